@@ -1,0 +1,1 @@
+"""A file a command; each defines `command`, and imports its work only when it runs."""

@@ -1,0 +1,55 @@
+"""The entry point: finds the command, and turns whatever goes wrong into one line and an exit code."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from mendlink import __version__
+
+_COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
+
+
+class _LazyGroup(click.Group):
+    """Imports a command's file only when it is run, so that start-up pays for nothing else."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(name[:-3] for name in os.listdir(_COMMANDS) if name.endswith(".py") and name[0] != "_")
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"mendlink.cli.commands.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        from mendlink.model import MendlinkError
+
+        try:
+            return super().invoke(ctx)
+        except MendlinkError as error:
+            from mendlink.report.text import printable
+
+            click.echo(f"mendlink: {printable(str(error))}", err=True)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            click.echo(f"mendlink: {error}", err=True)
+        ctx.exit(2)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="mendlink %(version)s")
+def cli() -> None:
+    """Find dead links, watch them over time, and mend them."""
+
+
+def main() -> None:
+    # Reports hold strangers' text in every script; a narrow console encoding must not end the run.
+    for stream in sys.stdout, sys.stderr:
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    cli(prog_name="mendlink")

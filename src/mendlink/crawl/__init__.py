@@ -1,0 +1,1 @@
+"""A seed URL to documents and results."""

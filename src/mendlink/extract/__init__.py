@@ -1,0 +1,1 @@
+"""Bytes to occurrences and anchors; a file a format; no I/O."""

@@ -1,0 +1,1 @@
+"""Replies to a verdict, and verdicts to a standing; no I/O."""

@@ -1,0 +1,26 @@
+"""The vocabulary, as plain frozen data."""
+
+from mendlink.model.documents import Content, Document, Heading, Kind, Note, Occurrence, Problem, Scanned, Target
+from mendlink.model.errors import MendlinkError
+from mendlink.model.results import Link, Report
+from mendlink.model.verdicts import Finding, Reason, Redirect, Standing, Verdict
+
+__all__ = [
+    "Content",
+    "Document",
+    "Finding",
+    "Heading",
+    "Kind",
+    "Link",
+    "MendlinkError",
+    "Note",
+    "Occurrence",
+    "Problem",
+    "Reason",
+    "Redirect",
+    "Report",
+    "Scanned",
+    "Standing",
+    "Target",
+    "Verdict",
+]

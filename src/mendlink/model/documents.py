@@ -1,0 +1,108 @@
+"""Documents, and links as they are written in them."""
+
+import datetime as dt
+from enum import StrEnum
+
+from msgspec import Struct
+
+from mendlink.model.verdicts import Finding
+
+
+class Kind(StrEnum):
+    """How a document uses a link."""
+
+    LINK = "link"  # A reader clicks it.
+    EMBED = "embed"  # A browser loads it: an image, a script, a stylesheet.
+    ENTRY = "entry"  # It is data, not prose: a line of a list, a cell, a sitemap's entry.
+    CITATION = "citation"  # A CMS cites it as a source.
+
+
+class Occurrence(Struct, frozen=True, gc=False, array_like=True):
+    """A place where a link is written.
+
+    `line` and `column` count characters from 1, and point at the link's start: its `[`, its tag, the bare URL, or the
+    definition of a reference link. `written` is the destination with the format's own escapes undone.
+    """
+
+    source: str
+    line: int
+    column: int
+    written: str
+    text: str = ""
+    kind: Kind = Kind.LINK
+
+
+class Heading(Struct, frozen=True, gc=False, array_like=True):
+    """A heading's plain text, and its id where the author gave one. Slugs are a project's business."""
+
+    text: str
+    id: str | None = None
+
+
+class Content(Struct, frozen=True):
+    """What an extractor finds in one document."""
+
+    occurrences: list[Occurrence] = []
+    ignored: list[Occurrence] = []  # Those under an inline ignore comment; not among `occurrences`.
+    ids: list[str] = []
+    headings: list[Heading] = []
+    base: str | None = None
+    title: str = ""
+    date: dt.datetime | None = None
+    language: str | None = None
+    problems: list[str] = []  # What was wrong with the document, although it could be read.
+
+
+class Document(Struct, frozen=True):
+    """A file, a page or a post.
+
+    `source` is a path relative to the working folder, or a URL. `url` is where it is published, if that is known.
+    `own` says that the user wrote it, so that its links may lead to private addresses. `text` holds the opening
+    words, where they were asked for.
+    """
+
+    source: str
+    url: str | None = None
+    title: str = ""
+    date: dt.datetime | None = None
+    language: str | None = None
+    own: bool = True
+    text: str = ""
+
+
+class Target(Struct, frozen=True, gc=False, cache_hash=True):
+    """Where an occurrence leads. Without a finding it is a web link, still to be checked.
+
+    `url` is the WHATWG serialisation with its fragment (`file:` for a local target), or the text as written where
+    that is no URL.
+    """
+
+    url: str
+    finding: Finding | None = None
+
+
+class Scanned(Struct, frozen=True):
+    """A document with its links resolved: `targets[n]` is where `occurrences[n]` leads."""
+
+    document: Document
+    occurrences: list[Occurrence]
+    targets: list[Target]
+
+
+class Note(Struct, frozen=True):
+    """Something that was detected or assumed, which the user should be able to see."""
+
+    message: str
+
+
+class Problem(Struct, frozen=True):
+    """Something that could not be read or done.
+
+    `incomplete` says that links may have gone unseen. `fatal` says that the user asked for this very thing, so the
+    run goes on but cannot count as a success.
+    """
+
+    source: str
+    message: str
+    fatal: bool = False
+    incomplete: bool = True

@@ -1,0 +1,62 @@
+"""What a run gives back."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from mendlink.model.documents import Occurrence, Problem
+from mendlink.model.verdicts import Reason, Redirect, Standing, Verdict
+
+
+class Link(Struct, frozen=True, gc=False):
+    """A resolved URL, what the check found, and every place where it is written.
+
+    `fails` says whether it fails the run. A link that would fail but is let off (it worked a few days ago, or is in the
+    baseline) says why in `excuse`. `suggestions` are destinations that the author may have meant.
+    """
+
+    url: str
+    verdict: Verdict
+    reason: Reason
+    detail: str
+    status: int | None
+    redirects: tuple[Redirect, ...]
+    latency_ms: int | None
+    standing: Standing
+    occurrences: tuple[Occurrence, ...]
+    fails: bool = False
+    excuse: str = ""
+    suggestions: tuple[str, ...] = ()
+
+
+class Report(Struct, frozen=True):
+    """Every link of a run, fine ones included, in a stable order.
+
+    `notes` say what was detected or assumed. `orphans` are crawled pages that only a sitemap names.
+    """
+
+    links: tuple[Link, ...]
+    documents: int = 0
+    notes: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    orphans: tuple[str, ...] = ()
+    seconds: float = 0.0
+    interrupted: bool = False
+
+    @property
+    def failures(self) -> tuple[Link, ...]:
+        """The links that fail the run."""
+        return tuple(link for link in self.links if link.fails)
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        """The number of links with each verdict."""
+        counted = Counter([link.verdict for link in self.links])
+        return {verdict: counted[verdict] for verdict in Verdict}
+
+    @property
+    def exit_code(self) -> int:
+        """0 if nothing fails, 1 if links fail, 2 if the job was not done in full."""
+        if self.interrupted or any(problem.fatal for problem in self.problems):
+            return 2
+        return 1 if self.failures else 0

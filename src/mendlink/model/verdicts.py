@@ -1,0 +1,104 @@
+"""What one check finds, and what a history of checks says."""
+
+from enum import StrEnum
+from typing import Self
+
+from msgspec import Struct
+
+
+class Verdict(StrEnum):
+    """What one check found."""
+
+    OK = "ok"
+    BROKEN = "broken"
+    UNREACHABLE = "unreachable"
+    UNVERIFIED = "unverified"
+    SKIPPED = "skipped"
+
+
+class Standing(StrEnum):
+    """What the history of checks says."""
+
+    UNKNOWN = "unknown"
+    HEALTHY = "healthy"
+    FAILING = "failing"
+    DEAD = "dead"
+
+
+class Reason(StrEnum):
+    """The cause of a verdict. Each has one verdict, and a label for people."""
+
+    verdict: Verdict
+    label: str
+
+    def __new__(cls, value: str, verdict: Verdict = Verdict.OK, label: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_, member.verdict, member.label = value, verdict, label
+        return member
+
+    OK = "ok", Verdict.OK, "fine"
+    ACCEPTED_STATUS = "accepted-status", Verdict.OK, "status accepted for this host"
+
+    NOT_FOUND = "not-found", Verdict.BROKEN, "not found (404)"
+    GONE = "gone", Verdict.BROKEN, "gone (410)"
+    SOFT_404 = "soft-404", Verdict.BROKEN, "soft 404"
+    PARKED = "parked", Verdict.BROKEN, "parked domain"
+    DEFAULT_PAGE = "default-page", Verdict.BROKEN, "default server page"
+    VIDEO_REMOVED = "video-removed", Verdict.BROKEN, "video removed"
+    MISSING_FILE = "missing-file", Verdict.BROKEN, "missing file"
+    MISSING_ANCHOR = "missing-anchor", Verdict.BROKEN, "missing anchor"
+    INVALID_URL = "invalid-url", Verdict.BROKEN, "invalid URL"
+    REDIRECT_LOOP = "redirect-loop", Verdict.BROKEN, "redirect loop"
+    TOO_MANY_REDIRECTS = "too-many-redirects", Verdict.BROKEN, "too many redirects"
+    BAD_REDIRECT = "bad-redirect", Verdict.BROKEN, "redirect to nowhere"
+
+    DNS = "dns", Verdict.UNREACHABLE, "host name not found"
+    REFUSED = "refused", Verdict.UNREACHABLE, "connection refused"
+    RESET = "reset", Verdict.UNREACHABLE, "connection dropped"
+    TIMEOUT = "timeout", Verdict.UNREACHABLE, "timed out"
+    TLS_EXPIRED = "tls-expired", Verdict.UNREACHABLE, "certificate expired"
+    TLS_WRONG_HOST = "tls-wrong-host", Verdict.UNREACHABLE, "certificate for another host"
+    TLS_UNTRUSTED = "tls-untrusted", Verdict.UNREACHABLE, "certificate not trusted"
+    TLS = "tls", Verdict.UNREACHABLE, "TLS handshake failed"
+    SERVER_ERROR = "server-error", Verdict.UNREACHABLE, "server error (5xx)"
+
+    BOT_WALL = "bot-wall", Verdict.UNVERIFIED, "bot wall"
+    LOGIN_WALL = "login-wall", Verdict.UNVERIFIED, "login wall"
+    RATE_LIMITED = "rate-limited", Verdict.UNVERIFIED, "rate limited"
+    UNCLEAR_STATUS = "unclear-status", Verdict.UNVERIFIED, "request turned down"
+    SCRIPT_ONLY = "script-only", Verdict.UNVERIFIED, "page built by a script"
+    POSSIBLE_SOFT_404 = "possible-soft-404", Verdict.UNVERIFIED, "possible soft 404"
+    UNSEEN_ANCHOR = "unseen-anchor", Verdict.UNVERIFIED, "anchor could not be looked for"
+    BLOCKED_ADDRESS = "blocked-address", Verdict.UNVERIFIED, "address refused by the guard"
+    LOCAL_EXAMPLE = "local-example", Verdict.UNVERIFIED, "localhost example"
+    GENERATED = "generated", Verdict.UNVERIFIED, "may be made by the site's generator"
+    OUTSIDE_PROJECT = "outside-project", Verdict.UNVERIFIED, "leads out of the project"
+    OUR_FAULT = "our-fault", Verdict.UNVERIFIED, "trouble on this machine or its network"
+
+    IGNORED = "ignored", Verdict.SKIPPED, "ignored"
+    OFFLINE = "offline", Verdict.SKIPPED, "offline"
+    OTHER_SCHEME = "other-scheme", Verdict.SKIPPED, "not a web link"
+    PLACEHOLDER = "placeholder", Verdict.SKIPPED, "template placeholder"
+    EXAMPLE_NAME = "example-name", Verdict.SKIPPED, "reserved example name"
+    INTERRUPTED = "interrupted", Verdict.SKIPPED, "not reached before the run was stopped"
+
+
+class Redirect(Struct, frozen=True, gc=False):
+    """One hop: the status that sent the reader on (200 for a meta refresh), and where to."""
+
+    status: int
+    url: str
+
+
+class Finding(Struct, frozen=True, gc=False):
+    """The outcome of one check, with one plain sentence of evidence."""
+
+    reason: Reason
+    detail: str = ""
+    status: int | None = None
+    redirects: tuple[Redirect, ...] = ()
+    latency_ms: int | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.reason.verdict

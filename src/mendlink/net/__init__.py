@@ -1,0 +1,1 @@
+"""The client, the guard and the pacer: the only way out."""

@@ -1,0 +1,1 @@
+"""Settings: plain frozen data, a file for each group, and their loader."""

@@ -1,0 +1,101 @@
+"""The settings of `check`, which every other command builds on."""
+
+import ipaddress
+import re
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seconds, Share
+
+ProjectKind = Literal["auto", "repository", "site", "mkdocs", "mdbook", "docusaurus", "hugo", "jekyll", "sphinx"]
+_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+
+
+class HostSettings(Struct, frozen=True, kw_only=True):
+    """Overrides for one host."""
+
+    interval: Seconds | None = None
+    concurrency: PositiveCount | None = None
+    headers: dict[str, str] = {}
+    accept: tuple[Annotated[int, Meta(ge=100, le=999)], ...] = ()
+
+    def __post_init__(self) -> None:
+        for name, value in self.headers.items():
+            _check_header(name, value)
+
+
+class CheckSettings(Struct, frozen=True, kw_only=True):
+    """Each field is a key in `mendlink.toml` and a `MENDLINK_*` variable; docs/reference.md describes them."""
+
+    # What is read
+    root_dir: str | None = None
+    base_url: str | None = None
+    project: ProjectKind = "auto"
+    exclude: tuple[str, ...] = ()
+    exclude_paths: tuple[str, ...] = ()
+    # What is checked
+    offline: bool = False
+    anchors: bool = True
+    soft_404: bool = True
+    soft_404_threshold: Share = 0.9
+    # How hosts are asked
+    contact: str | None = None
+    timeout: PositiveSeconds = 30.0
+    retries: Annotated[int, Meta(ge=0, le=10)] = 3
+    retry_wait: Seconds = 1.0
+    max_wait: Seconds = 60.0
+    host_interval: Seconds = 0.2
+    host_concurrency: PositiveCount = 4
+    concurrency: PositiveCount = 256
+    hosts: dict[str, HostSettings] = {}
+    private: bool = True
+    allow_networks: tuple[str, ...] = ()
+    # Crawling
+    depth: Count | None = None
+    max_pages: PositiveCount = 100_000
+    headers: tuple[str, ...] = ()
+    cookies: tuple[str, ...] = ()
+    basic_auth: str | None = None
+    # Memory between runs
+    cache: bool = True
+    cache_dir: str | None = None
+    cache_max_age: Seconds = 86400.0
+    confirm_after: Seconds = 20 * 3600.0
+    # What fails, and how it is told
+    fail_on: tuple[Literal["broken", "unreachable", "unverified", "none"], ...] = ("broken", "unreachable")
+    baseline: str | None = None
+    since: str | None = None
+    format: tuple[str, ...] = ()
+    output: tuple[str, ...] = ()
+    all: bool = False
+
+    def __post_init__(self) -> None:
+        for pattern in self.exclude:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"exclude: {pattern!r} is not a regular expression ({error})") from None
+        for network in self.allow_networks:
+            try:
+                ipaddress.ip_network(network, strict=False)
+            except ValueError:
+                raise ValueError(f"allow_networks: {network!r} is not a network such as 10.0.0.0/8") from None
+        # These three hold secrets, so their messages never repeat a value.
+        for header in self.headers:
+            name, colon, value = header.partition(":")
+            _check_header(name.strip() if colon else "", value)
+        if any("=" not in cookie or _CONTROL.search(cookie) for cookie in self.cookies):
+            raise ValueError("cookies: write each as name=value, on one line")
+        if self.basic_auth is not None and ":" not in self.basic_auth:
+            raise ValueError("basic_auth: write it as user:password")
+        if self.contact and _CONTROL.search(self.contact):
+            raise ValueError("contact: write one URL or e-mail address, on one line")
+        if self.base_url and not self.base_url.lower().startswith(("http://", "https://")):
+            raise ValueError(f"base_url: {self.base_url!r} must start with http:// or https://")
+
+
+def _check_header(name: str, value: str) -> None:
+    if not _HEADER_NAME.fullmatch(name) or _CONTROL.search(value):
+        raise ValueError("headers: write each as 'Name: value', on one line")

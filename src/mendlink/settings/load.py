@@ -1,0 +1,148 @@
+"""Settings from a file, then variables, then flags or arguments; the later wins."""
+
+import importlib
+import os
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+
+import msgspec
+
+from mendlink.model import MendlinkError
+from mendlink.settings.values import DURATION, parse_duration
+
+S = TypeVar("S", bound=msgspec.Struct)
+
+MAX_FILE_BYTES = 1 << 20
+PREFIX = "MENDLINK_"
+# One file serves every command, so a key is unknown only if none of these groups has it.
+_GROUPS = {"check": "CheckSettings"}
+_PATH_KEYS = ("root_dir", "cache_dir", "baseline")
+
+
+def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: str | None = None) -> S:
+    """The settings of `kind`. An override of None is one that was not given."""
+    types = _field_types(kind)
+    path, table = _read_file(config or os.environ.get(PREFIX + "CONFIG"))
+    values: dict[str, object] = {}
+    for written, value in table.items():
+        key = written.replace("-", "_")
+        if key in types:
+            if key in _PATH_KEYS and isinstance(value, str):
+                value = os.path.join(os.path.dirname(path), os.path.expanduser(value))
+            values[key] = _convert(value, types[key], f"{path}: {written}")
+        elif key not in known_keys():
+            raise _unknown(written, known_keys(), path)
+    for key, annotation in types.items():
+        if text := os.environ.get(name := PREFIX + key.upper()):
+            values[key] = _convert(text, annotation, name, split=True)
+    for key, value in (overrides or {}).items():
+        if key not in types:
+            raise _unknown(key, types, "arguments")
+        if value is not None:
+            values[key] = _convert(value, types[key], key)
+    try:
+        return kind(**values)
+    except ValueError as error:
+        raise MendlinkError(str(error)) from None
+
+
+def known_keys() -> set[str]:
+    """The keys of every command."""
+    groups = (getattr(importlib.import_module(f"mendlink.settings.{file}"), name) for file, name in _GROUPS.items())
+    return {key for group in groups for key in group.__struct_fields__}
+
+
+def stray_variables() -> list[str]:
+    """A warning for each `MENDLINK_*` variable that means nothing. Not an error: containers set such names."""
+    names = [name for name in os.environ if name.startswith(PREFIX) and name != PREFIX + "CONFIG"]
+    known = {PREFIX + key.upper() for key in known_keys()} if names else set()
+    return [str(_unknown(name, known, "environment")) for name in sorted(names) if name not in known]
+
+
+def _field_types(kind: type[msgspec.Struct]) -> dict[str, Any]:
+    annotations = {k: v for base in reversed(kind.__mro__) for k, v in getattr(base, "__annotations__", {}).items()}
+    return {key: annotations[key] for key in kind.__struct_fields__}
+
+
+def _unknown(key: str, known: Iterable[str], where: str) -> MendlinkError:
+    import difflib
+
+    close = difflib.get_close_matches(key.replace("-", "_"), sorted(known), n=1, cutoff=0.55)
+    advice = f"did you mean {close[0]!r}?" if close else "docs/reference.md lists them all"
+    return MendlinkError(f"{where}: unknown setting {key!r}; {advice}")
+
+
+def _read_file(named: str | None) -> tuple[str, dict[str, Any]]:
+    """The named file, else the nearest one from the working folder up to the top of its repository."""
+    if named:
+        return named, _table(named) or {}
+    folder = os.getcwd()
+    while True:
+        for name in "mendlink.toml", "pyproject.toml":
+            path = os.path.join(folder, name)
+            if os.path.isfile(path) and (table := _table(path)) is not None:
+                return os.path.relpath(path), table
+        if os.path.exists(os.path.join(folder, ".git")) or folder == os.path.dirname(folder):
+            return "", {}
+        folder = os.path.dirname(folder)
+
+
+def _table(path: str) -> dict[str, Any] | None:
+    shared = os.path.basename(path) == "pyproject.toml"
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if shared and b"mendlink" not in data:
+            return None
+        if len(data) > MAX_FILE_BYTES:
+            raise ValueError("a settings file may hold at most 1 MB")
+        import tomllib
+
+        table = tomllib.loads(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise MendlinkError(f"{path}: cannot read the settings: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise MendlinkError(f"{path}: not valid UTF-8 TOML: {error}") from None
+    tool = table.get("tool")
+    nested = tool.get("mendlink") if isinstance(tool, dict) else None
+    return nested if isinstance(nested, dict) else None if shared else table
+
+
+def _convert(value: object, annotation: Any, where: str, split: bool = False) -> object:
+    try:
+        return msgspec.convert(_spell_out(value, annotation, where, split), annotation, strict=False)
+    except ValueError as error:
+        raise MendlinkError(f"{where}: {error}{_choices(annotation)}") from None
+
+
+def _spell_out(value: object, annotation: Any, where: str, split: bool) -> object:
+    """Turn the short ways of writing a value (`20h`, `a,b`, `yes`) into the ones that msgspec takes."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if origin is Union:
+        return _spell_out(value, arguments[0], where, split)
+    if origin is dict:
+        value = msgspec.json.decode(value) if isinstance(value, str) else value
+        if isinstance(value, dict):
+            return {key: _spell_out(item, arguments[1], f"{where}.{key}", False) for key, item in value.items()}
+    elif isinstance(value, dict) and isinstance(annotation, type) and issubclass(annotation, msgspec.Struct):
+        types = _field_types(annotation)
+        if strangers := value.keys() - types.keys():
+            raise _unknown(min(strangers), types, where)
+        return {key: _spell_out(item, types[key], where, False) for key, item in value.items()}
+    elif origin is tuple and isinstance(value, str | int):
+        return [item.strip() for item in str(value).split(",") if item.strip()] if split else [value]
+    elif isinstance(value, str):
+        if origin is Annotated and arguments[1].title == DURATION:
+            return parse_duration(value)
+        if annotation is bool:
+            return {"yes": True, "on": True, "no": False, "off": False}.get(value.lower(), value)
+    return value
+
+
+def _choices(annotation: Any) -> str:
+    arguments = get_args(annotation)
+    if get_origin(annotation) is tuple:
+        return _choices(arguments[0])
+    return f"; choose from {', '.join(arguments)}" if arguments and isinstance(arguments[0], str) else ""

@@ -1,0 +1,1 @@
+"""Folders, generators and exports to documents."""

@@ -1,0 +1,1 @@
+"""Pages or headings, and what is missing, to ranked candidates; no I/O."""
