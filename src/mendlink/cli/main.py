@@ -38,7 +38,7 @@ class _LazyGroup(click.Group):
             raise
         except OSError as error:
             click.echo(f"mendlink: {error}", err=True)
-        ctx.exit(2)
+        raise click.exceptions.Exit(2)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
