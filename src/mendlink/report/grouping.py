@@ -1,0 +1,48 @@
+"""Which links a report lists, and in what order."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from mendlink.model import Link, Reason, Report, Verdict
+
+
+class Cause(Struct, frozen=True):
+    """The links that share a reason and a status."""
+
+    reason: Reason
+    status: int | None
+    links: list[Link]
+
+    @property
+    def fails(self) -> bool:
+        return any(link.fails for link in self.links)
+
+    @property
+    def title(self) -> str:
+        """`not found (404)`, `server error (503)`, `bot wall (403)`, `missing anchor`."""
+        label = self.reason.label
+        if self.status is None or self.status == 200 or str(self.status) in label:
+            return label
+        return f"{label.removesuffix(' (5xx)')} ({self.status})"
+
+
+def listed(report: Report, everything: bool) -> list[Link]:
+    """The links to list. Fine and skipped ones are only counted, unless `everything` is asked for."""
+    if everything:
+        return list(report.links)
+    quiet = (Verdict.OK, Verdict.SKIPPED)
+    return [link for link in report.links if link.verdict not in quiet]
+
+
+def by_cause(links: Iterable[Link]) -> list[Cause]:
+    """Failing causes first, then doubtful ones, then the rest; the most frequent first among each. Stable."""
+    groups: dict[tuple[Reason, int | None], list[Link]] = {}
+    for link in links:
+        groups.setdefault((link.reason, link.status), []).append(link)
+    causes = [Cause(reason, status, members) for (reason, status), members in groups.items()]
+    return sorted(causes, key=_rank)
+
+
+def _rank(cause: Cause) -> tuple[bool, bool, int]:
+    return not cause.fails, cause.reason.verdict in (Verdict.OK, Verdict.SKIPPED), -len(cause.links)
