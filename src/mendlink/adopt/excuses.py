@@ -1,0 +1,23 @@
+"""Marking a failing link as old, or as old but newly written somewhere."""
+
+from msgspec.structs import replace
+
+from mendlink.model import Link, Occurrence
+from mendlink.report.places import place
+
+
+def excused(link: Link, why: str) -> Link:
+    return replace(link, fails=False, excuse=why)
+
+
+def blamed(link: Link, new: list[Occurrence]) -> Link:
+    """The link with its new places first, since reports that have little room show only the first."""
+    if len(new) == len(link.occurrences):
+        return link
+    fresh = set(new)
+    others = f" and {len(new) - 1:,} more" if len(new) > 1 else ""
+    return replace(
+        link,
+        detail=f"{link.detail} It is new at {place(new[0])}{others}.".lstrip(),
+        occurrences=(*new, *(at for at in link.occurrences if at not in fresh)),
+    )
