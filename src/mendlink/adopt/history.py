@@ -53,7 +53,7 @@ def old_tree(top: str, commit: str) -> Iterator[OldTree]:
 
 def _commit(top: str, ref: str) -> str:
     name = f"{ref}^{{commit}}"
-    return git("rev-parse", "--verify", "--quiet", "--end-of-options", name, folder=top, accept=(0, 1))
+    return git("rev-parse", "--verify", "--quiet", "--end-of-options", name, folder=top, accept=(0, 1, 128))
 
 
 def _renames(top: str, scratch: str, env: dict[str, str]) -> dict[str, str]:

@@ -36,9 +36,12 @@ def listed(report: Report, everything: bool) -> list[Link]:
 
 
 def by_cause(links: Iterable[Link]) -> list[Cause]:
-    """Failing causes first, then doubtful ones, then the rest; the most frequent first among each. Stable."""
+    """Failing causes first, then doubtful ones, then the rest; the most frequent first among each.
+
+    Within a cause the failing links come first, so that a new one is not lost among the excused. Otherwise stable.
+    """
     groups: dict[tuple[Reason, int | None], list[Link]] = {}
-    for link in links:
+    for link in sorted(links, key=lambda link: not link.fails):
         groups.setdefault((link.reason, link.status), []).append(link)
     causes = [Cause(reason, status, members) for (reason, status), members in groups.items()]
     return sorted(causes, key=_rank)

@@ -9,7 +9,7 @@ from mendlink.report.grouping import Cause, by_cause, listed
 from mendlink.report.places import place, shown
 from mendlink.report.text import counted, printable
 
-_MARKUP = re.compile(r"[\\`*_\[\]~|$]|[<>&]")
+_MARKUP = re.compile(r"[\\`*_\[\]~|$<>&]")
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Escaping does not stop GitHub from turning these into links, mentions, issue references or emoji; code does.
 _LIVE_WORD = re.compile(r"[@#]|://|www\.|:\w+:", re.IGNORECASE)
@@ -58,8 +58,14 @@ def _address(url: str) -> str:
 
 
 def _prose(text: str) -> str:
-    words = [_code(word) if _LIVE_WORD.search(word) else _escaped(word) for word in printable(text).split()]
-    return _BLOCK_START.sub(r"\1\\\2", " ".join(words))
+    return _BLOCK_START.sub(r"\1\\\2", " ".join(map(_word, printable(text).split())))
+
+
+def _word(word: str) -> str:
+    if not _LIVE_WORD.search(word):
+        return _escaped(word)
+    bare = word.rstrip(".,;?")
+    return _code(bare) + word[len(bare) :]
 
 
 def _code(text: str) -> str:

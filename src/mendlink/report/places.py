@@ -17,9 +17,11 @@ def is_web(url: str) -> bool:
 
 
 def place(occurrence: Occurrence) -> str:
-    """`docs/a.md:3:9`."""
+    """`docs/a.md:3:9`. A page's address is followed by a space, so that it can still be clicked."""
     if occurrence.line < 1:
         return occurrence.source
+    if is_web(occurrence.source):
+        return f"{occurrence.source} line {occurrence.line}"
     return f"{occurrence.source}:{occurrence.line}:{occurrence.column}"
 
 

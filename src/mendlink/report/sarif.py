@@ -64,10 +64,10 @@ def _result(link: Link, title: str, occurrence: Occurrence, checkout: Checkout) 
     sentences = [f"{phrases.clipped(shown(link.url), MAX_URL_SHOWN)}: {title}.", *phrases.evidence(link)]
     if is_web(occurrence.source):
         # GitHub refuses the whole upload over one https: location, so a page is named as if it were a file.
-        uri = quote(occurrence.source.partition("://")[2], safe="/%")
+        uri = quote(occurrence.source.partition("://")[2], safe="/%", errors="replace")
         sentences.insert(1, f"On the page {occurrence.source}")
     else:
-        uri = quote(checkout.name(occurrence.source), errors="surrogateescape")
+        uri = quote(checkout.name(occurrence.source), errors="replace")
     line, column = max(occurrence.line, 1), max(occurrence.column, 1)
     end = column + max(len(occurrence.written), 1)
     region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end}

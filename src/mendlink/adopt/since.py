@@ -1,0 +1,156 @@
+"""`--since REF`: only what the branch broke fails.
+
+The tree that the branch started from is read as the work tree was, without the network. Each failing occurrence that
+can be paired with one that was no better then is old; the others are the branch's doing.
+"""
+
+import contextlib
+import functools
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mendlink.adopt import history
+from mendlink.adopt.excuses import blamed, excused
+from mendlink.judge.urls import without_credentials
+from mendlink.model import Link, MendlinkError, Occurrence, Report, Scanned, Target
+from mendlink.report.places import is_web, relative, split_file_url
+from mendlink.settings.check import CheckSettings
+from mendlink.sources.git import repository_of
+from mendlink.sources.scan import scan
+
+
+class Base(NamedTuple):
+    top: str
+    commit: str
+
+
+class _Mention(NamedTuple):
+    """An occurrence in terms that hold in both trees: without its line, and by the names that files have now."""
+
+    source: str
+    spelling: str
+    target: str
+
+
+class _Tree:
+    """Names the files of one tree from its top, and by their present names."""
+
+    def __init__(self, top: str, renames: dict[str, str]) -> None:
+        self._top, self._renames = top, renames
+        self._name = functools.cache(self._present_name)
+
+    def mention(self, occurrence: Occurrence, url: str) -> _Mention:
+        source = self._name(occurrence.source)
+        if local := split_file_url(url):
+            # By its spelling, so that a dead relative link stays the same one when its document moves.
+            return _Mention(source, occurrence.written, self._name(local[0]) + local[1])
+        url = without_credentials(url)
+        return _Mention(source, url, url)
+
+    def _present_name(self, path: str) -> str:
+        name = relative(os.path.realpath(path), self._top)
+        return self._renames.get(name, name)
+
+
+def find_base(ref: str, inputs: Sequence[str]) -> Base:
+    """What to compare with. Call it before the run, to learn early of whatever stands in the way."""
+    tops = set()
+    for given in inputs or [os.curdir]:
+        if given == "-" or is_web(given.lower()):
+            raise MendlinkError(f"--since compares files with their history, and {given} has none; use --baseline")
+        path = os.path.realpath(given)
+        top = repository_of(path)
+        if top is None:
+            raise MendlinkError(f"--since needs git's history, and {given} is not in a git repository; use --baseline")
+        if path != top and history.is_ignored(top, relative(path, top)):
+            raise MendlinkError(f"--since needs git's history, and git ignores {given}; use --baseline")
+        tops.add(top)
+    top, *others = tops
+    if others:
+        raise MendlinkError("--since works on one git repository at a time, and the inputs are in several")
+    return Base(top, history.merge_base(top, ref))
+
+
+def apply_since(report: Report, ref: str, inputs: Sequence[str], settings: CheckSettings) -> Report:
+    """The report with every failure excused that the branch, uncommitted changes included, did not bring."""
+    base = find_base(ref, inputs)
+    note = f"Only what broke since {ref} fails (compared with commit {base.commit[:10]})."
+    links = report.links
+    if report.failures:
+        with history.old_tree(base.top, base.commit) as old:
+            before = _suspects(old, base.top, inputs or [os.curdir], settings)
+        links = _judge(links, before, _Tree(base.top, {}), ref)
+    return replace(report, links=links, notes=(*report.notes, note))
+
+
+def _suspects(old: history.OldTree, top: str, inputs: Sequence[str], settings: CheckSettings) -> list[_Mention]:
+    """The old tree's web links, and its local links that would have failed."""
+
+    def then(path: str) -> str:
+        real = os.path.realpath(path)
+        return os.path.join(old.folder, os.path.relpath(real, top)) if _is_within(real, top) else real
+
+    def is_suspect(target: Target) -> bool:
+        return target.finding is None or target.finding.verdict in settings.fail_on
+
+    paths = [path for path in map(then, inputs) if os.path.exists(path)]
+    wanted = [then(path) for path in inputs]
+    for former, present in old.renames.items():
+        path = os.path.join(old.folder, former)
+        if _is_among(os.path.join(old.folder, present), wanted) and not _is_among(path, paths):
+            paths.append(path)
+    if not paths:
+        return []
+    settings = replace(settings, offline=False, root_dir=settings.root_dir and then(settings.root_dir))
+    # Patterns such as those of `exclude_paths` start from the working folder.
+    here = then(os.curdir)
+    os.makedirs(here, exist_ok=True)
+    with contextlib.chdir(here):
+        tree = _Tree(old.folder, old.renames)
+        return [
+            tree.mention(occurrence, target.url)
+            for found in scan([os.path.relpath(path) for path in paths], settings)
+            if isinstance(found, Scanned)
+            for occurrence, target in zip(found.occurrences, found.targets, strict=True)
+            if is_suspect(target)
+        ]
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return os.path.join(os.path.normpath(path), "").startswith(os.path.join(os.path.normpath(folder), ""))
+
+
+def _is_among(path: str, folders: list[str]) -> bool:
+    return any(_is_within(path, folder) for folder in folders)
+
+
+def _judge(links: tuple[Link, ...], before: list[_Mention], tree: _Tree, ref: str) -> tuple[Link, ...]:
+    """Pair occurrences that stayed in their file first. What is left may have been moved, or spelled anew."""
+    in_place: dict[tuple[str, str], list[_Mention]] = {}
+    for mention in before:
+        in_place.setdefault((mention.source, mention.spelling), []).append(mention)
+    unpaired: dict[int, list[tuple[Occurrence, str]]] = {}
+    for number, link in enumerate(links):
+        for occurrence in link.occurrences if link.fails else ():
+            mention = tree.mention(occurrence, link.url)
+            if twins := in_place.get((mention.source, mention.spelling)):
+                twins.pop()
+            else:
+                unpaired.setdefault(number, []).append((occurrence, mention.target))
+
+    left = Counter(mention.target for twins in in_place.values() for mention in twins)
+    judged = []
+    for number, link in enumerate(links):
+        new = []
+        for occurrence, target in unpaired.get(number, ()):
+            left[target] -= 1
+            if left[target] < 0:
+                new.append(occurrence)
+        if link.fails:
+            link = blamed(link, new) if new else excused(link, f"No change since {ref} broke it.")
+        judged.append(link)
+    return tuple(judged)
