@@ -1,6 +1,17 @@
 """The vocabulary, as plain frozen data."""
 
-from mendlink.model.documents import Content, Document, Heading, Kind, Note, Occurrence, Problem, Scanned, Target
+from mendlink.model.documents import (
+    Content,
+    Document,
+    Heading,
+    Kind,
+    Note,
+    Occurrence,
+    Problem,
+    Reference,
+    Scanned,
+    Target,
+)
 from mendlink.model.errors import MendlinkError
 from mendlink.model.results import Link, Report
 from mendlink.model.verdicts import Finding, Reason, Redirect, Standing, Verdict
@@ -18,6 +29,7 @@ __all__ = [
     "Problem",
     "Reason",
     "Redirect",
+    "Reference",
     "Report",
     "Scanned",
     "Standing",

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
 
@@ -37,6 +38,15 @@ class Heading(Struct, frozen=True, gc=False, array_like=True):
 
     text: str
     id: str | None = None
+    level: int = 0  # 1 to 6, or 0 where the format does not number them.
+    html: bool = False  # Written as an HTML element inside Markdown, to which only some renderers give a slug.
+
+
+class Reference(Struct, frozen=True, gc=False, array_like=True):
+    """A link by name, which only a site generator can resolve: a role such as `doc` or `ref`, a `toctree` entry."""
+
+    role: str
+    occurrence: Occurrence
 
 
 class Content(Struct, frozen=True):
@@ -51,6 +61,11 @@ class Content(Struct, frozen=True):
     date: dt.datetime | None = None
     language: str | None = None
     problems: list[str] = []  # What was wrong with the document, although it could be read.
+    references: list[Reference] = []
+    labels: list[str] = []  # Names that references in other documents can lead to.
+    front_matter: dict[str, Any] = {}  # Plain JSON values: dates are ISO 8601 strings.
+    dynamic: bool = False  # A script builds the page or it redirects, so a reader may see anchors that `ids` lacks.
+    text: str = ""  # The opening words.
 
 
 class Document(Struct, frozen=True):

@@ -1,0 +1,56 @@
+"""Stylesheets: what `url()`, `@import` and `image-set()` load."""
+
+import re
+from collections.abc import Iterator
+
+from mendlink.extract.ignores import IgnoredLines
+from mendlink.extract.positions import Lines
+from mendlink.model import Content, Kind, Occurrence
+
+_STRING = r"\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'"
+# Only these tokens matter, and finding them is a hundred times faster than tokenising a minified framework.
+_TOKEN = re.compile(
+    rf"""(?=[/"'@uUiItT;}}])(?:
+        /\*.*?(?:\*/|\Z)
+      | @(?:namespace|supports|(?:-moz-)?document)\b(?:{_STRING}|[^;{{"'])*+
+      | @import\s*+(?P<imported>{_STRING})
+      | (?<![\w-])url\(\s*+(?P<url>{_STRING}|(?:[^()\\"'\s]|\\[0-9a-f]{{1,6}}\s?|\\.)*+)\s*\)
+      | (?P<set>image-set\()
+      | type\([^()]*\)
+      | (?P<string>{_STRING})
+      | (?P<end>[;}}])
+    )""",
+    re.I | re.S | re.X,
+)
+_MAY_LOAD = re.compile(r"url\(|@import|image-set\(", re.I)
+_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|\s)?|\r?\n|(.))", re.S)
+
+
+def extract_css(text: str, source: str) -> Content:
+    lines = Lines(text)
+    occurrences = [Occurrence(source, *lines.position(at), url, "", Kind.EMBED) for at, url in find_css_urls(text)]
+    return IgnoredLines(text).applied_to(Content(occurrences))
+
+
+def find_css_urls(text: str) -> Iterator[tuple[int, str]]:
+    """Each URL that the rules load, with the offset of its `url(`, `@import` or string."""
+    if not _MAY_LOAD.search(text):
+        return
+    in_image_set = False
+    for token in _TOKEN.finditer(text):
+        name = token.lastgroup
+        if name in ("set", "end"):
+            in_image_set = name == "set"
+        elif name and (name != "string" or in_image_set):
+            value = token[name]
+            url = _ESCAPE.sub(_unescaped, value[1:-1] if value[:1] in ("'", '"') else value).strip()
+            # `url(#a)` names an element of whichever page uses the rule.
+            if url and not url.startswith(("#", "%23")):
+                yield token.start(), url
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if not escape[1]:
+        return escape[2] or ""
+    code = int(escape[1], 16)
+    return chr(code) if 0 < code < 0xD800 or 0xDFFF < code <= 0x10FFFF else "\ufffd"

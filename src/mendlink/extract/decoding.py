@@ -1,0 +1,45 @@
+"""Bytes to text: a byte order mark decides, then the format's own declaration, then UTF-8."""
+
+import codecs
+import re
+
+import webencodings
+from msgspec import Struct
+
+# A declaration is looked for this far in, although the standards ask for it in the first 1,024 bytes.
+_HEAD = 8192
+HTML_DECLARATION = re.compile(
+    rb"<!--.*?-->|<meta\s[^<>]*?charset\s*=\s*[\"']?\s*([\w:.-]+)|\A<\?xml[^>]*?encoding\s*=\s*[\"']([\w:.-]+)",
+    re.I | re.S,
+)
+XML_DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*?encoding\s*=\s*[\"']([\w:.-]+)")
+CSS_DECLARATION = re.compile(rb"\A@charset \"([\w:.-]+)\";")
+
+# One replacement character a byte keeps positions equal to those of a lossless `surrogateescape` decoding.
+_EACH_BYTE = "mendlink-replace-each-byte"
+codecs.register_error(_EACH_BYTE, lambda error: ("\ufffd" * (error.end - error.start), error.end))
+
+
+class Decoded(Struct, frozen=True):
+    """`bom + text.encode(encoding)` gives the bytes back, unless some were invalid: each of those is U+FFFD."""
+
+    text: str
+    encoding: str = "utf-8"
+    bom: bytes = b""
+
+
+def decode(data: bytes, declaration: re.Pattern[bytes] | None = None, charset: str | None = None) -> Decoded:
+    """`charset` is a label from outside, such as a Content-Type's; one that means nothing is ignored."""
+    label = charset if charset and webencodings.lookup(charset) else _declared(data, declaration)
+    text, encoding = webencodings.decode(data, label, _EACH_BYTE)
+    bom = next(filter(data.startswith, (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)), b"")
+    return Decoded(text, encoding.codec_info.name, bom)
+
+
+def _declared(data: bytes, declaration: re.Pattern[bytes] | None) -> str:
+    for found in declaration.finditer(data, 0, _HEAD) if declaration else ():
+        encoding = found.lastindex and webencodings.lookup(found[found.lastindex].decode())
+        # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+        if encoding and not encoding.name.startswith("utf-16"):
+            return str(encoding.name)
+    return "utf-8"

@@ -1,0 +1,99 @@
+"""Which format a file is in, and the one way from its bytes to its content.
+
+A new format is a file beside this one and a row in `FORMATS`. Parsers are imported when they are first needed.
+"""
+
+import re
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from msgspec import Struct
+
+from mendlink.extract.decoding import CSS_DECLARATION, HTML_DECLARATION, XML_DECLARATION, Decoded, decode
+from mendlink.model import Content
+
+MAX_DOCUMENT_BYTES = 64 * 2**20
+MAX_LIST_BYTES = 512 * 2**20
+SNIFFED_BYTES = 8192
+
+
+class Format(Struct, frozen=True):
+    """`extractor` is `module:function` in this package; it is called with the text, the source and `options`."""
+
+    name: str
+    extractor: str
+    extensions: tuple[str, ...] = ()
+    declaration: re.Pattern[bytes] | None = None
+    options: tuple[tuple[str, Any], ...] = ()
+    max_bytes: int = MAX_DOCUMENT_BYTES
+
+    def decode(self, data: bytes) -> Decoded:
+        return decode(data, self.declaration)
+
+    def extract(self, text: str, source: str) -> Content:
+        module, _, name = self.extractor.partition(":")
+        extract: Callable[..., Content] = getattr(import_module(f"mendlink.extract.{module}"), name)
+        return extract(text, source, **dict(self.options))
+
+
+MARKDOWN = Format("markdown", "markdown:extract_markdown", (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdwn"))
+MDX = Format("mdx", "markdown:extract_markdown", (".mdx",), options=(("mdx", True),))
+HTML = Format("html", "html:extract_html", (".html", ".htm", ".xhtml", ".shtml"), HTML_DECLARATION)
+CSS = Format("css", "css:extract_css", (".css",), CSS_DECLARATION)
+SVG = Format("svg", "svg:extract_svg", (".svg",), XML_DECLARATION)
+RST = Format("rst", "rst:extract_rst", (".rst", ".rest"))
+NOTEBOOK = Format("notebook", "notebook:extract_notebook", (".ipynb",), max_bytes=MAX_LIST_BYTES)
+TEXT = Format("text", "text:extract_text", (".txt", ".text"), max_bytes=MAX_LIST_BYTES)
+CSV = Format("csv", "table:extract_table", (".csv",), max_bytes=MAX_LIST_BYTES)
+TSV = Format("tsv", "table:extract_table", (".tsv", ".tab"), options=(("separator", "\t"),), max_bytes=MAX_LIST_BYTES)
+SITEMAP = Format("sitemap", "sitemap:extract_sitemap", (".rss", ".atom"), XML_DECLARATION)
+FORMATS = (MARKDOWN, MDX, HTML, CSS, SVG, RST, NOTEBOOK, TEXT, CSV, TSV, SITEMAP)
+
+_BY_EXTENSION = {extension: format for format in FORMATS for extension in format.extensions}
+_TEXT_NAMES = {"readme", "changelog", "changes", "news", "contributing", "install", "authors"}
+_XML_ROOT = re.compile(
+    r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^\[>]|\[.*?\])*+>)*+<(?:[\w.-]+:)?([\w.-]+)", re.S | re.I
+)
+_HTML_ROOTS = {"html", "head", "body", "meta", "link", "title", "base", "script"}
+_MARKDOWN_SIGN = re.compile(r"\]\(|^\[[^\]\n]+\]: |^```|^#{1,6} .*\n\s*\n(?!https?://)", re.M)
+_HTML_SIGN = re.compile(r"<(?:a|img|link|script|iframe)\s[^<>]*(?:href|src)\s*=", re.I)
+
+
+def extension_of(name: str) -> str:
+    dot = name.rfind(".")
+    return name[dot:].lower() if dot > name.rfind("/") else ""
+
+
+def format_of(name: str) -> Format | None:
+    """The format that a file's name or path stands for."""
+    return _BY_EXTENSION.get(extension_of(name)) or (TEXT if name.rpartition("/")[2].lower() in _TEXT_NAMES else None)
+
+
+def xml_root(text: str) -> str:
+    """The name of the first element, without its prefix; empty if the text does not start like XML."""
+    found = _XML_ROOT.match(text, 0, SNIFFED_BYTES)
+    return found[1] if found else ""
+
+
+def sniff(data: bytes) -> Format:
+    """The format of what has no telling name, such as standard input."""
+    text = decode(data[: 16 * SNIFFED_BYTES]).text
+    root = xml_root(text)
+    if root in ("urlset", "sitemapindex", "rss", "feed", "RDF"):
+        return SITEMAP
+    if root == "svg":
+        return SVG
+    if root.lower() in _HTML_ROOTS or text.lstrip()[:14].lower() == "<!doctype html":
+        return HTML
+    if re.match(r'\s*\{\s*"cells"\s*:', text):
+        return NOTEBOOK
+    if _MARKDOWN_SIGN.search(text):
+        return MARKDOWN
+    if _HTML_SIGN.search(text):
+        return HTML if root else MARKDOWN
+    return TEXT
+
+
+def is_binary(decoded: Decoded) -> bool:
+    return "\0" in decoded.text[:SNIFFED_BYTES]

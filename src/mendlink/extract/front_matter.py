@@ -1,0 +1,110 @@
+"""The YAML, TOML or JSON block at the top of a page."""
+
+import datetime as dt
+import json
+import re
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from mendlink.extract.dates import first_date, language_of
+from mendlink.model import Content
+
+MAX_FRONT_MATTER_DEPTH = 64
+MAX_FRONT_MATTER_VALUES = 100_000
+
+_YAML = re.compile(r"\s*+---[ \t]*\r?\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
+_TOML = re.compile(r"\s*+\+\+\+[ \t]*\r?\n((?:.*\n)*?)\+\+\+[ \t]*(?:\r?\n|\Z)")
+_JSON = re.compile(r"(\{[ \t]*\r?\n\s*\"(?:.*\n)*?\})[ \t]*(?:\r?\n|\Z)")
+# Two rules with prose between them are not front matter, broken or otherwise.
+_STARTS_WITH_A_KEY = re.compile(r"(?:[ \t]*+(?:#.*)?\r?\n)*+(?:[ \t]*[\"']?[\w$@][\w .\"'/-]*:(?!//)|\{|\Z)")
+_DATE_KEYS = ("date", "publishdate", "pubdate", "published", "published_at", "date_published", "created")
+
+
+class FrontMatter(NamedTuple):
+    """`end` is the offset where the body starts: 0 if there is no front matter."""
+
+    values: dict[str, Any]
+    end: int = 0
+    problem: str | None = None
+
+
+def read_front_matter(text: str) -> FrontMatter:
+    for pattern, parse in ((_YAML, _parse_yaml), (_TOML, _parse_toml), (_JSON, json.loads)):
+        found = pattern.match(text)
+        if not found or (pattern is _YAML and not _STARTS_WITH_A_KEY.match(found[1])):
+            continue
+        # Empty lines in place of the opening mark make the parser's line numbers those of the file.
+        block = "\n" * text.count("\n", 0, found.start(1)) + found[1]
+        try:
+            values = _Simplifier().simplify(parse(block), 0)
+        except (ValueError, RecursionError) as error:
+            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            return FrontMatter({}, found.end(), f"its front matter cannot be read: {cause}")
+        return FrontMatter(values if isinstance(values, dict) else {}, found.end())
+    return FrontMatter({})
+
+
+def with_front_matter(content: Content, front: FrontMatter) -> Content:
+    """The content, with the title, date and language that its front matter gives."""
+    if not front.end:
+        return content
+    values = {key.lower(): value for key, value in front.values.items()}
+    title = values.get("title")
+    return replace(
+        content,
+        front_matter=front.values,
+        title=title if isinstance(title, str) and title else content.title,
+        date=first_date(map(values.get, _DATE_KEYS)) or content.date,
+        language=language_of(values.get("lang") or values.get("language") or values.get("locale")) or content.language,
+        problems=content.problems + ([front.problem] if front.problem else []),
+    )
+
+
+def _parse_yaml(block: str) -> object:
+    import yaml
+
+    # The C parser recurses without a limit, so the depth is looked at before it builds anything.
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    try:
+        if len(block) > 1000:
+            depth = 0
+            for event in yaml.parse(block, loader):
+                depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+                if depth > MAX_FRONT_MATTER_DEPTH:
+                    raise RecursionError
+        return yaml.load(block, loader)
+    except yaml.MarkedYAMLError as error:
+        where = f" (line {error.problem_mark.line + 1})" if error.problem_mark else ""
+        raise ValueError(f"{error.problem}{where}") from None
+    except yaml.YAMLError as error:
+        raise ValueError(str(error).splitlines()[0]) from None
+
+
+def _parse_toml(block: str) -> object:
+    import tomllib
+
+    return tomllib.loads(block)
+
+
+class _Simplifier:
+    """Makes JSON values of a parser's, counting them: a few YAML aliases can stand for billions."""
+
+    def __init__(self) -> None:
+        self._left = MAX_FRONT_MATTER_VALUES
+
+    def simplify(self, value: object, depth: int) -> object:
+        self._left -= 1
+        if self._left < 0:
+            raise ValueError(f"it has more than {MAX_FRONT_MATTER_VALUES:,} values")
+        if depth > MAX_FRONT_MATTER_DEPTH:
+            raise RecursionError
+        if isinstance(value, dict):
+            return {str(key): self.simplify(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, list | tuple | set):
+            return [self.simplify(item, depth + 1) for item in value]
+        if isinstance(value, dt.date):
+            return value.isoformat()
+        if value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**63):
+            return value
+        return str(value)

@@ -1,0 +1,198 @@
+"""HTML, parsed as a browser parses it."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from typing import cast
+
+import turbohtml
+from turbohtml import Element
+
+from mendlink.extract.css import find_css_urls
+from mendlink.extract.dates import first_date, language_of
+from mendlink.extract.decoding import HTML_DECLARATION, decode
+from mendlink.extract.ignores import IgnoredLines
+from mendlink.extract.positions import Lines
+from mendlink.extract.words import MAX_LINK_TEXT, link_text, opening
+from mendlink.model import Content, Heading, Kind, Occurrence
+
+# The attributes that are links, and the elements on which they are. Others (`action`, `cite`, `ping`, `longdesc`)
+# hold URLs too, but no reader can click them and no browser loads them.
+_CLICKED = {"href": {"a", "area"}, "xlink:href": {"a"}, "content": {"meta"}}
+_LOADED = {
+    "src": {"img", "script", "iframe", "frame", "embed", "source", "track", "audio", "video", "input"},
+    "srcset": {"img", "source"},
+    "imagesrcset": {"link"},
+    "href": {"link", "use", "image", "feImage", "script"},
+    "xlink:href": {"use", "image", "feImage", "script"},
+    "poster": {"video"},
+    "data": {"object"},
+    "background": {"body", "table", "td", "th"},
+}
+_LOADED_RELATIONS = {"stylesheet", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "manifest"}
+_LOADED_RELATIONS |= {"preload", "modulepreload"}
+# A browser, a feed reader or a search engine offers these to the reader.
+_OFFERED_RELATIONS = {"alternate", "canonical", "next", "prev", "previous", "up", "home", "index", "search", "help"}
+_OFFERED_RELATIONS |= {"author", "license", "copyright", "contents", "start", "first", "last", "top", "me", "amphtml"}
+_DATE_NAMES = ["article:published_time", "datepublished", "dcterms.created", "dcterms.issued", "dc.date.issued"]
+_DATE_NAMES += ["citation_publication_date", "citation_date", "dcterms.date", "dc.date", "date", "pubdate"]
+_JSON_LD_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
+_NOT_PROSE = "script, style, template, noscript, nav, aside, footer, [role=navigation], [hidden], .headerlink"
+# With fewer characters than this beside a script, the script is taken to build the page.
+_SHELL_TEXT = 50
+
+
+def extract_html(
+    data: bytes | str, source: str, *, charset: str | None = None, with_text: bool = False, with_headings: bool = False
+) -> Content:
+    """`charset` is the label that came with the bytes, if any. HTML headings have no slugs, so few want them."""
+    text = _text_of(data, charset)
+    page = turbohtml.parse(text, allow_declarative_shadow_roots=False)
+    ids = cast("list[str]", page.xpath("//@id") + page.xpath("//a/@name"))  # type: ignore[operator]
+    head = _Head(page)
+    content = Content(
+        _occurrences(page, source, Lines(text)),
+        ids=ids,
+        headings=[_heading(element) for element in page.select("h1, h2, h3, h4, h5, h6")] if with_headings else [],
+        base=head.base,
+        title=head.title,
+        date=head.date(),
+        language=language_of(page.root and (page.root.attr("lang") or page.root.attr("xml:lang")))
+        or language_of(head.meta.get("content-language") or head.meta.get("og:locale")),
+        dynamic="url" in head.meta.get("refresh", "").lower() or _is_shell(page, len(ids)),
+        text=_prose(page) if with_text else "",
+    )
+    return IgnoredLines(text, _comments(text)).applied_to(content)
+
+
+def opening_text(data: bytes | str, *, charset: str | None = None) -> str:
+    """The opening words of the page's main prose, without its menus."""
+    return _prose(turbohtml.parse(_text_of(data, charset), positions=False))
+
+
+def _text_of(data: bytes | str, charset: str | None) -> str:
+    return data.removeprefix("\ufeff") if isinstance(data, str) else decode(data, HTML_DECLARATION, charset).text
+
+
+def _comments(text: str) -> Iterator[tuple[int, int]]:
+    return (found.span() for found in re.finditer(r"<!--\s*mendlink:[^>]*>", text))
+
+
+def _occurrences(page: turbohtml.Document, source: str, lines: Lines) -> list[Occurrence]:
+    found: list[Occurrence] = []
+    styles: set[Element] = set()
+    # To mend misnested tags the parser copies an <a>, position and all; only its first copy moves forward.
+    latest = (0, 0)
+    anchors: set[tuple[int, int]] | None = None
+    for element, attribute, url in page.links():
+        position = element.position
+        if position is None:
+            position = _position_of_merged(element, lines)
+        if attribute == "href" and element.tag == "a":
+            if position > latest:
+                latest = position
+            else:
+                anchors = anchors or {(old.line, old.column - 1) for old in found if old.kind is Kind.LINK}
+                if position in anchors:
+                    continue
+            if anchors is not None:
+                anchors.add(position)
+            text = element.text
+            # Most link texts are tidy already, and this loop runs for every link of every page.
+            if not text.isidentifier() or len(text) > MAX_LINK_TEXT:
+                text = link_text(text) or _label(element)
+            found.append(Occurrence(source, position[0], position[1] + 1, url, text))
+        elif attribute is None:
+            if element not in styles:
+                styles.add(element)
+                found += _in_style(source, lines, position)
+        elif kind := _kind(element, attribute, url):
+            found.append(Occurrence(source, position[0], position[1] + 1, url, _label(element), kind))
+    return found
+
+
+def _position_of_merged(element: Element, lines: Lines) -> tuple[int, int]:
+    """The parser has no position for a late <body> tag, whose attributes it moved to the body it had implied."""
+    tag = re.search(f"<{re.escape(element.tag)}", lines.text, re.I)
+    line, column = lines.position(tag.start() if tag else 0)
+    return line, column - 1
+
+
+def _kind(element: Element, attribute: str, url: str) -> Kind | None:
+    tag = element.tag
+    if attribute == "style":
+        return None if url.startswith("#") else Kind.EMBED
+    if tag == "link" and attribute == "href":
+        relations = (element.attr("rel") or "").lower().split()
+        if not _LOADED_RELATIONS.isdisjoint(relations):
+            return Kind.EMBED
+        # Here an e-mail address without `mailto:` is common, and harms nobody.
+        is_address = "@" in url and "/" not in url
+        return None if is_address or _OFFERED_RELATIONS.isdisjoint(relations) else Kind.LINK
+    if tag in _LOADED.get(attribute, ()):
+        # Pages keep their icons in a sprite that a script adds, so a bare `<use href="#a">` proves nothing.
+        return None if url.startswith("#") else Kind.EMBED
+    return Kind.LINK if tag in _CLICKED.get(attribute, ()) else None
+
+
+def _label(element: Element) -> str:
+    image = element.select_one("img[alt]") if element.tag == "a" else None
+    return link_text((image or element).attr("alt") or element.attr("aria-label") or element.attr("title") or "")
+
+
+def _in_style(source: str, lines: Lines, tag: tuple[int, int]) -> Iterator[Occurrence]:
+    start = lines.text.find(">", lines.offset(tag[0], tag[1] + 1)) + 1
+    end = re.compile("</style|\\Z", re.I).search(lines.text, start)
+    for at, url in find_css_urls(lines.text[start : end.start() if end else None]):
+        yield Occurrence(source, *lines.position(start + at), url, "", Kind.EMBED)
+
+
+def _heading(element: Element) -> Heading:
+    return Heading(element.text, element.attr("id"), int(element.tag[1]), html=True)
+
+
+def _is_shell(page: turbohtml.Document, ids: int) -> bool:
+    body = page.select_one("body") if ids < 10 else None
+    if body is None or not body.select_one(":not(script)") or not page.select_one("script"):
+        return False
+    if body.select_one("p, h1, h2, h3, li, a[href]"):
+        return False
+    hidden = sum(len(element.text.strip()) for element in body.select("script, style, noscript"))
+    return len(" ".join(body.text.split())) - hidden < _SHELL_TEXT
+
+
+def _prose(page: turbohtml.Document) -> str:
+    """This takes the page apart, so it comes last."""
+    page.remove(_NOT_PROSE)
+    main = page.select_one("main, [role=main]") or page.select_one("article") or page.main_content()
+    if main is None:
+        page.remove("head, header")
+    for block in (main or page).select("p, div, li, td, th, dt, dd, br, pre, h1, h2, h3, h4, h5, h6"):
+        block.insert_after(turbohtml.Text(" "))
+    return opening((main or page).text)
+
+
+class _Head:
+    """What a page says about itself."""
+
+    def __init__(self, page: turbohtml.Document) -> None:
+        self.base: str | None = None
+        self.title = ""
+        self.meta: dict[str, str] = {}
+        self._other_dates: list[str | None] = []
+        for element in page.iter_elements(("meta", "title", "base", "time", "script")):
+            tag = element.tag
+            if tag == "meta":
+                name = element.attr("name") or element.attr("property") or element.attr("itemprop")
+                self.meta.setdefault((name or element.attr("http-equiv") or "").lower(), element.attr("content") or "")
+            elif tag == "title" and not self.title and element.namespace is turbohtml.Namespace.HTML:
+                self.title = link_text(element.text)
+            elif tag == "base" and self.base is None:
+                self.base = (element.attr("href") or "").strip() or None
+            elif tag == "script" and element.attr("type") == "application/ld+json":
+                self._other_dates += _JSON_LD_DATE.findall(element.text)
+            elif tag == "time" and element.matches("[pubdate], [itemprop=datePublished], .published, .dt-published"):
+                self._other_dates.append(element.attr("datetime"))
+
+    def date(self) -> dt.datetime | None:
+        return first_date([*map(self.meta.get, _DATE_NAMES), *self._other_dates])

@@ -1,0 +1,108 @@
+"""Jupyter notebooks: the Markdown cells, at their positions in the notebook's JSON."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mendlink.extract.dates import first_date
+from mendlink.extract.markdown import extract_markdown
+from mendlink.extract.positions import Lines
+from mendlink.extract.words import opening
+from mendlink.model import Content, Heading, Occurrence
+
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[{}\[\]]')
+_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.")
+
+
+class _Cell(Struct):
+    cell_type: str = ""
+    source: str | list[str] = ""
+
+
+class _Sheet(Struct):
+    cells: list[_Cell] = []
+
+
+class _Notebook(Struct):
+    """Outputs are not declared, so the decoder skips them. Version 3 kept its cells in worksheets."""
+
+    cells: list[_Cell] | None = None
+    worksheets: list[_Sheet] | None = None
+    metadata: dict[str, Any] = {}
+
+
+def extract_notebook(text: str, source: str) -> Content:
+    try:
+        notebook = msgspec.json.decode(text, type=_Notebook)
+    except (msgspec.DecodeError, RecursionError) as error:
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise ValueError(f"it is not a valid notebook: {cause}") from None
+    if notebook.cells is None and notebook.worksheets is None:
+        raise ValueError("it is not a valid notebook: it has no cells")
+    lines = Lines(text)
+    occurrences: list[Occurrence] = []
+    ignored: list[Occurrence] = []
+    headings: list[Heading] = []
+    ids, words, title = [], [], ""
+    for cell in _markdown_cells(text, 3 if notebook.cells is not None else 5):
+        content = extract_markdown(cell.text, source)
+        occurrences += [cell.moved(found, lines) for found in content.occurrences]
+        ignored += [cell.moved(found, lines) for found in content.ignored]
+        ids += content.ids
+        headings += content.headings
+        words.append(content.text)
+        title = title or content.title
+    date = first_date([notebook.metadata.get("date")])
+    return Content(occurrences, ignored, ids, headings, title=title, date=date, text=opening(" ".join(words)))
+
+
+class _Source:
+    """The text of a cell, and where each stretch of it between two escapes is in the file."""
+
+    def __init__(self, strings: list[re.Match[str]]) -> None:
+        self._starts: list[int] = []
+        self._origins: list[int] = []
+        pieces, length = [], 0
+        for string in strings:
+            self._starts.append(length)
+            self._origins.append(string.start() + 1)
+            for escape in _ESCAPE.finditer(string.string, string.start(), string.end()):
+                self._starts.append(self._starts[-1] + escape.start() - self._origins[-1] + 1)
+                self._origins.append(escape.end())
+            pieces.append(msgspec.json.decode(string[0], type=str))
+            length += len(pieces[-1])
+        self.text = "".join(pieces)
+        self._lines = Lines(self.text)
+
+    def moved(self, found: Occurrence, file: Lines) -> Occurrence:
+        offset = self._lines.offset(found.line, found.column)
+        stretch = bisect_right(self._starts, offset) - 1
+        line, column = file.position(self._origins[stretch] + offset - self._starts[stretch])
+        return replace(found, line=line, column=column)
+
+
+def _markdown_cells(text: str, cell_depth: int) -> Iterator[_Source]:
+    """No JSON decoder tells positions, so the text, which is known to be valid by now, is walked once more."""
+    depth, key, is_markdown = 0, "", False
+    strings: list[re.Match[str]] = []
+    for token in _TOKEN.finditer(text):
+        mark = text[token.start()]
+        if mark in "{[":
+            depth += 1
+        elif mark in "}]":
+            depth -= 1
+            if depth < cell_depth:
+                if is_markdown:
+                    yield _Source(strings)
+                key, is_markdown, strings = "", False, []
+        elif token[1]:
+            key = token[0].rstrip(": \t\r\n") if depth == cell_depth else key
+        elif key == '"source"':
+            strings.append(token)
+        elif key == '"cell_type"':
+            is_markdown = token[0] == '"markdown"'

@@ -1,0 +1,30 @@
+"""Offsets into a text, and the lines and columns that people know them by."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Lines:
+    """Lines end at LF, CRLF or CR. Lines and columns count characters from 1; a byte order mark is not one."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(found.end() for found in _LINE_END.finditer(self.text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1] + 1
+
+    def offset(self, line: int, column: int) -> int:
+        return self._starts[line - 1] + column - 1
+
+
+def with_line_feeds(text: str) -> str:
+    """The text with each lone CR made LF, which moves nothing."""
+    return re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text

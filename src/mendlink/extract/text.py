@@ -1,0 +1,49 @@
+"""Plain text: a list of URLs, or prose with URLs in it."""
+
+import re
+
+from mendlink.extract.bare import find_urls
+from mendlink.extract.ignores import IgnoredLines
+from mendlink.extract.positions import with_line_feeds
+from mendlink.extract.words import opening
+from mendlink.model import Content, Kind, Occurrence
+
+_ALONE = re.compile(r"[ \t]*+(https?://(?:[^\s,;]++|[,;](?!https?://|\s*$))++)[,;]?\s*", re.I)
+_SAMPLE_LINES = 200
+
+
+def extract_text(text: str, source: str) -> Content:
+    text = with_line_feeds(text)
+    occurrences = _in_list(text, source) if is_list(text) else _in_prose(text, source)
+    return IgnoredLines(text).applied_to(Content(occurrences, text=opening(text[:20_000])))
+
+
+def is_list(text: str) -> bool:
+    """Whether most lines hold a URL and nothing else, comments aside."""
+    sample = text[: 200 * _SAMPLE_LINES].splitlines()[:_SAMPLE_LINES]
+    lines = [line for line in sample if line.strip() and not line.lstrip().startswith("#")]
+    return 2 * sum(_ALONE.fullmatch(line) is not None for line in lines) > len(lines)
+
+
+def _in_list(text: str, source: str) -> list[Occurrence]:
+    """In a list a URL runs to the end of its line: the full stop of `/wiki/Apple_Inc.` belongs to it."""
+    found = []
+    alone = _ALONE.fullmatch
+    for number, line in enumerate(text.split("\n"), 1):
+        if entry := alone(line):
+            found.append(Occurrence(source, number, entry.start(1) + 1, entry[1], "", Kind.ENTRY))
+        elif not line.lstrip().startswith("#"):
+            found += [Occurrence(source, number, at + 1, url, "", Kind.ENTRY) for at, url in find_urls(line)]
+    return found
+
+
+def _in_prose(text: str, source: str) -> list[Occurrence]:
+    found = []
+    line, line_start, counted = 1, 0, 0
+    for at, url in find_urls(text):
+        if ends := text.count("\n", counted, at):
+            line, line_start = line + ends, text.rfind("\n", counted, at) + 1
+        counted = at
+        alone = at - line_start < 80 and text[line_start : at + len(url) + 80].partition("\n")[0].strip() == url
+        found.append(Occurrence(source, line, at - line_start + 1, url, "", Kind.ENTRY if alone else Kind.LINK))
+    return found

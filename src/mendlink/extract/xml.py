@@ -1,0 +1,124 @@
+"""XML as a stream of small trees with positions, so that a file of any size can be read."""
+
+import zlib
+from collections.abc import Container, Iterable, Iterator
+from xml.parsers import expat
+
+MAX_XML_DEPTH = 256
+MAX_ENTITIES = 100
+MAX_ENTITY_LENGTH = 1000
+MAX_RECORD_BYTES = 64 * 2**20
+CHUNK_BYTES = 2**18
+
+
+class Element:
+    """`name` has no prefix; `line` and `column` are those of the start tag."""
+
+    __slots__ = ("attributes", "children", "column", "line", "name", "namespace", "pieces")
+
+    def __init__(self, qualified: str, attributes: dict[str, str], line: int, column: int) -> None:
+        self.namespace, _, self.name = qualified.rpartition(" ")
+        self.attributes, self.line, self.column = attributes, line, column
+        self.children: list[Element] = []
+        self.pieces: list[str] = []
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces).strip()
+
+    def text_of(self, name: str) -> str:
+        """The text of the first child of this name that has any."""
+        return next((text for child in self.children if child.name == name and (text := child.text)), "")
+
+    def walk(self) -> Iterator["Element"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+class XmlReader:
+    """Gives each element named in `records` once it is complete, and forgets it. All else stays under `root`.
+
+    Raises ValueError, with the cause, after giving the records that came before the fault.
+    """
+
+    def __init__(self, records: Container[str] = ()) -> None:
+        self._records = records
+        self._top = Element("", {}, 1, 1)
+        self._open = [self._top]
+        self._complete: list[Element] = []
+        self._entities = 0
+        self._parser = parser = expat.ParserCreate(namespace_separator=" ")
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler, parser.EntityDeclHandler = self._text, self._entity
+
+    @property
+    def root(self) -> Element:
+        return self._top.children[0] if self._top.children else self._top
+
+    def read(self, chunks: Iterable[bytes | str]) -> Iterator[Element]:
+        pending = 0
+        try:
+            for chunk in chunks:
+                self._parser.Parse(chunk)
+                pending = 0 if self._complete else pending + len(chunk)
+                if pending > MAX_RECORD_BYTES:
+                    raise ValueError(f"one entry is larger than the limit of {MAX_RECORD_BYTES >> 20} MB")
+                yield from self._take()
+            self._parser.Parse(b"", True)
+        except (expat.ExpatError, LookupError) as error:
+            yield from self._take()
+            raise ValueError(f"it is not well-formed XML: {error}") from None
+        yield from self._take()
+
+    def _take(self) -> list[Element]:
+        complete, self._complete = self._complete, []
+        return complete
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        if len(self._open) > MAX_XML_DEPTH:
+            raise ValueError(f"its elements are nested deeper than the limit of {MAX_XML_DEPTH}")
+        element = Element(name, attributes, self._parser.CurrentLineNumber, self._parser.CurrentColumnNumber + 1)
+        if element.name not in self._records:
+            self._open[-1].children.append(element)
+        self._open.append(element)
+
+    def _end(self, name: str) -> None:
+        element = self._open.pop()
+        if element.name in self._records:
+            self._complete.append(element)
+            self._open[-1].pieces.clear()
+
+    def _text(self, text: str) -> None:
+        self._open[-1].pieces.append(text)
+
+    def _entity(self, name: str, is_parameter: int, value: str | None, *_: object) -> None:
+        # Drawing programs name their namespaces with a few short entities. A bomb needs more, or nested, ones.
+        self._entities += 1
+        if value is None or "&" in value or len(value) > MAX_ENTITY_LENGTH or self._entities > MAX_ENTITIES:
+            raise ValueError(f"it declares the entity {name!r}, and nested, external or very long entities are refused")
+
+
+def in_chunks(text: str) -> Iterator[str]:
+    """A text for `XmlReader.read`. Servers often send white space before the declaration, which XML forbids."""
+    if (body := text.lstrip()).startswith("<?xml") and len(body) < len(text):
+        declaration, close, body = body.partition("?>")
+        text = text[: text.index("<")] + "".join(c if c in "\r\n" else " " for c in declaration + close) + body
+    return (text[start : start + CHUNK_BYTES] for start in range(0, len(text), CHUNK_BYTES))
+
+
+def gunzip(data: bytes, limit: int) -> bytes:
+    """The data unpacked if it is gzip, else as it is."""
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    unpacker = zlib.decompressobj(wbits=31)
+    try:
+        data = unpacker.decompress(data, limit + 1)
+    except zlib.error as error:
+        raise ValueError(f"its gzip data is damaged ({error})") from None
+    if len(data) > limit:
+        raise ValueError(f"it unpacks to more than the limit of {limit >> 20} MB")
+    if not unpacker.eof:
+        raise ValueError("its gzip data is cut short")
+    return data

@@ -1,0 +1,164 @@
+"""The file system, asked once a folder.
+
+A path is a string: absolute, normalised, with `/` on every system. Names are compared exactly, also where the system
+ignores letter case, because the server or the forge that the files are meant for does not.
+"""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import quote
+
+_SAFE_IN_URL = re.compile(r"[\w/.~@+:=,-]*", re.ASCII)
+
+
+class Listing(NamedTuple):
+    """The names in a folder. Links count as what they lead to, and are also in `links`."""
+
+    files: frozenset[str] = frozenset()
+    folders: frozenset[str] = frozenset()
+    links: frozenset[str] = frozenset()
+    error: str | None = None
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    return os.path.abspath(path).replace(os.sep, "/")
+
+
+def join(folder: str, relative: str) -> str:
+    return posixpath.normpath(f"{folder.rstrip('/')}/{relative}")
+
+
+def parent(path: str) -> str:
+    """The folder of a path; the topmost folder is its own parent."""
+    folder = path.rpartition("/")[0]
+    return folder if "/" in folder else folder + "/"
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder itself, and then each one above it."""
+    yield folder
+    while (above := parent(folder)) != folder:
+        yield (folder := above)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path.startswith(folder) and (path[len(folder) : len(folder) + 1] in ("", "/") or folder.endswith("/"))
+
+
+def relative(path: str, folder: str) -> str:
+    """A path within a folder, from there; empty for the folder itself."""
+    return path[len(folder) :].lstrip("/")
+
+
+def file_url(path: str) -> str:
+    if not _SAFE_IN_URL.fullmatch(path):
+        path = quote(path, safe="/!$&'()*+,;=:@[]", errors="surrogateescape")
+    return f"file://{path}" if path.startswith("/") else f"file:///{path}"
+
+
+class Files:
+    def __init__(self) -> None:
+        self.working_folder = absolute(".")
+        self._listings: dict[str, Listing] = {}
+        self._real_folders = set(ancestors(self.working_folder))
+        self._folded: dict[str, dict[str, str]] = {}
+        self._shown_folders: dict[str, str] = {}
+        self._repositories: dict[str, str | None] = {}
+
+    def listing(self, folder: str) -> Listing:
+        listing = self._listings.get(folder)
+        if listing is None:
+            listing = self._listings[folder] = _list(folder)
+        return listing
+
+    def trust(self, folder: str) -> None:
+        """Take a folder that the user named to exist, however its letters are cased and whoever may list its parent."""
+        self._real_folders.update(ancestors(folder))
+
+    def is_file(self, path: str) -> bool:
+        folder = parent(path)
+        return path.rpartition("/")[2] in self.listing(folder).files and self.is_folder(folder)
+
+    def is_folder(self, path: str) -> bool:
+        for folder in ancestors(path):
+            if folder in self._real_folders:
+                break
+            if folder.rpartition("/")[2] not in self.listing(parent(folder)).folders:
+                return False
+        self._real_folders.add(path)
+        return True
+
+    def in_other_case(self, path: str) -> str | None:
+        """The path that exists and differs from this one only in letter case."""
+        folder = next((above for above in ancestors(path) if above in self._real_folders), None)
+        if folder is None or folder == path:
+            return None
+        for name in relative(path, folder).split("/"):
+            if folder not in self._folded:
+                listing = self.listing(folder)
+                self._folded[folder] = {real.casefold(): real for real in sorted(listing.files | listing.folders)}
+            if name.casefold() not in self._folded[folder]:
+                return None
+            folder = join(folder, self._folded[folder][name.casefold()])
+        return None if folder == path else folder
+
+    def read(self, path: str, limit: int) -> bytes:
+        """Raises OSError, or ValueError past the limit."""
+        with open(path, "rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            # A pipe has no size, and a buffer as large as the limit would be slow to get for every small file.
+            data = b"" if size > limit else file.read() if size else file.read(limit + 1)
+        if max(size, len(data)) > limit:
+            raise ValueError(f"it is larger than the limit of {limit >> 20} MB")
+        return data
+
+    def repository_of(self, folder: str) -> str | None:
+        """The top of the git checkout that a folder is in."""
+        if folder not in self._repositories:
+            above = parent(folder)
+            if os.path.lexists(f"{folder}/.git"):
+                self._repositories[folder] = folder
+            else:
+                self._repositories[folder] = None if above == folder else self.repository_of(above)
+        return self._repositories[folder]
+
+    def shown(self, path: str) -> str:
+        """A path as reports give it: from the working folder."""
+        if path == self.working_folder:
+            return "."
+        if is_within(self.working_folder, path):
+            return "/".join(".." for _ in relative(self.working_folder, path).split("/"))
+        folder, name = parent(path), path.rpartition("/")[2]
+        start = self._shown_folders.get(folder)
+        if start is None:
+            try:
+                start = os.path.relpath(folder, self.working_folder).replace(os.sep, "/") + "/"
+            except ValueError:  # On another drive.
+                start = folder + "/"
+            start = self._shown_folders[folder] = start.removeprefix("./")
+        shown = start + name
+        return shown if shown.isascii() else shown.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _list(folder: str) -> Listing:
+    files, folders, links = set(), set(), set()
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.is_symlink():
+                    links.add(entry.name)
+                    # Unlike the entry's own methods, these say no to a loop of links without raising.
+                    if os.path.isfile(entry.path):
+                        files.add(entry.name)
+                    elif os.path.isdir(entry.path):
+                        folders.add(entry.name)
+                elif entry.is_file():
+                    files.add(entry.name)
+                elif entry.is_dir():
+                    folders.add(entry.name)
+    except (OSError, ValueError) as error:
+        return Listing(error=getattr(error, "strerror", None) or str(error))
+    return Listing(frozenset(files), frozenset(folders), frozenset(links))

@@ -1,0 +1,259 @@
+"""What a link in a file means, which depends on where the file will be read.
+
+A kind of project is a subclass. It must say `describe` and `locate`; the other hooks have defaults. A site generator
+also says `detect` and `owns`, and has a row in `generators.GENERATORS`.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from urllib.parse import quote, unquote
+
+from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, Format, format_of
+from mendlink.extract.patches import Patch, extract_patched
+from mendlink.judge import urls
+from mendlink.model import Content, Finding, Occurrence, Reason, Target
+from mendlink.sources.files import file_url, is_within, parent
+from mendlink.sources.slugs import github_slug, numbered
+
+if TYPE_CHECKING:
+    from mendlink.sources.workspace import Workspace
+
+FOUND = Finding(Reason.OK, "The file is there.")
+_ANCHOR_FOUND = Finding(Reason.OK, "The file and the anchor are there.")
+_HAS_ANCHORS = (HTML, MARKDOWN, MDX, NOTEBOOK, RST)
+# The top of the page, hash routes, parameters for a script, and line numbers.
+_NOT_AN_ANCHOR = re.compile(r"(?i:top)$|[/!?]|[\w.-]+=|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$")
+_PLAIN = re.compile(r"[\w./-]*")
+_IN_FRAGMENT = "!#$%&'()*+,/:;=?@[\\]^{|}"
+_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*")
+
+
+class Place(NamedTuple):
+    """Where a link leads, but for its fragment.
+
+    `page` is the document that a fragment is looked for in. Without a `finding` the place is on the web.
+    """
+
+    url: str
+    finding: Finding | None
+    page: str | None = None
+
+
+class Project:
+    """Paths are those of `sources.files`. Hooks that get a `path` get that of the document with the link."""
+
+    kind: ClassVar[str]
+
+    def __init__(self, workspace: "Workspace", root: str, address: str | None = None) -> None:
+        """`address` is where the site is published, according to its config; the `base_url` setting overrules it."""
+        self.workspace, self.files, self.settings = workspace, workspace.files, workspace.settings
+        self.root = root
+        address = urls.serialise(self.settings.base_url or address or "")
+        is_web = address is not None and address.startswith(("http://", "https://"))
+        self.address = re.split("[?#]", address)[0].rstrip("/") + "/" if address and is_web else None
+        self.prefix = unquote(urls.path_of(self.address)) if self.address else "/"  # The path that the site is under.
+        self._targets: dict[tuple[str, str | None], dict[str, Target]] = {}
+        self._places: dict[tuple[str, str], Place] = {}
+        self._at: dict[tuple[Place, str], Target] = {}
+        self._anchors: dict[str, frozenset[str]] = {}
+
+    # Hooks: finding the project
+
+    @classmethod
+    def detect(cls, workspace: "Workspace", folder: str) -> Self | None:
+        """The project whose config is in exactly this folder. Raise ValueError, with the cause, if it is broken."""
+        return None
+
+    def owns(self, path: str) -> bool:
+        """Whether this project's rules are the ones for a file. It may be outside `root`."""
+        return is_within(path, self.root)
+
+    def describe(self) -> str:
+        """One sentence that says what was detected and assumed."""
+        raise NotImplementedError
+
+    # Hooks: reading a document. They may run in another process, so only what they return is kept.
+
+    def patches(self, path: str, text: str) -> Iterable[Patch]:
+        """What the generator's preprocessor does to the text before it is parsed."""
+        return ()
+
+    def extract(self, path: str, text: str, format: Format) -> Content:
+        source = self.files.shown(path)
+        return extract_patched(text, self.patches(path, text), lambda patched: format.extract(patched, source))
+
+    def anchors_in(self, page: str, content: Content) -> Iterable[str]:
+        """The anchors that a document has where this project is read."""
+        plain = [heading.text for heading in content.headings if not heading.id and not heading.html]
+        explicit = [heading.id for heading in content.headings if heading.id]
+        return [*content.ids, *explicit, *numbered(map(github_slug, plain))]
+
+    def url_of(self, path: str) -> str | None:
+        """Where a document is published, if that is known."""
+        return None
+
+    # Hooks: resolving a link
+
+    def locate(self, path: str, link: str) -> Place:
+        """Where a local link leads. It is relative or starts with `/`, has no query or fragment, and is unescaped."""
+        raise NotImplementedError
+
+    def locate_published(self, path: str, route: str) -> Place:
+        """Where an absolute link to the site's own address leads. `route` is its unescaped path, `prefix` included."""
+        return self.locate(path, route)
+
+    def scope(self, path: str) -> str:
+        """Documents with the same scope share the results of `locate`."""
+        return path
+
+    def references(self, path: str, content: Content) -> Iterable[tuple[Occurrence, Target]]:
+        """Those of `content.references` that are links in this project, and where they lead."""
+        return ()
+
+    def missing_anchor(self, page: str, anchor: str) -> Finding:
+        """The finding for an anchor that `anchors` lacks. A generator knows when something else may have made it."""
+        shown = self.files.shown(page)
+        content = self.workspace.content(page)
+        if content is None:
+            return Finding(Reason.UNSEEN_ANCHOR, f"{shown} could not be read to look for #{anchor}.")
+        if content.dynamic:
+            return Finding(Reason.UNSEEN_ANCHOR, f"{shown} redirects or is built by a script, which may add #{anchor}.")
+        return Finding(Reason.MISSING_ANCHOR, f"{shown} has no anchor #{anchor}.")
+
+    def resolve(self, path: str, written: str, base: str | None = None) -> Target:
+        """Where a destination leads. Override it for destinations that only the generator understands."""
+        link, _, fragment = written.partition("#")
+        if not _PLAIN.fullmatch(link) or link.startswith("//") or base:
+            return self._resolve_unusual(path, written, base)
+        if "{" in fragment and urls.is_placeholder(fragment):
+            return urls.resolve(written)
+        return self.target(self._place(path, link), fragment)
+
+    # What callers and hooks use
+
+    def targets(self, path: str, links: Sequence[str], base: str | None = None) -> list[Target]:
+        """`resolve` for all the links of a document, each worked out once a scope."""
+        known = self._targets.setdefault((self.scope(path), base), {})
+        own: dict[str, Target] = {}
+        found = []
+        for written in links:
+            target = known.get(written)
+            if target is None:
+                memory = own if written[:1] in "#? " else known
+                target = memory.get(written)
+                if target is None:
+                    target = memory[written] = self.resolve(path, written, base)
+            found.append(target)
+        return found
+
+    def anchors(self, page: str) -> frozenset[str]:
+        """The anchors of a document, which is read for the purpose if it is not among the inputs."""
+        anchors = self._anchors.get(page)
+        if anchors is None:
+            content = self.workspace.content(page)
+            anchors = self._anchors[page] = frozenset(self.anchors_in(page, content) if content else ())
+        return anchors
+
+    def target(self, place: Place, fragment: str = "") -> Target:
+        """A place with a fragment as it is written, which is looked for among the page's anchors."""
+        target = self._at.get((place, fragment))
+        if target is None:
+            url, finding, page = place
+            if fragment:
+                url += "#" + (fragment if _PLAIN_FRAGMENT.fullmatch(fragment) else quote(fragment, safe=_IN_FRAGMENT))
+                if page and self.settings.anchors:
+                    finding = _ANCHOR_FOUND if fragment in self.anchors(page) else self._look_harder(page, fragment)
+            target = self._at[place, fragment] = Target(url, finding)
+        return target
+
+    def found(self, file: str) -> Place:
+        return Place(file_url(file), FOUND, file if format_of(file) in _HAS_ANCHORS else None)
+
+    def missing(self, file: str, detail: str | None = None) -> Place:
+        return Place(file_url(file), Finding(Reason.MISSING_FILE, detail or self._why_missing(file)))
+
+    def unverified(self, file: str, detail: str, reason: Reason = Reason.GENERATED) -> Place:
+        return Place(file_url(file), Finding(reason, detail))
+
+    def route_of(self, page_route: str, link: str) -> str:
+        """The path of the URL that a link leads to from the page at `page_route`, worked out as a browser would."""
+        route = link if link.startswith("/") else page_route[: page_route.rfind("/") + 1] + link
+        if "/." not in route and "//" not in route:
+            return route
+        is_folder = route.endswith(("/", "/.", "/.."))
+        return ("/" + posixpath.normpath(route).lstrip("/")).rstrip("/") + ("/" if is_folder else "") or "/"
+
+    def beyond_site(self, route: str) -> Place | None:
+        """The place on the web of a route that is not under `prefix`; None for a route that is."""
+        if (route + "/").startswith(self.prefix):
+            return None
+        if self.address is None:
+            detail = f"It leads out of the site, which is under {self.prefix}."
+            return self.unverified(route, detail, Reason.OUTSIDE_PROJECT)
+        return Place(urls.origin_of(self.address) + quote(route, safe="/!$&'()*+,;=:@"), None)
+
+    def _place(self, path: str, link: str) -> Place:
+        if not link:
+            return self.found(path)
+        key = (self.scope(path), link)
+        place = self._places.get(key)
+        if place is None:
+            place = self._places[key] = self.locate(path, link)
+        return place
+
+    def _resolve_unusual(self, path: str, written: str, base: str | None) -> Target:
+        if _is_absolute(written):
+            return self._resolve_absolute(path, urls.resolve(written, self.address if written[:1] == "/" else None))
+        if urls.is_placeholder(written) or len(written) > urls.MAX_URL_LENGTH:
+            return urls.resolve(written)
+        if base and urls.is_placeholder(base):
+            return Target(written, Finding(Reason.PLACEHOLDER, "The page's base address is a template placeholder."))
+        if base and _is_absolute(base):
+            return self._resolve_absolute(path, urls.resolve(written, urls.resolve(base).url))
+        link, _, fragment = re.sub(r"[\t\r\n]", "", written.strip()).partition("#")
+        link, mark, query = link.partition("?")
+        if format_of(path) is HTML:
+            link = link.replace("\\", "/")
+        if base and not link.startswith("/"):
+            link = _under_base(re.split("[?#]", base)[0], link)
+        place = self._place(path, unquote(link, errors="replace"))
+        return self.target(place if place.finding else Place(place.url + mark + query, None), fragment)
+
+    def _resolve_absolute(self, path: str, target: Target) -> Target:
+        if self.address is None or target.finding:
+            return target
+        # A site's own pages link to it with either scheme.
+        address, _, fragment = target.url.partition("#")
+        if not (address.partition("?")[0].partition(":")[2] + "/").startswith(self.address.partition(":")[2]):
+            return target
+        place = self.locate_published(path, unquote(urls.path_of(address), errors="replace"))
+        return self.target(place, fragment) if place.finding else target
+
+    def _look_harder(self, page: str, fragment: str) -> Finding:
+        written = fragment.partition(":~:")[0]
+        anchor = unquote(written, errors="replace")
+        names = {written, anchor, anchor.removeprefix("user-content-"), f"user-content-{anchor}"}
+        if not names.isdisjoint(self.anchors(page)):
+            return _ANCHOR_FOUND
+        return FOUND if not anchor or _NOT_AN_ANCHOR.match(anchor) else self.missing_anchor(page, anchor)
+
+    def _why_missing(self, file: str) -> str:
+        listing, name = self.files.listing(parent(file)), file.rpartition("/")[2]
+        if name in listing.links and name not in listing.files | listing.folders:
+            return f"{self.files.shown(file)} is a symbolic link that leads nowhere."
+        if twin := self.files.in_other_case(file):
+            return f"There is no {self.files.shown(file)}, only {self.files.shown(twin)}, and letter case matters."
+        return f"There is no {self.files.shown(file)}."
+
+
+def _under_base(base: str, link: str) -> str:
+    """A relative link as it would have to be written on a page without this <base>."""
+    if base.rpartition("/")[2] in (".", ".."):
+        base += "/"
+    return base[: base.rfind("/") + 1] + link if link else base
+
+
+def _is_absolute(written: str) -> bool:
+    return urls.scheme_of(written) is not None or written.lstrip().startswith("//")

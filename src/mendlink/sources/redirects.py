@@ -1,0 +1,33 @@
+"""The redirects that a static host is told to make."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+
+class Redirects:
+    """The paths that have a rule, written as Netlify and Cloudflare Pages write them, with `*` and `:name`."""
+
+    def __init__(self, paths: Iterable[str] = ()) -> None:
+        self._exact: set[str] = set()
+        patterns = []
+        for path in paths:
+            path = unquote(re.sub(r"^https?://[^/]*", "", path)).rstrip("/")
+            if "*" in path or "/:" in path:
+                # Only the first splat counts, so that no rule can make matching slow.
+                start, splat, _ = path.partition("*")
+                start = re.sub(r"/:\w+", "/[^/]+", re.escape(start))
+                patterns.append(start + (".*" if splat else "/"))
+            else:
+                self._exact.add(path)
+        self._patterns = re.compile("|".join(patterns)) if patterns else None
+
+    def __contains__(self, route: str) -> bool:
+        route = route.rstrip("/")
+        return route in self._exact or bool(self._patterns and self._patterns.fullmatch(route + "/"))
+
+
+def paths_in_redirects_file(text: str) -> list[str]:
+    """The paths of a `_redirects` file. A rule that answers 404 or 410 brings nobody anywhere."""
+    rules = [line.split() for line in text.splitlines() if not line.lstrip().startswith("#")]
+    return [rule[0] for rule in rules if len(rule) > 1 and not {"404", "404!", "410", "410!"} & set(rule[2:])]

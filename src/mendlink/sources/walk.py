@@ -1,0 +1,124 @@
+"""Finding the documents in a folder, as git would list them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from mendlink.extract.formats import extension_of, format_of
+from mendlink.model import Problem
+from mendlink.sources.files import Files, ancestors, is_within, join, relative
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+MAX_FOLDER_DEPTH = 100
+MAX_IGNORE_FILE_BYTES = 2**20
+
+_NEVER_WALKED = (".git", ".hg", ".svn")
+# These are read if their first element says that they are a sitemap, a feed or an export.
+_MAYBE_DOCUMENTS = (".xml", ".xml.gz", ".wxr", ".rdf")
+
+
+class Rules(NamedTuple):
+    """Gitignore patterns, and the folder that they start from."""
+
+    folder: str
+    patterns: "GitIgnoreSpec"
+
+    def verdict(self, path: str, is_folder: bool) -> bool | None:
+        """True if they ignore the path, False if they bring it back, None if they do not speak of it."""
+        if path == self.folder or not is_within(path, self.folder):
+            return None
+        return self.patterns.check_file(relative(path, self.folder) + ("/" if is_folder else "")).include
+
+
+def parse_rules(folder: str, lines: Sequence[str]) -> Rules:
+    from pathspec import GitIgnoreSpec
+
+    def is_valid(line: str) -> bool:
+        try:
+            GitIgnoreSpec.from_lines([line], backend="simple")
+        except ValueError:
+            return False  # git passes over such a line too.
+        return True
+
+    try:
+        return Rules(folder, GitIgnoreSpec.from_lines(lines, backend="simple"))
+    except ValueError:
+        return Rules(folder, GitIgnoreSpec.from_lines(filter(is_valid, lines), backend="simple"))
+
+
+class Walker:
+    """Walks folders, and keeps count of what it left out."""
+
+    def __init__(self, files: Files, exclude_paths: Sequence[str]) -> None:
+        self._files = files
+        self._exclude_paths = [pattern.replace("./", "/", pattern.startswith("./")) for pattern in exclude_paths]
+        self.folders: list[str] = []
+        self.problems: list[Problem] = []
+        self.other_formats: Counter[str] = Counter()
+        self.left_out: dict[str, list[str]] = {}  # Paths, by the reason for it.
+
+    def exclusions(self, top: str) -> list[Rules]:
+        """`exclude_paths` start from the working folder, and also from a folder that is given."""
+        starts = dict.fromkeys([self._files.working_folder, top]) if self._exclude_paths else {}
+        return [parse_rules(start, self._exclude_paths) for start in starts]
+
+    def leave_out(self, path: str, reason: str) -> None:
+        self.left_out.setdefault(reason, []).append(path)
+
+    def walk(self, top: str) -> Iterator[str]:
+        """The paths of the documents, sorted by name within each folder."""
+        repository = self._files.repository_of(top)
+        above = [folder for folder in ancestors(top) if repository and is_within(folder, repository)] or [top]
+        names = [(repository, ".git/info/exclude")] if repository else []
+        names += [(folder, ".gitignore") for folder in reversed(above)]
+        rules = [found for folder, name in names for found in self._rules_in(folder, name)]
+        # A folder that was named is read even if it is ignored, as a built site usually is.
+        if _is_ignored(top, True, rules) or _is_ignored(join(top, "any-name"), False, rules):
+            rules = []
+        return self._walk(top, rules, self.exclusions(top), 0)
+
+    def _walk(self, folder: str, rules: list[Rules], exclusions: list[Rules], depth: int) -> Iterator[str]:
+        listing = self._files.listing(folder)
+        if listing.error or depth > MAX_FOLDER_DEPTH:
+            cause = listing.error or f"it is nested deeper than the limit of {MAX_FOLDER_DEPTH} folders"
+            self.problems.append(Problem(self._files.shown(folder), f"cannot be read: {cause}", fatal=depth == 0))
+            return
+        self.folders.append(folder)
+        if depth and ".gitignore" in listing.files:
+            rules = rules + self._rules_in(folder, ".gitignore")
+        start = folder.rstrip("/") + "/"
+        for name in sorted(listing.files | listing.folders | listing.links):
+            path, is_folder = start + name, name in listing.folders
+            if name in _NEVER_WALKED:
+                continue
+            if not is_folder and not format_of(name) and not name.lower().endswith(_MAYBE_DOCUMENTS):
+                self.other_formats[extension_of(name[1:]) or "no extension"] += 1
+            elif any(exclusion.verdict(path, is_folder) for exclusion in exclusions):
+                self.leave_out(path, "matched by exclude_paths")
+            elif _is_ignored(path, is_folder, rules):
+                self.leave_out(path, "ignored by git")
+            elif name in listing.files:
+                yield path
+            elif name in listing.links:
+                self.leave_out(path, "symbolic links to folders" if is_folder else "symbolic links that lead nowhere")
+            elif name == "node_modules" or "pyvenv.cfg" in self._files.listing(path).files:
+                self.leave_out(path, "installed packages")
+            else:
+                yield from self._walk(path, rules, exclusions, depth + 1)
+
+    def _rules_in(self, folder: str, name: str) -> list[Rules]:
+        try:
+            text = self._files.read(join(folder, name), MAX_IGNORE_FILE_BYTES).decode("utf-8-sig", "replace")
+        except (OSError, ValueError):
+            return []
+        lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
+        return [parse_rules(folder, lines)] if lines else []
+
+
+def _is_ignored(path: str, is_folder: bool, rules: list[Rules]) -> bool:
+    for nearest in reversed(rules):
+        if (verdict := nearest.verdict(path, is_folder)) is not None:
+            return verdict
+    return False
