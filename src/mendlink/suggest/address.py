@@ -1,0 +1,99 @@
+"""A path taken apart, with what differs between URL schemes set aside."""
+
+import re
+import unicodedata
+from itertools import pairwise
+from urllib.parse import parse_qsl, unquote
+
+from msgspec import Struct
+
+from mendlink.suggest.words import stem, words
+
+MAX_PATH_LENGTH = 2048
+MAX_NAME_LENGTH = 200
+MAX_FOLDERS = 12
+
+_SCRIPT = r"php\d?|phtml|aspx?|jspx?|cfm|cgi|pl|do|action"
+PAGE_EXTENSION = re.compile(rf"(?:\.(?:[sx]?html?|mdx?|markdown|rst|{_SCRIPT}))+$", re.IGNORECASE)
+_ENDS_IN_SCRIPT = re.compile(rf"\.(?:{_SCRIPT})/?$", re.IGNORECASE)
+_FOLDER_PAGES = frozenset({"index", "_index", "readme"})
+_NAMING_KEY = re.compile(r"title|(?:page|post|article)?_?(?:name|slug|id)|page|post|article|doc|topic|path|[pqt]")
+_DATE = re.compile(r"(?<=/)((?:19|20)\d\d)(?:[/_-](0?[1-9]|1[0-2])(?:[/_-](3[01]|[0-2]?\d))?[/_-]|/)")
+_ID_IN_NAME = re.compile(
+    r"^(?!(?:19|20)\d\d\D)(\d+)[_-](?=[^\W\d_])|(?<=[^\W\d_])[_-](\d{5,}|(?=[a-f]*\d)[0-9a-f]{12})$"
+)
+_PATCH_ZERO = re.compile(r"(\d\.\d+)\.0\b")  # 1.2.0 is 1.2.
+# What comes along when a link is cut out of a sentence.
+_STRAY = " .,;:!)]>\"'"
+
+
+class Address(Struct, frozen=True):
+    """`/Blog/2019/05/42-Hello_World.php` has the folder `blog`, a date, the id 42 and the name `helloworld`."""
+
+    key: str  # The same for paths that differ only in case, encoding, extension, slashes or an index file's name.
+    folders: tuple[str, ...]  # Like `name`, each is its words run together.
+    name: str
+    folder_words: tuple[str, ...]
+    name_words: tuple[str, ...]
+    date: tuple[int, ...]  # Year, month and day, as far as they are given.
+    ids: dict[str, str]  # Each with the folder that it stands in, which says what it is the id of.
+
+    @property
+    def trail(self) -> tuple[str, ...]:
+        return (*self.folders, self.name) if self.name else self.folders
+
+
+def parse(path: str) -> Address:
+    path = path[:MAX_PATH_LENGTH]
+    whole = "/" + "".join(segment + "/" for segment in _segments(path))
+    # `/index.php?option=3` is not the home page, though nothing is known of it but that.
+    key = path if whole == "/" and "?" in path else whole.casefold()
+    date: tuple[int, ...] = ()
+    if dated := _DATE.search(whole):
+        date = tuple(int(part) for part in dated.groups() if part)
+        # A date with nothing after it names an archive page.
+        whole = whole[: dated.start()] + (whole[dated.end() :] or dated[0].replace("/", " "))
+    segments = [segment[:MAX_NAME_LENGTH] for segment in whole.split("/") if segment][-MAX_FOLDERS - 1 :]
+    ids = _ids(segments)
+    name = _ID_IN_NAME.sub("", segments.pop()) if segments else ""
+    if name.isdecimal() and segments and not date and not segments[-1].isdecimal():
+        name = f"{segments.pop()} {name}"  # A number alone names nothing.
+    folders = [words(segment) for segment in segments if not segment.isdecimal()]
+    name_words = words(_PATCH_ZERO.sub(r"\1", name))
+    return Address(
+        key=key,
+        folders=tuple("".join(folder) for folder in folders),
+        name="".join(name_words)[:MAX_NAME_LENGTH],
+        folder_words=tuple(word for folder in folders for word in folder),
+        name_words=tuple(name_words),
+        date=date,
+        ids=ids,
+    )
+
+
+def _ids(segments: list[str]) -> dict[str, str]:
+    """Shorter numbers are more often a chapter's place or a version than an id."""
+    ids = {}
+    for folder, segment in pairwise(["", *segments]):
+        found = _ID_IN_NAME.search(segment)
+        number = (segment if segment.isdecimal() else found[1] or found[2] if found else "").lstrip("0")
+        if len(number) >= 3:
+            ids[number] = stem(folder.lower())
+    return ids
+
+
+def _segments(target: str) -> list[str]:
+    path, _, query = target.partition("#")[0].partition("?")
+    # Twice, because links that have passed through another program are often encoded again.
+    path = unicodedata.normalize("NFKC", unquote(unquote(path))).replace("\\", "/")
+    path = path.partition(";")[0].partition("#")[0].rstrip(_STRAY)
+    segments = [PAGE_EXTENSION.sub("", segment.strip()) for segment in path.split("/")]
+    segments = [segment for segment in segments if segment.strip(".")]
+    is_script = not segments or _ENDS_IN_SCRIPT.search(path) is not None
+    last = segments[-1].lower() if segments else None
+    if last in _FOLDER_PAGES or (last == "default" and PAGE_EXTENSION.search(path)):
+        segments.pop()
+    for key, value in parse_qsl(query):
+        if _NAMING_KEY.fullmatch(key.lower()) and (is_script or key == "title"):
+            segments += [PAGE_EXTENSION.sub("", part) for part in value.split("/") if part]
+    return segments

@@ -1,0 +1,197 @@
+"""What speaks for and against a page, as numbers from 0 to about 1. `weights.py` says what each is worth."""
+
+import math
+from collections.abc import Set
+from itertools import accumulate
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA, Prefix
+
+from mendlink.suggest.address import Address
+from mendlink.suggest.index import Entry, Index, Query
+
+_OPENERS = frozenset({"overview", "intro", "introduction", "about", "gettingstarted", "home"})
+
+
+class Match(NamedTuple):
+    """How a page compares with a missing path. Shares of words count a rare word for more."""
+
+    same_key: float
+    same_name: float
+    only_such_name: float
+    same_rare_name: float
+    name_likeness: float
+    name_typo: float
+    name_cut_short: float
+    title_likeness: float
+    same_title: float
+    name_starts: float
+    title_starts: float
+    title_words: float
+    # The share of the missing name's words that the page has...
+    in_name: float
+    in_name_or_title: float
+    in_path_or_title: float
+    anywhere: float
+    all_found: float
+    found_rarity: float
+    # ...and the share of the page's words that the missing path has.
+    of_name: float
+    of_title: float
+    of_folders: float
+    whole_name: float
+    folders_found: float
+    folders_mentioned: float
+    path_likeness: float
+    same_folder: float
+    same_last_folder: float
+    shared_start: float
+    moved_deeper: float
+    folders_kept: float
+    same_words: float
+    is_above: float
+    is_parent: float
+    is_inside: float
+    section_size: float
+    is_opener: float
+    depth: float
+    other_number: float
+    near_date: float
+    other_date: float
+
+
+class Doubt(NamedTuple):
+    """What else bears on whether the best page is the right one, or the wanted page is simply gone."""
+
+    constant: float
+    share: float  # Of the ranker's belief, against all other pages.
+    lead: float
+    folder_lives: float  # A page missing from a folder that is still in use was more often deleted than moved.
+    left_living_folder: float
+    left_busy_folder: float
+    moved_sideways: float
+    sibling_of_other_name: float  # The neighbours of a deleted page often look like it.
+
+
+def compare(index: Index, query: Query, entry: Entry) -> Match:
+    old, new = query.address, entry.address
+    wanted, wanted_anywhere = query.name_stems, query.name_stems.keys() | query.folder_stems.keys()
+    named = entry.name_stems | entry.title_stems
+    placed = named | entry.folder_stems
+    name_weight, title_weight, folder_weight = index.weights[entry]
+    same_name = bool(old.name) and old.name == new.name
+    other_number = numbers_differ(old, new)
+    typo = query.respelled and not other_number and _is_typo(old.name, new.name)
+    # One name may be split into words in two ways (`DataFlow`, `dataflow`), and then has all of them.
+    found = 1 if same_name else _share(wanted, placed)
+    of_name = 1 if same_name else index.weight(entry.name_stems & wanted_anywhere) / (name_weight or 1)
+    in_title = _share(wanted, entry.title_stems)
+    of_title = index.weight(entry.title_stems & wanted_anywhere) / (title_weight or 1)
+    shared_start = Prefix.similarity(old.trail, new.trail)
+    is_above = bool(new.name) and shared_start == len(new.trail) < len(old.trail)
+    days = _days_apart(old.date, new.date)
+    return Match(
+        same_key=old.key == new.key,
+        same_name=same_name,
+        only_such_name=same_name and len(index.by_name[new.name]) == 1,
+        same_rare_name=same_name * min(query.rarity, 2) / 2,
+        name_likeness=(fuzz.ratio(old.name, new.name) / 100) ** 2,
+        name_typo=typo,
+        name_cut_short=len(old.name) >= 12 and new.name.startswith(old.name) and not _ends_a_word(old, new),
+        title_likeness=(fuzz.ratio(old.name, entry.title) / 100) ** 2,
+        same_title=(old.name == entry.title) / index.titles[entry.title],
+        in_name=_share(wanted, entry.name_stems) if not same_name else 1,
+        in_name_or_title=_share(wanted, named) if not same_name else 1,
+        in_path_or_title=found,
+        anywhere=_share(wanted, placed | entry.text_stems) if not same_name else 1,
+        all_found=found > 0.999,
+        found_rarity=min(query.rarity, 3) / 3 * found**3,
+        of_name=of_name,
+        of_title=of_title,
+        of_folders=index.weight(entry.folder_stems & wanted_anywhere) / folder_weight if folder_weight else 1,
+        whole_name=of_name > 0.999,
+        folders_found=_share(query.folder_stems, placed) if query.folder_stems else 1,
+        folders_mentioned=_share(query.folder_stems, placed | entry.text_stems) if query.folder_stems else 1,
+        path_likeness=(fuzz.ratio("/".join(old.trail), "/".join(new.trail)) / 100) ** 2,
+        same_folder=old.folders == new.folders,
+        same_last_folder=same_name and old.folders[-1:] == new.folders[-1:],
+        shared_start=shared_start / max(len(old.trail), 1),
+        moved_deeper=bool(old.folders) and of_name > 0.5 and _is_within(old.folders, new.folders),
+        title_starts=len(old.name) >= 12 and fuzz.ratio(old.name, entry.title[: len(old.name)]) >= 90,
+        name_starts=len(old.name) >= 3 and new.name.startswith(old.name),
+        same_words=wanted_anywhere == entry.name_stems | entry.folder_stems,
+        title_words=min(query.rarity, 1) * (in_title * of_title) ** 2,
+        folders_kept=same_name * min(index.weight(query.folder_stems.keys() & entry.folder_stems), 1.5),
+        is_above=is_above,
+        is_parent=is_above and new.trail == old.folders,
+        is_inside=bool(old.name) and new.folders == old.trail,
+        section_size=math.log1p(index.below[new.trail]) / 5,
+        is_opener=new.name in _OPENERS,
+        depth=min(len(new.trail), 6) / 6,
+        other_number=other_number,
+        near_date=days is not None and days <= 7,
+        other_date=days is not None and days > 31,
+    )
+
+
+def doubt(index: Index, query: Query, best: Match, scores: list[float]) -> Doubt:
+    """`scores` are the ranker's for every page that was compared, highest first."""
+    share = 1 / sum(math.exp(score - scores[0]) for score in scores)
+    folder_lives = bool(query.address.folders) and index.below[query.address.folders] >= 2
+    neighbours = index.by_folder.get(query.address.folders, [])[:40]
+    leaves = sum(not index.below[entry.address.trail] for entry in neighbours)
+    return Doubt(
+        constant=1,
+        share=share,
+        lead=min(scores[0] - scores[1], 8) / 8 if len(scores) > 1 else share / 2,
+        folder_lives=folder_lives,
+        left_living_folder=folder_lives and not best.same_folder,
+        left_busy_folder=(not best.same_folder and not best.near_date) * min(math.log1p(leaves) / 3, 1),
+        moved_sideways=folder_lives and not (best.same_folder or best.moved_deeper),
+        sibling_of_other_name=best.same_folder and not (best.same_name or best.name_typo),
+    )
+
+
+def numbers_differ(old: Address, new: Address) -> bool:
+    """`python-3.11` is not a misspelling of `python-3.12`, nor `v1.11` of `v11.1`."""
+    ours, theirs = ([word.lstrip("0") for word in side.name_words if word.isdigit()] for side in (old, new))
+    if min(len(ours), len(theirs)) == 1 and "".join(ours) == "".join(theirs):
+        return False  # Many slugs drop the dots.
+    return bool(ours and theirs) and ours != theirs
+
+
+def ids_differ(old: Address, new: Address) -> bool:
+    """Whether they are different records of one kind, as `/issues/123/notes` and `/issues/124/notes` are."""
+    return any(number not in new.ids and kind in new.ids.values() for number, kind in old.ids.items())
+
+
+def is_same_record(index: Index, old: Address, new: Address) -> bool:
+    """Whether they share an id that no other page has, as `/post.php?id=4711` and `/posts/4711/hello` do."""
+    shared = [number for number, kind in old.ids.items() if new.ids.get(number) == kind]
+    # Three digits also begin names such as `100-tips`.
+    return any(len(number) > 3 and len(index.by_id[number]) == 1 for number in shared) and not ids_differ(old, new)
+
+
+def _share(wanted: dict[str, float], stems: Set[str]) -> float:
+    return sum([share for word, share in wanted.items() if word in stems])
+
+
+def _is_within(few: tuple[str, ...], many: tuple[str, ...]) -> bool:
+    return len(few) < len(many) and all(folder in many for folder in few)
+
+
+def _ends_a_word(old: Address, new: Address) -> bool:
+    return len(old.name) in accumulate(map(len, new.name_words))
+
+
+def _is_typo(old: str, new: str) -> bool:
+    allowed = 1 if len(old) < 16 else 2
+    return len(new) >= 5 and 0 < OSA.distance(old, new, score_cutoff=allowed) <= allowed
+
+
+def _days_apart(old: tuple[int, ...], new: tuple[int, ...]) -> float | None:
+    """Roughly, and as far as both dates are known."""
+    if not (old and new):
+        return None
+    return abs(sum((a - b) * days for a, b, days in zip(old, new, (365, 30.4, 1), strict=False)))

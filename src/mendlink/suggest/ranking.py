@@ -1,0 +1,56 @@
+"""Evidence to an order of pages, and the separate decision whether the first is sure enough to redirect to."""
+
+import math
+from collections.abc import Iterable, Mapping
+from operator import mul
+
+from msgspec import Struct
+
+from mendlink.suggest import weights
+from mendlink.suggest.evidence import Doubt, Match, compare, doubt, ids_differ, is_same_record
+from mendlink.suggest.index import Entry, Index, Query
+
+SURE = 0.85
+# Set by hand: the sites that the weights were fitted on have no ids in their paths.
+_ID_WEIGHT = 6.0
+
+
+class Ranking(Struct, frozen=True):
+    pages: list[tuple[float, Entry]] = []  # With the ranker's scores, best first.
+    chance: float = 0  # That the first is right.
+    sure: bool = False
+
+
+class Ranker:
+    """Two linear models: one orders the pages, and the other estimates the chance that the first is right."""
+
+    def __init__(self, rank: Mapping[str, float] = weights.RANK, sure: Mapping[str, float] = weights.SURE) -> None:
+        # New evidence counts for nothing until it is fitted, because the fitting itself imports this file.
+        self._rank = [rank.get(name, 0) for name in Match._fields]
+        self._sure = [sure.get(name, 0) for name in (*Match._fields, *Doubt._fields)]
+
+    def score(self, index: Index, query: Query, entry: Entry, match: Match | None = None) -> float:
+        shared_ids = query.address.ids.keys() & entry.address.ids.keys()
+        by_id = max((_ID_WEIGHT / len(index.by_id[number]) for number in shared_ids), default=0)
+        return by_id + float(sum(map(mul, self._rank, match or compare(index, query, entry))))
+
+    def rank(self, index: Index, query: Query, matches: Mapping[Entry, Match]) -> Ranking:
+        pages = best_first((self.score(index, query, entry, match), entry) for entry, match in matches.items())
+        if not pages:
+            return Ranking()
+        evident = [entry for entry, match in matches.items() if match.same_key]
+        evident = evident or [entry for entry in matches if is_same_record(index, query.address, entry.address)]
+        if len(evident) == 1:
+            return Ranking(sorted(pages, key=lambda scored: scored[1] is not evident[0]), chance=1, sure=True)
+        first = pages[0][1]
+        best = matches[first]
+        evidence = (*best, *doubt(index, query, best, [score for score, _ in pages]))
+        chance = 1 / (1 + math.exp(-sum(map(mul, self._sure, evidence))))
+        # Whatever the weights say, the page of another version or another record is not the same page.
+        if (best.other_number and not best.same_title) or ids_differ(query.address, first.address):
+            chance = min(chance, 0.5)
+        return Ranking(pages, chance, chance >= SURE)
+
+
+def best_first(pages: Iterable[tuple[float, Entry]]) -> list[tuple[float, Entry]]:
+    return sorted(pages, key=lambda scored: (-scored[0], scored[1].page.path))
