@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mendlink.model import MendlinkError
+from mendlink.sources.files import absolute
 from mendlink.sources.git import git, is_shallow
 
 _UNSHALLOW = "this is a shallow clone; run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
@@ -43,7 +44,7 @@ def old_tree(top: str, commit: str) -> Iterator[OldTree]:
     """A commit's files in a temporary folder. `git archive` would leave out those marked `export-ignore`."""
     with tempfile.TemporaryDirectory(prefix="mendlink-", ignore_cleanup_errors=True) as scratch:
         scratch = os.path.realpath(scratch)
-        folder = os.path.join(scratch, "tree", os.path.basename(top))
+        folder = absolute(os.path.join(scratch, "tree", os.path.basename(top)))
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         os.makedirs(os.path.join(folder, ".git"))  # It marks the top, from which `/` is resolved.
         git(*_WHOLE_INDEX, "read-tree", commit, folder=top, env=env)

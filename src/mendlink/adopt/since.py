@@ -19,6 +19,7 @@ from mendlink.judge.urls import without_credentials
 from mendlink.model import Link, MendlinkError, Occurrence, Report, Scanned, Target
 from mendlink.report.places import is_web, relative, split_file_url
 from mendlink.settings.check import CheckSettings
+from mendlink.sources.files import absolute, is_within, join
 from mendlink.sources.git import repository_of
 from mendlink.sources.scan import scan
 
@@ -62,7 +63,7 @@ def find_base(ref: str, inputs: Sequence[str]) -> Base:
     for given in inputs or [os.curdir]:
         if given == "-" or is_web(given.lower()):
             raise MendlinkError(f"--since compares files with their history, and {given} has none; use --baseline")
-        path = os.path.realpath(given)
+        path = _real(given)
         top = repository_of(path)
         if top is None:
             raise MendlinkError(f"--since needs git's history, and {given} is not in a git repository; use --baseline")
@@ -91,21 +92,21 @@ def _suspects(old: history.OldTree, top: str, inputs: Sequence[str], settings: C
     """The old tree's web links, and its local links that would have failed."""
 
     def then(path: str) -> str:
-        real = os.path.realpath(path)
-        return os.path.join(old.folder, os.path.relpath(real, top)) if _is_within(real, top) else real
+        real = _real(path)
+        return join(old.folder, relative(real, top)) if is_within(real, top) else real
 
     def is_suspect(target: Target) -> bool:
         return target.finding is None or target.finding.verdict in settings.fail_on
 
-    paths = [path for path in map(then, inputs) if os.path.exists(path)]
     wanted = [then(path) for path in inputs]
+    paths = [path for path in wanted if os.path.exists(path)]
     for former, present in old.renames.items():
-        path = os.path.join(old.folder, former)
-        if _is_among(os.path.join(old.folder, present), wanted) and not _is_among(path, paths):
+        path = join(old.folder, former)
+        if _is_among(join(old.folder, present), wanted) and not _is_among(path, paths):
             paths.append(path)
     if not paths:
         return []
-    settings = replace(settings, offline=False, root_dir=settings.root_dir and then(settings.root_dir))
+    settings = replace(settings, root_dir=settings.root_dir and then(settings.root_dir))
     # Patterns such as those of `exclude_paths` start from the working folder.
     here = then(os.curdir)
     os.makedirs(here, exist_ok=True)
@@ -113,19 +114,19 @@ def _suspects(old: history.OldTree, top: str, inputs: Sequence[str], settings: C
         tree = _Tree(old.folder, old.renames)
         return [
             tree.mention(occurrence, target.url)
-            for found in scan([os.path.relpath(path) for path in paths], settings)
+            for found in scan(paths, settings)
             if isinstance(found, Scanned)
             for occurrence, target in zip(found.occurrences, found.targets, strict=True)
             if is_suspect(target)
         ]
 
 
-def _is_within(path: str, folder: str) -> bool:
-    return os.path.join(os.path.normpath(path), "").startswith(os.path.join(os.path.normpath(folder), ""))
+def _real(path: str) -> str:
+    return absolute(os.path.realpath(path))
 
 
-def _is_among(path: str, folders: list[str]) -> bool:
-    return any(_is_within(path, folder) for folder in folders)
+def _is_among(path: str, inputs: list[str]) -> bool:
+    return any(is_within(path, given) for given in inputs)
 
 
 def _judge(links: tuple[Link, ...], before: list[_Mention], tree: _Tree, ref: str) -> tuple[Link, ...]:

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Container, Mapping
 
 from mendlink.model import MendlinkError
+from mendlink.sources.files import Files, absolute
 
 MAX_SECONDS = 600
 
@@ -46,9 +47,4 @@ def is_shallow(folder: str = os.curdir) -> bool:
 
 def repository_of(path: str) -> str | None:
     """The top folder of the work tree that holds a path. Found without git, which need not be installed."""
-    folder = os.path.abspath(path)
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
-    return folder
+    return Files().repository_of(absolute(path))
