@@ -5,6 +5,9 @@ import re
 
 import webencodings
 from msgspec import Struct
+from msgspec.structs import replace
+
+from mendlink.model import Content
 
 # A declaration is looked for this far in, although the standards ask for it in the first 1,024 bytes.
 _HEAD = 8192
@@ -34,6 +37,19 @@ def decode(data: bytes, declaration: re.Pattern[bytes] | None = None, charset: s
     text, encoding = webencodings.decode(data, label, _EACH_BYTE)
     bom = next(filter(data.startswith, (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)), b"")
     return Decoded(text, encoding.codec_info.name, bom)
+
+
+def without_garbled_links(content: Content, decoded: Decoded) -> Content:
+    """A link with bytes that are invalid in the encoding cannot be checked, and must not be called broken."""
+    garbled = [link for link in content.occurrences if "\ufffd" in link.written] if "\ufffd" in decoded.text else []
+    if not garbled:
+        return content
+    problem = (
+        f"it is not valid {decoded.encoding.upper()}, so the link on line {garbled[0].line}"
+        f"{f' and {len(garbled) - 1} more' if garbled[1:] else ''} could not be read; save the file as UTF-8"
+    )
+    readable = [link for link in content.occurrences if "\ufffd" not in link.written]
+    return replace(content, occurrences=readable, problems=[*content.problems, problem])
 
 
 def _declared(data: bytes, declaration: re.Pattern[bytes] | None) -> str:

@@ -16,6 +16,7 @@ from mendlink.model import Content
 MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_LIST_BYTES = 512 * 2**20
 SNIFFED_BYTES = 8192
+FEED_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
 
 
 class Format(Struct, frozen=True):
@@ -37,7 +38,9 @@ class Format(Struct, frozen=True):
         return extract(text, source, **dict(self.options))
 
 
-MARKDOWN = Format("markdown", "markdown:extract_markdown", (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".mdwn"))
+MARKDOWN = Format(
+    "markdown", "markdown:extract_markdown", (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".qmd", ".rmd")
+)
 MDX = Format("mdx", "markdown:extract_markdown", (".mdx",), options=(("mdx", True),))
 HTML = Format("html", "html:extract_html", (".html", ".htm", ".xhtml", ".shtml"), HTML_DECLARATION)
 CSS = Format("css", "css:extract_css", (".css",), CSS_DECLARATION)
@@ -76,11 +79,25 @@ def xml_root(text: str) -> str:
     return found[1] if found else ""
 
 
-def sniff(data: bytes) -> Format:
+def is_export(head: bytes) -> bool:
+    """Whether a file that starts so is a WordPress or a Stack Exchange export, which is streamed."""
+    text = decode(head).text
+    root = xml_root(text)
+    return (root == "rss" and "wordpress.org/export/" in text) or (root == "posts" and "<row" in text)
+
+
+def is_feed(head: bytes) -> bool:
+    """Whether a file that starts so is a sitemap or a feed."""
+    text = decode(head).text
+    root = xml_root(text)
+    return root in FEED_ROOTS and (root != "RDF" or "purl.org/rss/" in text)
+
+
+def sniff(data: bytes, name: str = "") -> Format:
     """The format of what has no telling name, such as standard input."""
     text = decode(data[: 16 * SNIFFED_BYTES]).text
     root = xml_root(text)
-    if root in ("urlset", "sitemapindex", "rss", "feed", "RDF"):
+    if root in FEED_ROOTS:
         return SITEMAP
     if root == "svg":
         return SVG
@@ -88,6 +105,9 @@ def sniff(data: bytes) -> Format:
         return HTML
     if re.match(r'\s*\{\s*"cells"\s*:', text):
         return NOTEBOOK
+    # In source code, `handlers[0](event)` is no link.
+    if extension_of(name):
+        return TEXT
     if _MARKDOWN_SIGN.search(text):
         return MARKDOWN
     if _HTML_SIGN.search(text):

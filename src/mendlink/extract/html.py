@@ -10,7 +10,7 @@ from turbohtml import Element
 
 from mendlink.extract.css import find_css_urls
 from mendlink.extract.dates import first_date, language_of
-from mendlink.extract.decoding import HTML_DECLARATION, decode
+from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_links
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import Lines
 from mendlink.extract.words import MAX_LINK_TEXT, link_text, opening
@@ -46,7 +46,11 @@ def extract_html(
     data: bytes | str, source: str, *, charset: str | None = None, with_text: bool = False, with_headings: bool = False
 ) -> Content:
     """`charset` is the label that came with the bytes, if any. HTML headings have no slugs, so few want them."""
-    text = _text_of(data, charset)
+    if not isinstance(data, str):
+        decoded = decode(data, HTML_DECLARATION, charset)
+        content = extract_html(decoded.text, source, with_text=with_text, with_headings=with_headings)
+        return without_garbled_links(content, decoded)
+    text = data.removeprefix("\ufeff")
     page = turbohtml.parse(text, allow_declarative_shadow_roots=False)
     ids = cast("list[str]", page.xpath("//@id") + page.xpath("//a/@name"))  # type: ignore[operator]
     head = _Head(page)
@@ -67,11 +71,8 @@ def extract_html(
 
 def opening_text(data: bytes | str, *, charset: str | None = None) -> str:
     """The opening words of the page's main prose, without its menus."""
-    return _prose(turbohtml.parse(_text_of(data, charset), positions=False))
-
-
-def _text_of(data: bytes | str, charset: str | None) -> str:
-    return data.removeprefix("\ufeff") if isinstance(data, str) else decode(data, HTML_DECLARATION, charset).text
+    text = data.removeprefix("\ufeff") if isinstance(data, str) else decode(data, HTML_DECLARATION, charset).text
+    return _prose(turbohtml.parse(text, positions=False))
 
 
 def _comments(text: str) -> Iterator[tuple[int, int]]:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.decoding import XML_DECLARATION, decode
+from mendlink.extract.formats import FEED_ROOTS
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.text import extract_text, is_list
 from mendlink.extract.words import link_text
@@ -16,7 +17,6 @@ from mendlink.model import Content, Kind, Occurrence
 MAX_SITEMAP_BYTES = 64 * 2**20
 MAX_SITEMAP_ENTRIES = 500_000
 
-ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
 _ENTRIES = ("url", "sitemap", "item", "entry")
 _ADDRESS_IN_TEXT = ("loc", "link", "comments", "content_loc", "thumbnail_loc", "player_loc", "icon", "logo")
 _ADDRESS_IN_ATTRIBUTE = {"link": "href", "enclosure": "url", "content": "url", "thumbnail": "url", "image": "href"}
@@ -53,7 +53,7 @@ def read_sitemap(data: bytes, source: str) -> Sitemap:
             else:
                 sitemap.pages.append(page)
             _check_count(len(sitemap.pages) + len(sitemap.sitemaps))
-    if reader.root.name not in ROOTS:
+    if reader.root.name not in FEED_ROOTS:
         raise ValueError(f"its root element is <{reader.root.name}>, not that of a sitemap or a feed")
     return sitemap
 

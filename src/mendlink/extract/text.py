@@ -9,6 +9,8 @@ from mendlink.extract.words import opening
 from mendlink.model import Content, Kind, Occurrence
 
 _ALONE = re.compile(r"[ \t]*+(https?://(?:[^\s,;]++|[,;](?!https?://|\s*$))++)[,;]?\s*", re.I)
+# XML names its namespaces and document types by URLs that nobody follows.
+_IDENTIFIER = re.compile(r"(?:xmlns(?::[\w.-]+)?=|[sS]chemaLocation=|//EN[\"']\s+|SYSTEM\s+)[\"']$")
 _SAMPLE_LINES = 200
 
 
@@ -41,6 +43,8 @@ def _in_prose(text: str, source: str) -> list[Occurrence]:
     found = []
     line, line_start, counted = 1, 0, 0
     for at, url in find_urls(text):
+        if text[at - 1 : at] in ("'", '"') and _IDENTIFIER.search(text, max(0, at - 100), at):
+            continue
         if ends := text.count("\n", counted, at):
             line, line_start = line + ends, text.rfind("\n", counted, at) + 1
         counted = at

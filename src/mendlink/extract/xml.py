@@ -1,5 +1,6 @@
 """XML as a stream of small trees with positions, so that a file of any size can be read."""
 
+import re
 import zlib
 from collections.abc import Container, Iterable, Iterator
 from xml.parsers import expat
@@ -101,11 +102,14 @@ class XmlReader:
 
 
 def in_chunks(text: str) -> Iterator[str]:
-    """A text for `XmlReader.read`. Servers often send white space before the declaration, which XML forbids."""
-    if (body := text.lstrip()).startswith("<?xml") and len(body) < len(text):
-        declaration, close, body = body.partition("?>")
-        text = text[: text.index("<")] + "".join(c if c in "\r\n" else " " for c in declaration + close) + body
-    return (text[start : start + CHUNK_BYTES] for start in range(0, len(text), CHUNK_BYTES))
+    return without_leading_space(text[start : start + CHUNK_BYTES] for start in range(0, len(text), CHUNK_BYTES))
+
+
+def without_leading_space(chunks: Iterator[str]) -> Iterator[str]:
+    """Servers often send white space before the declaration, which XML forbids; so that is blanked, moving nothing."""
+    first = next(chunks, "")
+    yield re.sub(r"\A\s+<\?xml\s[^>]*>", lambda found: re.sub(r"\S", " ", found[0]), first)
+    yield from chunks
 
 
 def gunzip(data: bytes, limit: int) -> bytes:

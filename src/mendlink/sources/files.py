@@ -62,6 +62,7 @@ def file_url(path: str) -> str:
 class Files:
     def __init__(self) -> None:
         self.working_folder = absolute(".")
+        self.aliases: dict[str, str] = {}  # How to show paths that stand for no file.
         self._listings: dict[str, Listing] = {}
         self._real_folders = set(ancestors(self.working_folder))
         self._folded: dict[str, dict[str, str]] = {}
@@ -127,8 +128,8 @@ class Files:
 
     def shown(self, path: str) -> str:
         """A path as reports give it: from the working folder."""
-        if path == self.working_folder:
-            return "."
+        if path in self.aliases or path == self.working_folder:
+            return self.aliases.get(path, ".")
         if is_within(self.working_folder, path):
             return "/".join(".." for _ in relative(self.working_folder, path).split("/"))
         folder, name = parent(path), path.rpartition("/")[2]

@@ -12,10 +12,10 @@ from urllib.parse import quote, unquote
 
 from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, Format, format_of
 from mendlink.extract.patches import Patch, extract_patched
+from mendlink.extract.slugs import github_slug, numbered
 from mendlink.judge import urls
 from mendlink.model import Content, Finding, Occurrence, Reason, Target
 from mendlink.sources.files import file_url, is_within, parent
-from mendlink.sources.slugs import github_slug, numbered
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mendlink.extract.formats import FORMATS, MARKDOWN, NOTEBOOK, RST, format_of
+from mendlink.extract.slugs import github_anchors, numbered
 from mendlink.model import Content, Reason
 from mendlink.sources.files import absolute, file_url, is_within, join, parent
 from mendlink.sources.project import FOUND, Place, Project
-from mendlink.sources.slugs import github_slug, numbered
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
@@ -35,7 +35,7 @@ class Repository(Project):
         return parent(path)
 
     def anchors_in(self, page: str, content: Content) -> Iterator[str]:
-        yield from content.ids
+        yield from github_anchors(content)
         format = format_of(page)
         if format is RST:
             from docutils.nodes import make_id
@@ -44,13 +44,6 @@ class Repository(Project):
             yield from numbered(make_id(heading.text) or "section" for heading in content.headings)
         if format is NOTEBOOK:
             yield from (heading.text.strip().replace(" ", "-") for heading in content.headings)
-        yield from (heading.id for heading in content.headings if heading.id)
-        # GitHub shows `{#id}` as part of the heading. Renderers differ on the space that an image or a tag leaves.
-        shown = [
-            heading.text + (f" {heading.id}" if heading.id and not heading.html else "") for heading in content.headings
-        ]
-        yield from numbered(map(github_slug, shown))
-        yield from numbered(github_slug(text.strip()) for text in shown)
         if page.rpartition("/")[2].lower() in _READMES:
             yield from ("readme", "readme-ov-file")
 

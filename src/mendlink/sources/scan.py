@@ -1,40 +1,120 @@
 """Files, folders and standard input, as documents with their links resolved."""
 
+import os
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
+from typing import IO
 
-from mendlink.extract.formats import format_of, sniff
+from mendlink.extract.formats import SNIFFED_BYTES, extension_of, format_of, is_export, is_feed, sniff
 from mendlink.model import Note, Problem, Scanned
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import join
+from mendlink.sources.notes import notes_on
 from mendlink.sources.parallel import load_all
-from mendlink.sources.workspace import Workspace
+from mendlink.sources.project import Project
+from mendlink.sources.workspace import BINARY, Workspace
 
 STDIN = "-"
 STDIN_SOURCE = "stdin"
 
+Found = Iterator[Scanned | Note | Problem]
 
-def scan(
-    inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False
-) -> Iterator[Scanned | Note | Problem]:
+
+def scan(inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False) -> Found:
     """Each document once, in a stable order; `with_text` keeps its opening words."""
     workspace = Workspace([name for name in inputs if name != STDIN], settings, with_text=with_text)
     yield from workspace.problems
-    paths = [path for path in workspace.paths if format_of(path) or path in workspace.named_files]
+    paths, exports = _sort_out(workspace)
+    projects: dict[Project, None] = {}
     workspace.contents.update(load_all(paths, workspace.load))
     for path in paths:
-        content = workspace.contents[path]
-        source = workspace.files.shown(path)
-        if isinstance(content, str):
-            yield Problem(source, f"cannot be read: {content}", fatal=path in workspace.named_files)
-            continue
-        yield from (Problem(source, problem) for problem in content.problems)
-        yield workspace.scanned(path, content)
-    for project in dict.fromkeys(map(workspace.project_of, paths)):
-        yield Note(project.describe())
+        yield from _scan_file(workspace, path, workspace.files.shown(path), projects)
+    for path in exports:
+        try:
+            with _open(path) as file:
+                yield from _scan_export(workspace, file.read(SNIFFED_BYTES), file, path, workspace.files.shown(path))
+        except OSError as error:
+            yield Problem(workspace.files.shown(path), f"cannot be read: {error.strerror or error}", fatal=True)
     if STDIN in inputs:
-        data = sys.stdin.buffer.read()
-        format = sniff(data)
-        path = join(workspace.files.working_folder, STDIN_SOURCE + format.extensions[0])
-        workspace.contents[path] = content = format.extract(format.decode(data).text, STDIN_SOURCE)
-        yield workspace.scanned(path, content, STDIN_SOURCE)
+        yield from _scan_stdin(workspace, projects)
+    yield from notes_on(workspace, list(projects))
+
+
+def _sort_out(workspace: Workspace) -> tuple[list[str], list[str]]:
+    """The files to read whole and those to stream. Where the name does not say which a file is, its start does."""
+    paths, exports = [], []
+    for path in workspace.paths:
+        # A look into a pipe would take its start away.
+        if format_of(path) or not os.path.isfile(path):
+            paths.append(path)
+            continue
+        try:
+            with _open(path) as file:
+                head = file.read(SNIFFED_BYTES)
+        except (OSError, EOFError, zlib.error):
+            paths.append(path)  # Reading it will fail too, and tell why.
+            continue
+        if is_export(head):
+            exports.append(path)
+        elif is_feed(head) or path in workspace.named_files:
+            paths.append(path)
+        else:
+            workspace.walker.other_formats[extension_of(path)] += 1
+    return paths, exports
+
+
+def _open(path: str) -> IO[bytes]:
+    if extension_of(path) != ".gz":
+        return open(path, "rb")
+    import gzip
+
+    return gzip.open(path)  # type: ignore[return-value]
+
+
+def _scan_file(workspace: Workspace, path: str, source: str, projects: dict[Project, None]) -> Found:
+    content = workspace.contents[path]
+    is_named = path in workspace.named_files
+    if content == BINARY and not is_named:
+        workspace.walker.leave_out(path, "binary files")
+    elif isinstance(content, str):
+        yield Problem(source, f"cannot be read: {content}", fatal=is_named)
+    else:
+        yield from (Problem(source, problem) for problem in content.problems)
+        scanned = workspace.scanned(path, content, source)
+        project = workspace.project_of(path)
+        # How local links are read is no news for a list of web links.
+        if project not in projects and (project in workspace.generators or _has_local_links(scanned)):
+            projects[project] = None
+        yield scanned
+
+
+def _has_local_links(scanned: Scanned) -> bool:
+    return any(target.url.startswith("file:") for target in scanned.targets)
+
+
+def _scan_export(workspace: Workspace, head: bytes, rest: IO[bytes], path: str, source: str) -> Found:
+    from mendlink.sources.exports import scan_export
+
+    return scan_export(head, rest, path, source, workspace.settings.base_url, with_text=workspace.with_text)
+
+
+def _scan_stdin(workspace: Workspace, projects: dict[Project, None]) -> Found:
+    if sys.stdin is None:
+        yield Problem(STDIN_SOURCE, "cannot be read: it is closed", fatal=True)
+        return
+    stream = sys.stdin.buffer
+    data = bytearray(stream.read(SNIFFED_BYTES))
+    if is_export(bytes(data)):
+        yield from _scan_export(workspace, bytes(data), stream, "", STDIN_SOURCE)
+        return
+    data += stream.read(2**20)
+    format = sniff(bytes(data))
+    while len(data) <= format.max_bytes and (chunk := stream.read(2**20)):
+        data += chunk
+    # Its local links are those of a file in the working folder.
+    path = join(
+        workspace.files.working_folder, STDIN_SOURCE + ("" if data[:2] == b"\x1f\x8b" else format.extensions[0])
+    )
+    workspace.adopt(path, STDIN_SOURCE, bytes(data))
+    yield from _scan_file(workspace, path, STDIN_SOURCE, projects)

@@ -5,7 +5,8 @@ from functools import cached_property
 from urllib.parse import quote
 
 from mendlink.extract.decoding import decode
-from mendlink.model import Content, Finding, Reason
+from mendlink.judge import urls
+from mendlink.model import Content, Finding, Reason, Target
 from mendlink.sources.files import ancestors, file_url, is_within, join, parent, relative
 from mendlink.sources.project import Place, Project
 from mendlink.sources.redirects import Redirects, paths_in_redirects_file
@@ -95,3 +96,15 @@ class BuiltSite(Project):
         except (OSError, ValueError):
             return Redirects()
         return Redirects(paths_in_redirects_file(text))
+
+
+class FetchedPage(Project):
+    """A page that has an address but no files around it, so that all its links are on the web."""
+
+    kind = "site"
+
+    def describe(self) -> str:
+        return f"Standard input is read as the page at {self.settings.base_url}."
+
+    def resolve(self, path: str, written: str, base: str | None = None) -> Target:
+        return urls.resolve(written, urls.join(self.settings.base_url or "", base or ""))

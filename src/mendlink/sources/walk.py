@@ -16,7 +16,7 @@ MAX_IGNORE_FILE_BYTES = 2**20
 
 _NEVER_WALKED = (".git", ".hg", ".svn")
 # These are read if their first element says that they are a sitemap, a feed or an export.
-_MAYBE_DOCUMENTS = (".xml", ".xml.gz", ".wxr", ".rdf")
+MAYBE_FEEDS = (".xml", ".xml.gz", ".wxr", ".rdf")
 
 
 class Rules(NamedTuple):
@@ -93,7 +93,7 @@ class Walker:
             path, is_folder = start + name, name in listing.folders
             if name in _NEVER_WALKED:
                 continue
-            if not is_folder and not format_of(name) and not name.lower().endswith(_MAYBE_DOCUMENTS):
+            if not is_folder and not format_of(name) and not name.lower().endswith(MAYBE_FEEDS):
                 self.other_formats[extension_of(name[1:]) or "no extension"] += 1
             elif any(exclusion.verdict(path, is_folder) for exclusion in exclusions):
                 self.leave_out(path, "matched by exclude_paths")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mendlink.extract.dates import date_in_name
-from mendlink.extract.decoding import Decoded
+from mendlink.extract.decoding import Decoded, without_garbled_links
 from mendlink.extract.formats import (
     CSS,
     HTML,
@@ -25,8 +25,10 @@ from mendlink.sources.detect import detect_projects, folders_around
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
 from mendlink.sources.project import Project
 from mendlink.sources.repository import Repository
-from mendlink.sources.site import INDEX_NAMES, BuiltSite
-from mendlink.sources.walk import Walker
+from mendlink.sources.site import INDEX_NAMES, BuiltSite, FetchedPage
+from mendlink.sources.walk import MAYBE_FEEDS, Walker
+
+BINARY = "it is a binary file"
 
 _IGNORED = Finding(Reason.IGNORED, "A comment in the document says to ignore it.")
 
@@ -49,23 +51,21 @@ class Workspace:
         self.problems: list[Problem] = self.walker.problems
         self.named_files: set[str] = set()
         self.contents: dict[str, Content | str] = {}  # What is in each file that was read, or why it could not be.
+        self._projects: dict[str, Project] = {}
         self._given_folders: list[str] = []
         self._defaults: dict[tuple[type[Project], str], Project] = {}
         self._default_of_folder: dict[tuple[bool, str], Project] = {}
         self.paths = list(dict.fromkeys(path for name in inputs for path in self._find(name)))
-        self.generators = self._detect()
+        self.generators: list[Project] = []
+        self.generators += self._detect()
+        self._projects.clear()  # A generator may have read files while it was being detected.
+        self._drop_second_names()
 
     def project_of(self, path: str) -> Project:
-        for project in self.generators:
-            if project.owns(path):
-                return project
-        is_site = self.settings.project == "site" or (
-            self.settings.project != "repository" and format_of(path) in (HTML, CSS, SVG, SITEMAP, None)
-        )
-        key = (is_site, parent(path))
-        if key not in self._default_of_folder:
-            self._default_of_folder[key] = self._default_project(*key)
-        return self._default_of_folder[key]
+        if path not in self._projects:
+            owner = next((project for project in self.generators if project.owns(path)), None)
+            self._projects[path] = owner or self._default_project_of(path)
+        return self._projects[path]
 
     def read(self, path: str, data: bytes | None = None) -> Reading:
         """Read a file, or `data` as if the file held it. Raises OSError, or ValueError with the cause."""
@@ -76,19 +76,30 @@ class Workspace:
             from mendlink.extract.xml import gunzip
 
             data = gunzip(data, MAX_DOCUMENT_BYTES)
-            format = sniff(data)
+            format = sniff(data, path)
+        if len(data) > format.max_bytes:
+            raise ValueError(f"it is larger than the limit of {format.max_bytes >> 20} MB")
         decoded = format.decode(data)
         if is_binary(decoded):
-            raise ValueError("it is a binary file")
+            raise ValueError(BINARY)
         if format is HTML and self.with_text:
             format = replace(HTML, options=(("with_text", True),))
-        content = self.project_of(path).extract(path, decoded.text, format)
+        content = without_garbled_links(self.project_of(path).extract(path, decoded.text, format), decoded)
         return Reading(format, decoded, content if self.with_text or not content.text else replace(content, text=""))
 
-    def load(self, path: str) -> Content | str:
+    def adopt(self, path: str, source: str, data: bytes) -> None:
+        """Take data that is in no file, such as standard input, as the content of `path`."""
+        self.files.aliases[path] = source
+        self.named_files.add(path)
+        self.contents[path] = self.load(path, data)
+        # A page that was fetched and piped in has no files around it, only an address.
+        if self.settings.base_url and not self.settings.root_dir:
+            self._projects[path] = FetchedPage(self, parent(path))
+
+    def load(self, path: str, data: bytes | None = None) -> Content | str:
         """What is in a file, or why it cannot be read."""
         try:
-            return self.read(path).content
+            return self.read(path, data).content
         except OSError as error:
             return error.strerror or str(error)
         except ValueError as error:
@@ -148,6 +159,16 @@ class Workspace:
             self.named_files.add(path)
             yield path
 
+    def _drop_second_names(self) -> None:
+        """A forge shows a symbolic link as a link, so a document that has two names is read under its real one."""
+        links = [path for path in self.paths if path.rpartition("/")[2] in self.files.listing(parent(path)).links]
+        paths = dict.fromkeys(self.paths) if links else {}
+        for path in links:
+            if isinstance(self.project_of(path), Repository) and absolute(os.path.realpath(path)) in paths:
+                del paths[path]
+                self.walker.leave_out(path, "symbolic links to files that are read")
+        self.paths = list(paths) if links else self.paths
+
     def _detect(self) -> list[Project]:
         starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files))])
         around = (folder for start in starts for folder in folders_around(self.files, start))
@@ -159,6 +180,16 @@ class Workspace:
                 projects.append(found)
         # A project inside another owns its own files.
         return sorted(projects, key=lambda project: -project.root.count("/"))
+
+    def _default_project_of(self, path: str) -> Project:
+        is_site = self.settings.project == "site" or (
+            self.settings.project != "repository"
+            and (format_of(path) in (HTML, CSS, SVG, SITEMAP) or path.lower().endswith(MAYBE_FEEDS))
+        )
+        key = (is_site, parent(path))
+        if key not in self._default_of_folder:
+            self._default_of_folder[key] = self._default_project(*key)
+        return self._default_of_folder[key]
 
     def _default_project(self, is_site: bool, folder: str) -> Project:
         given = min((top for top in self._given_folders if is_within(folder, top)), key=len, default=None)

@@ -1,0 +1,54 @@
+"""Streaming an export: each post is a document, and its links are web links."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO
+
+import webencodings
+
+from mendlink.extract.decoding import XML_DECLARATION, decode
+from mendlink.extract.exports import Export, StackExchange, WordPress
+from mendlink.extract.formats import xml_root
+from mendlink.extract.xml import CHUNK_BYTES, without_leading_space
+from mendlink.judge import urls
+from mendlink.model import Finding, Note, Problem, Reason, Scanned, Target
+
+# The dumps unpack into folders that are named for their sites.
+_SITE_FOLDER = re.compile(
+    r"(?:^|/)((?:[a-z0-9-]+\.)*(?:stackexchange|stackoverflow|superuser|serverfault|askubuntu|stackapps)\.com"
+    r"|(?:meta\.)?mathoverflow\.net)(?:-Posts)?/[^/]*$"
+)
+_NO_ADDRESS = Finding(
+    Reason.OUTSIDE_PROJECT, "It is relative to a site that the export does not name; give --base-url."
+)
+
+
+def scan_export(
+    head: bytes, rest: IO[bytes], path: str, source: str, base_url: str | None, *, with_text: bool
+) -> Iterator[Scanned | Note | Problem]:
+    """`head` is what was read of the stream to see that it is an export."""
+    opening = decode(head, XML_DECLARATION)
+    site = _SITE_FOLDER.search(path)
+    address = base_url.rstrip("/") + "/" if base_url else f"https://{site[1]}/" if site else None
+    kind: type[Export] = StackExchange if xml_root(opening.text) == "posts" else WordPress
+    export = kind(source, address, with_text=with_text)
+    chunks = chain([head], iter(lambda: rest.read(CHUNK_BYTES), b""))
+    text, _ = webencodings.iter_decode(chunks, webencodings.lookup(opening.encoding) or "utf-8")
+    count = 0
+    try:
+        for document, content in export.posts(without_leading_space(text)):
+            count += 1
+            base = urls.serialise(document.url) if document.url else None
+            yield Scanned(document, content.occurrences, [_target(link.written, base) for link in content.occurrences])
+    except (ValueError, OSError, EOFError, zlib.error) as error:
+        yield Problem(source, f"was read only as far as post {count:,}: {error}", fatal=count == 0)
+    others = f"; {export.left_out:,} other entries were left out" if export.left_out else ""
+    yield Note(f"{source} is read as {export.name}: {count:,} published post{'s' * (count != 1)}{others}.")
+
+
+def _target(written: str, base: str | None) -> Target:
+    if base is None and urls.scheme_of(written) is None and not written.startswith("//"):
+        return Target(written, _NO_ADDRESS)
+    return urls.resolve(written, base)

@@ -1,0 +1,31 @@
+"""Telling what was detected and what was not read, in a few lines however large the project is."""
+
+from collections.abc import Iterator, Sequence
+
+from mendlink.model import Note
+from mendlink.sources.project import Project
+from mendlink.sources.workspace import Workspace
+
+_NAMED = 3
+_PROJECTS_NAMED = 10
+
+
+def notes_on(workspace: Workspace, projects: Sequence[Project]) -> Iterator[Note]:
+    yield from (Note(project.describe()) for project in projects[:_PROJECTS_NAMED])
+    if others := [workspace.files.shown(project.root) for project in projects[_PROJECTS_NAMED:]]:
+        yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")
+    walker = workspace.walker
+    parts = [
+        f"{reason} ({_some(list(map(workspace.files.shown, paths)))})" for reason, paths in walker.left_out.items()
+    ]
+    if count := walker.other_formats.total():
+        extensions = [extension for extension, _ in walker.other_formats.most_common()]
+        parts.insert(
+            0, f"{count:,} {'file in another format' if count == 1 else 'files in other formats'} ({_some(extensions)})"
+        )
+    if parts:
+        yield Note(f"Not read: {'; '.join(parts)}.")
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
