@@ -15,7 +15,8 @@ _HTML_TAG = re.compile(r"<(?:br|p|a|b|i|hr|li|td|tr|img|div|span|sup)\b", re.I)
 _NEEDS_A_LOOK = re.compile(r"[()\[\]{}|]|[,;]https?://")
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _CLOSING_PUNCTUATION = ".,;:!?'’*"
-_NO_HOST = re.compile(r"https?://(?:[^\w\[{<$%\uf8f0]|$)", re.I)
+# Prose about URLs: `https://...`, `http://host:port/path`, `http://[server]/`, `http://%s/`.
+_NO_ADDRESS = re.compile(r"(?i)https?://(?:[^\w\[{<$\uf8f0]|$|\[[^\]:]*(?:\]|$)|(?:[^/?#@]*@)?+[^/?#:\[]*+:[a-z$%*\[])")
 
 
 def find_urls(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, str]]:
@@ -29,8 +30,8 @@ def find_urls(text: str, start: int = 0, end: int | None = None) -> Iterator[tup
             stop = blank.end()
         before = text[begin - 1] if begin else " "
         url = _without_punctuation(text[begin:stop], before)
-        # After `git+` or `x-`, the letters are the end of another scheme.
-        if not _NO_HOST.match(url) and not (before == "+" and text[begin - 2 : begin - 1].isalpha()):
+        # After `git+` the letters are the end of another scheme.
+        if not _NO_ADDRESS.match(url) and not (before == "+" and text[begin - 2 : begin - 1].isalpha()):
             yield begin, url
         start = max(stop, found.start() + 3)
 

@@ -52,7 +52,7 @@ def extract_html(
         return without_garbled_links(content, decoded)
     text = data.removeprefix("\ufeff")
     page = turbohtml.parse(text, allow_declarative_shadow_roots=False)
-    ids = cast("list[str]", page.xpath("//@id") + page.xpath("//a/@name"))  # type: ignore[operator]
+    ids = [element.attr("id") or "" for element in page.select("[id]")] + cast("list[str]", page.xpath("//a/@name"))
     head = _Head(page)
     content = Content(
         _occurrences(page, source, Lines(text)),
@@ -81,34 +81,22 @@ def _comments(text: str) -> Iterator[tuple[int, int]]:
 
 def _occurrences(page: turbohtml.Document, source: str, lines: Lines) -> list[Occurrence]:
     found: list[Occurrence] = []
-    styles: set[Element] = set()
-    # To mend misnested tags the parser copies an <a>, position and all; only its first copy moves forward.
-    latest = (0, 0)
-    anchors: set[tuple[int, int]] | None = None
+    seen: set[int] = set()
+    # This loop runs for every link of every page, so the common case is written out in it.
     for element, attribute, url in page.links():
-        position = element.position
-        if position is None:
-            position = _position_of_merged(element, lines)
+        line, column = element.position or _position_of_merged(element, lines)
         if attribute == "href" and element.tag == "a":
-            if position > latest:
-                latest = position
-            else:
-                anchors = anchors or {(old.line, old.column - 1) for old in found if old.kind is Kind.LINK}
-                if position in anchors:
-                    continue
-            if anchors is not None:
-                anchors.add(position)
-            text = element.text
-            # Most link texts are tidy already, and this loop runs for every link of every page.
-            if not text.isidentifier() or len(text) > MAX_LINK_TEXT:
-                text = link_text(text) or _label(element)
-            found.append(Occurrence(source, position[0], position[1] + 1, url, text))
+            # To mend misnested tags the parser copies an <a>, position and all.
+            if (key := line << 32 | column) not in seen:
+                seen.add(key)
+                text = " ".join(element.text[: 4 * MAX_LINK_TEXT].split())[:MAX_LINK_TEXT] or _label(element)
+                found.append(Occurrence(source, line, column + 1, url, text))
         elif attribute is None:
-            if element not in styles:
-                styles.add(element)
-                found += _in_style(source, lines, position)
+            if (key := line << 32 | column) not in seen:
+                seen.add(key)
+                found += _in_style(source, lines, lines.offset(line, column + 1))
         elif kind := _kind(element, attribute, url):
-            found.append(Occurrence(source, position[0], position[1] + 1, url, _label(element), kind))
+            found.append(Occurrence(source, line, column + 1, url, _label(element), kind))
     return found
 
 
@@ -138,11 +126,12 @@ def _kind(element: Element, attribute: str, url: str) -> Kind | None:
 
 def _label(element: Element) -> str:
     image = element.select_one("img[alt]") if element.tag == "a" else None
-    return link_text((image or element).attr("alt") or element.attr("aria-label") or element.attr("title") or "")
+    label = (image or element).attr("alt") or element.attr("aria-label") or element.attr("title")
+    return link_text(label) if label else ""
 
 
-def _in_style(source: str, lines: Lines, tag: tuple[int, int]) -> Iterator[Occurrence]:
-    start = lines.text.find(">", lines.offset(tag[0], tag[1] + 1)) + 1
+def _in_style(source: str, lines: Lines, tag: int) -> Iterator[Occurrence]:
+    start = lines.text.find(">", tag) + 1
     end = re.compile("</style|\\Z", re.I).search(lines.text, start)
     for at, url in find_css_urls(lines.text[start : end.start() if end else None]):
         yield Occurrence(source, *lines.position(start + at), url, "", Kind.EMBED)
@@ -154,9 +143,7 @@ def _heading(element: Element) -> Heading:
 
 def _is_shell(page: turbohtml.Document, ids: int) -> bool:
     body = page.select_one("body") if ids < 10 else None
-    if body is None or not body.select_one(":not(script)") or not page.select_one("script"):
-        return False
-    if body.select_one("p, h1, h2, h3, li, a[href]"):
+    if body is None or body.select_one("p, h1, h2, h3, li, a[href]") or not page.select_one("script"):
         return False
     hidden = sum(len(element.text.strip()) for element in body.select("script, style, noscript"))
     return len(" ".join(body.text.split())) - hidden < _SHELL_TEXT

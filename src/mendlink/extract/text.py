@@ -5,25 +5,28 @@ import re
 from mendlink.extract.bare import find_urls
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import with_line_feeds
-from mendlink.extract.words import opening
+from mendlink.extract.words import OPENING_LENGTH, opening
 from mendlink.model import Content, Kind, Occurrence
 
 _ALONE = re.compile(r"[ \t]*+(https?://(?:[^\s,;]++|[,;](?!https?://|\s*$))++)[,;]?\s*", re.I)
 # XML names its namespaces and document types by URLs that nobody follows.
 _IDENTIFIER = re.compile(r"(?:xmlns(?::[\w.-]+)?=|[sS]chemaLocation=|//EN[\"']\s+|SYSTEM\s+)[\"']$")
-_SAMPLE_LINES = 200
+_STARTS_WITH_URL = re.compile(r"\n[ \t]*+(?i:https?)://")
+_SAMPLE_LENGTH = 20_000
 
 
 def extract_text(text: str, source: str) -> Content:
     text = with_line_feeds(text)
     occurrences = _in_list(text, source) if is_list(text) else _in_prose(text, source)
-    return IgnoredLines(text).applied_to(Content(occurrences, text=opening(text[:20_000])))
+    return IgnoredLines(text).applied_to(Content(occurrences, text=opening(text[: 2 * OPENING_LENGTH])))
 
 
 def is_list(text: str) -> bool:
     """Whether most lines hold a URL and nothing else, comments aside."""
-    sample = text[: 200 * _SAMPLE_LINES].splitlines()[:_SAMPLE_LINES]
-    lines = [line for line in sample if line.strip() and not line.lstrip().startswith("#")]
+    sample = text[:_SAMPLE_LENGTH]
+    if not _STARTS_WITH_URL.search("\n" + sample):
+        return False
+    lines = [line for line in sample.splitlines() if line.strip() and not line.lstrip().startswith("#")]
     return 2 * sum(_ALONE.fullmatch(line) is not None for line in lines) > len(lines)
 
 

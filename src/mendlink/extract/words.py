@@ -9,4 +9,4 @@ def link_text(text: str) -> str:
 
 
 def opening(text: str) -> str:
-    return " ".join(text.split(None, OPENING_LENGTH)[:OPENING_LENGTH])[:OPENING_LENGTH]
+    return " ".join(text.split(None, OPENING_LENGTH // 2)[: OPENING_LENGTH // 2])[:OPENING_LENGTH]

@@ -6,6 +6,7 @@ also says `detect` and `owns`, and has a row in `generators.GENERATORS`.
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 from urllib.parse import quote, unquote
@@ -25,7 +26,7 @@ _ANCHOR_FOUND = Finding(Reason.OK, "The file and the anchor are there.")
 _HAS_ANCHORS = (HTML, MARKDOWN, MDX, NOTEBOOK, RST)
 # The top of the page, hash routes, parameters for a script, and line numbers.
 _NOT_AN_ANCHOR = re.compile(r"(?i:top)$|[/!?]|[\w.-]+=|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$")
-_PLAIN = re.compile(r"[\w./-]*")
+_PLAIN = re.compile(r"(?!//)[\w./-]{0,2000}+(?:#[\w.:-]{0,2000}+)?")
 _IN_FRAGMENT = "!#$%&'()*+,/:;=?@[\\]^{|}"
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*")
 
@@ -41,6 +42,24 @@ class Place(NamedTuple):
     page: str | None = None
 
 
+class _Page(dict[str, Target]):
+    """The targets that lead to the anchors of one page, each made when it is first asked for."""
+
+    def __init__(self, url: str, anchors: frozenset[str]) -> None:
+        self.url, self.anchors = url, anchors
+
+    def __missing__(self, anchor: str) -> Target:
+        target = self[anchor] = Target(_with_fragment(self.url, anchor), _ANCHOR_FOUND)
+        return target
+
+
+class _Memory(NamedTuple):
+    """What the documents of one scope share."""
+
+    targets: dict[str, Target]  # By destination.
+    pages: dict[str, _Page]  # By destination without its fragment.
+
+
 class Project:
     """Paths are those of `sources.files`. Hooks that get a `path` get that of the document with the link."""
 
@@ -54,9 +73,11 @@ class Project:
         is_web = address is not None and address.startswith(("http://", "https://"))
         self.address = re.split("[?#]", address)[0].rstrip("/") + "/" if address and is_web else None
         self.prefix = unquote(urls.path_of(self.address)) if self.address else "/"  # The path that the site is under.
-        self._targets: dict[tuple[str, str | None], dict[str, Target]] = {}
+        self._memories: defaultdict[tuple[str, str | None], _Memory] = defaultdict(lambda: _Memory({}, {}))
         self._places: dict[tuple[str, str], Place] = {}
-        self._at: dict[tuple[Place, str], Target] = {}
+        self._pages: dict[str, _Page] = {}
+        self._shared: dict[Target, Target] = {}
+        self._found: dict[str, Place] = {}
         self._anchors: dict[str, frozenset[str]] = {}
 
     # Hooks: finding the project
@@ -124,28 +145,33 @@ class Project:
 
     def resolve(self, path: str, written: str, base: str | None = None) -> Target:
         """Where a destination leads. Override it for destinations that only the generator understands."""
-        link, _, fragment = written.partition("#")
-        if not _PLAIN.fullmatch(link) or link.startswith("//") or base:
+        if base or not _PLAIN.fullmatch(written):
             return self._resolve_unusual(path, written, base)
-        if "{" in fragment and urls.is_placeholder(fragment):
-            return urls.resolve(written)
+        link, _, fragment = written.partition("#")
         return self.target(self._place(path, link), fragment)
 
     # What callers and hooks use
 
     def targets(self, path: str, links: Sequence[str], base: str | None = None) -> list[Target]:
         """`resolve` for all the links of a document, each worked out once a scope."""
-        known = self._targets.setdefault((self.scope(path), base), {})
-        own: dict[str, Target] = {}
+        known, pages = self._memories[self.scope(path), base]
         found = []
         for written in links:
             target = known.get(written)
             if target is None:
-                memory = own if written[:1] in "#? " else known
-                target = memory.get(written)
-                if target is None:
-                    target = memory[written] = self.resolve(path, written, base)
+                # Most links of a large site lead to one more anchor of a page that an earlier link has found.
+                link, _, fragment = written.partition("#")
+                page = pages.get(link)
+                if page is not None and fragment in page.anchors:
+                    target = page[fragment]
+                else:
+                    target = self.resolve(path, written, base)
+                if link[:1] not in "? ":  # Where the others lead depends on the document, not just on its scope.
+                    known[written] = target
+                if page is None and target.finding is _ANCHOR_FOUND and link[:1] not in ("?", " "):
+                    pages[link] = self._pages[target.url.partition("#")[0]]
             found.append(target)
+        pages.pop("", None)
         return found
 
     def anchors(self, page: str) -> frozenset[str]:
@@ -158,18 +184,21 @@ class Project:
 
     def target(self, place: Place, fragment: str = "") -> Target:
         """A place with a fragment as it is written, which is looked for among the page's anchors."""
-        target = self._at.get((place, fragment))
-        if target is None:
-            url, finding, page = place
-            if fragment:
-                url += "#" + (fragment if _PLAIN_FRAGMENT.fullmatch(fragment) else quote(fragment, safe=_IN_FRAGMENT))
-                if page and self.settings.anchors:
-                    finding = _ANCHOR_FOUND if fragment in self.anchors(page) else self._look_harder(page, fragment)
-            target = self._at[place, fragment] = Target(url, finding)
-        return target
+        url, finding, page = place
+        if fragment and page and self.settings.anchors:
+            if url not in self._pages:
+                self._pages[url] = _Page(url, self.anchors(page))
+            if fragment in self.anchors(page):
+                return self._pages[url][fragment]
+            finding = self._look_harder(page, fragment)
+        target = Target(_with_fragment(url, fragment), finding)
+        return self._shared.setdefault(target, target)
 
     def found(self, file: str) -> Place:
-        return Place(file_url(file), FOUND, file if format_of(file) in _HAS_ANCHORS else None)
+        place = self._found.get(file)
+        if place is None:
+            place = self._found[file] = Place(file_url(file), FOUND, file if format_of(file) in _HAS_ANCHORS else None)
+        return place
 
     def missing(self, file: str, detail: str | None = None) -> Place:
         return Place(file_url(file), Finding(Reason.MISSING_FILE, detail or self._why_missing(file)))
@@ -204,7 +233,7 @@ class Project:
         return place
 
     def _resolve_unusual(self, path: str, written: str, base: str | None) -> Target:
-        if _is_absolute(written):
+        if written.startswith(("https://", "http://")) or _is_absolute(written):
             return self._resolve_absolute(path, urls.resolve(written, self.address if written[:1] == "/" else None))
         if urls.is_placeholder(written) or len(written) > urls.MAX_URL_LENGTH:
             return urls.resolve(written)
@@ -246,6 +275,12 @@ class Project:
         if twin := self.files.in_other_case(file):
             return f"There is no {self.files.shown(file)}, only {self.files.shown(twin)}, and letter case matters."
         return f"There is no {self.files.shown(file)}."
+
+
+def _with_fragment(url: str, fragment: str) -> str:
+    if _PLAIN_FRAGMENT.fullmatch(fragment):
+        return f"{url}#{fragment}" if fragment else url
+    return f"{url}#{quote(fragment, safe=_IN_FRAGMENT, errors='replace')}"
 
 
 def _under_base(base: str, link: str) -> str:
