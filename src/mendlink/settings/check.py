@@ -46,7 +46,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     retries: Annotated[int, Meta(ge=0, le=10)] = 3
     retry_wait: Seconds = 1.0
     max_wait: Seconds = 60.0
-    host_interval: Seconds = 0.2
+    host_interval: Seconds | None = None
     host_concurrency: PositiveCount = 4
     concurrency: PositiveCount = 256
     hosts: dict[str, HostSettings] = {}
@@ -55,6 +55,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     # Crawling
     depth: Count | None = None
     max_pages: PositiveCount = 100_000
+    obey_robots: bool = True
     headers: tuple[str, ...] = ()
     cookies: tuple[str, ...] = ()
     basic_auth: str | None = None

@@ -1,0 +1,120 @@
+"""`check` and `check_async`, and the steps that they share with the command line."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, TypeAlias, TypedDict, Unpack
+
+from msgspec import structs
+
+from mendlink.model import Report
+from mendlink.run.session import Session
+from mendlink.settings.check import CheckSettings, ProjectKind
+from mendlink.settings.load import load
+
+Input: TypeAlias = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """Any setting of `check`. A duration is seconds, or text such as `"20h"`."""
+
+    config: Input
+    root_dir: Input
+    base_url: str
+    project: ProjectKind
+    exclude: Sequence[str]
+    exclude_paths: Sequence[str]
+    offline: bool
+    anchors: bool
+    soft_404: bool
+    soft_404_threshold: float
+    contact: str
+    timeout: float | str
+    retries: int
+    retry_wait: float | str
+    max_wait: float | str
+    host_interval: float | str
+    host_concurrency: int
+    concurrency: int
+    hosts: Mapping[str, Mapping[str, object]]
+    private: bool
+    allow_networks: Sequence[str]
+    depth: int
+    max_pages: int
+    obey_robots: bool
+    headers: Sequence[str]
+    cookies: Sequence[str]
+    basic_auth: str
+    cache: bool
+    cache_dir: Input
+    cache_max_age: float | str
+    confirm_after: float | str
+    fail_on: Sequence[Literal["broken", "unreachable", "unverified", "none"]]
+    baseline: Input
+    since: str
+
+
+def check(*inputs: Input | Iterable[Input], **options: Unpack[Options]) -> Report:
+    """Checks files, folders and URLs as `mendlink check` does; with no inputs, the working folder.
+
+    Options overrule `mendlink.toml` and `MENDLINK_*` variables. Raises `MendlinkError` if a setting is wrong or there
+    is nothing to read.
+    """
+    session = _begin(inputs, options)
+    session.read_files()
+    if session.needs_the_web:
+        from mendlink.run import loop, online
+
+        loop.run(online.ask_the_web(session))
+    return conclude(session)
+
+
+async def check_async(*inputs: Input | Iterable[Input], **options: Unpack[Options]) -> Report:
+    """`check`, without blocking the event loop, which on Windows must be a selector loop."""
+    import asyncio
+
+    from mendlink.run import online
+
+    session = await asyncio.to_thread(_begin, inputs, options)
+    await asyncio.to_thread(session.read_files)
+    if session.needs_the_web:
+        await online.ask_the_web(session)
+    return await asyncio.to_thread(conclude, session)
+
+
+def begin(inputs: Sequence[str], settings: CheckSettings, *, new_baseline: bool = False) -> Session:
+    """A session for these inputs. What would spoil the run at its end is found out now."""
+    from mendlink.adopt.lycheeignore import patterns
+
+    session = Session(inputs, structs.replace(settings, exclude=settings.exclude + patterns()))
+    if settings.baseline and not new_baseline:
+        from mendlink.adopt.baseline import read_baseline
+
+        read_baseline(settings.baseline)
+    if settings.since:
+        from mendlink.adopt.since import find_base
+
+        find_base(settings.since, session.inputs)
+    return session
+
+
+def conclude(session: Session, *, interrupted: bool = False, new_baseline: bool = False) -> Report:
+    settings = session.settings
+    report = session.report(interrupted=interrupted)
+    if settings.baseline:
+        from mendlink.adopt.baseline import apply_baseline, write_baseline
+
+        if new_baseline:
+            write_baseline(report, settings.baseline)
+        report = apply_baseline(report, settings.baseline)
+    if settings.since and not interrupted:
+        from mendlink.adopt.since import apply_since
+
+        report = apply_since(report, settings.since, session.inputs, settings)
+    return report
+
+
+def _begin(inputs: Iterable[Input | Iterable[Input]], options: Options) -> Session:
+    groups = ([item] if isinstance(item, str | os.PathLike) else item for item in inputs)
+    overrides = {key: value for key, value in options.items() if key != "config"}
+    config = os.fspath(options["config"]) if "config" in options else None
+    return begin([os.fspath(name) for group in groups for name in group], load(CheckSettings, overrides, config))

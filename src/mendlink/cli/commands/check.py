@@ -1,0 +1,46 @@
+"""`mendlink check`."""
+
+from typing import Any
+
+import click
+
+from mendlink.cli import options
+
+INTERRUPTED = 130
+
+
+@click.command("check", short_help="Find dead links in files, folders and live sites.")
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...", type=click.Path(allow_dash=True, readable=False))
+@options.reporting
+@options.checking
+@options.reading
+@click.option("--depth", metavar="N", help="Follow links this far from a URL; 0 checks that page's links only.")
+@click.option("--max-pages", metavar="N", help="Read at most this many pages of a site. [default: 100000]")
+@options.switch("--obey-robots/--no-obey-robots", "Leave pages unread that robots.txt disallows. [default: on]")
+@click.option("--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send to the crawled site only.")
+@click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the crawled site only.")
+@click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the crawled site only.")
+@click.option("--baseline", metavar="FILE", help="Fail only on what is not listed in this file.")
+@click.option("--write-baseline", is_flag=True, help="Write what fails now to the --baseline file.")
+@click.option("--since", metavar="REF", help="Fail only on what was broken since this git ref.")
+@options.config
+def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None:
+    """Find dead links in files, folders, standard input (-) and live sites; by default, in the working folder.
+
+    A URL is crawled within its host and path. Exit code 0: nothing fails. 1: links fail. 2: the job could not be done.
+    """
+    from mendlink import api
+    from mendlink.cli.output import plan_outputs, write_reports
+    from mendlink.cli.running import work_through
+    from mendlink.model import MendlinkError
+    from mendlink.settings.check import CheckSettings
+
+    settings = options.settings_from(CheckSettings, flags)
+    if write_baseline and not settings.baseline:
+        raise MendlinkError("--write-baseline needs --baseline FILE, to know where to write")
+    outputs = plan_outputs(settings.format, settings.output)
+    session = api.begin(inputs, settings, new_baseline=write_baseline)
+    finished = work_through(session)
+    report = api.conclude(session, interrupted=not finished, new_baseline=write_baseline)
+    write_reports(report, outputs, everything=settings.all)
+    raise click.exceptions.Exit(report.exit_code if finished else INTERRUPTED)

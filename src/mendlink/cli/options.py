@@ -1,0 +1,72 @@
+"""Flags that several commands share. Each is named after its setting, and is None unless it is given."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from msgspec import Struct
+
+F = TypeVar("F", bound=Callable[..., Any])
+S = TypeVar("S", bound="Struct")
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def switch(names: str, help: str) -> Callable[[Any], Any]:
+    return click.option(names, is_flag=True, default=None, help=help)
+
+
+config = click.option("--config", metavar="FILE", help="Read settings from this file, not mendlink.toml.")
+
+reading = together(
+    click.option("--root-dir", metavar="DIR", help="The folder that links starting with / lead to."),
+    click.option("--base-url", metavar="URL", help="The site's own address; links to it are checked locally."),
+    click.option("--project", metavar="KIND", help="Read as repository, site, mkdocs, hugo... [default: auto]"),
+    click.option("--exclude", metavar="REGEX", multiple=True, help="Skip links that match. Repeatable."),
+    click.option("--exclude-path", "exclude_paths", metavar="GLOB", multiple=True, help="Do not read these files."),
+)
+
+checking = together(
+    switch("--offline", "Check local links only."),
+    switch("--anchors/--no-anchors", "Look for each link's #fragment. [default: on]"),
+    switch("--soft-404/--no-soft-404", "Look for missing pages that say 200. [default: on]"),
+    switch("--cache/--no-cache", "Reuse a day-old ok, and keep history. [default: on]"),
+    click.option("--cache-dir", metavar="DIR", help="Where the cache is kept."),
+    click.option("--timeout", metavar="TIME", help="The longest wait for one request. [default: 30]"),
+    click.option("--retries", metavar="N", help="Further tries of a failure that may pass. [default: 3]"),
+    click.option("--host-interval", metavar="TIME", help="The gap between requests to one host. [default: 0.2]"),
+    click.option("--host-concurrency", metavar="N", help="Requests to one host at once. [default: 4]"),
+    click.option("--contact", metavar="URL", help="Tell hosts who is asking, in the User-Agent."),
+    switch("--private/--no-private", "Let your own files and URLs lead to private addresses. [default: on]"),
+    click.option("--fail-on", metavar="VERDICTS", multiple=True, help="Or none. [default: broken,unreachable]"),
+)
+
+reporting = together(
+    click.option("--format", "-f", multiple=True, help="terminal, json, csv, markdown, html, junit, sarif or github."),
+    click.option(
+        "--output", "-o", metavar="FILE", multiple=True, help="Write a report here; its name tells the format."
+    ),
+    switch("--all", "List what is fine too, and every place."),
+)
+
+
+def settings_from(kind: type[S], flags: dict[str, Any]) -> S:
+    """The settings, with the flags that were given on top. `flags` may hold `config`."""
+    from mendlink.report.text import printable
+    from mendlink.settings.load import load, stray_variables
+
+    given = {key: value for key, value in flags.items() if value is not None and value != () and key != "config"}
+    if "fail_on" in given:
+        given["fail_on"] = [name.strip().lower() for names in given["fail_on"] for name in names.split(",")]
+    for warning in stray_variables():
+        click.echo(f"mendlink: warning: {printable(warning)}", err=True)
+    return load(kind, given, flags.get("config"))

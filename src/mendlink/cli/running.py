@@ -1,0 +1,32 @@
+"""Taking a session through its steps, with a person watching."""
+
+import gc
+from functools import partial
+
+from mendlink.cli.progress import Progress
+from mendlink.report.text import counted
+from mendlink.run.session import Session
+
+
+def work_through(session: Session) -> bool:
+    """Reads the files and asks the web. False if Ctrl-C cut it short."""
+    # A run makes millions of objects that all live to its end; looking for garbage among them so often is waste.
+    gc.set_threshold(200_000, 50, 100)
+    try:
+        with Progress() as progress:
+            session.read_files()
+            if session.needs_the_web:
+                from mendlink.run import loop, online
+
+                loop.run(
+                    online.ask_the_web(session, tick=partial(_show, session, progress) if progress.is_shown else None)
+                )
+    except KeyboardInterrupt:
+        return False
+    return True
+
+
+def _show(session: Session, progress: Progress) -> None:
+    done, total = len(session.ledger.findings), session.to_check
+    words = f"{done:,} of {counted(total, 'web link')} in {counted(session.ledger.documents, 'document')}"
+    progress.show(done, total or None, f"{words}, {session.troubles:,} failing" if session.troubles else words)

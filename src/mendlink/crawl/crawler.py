@@ -1,0 +1,247 @@
+"""From a seed URL to every page of its site."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mendlink.crawl import scope as rules
+from mendlink.crawl.pages import scan_reply, targets_of
+from mendlink.crawl.scope import Scope
+from mendlink.crawl.seeds import parse_seed
+from mendlink.crawl.sitemaps import read_sitemaps
+from mendlink.engine.checker import Checker
+from mendlink.engine.screening import Screen
+from mendlink.judge import urls
+from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
+from mendlink.judge.holds import Robots
+from mendlink.judge.redirects import follow
+from mendlink.judge.visit import Visit
+from mendlink.model import Document, Kind, Note, Problem, Reason, Scanned, Verdict
+
+Emit = Callable[[Scanned | Note | Problem], None]
+
+_PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
+
+
+class _Cut(Enum):
+    DEPTH = auto()
+    PAGES = auto()
+    TRAP = auto()
+    ROBOTS = auto()
+    FAILED = auto()
+
+
+class _Trail(NamedTuple):
+    """How a page was reached: by how many links, the last so many of which only turned a calendar's leaf."""
+
+    depth: int = 0
+    calendar_steps: int = 0
+
+
+class Crawl:
+    """One seed's crawl. It fetches the site's own pages only; checking the links in what it emits is the caller's job.
+
+    A `Problem` with `incomplete` is emitted if pages may have been missed, and a `fatal` one if the seed is of no use.
+    `read` holds the URLs of the documents emitted, and can be shared by crawls that may overlap.
+    """
+
+    def __init__(
+        self, checker: Checker, screen: Screen, emit: Emit, *, with_text: bool = False, read: set[str] | None = None
+    ) -> None:
+        self._checker, self._screen, self._emit, self._with_text = checker, screen, emit, with_text
+        self._settings = checker.gateway.settings
+        self._read = set() if read is None else read
+        self._robots = Robots(Reply())
+        self._scope: Scope | None = None
+        self._private = False
+        self._asked: set[str] = set()
+        self._linked: set[str] = set()
+        self._reached: dict[str, str] = {}
+        self._cut: dict[str, _Cut] = {}
+        self._pages = 0
+        self._flying: dict[str, _Trail] = {}
+        self._next_level: dict[str, _Trail] = {}
+        self._settled = asyncio.Event()
+        self.orphans: list[str] = []
+
+    def is_awaited(self, link: str) -> bool:
+        """Whether the crawl will fetch this link's page in time, so that to check it now would ask for it twice."""
+        return link.partition("#")[0] in self._next_level
+
+    def is_own(self, url: str) -> bool:
+        return self._scope is not None and self._scope.is_on_host(url)
+
+    async def run(self, written: str) -> None:
+        parsed = parse_seed(written, self._settings)
+        if parsed is None:
+            return self._emit(Problem(urls.without_credentials(written), "is not a valid URL", fatal=True))
+        seed, credentials = parsed
+        self._scope = scope = Scope(seed)
+        await self._settle_in(seed, credentials)
+        visit = await self._checker.read(seed, trusted=True)
+        arrival = visit.arrival
+        if visit.finding.reason is not Reason.OK:
+            return self._emit(Problem(seed, f"cannot be crawled. {visit.finding.detail}", fatal=True))
+        if arrival is None or arrival.method == "HEAD":
+            return None  # Another seed's crawl has been here.
+        start, self._private = arrival.url, arrival.reply.private
+        if not scope.is_twin(start):
+            return self._emit(Problem(seed, f"redirects to another site; crawl {start} if that is meant", fatal=True))
+        scope.follow(start)
+        if urls.origin_of(start) != urls.origin_of(seed):
+            await self._settle_in(start, ())
+        self._asked |= {seed, start}
+        self._linked |= {seed, start}
+        self._pages = 1
+        origin = urls.origin_of(start)
+        if arrival.reply.is_html:
+            self._take(visit, _Trail())
+            await self._finish_levels()
+            if self._settings.depth is None:
+                guessed = list(dict.fromkeys([f"{origin}{scope.folder}sitemap.xml", f"{origin}/sitemap.xml"]))
+                await self._follow_sitemaps(self._robots.sitemaps, guessed)
+        elif "xml" in arrival.reply.media_type or "sitemap" in start:
+            await self._follow_sitemaps([start], [])
+            self.orphans.clear()
+        else:
+            return self._emit(Problem(seed, f"is {arrival.reply.media_type}, not a page with links", fatal=True))
+        return self._conclude(origin + scope.folder)
+
+    async def _settle_in(self, url: str, credentials: tuple[str, ...]) -> None:
+        gateway, manners = self._checker.gateway, self._checker.manners
+        gateway.treat_as_own(url)
+        self._screen.real_hosts.add(urls.host_of(url))
+        if credentials:
+            gateway.set_credentials(url, credentials)
+            # The seed's twin needs them too, and before its first page is asked for.
+            reached = (await manners.driver.run(follow(Request(url, "HEAD", trusted=True)))).url
+            port = urls.authority_of(reached).removeprefix(urls.host_of(reached))
+            same_port = urls.authority_of(url).removeprefix(urls.host_of(url)) == port
+            as_safe = reached.startswith("https") or not url.startswith("https")
+            if self._scope and self._scope.is_twin(reached) and same_port and as_safe:
+                gateway.set_credentials(reached, credentials)
+        self._robots = await manners.driver.run(manners.robots(urls.origin_of(url), trusted=True))
+
+    async def _finish_levels(self) -> None:
+        while self._flying or self._next_level:
+            if not self._flying:
+                level, self._next_level = self._next_level, {}
+                for url in sorted(level):
+                    self._fetch(url, level[url])
+            if self._flying:
+                self._settled.clear()
+                await self._checker.until(self._settled)
+
+    async def _follow_sitemaps(self, declared: list[str], guessed: list[str]) -> None:
+        assert self._scope
+        named: set[str] = set()
+        async for item in read_sitemaps(self._checker.manners.driver, self._scope, declared, guessed, self._private):
+            if isinstance(item, Problem):
+                self._emit(item)
+                continue
+            url, entries = item
+            pairs = zip(entries, targets_of(entries, url), strict=True)
+            inside = [(entry, target) for entry, target in pairs if target.finding or self._scope.holds(target.url)]
+            scanned = Scanned(Document(url, own=self._private), [e for e, _ in inside], [t for _, t in inside])
+            named |= self._offer(scanned, _Trail())
+            self._emit(scanned)
+        await self._finish_levels()
+        if not self._cut:
+            linked = self._linked | {self._reached[url] for url in self._linked if url in self._reached}
+            pages = {self._reached.get(url, url) for url in named - linked}
+            self.orphans = sorted((pages - linked) & self._read)
+
+    def _on_page(self, url: str, visit: Visit) -> None:
+        self._take(visit, self._flying.pop(url))
+        if visit.arrival and visit.arrival.redirects:
+            self._reached[url] = visit.arrival.url
+        if visit.finding.verdict is Verdict.UNREACHABLE or visit.finding.reason in _PASSING:
+            self._cut[url] = _Cut.FAILED
+        if not self._flying:
+            self._settled.set()
+
+    def _take(self, visit: Visit, trail: _Trail) -> None:
+        arrival = visit.arrival
+        if (
+            not arrival
+            or arrival.method == "HEAD"
+            or visit.finding.reason is not Reason.OK
+            or arrival.url in self._read
+        ):
+            return
+        url, reply = arrival.url, arrival.reply
+        assert self._scope
+        if not (self._scope.holds(url) if reply.is_html else reply.media_type == "text/css" and self.is_own(url)):
+            return
+        self._read.add(url)
+        self._asked.add(url)
+        if reply.cut_off:
+            self._emit(
+                Problem(url, f"was read only in part: it stalled, or is over the limit of {PAGE_BYTES >> 20} MB")
+            )
+        scanned = scan_reply(url, reply, own=self._private and reply.private, with_text=self._with_text)
+        self._linked |= self._offer(scanned, trail) - {url}
+        self._emit(scanned)
+
+    def _offer(self, scanned: Scanned, trail: _Trail) -> set[str]:
+        """Queues what is worth reading among a document's links, and gives all those on the site's own host."""
+        assert self._scope
+        own = set()
+        for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
+            url = target.url.partition("#")[0]
+            if target.finding or url in own or not self._scope.is_on_host(url):
+                continue
+            own.add(url)
+            if url not in self._asked and not self._screen.excluded(url):
+                self._consider(url, occurrence.kind, scanned.document.source, trail)
+        return own
+
+    def _consider(self, url: str, kind: Kind, page: str, trail: _Trail) -> None:
+        assert self._scope
+        is_stylesheet = rules.is_stylesheet(url, kind)
+        if not is_stylesheet and not (self._scope.holds(url) and rules.may_be_a_page(url)):
+            return
+        steps = trail.calendar_steps + 1 if rules.is_calendar_step(page, url) else 0
+        trail = _Trail(trail.depth + (not is_stylesheet), steps)
+        if cut := self._limit_on(url, trail):
+            self._cut[url] = cut
+            return
+        self._cut.pop(url, None)
+        self._asked.add(url)
+        self._pages += 1
+        if self._settings.depth is None or is_stylesheet:
+            self._fetch(url, trail)
+        else:
+            # Level by level, or a page could first be reached by a longer way than its shortest.
+            self._next_level[url] = trail
+
+    def _limit_on(self, url: str, trail: _Trail) -> _Cut | None:
+        if self._settings.obey_robots and not self._robots.allows(url):
+            return _Cut.ROBOTS
+        if rules.is_endless_path(url) or trail.calendar_steps > rules.MAX_CALENDAR_STEPS:
+            return _Cut.TRAP
+        if self._settings.depth is not None and trail.depth > self._settings.depth:
+            return _Cut.DEPTH
+        return _Cut.PAGES if self._pages >= self._settings.max_pages else None
+
+    def _fetch(self, url: str, trail: _Trail) -> None:
+        self._flying[url] = trail
+        self._checker.fetch(url, self._on_page, trusted=self._private)
+
+    def _conclude(self, where: str) -> None:
+        self._emit(Note(f"Crawled {where}; links that lead out of it are checked, not followed."))
+        why = {
+            _Cut.DEPTH: f"the limit --depth {self._settings.depth} cut the crawl",
+            _Cut.PAGES: f"the limit --max-pages {self._settings.max_pages} cut the crawl",
+            _Cut.TRAP: "a limit on endless paths and calendars cut the crawl",
+            _Cut.ROBOTS: "robots.txt forbids crawling (on your own site, pass --no-obey-robots)",
+            _Cut.FAILED: "the site did not answer properly",
+        }
+        for cut, count in sorted(Counter(self._cut.values()).items(), key=lambda pair: pair[0].value):
+            example = min(url for url, reason in self._cut.items() if reason is cut)
+            message = (
+                f"{why[cut]}: {count:,} linked page{'s were' if count > 1 else ' was'} not read, such as {example}"
+            )
+            self._emit(Problem(where, message, incomplete=cut is not _Cut.ROBOTS))

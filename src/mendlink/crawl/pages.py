@@ -1,0 +1,33 @@
+"""A fetched page or stylesheet, as a document with its links resolved."""
+
+from mendlink.crawl.scope import without_session_id
+from mendlink.extract.css import extract_css
+from mendlink.extract.decoding import CSS_DECLARATION, decode
+from mendlink.extract.html import extract_html
+from mendlink.judge import urls
+from mendlink.judge.exchange import Reply
+from mendlink.model import Document, Finding, Occurrence, Reason, Scanned, Target
+
+_IGNORED = Finding(Reason.IGNORED, "An inline comment says to ignore it.")
+
+
+def scan_reply(url: str, reply: Reply, *, own: bool, with_text: bool) -> Scanned:
+    if reply.is_html:
+        content = extract_html(reply.body, url, charset=reply.charset, with_text=with_text)
+    else:
+        content = extract_css(decode(reply.body, CSS_DECLARATION, reply.charset).text, url)
+    base = urls.join(url, content.base or "")
+    base = base if base and base.startswith(("http://", "https://")) else url
+    targets = targets_of(content.occurrences, base)
+    targets += [Target(target.url, _IGNORED) for target in targets_of(content.ignored, base)]
+    language = content.language or (reply.header("content-language") or "").partition(",")[0] or None
+    document = Document(url, url if reply.is_html else None, content.title, content.date, language, own, content.text)
+    return Scanned(document, content.occurrences + content.ignored, targets)
+
+
+def targets_of(occurrences: list[Occurrence], base: str) -> list[Target]:
+    known: dict[str, Target] = {}
+    for written in {occurrence.written for occurrence in occurrences}:
+        target = urls.resolve(written, base)
+        known[written] = target if target.finding else Target(without_session_id(target.url))
+    return [known[occurrence.written] for occurrence in occurrences]

@@ -1,0 +1,48 @@
+"""Finding and reading a site's sitemaps."""
+
+from collections import deque
+from collections.abc import AsyncIterator
+
+from mendlink.crawl.scope import Scope
+from mendlink.engine.driver import Driver
+from mendlink.extract.sitemap import MAX_SITEMAP_BYTES, read_sitemap
+from mendlink.judge import statuses, urls
+from mendlink.judge.exchange import ANY_TYPE, Request
+from mendlink.judge.redirects import follow
+from mendlink.model import Occurrence, Problem, Reason, Verdict
+
+MAX_SITEMAPS = 1_000
+
+
+async def read_sitemaps(
+    driver: Driver, scope: Scope, declared: list[str], guessed: list[str], trusted: bool
+) -> AsyncIterator[tuple[str, list[Occurrence]] | Problem]:
+    """Each sitemap's address with the pages that it names. One that was only guessed at need not exist."""
+    queue = deque(declared or guessed)
+    seen: set[str] = set()
+    while queue:
+        url = urls.serialise(queue.popleft())
+        if url is None or url in seen or not url.startswith("http") or not scope.is_twin(url):
+            continue
+        if len(seen) == MAX_SITEMAPS:
+            yield Problem(url, f"this sitemap and the rest were not read: the limit is {MAX_SITEMAPS:,}")
+            return
+        seen.add(url)
+        request = Request(url, trusted=trusted, limit=MAX_SITEMAP_BYTES + 1, other_types=ANY_TYPE)
+        arrival = await driver.run(follow(request))
+        finding = statuses.judge(url, arrival)
+        is_a_page = arrival.reply.is_html and b"<loc" not in arrival.reply.body[:10_000]
+        if not declared and url in guessed and finding.verdict is not Verdict.UNREACHABLE:  # noqa: SIM102
+            if finding.reason is not Reason.OK or is_a_page:
+                continue
+        if not arrival.succeeded:
+            message = f"the sitemap cannot be fetched. {finding.detail}"
+            yield Problem(url, message, incomplete=finding.verdict is not Verdict.BROKEN)
+            continue
+        try:
+            sitemap = read_sitemap(arrival.reply.body, url)
+        except ValueError as error:
+            yield Problem(url, f"the sitemap cannot be read: {error}")
+            continue
+        queue.extend(sitemap.sitemaps)
+        yield url, sitemap.pages

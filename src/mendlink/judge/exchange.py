@@ -1,0 +1,99 @@
+"""Requests, replies, and the steps that ask for them.
+
+Logic that needs several requests is a generator: it yields what it wants and is sent the answer, so it never touches a
+socket or a clock.
+"""
+
+import re
+from collections.abc import Callable, Generator, Hashable
+from typing import Any, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from mendlink.model import Finding
+
+T = TypeVar("T")
+
+GLANCE_BYTES = 1 << 20  # Enough to see what kind of page it is.
+PAGE_BYTES = 8 << 20  # For a page whose anchors or links are all needed.
+ANY_TYPE = ("",)
+
+_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
+
+
+class Request(Struct, frozen=True, gc=False):
+    """One request; redirects are never followed for it.
+
+    `trusted` says that the user chose this URL, so it may lead to a private address. At most `limit` bytes of the body
+    are read, after decompression, and only of HTML and media types that start with one of `other_types`. `hurry`
+    stops reading a body that trickles in. `last` says that no other request to this host follows from this one.
+    """
+
+    url: str
+    method: str = "GET"
+    trusted: bool = False
+    headers: tuple[str, ...] = ()
+    limit: int = GLANCE_BYTES
+    other_types: tuple[str, ...] = ()
+    hurry: bool = False
+    last: bool = False
+    timeout: float | None = None
+    body: bytes | None = None
+
+
+class Reply(Struct, frozen=True, gc=False):
+    """What came back. With a `failure` there was no HTTP reply, and the status is 0.
+
+    `head` holds the header lines, a character for each byte. `private` says that it came from a non-public address.
+    """
+
+    status: int = 0
+    head: str = ""
+    body: bytes = b""
+    cut_off: bool = False
+    latency_ms: int = 0
+    private: bool = False
+    failure: Finding | None = None
+
+    def header(self, name: str) -> str | None:
+        """The first value of the header with this lower-case name."""
+        start = self.head.lower().find(f"\n{name}:")
+        return None if start < 0 else self.head[start + len(name) + 2 :].partition("\n")[0].strip(" \t\r")
+
+    def headers(self, name: str) -> list[str]:
+        return re.findall(rf"\n{re.escape(name)}:[ \t]*([^\r\n]*)", self.head, re.IGNORECASE)
+
+    @property
+    def media_type(self) -> str:
+        return (self.header("content-type") or "").partition(";")[0].strip().lower()
+
+    @property
+    def charset(self) -> str | None:
+        found = _CHARSET.search(self.header("content-type") or "")
+        return found[1] if found else None
+
+    @property
+    def is_html(self) -> bool:
+        """Without a type a browser would sniff, so the body may be HTML then too."""
+        return self.media_type in ("text/html", "application/xhtml+xml", "")
+
+    @property
+    def length(self) -> int | None:
+        text = self.header("content-length") or ""
+        return int(text) if text.isdecimal() and len(text) < 19 else None
+
+
+class Pause(Struct, frozen=True):
+    """Wait, holding nothing."""
+
+    seconds: float
+
+
+class Once(Struct, frozen=True):
+    """The result of `steps()`, worked out once for all who ask with this key."""
+
+    key: Hashable
+    steps: Callable[[], Generator[Any, Any, Any]]
+
+
+Steps: TypeAlias = Generator[Request | Pause | Once, Any, T]

@@ -1,0 +1,59 @@
+"""How long a host asks to be left alone."""
+
+import contextlib
+
+from mendlink.judge.exchange import Reply
+
+MAX_CRAWL_DELAY = 10.0
+MAX_ROBOTS_BYTES = 512 << 10
+AGENT = "mendlink"
+
+
+def requested_wait(reply: Reply, now: float) -> float | None:
+    """The seconds that a 429, a 503 or GitHub's spent quota asks for. `now` is Unix time."""
+    if reply.header("x-ratelimit-remaining") == "0" and not reply.header("retry-after"):
+        reset = reply.header("x-ratelimit-reset") or ""
+        return max(0.0, float(reset) - now) if reset.isdecimal() and float(reset) > 1e9 else None
+    text = reply.header("retry-after")
+    if not text or reply.status == 403:
+        return None
+    if text.replace(".", "", 1).isdecimal():
+        return min(float(text), 1e9)
+    # The host's own clock, where it shows it, makes a date mean the same however wrong either clock is.
+    until = _unix_time(text)
+    return None if until is None else max(0.0, until - (_unix_time(reply.header("date") or "") or now))
+
+
+def _unix_time(text: str) -> float | None:
+    import email.utils
+
+    with contextlib.suppress(ValueError, OverflowError):
+        if parts := email.utils.parsedate_tz(text):
+            return email.utils.mktime_tz((*parts[:9], parts[9] or 0))
+    return None
+
+
+class Robots:
+    """A robots.txt. Anything but a 200 allows everything."""
+
+    def __init__(self, reply: Reply) -> None:
+        self._rules = None
+        if reply.status == 200 and reply.body:
+            from protego import Protego
+
+            self._rules = Protego.parse(reply.body.decode("utf-8-sig", "replace"))
+
+    @property
+    def crawl_delay(self) -> float:
+        if self._rules is None:
+            return 0.0
+        rate = self._rules.request_rate(AGENT)
+        delay = self._rules.crawl_delay(AGENT) or (rate.seconds / rate.requests if rate and rate.requests else 0.0)
+        return min(delay, MAX_CRAWL_DELAY) if delay > 0 else 0.0
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self._rules.sitemaps) if self._rules else []
+
+    def allows(self, url: str) -> bool:
+        return self._rules is None or self._rules.can_fetch(url, AGENT)

@@ -1,0 +1,23 @@
+"""What is known of one origin."""
+
+from msgspec import Struct
+
+from mendlink.judge.siblings import Section
+from mendlink.model import Finding
+
+
+class Host(Struct):
+    """`honest` holds the patterns of the sections where a made-up address gets an error status, as it should."""
+
+    honest: set[str] = set()
+    lies: bool = False
+    crawl_delay: float | None = None  # None until robots.txt has been read.
+    learned_at: float | None = None  # When the store first held the above.
+
+    # The rest holds for this run only.
+    links: int = 0
+    probed: list[Section] = []
+    answered: bool = False
+    setbacks: int = 0  # Requests in a row that got no reply, or 429.
+    exhausted: int = 0  # Links that used up their retries that way.
+    given_up: Finding | None = None

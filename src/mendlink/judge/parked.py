@@ -1,0 +1,48 @@
+"""Pages that a registrar or a freshly installed server shows where a site used to be."""
+
+import re
+
+from mendlink.judge.page import Page
+from mendlink.judge.urls import host_of
+from mendlink.model import Reason
+
+_SHORT_PAGE_WORDS = 300
+_MARKETS = r"(?:sedoparking\.com|parkingcrew\.net|bodis\.com|hugedomains\.com|afternic\.com|dan\.com|parklogic\.com)"
+_MARKET_HOST = re.compile(rf"(?:.*\.)?(?:{_MARKETS}|sedo\.com|forsale\.godaddy\.com)")
+_PARKING_CODE = re.compile(
+    rb"<html[^>]{0,300}\sdata-adblockkey\b|window\.LANDER_SYSTEM|location\.href\s*=\s*[\"']/lander[\"'?]"
+    rb"|\ssrc=[\"']?[^\"'\s>]{0,100}(?:adsense/domains/caf\.js|wsimg\.com/parking-lander|[/.]%b/)" % _MARKETS.encode()
+)
+_FOR_SALE = re.compile(
+    r"(?:this (?:domain(?: name)?|web ?(?:site|page))|(?:the domain (?:name )?)?[\w-]+(?:\.[\w-]+)+) "
+    r"(?:is|may be|might be|has) (?:for sale|available for (?:sale|purchase)|parked|expired)\b.{0,60}"
+    r"|buy this domain\W*|domain (?:is )?(?:for sale|parked|expired)\W*|parked domain\W*"
+    r"|diese domain (?:steht zum verkauf|kaufen).{0,40}|ce (?:nom de )?domaine est à vendre\W*"
+    r"|este dominio está (?:a la|en) venta\W*",
+    re.IGNORECASE,
+)
+_DEFAULT_TITLE = re.compile(
+    r"welcome to (?:nginx|openresty|tengine|centos)(?: on \w+)?!?|apache2 \w+ default page.*|it works!"
+    r"|(?:apache )?http server test page.*|test page for the (?:apache|nginx|http).*|iis windows(?: server)?|iis[78].*"
+    r"|caddy works!|default web ?site page|(?:web server's|domain) default page|default parallels plesk.*",
+    re.IGNORECASE,
+)
+
+
+def parked(asked: str, reached: str, body: bytes, page: Page | None) -> tuple[Reason, str] | None:
+    """Why the page is no site, if it is not."""
+    if reached != asked and _MARKET_HOST.fullmatch(host_of(reached)) and not _MARKET_HOST.fullmatch(host_of(asked)):
+        return Reason.PARKED, f"The domain is parked: it redirects to {host_of(reached)}."
+    if page is None:
+        return None
+    name = page.title or page.heading
+    if _DEFAULT_TITLE.fullmatch(name) and page.has_fewer_words_than(600 if "apache" in name.lower() else 200):
+        return Reason.DEFAULT_PAGE, f"The server shows its default page, “{name[:80]}”."
+    if not page.has_fewer_words_than(_SHORT_PAGE_WORDS):
+        return None
+    if _PARKING_CODE.search(body):
+        return Reason.PARKED, "The domain is parked: the page runs a parking service's code."
+    for text in page.title[:200], page.heading[:200]:
+        if _FOR_SALE.fullmatch(text) and page.has_fewer_words_than(150):
+            return Reason.PARKED, f"The domain is parked: the page says “{text[:80]}”."
+    return None

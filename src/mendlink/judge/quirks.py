@@ -1,0 +1,140 @@
+"""Sites whose pages do not tell the truth to a checker, and where to ask instead. One row of `QUIRKS` each."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+from urllib.parse import quote
+
+from msgspec import structs
+
+from mendlink.judge.exchange import ANY_TYPE, PAGE_BYTES, Request, Steps
+from mendlink.judge.host import Host
+from mendlink.judge.visit import Ask, Rules, Visit, persist, visit
+from mendlink.model import Reason
+
+
+class Quirk(NamedTuple):
+    name: str
+    pattern: re.Pattern[str]
+    visit: Callable[[re.Match[str], Ask, Host, Rules], Steps[Visit]]
+
+
+def _youtube(found: re.Match[str], ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+    watch = quote(f"https://www.youtube.com/watch?v={found[1]}", safe="")
+    arrival, finding = yield from persist(
+        Request(f"https://www.youtube.com/oembed?format=json&url={watch}"), host, rules
+    )
+    if finding.reason is not Reason.BOT_WALL:
+        match arrival.reply.status:
+            case 401:  # The owner only forbids embedding.
+                finding = arrival.finding(Reason.OK)
+            case 403:
+                finding = arrival.finding(Reason.LOGIN_WALL, "YouTube says that the video is private.")
+            case 400 | 404:
+                finding = arrival.finding(Reason.VIDEO_REMOVED, "YouTube has no such video, though its page says 200.")
+    return Visit(structs.replace(finding, redirects=()))
+
+
+def _vimeo(found: re.Match[str], ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+    # The link goes as it is: an unlisted video is found only with the hash that it carries.
+    request = Request(f"https://vimeo.com/api/oembed.json?url={quote(ask.url, safe='')}")
+    arrival, finding = yield from persist(request, host, rules)
+    if finding.reason is not Reason.BOT_WALL:
+        match arrival.reply.status:
+            case 403:  # The owner only forbids embedding.
+                finding = arrival.finding(Reason.OK)
+            case 404:
+                finding = arrival.finding(Reason.VIDEO_REMOVED, "Vimeo has no such public video.")
+    return Visit(structs.replace(finding, redirects=()))
+
+
+def _github(found: re.Match[str], ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+    repository, rest = found[1].removesuffix(".git"), found[2] or ""
+    if ask.anchors and (file := re.fullmatch(r"/blob/([^?]+\.(?:md|markdown))", rest, re.IGNORECASE)):
+        raw = yield from _github_markdown(f"https://raw.githubusercontent.com/{repository}/{file[1]}", host, rules)
+        if raw:
+            return raw
+    is_root = rest in ("", "/") and not ask.anchors and not ask.body
+    if rules.github_token and is_root and (known := (yield from _github_repository(repository, host, rules))):
+        return known
+    seen = yield from visit(ask, host, rules)
+    if rules.github_token and not is_root and seen.finding.reason is Reason.NOT_FOUND:
+        known = yield from _github_repository(repository, host, rules)
+        if known and known.arrival and re.search(rb'"private":\s*true', known.arrival.reply.body):
+            detail = "The repository is private, and its pages are shown only to those who sign in."
+            return Visit(structs.replace(seen.finding, reason=Reason.LOGIN_WALL, detail=detail))
+    if seen.ids is None or seen.arrival is None:
+        return seen
+    # A rendered file reaches the browser inside JSON, and comments and diffs are fetched by scripts.
+    embedded = re.findall(rb'user-content-[^"\\\s<>]+', seen.arrival.reply.body)
+    ids = {*seen.ids, *(name.decode(errors="replace") for name in embedded), "readme"}
+    rendered = embedded and re.fullmatch(r"/?|/(?:blob|tree|wiki)(?:/.*)?|/?\?.*", rest)
+    return structs.replace(seen, ids=_AnyCase(ids), blind=seen.blind if rendered else "GitHub adds anchors by script")
+
+
+def _github_markdown(raw_url: str, host: Host, rules: Rules) -> Steps[Visit | None]:
+    from mendlink.extract.markdown import extract_markdown
+    from mendlink.extract.slugs import github_anchors
+
+    request = Request(raw_url, headers=_github_headers(rules), limit=PAGE_BYTES, other_types=ANY_TYPE)
+    arrival, finding = yield from persist(request, host, rules)
+    if finding.reason is not Reason.OK or arrival.reply.cut_off:
+        return None
+    content = extract_markdown(arrival.reply.body.decode("utf-8-sig", "replace"), raw_url)
+    return Visit(structs.replace(finding, redirects=()), _AnyCase({*github_anchors(content), "readme"}))
+
+
+def _github_repository(repository: str, host: Host, rules: Rules) -> Steps[Visit | None]:
+    """What the API says, if it is to be believed; a bad token or a spent quota leaves it to the page."""
+    request = Request(
+        f"https://api.github.com/repos/{repository}", headers=_github_headers(rules), other_types=ANY_TYPE
+    )
+    arrival, finding = yield from persist(request, host, rules)
+    if finding.reason is Reason.NOT_FOUND:
+        finding = arrival.finding(Reason.NOT_FOUND, "GitHub has no such repository, or hides it from GITHUB_TOKEN.")
+    elif finding.reason is not Reason.OK:
+        return None
+    return Visit(structs.replace(finding, redirects=()), arrival=arrival)
+
+
+def _github_headers(rules: Rules) -> tuple[str, ...]:
+    return (f"Authorization: Bearer {rules.github_token}",) if rules.github_token else ()
+
+
+class _AnyCase(frozenset[str]):
+    """GitHub's script looks for the fragment in lower case too."""
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or super().__contains__(str(name).lower())
+
+
+_NOT_AN_OWNER = "about|advisories|apps|collections|enterprise|features|login|marketplace|orgs|security|settings|site"
+_NOT_AN_OWNER += (
+    "|sponsors|topics|trending|users|user-attachments|contact|solutions|resources|customer-stories|codespaces"
+)
+QUIRKS = (
+    Quirk(
+        "YouTube",
+        re.compile(
+            r"https?://(?:(?:www\.|m\.)?youtube(?:-nocookie)?\.com/(?:watch/?\?(?:.*&)?v=|embed/|shorts/|live/|v/)"
+            r"|youtu\.be/)(?!videoseries|live_stream)([\w-]+)"
+        ),
+        _youtube,
+    ),
+    Quirk("Vimeo", re.compile(r"https?://(?:(?:www\.)?vimeo\.com|player\.vimeo\.com/video)/\d+(?:[/?]|$)"), _vimeo),
+    Quirk(
+        "GitHub",
+        re.compile(rf"https?://(?:www\.)?github\.com/(?!(?:{_NOT_AN_OWNER})/)([\w-]+/[\w.-]+)([/?].*)?$"),
+        _github,
+    ),
+)
+_ANY = re.compile("|".join(quirk.pattern.pattern for quirk in QUIRKS))
+
+
+def steps_for(ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+    """The way to check this URL: its site's own, else the usual one."""
+    if _ANY.match(ask.url):
+        for quirk in QUIRKS:
+            if found := quirk.pattern.match(ask.url):
+                return quirk.visit(found, ask, host, rules)
+    return visit(ask, host, rules)

@@ -1,0 +1,106 @@
+"""Following a link to where a browser would end up."""
+
+from collections.abc import Callable
+from urllib.parse import quote
+
+from msgspec import Struct, structs
+
+from mendlink.judge import urls
+from mendlink.judge.cookies import Jar
+from mendlink.judge.exchange import Reply, Request, Steps
+from mendlink.judge.page import Page, read_page
+from mendlink.judge.walls import bot_wall
+from mendlink.model import Finding, Reason, Redirect
+
+MAX_REDIRECTS = 10
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_PRINTABLE_ASCII = "".join(map(chr, range(0x20, 0x7F)))
+
+
+class Arrival(Struct, frozen=True, gc=False):
+    """The end of a chain. `url` is the last one asked for; `fault` says why the chain could not go on from there.
+
+    `page` is there if a body was read and is HTML. `own_fragment` says that a redirect chose its own anchor.
+    """
+
+    url: str
+    method: str
+    reply: Reply
+    redirects: tuple[Redirect, ...] = ()
+    latency_ms: int = 0
+    page: Page | None = None
+    fault: Finding | None = None
+    own_fragment: bool = False
+
+    @property
+    def succeeded(self) -> bool:
+        return 200 <= self.reply.status < 300 and self.fault is None
+
+    def finding(self, reason: Reason, detail: str = "") -> Finding:
+        return Finding(reason, detail, self.reply.status or None, self.redirects, self.latency_ms)
+
+
+def follow(request: Request, known: Callable[[str], Reply | None] | None = None) -> Steps[Arrival]:
+    """Follows redirects and immediate meta refreshes. `known` may stand in for a hop that was fetched before."""
+    reply: Reply = yield request
+    if reply.status == 200 and request.method == "HEAD":
+        return Arrival(request.url, "HEAD", reply, (), reply.latency_ms)
+    first, jar, cookies = request, Jar(), ""
+    hops: list[Redirect] = []
+    seen: set[tuple[str, str]] = set()
+    latency, own_fragment, fault = 0, False, None
+    while True:
+        url, method = request.url, request.method
+        seen.add((url, cookies))
+        latency += reply.latency_ms
+        has_page = method == "GET" and reply.status not in _REDIRECTS and not reply.failure and reply.is_html
+        page = read_page(reply) if has_page else None
+        onward = _onward(url, reply, page)
+        if onward is None or isinstance(onward, Finding):
+            fault = onward
+            break
+        onward, _, fragment = onward.partition("#")
+        own_fragment = own_fragment or bool(fragment)
+        jar.keep(url, reply.headers("set-cookie"))
+        cookies = jar.header_for(onward)
+        if (onward, cookies) in seen and page is not None:
+            break  # A page that reloads itself is still there to be read.
+        hops.append(Redirect(reply.status, urls.without_credentials(onward)))
+        if (onward, cookies) in seen:
+            fault = Finding(Reason.REDIRECT_LOOP, f"It redirects in a circle, back to {hops[-1].url}.")
+            break
+        if len(hops) > MAX_REDIRECTS:
+            fault = Finding(Reason.TOO_MANY_REDIRECTS, f"It still redirects after {MAX_REDIRECTS} hops.")
+            break
+        headers = first.headers if urls.origin_of(onward) == urls.origin_of(first.url) else ()
+        request = structs.replace(
+            request,
+            url=onward,
+            trusted=request.trusted and reply.private,
+            headers=(*headers, f"Cookie: {cookies}") if cookies else headers,
+        )
+        if known and (earlier := known(onward)):
+            request, reply = structs.replace(request, method="HEAD"), earlier
+        else:
+            reply = yield request
+    return Arrival(url, method, reply, tuple(hops), latency, page, fault, own_fragment)
+
+
+def _onward(url: str, reply: Reply, page: Page | None) -> str | Finding | None:
+    """Where the reply sends a reader, or why it sends them nowhere; None if they stay."""
+    base = url
+    if reply.status in _REDIRECTS:
+        location = quote(reply.header("location") or "", _PRINTABLE_ASCII, "latin-1")
+        if not location:
+            return Finding(Reason.BAD_REDIRECT, f"The server answers {reply.status} but names no new address.")
+    elif reply.status == 200 and page and page.refresh and not bot_wall(reply, page):
+        location = page.refresh
+        base = urls.join(url, page.base or "") or url
+    else:
+        return None
+    onward = urls.join(base, location) if len(location) <= urls.MAX_URL_LENGTH else None
+    if onward and onward.startswith(("http://", "https://")):
+        return onward
+    what = "is not a web address" if onward else "is not a valid URL"
+    return Finding(Reason.BAD_REDIRECT, f"It redirects to {urls.without_credentials(location)[:200]}, which {what}.")

@@ -1,0 +1,93 @@
+"""Made-up addresses that a host should treat as it would treat a link, were the link dead."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+from mendlink.judge import urls
+
+_INDEX = re.compile(r"(?:index|default)\.\w+", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,4}$")
+_DECORATION = re.compile(r"(?:utm_\w+|ref\w*|\w*clid|mc_\w+|_\w+|source|src|via|from|si|lang\w*|hl|locale|amp)(?:=.*)?")
+_NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p|page|title|article|post|item|name|slug|q|s)=|=\d+(?:&|$)", re.IGNORECASE)
+
+
+class Section(NamedTuple):
+    """A family of addresses: `pattern` has `{}` wherever they differ."""
+
+    origin: str
+    pattern: str
+    numeric: bool = False
+
+    def made_up(self, which: int) -> tuple[str, str]:
+        """An address in the section that nobody has used, and the word in it that was made up."""
+        number = int.from_bytes(hashlib.blake2b(f"{self}{which}".encode(), digest_size=8).digest())
+        # Ids stay below 2**31, where a database's column would overflow into another kind of error.
+        word = str(10**9 + number % 10**9) if self.numeric else _letters(number)
+        return self.origin + self.pattern.replace("{}", word), word
+
+
+def is_home(url: str) -> bool:
+    path = urls.path_of(url)
+    return path == "/" or _INDEX.fullmatch(path, 1) is not None
+
+
+def path_section(url: str) -> Section:
+    """The same folder and extension. A folder's index stands for the folder, so its siblings are other folders."""
+    folder, _, name = urls.path_of(url).rpartition("/")
+    ending = ""
+    if not name or _INDEX.fullmatch(name):
+        ending = "/" + name
+        folder, _, name = folder.rpartition("/")
+    elif extension := _EXTENSION.search(name):
+        name, ending = name[: extension.start()], extension[0]
+    return Section(_origin(url), f"{folder}/{{}}{ending}", name.isdigit())
+
+
+def query_section(url: str) -> Section | None:
+    """The same path with other values, unless the query only says where the reader came from or the like."""
+    path, _, query = urls.target_of(url).partition("?")
+    pairs = [pair.partition("=") for pair in query.split("&") if pair and not _DECORATION.fullmatch(pair)]
+    if not pairs:
+        return None
+    pattern = "&".join(f"{name}={{}}" if equals else "{}" for name, equals, _ in pairs)
+    return Section(_origin(url), f"{path}?{pattern}", any(value.isdigit() for _, _, value in pairs))
+
+
+def parent_section(url: str) -> Section | None:
+    """The same last part under another parent: the nearest that looks like an id, else the nearest but a top one."""
+    parts = path_section(url).pattern.split("/")
+    parents = range(next(n for n, part in enumerate(parts) if "{}" in part) - 1, 0, -1)
+    chosen = next((n for n in parents if re.search(r"\d|\.", parts[n])), parents[0] if len(parents) > 1 else None)
+    if chosen is None:
+        return None
+    numeric = parts[chosen].isdigit()
+    parts[chosen] = "{}"
+    return Section(_origin(url), "/".join(parts), numeric)
+
+
+def query_names_a_page(url: str) -> bool:
+    return _NAMES_A_PAGE.search(url) is not None
+
+
+def same_place(one: str, other: str) -> bool:
+    """Whether two addresses differ only as a host's tidying would make them."""
+    return _tidied(one) == _tidied(other)
+
+
+def is_within(url: str, folder: str) -> bool:
+    return _tidied(url).startswith(_tidied(folder) + "/")
+
+
+def _tidied(url: str) -> str:
+    path = re.sub(r"(?:/(?:index|default))?\.(?:html?|php|aspx?)$", "", urls.path_of(url).lower())
+    return urls.host_of(url).removeprefix("www.") + path.rstrip("/")
+
+
+def _origin(url: str) -> str:
+    """With the link's credentials, without which every probe would be turned away."""
+    return "/".join(url.split("/", 3)[:3])
+
+
+def _letters(number: int) -> str:
+    return "".join("bcdfghjklmnpqrstvwxz"[number // 20**place % 20] for place in range(12))

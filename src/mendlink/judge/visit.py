@@ -1,0 +1,127 @@
+"""One URL, from its first request to its verdict."""
+
+from collections.abc import Callable, Container, Set
+from urllib.parse import unquote
+
+from msgspec import Struct, structs
+
+from mendlink.judge import siblings, statuses
+from mendlink.judge.anchors import has_anchor
+from mendlink.judge.exchange import GLANCE_BYTES, PAGE_BYTES, Pause, Reply, Request, Steps
+from mendlink.judge.host import Host
+from mendlink.judge.redirects import Arrival, follow
+from mendlink.judge.soft404 import Inquiry
+from mendlink.model import Finding, Reason, Verdict
+from mendlink.settings.check import CheckSettings
+
+STUB_BYTES = 1024
+
+
+class Ask(Struct, gc=False):
+    """A URL without its fragment, and what is wanted of it.
+
+    `anchors` asks for its ids, and `body` for the whole page or stylesheet.
+    """
+
+    url: str
+    trusted: bool
+    anchors: bool = False
+    body: bool = False
+
+
+class Visit(Struct, frozen=True, gc=False):
+    """What was found at a URL. `ids` is None where no fragment can fail. `blind` says why ids may have gone unseen."""
+
+    finding: Finding
+    ids: Set[str] | None = None
+    blind: str = ""
+    arrival: Arrival | None = None
+
+    def finding_for(self, anchor: str | None) -> Finding:
+        if anchor is None or self.ids is None or has_anchor(self.ids, anchor):
+            return self.finding
+        name = unquote(anchor)[:200]
+        if self.blind:
+            detail = f"The page is there, but #{name} was not seen: {self.blind}."
+            return structs.replace(self.finding, reason=Reason.UNSEEN_ANCHOR, detail=detail)
+        detail = f"The page is there, but has no #{name}."
+        return structs.replace(self.finding, reason=Reason.MISSING_ANCHOR, detail=detail)
+
+
+class Rules(Struct, frozen=True):
+    """What visits need to know beyond their own URL."""
+
+    settings: CheckSettings
+    accepted: Callable[[str], Container[int]]
+    known: Callable[[str], Reply | None] | None = None
+    github_token: str | None = None
+
+
+def visit(ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+    settings, url = rules.settings, ask.url
+    whole = ask.anchors or ask.body
+    at_once = whole or (settings.soft_404 and siblings.is_home(url))
+    limit = PAGE_BYTES if whole else GLANCE_BYTES
+    types = ("text/css",) if ask.body else ()
+    last = not settings.soft_404 and not ask.body
+    request = Request(url, "GET" if at_once else "HEAD", ask.trusted, (), limit, types, not whole, last)
+    arrival, finding = yield from persist(request, host, rules)
+
+    if settings.soft_404 and finding.reason is Reason.OK and arrival.reply.is_html:
+        head_failed = not at_once and arrival.method == "GET"
+        inquiry = Inquiry(url, ask.trusted, host, settings.soft_404_threshold, "GET" if head_failed else "HEAD")
+        if not at_once and arrival.method == "HEAD" and _may_be_hollow(arrival):
+            arrival, finding = yield from _read(request, host, rules)
+        if finding.reason is Reason.OK and (yield from inquiry.needs_page(arrival)) and arrival.method == "HEAD":
+            arrival, finding = yield from _read(request, host, rules)
+        if finding.reason is Reason.OK:
+            finding = (yield from inquiry.decide(arrival)) or finding
+    if not whole:
+        return Visit(finding)
+    return _with_ids(arrival, finding)
+
+
+def persist(request: Request, host: Host, rules: Rules) -> Steps[tuple[Arrival, Finding]]:
+    """Asks until the answer can be believed: with GET if HEAD fails, and again while the failure may pass."""
+    url, settings, retries = request.url, rules.settings, 0
+    while True:
+        arrival = yield from follow(request, rules.known)
+        finding = statuses.judge(url, arrival, rules.accepted(arrival.url))
+        reason = finding.reason
+        if reason is Reason.OK or reason is Reason.BLOCKED_ADDRESS or reason is Reason.ACCEPTED_STATUS:
+            return arrival, finding
+        if request.method == "HEAD" and reason is not Reason.RATE_LIMITED:
+            request = structs.replace(request, method="GET")
+            continue
+        may_pass = reason.verdict is Verdict.UNREACHABLE or reason is Reason.OUR_FAULT or arrival.reply.status == 429
+        if not may_pass or reason is Reason.BOT_WALL or host.given_up:
+            return arrival, finding
+        if retries == settings.retries:
+            host.exhausted += host.setbacks > 0
+            return arrival, finding
+        yield Pause(settings.retry_wait * 2**retries)
+        retries += 1
+
+
+def _may_be_hollow(arrival: Arrival) -> bool:
+    """Tiny HTML may be a stub that redirects, and a home page may be parked."""
+    return 0 < (arrival.reply.length or 0) <= STUB_BYTES or siblings.is_home(arrival.url)
+
+
+def _read(request: Request, host: Host, rules: Rules) -> Steps[tuple[Arrival, Finding]]:
+    """GET overrules HEAD, so no earlier answer may stand in for it."""
+    return persist(structs.replace(request, method="GET"), host, structs.replace(rules, known=None))
+
+
+def _with_ids(arrival: Arrival, finding: Finding) -> Visit:
+    page = arrival.page
+    if page is None or arrival.own_fragment or finding.reason is not Reason.OK:
+        return Visit(finding, arrival=arrival)
+    if not arrival.reply.media_type and not arrival.reply.body.lstrip().startswith(b"<"):
+        return Visit(finding, arrival=arrival)
+    blind = ""
+    if arrival.reply.cut_off:
+        blind = f"the page was cut off after {len(arrival.reply.body):,} bytes"
+    elif page.scripts and page.empty_app_root:
+        blind = "a script builds the page"
+    return Visit(finding, page.ids, blind, arrival)

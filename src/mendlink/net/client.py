@@ -1,0 +1,192 @@
+"""One request at a time over libcurl, guarded at the socket."""
+
+import os
+import socket
+import time
+from collections.abc import Callable, Sequence
+
+import pycurl
+
+from mendlink.judge.exchange import Reply, Request
+from mendlink.judge.urls import target_of
+from mendlink.model import Finding
+from mendlink.net import failures
+from mendlink.net.guard import is_public
+from mendlink.net.multi import IDLE_SECONDS, Multi
+
+ACCEPT = "Accept: text/html,application/xhtml+xml,*/*;q=0.8"
+_HURRY_SECONDS = 3.0
+_WORTH_DRAINING = 16 << 10  # Reading this much is cheaper than losing the connection.
+_STOP = -1
+
+
+class Client:
+    """A pool of connections, every one of which `allows` has passed.
+
+    A kept-alive connection is not judged again, so requests with different rights need different clients. `resolve`
+    holds libcurl's `host:port:address` entries, which stand in for the resolver.
+    """
+
+    def __init__(
+        self,
+        allows: Callable[[str], bool],
+        user_agent: str,
+        timeout: float,
+        max_connections: int,
+        resolve: Sequence[str] = (),
+    ) -> None:
+        self.allows, self.user_agent, self.timeout, self.resolve = allows, user_agent, timeout, resolve
+        self._multi = Multi(max_connections, self._finished)
+        self._spare: list[_Transfer] = []
+        self._busy: dict[pycurl.Curl, _Transfer] = {}
+
+    def start(
+        self, request: Request, headers: tuple[str, ...], close: bool, proxy: str, done: Callable[[Reply], None]
+    ) -> None:
+        transfer = self._spare.pop() if self._spare else _Transfer(self)
+        transfer.prepare(request, headers, close, proxy, done)
+        self._busy[transfer.curl] = transfer
+        self._multi.add(transfer.curl)
+
+    def close(self) -> None:
+        self._multi.close()
+        for transfer in [*self._spare, *self._busy.values()]:
+            transfer.curl.close()
+        self._spare.clear()
+        self._busy.clear()
+
+    def _finished(self, curl: pycurl.Curl, code: int, message: str) -> None:
+        transfer = self._busy.pop(curl)
+        reply, done = transfer.conclude(code, message)
+        self._spare.append(transfer)
+        done(reply)
+
+
+class _Transfer:
+    """An easy handle that is used again and again; options are set only when they change."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._lines: list[bytes] = []
+        self._chunks: list[bytes] = []
+        self._options: tuple[object, ...] = ()
+        self._request = Request("")
+        self._done: Callable[[Reply], None] | None = None
+        self._proxy = ""
+        self._size = self._limit = 0
+        self._deadline: float | None = None
+        self._veto: Finding | None = None
+        self._connected = False
+        self.curl = curl = pycurl.Curl()
+        curl.setopt(pycurl.NOSIGNAL, True)
+        curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
+        curl.setopt(pycurl.USERAGENT, client.user_agent.encode())
+        curl.setopt(pycurl.ACCEPT_ENCODING, "")
+        curl.setopt(pycurl.NOPROXY, "")
+        curl.setopt(pycurl.MAXAGE_CONN, IDLE_SECONDS)
+        curl.setopt(pycurl.WRITEFUNCTION, self._on_body)
+        curl.setopt(pycurl.OPENSOCKETFUNCTION, self._open_socket)
+        # The default offers a post-quantum key share, which costs a third of a handshake and protects no secret here.
+        curl.setopt(pycurl.SSL_EC_CURVES, "X25519:P-256:P-384:P-521")
+        curl.setopt(pycurl.CAINFO, os.fsencode(_trusted_certificates()))
+        # With a folder of certificates set as well, libcurl would read the file again for every connection.
+        curl.unsetopt(pycurl.CAPATH)
+        if client.resolve:
+            curl.setopt(pycurl.RESOLVE, list(client.resolve))
+
+    def prepare(
+        self, request: Request, headers: tuple[str, ...], close: bool, proxy: str, done: Callable[[Reply], None]
+    ) -> None:
+        self._request, self._done = request, done
+        options = (request.method, request.body, request.timeout, headers, close, proxy)
+        if options != self._options:
+            self._options, self._proxy = options, proxy
+            self._set_options(request, headers, close)
+        url = request.url
+        self.curl.setopt(pycurl.URL, url)
+        # libcurl would respell the path; a plain-HTTP proxy needs the whole URL, which libcurl then writes.
+        if proxy:
+            self.curl.unsetopt(pycurl.REQUEST_TARGET)
+        else:
+            self.curl.setopt(pycurl.REQUEST_TARGET, target_of(url))
+
+    def _set_options(self, request: Request, headers: tuple[str, ...], close: bool) -> None:
+        curl = self.curl
+        curl.setopt(pycurl.HTTPGET, True)
+        if request.method == "HEAD":
+            curl.setopt(pycurl.NOBODY, True)
+        elif request.method == "POST":
+            curl.setopt(pycurl.POSTFIELDS, request.body or b"")
+        curl.setopt(pycurl.HEADERFUNCTION, self._lines.append if request.method == "HEAD" else self._on_header)
+        accept = () if any(header.lower().startswith("accept:") for header in headers) else (ACCEPT,)
+        curl.setopt(pycurl.HTTPHEADER, [header.encode() for header in (*accept, "Expect:", *headers)])
+        curl.setopt(pycurl.TIMEOUT_MS, max(1, round((request.timeout or self._client.timeout) * 1000)))
+        curl.setopt(pycurl.FORBID_REUSE, close)
+        curl.setopt(pycurl.PROXY, self._proxy)
+
+    def conclude(self, code: int, message: str) -> tuple[Reply, Callable[[Reply], None]]:
+        curl, request, done = self.curl, self._request, self._done
+        assert done is not None
+        status = curl.getinfo(pycurl.RESPONSE_CODE)
+        latency = round(curl.getinfo(pycurl.TOTAL_TIME) * 1000)
+        # Many errors, our own early stop among them, come after a status that is good enough to judge by.
+        if status >= 200:
+            address = curl.getinfo(pycurl.PRIMARY_IP)
+            private = bool(address) and not is_public(address)
+            reply = Reply(status, self._head(), b"".join(self._chunks), code != 0, latency, private)
+        else:
+            timeout = request.timeout or self._client.timeout
+            veto = None if self._connected else self._veto
+            failure = veto or failures.translate(curl, code, message, request.url, timeout, bool(self._proxy))
+            reply = Reply(latency_ms=latency, failure=failure)
+        self._lines.clear()
+        self._chunks.clear()
+        self._size, self._connected = 0, False
+        self._done = self._veto = self._deadline = None
+        return reply, done
+
+    def _head(self) -> str:
+        """The last block of headers: a proxy's and any 1xx come before it."""
+        head = b"".join(self._lines).decode("latin-1")
+        return head[head.rfind("\nHTTP/") + 1 :]
+
+    def _open_socket(self, _purpose: int, where: tuple[int, int, int, tuple[str, int]]) -> socket.socket | int:
+        family, kind, protocol, (address, *_) = where
+        if not self._client.allows(address):
+            self._veto = failures.refused_by_guard(self._request.url, address)
+            return int(pycurl.SOCKET_BAD)
+        try:
+            opened = socket.socket(family, kind, protocol)
+        except OSError as error:
+            self._veto = self._veto or failures.our_fault(str(error.strerror).lower())
+            return int(pycurl.SOCKET_BAD)
+        self._connected = True
+        return opened
+
+    def _on_header(self, line: bytes) -> int | None:
+        self._lines.append(line)
+        if not line.isspace():
+            return None
+        request, reply = self._request, Reply(head=self._head())
+        if reply.head.partition(" ")[2].startswith("1"):
+            return None
+        wanted = reply.is_html or reply.media_type.startswith(request.other_types)
+        self._limit = request.limit if wanted else _WORTH_DRAINING
+        self._deadline = time.monotonic() + _HURRY_SECONDS if request.hurry or not wanted else None
+        length = reply.length
+        return None if wanted or (length is not None and length <= _WORTH_DRAINING) else _STOP
+
+    def _on_body(self, chunk: bytes) -> int | None:
+        self._chunks.append(chunk[: self._limit - self._size])
+        self._size += len(chunk)
+        overdue = self._deadline is not None and time.monotonic() > self._deadline
+        return _STOP if self._size > self._limit or overdue else None
+
+
+def _trusted_certificates() -> str:
+    """libcurl ignores the variable that other tools obey, and its wheel knows no system's own path."""
+    if named := os.environ.get("SSL_CERT_FILE") or os.environ.get("CURL_CA_BUNDLE"):
+        return named
+    import certifi
+
+    return certifi.where()

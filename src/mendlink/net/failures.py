@@ -1,0 +1,73 @@
+"""libcurl's errors, translated in one place."""
+
+import errno
+import re
+
+import pycurl
+
+from mendlink.judge.urls import authority_of, host_of
+from mendlink.model import Finding, Reason
+
+_OUR_ERRNOS = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM}
+_BAD_CA_FILE, _PROXY, _TOO_LARGE = 77, 97, 100
+_EXPIRED, _NOT_YET_VALID, _NO_ISSUER = 10, 9, (20, 21)
+
+
+def refused_by_guard(url: str, address: str) -> Finding:
+    where = address if host_of(url).strip("[]") == address else f"{host_of(url)} is at {address}, which"
+    return Finding(Reason.BLOCKED_ADDRESS, f"{where} is not a public address; allow_networks can permit it.")
+
+
+def our_fault(what: str) -> Finding:
+    return Finding(Reason.OUR_FAULT, f"It could not be asked from here: {what}.")
+
+
+def translate(curl: pycurl.Curl, code: int, message: str, url: str, timeout: float, proxied: bool) -> Finding:
+    """Why a transfer got no HTTP reply. libcurl's message is used sparingly: it may repeat a URL's credentials."""
+    host = authority_of(url)
+    if proxied and (trouble := _proxy_trouble(curl, code)):
+        return trouble
+    match code:
+        case pycurl.E_COULDNT_RESOLVE_HOST:
+            return Finding(Reason.DNS, f"The name {host_of(url)} does not resolve.")
+        case pycurl.E_COULDNT_CONNECT if curl.getinfo(pycurl.OS_ERRNO) in _OUR_ERRNOS:
+            return our_fault("this machine ran out of sockets")
+        case pycurl.E_COULDNT_CONNECT:
+            refuses = curl.getinfo(pycurl.OS_ERRNO) in (0, errno.ECONNREFUSED)
+            return Finding(Reason.REFUSED, f"{host} refuses connections." if refuses else f"No route leads to {host}.")
+        case pycurl.E_OPERATION_TIMEDOUT:
+            return Finding(Reason.TIMEOUT, f"{host} did not answer within {timeout:g} s.")
+        case pycurl.E_PEER_FAILED_VERIFICATION:
+            return _bad_certificate(curl.getinfo(pycurl.SSL_VERIFYRESULT), message, host_of(url))
+        case pycurl.E_SSL_CONNECT_ERROR | pycurl.E_SSL_CIPHER:
+            return Finding(Reason.TLS, f"No secure connection could be agreed with {host}.")
+        case pycurl.E_URL_MALFORMAT:
+            return Finding(Reason.INVALID_URL, "Its host is not a name that can be looked up.")
+        case pycurl.E_OUT_OF_MEMORY | pycurl.E_FAILED_INIT:
+            return our_fault("this machine ran out of memory or threads")
+    if code == _BAD_CA_FILE:
+        return our_fault("the trusted certificates cannot be read; see SSL_CERT_FILE")
+    if code in (pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_FTP_WEIRD_SERVER_REPLY, _TOO_LARGE):
+        return Finding(Reason.RESET, f"{host} answered with something that is not HTTP.")
+    return Finding(Reason.RESET, f"{host} dropped the connection without answering.")
+
+
+def _proxy_trouble(curl: pycurl.Curl, code: int) -> Finding | None:
+    tunnel = curl.getinfo(pycurl.HTTP_CONNECTCODE)
+    if tunnel >= 500:
+        return Finding(Reason.REFUSED, f"The proxy could not reach the host ({tunnel}).")
+    if tunnel >= 300:
+        return our_fault(f"the proxy answers {tunnel}")
+    if code in (pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_COULDNT_CONNECT):
+        return our_fault("the proxy cannot be reached")
+    return Finding(Reason.REFUSED, "The proxy could not reach the host.") if code == _PROXY else None
+
+
+def _bad_certificate(result: int, message: str, host: str) -> Finding:
+    if result in (_EXPIRED, _NOT_YET_VALID):
+        state = "has expired" if result == _EXPIRED else "is not valid yet"
+        return Finding(Reason.TLS_EXPIRED, f"The certificate of {host} {state}.")
+    if re.search("subject name|does not match|mismatch", message):
+        return Finding(Reason.TLS_WRONG_HOST, f"The certificate that {host} shows is for another name.")
+    why = "its issuer is unknown, or its chain incomplete" if result in _NO_ISSUER else "no known authority signed it"
+    return Finding(Reason.TLS_UNTRUSTED, f"The certificate of {host} is not trusted: {why}.")

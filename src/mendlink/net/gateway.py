@@ -1,0 +1,235 @@
+"""The only way out: every request is paced and guarded here."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Container, Coroutine, Sequence
+from functools import partial
+from typing import Any, Self
+
+from msgspec import structs
+
+from mendlink.judge.exchange import Reply, Request
+from mendlink.judge.holds import requested_wait
+from mendlink.judge.urls import authority_of, host_of, origin_of
+from mendlink.model import Finding, Reason
+from mendlink.net import failures, proxies
+from mendlink.net.client import Client
+from mendlink.net.clock import Clock
+from mendlink.net.guard import Guard, is_loopback, is_public
+from mendlink.net.multi import IDLE_SECONDS
+from mendlink.net.pacer import Lane, Pacer
+from mendlink.settings.check import CheckSettings, HostSettings
+
+Done = Callable[[Reply], None]
+# `reserve(host, gap)` claims the host's next turn among all processes: 0 if it is ours now, else the seconds to wait.
+Reserve = Callable[[str, float], Awaitable[float]]
+
+INTERVAL, SERVICE_INTERVAL = 0.2, 2.0
+
+_NO_OVERRIDES = HostSettings()
+_SLOWEST, _SLOWDOWN_FROM = 4.0, 0.25
+
+
+class Gateway:
+    """Use it with `async with`, on one event loop.
+
+    `strict` is for the service: no request may reach a private address outside `allow_networks`, and proxy variables
+    are ignored. `resolve` holds `host:port:address` entries that stand in for the resolver.
+    """
+
+    def __init__(
+        self,
+        settings: CheckSettings,
+        *,
+        strict: bool = False,
+        reserve: Reserve | None = None,
+        clock: Clock | None = None,
+        resolve: Sequence[str] = (),
+    ) -> None:
+        self.settings, self.clock = settings, clock or Clock()
+        self._reserve = reserve
+        self._usual_interval = SERVICE_INTERVAL if strict else INTERVAL
+        self._guard = Guard(settings.allow_networks, private=settings.private and not strict)
+        slots, connections = _affordable(settings.concurrency)
+        self.pacer = Pacer(slots, self.clock)
+        agent = f"mendlink (+{settings.contact})" if settings.contact else "mendlink (link checker)"
+        client = partial(
+            Client, user_agent=agent, timeout=settings.timeout, max_connections=connections, resolve=resolve
+        )
+        self._clients = {trusted: client(partial(self._guard.allows, trusted=trusted)) for trusted in (False, True)}
+        self._proxies = proxies.Proxies() if not strict and proxies.Proxies.are_set() else None
+        # This one connects to nothing but the user's own proxy; the hosts behind it are judged by name beforehand.
+        self._proxy_client = client(lambda _: True)
+        self._lookups: dict[str, asyncio.Task[list[str]]] = {}
+        self._lanes: dict[str, Lane] = {}
+        self._overrides = {name.lower(): override for name, override in settings.hosts.items()}
+        self._credentials: dict[str, tuple[str, ...]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.pacer.close()
+        for task in [*self._tasks, *self._lookups.values()]:
+            task.cancel()
+        for client in [*self._clients.values(), self._proxy_client]:
+            client.close()
+
+    async def fetch(self, request: Request) -> Reply:
+        """One request, when its host's turn comes. Failures are in the reply, never raised."""
+        future: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
+        self.send(request, lambda reply: None if future.done() else future.set_result(reply))
+        return await future
+
+    def send(self, request: Request, done: Done, lane: Lane | None = None) -> None:
+        """`done` is always called later, never from within this call."""
+        lane = lane or self.lane(request.url)
+        self.pacer.queue(lane, partial(self._take_turn, lane, request, done))
+
+    def lane(self, url: str) -> Lane:
+        host = host_of(url)
+        lane = self._lanes.get(host)
+        if lane is None:
+            override = self.overrides(url)
+            interval = self._interval(url, self._usual_interval)
+            lane = self._lanes[host] = Lane(host, interval, override.concurrency or self.settings.host_concurrency)
+        return lane
+
+    def treat_as_own(self, url: str) -> None:
+        """A user's own site can take more than a stranger's, unless they have set an interval."""
+        lane = self.lane(url)
+        lane.interval = self._interval(url, 0.0 if is_loopback(lane.host) else INTERVAL)
+
+    def _interval(self, url: str, default: float) -> float:
+        chosen = (self.overrides(url).interval, self.settings.host_interval, default)
+        return next(interval for interval in chosen if interval is not None)
+
+    def overrides(self, url: str) -> HostSettings:
+        """The `hosts` entry for `host:port`, else for `host`, else for the nearest `*.domain`."""
+        if not self._overrides:
+            return _NO_OVERRIDES
+        labels = host_of(url).split(".")
+        names = [authority_of(url), host_of(url), *("*." + ".".join(labels[n:]) for n in range(1, len(labels)))]
+        return next((self._overrides[name] for name in names if name in self._overrides), _NO_OVERRIDES)
+
+    def accepted(self, url: str) -> Container[int]:
+        return self.overrides(url).accept
+
+    def set_credentials(self, url: str, headers: tuple[str, ...]) -> None:
+        """Sends these header lines to this URL's origin, and to no other."""
+        self._credentials[origin_of(url)] = headers
+
+    def headers_for(self, url: str) -> tuple[str, ...]:
+        """The user's own header lines for this URL. What is found with them is not for sharing."""
+        configured = tuple(f"{name}: {value}" for name, value in self.overrides(url).headers.items())
+        return configured + self._credentials.get(origin_of(url), ())
+
+    def forget_idle_hosts(self) -> None:
+        """For a process that lives long: drops the state of hosts that have nothing queued or owed."""
+        now = self.clock.monotonic()
+        self._lanes = {
+            host: lane
+            for host, lane in self._lanes.items()
+            if lane.waiting or lane.flying or lane.jobs or max(lane.next_at, lane.closed_until) > now
+        }
+
+    def _take_turn(self, lane: Lane, request: Request, done: Done) -> None:
+        land = partial(self._land, lane, done)
+        if lane.closed_until > lane.sent_at:
+            self.pacer.release(lane)
+            asyncio.get_running_loop().call_soon(land, _asked_to_stay_away(lane.host, lane.closed_until - lane.sent_at))
+        elif self._reserve or self._proxies:
+            self._spawn(self._prepare(lane, request, land))
+        else:
+            self._start(self._clients[request.trusted], lane, request, "", land)
+
+    async def _prepare(self, lane: Lane, request: Request, land: Done) -> None:
+        try:
+            while self._reserve and (wait := await self._reserve(lane.host, lane.gap)) > 0:
+                await self._sleep(wait)
+        except Exception as error:  # Whatever the shared store throws, the request must end.
+            return land(Reply(failure=failures.our_fault(f"its turn could not be reserved ({type(error).__name__})")))
+        proxy = self._proxies.for_url(request.url) if self._proxies else ""
+        addresses: list[str] = []
+        if proxy:
+            if lane.host not in self._lookups:
+                self._lookups[lane.host] = asyncio.create_task(proxies.addresses_of(lane.host))
+            addresses = await self._lookups[lane.host]
+        # Waiting here must not bring this request closer to the next than the interval allows.
+        while (wait := lane.left_at + lane.gap - self.clock.monotonic()) > 0:
+            await self._sleep(wait)
+        lane.left_at = self.clock.monotonic()
+        self.pacer.hold(lane, lane.gap)
+        if not proxy:
+            return self._start(self._clients[request.trusted], lane, request, "", land)
+        for address in addresses:
+            if not self._guard.allows(address, request.trusted):
+                return land(Reply(failure=failures.refused_by_guard(request.url, address)))
+        private = bool(addresses) and not any(map(is_public, addresses))
+        return self._start(
+            self._proxy_client, lane, request, proxy, lambda reply: land(structs.replace(reply, private=private))
+        )
+
+    def _start(self, client: Client, lane: Lane, request: Request, proxy: str, land: Done) -> None:
+        headers = request.headers
+        if self._overrides or self._credentials:
+            headers = _with_one_cookie_line((*self.headers_for(request.url), *headers))
+        nothing_due_soon = (request.last and not lane.backlog and not lane.requests) or lane.gap > IDLE_SECONDS
+        client.start(request, headers, nothing_due_soon, proxy, land)
+
+    def _land(self, lane: Lane, done: Done, reply: Reply) -> None:
+        self.pacer.land(lane)
+        if reply.status in (429, 503, 403):
+            reply = self._heed(lane, reply)
+        elif lane.slowdown and reply.status:
+            lane.slowdown *= 0.9
+        done(reply)
+        self.pacer.dispatch(lane)
+
+    def _heed(self, lane: Lane, reply: Reply) -> Reply:
+        """Backs off from the whole host as it asks."""
+        wait = requested_wait(reply, self.clock.now())
+        if wait is not None and wait > self.settings.max_wait:
+            lane.closed_until = self.clock.monotonic() + wait
+            self.pacer.release(lane)
+            return structs.replace(reply, failure=_asked_to_stay_away(lane.host, wait).failure)
+        if reply.status == 429:
+            lane.slowdown = min(max(lane.gap * 1.5, _SLOWDOWN_FROM), _SLOWEST)
+            self.pacer.hold(lane, lane.slowdown)
+        if wait:
+            self.pacer.hold(lane, wait)
+        return reply
+
+    async def _sleep(self, seconds: float) -> None:
+        woken = asyncio.Event()
+        self.clock.call_later(seconds, woken.set)
+        await woken.wait()
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+def _asked_to_stay_away(host: str, seconds: float) -> Reply:
+    detail = f"{host} asks not to be contacted for {seconds:,.0f} s, which is longer than max_wait."
+    return Reply(failure=Finding(Reason.RATE_LIMITED, detail))
+
+
+def _with_one_cookie_line(headers: tuple[str, ...]) -> tuple[str, ...]:
+    cookies = [line[7:].strip() for line in headers if line.lower().startswith("cookie:")]
+    if len(cookies) < 2:
+        return headers
+    return (*(line for line in headers if not line.lower().startswith("cookie:")), "Cookie: " + "; ".join(cookies))
+
+
+def _affordable(slots: int) -> tuple[int, int]:
+    """How many requests, and how many kept connections, this process's file descriptors can carry."""
+    try:
+        import resource
+    except ImportError:
+        return min(slots, 128), 128  # Windows, whose select() takes 512 sockets.
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    spare = 1 << 20 if limit == resource.RLIM_INFINITY else max(8, limit - 64)
+    # A request may hold two sockets while IPv4 and IPv6 race, and there are two pools.
+    return min(slots, spare // 4), min(2 * slots, spare // 4)

@@ -1,0 +1,168 @@
+"""One queue a host. Nothing waits on a busy host: work is only taken up when its host can be asked."""
+
+import heapq
+import itertools
+import math
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
+
+from mendlink.net.clock import Clock, Timer
+
+# Event loops round their timers to a millisecond, and would otherwise wake us too early again and again.
+_TIMER_GRAIN = 0.001
+
+
+class Job(Protocol):
+    def start(self) -> None:
+        """Begins work that may queue requests, on any lane. It must end with `Pacer.finish`."""
+
+
+class Lane:
+    """A host's queues.
+
+    `requests` belong to jobs under way and go first. A job in `backlog` costs next to nothing until it is started.
+    At most `gate` jobs are under way at once. `slowdown` replaces the interval while the host says 429.
+    """
+
+    __slots__ = (
+        "backlog",
+        "closed_until",
+        "concurrency",
+        "flying",
+        "gate",
+        "host",
+        "interval",
+        "jobs",
+        "left_at",
+        "listed",
+        "next_at",
+        "requests",
+        "sent_at",
+        "slowdown",
+        "timer",
+    )
+
+    def __init__(self, host: str, interval: float, concurrency: int) -> None:
+        self.host, self.interval, self.concurrency = host, interval, concurrency
+        # Most hosts have one link, and an empty deque weighs 600 bytes.
+        self.requests: list[Callable[[], None]] = []
+        self.backlog: deque[Job] | None = None
+        self.flying = self.jobs = 0
+        self.gate = math.inf
+        self.next_at = self.sent_at = self.left_at = self.closed_until = -math.inf
+        self.slowdown = 0.0
+        self.listed = False
+        self.timer: Timer | None = None
+
+    @property
+    def waiting(self) -> int:
+        return len(self.requests) + len(self.backlog or ())
+
+    @property
+    def gap(self) -> float:
+        return max(self.interval, self.slowdown)
+
+
+class Pacer:
+    """Lets at most `slots` requests fly at once; when they are scarce, the longest queues get them first."""
+
+    def __init__(self, slots: int, clock: Clock) -> None:
+        self._free, self._clock = slots, clock
+        self._due: list[tuple[float, int, Lane]] = []
+        self._order = itertools.count()
+        self._dispatching = False
+        self._timed: set[Lane] = set()
+
+    def defer(self, lane: Lane, job: Job) -> None:
+        """Queues a job. Nothing starts until `dispatch`, so that the longest queues of a batch can go first."""
+        if lane.backlog is None:
+            lane.backlog = deque()
+        lane.backlog.append(job)
+
+    def queue(self, lane: Lane, send: Callable[[], None]) -> None:
+        """Calls `send` when the host may be asked. The request must end with `land`."""
+        lane.requests.append(send)
+        if not self._dispatching or not lane.listed:
+            self.dispatch(lane)
+
+    def land(self, lane: Lane) -> None:
+        """Frees a request's slot. The caller dispatches, once the reply has had its say."""
+        lane.flying -= 1
+        self._free += 1
+
+    def finish(self, lane: Lane) -> None:
+        lane.jobs -= 1
+        if lane.gate != math.inf:
+            self.dispatch(lane)
+
+    def hold(self, lane: Lane, seconds: float) -> None:
+        lane.next_at = max(lane.next_at, self._clock.monotonic() + seconds)
+
+    def set_interval(self, lane: Lane, interval: float) -> None:
+        lane.interval = interval
+        lane.next_at = max(lane.next_at, lane.sent_at + interval)
+
+    def release(self, lane: Lane) -> None:
+        """Lifts any wait, for a host whose requests will now be answered without being sent."""
+        lane.next_at = -math.inf
+        if lane.timer:
+            lane.timer.cancel()
+            self._on_time(lane)
+
+    def dispatch(self, *lanes: Lane) -> None:
+        """Takes note of changes to these lanes, and sends whatever may be sent."""
+        for lane in lanes:
+            self._list(lane)
+        if self._dispatching:
+            return
+        self._dispatching = True
+        try:
+            while self._free and self._due:
+                lane = heapq.heappop(self._due)[2]
+                self._serve(lane)
+                lane.listed = False
+                self._list(lane)
+        finally:
+            self._dispatching = False
+
+    def close(self) -> None:
+        for lane in self._timed:
+            if lane.timer:
+                lane.timer.cancel()
+        self._due.clear()
+        self._free = 0
+
+    def _list(self, lane: Lane) -> None:
+        if lane.listed or lane.timer or lane.flying >= lane.concurrency:
+            return
+        backlog = len(lane.backlog) if lane.backlog and lane.jobs < lane.gate else 0
+        if not backlog and not lane.requests:
+            return
+        wait = lane.next_at - self._clock.monotonic()
+        if wait > 0:
+            lane.timer = self._clock.call_later(max(wait, _TIMER_GRAIN), partial(self._on_time, lane))
+            self._timed.add(lane)
+        else:
+            lane.listed = True
+            # A job under way holds memory and a connection, so it goes before the equally long that have not begun.
+            heapq.heappush(self._due, (-backlog - 2 * len(lane.requests), next(self._order), lane))
+
+    def _on_time(self, lane: Lane) -> None:
+        lane.timer = None
+        self._timed.discard(lane)
+        self.dispatch(lane)
+
+    def _serve(self, lane: Lane) -> None:
+        now = self._clock.monotonic()
+        if now < lane.next_at:
+            return
+        if not lane.requests and lane.backlog and lane.jobs < lane.gate:
+            lane.jobs += 1
+            lane.backlog.popleft().start()
+        if lane.requests:
+            lane.flying += 1
+            self._free -= 1
+            lane.sent_at, lane.next_at = now, now + lane.gap
+            lane.requests.pop(0)()

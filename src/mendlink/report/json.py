@@ -1,0 +1,67 @@
+"""The JSON report. Its fields are a promise; docs/reports.md describes them."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+
+from mendlink.model import Link, Report
+from mendlink.report.grouping import listed
+
+VERSION = 1
+
+
+def render(report: Report, *, everything: bool) -> Iterator[str]:
+    """One link a line, so that a million of them are never held as one text."""
+    summary = {
+        "links": len(report.links),
+        "documents": report.documents,
+        "failing": len(report.failures),
+        **{verdict.value: count for verdict, count in report.counts.items()},
+        "reasons": dict(Counter([link.reason.value for link in report.links]).most_common()),
+        "seconds": report.seconds,
+        "interrupted": report.interrupted,
+    }
+    problems = [{"source": p.source, "message": p.message, "fatal": p.fatal} for p in report.problems]
+    head = {
+        "version": VERSION,
+        "summary": summary,
+        "notes": report.notes,
+        "problems": problems,
+        "orphans": report.orphans,
+    }
+    yield _encode(head)[:-1] + ',"links":['
+    for index, link in enumerate(listed(report, everything)):
+        yield (",\n" if index else "\n") + _encode(link_fields(link))
+    yield "\n]}\n"
+
+
+def link_fields(link: Link) -> dict[str, object]:
+    return {
+        "url": link.url,
+        "verdict": link.verdict,
+        "reason": link.reason,
+        "detail": link.detail,
+        "status": link.status,
+        "redirects": [{"status": hop.status, "url": hop.url} for hop in link.redirects],
+        "latency_ms": link.latency_ms,
+        "standing": link.standing,
+        "fails": link.fails,
+        "excuse": link.excuse,
+        "suggestions": link.suggestions,
+        "occurrences": [
+            {
+                "source": o.source,
+                "line": o.line,
+                "column": o.column,
+                "written": o.written,
+                "text": o.text,
+                "kind": o.kind,
+            }
+            for o in link.occurrences
+        ],
+    }
+
+
+def _encode(value: object) -> str:
+    """As ASCII, so that no control character or stray surrogate in a file name reaches a terminal or a parser."""
+    return json.dumps(value, separators=(",", ":"))

@@ -1,0 +1,1 @@
+"""One run of the engine: inputs to a report."""

@@ -1,0 +1,102 @@
+"""The part of a run that asks the web: crawls its seeds, and checks every link as it turns up."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from mendlink.engine.checker import Checker
+from mendlink.engine.memory import Memory
+from mendlink.model import Note, Problem, Scanned
+from mendlink.net.gateway import Gateway
+from mendlink.run.session import Session
+
+if TYPE_CHECKING:
+    from mendlink.crawl.crawler import Crawl
+
+_TICK_SECONDS = 0.1
+
+
+async def ask_the_web(session: Session, gateway: Gateway | None = None, tick: Callable[[], None] | None = None) -> None:
+    """`tick` is called ten times a second. If cancelled, what has been found is still recorded."""
+    if gateway is None:
+        async with Gateway(session.settings) as gateway:
+            return await ask_the_web(session, gateway, tick)
+    memory = Memory(gateway)
+    ticker = asyncio.create_task(_keep_calling(tick)) if tick else None
+    try:
+        with Checker(gateway, session.note_finding, hosts=memory.hosts, remember=bool(session.seeds)) as checker:
+            await _Feeder(session, checker, memory).run()
+    finally:
+        if ticker:
+            ticker.cancel()
+        session.now = gateway.clock.now()
+        await memory.record(session.ledger.findings)
+        session.histories = memory.histories
+        session.problems += memory.problems
+        if memory.reused:
+            verb = "link was" if memory.reused == 1 else "links were"
+            session.notes.append(
+                f"{memory.reused:,} {verb} fine a short while ago and not asked again (--no-cache asks)."
+            )
+    return None
+
+
+async def _keep_calling(tick: Callable[[], None]) -> None:
+    while True:
+        tick()
+        await asyncio.sleep(_TICK_SECONDS)
+
+
+class _Feeder:
+    """Hands the ledger's new links to the checker, all but those that the cache can answer."""
+
+    def __init__(self, session: Session, checker: Checker, memory: Memory) -> None:
+        self._session, self._checker, self._memory = session, checker, memory
+        self._crawls: list[Crawl] = []
+        self._awaited: dict[str, bool] = {}
+        self._news = asyncio.Event()
+
+    async def run(self) -> None:
+        if self._session.seeds:
+            crawling = asyncio.create_task(self._crawl())
+            crawling.add_done_callback(lambda _: self._news.set())
+            try:
+                while not crawling.done():
+                    await self._news.wait()
+                    self._news.clear()
+                    await self._feed()
+                await crawling
+            finally:
+                crawling.cancel()
+        await self._feed()
+        for link, trusted in self._awaited.items():
+            self._checker.submit(link, trusted=trusted)
+        await self._checker.drain()
+
+    async def _crawl(self) -> None:
+        from mendlink.crawl.crawler import Crawl
+
+        read: set[str] = set()
+        self._crawls = [
+            Crawl(self._checker, self._session.ledger.screen, self._take, read=read) for _ in self._session.seeds
+        ]
+        await asyncio.gather(*(crawl.run(seed) for crawl, seed in zip(self._crawls, self._session.seeds, strict=True)))
+        self._session.orphans += [page for crawl in self._crawls for page in crawl.orphans]
+
+    def _take(self, item: Scanned | Note | Problem) -> None:
+        self._session.take(item)
+        self._news.set()
+
+    async def _feed(self) -> None:
+        links = dict(self._session.ledger.take_new())
+        self._session.to_check += len(links)
+        # A site that is being crawled may have changed a minute ago, so the cache does not answer for it.
+        own = {link for link in links if any(crawl.is_own(link) for crawl in self._crawls)} if self._crawls else set()
+        self._memory.note(own)
+        fresh = await self._memory.recall({link: links[link] for link in links if link not in own} if own else links)
+        self._session.ledger.findings.update(fresh)
+        for link, trusted in links.items():
+            if own and any(crawl.is_awaited(link) for crawl in self._crawls):
+                self._awaited[link] = trusted
+            elif link not in fresh:
+                self._checker.submit(link, trusted=trusted)

@@ -1,0 +1,92 @@
+"""A run, in steps that its caller takes: read the files, ask the web, make the report."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+from msgspec import structs
+
+from mendlink.engine.ledger import Ledger
+from mendlink.engine.screening import Screen
+from mendlink.judge.standing import History
+from mendlink.judge.urls import without_credentials
+from mendlink.model import Finding, Link, MendlinkError, Note, Occurrence, Problem, Report, Scanned
+from mendlink.settings.check import CheckSettings
+from mendlink.sources.scan import scan
+
+
+def is_seed(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
+class Session:
+    """Holds all that is known so far, so that a report can be made at any moment."""
+
+    def __init__(self, inputs: Sequence[str], settings: CheckSettings) -> None:
+        self.settings = settings
+        self.inputs = list(dict.fromkeys(inputs)) or ["."]
+        self.seeds = [name for name in self.inputs if is_seed(name)]
+        self.ledger = Ledger(Screen(settings.exclude, settings.offline))
+        self.notes: list[str] = []
+        self.problems: list[Problem] = []
+        self.orphans: list[str] = []
+        self.histories: Mapping[str, History] = {}
+        self.now = time.time()
+        self.to_check = self.troubles = 0
+        self._started = time.monotonic()
+
+    def take(self, item: Scanned | Note | Problem) -> None:
+        if isinstance(item, Scanned):
+            self.ledger.add(item)
+        elif isinstance(item, Note):
+            self.notes.append(item.message)
+        else:
+            self.problems.append(item)
+
+    def note_finding(self, link: str, finding: Finding) -> None:
+        self.ledger.findings[link] = finding
+        self.troubles += finding.reason.verdict in self.settings.fail_on
+
+    def read_files(self) -> None:
+        if paths := [name for name in self.inputs if not is_seed(name)]:
+            for item in scan(paths, self.settings):
+                self.take(item)
+        if self.settings.offline:
+            for seed in self.seeds:
+                self.take(Problem(without_credentials(seed), "cannot be crawled with --offline", fatal=True))
+        elif not self.seeds and (self.settings.headers or self.settings.cookies or self.settings.basic_auth):
+            self.notes.append("Headers, cookies and basic auth go to crawled sites only; for other hosts, set `hosts`.")
+
+    @property
+    def needs_the_web(self) -> bool:
+        return not self.settings.offline and (bool(self.seeds) or self.ledger.has_web_links)
+
+    def report(self, *, interrupted: bool = False) -> Report:
+        """Can be called once. Raises `MendlinkError` if there was nothing to read."""
+        if not self.ledger.documents and not interrupted:
+            causes = [f"{problem.source}: {problem.message}" for problem in self.problems[:5]]
+            names = without_credentials(", ".join(self.inputs))
+            raise MendlinkError("; ".join(causes) or " ".join([f"found nothing to read in {names}.", *self.notes]))
+        links = list(self.ledger.links(self.settings.fail_on, self.histories, self.now))
+        if self.seeds:
+            links = _in_stable_order(links)
+            self.problems.sort(key=lambda problem: problem.source)
+            self.notes.sort()
+        return Report(
+            tuple(links),
+            self.ledger.documents,
+            tuple(dict.fromkeys(self.notes)),
+            tuple(self.problems),
+            tuple(sorted(set(self.orphans))),
+            round(time.monotonic() - self._started, 3),
+            interrupted,
+        )
+
+
+def _in_stable_order(links: list[Link]) -> list[Link]:
+    """Pages arrive in whatever order their host answers."""
+
+    def place(occurrence: Occurrence) -> tuple[str, int, int]:
+        return occurrence.source, occurrence.line, occurrence.column
+
+    links = [structs.replace(link, occurrences=tuple(sorted(link.occurrences, key=place))) for link in links]
+    return sorted(links, key=lambda link: (place(link.occurrences[0]), link.url))

@@ -1,0 +1,101 @@
+"""Opening a database, and bringing it to this release's schema."""
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from mendlink.model import MendlinkError
+
+T = TypeVar("T")
+
+BUSY_SECONDS = 30
+_MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
+_MIGRATION_LOCK = 0x6D656E64
+
+
+def open_sqlite(path: str) -> sa.Engine:
+    """Several processes may use the file at once, so long as they write through `writing`."""
+    engine = sa.create_engine(sa.URL.create("sqlite", database=path), connect_args={"timeout": BUSY_SECONDS})
+
+    @sa.event.listens_for(engine, "connect")
+    def prepare(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None  # The driver would begin transactions late, and not at all for DDL.
+        _use_wal(connection)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(connection: sa.Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("write") else "BEGIN")
+
+    return engine
+
+
+def _use_wal(connection: sqlite3.Connection) -> None:
+    """This one statement does not wait for a busy database by itself."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+@contextlib.contextmanager
+def writing(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """A transaction that will write. SQLite must know that at once, or it will not wait for another writer."""
+    with engine.connect().execution_options(write=True) as connection, connection.begin():
+        yield connection
+
+
+def migrate(engine: sa.Engine) -> None:
+    """Safe when several processes start at once. Alembic is slow to import, so it is only loaded if there is work."""
+    revisions = sorted(name[:4] for name in os.listdir(os.path.join(_MIGRATIONS, "versions")) if name[:4].isdigit())
+    with engine.connect() as connection:
+        current = _revision(connection)
+    if current == revisions[-1]:
+        return
+    if current is not None and current not in revisions:
+        raise MendlinkError("the database was written by a newer mendlink; upgrade this one")
+    from alembic import command
+    from alembic.config import Config
+
+    with writing(engine) as connection:
+        if connection.dialect.name == "postgresql":
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", _MIGRATIONS.replace("%", "%%"))
+        command.upgrade(config, "head")
+
+
+def _revision(connection: sa.Connection) -> str | None:
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    return revision
+
+
+def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Inserts the rows, replacing the given columns of any that share a primary key."""
+    if not rows:
+        return
+    if connection.dialect.name == "postgresql":
+        from sqlalchemy.dialects.postgresql import insert
+    else:
+        from sqlalchemy.dialects.sqlite import insert  # type: ignore[assignment]
+    statement = insert(table)
+    changes = {name: statement.excluded[name] for name in rows[0] if name not in table.primary_key.columns}
+    connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+
+
+def batches(items: Sequence[T], size: int = 5_000) -> Iterator[Sequence[T]]:
+    """Slices that fit into one statement's parameters."""
+    return (items[start : start + size] for start in range(0, len(items), size))
