@@ -14,7 +14,7 @@ def test_without_the_file_nothing_is_ignored():
     assert lycheeignore.patterns() == ()
 
 
-@pytest.mark.parametrize(("start", "end"), [("", "\n"), ("\ufeff", "\r\n")])
+@pytest.mark.parametrize(("start", "end"), [("", "\n"), ("", "\r"), ("\ufeff", "\r\n")])
 def test_comments_and_empty_lines_are_skipped(write, start, end):
     write({".lycheeignore": start + end.join([r"a\.test", "", "  ", "  # why", "b.test/#top", ""])})
     assert lycheeignore.patterns() == (r"a\.test", "b.test/#top")

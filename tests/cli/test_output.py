@@ -59,6 +59,12 @@ def test_one_failed_write_does_not_cost_the_other_reports():
     assert Path("r.csv").read_bytes().count(b'"\r\n') == 7
 
 
+@pytest.mark.parametrize(("name", "said"), [("csv", "mendlink: warning: bad.md: It is not UTF-8.\n"), ("terminal", "")])
+def test_problems_go_to_stderr_when_stdout_is_for_a_program(name, said, capsys):
+    write_reports(varied(), [Output(name)], everything=False)
+    assert capsys.readouterr().err == said
+
+
 def test_the_github_format_adds_to_the_step_summary(write, monkeypatch, capsys):
     write({"summary": "Earlier.\n"})
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", os.path.abspath("summary"))

@@ -17,7 +17,7 @@ def rendered(name, found, everything=False):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_fine_links_are_listed_only_on_request(name):
-    assert "h.test/one" in rendered(name, varied())
+    assert "h.test/two" in rendered(name, varied())
     assert "h.test/fine" not in rendered(name, varied())
     assert "h.test/fine" in rendered(name, varied(), everything=True)
 

@@ -12,8 +12,7 @@ MAX_BYTES = 1 << 20
 def patterns() -> tuple[str, ...]:
     """The lines of the working folder's file, as Python expressions to add to `exclude`."""
     found = []
-    for number, line in enumerate(_text().split("\n"), 1):
-        line = line.removesuffix("\r")
+    for number, line in enumerate(_text().splitlines(), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mendlink.model import MendlinkError, Report
 from mendlink.report.formats import DEFAULT, FORMATS, format_named, format_of_file, renderer
+from mendlink.report.text import printable
 
 STDOUT = "-"
 _MEANT_FOR_STDOUT = (DEFAULT, "github")
@@ -53,6 +54,11 @@ def plan_outputs(formats: Sequence[str], outputs: Sequence[str]) -> list[Output]
 
 def write_reports(report: Report, outputs: list[Output], *, everything: bool) -> None:
     """Write every report that can be written, and only then complain of those that could not."""
+    if not any(output.path == STDOUT and output.format in _MEANT_FOR_STDOUT for output in outputs):
+        # Stdout is going to a program, and a person must still learn why the exit code is 2.
+        for problem in report.problems:
+            level = "error" if problem.fatal else "warning"
+            print(printable(f"mendlink: {level}: {problem.source}: {problem.message}"), file=sys.stderr)
     failures = []
     for output in outputs:
         try:
