@@ -56,6 +56,7 @@ def mangle(page: Page, rng: random.Random) -> str:
             f"{folder}/{name[:at]}{letter}{name[at:]}",
             f"{folder}/{name[:at]}{letter}{name[at + 1 :]}",
             f"{folder}/{name[:at]}{name[at : at + 2][::-1]}{name[at + 2 :]}",
+            f"{folder}/{name.removesuffix('s') if name.endswith('s') else name + 's'}",
             f"{folder[:-2]}{folder[-1:]}/{name}",
             f"{folder}/{name[: max(16, len(name) * 3 // 4)]}",
             f"{folder}/{rng.randrange(10, 9999)}-{name}.html",

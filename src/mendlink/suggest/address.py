@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from itertools import pairwise
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, unquote, urlencode
 
 from msgspec import Struct
 
@@ -13,8 +13,9 @@ MAX_PATH_LENGTH = 2048
 MAX_NAME_LENGTH = 200
 MAX_FOLDERS = 12
 
+_ORIGIN = re.compile(r"https?://[^/?#]*/?", re.IGNORECASE)
 _SCRIPT = r"php\d?|phtml|aspx?|jspx?|cfm|cgi|pl|do|action"
-PAGE_EXTENSION = re.compile(rf"(?:\.(?:[sx]?html?|mdx?|markdown|rst|{_SCRIPT}))+$", re.IGNORECASE)
+PAGE_EXTENSION = re.compile(rf"(?:\.(?:[sx]?html?|mdx?|markdown|rst|{_SCRIPT})){{1,2}}$", re.IGNORECASE)
 _ENDS_IN_SCRIPT = re.compile(rf"\.(?:{_SCRIPT})/?$", re.IGNORECASE)
 _FOLDER_PAGES = frozenset({"index", "_index", "readme"})
 _NAMING_KEY = re.compile(r"title|(?:page|post|article)?_?(?:name|slug|id)|page|post|article|doc|topic|path|[pqt]")
@@ -41,6 +42,20 @@ class Address(Struct, frozen=True):
     @property
     def trail(self) -> tuple[str, ...]:
         return (*self.folders, self.name) if self.name else self.folders
+
+
+def path_of(written: str) -> str:
+    """The path and query of a URL, or a path as it is."""
+    written = written.strip()
+    origin = _ORIGIN.match(written)
+    return "/" + written[origin.end() :] if origin else written
+
+
+def without_noise(target: str) -> str:
+    """The path, with only as much of its query as names a page: not what tracks, sorts or identifies a visitor."""
+    path, _, query = target.partition("#")[0].partition("?")
+    naming = urlencode(_naming_parameters(path, query), safe="/:")
+    return f"{path}?{naming}" if naming else path
 
 
 def parse(path: str) -> Address:
@@ -89,11 +104,19 @@ def _segments(target: str) -> list[str]:
     path = path.partition(";")[0].partition("#")[0].rstrip(_STRAY)
     segments = [PAGE_EXTENSION.sub("", segment.strip()) for segment in path.split("/")]
     segments = [segment for segment in segments if segment.strip(".")]
-    is_script = not segments or _ENDS_IN_SCRIPT.search(path) is not None
     last = segments[-1].lower() if segments else None
     if last in _FOLDER_PAGES or (last == "default" and PAGE_EXTENSION.search(path)):
         segments.pop()
-    for key, value in parse_qsl(query):
-        if _NAMING_KEY.fullmatch(key.lower()) and (is_script or key == "title"):
-            segments += [PAGE_EXTENSION.sub("", part) for part in value.split("/") if part]
+    for _, value in _naming_parameters(path, query):
+        segments += [PAGE_EXTENSION.sub("", part) for part in value.split("/") if part]
     return segments
+
+
+def _naming_parameters(path: str, query: str) -> list[tuple[str, str]]:
+    """Those that say which page is meant. After an ordinary path, `?page=2` and `?q=x` do not."""
+    is_script = path == "/" or _ENDS_IN_SCRIPT.search(path) is not None
+    return [
+        (key, value)
+        for key, value in parse_qsl(query)
+        if key == "title" or (is_script and _NAMING_KEY.fullmatch(key.lower()))
+    ]

@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA, Prefix
 
 from mendlink.suggest.address import Address
 from mendlink.suggest.index import Entry, Index, Query
+from mendlink.suggest.words import FILLERS
 
 _OPENERS = frozenset({"overview", "intro", "introduction", "about", "gettingstarted", "home"})
 
@@ -23,6 +24,7 @@ class Match(NamedTuple):
     same_rare_name: float
     name_likeness: float
     name_typo: float
+    name_reworded: float  # Only endings, order or filler words differ, in the same folder.
     name_cut_short: float
     title_likeness: float
     same_title: float
@@ -71,6 +73,10 @@ class Doubt(NamedTuple):
     left_living_folder: float
     left_busy_folder: float
     moved_sideways: float
+    bare_word: float
+    long_title: float
+    lost_folders: float
+    one_of_namesakes: float
     sibling_of_other_name: float  # The neighbours of a deleted page often look like it.
 
 
@@ -79,8 +85,10 @@ def compare(index: Index, query: Query, entry: Entry) -> Match:
     wanted, wanted_anywhere = query.name_stems, query.name_stems.keys() | query.folder_stems.keys()
     named = entry.name_stems | entry.title_stems
     placed = named | entry.folder_stems
+    mentioned = placed | wanted_anywhere.intersection(entry.text_stems)
     name_weight, title_weight, folder_weight = index.weights[entry]
     same_name = bool(old.name) and old.name == new.name
+    same_folder = old.folders == new.folders
     other_number = numbers_differ(old, new)
     typo = query.respelled and not other_number and _is_typo(old.name, new.name)
     # One name may be split into words in two ways (`DataFlow`, `dataflow`), and then has all of them.
@@ -98,13 +106,14 @@ def compare(index: Index, query: Query, entry: Entry) -> Match:
         same_rare_name=same_name * min(query.rarity, 2) / 2,
         name_likeness=(fuzz.ratio(old.name, new.name) / 100) ** 2,
         name_typo=typo,
+        name_reworded=same_folder and not same_name and wanted.keys() - FILLERS == entry.name_stems - FILLERS,
         name_cut_short=len(old.name) >= 12 and new.name.startswith(old.name) and not _ends_a_word(old, new),
         title_likeness=(fuzz.ratio(old.name, entry.title) / 100) ** 2,
         same_title=(old.name == entry.title) / index.titles[entry.title],
         in_name=_share(wanted, entry.name_stems) if not same_name else 1,
         in_name_or_title=_share(wanted, named) if not same_name else 1,
         in_path_or_title=found,
-        anywhere=_share(wanted, placed | entry.text_stems) if not same_name else 1,
+        anywhere=_share(wanted, mentioned) if not same_name else 1,
         all_found=found > 0.999,
         found_rarity=min(query.rarity, 3) / 3 * found**3,
         of_name=of_name,
@@ -112,9 +121,9 @@ def compare(index: Index, query: Query, entry: Entry) -> Match:
         of_folders=index.weight(entry.folder_stems & wanted_anywhere) / folder_weight if folder_weight else 1,
         whole_name=of_name > 0.999,
         folders_found=_share(query.folder_stems, placed) if query.folder_stems else 1,
-        folders_mentioned=_share(query.folder_stems, placed | entry.text_stems) if query.folder_stems else 1,
-        path_likeness=(fuzz.ratio("/".join(old.trail), "/".join(new.trail)) / 100) ** 2,
-        same_folder=old.folders == new.folders,
+        folders_mentioned=_share(query.folder_stems, mentioned) if query.folder_stems else 1,
+        path_likeness=(fuzz.ratio("/".join(old.trail)[-200:], "/".join(new.trail)[-200:]) / 100) ** 2,
+        same_folder=same_folder,
         same_last_folder=same_name and old.folders[-1:] == new.folders[-1:],
         shared_start=shared_start / max(len(old.trail), 1),
         moved_deeper=bool(old.folders) and of_name > 0.5 and _is_within(old.folders, new.folders),
@@ -149,6 +158,10 @@ def doubt(index: Index, query: Query, best: Match, scores: list[float]) -> Doubt
         left_living_folder=folder_lives and not best.same_folder,
         left_busy_folder=(not best.same_folder and not best.near_date) * min(math.log1p(leaves) / 3, 1),
         moved_sideways=folder_lives and not (best.same_folder or best.moved_deeper),
+        bare_word=(1 - min(query.rarity, 1)) * (1 - best.folders_found),
+        long_title=best.title_words * min(len(query.name_stems), 4) / 4,
+        lost_folders=best.same_name * (1 - best.folders_mentioned) * (1 - best.of_folders),
+        one_of_namesakes=best.same_name and len(index.by_name[query.address.name]) > 1 and folder_lives,
         sibling_of_other_name=best.same_folder and not (best.same_name or best.name_typo),
     )
 

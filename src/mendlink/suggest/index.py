@@ -34,7 +34,7 @@ class Entry(Struct, frozen=True, eq=False):
     name_stems: frozenset[str]
     title_stems: frozenset[str]
     folder_stems: frozenset[str]
-    text_stems: frozenset[str]
+    text_stems: tuple[str, ...]  # A set would take ten times the memory.
 
     @classmethod
     def of(cls, page: Page, own_title: str) -> "Entry":
@@ -47,7 +47,7 @@ class Entry(Struct, frozen=True, eq=False):
             frozenset(map(stem, address.name_words)),
             frozenset(map(stem, title)),
             frozenset(map(stem, address.folder_words)),
-            stems(page.text[:MAX_TEXT_LENGTH]),
+            tuple(stems(page.text[:MAX_TEXT_LENGTH])),
         )
 
 
@@ -102,7 +102,8 @@ class Index:
         self._short_names = [name[:_MACHINE_WORD] for name in self._names]
         self._spellings: dict[int, list[str]] = {}
         named = {word for entry in entries for word in (*entry.address.name_words, *entry.address.folder_words)}
-        for word in sorted(named.union(*(entry.title_stems for entry in entries))):
+        self._vocabulary = sorted(named.union(*(entry.title_stems for entry in entries)))
+        for word in self._vocabulary:
             self._spellings.setdefault(len(word), []).append(word)
         self.weights = {
             entry: (self.weight(entry.name_stems), self.weight(entry.title_stems), self.weight(entry.folder_stems))
@@ -123,7 +124,7 @@ class Index:
                 if spelling := self._respell(word):
                     meant, respelled = [spelling], True
                 else:
-                    meant = self._unglue(word) or meant
+                    meant = self._complete(word) or self._unglue(word) or meant
             name += map(stem, meant)
         folders = [stem(word) for word in address.folder_words[-MAX_WORDS:]]
         return Query(address, self._shares(name), self._shares(folders), self.weight(set(name)), respelled)
@@ -136,10 +137,8 @@ class Index:
             for _, _, place in process.extract(short, self._short_names, scorer=fuzz.ratio, score_cutoff=70, limit=5):
                 found += self._nearest(address, self.by_name[self._names[place]], 2)
             found += self._nearest(address, self.by_name.get(address.name, []), 8)
-            after = bisect.bisect_right(self._names, address.name)
-            for longer in self._names[after : after + 3]:
-                if longer.startswith(address.name):
-                    found += self._nearest(address, self.by_name[longer], 1)
+            for longer in _starting_with(address.name, self._names):
+                found += self._nearest(address, self.by_name[longer], 1)
             found += self.by_folder.get(address.trail, [])[:5]
         for depth in range(1, len(address.trail)):
             found += self.by_trail.get(address.trail[:depth], [])[:1]
@@ -187,6 +186,10 @@ class Index:
                 return near[0]
         return None
 
+    def _complete(self, word: str) -> list[str]:
+        """`config` as `configuration`."""
+        return _starting_with(word, self._vocabulary)[:1]
+
     def _unglue(self, word: str) -> list[str] | None:
         """`usagewithreact` as the fewest words of the site that spell it."""
         word = word[:_MACHINE_WORD]
@@ -209,6 +212,11 @@ def entries_of(pages: Sequence[Page]) -> list[Entry]:
         Entry.of(page, " ".join(part for part in parts if part not in branding))
         for page, parts in zip(pages, titles, strict=True)
     ]
+
+
+def _starting_with(start: str, in_order: list[str]) -> list[str]:
+    after = bisect.bisect_right(in_order, start)
+    return [longer for longer in in_order[after : after + 3] if longer.startswith(start)]
 
 
 def _strengths(entry: Entry) -> dict[str, float]:

@@ -52,9 +52,9 @@ def language_folders(pages: Sequence[Page]) -> set[tuple[str, str]]:
     return {folder for folder, pages in inside.items() if is_language(*folder, pages)}
 
 
-def choose(wanted: str, offered: Collection[str]) -> str | None:
-    """The offered language that best suits a tag, or a whole `Accept-Language` header."""
-    for language in _preferences(wanted[:_MAX_HEADER_LENGTH]):
+def choose(wishes: Iterable[str], offered: Collection[str]) -> str | None:
+    """The offered language that best suits the first wish that any suits."""
+    for language in wishes:
         if language in offered:
             return language
         if related := [other for other in offered if primary(other) == primary(language)]:
@@ -62,9 +62,10 @@ def choose(wanted: str, offered: Collection[str]) -> str | None:
     return None
 
 
-def _preferences(header: str) -> Iterable[str]:
+def preferences(header: str) -> list[str]:
+    """The tags of an `Accept-Language` header, or of a lone tag, most wanted first."""
     qualities = {}
-    for item in header.split(","):
+    for item in header[:_MAX_HEADER_LENGTH].split(","):
         language, _, parameter = item.partition(";")
         quality = re.search(r"q=([01](?:\.\d*)?)", parameter)
         qualities[tag(language)] = float(quality[1]) if quality else 1.0

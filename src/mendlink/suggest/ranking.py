@@ -10,7 +10,7 @@ from mendlink.suggest import weights
 from mendlink.suggest.evidence import Doubt, Match, compare, doubt, ids_differ, is_same_record
 from mendlink.suggest.index import Entry, Index, Query
 
-SURE = 0.85
+SURE = 0.86
 # Set by hand: the sites that the weights were fitted on have no ids in their paths.
 _ID_WEIGHT = 6.0
 

@@ -7,17 +7,17 @@ from urllib.parse import unquote
 
 from mendlink.model import MendlinkError
 from mendlink.suggest import languages
-from mendlink.suggest.address import MAX_PATH_LENGTH, Address, parse
+from mendlink.suggest.address import MAX_PATH_LENGTH, Address, parse, path_of
 from mendlink.suggest.evidence import Match, compare
 from mendlink.suggest.index import Entry, Index, Query, entries_of
 from mendlink.suggest.pages import Candidate, Page, Suggestion, is_own_path
 from mendlink.suggest.ranking import Ranker, Ranking, best_first
 
-MAX_PAGES = 200_000
-_UNLIKELY = 0.15
+MAX_PAGES = 100_000
+_UNLIKELY = 0.35
 _LIKELY = 0.5
 # How the likeness of two embeddings (a cosine) joins the ranker's score, and below which it is noise.
-_MEANING_WEIGHT = 8.0
+_MEANING_WEIGHT = 6.0
 _UNRELATED = 0.25
 
 # A few words, to their likeness with each page, in the order of the pages.
@@ -46,26 +46,31 @@ class Suggester:
         self._ranker = ranker or Ranker()
         self._entries = dict(zip(usable, entries_of(listed), strict=True))
         self._likeness = embed(listed) if embed and listed else None
+        self.sections = frozenset(path.split("/", 2)[1].lower() for path in usable)  # For `is_page_request`.
         self._folders = languages.language_folders(listed)
         self._default, self._languages = self._index_by_language()
+        in_a_language = {entry for index in self._languages.values() for entry in index.entries}
+        self._knows_main_language = not in_a_language.isdisjoint(self._default.entries)
 
     def __len__(self) -> int:
         return len(self._entries)
 
     def __contains__(self, path: str) -> bool:
-        return unquote(path) in self._entries
+        return unquote(path_of(path)) in self._entries
 
     def suggest(self, path: str, language: str | None = None, limit: int = 5) -> Suggestion:
-        """`path` is as it was requested, with any query. `language` is a tag or an `Accept-Language` header.
+        """`path` is as it was requested, with any query; or a URL.
 
-        A language in the path itself counts for more. The answer never leads to `path`, nor off the site.
+        `language` is a tag or an `Accept-Language` header; a language in the path itself counts for more.
+        The answer never leads to `path`, nor off the site.
         """
         if len(path) > MAX_PATH_LENGTH:
             return Suggestion(path)
-        address = parse(path)
-        itself = self._listed_as(path, address)
-        stated = self._language_in(path)
-        index = self._languages.get(stated or languages.choose(language or "", self._languages) or "", self._default)
+        target = path_of(path)
+        address = parse(target)
+        itself = self._listed_as(target, address)
+        stated = self._language_in(target)
+        index = self._languages.get(stated or self._preferred(language) or "", self._default)
         ranking = self._rank(index, address, itself)
         if ranking.chance < _UNLIKELY:
             for other in self._elsewhere(index, address, stated):
@@ -114,11 +119,16 @@ class Suggester:
         others = [] if stated else [index for index in self._languages.values() if address.name in index.by_name]
         return [index for index in dict.fromkeys([self._default, *others]) if index is not tried][:2]
 
+    def _preferred(self, language: str | None) -> str | None:
+        wishes = languages.preferences(language or "")
+        # If nobody says what the main language is, it may well be the visitor's first wish, so the others do not count.
+        return languages.choose(wishes if self._knows_main_language else wishes[:1], self._languages)
+
     def _language_in(self, path: str) -> str | None:
         folder = languages.folder_of(path)
         if folder is None:
             return None
-        return languages.choose(folder[1], [language for parent, language in self._folders if parent == folder[0]])
+        return languages.choose([folder[1]], [language for parent, language in self._folders if parent == folder[0]])
 
     def _index_by_language(self) -> tuple[Index, dict[str, Index]]:
         """An index for visitors of no known language, and one for each language."""

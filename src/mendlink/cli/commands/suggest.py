@@ -1,0 +1,132 @@
+"""`mendlink suggest`."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from mendlink.suggest.suggester import Suggester
+
+MAX_STDIN_BYTES = 16 * 2**20
+
+
+@click.command("suggest")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option(
+    "--pages",
+    "page_files",
+    multiple=True,
+    required=True,
+    metavar="FILE",
+    help="The site's pages: JSON lines, a sitemap, a feed or a plain list. May be repeated.",
+)
+@click.option("--log", "logs", multiple=True, metavar="FILE", help="An access log, or - for stdin. May be repeated.")
+@click.option(
+    "--top", type=click.IntRange(min=1), default=100, show_default=True, help="How many of the logs' 404s to answer."
+)
+@click.option("--language", metavar="TAG", help="The visitor's language, for paths that do not name one.")
+@click.option("--semantic/--no-semantic", default=None, help="Also match by meaning. Needs the semantic extra.")
+@click.option("--model-dir", metavar="FOLDER", help="A copy of the model for --semantic, which is else downloaded.")
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True
+)
+@click.option("--config", metavar="FILE", help="The settings file, instead of the nearest mendlink.toml.")
+def command(
+    paths: tuple[str, ...],
+    page_files: tuple[str, ...],
+    logs: tuple[str, ...],
+    top: int,
+    language: str | None,
+    semantic: bool | None,
+    model_dir: str | None,
+    form: str,
+    config: str | None,
+) -> None:
+    """Say where missing pages went.
+
+    Each PATH is a path or a URL that answers 404; - reads them from stdin, one a line.
+
+    \b
+    mendlink suggest --pages sitemap.xml /blog/2019/old-post.html
+    mendlink suggest --pages pages.jsonl --log access.log
+    """
+    import json
+    import os
+
+    from mendlink.heal.listing import as_json, as_text
+    from mendlink.heal.page_lists import read_pages
+    from mendlink.model import MendlinkError
+    from mendlink.settings.load import load
+    from mendlink.settings.suggest import SuggestSettings
+    from mendlink.suggest.suggester import Suggester
+
+    if not paths and not logs:
+        raise click.UsageError("Give a missing PATH, - to read paths from stdin, or --log FILE.")
+    if (*paths, *logs).count("-") > 1:
+        raise click.UsageError("Stdin can be read only once.")
+    settings = load(SuggestSettings, {"semantic": semantic, "model_dir": model_dir}, config)
+    if model_dir and not settings.semantic:
+        raise click.UsageError("--model-dir is for --semantic.")
+    pages = [page for name in page_files for page in read_pages(name)]
+    if not pages:
+        raise MendlinkError(f"{', '.join(page_files)}: there is no page in it")
+    wanted = _wanted(paths)
+    if settings.semantic:
+        from mendlink.heal.embeddings import Embedder
+
+        suggester = Suggester(pages, Embedder(settings))
+    else:
+        suggester = Suggester(pages)
+    hits, failed = _most_missed(logs, suggester, top)
+
+    suggestions = (suggester.suggest(path, language) for path in [*wanted, *hits])
+    if form == "json":
+        click.echo(json.dumps(as_json(suggestions, hits), indent=2))
+    else:
+        for line in as_text(suggestions, hits, suggester):
+            click.echo(line, color=False if os.environ.get("NO_COLOR") else None)
+    if failed:
+        raise click.exceptions.Exit(2)
+
+
+def _wanted(arguments: tuple[str, ...]) -> list[str]:
+    from mendlink.extract.decoding import decode
+    from mendlink.heal.page_lists import numbered_lines
+    from mendlink.model import MendlinkError
+
+    paths = []
+    for argument in arguments:
+        if argument != "-":
+            paths.append(argument)
+            continue
+        data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
+        if len(data) > MAX_STDIN_BYTES:
+            raise MendlinkError(f"stdin holds more than the limit of {MAX_STDIN_BYTES >> 20} MB of paths")
+        lines = [line for _, line in numbered_lines(decode(data).text)]
+        if not lines:
+            raise MendlinkError("there is no path on stdin")
+        if '] "' in lines[0] or data.startswith(b"\x1f\x8b"):
+            raise MendlinkError("stdin looks like an access log, not a list of paths; use --log -")
+        paths += lines
+    return paths
+
+
+def _most_missed(logs: tuple[str, ...], suggester: Suggester, top: int) -> tuple[dict[str, int], bool]:
+    """The most frequent missing paths with their counts, and whether a log could not be read."""
+    from mendlink.heal.access_log import MissingPages
+    from mendlink.report.text import counted, printable
+
+    if not logs:
+        return {}, False
+    missing = MissingPages(suggester.sections)
+    problems = [problem for name in logs for problem in missing.read(name)]
+    for problem in problems:
+        click.echo(printable(f"mendlink: {problem.source}: {problem.message}"), err=True)
+    hits = dict(missing.hits.most_common(top))
+    summary = f"{counted(missing.hits.total(), 'request')} for {counted(len(missing.hits), 'missing page')}"
+    cut = f" Showing the {top:,} most frequent; --top shows more." if len(hits) < len(missing.hits) else ""
+    click.echo(f"{summary}; left out {missing.left_out:,} for assets, APIs and probes.{cut}", err=True)
+    return hits, any(problem.fatal for problem in problems)

@@ -1,0 +1,1 @@
+"""Healing a live site: what its visitors are served in place of dead links and missing pages."""

@@ -1,0 +1,185 @@
+from urllib.parse import quote
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mendlink.model import MendlinkError
+from mendlink.suggest import suggester as module
+from mendlink.suggest import weights
+from mendlink.suggest.address import MAX_PATH_LENGTH
+from mendlink.suggest.evidence import Doubt, Match
+from mendlink.suggest.pages import Page
+from mendlink.suggest.suggester import Suggester
+
+PAGES = [
+    Page("/", "Acme"),
+    Page("/about/", "About us", "Who we are."),
+    Page("/contact/", "Contact", "Write to us."),
+    Page("/pricing/", "Pricing", "Plans for teams of every size."),
+    Page("/docs/", "Documentation"),
+    Page("/docs/installation/", "Installation", "Install the client on Linux, macOS or Windows."),
+    Page("/docs/getting-started/", "Getting started", "Your first project."),
+    Page("/docs/configuration/", "Configuration", "Every setting, including the proxy and certificates."),
+    Page("/docs/data-flow/", "Data flow", "How records travel."),
+    Page("/docs/server/logging/", "Logging", "The server's logs."),
+    Page("/docs/client/logging/", "Logging", "The client's logs."),
+    Page("/blog/2019/05/12/why-we-rewrote-the-scheduler/", "Why we rewrote the scheduler"),
+    Page("/blog/leaks/", "Hunting memory leaks in production"),
+    Page("/releases/acme-3.11/", "Acme 3.11 is out"),
+    Page("/releases/acme-3.12/", "Acme 3.12 is out"),
+    Page("/questions/48213/how-to-undo-a-merge", "How to undo a merge"),
+    Page("/tickets/7001/history", "History"),
+    Page(quote("/rezepte/käsekuchen/"), "Käsekuchen"),
+    Page(quote("/статьи/установка-сервера/"), "Установка сервера"),
+    Page("/notes/a7/", "数据库连接池配置"),
+    Page("/notes/a8/", "缓存失效策略"),
+    Page("/लेख/हिन्दी-व्याकरण/", "हिन्दी व्याकरण"),
+]
+SITE = Suggester(PAGES)
+
+
+def paths(suggestion):
+    return [candidate.path for candidate in suggestion.candidates]
+
+
+@pytest.mark.parametrize(
+    ("missing", "page"),
+    [
+        ("/About", "/about/"),
+        ("/about.php", "/about/"),
+        ("/ABOUT/Default.aspx", "/about/"),
+        ("//docs//installation/index.html", "/docs/installation/"),
+        ("/about.jsp;jsessionid=1A2B?utm_source=mail", "/about/"),
+        ("/pricing/).", "/pricing/"),
+        ("/index.html", "/"),
+        ("https://acme.example/pricing.htm#teams", "/pricing/"),
+        ("/docs/Getting%2520Started", "/docs/getting-started/"),
+        ("/docs/getting_started.html", "/docs/getting-started/"),
+        ("/docs/dataflow", "/docs/data-flow/"),
+        ("/docs/instalation/", "/docs/installation/"),
+        ("/docs/configuraiton/", "/docs/configuration/"),
+        ("/docs/geting-started", "/docs/getting-started/"),
+        ("/docs/installing", "/docs/installation/"),
+        ("/contacts", "/contact/"),
+        ("/pricng", "/pricing/"),
+        ("/contcat", "/contact/"),
+        ("/dosc/installation/", "/docs/installation/"),
+        ("/manual/GettingStarted.aspx", "/docs/getting-started/"),
+        ("/2019-05-13-why-we-rewrote-the-scheduler.html", "/blog/2019/05/12/why-we-rewrote-the-scheduler/"),
+        ("/blog/why-we-rewrote-the-scheduler", "/blog/2019/05/12/why-we-rewrote-the-scheduler/"),
+        ("/blog/2019/05/12/why-we-rewrote-the-sch", "/blog/2019/05/12/why-we-rewrote-the-scheduler/"),
+        ("/blog/312-hunting-memory-leaks-in-production", "/blog/leaks/"),
+        ("/w/index.php?title=Hunting_memory_leaks_in_production&oldid=7", "/blog/leaks/"),
+        ("/index.php?page=pricing", "/pricing/"),
+        ("/question.php?id=48213", "/questions/48213/how-to-undo-a-merge"),
+        ("/questions/48213/revert-merging", "/questions/48213/how-to-undo-a-merge"),
+        ("/rezepte/Ka\u0308sekuchen.html", quote("/rezepte/käsekuchen/")),
+        ("/rezepte/kasekuchen", quote("/rezepte/käsekuchen/")),
+        (quote("/старое/Установка_сервера.html"), quote("/статьи/установка-сервера/")),
+        ("/stati/ustanovka-servera", quote("/статьи/установка-сервера/")),
+        (quote("/notes/数据库连接池配置.html"), "/notes/a7/"),
+        (quote("/पुराना/हिन्दी-व्याकरण"), "/लेख/हिन्दी-व्याकरण/"),
+    ],
+)
+def test_a_typo_or_an_old_scheme_is_redirected(missing, page):
+    suggestion = SITE.suggest(missing)
+    assert paths(suggestion)[0] == page
+    assert suggestion.redirect == page
+
+
+@pytest.mark.parametrize(
+    ("missing", "page"),
+    [
+        ("/help/proxy-certificates", "/docs/configuration/"),
+        ("/manual/server/logging", "/docs/server/logging/"),
+        ("/docs/config", "/docs/configuration/"),
+        ("/old/连接池", "/notes/a7/"),
+        ("/blog/2019/05/12/843.aspx", "/blog/2019/05/12/why-we-rewrote-the-scheduler/"),
+        ("/docs/zzzqqq", "/docs/"),
+    ],
+)
+def test_weaker_evidence_still_ranks_the_page_first(missing, page):
+    assert paths(SITE.suggest(missing))[0] == page
+
+
+@pytest.mark.parametrize(
+    "missing",
+    [
+        "/logging",
+        "/releases/acme-3.13/",
+        "/releases/acme-31.1/",
+        "/tickets/7002/history",
+        "/docs/uninstallation/",
+        "/docs/server/metrics/",
+        "/blog/2023/01/01/why-we-rewrote-the-parser/",
+        "/index.php?option=com_content",
+        "/?p=99",
+    ],
+)
+def test_a_page_that_is_gone_or_ambiguous_is_not_redirected(missing):
+    assert SITE.suggest(missing).redirect is None
+
+
+def test_nonsense_has_no_candidates():
+    assert SITE.suggest("/qzxv-wkjq").candidates == ()
+
+
+def test_a_place_to_start_comes_last_when_no_page_convinces():
+    assert paths(SITE.suggest("/merge-history-leaks-plans-server-contact"))[-1] == "/docs/"
+
+
+@pytest.mark.parametrize("missing", ["/about/", "/%61bout/", "/about/?page=2"])
+def test_a_listed_page_that_answers_404_is_never_sent_to_itself(missing):
+    suggestion = SITE.suggest(missing)
+    assert suggestion.redirect is None
+    assert "/about/" not in paths(suggestion)
+
+
+def test_pages_that_would_lead_off_the_site_are_dropped():
+    strangers = ["//evil.example/offer", "/\\evil.example/offer", "/\t/evil.example/offer", "https://a.example/offer"]
+    assert len(Suggester(map(Page, strangers))) == 0
+
+
+def test_the_site_name_in_every_title_is_not_held_against_a_page():
+    branded = Suggester(Page(page.path, f"{page.title} | Acme Industries Limited", page.text) for page in PAGES)
+    missing = "/blog/hunting-memory-leaks-in-production"
+    assert branded.suggest(missing).candidates[0].score == pytest.approx(SITE.suggest(missing).candidates[0].score)
+
+
+def test_paths_alone_are_enough():
+    bare = Suggester(Page(page.path) for page in PAGES)
+    assert bare.suggest("/manual/GettingStarted.aspx").redirect == "/docs/getting-started/"
+
+
+def test_the_right_one_of_a_thousand_namesakes_is_found():
+    site = Suggester(Page(f"/products/model{number}/manual", "Manual") for number in range(1000))
+    assert paths(site.suggest("/shop/model987/manual"))[0] == "/products/model987/manual"
+
+
+def test_limits(monkeypatch):
+    assert SITE.suggest("/about" + "/" * MAX_PATH_LENGTH).candidates == ()
+    assert len(SITE.suggest("/docs/logging", limit=2).candidates) == 2
+    assert Suggester([]).suggest("/about").candidates == ()
+    monkeypatch.setattr(module, "MAX_PAGES", 3)
+    with pytest.raises(MendlinkError, match="limit is 3"):
+        Suggester(PAGES)
+
+
+def test_every_piece_of_evidence_has_been_fitted():
+    assert tuple(weights.RANK) == Match._fields
+    assert tuple(weights.SURE) == Match._fields + Doubt._fields
+
+
+PIECES = ["/", "-", "?", "%", "=", ".php", "title=", "docs", "logging", "2019/05/", "48213", "²", "٣", "\udc80", "de/"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5)).map("".join), st.none() | st.text())
+def test_any_path_gets_a_well_formed_answer(missing, language):
+    suggestion = SITE.suggest(missing, language)
+    scores = [candidate.score for candidate in suggestion.candidates]
+    assert scores == sorted(scores, reverse=True)
+    assert all(0 <= score <= 1 for score in scores)
+    assert len(set(paths(suggestion))) == len(scores) <= 5
+    assert set(paths(suggestion)) <= {page.path for page in PAGES} - {missing}
+    assert suggestion.redirect in (None, *paths(suggestion)[:1])
