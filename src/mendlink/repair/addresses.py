@@ -1,0 +1,136 @@
+"""What an address says about how a link may be mended."""
+
+import ipaddress
+import re
+from collections.abc import Iterable, Mapping
+
+from mendlink.judge import urls
+from mendlink.judge.siblings import is_home
+from mendlink.judge.walls import looks_like_sign_in
+from mendlink.judge.wording import is_error_path
+from mendlink.model import Redirect
+
+PERMANENT = (301, 308)
+
+_ARCHIVE_HOST = re.compile(
+    r"(?:www\.)?(?:(?:web|wayback)\.archive\.org|archive\.(?:today|is|ph|li|vn|md|fo)|perma\.cc|webcitation\.org"
+    r"|wayback\.archive-it\.org|ghostarchive\.org|webarchive\.(?:org\.uk|loc\.gov|nationalarchives\.gov\.uk))"
+)
+_REPLAY_PATH = re.compile(r"/\d{8,14}(?:[a-z]{2}_|\*)?/https?:/")
+_SECRET = re.compile(
+    r"(?i)[?&;](?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|api[_-]?key|access[_-]?key)"
+    r"|key|sig|pwd|pass|auth|jwt)=[^&]"
+)
+_INNER_NAME = re.compile(r"[^.]+|.*\.(?:localhost|local|internal|intranet|lan|corp|home\.arpa)")
+# These exist in order to redirect.
+_RESOLVER = re.compile(
+    r"(?:[\w-]+\.)*(?:doi\.org|handle\.net|purl\.org|purl\.archive\.org|w3id\.org|n2t\.net|identifiers\.org|aka\.ms)"
+)
+_ALIAS = re.compile(r"(?i)latest|stable|current|lts|dev|devel|next|nightly|head|master|main|release|permalink")
+_LANGUAGE_HOME = re.compile(
+    r"(?i)/(?:[a-z]{2}[-_][a-z]{2}|en|de|fr|es|it|pt|nl|ja|zh|ko|ru|us|uk|home)(?:/(?:home/?)?)?"
+)
+_FILE = re.compile(
+    r"(?i)\.(?:a?png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|m?js|woff2?|[ot]tf|eot|mp[34]|og[gv]|webm|wav|mov"
+    r"|swf|pdf|zip|t?gz|bz2|xz|7z|docx?|xlsx?|pptx?)$"
+)
+
+
+def is_archived(url: str, archive_url: str) -> bool:
+    """Whether a link already points into an archive."""
+    return (
+        _without_scheme(url).startswith(_without_scheme(archive_url).rstrip("/") + "/")
+        or _ARCHIVE_HOST.fullmatch(urls.host_of(url)) is not None
+        or _REPLAY_PATH.search(urls.path_of(url)) is not None
+    )
+
+
+def holds_secret(url: str) -> bool:
+    return "@" in url.split("/", 3)[2] or _SECRET.search(url.partition("#")[0]) is not None
+
+
+def is_inner(url: str) -> bool:
+    """Whether the host can only be on somebody's own network, to judge by its name."""
+    host = urls.host_of(url)
+    try:
+        return not ipaddress.ip_address(host.strip("[]")).is_global
+    except ValueError:
+        return _INNER_NAME.fullmatch(host) is not None
+
+
+def names_a_file(url: str) -> bool:
+    """Whether the address ends like that of something other than a page."""
+    return _FILE.search(urls.path_of(url)) is not None
+
+
+def by_rule(url: str, rules: Mapping[str, str]) -> str | None:
+    """Where the longest prefix that matches sends a link. A prefix ends where a name does, and fits either scheme."""
+    bare = _without_scheme(url)
+    for old, new in sorted(rules.items(), key=lambda rule: -len(_without_scheme(rule[0]))):
+        prefix = _without_scheme(urls.serialise(old) or old)
+        if not bare.startswith(prefix):
+            continue
+        rest = bare[len(prefix) :]
+        if prefix.endswith("/"):
+            return urls.serialise(new + rest if new.endswith(("/", "=")) or not rest else f"{new}/{rest}")
+        if not prefix[-1].isalnum() or rest[:1] in ("", "/", "?", "#", "&"):
+            return urls.serialise(new.rstrip("/") + rest if rest.startswith("/") else new + rest)
+    return None
+
+
+def stands_in(old: str, new: str) -> bool:
+    """Whether `new` is where a site sends readers for want of the page: home, a section, an error or a sign-in."""
+    if _is_front(new):
+        return not _is_front(old)
+    old_path, new_path = _folder_or_page(old), _folder_or_page(new)
+    lost_its_query = old_path == new_path and "?" not in new and _query_matters(old)
+    is_excuse = any(test(new) and not test(old) for test in (looks_like_sign_in, _is_error))
+    return old_path.startswith(new_path + "/") or lost_its_query or is_excuse
+
+
+def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
+    """Where a link's permanent redirects lead, if the link can be replaced by that."""
+    end = url
+    for hop in redirects:
+        if hop.status not in PERMANENT or _is_alias(end, hop.url):
+            break
+        end = hop.url
+    downgraded = url.startswith("https:") and not end.startswith("https:")
+    if end == url or downgraded or holds_secret(url) or holds_secret(end) or stands_in(url, end):
+        return None
+    return with_fragment_of(url, end)
+
+
+def with_fragment_of(old: str, new: str) -> str:
+    """A redirect keeps the link's fragment unless it has its own."""
+    return new if "#" in new else new + "".join(old.partition("#")[1:])
+
+
+def _is_alias(url: str, onward: str) -> bool:
+    """Whether following the redirect would pin down what the author left open."""
+    if _RESOLVER.fullmatch(urls.host_of(url)):
+        return True
+    kept = re.split(r"[/.@=]", onward.partition("#")[0].lower())
+    names = re.split(r"[/.@=]", url.partition("#")[0].lower())
+    return any(_ALIAS.fullmatch(name) and name not in kept for name in names)
+
+
+def _is_front(url: str) -> bool:
+    return (is_home(url) or _LANGUAGE_HOME.fullmatch(urls.path_of(url)) is not None) and not _query_matters(url)
+
+
+def _query_matters(url: str) -> bool:
+    pairs = urls.target_of(url).partition("?")[2].split("&")
+    return any(pair and not re.match(r"(?i)utm_|(?:ref|from|source|src|lang|hl|redirect\w*)=", pair) for pair in pairs)
+
+
+def _is_error(url: str) -> bool:
+    return is_error_path(urls.path_of(url))
+
+
+def _folder_or_page(url: str) -> str:
+    return re.sub(r"(?i)/(?:(?:index|default)\.\w+)?$", "", urls.path_of(url))
+
+
+def _without_scheme(url: str) -> str:
+    return url.partition("://")[2]

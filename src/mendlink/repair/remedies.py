@@ -1,0 +1,138 @@
+"""What a dead web link should become: its live new home, else its archived copy."""
+
+import datetime as dt
+from enum import StrEnum
+
+from msgspec import Struct
+
+from mendlink.engine.checker import Checker
+from mendlink.judge import urls
+from mendlink.judge.anchors import anchor_of
+from mendlink.judge.host import Host
+from mendlink.judge.visit import Visit
+from mendlink.model import Verdict
+from mendlink.net.gateway import Gateway
+from mendlink.repair import addresses
+from mendlink.repair.archive import Answers, Archive
+from mendlink.repair.line import ArchiveUnavailable
+from mendlink.settings.fix import FixSettings
+from mendlink.suggest.words import FILLERS, stems
+
+__all__ = ["ArchiveUnavailable", "Remedies", "Remedy", "RemedyKind"]
+
+_MAX_KNOWN_HOSTS = 10_000
+_IN_ANY_ADDRESS = stems("html htm php asp aspx index www en") | FILLERS
+
+
+class RemedyKind(StrEnum):
+    MOVED = "moved"
+    ARCHIVED = "archived"
+
+
+class Remedy(Struct, frozen=True):
+    """`url` keeps the link's fragment. For a snapshot it is `prefix` and then the link, and `captured` is set."""
+
+    kind: RemedyKind
+    url: str
+    reason: str
+    captured: dt.datetime | None = None
+    prefix: str = ""
+
+
+class Remedies:
+    """Use it on the gateway's event loop. Links are serialised web URLs, with or without a fragment.
+
+    Without `answers`, nothing is kept between calls.
+    """
+
+    def __init__(self, gateway: Gateway, settings: FixSettings, answers: Answers | None) -> None:
+        self._gateway, self._settings = gateway, settings
+        self._archive = Archive(gateway, settings, answers)
+        self._hosts: dict[str, Host] = {}
+
+    async def find(self, url: str, date: dt.datetime | None, *, embed: bool = False) -> Remedy | None:
+        """`date` is when the link was written. Raises `ArchiveUnavailable` if the archive did not answer."""
+        return await self.new_home(url, embed=embed) or await self.snapshot(url, date, embed=embed)
+
+    async def new_home(self, url: str, *, embed: bool = False) -> Remedy | None:
+        """Where the user's rules, or else a redirect that the archive recorded, say that the page lives now."""
+        if addresses.is_archived(url, self._archive.url):
+            return None
+        ruled = addresses.by_rule(url, self._settings.moved)
+        if ruled and (visit := await self._visit(url, ruled, trusted=True, embed=embed)):
+            return Remedy(RemedyKind.MOVED, self._settled(ruled, visit), "a rule in `moved` says that it lives there")
+        if self.why_not_asked(url):
+            return None
+        page = url.partition("#")[0]
+        seen = {page}
+        async for capture, replay in self._archive.moves(page):
+            if replay.location in seen or addresses.holds_secret(replay.location):
+                continue
+            seen.add(replay.location)
+            home = addresses.with_fragment_of(url, replay.location)
+            if addresses.stands_in(url, home):
+                continue
+            visit = await self._visit(url, home, trusted=replay.private, embed=embed)
+            if visit and not await self._is_a_stranger(page, capture.date, home, visit):
+                reason = f"the archive recorded a permanent redirect on {capture.date:%Y-%m-%d}"
+                return Remedy(RemedyKind.MOVED, self._settled(home, visit), reason)
+        return None
+
+    async def snapshot(self, url: str, date: dt.datetime | None, *, embed: bool = False) -> Remedy | None:
+        """The good capture nearest to the date, or with no date the latest; in its raw form for an embedded file."""
+        if self.why_not_asked(url):
+            return None
+        if date and not date.tzinfo:
+            date = date.replace(tzinfo=dt.UTC)
+        found = await self._archive.nearest(url.partition("#")[0], date, embed=embed)
+        if found is None:
+            return None
+        prefix = f"{self._archive.url}/{found.capture.timestamp}{'id_' if embed else ''}/"
+        which = f"the nearest good copy to {date:%Y-%m-%d}" if date else "the latest good copy"
+        reason = f"archived on {found.capture.date:%Y-%m-%d}, {which}"
+        return Remedy(RemedyKind.ARCHIVED, prefix + url, reason, found.capture.date, prefix)
+
+    def why_not_asked(self, url: str) -> str | None:
+        """The reason why the archive is never told of this link, if there is one."""
+        if not self._settings.archive:
+            return "the archive is turned off"
+        if addresses.is_archived(url, self._archive.url):
+            return "it already points into an archive"
+        if addresses.holds_secret(url) or self._gateway.headers_for(url):
+            return "it needs or holds credentials, so it is not sent to an archive"
+        if addresses.is_inner(url) and not addresses.is_inner(self._archive.url + "/"):
+            return "its host is a private one, so it is not sent to a public archive"
+        return None
+
+    async def _visit(self, old: str, new: str, *, trusted: bool, embed: bool) -> Visit | None:
+        """The visit to a new address, if a reader would get there and it is no stand-in."""
+        if len(self._hosts) > _MAX_KNOWN_HOSTS:
+            self._hosts = {}
+        page, _, fragment = new.partition("#")
+        with Checker(self._gateway, lambda *_: None, hosts=self._hosts) as checker:
+            visit = await checker.read(page, trusted=trusted)
+        finding = visit.finding_for(anchor_of(fragment) if self._settings.anchors else None)
+        if finding.verdict is not Verdict.OK:
+            return None
+        end = finding.redirects[-1].url if finding.redirects else new
+        # A rule may send a manual's front page to the root of a host of its own.
+        is_named = new.rstrip("/") in (prefix.rstrip("/") for prefix in self._settings.moved.values())
+        if addresses.stands_in(new, end) or (addresses.stands_in(old, new) and not is_named):
+            return None
+        is_page = visit.arrival is not None and visit.arrival.reply.is_html and bool(visit.arrival.reply.media_type)
+        return None if embed and is_page and addresses.names_a_file(old) else visit
+
+    async def _is_a_stranger(self, old: str, moved_at: dt.datetime, new: str, visit: Visit) -> bool:
+        """Whoever buys a lapsed domain redirects it too: to another host, where neither path nor title is the same."""
+        page = visit.arrival.page if visit.arrival else None
+        if page is None or urls.host_of(old).removeprefix("www.") == urls.host_of(new).removeprefix("www."):
+            return False
+        if stems(urls.target_of(old)) & stems(urls.target_of(new)) - _IN_ANY_ADDRESS:
+            return False
+        before = await self._archive.nearest(old, moved_at)
+        was = stems(before.replay.title) - FILLERS if before else frozenset()
+        return bool(was) and was.isdisjoint(stems(f"{page.title} {page.heading}"))
+
+    def _settled(self, url: str, visit: Visit) -> str:
+        """With `redirects`, the next run would otherwise change the link again."""
+        return (self._settings.redirects and addresses.permanent_end(url, visit.finding.redirects)) or url

@@ -1,0 +1,123 @@
+"""What an archive's replay of one capture shows: the real thing, a redirect, or an archived error. No I/O."""
+
+import datetime as dt
+import re
+from email.utils import parsedate_to_datetime
+from enum import StrEnum
+from urllib.parse import quote, unquote
+
+from msgspec import Struct
+
+from mendlink.judge import statuses, urls
+from mendlink.judge.exchange import Reply
+from mendlink.judge.page import Page, count_words, read_page
+from mendlink.judge.redirects import Arrival
+from mendlink.judge.wording import is_titled_missing, says_missing
+from mendlink.model import Reason
+from mendlink.repair.addresses import PERMANENT
+from mendlink.repair.captures import REVISIT, Capture
+
+_IN_ARCHIVE = re.compile(r"/(\d{14})(?:[a-z]{2}_)?/(https?):/+(.+)", re.I)
+_NOTICE = re.compile(rb"has been excluded|response at crawl time", re.I)
+_OUT_OF_ORDER = re.compile(
+    r"(?i)\W*(?:\d{3}\W*)?(?:(?:this |web ?)?(?:account|site|blog|page) (?:has been |is )?)?"
+    r"(?:suspended|deactivated|disabled|(?:temporarily |service )*unavailable|(?:down for|under) maintenance"
+    r"|maintenance mode|under construction|coming soon|database error|error establishing a database connection"
+    r"|internal server error|server error.*|runtime error|error|bad gateway|forbidden|access denied"
+    r"|too many requests|bandwidth limit exceeded|object moved|moved permanently|redirecting)\W*"
+)
+_SIGN_IN = re.compile(r"(?i)\b(?:log|sign) ?(?:in|on)\b")
+_APOLOGY = re.compile(r"(?i)sorry|oops|requested|looking for|\b(?:th(?:e|is|at)) (?:page|post|article|url|file)\b")
+_ABOUT_ERRORS = re.compile(r"(?i)(?<!\d)404(?!\d)|not.?found|error|missing")
+
+
+class Shown(StrEnum):
+    PAGE = "page"
+    FILE = "file"
+    MOVED = "moved"  # A permanent redirect.
+    NOTHING = "nothing"  # An error, a wall, a parked domain, or the archive's word that it will not play this.
+    UNCLEAR = "unclear"  # The archive's own page, although its index lists the capture.
+
+
+class Replay(Struct, frozen=True, omit_defaults=True):
+    """`private` says that the archive is on a private address, so that what it recorded may lead to one."""
+
+    shown: Shown
+    title: str = ""
+    location: str = ""
+    private: bool = False
+
+
+def same_capture_at(asked: str, reply: Reply) -> str | None:
+    """Where the archive itself redirects for the very same capture, as it does to respell a URL."""
+    if reply.header("memento-datetime") or not 300 <= reply.status < 400:
+        return None
+    onward = urls.join(asked, _location(reply)) or ""
+    was, now = _IN_ARCHIVE.search(asked), _IN_ARCHIVE.search(onward)
+    return onward if was and now and onward[: now.end(1)] == asked[: was.end(1)] else None
+
+
+def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
+    """`reply` came from `asked`, the raw form of a capture of `url`."""
+    played = _played_at(reply)
+    if played is None:
+        is_refusal = reply.status in (403, 451) or 300 <= reply.status < 400 or _NOTICE.search(reply.body)
+        return Replay(Shown.NOTHING if is_refusal else Shown.UNCLEAR)
+    if capture.status != REVISIT and abs(played - capture.date) > dt.timedelta(days=1):
+        return Replay(Shown.NOTHING)  # Another capture stands in, which has its own turn.
+    if reply.status in PERMANENT and (location := _live_address(url, asked, _location(reply))):
+        return Replay(Shown.MOVED, location=location, private=reply.private)
+    if reply.status != 200 or not (reply.body.strip() or reply.cut_off):
+        return Replay(Shown.NOTHING)
+    if not reply.is_html or not (reply.media_type or reply.body.lstrip().startswith(b"<")):
+        return Replay(Shown.FILE)
+    page = read_page(reply)
+    finding = statuses.judge(url, Arrival(url, "GET", reply, page=page))
+    if finding.reason is not Reason.OK or _is_excuse(url, page):
+        return Replay(Shown.NOTHING)
+    return Replay(Shown.PAGE, (page.title or page.heading)[:200])
+
+
+def _is_excuse(url: str, page: Page) -> bool:
+    """Whether a page that came with status 200 only says that there is nothing to see.
+
+    A live host can be probed and a past one cannot, so wording must decide here. The cost of being too strict is
+    only that the next capture is tried.
+    """
+    if page.refresh or not (page.blocks or page.media) or is_titled_missing(page):
+        return True
+    names = [*re.split(r" [|·•:–—›»-] ", page.title[:200]), page.heading[:200]]
+    if any(_OUT_OF_ORDER.fullmatch(name) for name in names) and page.has_fewer_words_than(300):
+        return True
+    if page.password_field and _SIGN_IN.search(" ".join(names)) and not _SIGN_IN.search(url):
+        return True
+    if _ABOUT_ERRORS.search(unquote(urls.target_of(url))):
+        return False
+    has_an_article = sum(words for words in map(count_words, page.blocks) if words >= 30) >= 200
+    if has_an_article:
+        return False
+    if any(says_missing(name) and count_words(name) <= 8 for name in names):
+        return True
+    is_bare = page.has_fewer_words_than(30)
+    return any(
+        count_words(block) < 30 and says_missing(block) and (is_bare or _APOLOGY.search(block)) for block in page.blocks
+    )
+
+
+def _played_at(reply: Reply) -> dt.datetime | None:
+    try:
+        date = parsedate_to_datetime(reply.header("memento-datetime") or "")
+    except (ValueError, OverflowError):
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=dt.UTC)
+
+
+def _location(reply: Reply) -> str:
+    return quote(reply.header("location") or "", "".join(map(chr, range(0x20, 0x7F))), "latin-1")[: urls.MAX_URL_LENGTH]
+
+
+def _live_address(url: str, asked: str, location: str) -> str | None:
+    """Wayback points a recorded redirect into itself, and pywb leaves it as the site sent it."""
+    inside = _IN_ARCHIVE.search(urls.join(asked, location) or "") if location else None
+    live = urls.serialise(f"{inside[2]}://{inside[3]}") if inside else location and urls.join(url, location)
+    return live if live and live.startswith(("http://", "https://")) else None
