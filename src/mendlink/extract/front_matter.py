@@ -30,14 +30,14 @@ class FrontMatter(NamedTuple):
 
 
 def read_front_matter(text: str) -> FrontMatter:
-    for pattern, parse in ((_YAML, _parse_yaml), (_TOML, _parse_toml), (_JSON, json.loads)):
+    for pattern, parse in ((_YAML, parse_yaml), (_TOML, parse_toml), (_JSON, json.loads)):
         found = pattern.match(text)
         if not found or (pattern is _YAML and not _STARTS_WITH_A_KEY.match(found[1])):
             continue
         # Empty lines in place of the opening mark make the parser's line numbers those of the file.
         block = "\n" * text.count("\n", 0, found.start(1)) + found[1]
         try:
-            values = _Simplifier().simplify(parse(block), 0)
+            values = simplified(parse(block))
         except (ValueError, RecursionError) as error:
             cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
             return FrontMatter({}, found.end(), f"its front matter cannot be read: {cause}")
@@ -61,11 +61,11 @@ def with_front_matter(content: Content, front: FrontMatter) -> Content:
     )
 
 
-def _parse_yaml(block: str) -> object:
+def parse_yaml(block: str, loader: Any = None) -> object:
     import yaml
 
     # The C parser recurses without a limit, so the depth is looked at before it builds anything.
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    loader = loader or getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         if len(block) > 1000:
             depth = 0
@@ -81,10 +81,15 @@ def _parse_yaml(block: str) -> object:
         raise ValueError(str(error).splitlines()[0]) from None
 
 
-def _parse_toml(block: str) -> object:
+def parse_toml(block: str) -> object:
     import tomllib
 
     return tomllib.loads(block)
+
+
+def simplified(value: object) -> object:
+    """A parser's result as plain JSON values. Raises ValueError or RecursionError past the limits."""
+    return _Simplifier().simplify(value, 0)
 
 
 class _Simplifier:

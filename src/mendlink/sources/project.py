@@ -115,6 +115,10 @@ class Project:
         """Where a document is published, if that is known."""
         return None
 
+    def pages(self) -> dict[str, str]:
+        """The file of each page by its unescaped path on the site's host, where a generator decides those."""
+        return {}
+
     # Hooks: resolving a link
 
     def locate(self, path: str, link: str) -> Place:
