@@ -11,4 +11,16 @@ class Generator(NamedTuple):
     project: str
 
 
-GENERATORS: tuple[Generator, ...] = ()
+DOCUSAURUS_CONFIGS = tuple(f"docusaurus.config.{ending}" for ending in ("js", "ts", "mjs", "cjs", "mts", "cts"))
+HUGO_CONFIGS = tuple(f"{stem}.{ending}" for stem in ("hugo", "config") for ending in ("toml", "yaml", "yml", "json"))
+JEKYLL_CONFIGS = ("_config.yml", "_config.yaml", "_config.toml")
+MKDOCS_CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
+
+GENERATORS: tuple[Generator, ...] = (
+    Generator("mkdocs", MKDOCS_CONFIGS, "mkdocs.project:MkDocs"),
+    Generator("mdbook", ("book.toml",), "mdbook:MdBook"),
+    Generator("docusaurus", DOCUSAURUS_CONFIGS, "docusaurus.project:Docusaurus"),
+    Generator("hugo", (*HUGO_CONFIGS, "config"), "hugo.project:Hugo"),
+    Generator("sphinx", ("conf.py",), "sphinx.project:Sphinx"),
+    Generator("jekyll", (*JEKYLL_CONFIGS, "_posts"), "jekyll.project:Jekyll"),
+)

@@ -7,8 +7,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from mendlink.model import MendlinkError
-
 MAX_DEPTH = 60
 MAX_VALUE_LENGTH = 100_000
 COMPUTED = object()
@@ -52,11 +50,11 @@ def _closers(tokens: list[str]) -> dict[int, int]:
         if token in _CLOSERS:
             opened.append(at)
             if len(opened) > MAX_DEPTH:
-                raise MendlinkError(f"its brackets are nested deeper than the limit of {MAX_DEPTH}")
+                raise ValueError(f"its brackets are nested deeper than the limit of {MAX_DEPTH}")
         elif opened and token == _CLOSERS[tokens[opened[-1]]]:
             partners[opened.pop()] = at
     if opened:
-        raise MendlinkError(f"a {tokens[opened[-1]]} is never closed")
+        raise ValueError(f"a {tokens[opened[-1]]} is never closed")
     return partners
 
 
@@ -81,7 +79,7 @@ class _Script:
         try:
             return self._object(best) if best is not None and score(best) else {}
         except RecursionError:
-            raise MendlinkError("its values refer to one another too deeply") from None
+            raise ValueError("its values refer to one another too deeply") from None
 
     def _places(self, at: int, end: int) -> Iterator[int]:
         while at < end:

@@ -1,0 +1,23 @@
+"""Where the Markdown of Python-Markdown and kramdown differs from GitHub's, as patches."""
+
+import re
+from collections.abc import Iterator
+
+from mendlink.extract.patches import Patch
+
+_DESTINATION = re.compile(r"\]\((?![ <])((?:[^()\"'\n{}]|\{[{%][^{}\n]{1,200}\}\}?){1,500}?) *(?:\)| [\"'])")
+_SPACE = re.compile(r"\{[{%][^{}\n]*\}\}?|( )")
+_MARKDOWN_INSIDE = re.compile(r"^[ \t]*<\w+\s[^<>\n]{0,300}?\bmarkdown\b[^<>\n]{0,300}>[ \t]*\r?\n", re.M)
+
+
+def spaces_in_destinations(text: str) -> Iterator[Patch]:
+    """`[a](my file.md)` is a link."""
+    for link in _DESTINATION.finditer(text):
+        if " " in link[1] and ("." in link[1] or "/" in link[1]):
+            yield from (Patch(*space.span()) for space in _SPACE.finditer(text, *link.span(1)) if space[1])
+
+
+def markdown_inside_html(text: str) -> Iterator[Patch]:
+    """Markdown goes on inside `<div markdown>`, with no empty line before it."""
+    for tag in _MARKDOWN_INSIDE.finditer(text):
+        yield Patch(tag.end() - 1, tag.end(), "\n\n")

@@ -1,0 +1,1 @@
+"""Docusaurus 2 and 3."""

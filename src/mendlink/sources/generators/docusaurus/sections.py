@@ -1,0 +1,124 @@
+"""The folders that Docusaurus's content plugins publish, and the address of each file in them."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from mendlink.sources.files import Files, join
+from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.routes import route
+from mendlink.sources.generators.tree import Tree
+
+_DEFAULTS = {"docs": ("docs", "docs"), "blog": ("blog", "blog"), "pages": ("src/pages", "")}
+_NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
+_DATED = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
+
+
+class Section(NamedTuple):
+    """One version of one plugin's content, in one language. `original` is the folder that a translation is of."""
+
+    kind: str
+    folder: str
+    start: str
+    options: Options
+    locale: str = ""
+    original: str = ""
+
+    def publishes(self, name: str) -> bool:
+        if not name.endswith(
+            (".md", ".mdx", ".js", ".jsx", ".ts", ".tsx") if self.kind == "pages" else (".md", ".mdx")
+        ):
+            return False
+        if self.options.texts("include") and not _matches(name, self.options.texts("include")):
+            return False
+        return not _matches(name, self.options.texts("exclude")) and "/_" not in "/" + name
+
+    def route_of(self, name: str, front: Options) -> str:
+        stem, slug = name.rpartition(".")[0], front.text("slug")
+        if self.kind == "docs":
+            return route(self.start, self._doc_slug(stem, slug, front))
+        if self.kind == "pages":
+            return route(self.start, slug or re.sub(r"(?:^|(?<=/))index$", "/", stem))
+        stem = stem.removesuffix("/index")
+        dated = _DATED.fullmatch(stem)
+        return route(self.start, slug or ("/".join([*dated.group(2, 3, 4), dated[1] + dated[5]]) if dated else stem))
+
+    def _doc_slug(self, stem: str, slug: str, front: Options) -> str:
+        *folders, base = stem.split("/")
+        is_index = base.lower() in ("index", "readme", *(folder.lower() for folder in folders[-1:]))
+        if front.flag("parse_number_prefixes", True) and self.options.flag("numberPrefixParser", True):
+            *folders, base = (_NUMBER_PREFIX.sub("", part) for part in [*folders, base])
+        if slug.startswith("/"):
+            return slug
+        return route(*folders, slug or ("/" if is_index else front.text("id", base)))
+
+
+def plugins_of(config: Options, key: str) -> Iterator[tuple[str, Options]]:
+    """Each is a name, or a list of a name and options. One that is computed has no name."""
+    for item in config.items(key):
+        name, *rest = item if isinstance(item, list) and item else [item]
+        if name is not None and name is not False:
+            yield name if isinstance(name, str) else "", Options(rest[0] if rest else None)
+
+
+def find_sections(files: Files, tree: Tree, root: str, config: Options) -> Iterator[Section]:
+    translations = join(root, config.table("i18n").text("path", "i18n"))
+    locales = files.listing(translations).folders - {config.table("i18n").text("defaultLocale", "en")}
+    for kind, options in _content_plugins(config):
+        name = options.text("id", "default")
+        translated = f"docusaurus-plugin-content-{kind}" + ("" if name == "default" else f"-{name}")
+        folder = join(root, options.text("path", _DEFAULTS[kind][0]))
+        start = options.text("routeBasePath", _DEFAULTS[kind][1])
+        versions = _versions(tree, root, folder, options) if kind == "docs" else [("", folder, "")]
+        for version, source, path in versions:
+            yield Section(kind, source, route(start, path), options)
+            for locale in sorted(locales):
+                at = join(translations, f"{locale}/{translated}/{version}")
+                if files.is_folder(at):
+                    yield Section(kind, at, route(locale, start, path), options, locale, source)
+
+
+def _content_plugins(config: Options) -> list[tuple[str, Options]]:
+    found = [
+        (kind, options)
+        for name, options in plugins_of(config, "plugins")
+        for kind in _DEFAULTS
+        if f"content-{kind}" in name
+    ]
+    presets = [options for _, options in plugins_of(config, "presets")] or ([] if found else [Options()])
+    return found + [
+        (kind, options.table(kind)) for options in presets[:1] for kind in _DEFAULTS if options.flag(kind, True)
+    ]
+
+
+def _versions(tree: Tree, root: str, folder: str, options: Options) -> Iterator[tuple[str, str, str]]:
+    """For each version: its folder's name among translations, its folder, and its part of the address."""
+    mark = "" if options.text("id", "default") == "default" else options.text("id") + "_"
+    names: list[str] = []
+    with suppress(ValueError, RecursionError):
+        names = Options({"names": json.loads(tree.text(join(root, f"{mark}versions.json")))}).texts("names")
+    names = [] if options.flag("disableVersioning") else names
+    last = options.text("lastVersion") or next(iter(names), "current")
+    for name in ["current", *names]:
+        default = "" if name == last else "next" if name == "current" else name
+        path = options.table("versions", name).text("path", default)
+        if name == "current":
+            yield name, folder, path
+        else:
+            yield f"version-{name}", join(root, f"{mark}versioned_docs/version-{name}"), path
+
+
+def _matches(name: str, globs: list[str]) -> bool:
+    return any(fnmatchcase(name, each.replace("**/", "*")) for glob in globs for each in _expanded(glob))
+
+
+def _expanded(glob: str, depth: int = 3) -> list[str]:
+    """`*.{md,mdx}` is two globs."""
+    choice = re.search(r"\{([^{}]{0,200})\}", glob)
+    if choice is None or not depth:
+        return [glob]
+    start, end = glob[: choice.start()], glob[choice.end() :]
+    return [each for word in choice[1].split(",")[:20] for each in _expanded(start + word + end, depth - 1)]

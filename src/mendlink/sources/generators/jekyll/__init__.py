@@ -1,0 +1,1 @@
+"""Jekyll, and what GitHub Pages adds to it."""

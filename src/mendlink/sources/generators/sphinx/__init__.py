@@ -1,0 +1,1 @@
+"""Sphinx, with reStructuredText and MyST."""

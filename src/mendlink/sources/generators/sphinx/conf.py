@@ -1,0 +1,66 @@
+"""The plain settings in a conf.py, read without running it."""
+
+import ast
+import warnings
+from collections.abc import Iterable, Iterator
+
+MAX_SETTING_ITEMS = 10_000
+COMPUTED = object()
+
+
+def parse_conf(path: str, text: str) -> dict[str, object]:
+    """Both branches of an `if` count, and what is added to a list in either. Raises ValueError with the cause."""
+    values: dict[str, object] = {}
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            for statement in _statements(ast.parse(text).body):
+                _apply(statement, values)
+    except SyntaxError as error:
+        raise ValueError(f"{error.msg} (line {error.lineno})") from None
+    except (RecursionError, MemoryError):
+        raise ValueError("it is nested too deeply") from None
+    return values
+
+
+def _statements(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    for statement in body:
+        if isinstance(statement, ast.If | ast.Try):
+            yield from _statements([*statement.orelse, *statement.body])
+        else:
+            yield statement
+
+
+def _apply(statement: ast.stmt, values: dict[str, object]) -> None:
+    match statement:
+        case ast.Assign([ast.Name(name), *_], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+            values[name] = _value(value, values)
+        case ast.AugAssign(ast.Name(name), ast.Add(), value):
+            values[name] = _added(values.get(name), _value(value, values))
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "insert" | "extend" as method), [*_, value])):
+            more = _value(value, values)
+            values[name] = _added(values.get(name), more if method == "extend" else [more])
+
+
+def _value(node: ast.expr | None, values: dict[str, object]) -> object:
+    match node:
+        case ast.Constant(value):
+            return value
+        case ast.Name(name):
+            return values.get(name, COMPUTED)
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+            return [_value(item, values) for item in items]
+        case ast.Dict(keys, items):
+            return {
+                key.value: _value(item, values)
+                for key, item in zip(keys, items, strict=True)
+                if isinstance(key, ast.Constant) and isinstance(key.value, str)
+            }
+        case ast.BinOp(left, ast.Add(), right):
+            return _added(_value(left, values), _value(right, values))
+    return COMPUTED
+
+
+def _added(left: object, right: object) -> object:
+    if isinstance(left, list) or isinstance(right, list):
+        return [item for side in (left, right) if isinstance(side, list) for item in side][:MAX_SETTING_ITEMS]
+    return (left + right)[:MAX_SETTING_ITEMS] if isinstance(left, str) and isinstance(right, str) else COMPUTED

@@ -1,0 +1,352 @@
+"""Sphinx resolves roles, toctrees, images and MyST's links; a plain link in reStructuredText goes to the browser."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from mendlink.extract.dates import language_of
+from mendlink.extract.formats import MARKDOWN, NOTEBOOK, RST, TEXT, Format, format_of
+from mendlink.extract.slugs import github_slug, numbered
+from mendlink.judge import urls
+from mendlink.model import Content, Finding, Kind, Occurrence, Reason, Reference, Target
+from mendlink.sources.files import file_url, is_within, join, parent, relative
+from mendlink.sources.generators.generated import GeneratedSite
+from mendlink.sources.generators.routes import Made, Routes, route
+from mendlink.sources.generators.sphinx.conf import parse_conf
+from mendlink.sources.generators.sphinx.extensions import Extensions
+from mendlink.sources.generators.sphinx.myst import extract_myst
+from mendlink.sources.project import FOUND, Place
+
+if TYPE_CHECKING:
+    from mendlink.sources.workspace import Workspace
+
+_BUILT_IN = ("genindex", "modindex", "py-modindex", "search")
+_FILE_ROLES = ("image", "download", "include", "literalinclude")
+_OBJECT_ROLES = re.compile(r"external[+:].*|(?:py|c|cpp|js):\w+|func|class|meth|mod|attr|data|exc|obj|const|deco")
+_SETTING = re.compile(rb"(?m)^(?:project|extensions|master_doc|root_doc|html_theme|source_suffix)\b|\bsphinx")
+_INCLUDE = re.compile(r"(?:^[ \t]*\.\. include::|^[ \t]*[`:]{3,}\{include\})[ \t]+([^<\s].*?)\s*$", re.M)
+_DIRECTIVE = re.compile(
+    r"(?:^[ \t]*\.\. |[`:]{3}\{)(auto\w+|\w+:[\w:]+|function|class|method|module|attribute|data|option|envvar|confval|describe|doxygen\w+|click|argparse|glossary|raw|index|contents|[\w-]*(?:changelog|notes|news|towncrier)[\w-]*)(?:::|\})",
+    re.M,
+)
+
+
+class Sphinx(GeneratedSite):
+    kind = "sphinx"
+    name = "Sphinx"
+
+    @classmethod
+    def detect(cls, workspace: "Workspace", folder: str) -> Self | None:
+        config, listing = join(folder, "conf.py"), workspace.files.listing(folder)
+        if "conf.py" not in listing.files or "__init__.py" in listing.files:
+            return None
+        has_index = not listing.files.isdisjoint({"index.rst", "contents.rst"})
+        text = b"" if has_index else workspace.files.read(config, 2**30)
+        return (
+            cls(workspace, folder, config)
+            if has_index or (_SETTING.search(text) and b"BLOG_TITLE" not in text)
+            else None
+        )
+
+    def configure(self) -> None:
+        self._config = config = self.read_config(self.config_file, parse_conf)
+        self._extensions = Extensions(config, self.tree, self.root)
+        endings = [*config.texts("source_suffix"), *config.table("source_suffix")] or [".rst"]
+        # A conf.py may get its extensions from elsewhere.
+        has_markdown = (
+            any(map(self._extensions.has, ("myst", "recommonmark", "m2r")))
+            or "index.md" in self.files.listing(self.root).files
+        )
+        endings += [".md"] if has_markdown else []
+        endings += [".ipynb"] if self._extensions.has("nbsphinx") or self._extensions.has("myst_nb") else []
+        self._endings = tuple(dict.fromkeys(endings))
+        index = config.text("root_doc") or config.text("master_doc", "index")
+        folders = (self.root, join(self.root, "source"), join(self.root, "src"))
+        has_index = (
+            folder for folder in folders if any(self.files.is_file(join(folder, index + each)) for each in endings)
+        )
+        self.sources = next(has_index, self.root)
+        self._excluded = ["_build", "build/html", *(each.strip("/") for each in config.texts("exclude_patterns"))]
+        self.language = language_of(config.text("language"))
+        self.publish_at(config.text("html_baseurl"))
+        self.is_versioned = True
+
+    def owns(self, path: str) -> bool:
+        if not is_within(path, self.sources) or is_within(path, join(self.sources, "_build")):
+            return False
+        if any(is_within(path, join(self.root, each)) for each in self._config.texts("templates_path") + self._static):
+            return format_of(path) is not MARKDOWN
+        name = path.rpartition("/")[2]
+        is_for_the_repository = name.upper().startswith("README") and (
+            self._is_excluded(path) or parent(path) == self.tree.top
+        )
+        return name.endswith(self._endings) and not is_for_the_repository and "/." not in path[len(self.sources) :]
+
+    @cached_property
+    def _static(self) -> list[str]:
+        return self._config.texts("html_static_path")
+
+    def _is_excluded(self, path: str) -> bool:
+        name = relative(path, self.sources)
+        return any(fnmatchcase(name, each) or fnmatchcase(name, each + "/*") for each in self._excluded)
+
+    def extract(self, path: str, text: str, format: Format) -> Content:
+        source = self.files.shown(path)
+        if format is MARKDOWN:
+            content = self.with_raw_html_apart(extract_myst(text, source), text)
+        else:
+            content = (RST if format is TEXT else format).extract(text, source)
+        # An image is a file among the sources, where a link of the same spelling is an address.
+        images = (
+            {
+                found
+                for found in content.occurrences
+                if found.kind is Kind.EMBED
+                and urls.scheme_of(found.written) is None
+                and not found.written.startswith("//")
+            }
+            if path.endswith(self._endings)
+            else set()
+        )
+        return replace(
+            content,
+            occurrences=[found for found in content.occurrences if found not in images],
+            references=content.references
+            + [Reference("image", found) for found in content.occurrences if found in images],
+            language=content.language or self.language,
+        )
+
+    # Routes
+
+    @cached_property
+    def _documents(self) -> dict[str, str]:
+        """The file of each document, by its name."""
+        paths = (path for path in self.tree.walk(self.sources, self._is_excluded) if path.endswith(self._endings))
+        return {self._name_of(path): path for path in paths}
+
+    def _name_of(self, path: str) -> str:
+        name = relative(path, self.sources)
+        return next((name.removesuffix(ending) for ending in self._endings if name.endswith(ending)), name)
+
+    def find_routes(self, routes: Routes) -> None:
+        for name, path in self._documents.items():
+            routes.add(route(name + ".html"), Made.PAGE, path)
+            routes.add(route(name, "/"), Made.REDIRECT, path)  # As the dirhtml builder has it.
+        for name in (*_BUILT_IN, *self._config.table("html_additional_pages")):
+            routes.add(route(name + ".html"), Made.LISTING, self.config_file)
+        for name in (*self._config.table("redirects"), *self._config.table("rediraffe_redirects")):
+            routes.add(route(self._name_of(join(self.sources, name)) + ".html"), Made.REDIRECT, self.config_file)
+
+    def static_folders(self) -> list[str]:
+        return [join(self.root, name) for name in self._config.texts("html_extra_path")]
+
+    def static_file(self, at: str) -> str | None:
+        tried = [
+            join(join(self.root, folder), at.removeprefix("/_static"))
+            for folder in self._static
+            if at.startswith("/_static/")
+        ]
+        tried += [each for each in self.static_folders() if each.endswith(at)]
+        return next(filter(self.files.is_file, tried), None) or super().static_file(at)
+
+    def route_maker(self, path: str, at: str) -> str | None:
+        if at.startswith(("/_images/", "/_downloads/", "/_modules/", "/_sources/", "/objects.inv")) or re.match(
+            r"/_static/.*\.(?:css|js)$", at
+        ):
+            return "Sphinx or the theme may make this file"
+        return self._document_maker(at[1:].removesuffix(".html"))
+
+    def _document_maker(self, name: str) -> str | None:
+        absent = (self.tree.why_absent(join(self.sources, name + ending)) for ending in self._endings)
+        return next(filter(None, absent), None) or self._extensions.document_maker(name, self._summary_folders)
+
+    @cached_property
+    def _summary_folders(self) -> set[str]:
+        texts = map(self.tree.text, self._documents.values()) if self._extensions.has("autosummary") else ()
+        return {folder for text in texts for folder in re.findall(r":toctree:[ \t]+(\S+)", text)}
+
+    # References
+
+    def references(self, path: str, content: Content) -> Iterator[tuple[Occurrence, Target]]:
+        yield from super().references(path, content)
+        for reference in content.references:
+            role, written = reference.role.removeprefix("std:"), reference.occurrence.written
+            if urls.is_placeholder(written) or written.startswith("!"):
+                continue
+            if role == "download" and urls.scheme_of(written):
+                yield reference.occurrence, self.resolve(path, written)
+            elif place := self._referred(path, role, written):
+                yield reference.occurrence, Target(place.url, place.finding)
+
+    def _referred(self, path: str, role: str, name: str) -> Place | None:
+        if role in _FILE_ROLES:
+            return self._file(path, name)
+        if role == "toctree-glob" and re.search(r"[*?\[]", name):
+            return None
+        if role.startswith("toctree"):
+            return None if name in ("self", *_BUILT_IN) else self._document(path, name, "toctree")
+        if role == "doc":
+            return self._document(path, name, role)
+        if role in ("ref", "numref"):
+            return self._label(name)
+        if _OBJECT_ROLES.fullmatch(role):
+            return self._unresolved(name.lstrip("~."), "It names an object that autodoc or intersphinx may describe")
+        return None
+
+    def _readers(self, path: str) -> list[str]:
+        """Relative names in an included file start from the document that includes it."""
+        return [path, *self._includers.get(path, [])]
+
+    @cached_property
+    def _includers(self) -> dict[str, list[str]]:
+        includers: dict[str, list[str]] = {}
+        for document in self._documents.values():
+            for part in list(self.with_includes(document))[1:]:
+                includers.setdefault(part, []).append(document)
+        return includers
+
+    def _beside(self, path: str, name: str) -> str:
+        return join(self.sources if name.startswith("/") else parent(path), name)
+
+    def _file(self, path: str, name: str) -> Place:
+        file = self._beside(path, name)
+        if not self.tree.holds(file):
+            return self.unverified(file, "It leads out of the project.", Reason.OUTSIDE_PROJECT)
+        if self.files.is_file(file):
+            return self.found(file)
+        for each in (
+            self._beside(reader, spelt)
+            for reader in self._readers(path)
+            for spelt in (name, unquote(name).partition("#")[0])
+        ):
+            siblings = sorted(self.files.listing(parent(each)).files) if each.endswith(".*") else ()
+            each = next(
+                (join(parent(each), sibling) for sibling in siblings if fnmatchcase(sibling, each.rpartition("/")[2])),
+                each,
+            )
+            if self.files.is_file(each):
+                return self.found(each)
+        maker = self.tree.why_absent(file) or self._extensions.document_maker(
+            self._name_of(file), self._summary_folders
+        )
+        return self.generated(file, maker) if maker else self.missing(file)
+
+    def _document_file(self, path: str, name: str, *, with_ending: bool) -> str | None:
+        def file_from(reader: str) -> str | None:
+            file = self._beside(reader, name)
+            inner = self._name_of(file) if with_ending else relative(file, self.sources)
+            return self._documents.get(inner) if is_within(file, self.sources) else None
+
+        return file_from(path) or next(filter(None, map(file_from, self._readers(path))), None)
+
+    def _document(self, path: str, name: str, role: str) -> Place:
+        if file := self._document_file(path, name, with_ending=role == "toctree"):
+            return self.found(file)
+        file = self._beside(path, name)
+        maker = self._document_maker(self._name_of(file)) or (
+            role == "doc" and self._extensions.inventory_for(role, name)
+        )
+        if not maker and any(
+            each.startswith(file.rpartition("/")[2] + ".") and not each.endswith((".rst", ".md"))
+            for each in self.files.listing(parent(file)).files
+        ):
+            maker = "An extension may read a file of this name"
+        return self.generated(file, maker) if maker else self.missing(file, f"There is no document {name}.")
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        """The document that has each label."""
+        labels = dict.fromkeys(_BUILT_IN, self.config_file)
+        with_name = self._config.flag("autosectionlabel_prefix_document")
+        for name, path in self._documents.items():
+            if (content := self.workspace.content(path)) is None:
+                continue
+            for part in [content, *self.included_contents(path)]:
+                titles = [each.text for each in part.headings] if self._extensions.has("autosectionlabel") else []
+                for label in [*part.labels, *(f"{name}:{title}" if with_name else title for title in titles)]:
+                    labels.setdefault(_label_key(label), path)
+        return labels
+
+    def _label(self, name: str) -> Place:
+        if file := self._labels.get(_label_key(name)):
+            return Place(f"{file_url(file)}#{_id(name)}", FOUND)
+        if maker := self._extensions.inventory_for("ref", name) or self._extensions.label_maker(name.lower()):
+            return self._unresolved(name, maker)
+        return Place(self._url_of_name(name), Finding(Reason.MISSING_ANCHOR, f"No document has the label {name}."))
+
+    def _unresolved(self, name: str, maker: str) -> Place:
+        return self.generated(self.sources, maker)._replace(url=self._url_of_name(name))
+
+    def _url_of_name(self, name: str) -> str:
+        return self.target(Place(file_url(self.sources), FOUND), name).url
+
+    # MyST's links
+
+    def resolve(self, path: str, written: str, base: str | None = None) -> Target:
+        if format_of(path) not in (MARKDOWN, NOTEBOOK):
+            return super().resolve(path, written, base)
+        written = re.sub("^(?:project|path):", "", written)
+        name = unquote(written.removeprefix("#"))
+        if urls.scheme_of(written) in ("http", "https", "mailto") or not name:
+            return super().resolve(path, written, base)
+        if _label_key(name) in self._labels and not (written.startswith("#") and name in self.anchors(path)):
+            return self.target(self._label(name))
+        target = super().resolve(path, written, base)
+        # Any name that is not a path is looked for in every domain and inventory.
+        if (
+            target.finding
+            and target.finding.verdict == "broken"
+            and not re.search(r"/|\.(?:md|rst|html|ipynb)\b", name)
+        ):
+            if maker := self._extensions.inventory_for("ref", name) if "#" not in written or "." in name else None:
+                return self.target(self._unresolved(name, maker))
+            if re.fullmatch(r"\w+(?:\.\w+)+", name) and self._extensions.has("autodoc"):
+                return self.target(self._unresolved(name, "It may name an object that autodoc describes"))
+        return target
+
+    def locate(self, path: str, link: str) -> Place:
+        if format_of(path) in (MARKDOWN, NOTEBOOK):
+            if file := self._document_file(path, link, with_ending=True):
+                return self.found(file)
+            if link.endswith(self._endings) or self.files.is_file(self._beside(path, link)):
+                return self._file(path, link)
+        if link.startswith("/") and self.address is None:
+            detail = "It starts from the root of a host, and the site's address is not known; give it with --base-url."
+            return self.unverified(link, detail, Reason.OUTSIDE_PROJECT)
+        return self.by_address(path, link)
+
+    # Anchors
+
+    def includes(self, path: str, text: str) -> Iterator[str]:
+        return (self._beside(path, name) for name in _INCLUDE.findall(text))
+
+    def heading_ids(self, page: str, content: Content) -> Iterator[str]:
+        yield from map(_id, content.ids)
+        yield from (heading.id for heading in content.headings if heading.id)
+        yield from (_id(heading.text) for heading in content.headings)
+        if format_of(page) is NOTEBOOK:
+            yield from (heading.text.strip().replace(" ", "-") for heading in content.headings)
+        depth = self._config.text("myst_heading_anchors", "6" if "myst_heading_anchors" in self._config else "0")
+        if format_of(page) is not RST:
+            yield from numbered(github_slug(each.text.strip()) for each in content.headings if str(each.level) <= depth)
+
+    def anchor_maker(self, page: str, text: str, anchor: str) -> str | None:
+        if re.fullmatch(r"(?:id|index-)\d+", anchor) or "myst_heading_slug_func" in self._config:
+            return "Sphinx numbers the ids that it makes up"
+        directive = _DIRECTIVE.search(text)
+        return f"The directive {directive[1]} may add #{anchor}" if directive else None
+
+
+def _label_key(label: str) -> str:
+    return " ".join(label.lower().split())
+
+
+def _id(text: str) -> str:
+    from docutils.nodes import make_id
+
+    return make_id(text)
