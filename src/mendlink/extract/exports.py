@@ -21,7 +21,8 @@ _WORDPRESS_RECORDS = ("item", "comment", "postmeta", "author", "category", "tag"
 _NOT_PAGES = ("attachment", "nav_menu_item", "revision", "custom_css", "customize_changeset", "oembed_cache", "acf-")
 _SHORTCODE_WITH_CODE = re.compile(r"\[(code|sourcecode)\b[^\[\]]*\].*?(?:\[/\1\]|\Z)", re.I | re.S)
 _NOT_PROSE = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(a|pre|code|script|style|textarea)(?=[\s>]).*?(?:</\1\s*>|\Z)|</?[a-z][^<>]*>|\[/\w+\]|\Z",
+    r"<!--.*?(?:-->|\Z)|<(a|pre|code|script|style|textarea)(?=[\s>]).*?(?:</\1\s*>|\Z)|</?[a-z][^<>]*>"
+    r"|\[(?:/\w+|embed)\]|&nbsp;|\Z",
     re.I | re.S,
 )
 _ENTITY = re.compile(r"&#?\w+;")
@@ -110,12 +111,11 @@ def _bare_urls(body: str, source: str) -> Iterator[Occurrence]:
     lines, done = Lines(body), 0
     for markup in _NOT_PROSE.finditer(body) if "://" in body else ():
         for at, url in find_urls(body, done, markup.start()):
-            unescaped = _ENTITY.sub(
-                lambda entity: html.unescape(entity[0]), url + body[at + len(url) : at + len(url) + 1]
-            )
-            yield Occurrence(
-                source, *lines.position(at), next(find_urls(unescaped), (0, url))[1] if "&" in url else url
-            )
+            # An entity may stand for a character that ends the URL; its own semicolon was taken for punctuation.
+            if "&" in url:
+                typed = url + ";" if body.startswith(";", at + len(url)) else url
+                url = next(find_urls(_ENTITY.sub(lambda entity: html.unescape(entity[0]), typed)), (0, url))[1]
+            yield Occurrence(source, *lines.position(at), url)
         done = markup.end()
 
 

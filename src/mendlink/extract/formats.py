@@ -59,6 +59,7 @@ _XML_ROOT = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^\[>]|\[.*?\])*+>)*+<(?:[\w.-]+:)?([\w.-]+)", re.S | re.I
 )
 _HTML_ROOTS = {"html", "head", "body", "meta", "link", "title", "base", "script"}
+_HTML_DOCTYPE = re.compile(r"(?:\s|<!--.*?-->)*+<!doctype html", re.S | re.I)
 _MARKDOWN_SIGN = re.compile(r"\]\(|^\[[^\]\n]+\]: |^```|^#{1,6} .*\n\s*\n(?!https?://)", re.M)
 _HTML_SIGN = re.compile(r"<(?:a|img|link|script|iframe)\s[^<>]*(?:href|src)\s*=", re.I)
 
@@ -101,7 +102,7 @@ def sniff(data: bytes, name: str = "") -> Format:
         return SITEMAP
     if root == "svg":
         return SVG
-    if root.lower() in _HTML_ROOTS or text.lstrip()[:14].lower() == "<!doctype html":
+    if root.lower() in _HTML_ROOTS or _HTML_DOCTYPE.match(text):
         return HTML
     if re.match(r'\s*\{\s*"cells"\s*:', text):
         return NOTEBOOK

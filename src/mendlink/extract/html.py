@@ -43,21 +43,24 @@ _SHELL_TEXT = 50
 
 
 def extract_html(
-    data: bytes | str, source: str, *, charset: str | None = None, with_text: bool = False, with_headings: bool = False
+    data: bytes | str, source: str, *, charset: str | None = None, with_text: bool = False, in_markdown: bool = False
 ) -> Content:
-    """`charset` is the label that came with the bytes, if any. HTML headings have no slugs, so few want them."""
+    """`charset` is the label that came with the bytes, if any. `in_markdown`, headings and names are anchors too."""
     if not isinstance(data, str):
         decoded = decode(data, HTML_DECLARATION, charset)
-        content = extract_html(decoded.text, source, with_text=with_text, with_headings=with_headings)
+        content = extract_html(decoded.text, source, with_text=with_text, in_markdown=in_markdown)
         return without_garbled_links(content, decoded)
     text = data.removeprefix("\ufeff")
     page = turbohtml.parse(text, allow_declarative_shadow_roots=False)
-    ids = [element.attr("id") or "" for element in page.select("[id]")] + cast("list[str]", page.xpath("//a/@name"))
+    ids = [element.attr("id") or "" for element in page.select("[id]")]
+    ids += cast("list[str]", page.xpath("//@name" if in_markdown else "//a/@name"))
     head = _Head(page)
+    if head.has_templates:
+        page.remove("template:not([shadowrootmode])")  # Their content is inert until a script fills it in.
     content = Content(
         _occurrences(page, source, Lines(text)),
         ids=ids,
-        headings=[_heading(element) for element in page.select("h1, h2, h3, h4, h5, h6")] if with_headings else [],
+        headings=[_heading(element) for element in page.select("h1, h2, h3, h4, h5, h6")] if in_markdown else [],
         base=head.base,
         title=head.title,
         date=head.date(),
@@ -76,7 +79,7 @@ def opening_text(data: bytes | str, *, charset: str | None = None) -> str:
 
 
 def _comments(text: str) -> Iterator[tuple[int, int]]:
-    return (found.span() for found in re.finditer(r"<!--\s*mendlink:[^>]*>", text))
+    return (found.span() for found in re.finditer(r"<!--\s*mendlink:[^<>]*>", text))
 
 
 def _occurrences(page: turbohtml.Document, source: str, lines: Lines) -> list[Occurrence]:
@@ -166,15 +169,18 @@ class _Head:
     def __init__(self, page: turbohtml.Document) -> None:
         self.base: str | None = None
         self.title = ""
+        self.has_templates = False
         self.meta: dict[str, str] = {}
         self._other_dates: list[str | None] = []
-        for element in page.iter_elements(("meta", "title", "base", "time", "script")):
+        for element in page.iter_elements(("meta", "title", "base", "time", "script", "template")):
             tag = element.tag
             if tag == "meta":
                 name = element.attr("name") or element.attr("property") or element.attr("itemprop")
                 self.meta.setdefault((name or element.attr("http-equiv") or "").lower(), element.attr("content") or "")
             elif tag == "title" and not self.title and element.namespace is turbohtml.Namespace.HTML:
                 self.title = link_text(element.text)
+            elif tag == "template":
+                self.has_templates = True
             elif tag == "base" and self.base is None:
                 self.base = (element.attr("href") or "").strip() or None
             elif tag == "script" and element.attr("type") == "application/ld+json":

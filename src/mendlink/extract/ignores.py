@@ -1,7 +1,7 @@
 """Inline comments that take links out of the check."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from mendlink.extract.positions import Lines
 from mendlink.model import Content
 
-_COMMENT = re.compile(r"mendlink:[ \t]*ignore-(next-line|start|end)\b[^\r\n]*")
-_NOT_BLANK = re.compile(r"[^\s>]")
-_END_OF_COMMENT = re.compile(r"\s*(?:-->|\*/\}?)?")
+_COMMENT = re.compile(r"mendlink:[ \t]*ignore-(next-line|start|end)\b")
+# Formatters put an empty line after a comment, so the next line is the next with anything on it.
+_BEFORE_NEXT_LINE = re.compile(r"(?:[\s>]|-->|\*/\}?)*+")
 
 
 class IgnoredLines:
@@ -21,32 +21,25 @@ class IgnoredLines:
     """
 
     def __init__(self, text: str, spans: Iterable[tuple[int, int]] | None = None) -> None:
-        self._edges: list[int] = []  # First line in, first line out, and so on.
+        self._single: set[int] = set()
+        self._edges: list[int] = []  # The line of a start, that of its end, and so on.
         if "mendlink:" not in text:
             return
         lines = Lines(text)
         for start, end in [(0, len(text))] if spans is None else spans:
             for comment in _COMMENT.finditer(text, start, end):
-                self._add(comment, lines)
-
-    def _add(self, comment: re.Match[str], lines: Lines) -> None:
-        line, inside = lines.position(comment.start())[0], len(self._edges) % 2
-        if comment[1] == "next-line" and not inside:
-            # Formatters put an empty line after a comment, so the next line is the next with anything on it.
-            rest_of_line = _COMMENT.match(lines.text, comment.start()) or comment
-            after = _END_OF_COMMENT.match(lines.text, rest_of_line.end()) or rest_of_line
-            if following := _NOT_BLANK.search(lines.text, after.end()):
-                line = lines.position(following.start())[0]
-                self._edges += [line, line + 1]
-        elif comment[1] == ("end" if inside else "start"):
-            self._edges.append(line + inside)
-        self._edges[-3:] = sorted(self._edges[-3:])
+                line = lines.position(comment.start())[0]
+                if comment[1] == ("end" if len(self._edges) % 2 else "start"):
+                    self._edges.append(line)
+                elif comment[1] == "next-line" and (gap := _BEFORE_NEXT_LINE.match(text, lines.end_of(line))):
+                    self._single.add(max(line + 1, lines.position(gap.end())[0]))
 
     def __contains__(self, line: int) -> bool:
-        return bisect_right(self._edges, line) % 2 == 1
+        before, through = bisect_left(self._edges, line), bisect_right(self._edges, line)
+        return line in self._single or before % 2 == 1 or through > before
 
     def __bool__(self) -> bool:
-        return bool(self._edges)
+        return bool(self._single or self._edges)
 
     def applied_to(self, content: Content) -> Content:
         if not self:

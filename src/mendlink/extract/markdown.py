@@ -11,6 +11,7 @@ from pyromark import Options
 from mendlink.extract.bare import find_urls
 from mendlink.extract.front_matter import read_front_matter, with_front_matter
 from mendlink.extract.ignores import IgnoredLines
+from mendlink.extract.math import math_patches
 from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.positions import Lines, with_line_feeds
 from mendlink.extract.words import OPENING_LENGTH, link_text, opening
@@ -29,7 +30,7 @@ _ID_IN_TEXT = re.compile(_ATTRIBUTES)
 _ID_OF_HEADING = re.compile(rf"[ \t]?{_ATTRIBUTES}\s*$")
 _ID_IN_COMMENT = re.compile(r"<!--\s*#(\S+)\s*-->")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
-_ONLY_PUNCTUATION = re.compile(r"[.(]?")
+_ONLY_PUNCTUATION = re.compile(r"[.,:;!?(]*")
 _REST_OF_URL = re.compile(rb"(?:_+|~+|\$)[\w(][!#-;=?-~]*")
 _INLINE_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|pre|script|style)[\s>]", re.I)
 # These make a browser read everything after them as text; in Markdown they never reach past their own block.
@@ -46,6 +47,7 @@ def extract_markdown(text: str, source: str, *, mdx: bool = False) -> Content:
     text = with_line_feeds(text)
     front = read_front_matter(text)
     patches = [Patch(0, front.end, "")] if front.end else []
+    patches += math_patches(text, front.end)
     return with_front_matter(extract_patched(text, patches, lambda body: _Reader(body, source).read()), front)
 
 
@@ -198,7 +200,7 @@ class _Reader:
             return
         from mendlink.extract.html import extract_html
 
-        content = extract_html(html, self._source, with_headings=True)
+        content = extract_html(html, self._source, in_markdown=True)
         starts = [0]
         for piece in self._html:
             starts.append(starts[-1] + len(piece))

@@ -11,10 +11,14 @@ from mendlink.extract.front_matter import read_front_matter
 from mendlink.extract.patches import Patch
 
 MAX_EXPRESSION_LENGTH = 20_000
+# One is enough for MDX itself to refuse the file, and each costs a search for its end.
+_MAX_UNCLOSED_TAGS = 100
 
 _INDENT = re.compile(r"^[ \t]+", re.M)
-_MODULE = re.compile(r"^(?:import|export)[ \t{*].*(?:\n[ \t\r]*\S.*)*", re.M)
-_COMMENT = re.compile(r"\{/\*(.{0,20000}?)\*/\}|<!--(.{0,20000}?)-->", re.S)
+_MODULE = re.compile(r"^(?:import|export)[ \t{*].*", re.M)
+_REST_OF_BLOCK = re.compile(r"(?:\n[ \t\r]*+\S.*)*+")
+_CLOSING_LINE = re.compile(r"\n[)\]}].*")
+_COMMENT_START = re.compile(r"\{/\*|<!--")
 _TAG = re.compile(r"</?([A-Za-z][\w.-]*+)(?=[\s/>])|</?>")
 _ATTRIBUTE = re.compile(r"\s*+(?:([\w:.-]++)(?:=(?:\"([^\"]*+)\"|'([^']*+)'|(?=(\{))))?|(?=(\{)))")
 _TAG_END = re.compile(r"\s*/?>")
@@ -27,34 +31,58 @@ _NOT_A_BLOCK = "\u200b"
 def mdx_patches(text: str) -> list[Patch]:
     body = read_front_matter(text).end
     code = Code(text)
-    patches = [Patch(*found.span(), "") for found in _MODULE.finditer(text, body) if _starts_block(text, found, code)]
+    patches = list(_modules(text, body, code))
     # With its indentation gone, a fence's content would fall out of the list item that it opens in.
     patches += [Patch(start, end, "***") for start, end in fenced_blocks(text) if start >= body]
-    for comment in _COMMENT.finditer(text, body):
-        if comment.start() not in code:
-            # Ignore comments and heading ids mean the same in both kinds of comment.
-            words = (comment[1] or comment[2] or "").strip()
-            kept = words.startswith(("mendlink:", "#")) and "\n" not in words
-            patches.append(Patch(*comment.span(), f"<!-- {words} -->" if kept else ""))
+    patches += _comments(text, body, code)
     patches += _tags(text, body, code)
     return patches + [Patch(*found.span(), "") for found in _INDENT.finditer(text, body)]
 
 
-def _starts_block(text: str, found: re.Match[str], code: Code) -> bool:
-    before = text[max(0, found.start() - 5) : found.start()].replace("\r", "")
-    return found.start() not in code and (not before.strip() or before.endswith(("\n\n", "---\n")))
+def _modules(text: str, start: int, code: Code) -> Iterator[Patch]:
+    """Imports and exports. Each is a block, which an empty line ends unless a brace is still open."""
+    while found := _MODULE.search(text, start):
+        before = text[max(0, found.start() - 5) : found.start()].replace("\r", "")
+        if found.start() in code or (before.strip() and not before.endswith(("\n\n", "---\n"))):
+            start = found.end()
+            continue
+        start = (_REST_OF_BLOCK.match(text, found.end()) or found).end()
+        block = text[found.start() : start]
+        if block.count("{") > block.count("}") and (
+            close := _CLOSING_LINE.search(text, start, start + MAX_EXPRESSION_LENGTH)
+        ):
+            start = close.end()
+        yield Patch(found.start(), start, "")
+
+
+def _comments(text: str, start: int, code: Code) -> Iterator[Patch]:
+    while found := _COMMENT_START.search(text, start):
+        start = found.end()
+        if found.start() in code:
+            continue
+        end = text.find("-->" if found[0] == "<!--" else "*/}", start)
+        if end < 0:
+            return
+        # Ignore comments and heading ids mean the same in both kinds of comment.
+        words, start = text[start:end].strip(), end + 3
+        kept = words.startswith(("mendlink:", "#")) and "\n" not in words
+        yield Patch(found.start(), start, f"<!-- {words} -->" if kept else "")
 
 
 def _tags(text: str, start: int, code: Code) -> Iterator[Patch]:
-    while tag := _TAG.search(text, start):
+    unclosed = 0
+    while unclosed < _MAX_UNCLOSED_TAGS and (tag := _TAG.search(text, start)):
         start = tag.end()
         if tag.start() in code or text[tag.start() - 1 : tag.start()] == "\\":
             continue
         attributes, end = _attributes(text, tag.end()) if tag[1] else ({}, tag.end())
-        if end is not None:
-            first = not text[text.rfind("\n", max(0, tag.start() - 200), tag.start()) + 1 : tag.start()].strip(" \t>-*")
-            yield Patch(tag.start(), end, (_NOT_A_BLOCK if first else "") + _as_html(tag, attributes, text[end - 2]))
-            start = end
+        if end is None:
+            unclosed += 1
+            continue
+        before = text[max(0, tag.start() - 200) : tag.start()].rpartition("\n")[2]
+        mark = "" if before.strip(" \t>-*+.0123456789") else _NOT_A_BLOCK
+        yield Patch(tag.start(), end, mark + _as_html(tag, attributes, text[end - 2]))
+        start = end
 
 
 def _attributes(text: str, at: int) -> tuple[dict[str, str], int | None]:

@@ -1,12 +1,10 @@
 """Jupyter notebooks: the Markdown cells, at their positions in the notebook's JSON."""
 
+import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import Any
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from mendlink.extract.dates import first_date
@@ -19,37 +17,24 @@ _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[{}\[\]]')
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.")
 
 
-class _Cell(Struct):
-    cell_type: str = ""
-    source: str | list[str] = ""
-
-
-class _Sheet(Struct):
-    cells: list[_Cell] = []
-
-
-class _Notebook(Struct):
-    """Outputs are not declared, so the decoder skips them. Version 3 kept its cells in worksheets."""
-
-    cells: list[_Cell] | None = None
-    worksheets: list[_Sheet] | None = None
-    metadata: dict[str, Any] = {}
-
-
 def extract_notebook(text: str, source: str) -> Content:
+    if not text.strip():
+        return Content()
     try:
-        notebook = msgspec.json.decode(text, type=_Notebook)
-    except (msgspec.DecodeError, RecursionError) as error:
+        # Unlike faster decoders, this one takes the NaN that plotting libraries leave in outputs.
+        notebook = json.loads(text)
+    except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise ValueError(f"it is not a valid notebook: {cause}") from None
-    if notebook.cells is None and notebook.worksheets is None:
-        raise ValueError("it is not a valid notebook: it has no cells")
+    # Version 3 kept its cells in worksheets.
+    if not isinstance(notebook, dict) or not isinstance(notebook.get("cells", notebook.get("worksheets")), list):
+        raise ValueError("it is not a valid notebook: it has no list of cells")
     lines = Lines(text)
     occurrences: list[Occurrence] = []
     ignored: list[Occurrence] = []
     headings: list[Heading] = []
     ids, words, title = [], [], ""
-    for cell in _markdown_cells(text, 3 if notebook.cells is not None else 5):
+    for cell in _markdown_cells(text, 3 if "cells" in notebook else 5):
         content = extract_markdown(cell.text, source)
         occurrences += [cell.moved(found, lines) for found in content.occurrences]
         ignored += [cell.moved(found, lines) for found in content.ignored]
@@ -57,7 +42,8 @@ def extract_notebook(text: str, source: str) -> Content:
         headings += content.headings
         words.append(content.text)
         title = title or content.title
-    date = first_date([notebook.metadata.get("date")])
+    metadata = notebook.get("metadata")
+    date = first_date([metadata.get("date")]) if isinstance(metadata, dict) else None
     return Content(occurrences, ignored, ids, headings, title=title, date=date, text=opening(" ".join(words)))
 
 
@@ -74,7 +60,7 @@ class _Source:
             for escape in _ESCAPE.finditer(string.string, string.start(), string.end()):
                 self._starts.append(self._starts[-1] + escape.start() - self._origins[-1] + 1)
                 self._origins.append(escape.end())
-            pieces.append(msgspec.json.decode(string[0], type=str))
+            pieces.append(json.loads(string[0]).encode(errors="replace").decode())
             length += len(pieces[-1])
         self.text = "".join(pieces)
         self._lines = Lines(self.text)

@@ -24,6 +24,10 @@ class Lines:
     def offset(self, line: int, column: int) -> int:
         return self._starts[line - 1] + column - 1
 
+    def end_of(self, line: int) -> int:
+        """The offset where the next line starts."""
+        return self._starts[line] if line < len(self._starts) else len(self.text)
+
 
 def with_line_feeds(text: str) -> str:
     """The text with each lone CR made LF, which moves nothing."""

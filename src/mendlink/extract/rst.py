@@ -14,10 +14,10 @@ from mendlink.extract.positions import Lines, with_line_feeds
 from mendlink.extract.words import link_text, opening
 from mendlink.model import Content, Heading, Kind, Occurrence, Reference
 
-_NOT_PROSE = {"code", "code-block", "sourcecode", "literalinclude", "math", "raw", "highlight", "productionlist"}
-_NOT_PROSE |= {"doctest", "testcode", "testoutput", "testsetup", "testcleanup", "ipython", "jupyter-execute", "plot"}
-_NOT_PROSE |= {"graphviz", "digraph", "graph", "mermaid", "uml", "prompt", "code-tab", "autosummary", "index", "meta"}
-_NOT_PROSE |= {"console", "command-output", "program-output", "include", "http:example"}
+NOT_PROSE = {"code", "code-block", "sourcecode", "literalinclude", "math", "raw", "highlight", "productionlist"}
+NOT_PROSE |= {"doctest", "testcode", "testoutput", "testsetup", "testcleanup", "ipython", "jupyter-execute", "plot"}
+NOT_PROSE |= {"graphviz", "digraph", "graph", "mermaid", "uml", "prompt", "code-tab", "autosummary", "index", "meta"}
+NOT_PROSE |= {"console", "command-output", "program-output", "include", "http:example"}
 
 _BULLET = r"(?:[-*+][ \t]+|(?:\d+|#)\.[ \t]+)*"
 _EXPLICIT = re.compile(rf"([ \t]*{_BULLET})(?:\.\.(?:[ \t]+|$)|(?=__ ))")
@@ -47,7 +47,7 @@ def _indent(line: str) -> int:
 
 def _uri(written: str) -> str:
     """White space in a URI is only there to wrap it, unless it is escaped."""
-    return re.sub(r"\\(.)|\s+", r"\1", written, flags=re.S)
+    return re.sub(r"\\(.)|\s+", r"\1", written, flags=re.S).strip()
 
 
 def _is_alias(written: str) -> bool:
@@ -183,7 +183,7 @@ class _Reader:
             end = self._block_end(number + 1, indent)
             self._read_toctree(number + 1, end, "toctree-glob" if "glob" in options else "toctree")
             return self._blank(number, end)
-        if name in _NOT_PROSE:
+        if name in NOT_PROSE:
             return self._blank(number, self._block_end(number + 1, indent))
         self._prose[number] = " " * directive.end() + line[directive.end() :]
         return number + 1

@@ -1,20 +1,22 @@
 """SVG files: their links, and the images, symbols and styles that they load."""
 
+import re
 from collections.abc import Iterator
 
 from mendlink.extract.css import find_css_urls
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.words import link_text
-from mendlink.extract.xml import Element, XmlReader, in_chunks
+from mendlink.extract.xml import Element, XmlReader, in_chunks, is_well_formed
 from mendlink.model import Content, Kind, Occurrence
 
 _XLINK_HREF = "http://www.w3.org/1999/xlink href"
+_MAY_LINK = re.compile(r"""href\s*=\s*.(?!#)|url\((?!["']?#)|@import|src=|<!ENTITY""")
 _LOADING = ("image", "use", "script", "feImage", "img")
 
 
 def extract_svg(text: str, source: str) -> Content:
     # Most drawings refer to nothing outside themselves, and can be large.
-    if not any(mark in text for mark in ("href", "url(", "@import", "src=", "<!ENTITY")):
+    if not text.strip() or (not _MAY_LINK.search(text) and is_well_formed(text)):
         return Content()
     reader, problems = XmlReader(), []
     try:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from mendlink.extract.bare import find_urls
+from mendlink.extract.bare import find_urls, whole_url
 from mendlink.extract.positions import with_line_feeds
 from mendlink.model import Content, Kind, Occurrence
 
@@ -11,13 +11,12 @@ _SEPARATORS = "\t;,|"
 _SAMPLE = 65_536
 _DECLARED = re.compile(r"\"?sep=(.)\"?\r?\n", re.I)
 _QUOTED = r'"(?:[^"]++|"")*+"'
-_WHOLE = re.compile(r"\s*+(https?://\S++)\s*", re.I)
 
 
 def extract_table(text: str, source: str, *, separator: str | None = None) -> Content:
-    """The `csv` module tells no positions, so cells are found by its rules here."""
+    """`separator` is what the file's name promises. The `csv` module tells no positions, so cells are found here."""
     text = with_line_feeds(text)
-    apart = re.escape(separator or _separator_of(text))
+    apart = re.escape(separator if separator and separator in text[:_SAMPLE] else _separator_of(text))
     cells = re.compile(rf" *+({_QUOTED})(?= *(?:[{apart}\r\n]|\Z))|[^{apart}\r\n]+")
     found = []
     line, line_start, counted = 1, 0, 0
@@ -25,9 +24,8 @@ def extract_table(text: str, source: str, *, separator: str | None = None) -> Co
         if "://" not in cell[0]:
             continue
         start, end = (cell.start(1) + 1, cell.end() - 1) if cell[1] else cell.span()
-        whole = _WHOLE.fullmatch(text, start, end)
-        is_one = whole and not re.search(r"[,;|]https?://", whole[1])
-        for at, url in [(whole.start(1), whole[1])] if whole and is_one else find_urls(text, start, end):
+        whole = whole_url(text[start:end])
+        for at, url in [(text.index(whole, start), whole)] if whole else find_urls(text, start, end):
             if ends := text.count("\n", counted, at):
                 line, line_start = line + ends, text.rfind("\n", counted, at) + 1
             counted = at
@@ -50,5 +48,5 @@ def _separator_of(text: str) -> str:
 
     best = max(_SEPARATORS, key=score)
     # In a single column, with no separator in any row but those with URLs, the commas are the URLs' own.
-    is_one_column = all(_WHOLE.fullmatch(row) or best not in row for row in rows) and 2 * score(best)[0] <= len(rows)
+    is_one_column = all(whole_url(row) or best not in row for row in rows) and 2 * score(best)[0] <= len(rows)
     return "\t" if is_one_column else best

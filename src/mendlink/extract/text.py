@@ -2,13 +2,12 @@
 
 import re
 
-from mendlink.extract.bare import find_urls
+from mendlink.extract.bare import find_urls, whole_url
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import with_line_feeds
 from mendlink.extract.words import OPENING_LENGTH, opening
 from mendlink.model import Content, Kind, Occurrence
 
-_ALONE = re.compile(r"[ \t]*+(https?://(?:[^\s,;]++|[,;](?!https?://|\s*$))++)[,;]?\s*", re.I)
 # XML names its namespaces and document types by URLs that nobody follows.
 _IDENTIFIER = re.compile(r"(?:xmlns(?::[\w.-]+)?=|[sS]chemaLocation=|//EN[\"']\s+|SYSTEM\s+)[\"']$")
 _STARTS_WITH_URL = re.compile(r"\n[ \t]*+(?i:https?)://")
@@ -27,18 +26,16 @@ def is_list(text: str) -> bool:
     if not _STARTS_WITH_URL.search("\n" + sample):
         return False
     lines = [line for line in sample.splitlines() if line.strip() and not line.lstrip().startswith("#")]
-    return 2 * sum(_ALONE.fullmatch(line) is not None for line in lines) > len(lines)
+    return 2 * sum(whole_url(line) is not None for line in lines) > len(lines)
 
 
 def _in_list(text: str, source: str) -> list[Occurrence]:
-    """In a list a URL runs to the end of its line: the full stop of `/wiki/Apple_Inc.` belongs to it."""
-    found = []
-    alone = _ALONE.fullmatch
+    found, entry = [], Kind.ENTRY
     for number, line in enumerate(text.split("\n"), 1):
-        if entry := alone(line):
-            found.append(Occurrence(source, number, entry.start(1) + 1, entry[1], "", Kind.ENTRY))
+        if url := whole_url(line):
+            found.append(Occurrence(source, number, line.index(url[0]) + 1, url, "", entry))
         elif not line.lstrip().startswith("#"):
-            found += [Occurrence(source, number, at + 1, url, "", Kind.ENTRY) for at, url in find_urls(line)]
+            found += [Occurrence(source, number, at + 1, url, "", entry) for at, url in find_urls(line)]
     return found
 
 

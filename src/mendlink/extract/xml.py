@@ -101,6 +101,15 @@ class XmlReader:
             raise ValueError(f"it declares the entity {name!r}, and nested, external or very long entities are refused")
 
 
+def is_well_formed(text: str) -> bool:
+    """A quick look that builds nothing. It expands entities, so it is for a text that declares none."""
+    try:
+        expat.ParserCreate().Parse(text, True)
+    except expat.ExpatError:
+        return False
+    return True
+
+
 def in_chunks(text: str) -> Iterator[str]:
     return without_leading_space(text[start : start + CHUNK_BYTES] for start in range(0, len(text), CHUNK_BYTES))
 

@@ -238,7 +238,9 @@ class Project:
 
     def _resolve_unusual(self, path: str, written: str, base: str | None) -> Target:
         if written.startswith(("https://", "http://")) or _is_absolute(written):
-            return self._resolve_absolute(path, urls.resolve(written, self.address if written[:1] == "/" else None))
+            # `//host` takes the scheme of the page.
+            page = (base if base and urls.scheme_of(base) else self.address) if written[:1] == "/" else None
+            return self._resolve_absolute(path, urls.resolve(written, page if page and page[:4] == "http" else None))
         if urls.is_placeholder(written) or len(written) > urls.MAX_URL_LENGTH:
             return urls.resolve(written)
         if base and urls.is_placeholder(base):

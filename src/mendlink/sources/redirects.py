@@ -29,5 +29,19 @@ class Redirects:
 
 def paths_in_redirects_file(text: str) -> list[str]:
     """The paths of a `_redirects` file. A rule that answers 404 or 410 brings nobody anywhere."""
-    rules = [line.split() for line in text.splitlines() if not line.lstrip().startswith("#")]
-    return [rule[0] for rule in rules if len(rule) > 1 and not {"404", "404!", "410", "410!"} & set(rule[2:])]
+    return [rule[0] for rule in _rules(text) if not {"404", "404!", "410", "410!"} & set(rule[2:])]
+
+
+def local_moves(text: str) -> dict[str, str]:
+    """Where each plain rule of a `_redirects` file sends a reader, if that is a path of the same site."""
+    moves: dict[str, str] = {}
+    for old, new, *rest in _rules(text):
+        is_plain = all(re.fullmatch(r"30\d!?", word) for word in rest) and not re.search(r"[*:]", old + new)
+        if is_plain and new.startswith("/") and not new.startswith(("//", "/.netlify/")):
+            moves.setdefault(unquote(old).rstrip("/"), unquote(re.split("[?#]", new)[0]))
+    return moves
+
+
+def _rules(text: str) -> list[list[str]]:
+    rules = (re.split(r"(?:^|\s)#", line)[0].split() for line in text.splitlines())
+    return [rule for rule in rules if len(rule) > 1]

@@ -5,16 +5,34 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mendlink.extract.formats import FORMATS, MARKDOWN, NOTEBOOK, RST, format_of
+from mendlink.extract.formats import MARKDOWN, MDX, NOTEBOOK, RST, extension_of, format_of
 from mendlink.extract.slugs import github_anchors, numbered
 from mendlink.model import Content, Reason
-from mendlink.sources.files import absolute, file_url, is_within, join, parent
+from mendlink.sources.files import absolute, ancestors, file_url, is_within, join, parent
 from mendlink.sources.project import FOUND, Place, Project
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
 
-_READMES = [f"readme{extension}" for format in FORMATS if format in (MARKDOWN, RST) for extension in format.extensions]
+_READMES = [f"readme{extension}" for format in (MARKDOWN, RST) for extension in format.extensions]
+_OTHER_GENERATORS = {
+    ".vitepress": "VitePress",
+    ".vuepress": "VuePress",
+    "astro.config": "Astro",
+    "next.config": "Next.js",
+    "nuxt.config": "Nuxt",
+    "gatsby-config": "Gatsby",
+    "svelte.config": "SvelteKit",
+    "rspress.config": "Rspress",
+    "eleventy.config": "Eleventy",
+    ".eleventy": "Eleventy",
+    "mint.json": "Mintlify",
+    "docs.json": "Mintlify",
+    "docfx.json": "DocFX",
+    "_sidebar.md": "docsify",
+    "_quarto.yml": "Quarto",
+    "pelicanconf.py": "Pelican",
+}
 _PAGE_ENDINGS = ("", ".html", ".md", ".mdx", ".rst", "/index.html", "/index.md", "/index.mdx", "/README.md")
 
 
@@ -26,6 +44,7 @@ class Repository(Project):
     def __init__(self, workspace: "Workspace", root: str) -> None:
         super().__init__(workspace, root)
         self._is_checkout = self.files.repository_of(root) == root
+        self._mdx_folders: dict[str, bool] = {}
         self._top = absolute(self.settings.root_dir) if self.settings.root_dir else root
 
     def describe(self) -> str:
@@ -63,12 +82,38 @@ class Repository(Project):
             if is_within(file, module) and not self.files.listing(module).files:
                 detail = f"It leads into the submodule {self.files.shown(module)}, which is not checked out."
                 return self.unverified(file, detail, Reason.OUTSIDE_PROJECT)
+        if maker := self._unknown_generator(path, link):
+            detail = f"It looks like an address in a site made with {maker}; check the built site."
+            return self.unverified(file, detail)
         return self.missing(file)
 
     def locate_published(self, path: str, route: str) -> Place:
         file = join(self._top, route[len(self.prefix) :])
         candidates = [file.removesuffix(".html") + ending for ending in _PAGE_ENDINGS]
         return next((self.found(page) for page in candidates if self.files.is_file(page)), None) or self.missing(file)
+
+    def _unknown_generator(self, path: str, link: str) -> str | None:
+        """The name of a site generator without rules here, if a link that is no file could be a route of its."""
+        extension = extension_of(link.rstrip("/"))
+        if self.settings.project == "repository" or extension in (".md", ".mdx"):
+            return None
+        if extension not in ("", ".html") and not link.startswith("/"):
+            return None
+        folders = [folder for folder in ancestors(parent(path)) if is_within(folder, self.root)]
+        # What lies at the top of the repository, such as its README, is not a page of the site.
+        for folder in folders if len(folders) > 1 or not self._is_checkout else ():
+            listing = self.files.listing(folder)
+            for config, name in _OTHER_GENERATORS.items():
+                spellings = [config + ending for ending in ("", ".js", ".mjs", ".cjs", ".ts")]
+                if config in listing.folders or not listing.files.isdisjoint(spellings):
+                    return name
+        pages = (join(folder, link) + ending for folder in folders for ending in _PAGE_ENDINGS[1:])
+        return "MDX" if self._has_mdx(parent(path)) and any(map(self.files.is_file, pages)) else None
+
+    def _has_mdx(self, folder: str) -> bool:
+        if folder not in self._mdx_folders:
+            self._mdx_folders[folder] = any(name.endswith(".mdx") for name in self.files.listing(folder).files)
+        return self._mdx_folders[folder]
 
     def _is_inside(self, file: str, path: str, link: str) -> bool:
         if not self._is_checkout:

@@ -9,9 +9,10 @@ from mendlink.judge import urls
 from mendlink.model import Content, Finding, Reason, Target
 from mendlink.sources.files import ancestors, file_url, is_within, join, parent, relative
 from mendlink.sources.project import Place, Project
-from mendlink.sources.redirects import Redirects, paths_in_redirects_file
+from mendlink.sources.redirects import Redirects, local_moves, paths_in_redirects_file
 
 INDEX_NAMES = ("index.html", "index.htm", "index.xhtml", "index.shtml", "index.php")
+MAX_REDIRECTS = 10
 MAX_REDIRECTS_BYTES = 16 * 2**20
 
 _REDIRECTED = Finding(Reason.OK, "A rule in _redirects sends the reader on.")
@@ -52,7 +53,7 @@ class BuiltSite(Project):
         if place := self._served(file, route.endswith("/")):
             return place
         if route in self._redirects:
-            return Place(file_url(file), _REDIRECTED)
+            return Place(file_url(file), self._follow(route))
         if place := self._elsewhere(path, link):
             return place
         if self.files.is_folder(file):
@@ -89,13 +90,33 @@ class BuiltSite(Project):
                 return self.unverified(join(folder, link), detail, Reason.OUTSIDE_PROJECT)
         return None
 
+    def _follow(self, route: str) -> Finding:
+        for _ in range(MAX_REDIRECTS):
+            moved = self._moves.get(route.rstrip("/"))
+            if (
+                moved is None
+                or self.beyond_site(moved)
+                or self._served(join(self.root, moved[len(self.prefix) :]), False)
+            ):
+                return _REDIRECTED
+            if (route := moved) not in self._redirects:
+                return Finding(Reason.BAD_REDIRECT, f"_redirects sends the reader to {route}, which is not there.")
+        return Finding(Reason.REDIRECT_LOOP, "The rules in _redirects send the reader round in a circle.")
+
     @cached_property
     def _redirects(self) -> Redirects:
+        return Redirects(paths_in_redirects_file(self._redirects_file))
+
+    @cached_property
+    def _moves(self) -> dict[str, str]:
+        return local_moves(self._redirects_file)
+
+    @cached_property
+    def _redirects_file(self) -> str:
         try:
-            text = decode(self.files.read(join(self.root, "_redirects"), MAX_REDIRECTS_BYTES)).text
+            return decode(self.files.read(join(self.root, "_redirects"), MAX_REDIRECTS_BYTES)).text
         except (OSError, ValueError):
-            return Redirects()
-        return Redirects(paths_in_redirects_file(text))
+            return ""
 
 
 class FetchedPage(Project):

@@ -10,15 +10,19 @@ from mendlink.extract.dates import date_in_name
 from mendlink.extract.decoding import Decoded, without_garbled_links
 from mendlink.extract.formats import (
     CSS,
+    CSV,
     HTML,
     MAX_DOCUMENT_BYTES,
     SITEMAP,
     SVG,
+    TEXT,
+    TSV,
     Format,
     format_of,
     is_binary,
     sniff,
 )
+from mendlink.judge import urls
 from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.detect import detect_projects, folders_around
@@ -60,6 +64,7 @@ class Workspace:
         self.generators += self._detect()
         self._projects.clear()  # A generator may have read files while it was being detected.
         self._drop_second_names()
+        self._check_settings()
 
     def project_of(self, path: str) -> Project:
         if path not in self._projects:
@@ -125,7 +130,10 @@ class Workspace:
         """A document with its links resolved."""
         project = self.project_of(path)
         occurrences = content.occurrences
-        targets = project.targets(path, [found.written for found in occurrences], content.base)
+        links = [found.written for found in occurrences]
+        # A list has only web links, and may have millions, each of them once.
+        is_on_the_web = project.address is None and format_of(path) in (TEXT, CSV, TSV)
+        targets = list(map(urls.resolve, links)) if is_on_the_web else project.targets(path, links, content.base)
         others = list(project.references(path, content))
         for found in content.ignored:
             others.append((found, Target(project.resolve(path, found.written, content.base).url, _IGNORED)))
@@ -168,6 +176,15 @@ class Workspace:
                 del paths[path]
                 self.walker.leave_out(path, "symbolic links to files that are read")
         self.paths = list(paths) if links else self.paths
+
+    def _check_settings(self) -> None:
+        kind, root_dir = self.settings.project, self.settings.root_dir
+        if self.paths and not self.generators and kind not in ("auto", "repository", "site"):
+            self.problems.append(Problem("project", f"it is set to {kind}, but no such config was found", fatal=True))
+        if root_dir and not os.path.isdir(root_dir):
+            self.problems.append(Problem(root_dir, "root_dir names it, but there is no such folder", fatal=True))
+        elif root_dir:
+            self.files.trust(absolute(root_dir))
 
     def _detect(self) -> list[Project]:
         starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files))])

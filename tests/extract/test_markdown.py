@@ -1,0 +1,167 @@
+import datetime as dt
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mendlink.extract.markdown import extract_markdown
+from mendlink.extract.slugs import github_anchors
+from mendlink.model import Kind
+from tests.support.documents import pointed_at, written
+
+H = "https://h.example"
+
+
+@pytest.mark.parametrize(
+    ("text", "links"),
+    [
+        (
+            "[a](b 'title') ![c](<d e>) <https://f.example> <g@h.example>",
+            ["b", "d e", "https://f.example", "mailto:g@h.example"],
+        ),
+        (r"[a](b\_c\(1\)&amp;d) \[e](no)", ["b_c(1)&d"]),
+        ("[![badge](b.svg)](page)", ["page", "b.svg"]),
+        ("![a [b](no) c](image)", ["image"]),
+        ("[a]() [b][undefined] [unused]\n\n[spare]: no", []),
+        ("[a][R] [r] [r][]\n\n[r]: once\n[r]: no", ["once"]),
+        ("`[a](no)` <code>https://no.example</code>\n\n    [b](no)\n\n~~~\n[c](no)\n~~~", []),
+        ("- a\n\n    [b](yes)\n\n  ```\n  [c](no)\n  ```", ["yes"]),
+        ("<!-- [a](no)\n\nhttps://no.example <a href=no> -->", []),
+        ("$f[x](no)$ and\n\n$$\n- g[x](no)\n\n= 1\n$$\n\n[a](yes)", ["yes"]),
+        ("\\begin{align}\nf[x](no)\n\\end{align}", []),
+        ("From $5 [a](yes) to US$9", ["yes"]),
+        (f"{H}/src/__init__.py and {H}/a_(b)_-_c_(d).png", [f"{H}/src/__init__.py", f"{H}/a_(b)_-_c_(d).png"]),
+        (f"{H}/odata?$top=1&$skip=2", [f"{H}/odata?$top=1&$skip=2"]),
+        (f"**{H}/a**: _{H}/b_ ~~{H}/c~~", [f"{H}/a", f"{H}/b", f"{H}/c"]),
+        (f"{H}/?a=1&amp;b=2&copy=3 {H}/a\\_b", [f"{H}/?a=1&b=2&copy=3", f"{H}/a_b"]),
+        (f'<a href="yes">{H}/no</a> [{H}/no](too)', ["yes", "too"]),
+        ("| a |\n|---|\n| [b](c\\|d) |", ["c|d"]),
+        ("<picture>\n<source srcset='a 1x, b 2x'>\n<img\nsrc=c>\n</picture>", ["a", "b", "c"]),
+        ("<details>\n\n[a](yes)\n\n</details>", ["yes"]),
+        ("<div>\n[a](no)\n</div>", []),
+        ("The <title> tag.\n\n<iframe src=a />\n\n<img src=b>", ["a", "b"]),
+        ("---\n\n[a](yes)\n\n---\n", ["yes"]),
+        ("+++\nurl = 'https://no.example'\n+++\n[a](yes)", ["yes"]),
+    ],
+)
+def test_links_are_what_a_reader_could_click(text, links):
+    assert written(extract_markdown(text, "a.md")) == links
+
+
+def test_an_occurrence_has_its_words_and_kind():
+    content = extract_markdown("[the *low*\n`tide`](a) ![a buoy](b) <a href=c>the **chart**</a>", "a.md")
+    assert [(found.text, found.kind) for found in content.occurrences] == [
+        ("the low tide", Kind.LINK),
+        ("a buoy", Kind.EMBED),
+        ("the chart", Kind.LINK),
+    ]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_positions_count_characters_whatever_ends_the_lines(end):
+    text = f"---\ntitle: 潮\n---\n🌊 [a](b) {H}\n> <p>é\n> <b>é</b><img src=c>\n\n[d]\n\n [d]: e".replace("\n", end)
+    found = extract_markdown(text, "a.md").occurrences
+    assert [(one.line, one.column) for one in found] == [(4, 3), (4, 10), (6, 11), (10, 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "anchors"),
+    [
+        ("# 1. Über C++ & Go_lang!", {"1-über-c--go_lang"}),
+        ("# a\n# a\n# a-1", {"a", "a-1", "a-1-1"}),
+        ("# ![logo](a) *Big* `x<y>`", {"-big-xy", "big-xy"}),
+        ("# Title {#short .wide}", {"short", "title-short"}),
+        ("{#above}\n# Title", {"above", "title"}),
+        ("<h2 name=old>In HTML</h2>\n\n<table><tr id=row>", {"old", "in-html", "row"}),
+        ("# हिन्दी ²", {"हिन्दी-"}),
+    ],
+)
+def test_anchors_are_githubs_and_the_authors(text, anchors):
+    assert set(github_anchors(extract_markdown(text, "a.md"))) == anchors
+
+
+def test_ignore_comments_move_links_out_of_the_check():
+    text = """<!-- mendlink: ignore-next-line -->
+
+[a](one) [b][two]
+[c](three) `<!-- mendlink: ignore-next-line -->`
+[d](four)
+
+<!-- mendlink: ignore-start -->
+[e](five)
+<!-- mendlink: ignore-end -->
+[f](six)
+
+[two]: two
+"""
+    content = extract_markdown(text, "a.md")
+    assert written(content) == ["three", "four", "six"]
+    assert [found.written for found in content.ignored] == ["one", "five", "two"]
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "---\nTitle: Tides\ndate: 2015-02-01\nlang: pt_BR\n---",
+        "---\r\ntitle: Tides\r\ndate: 'February 1, 2015'\r\nlanguage: PT-BR\r\n...",
+        "+++\ntitle = 'Tides'\ndate = 2015-02-01T00:00:00Z\nlang = 'pt-BR'\n+++",
+        '{\n"title": "Tides", "date": "2015-02-01 01:00:00 +0100", "lang": "pt-BR"\n}',
+    ],
+)
+def test_front_matter_gives_title_date_and_language(front):
+    content = extract_markdown(front + "\n# Other", "a.md")
+    assert (content.title, content.date, content.language) == ("Tides", dt.datetime(2015, 2, 1, tzinfo=dt.UTC), "pt-BR")
+
+
+ALIAS_BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("block", "cause"),
+    [
+        ("title: a\nb: c: d\n", "(line 3)"),
+        ("date: 2015-13-45\n", "month"),
+        ("a: !!python/object:os.system x\n", "python/object"),
+        ("a: " + "[" * 100_000 + "\n", "nest"),
+        (ALIAS_BOMB, "more than 100,000 values"),
+    ],
+    ids=["syntax", "date", "tag", "depth", "aliases"],
+)
+def test_broken_front_matter_is_named_and_the_body_is_read(block, cause):
+    content = extract_markdown(f"---\n{block}---\n[a](b)", "a.md")
+    assert written(content) == ["b"]
+    assert cause in content.problems[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "links"),
+    [
+        ("<Tabs>\n  <Tab>\n        [a](yes)\n  </Tab>\n</Tabs>", ["yes"]),
+        ("<div>\n[a](yes)\n</div>", ["yes"]),
+        (f"import A from '{H}/no'\nexport const b = {{\n\n  c: '{H}/no'\n}}\n\n[a](yes)", ["yes"]),
+        ("{/* [a](no)\n\n[b](no) */} `{/*` [c](yes) `*/}`", ["yes"]),
+        (f"<Chart\n  rows={{[{{a: '{H}/no'}}]}}\n  api='{H}/no'\n/>", []),
+        ("<img style={{a: 1}} src='a' /> <a href={'b'}>x</a> <a href={c}>y</a>", ["a", "b"]),
+        ("<Link to='a'>x</Link>\n<Card href='b'>\n  [y](c)\n</Card>", ["a", "b", "c"]),
+        ("- ```js\n  [a](no)\n  ```\n- [b](yes)", ["yes"]),
+    ],
+)
+def test_mdx_has_markdown_inside_tags_and_no_links_inside_javascript(text, links):
+    content = extract_markdown(text, "a.mdx", mdx=True)
+    assert written(content) == links
+    assert set(pointed_at(text, content)) <= {"[", "<"}
+
+
+def test_mdx_comments_name_headings_and_ignore_links():
+    content = extract_markdown("## A {/* #b */}\n\n{/* mendlink: ignore-next-line */}\n[c](d)", "a.mdx", mdx=True)
+    assert (content.headings[0].id, written(content), len(content.ignored)) == ("b", [], 1)
+
+
+PIECES = ["[a](b)", "![é](c)", "<a href=d>", "</a>", H, "[r]", "\n[r]: e\n", "\n", "\r\n", "> ", "- ", "    ", "`"]
+PIECES += ["🌊", "\t", "# ", "$$", "$1", "_a_", "|", "<div>", "---\n", "{/*", "*/}", "<B c={", "}", "/>", "\r", "\\"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30), st.booleans())
+def test_every_position_is_the_start_of_a_link(pieces, mdx):
+    text = "".join(pieces)
+    assert set(pointed_at(text, extract_markdown(text, "a.md", mdx=mdx))) <= set("[!<h")

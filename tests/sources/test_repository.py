@@ -1,0 +1,81 @@
+import os
+
+from mendlink.model import Reason
+from tests.support.documents import Scan, make_checkout
+
+
+def links(*destinations):
+    return " ".join(f"[x](<{destination}>)" for destination in destinations)
+
+
+def test_files_and_folders_are_found_from_the_document_and_from_the_top(write):
+    fine = ["b.md", "./b.md?plain=1", "../src", "../src/", "/src/m%20n.c#L2-L4", "/", "..", "?x"]
+    gone = ["B.md", "b", "../SRC/m n.c", "/b.md", "www.h.example", "a%00b"]
+    write({"docs/a.md": links(*fine, *gone), "docs/b.md": "", "src/m n.c": ""})
+    make_checkout()
+    found = Scan("docs")
+    assert (found.ok, found.broken) == (fine, gone)
+    assert found.targets["B.md"].finding.detail == "There is no docs/B.md, only docs/b.md, and letter case matters."
+    assert "repository" in found.notes
+
+
+def test_anchors_are_looked_for_in_files_that_are_not_among_the_inputs(write):
+    fine = ["#é", "#%C3%A9", "#user-content-é", "#top", "#", "lib#use", "lib/#readme", "b.rst#uber-c", "c.pdf#page=2"]
+    gone = ["#É", "lib#us", "b.rst#c", "d.html#heading"]
+    write({"a.md": "# É\n" + links(*fine, *gone), "lib/README.md": "# Use", "b.rst": "Über C\n======\n"})
+    write({"c.pdf": "", "d.html": "<h1>Heading</h1>"})
+    found = Scan("a.md")
+    assert (found.ok, found.broken) == (fine, gone)
+    assert Scan("a.md", anchors=False).broken == []
+
+
+def test_a_link_into_the_same_document_is_not_shared_with_its_neighbours(write):
+    write({"a.md": "# A\n# C\n" + links("#a", "#c", "?x#a", "?x#c"), "b.md": "# B\n" + links("#b", "#a", "?x#a")})
+    assert Scan().broken == ["#a", "?x#a"]
+
+
+def test_spellings_of_one_link_have_one_target(write):
+    write(
+        {
+            "a.md": links("d/b.md#é", "/d/../d/%62.md#%C3%A9", "gone", "./gone"),
+            "d/b.md": "# É\n" + links("#é", "../gone"),
+        }
+    )
+    assert len({target for _, target in Scan().links}) == 2
+
+
+def test_what_only_the_forge_has_is_unverified(write):
+    unknown = ["../../issues", "../repo/a.md", "/../x", "vendor/lib/README.md"]
+    write({"repo/a.md": links(*unknown), "repo/.gitmodules": '[submodule "lib"]\n\tpath = vendor/lib\n'})
+    os.makedirs("repo/vendor/lib")
+    make_checkout("repo")
+    assert Scan("repo").unverified == unknown
+
+
+def test_without_git_a_folder_may_be_part_of_the_working_folder(write):
+    write({"docs/a.md": links("../README.md", "/README.md", "/a.md", "../gone.md", "../../issues"), "README.md": ""})
+    found = Scan("docs")
+    assert (found.broken, found.unverified) == (["../gone.md"], ["../../issues"])
+
+
+def test_routes_of_a_generator_without_rules_are_unverified(write):
+    write(
+        {"docs/.vitepress/config.ts": "", "docs/a.md": links("/guide/", "b", "b.md", "b.png"), "README.md": links("b")}
+    )
+    make_checkout()
+    found = Scan()
+    assert (found.unverified, found.broken) == (["/guide/", "b"], ["b", "b.md", "b.png"])
+    assert "VitePress" in found.targets["/guide/"].finding.detail
+
+
+def test_links_to_the_sites_own_address_are_local(write):
+    site = "https://h.example/docs"
+    write({"a.md": links(f"{site}/b/#c", "http://h.example/docs/b.html", f"{site}/gone", f"{site}2"), "b.md": "# C"})
+    found = Scan(base_url=site)
+    assert (len(found.ok), found.broken, found.web) == (2, [f"{site}/gone"], [f"{site}2"])
+
+
+def test_placeholders_other_schemes_and_ignored_links_are_skipped(write):
+    write({"a.md": links("{{url}}/a", "#${id}", "tel:1") + "\n\n<!-- mendlink: ignore-next-line -->\n" + links("gone")})
+    reasons = [target.finding.reason for _, target in Scan().links]
+    assert reasons == [Reason.PLACEHOLDER, Reason.PLACEHOLDER, Reason.OTHER_SCHEME, Reason.IGNORED]

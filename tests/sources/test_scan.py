@@ -1,0 +1,138 @@
+import gzip
+import io
+import os
+import sys
+import threading
+
+import pytest
+
+from mendlink.extract import formats
+from mendlink.settings.check import CheckSettings
+from mendlink.sources import parallel
+from mendlink.sources.files import absolute
+from mendlink.sources.workspace import Workspace
+from tests.support.documents import Scan, make_checkout
+
+H = "https://h.example"
+SITEMAP = f"<urlset><url><loc>{H}/a</loc></url></urlset>"
+
+
+def test_a_folder_is_walked_as_git_would_in_a_stable_order(write):
+    write({".gitignore": "build/\n*.txt\n!keep.txt\n", "sub/.gitignore": "/a.md\n[\n", ".git/info/exclude": "mine.md"})
+    read = [".github/a.md", "B.MD", "README", "keep.txt", "sub/deep/a.md"]
+    write(dict.fromkeys([*read, "build/a.md", "a.txt", "sub/a.md", "mine.md", "node_modules/a.md", ".git/a.md"], ""))
+    write({"binary.md": b"\0\1", "a.py": "", "b.py": "", "pom.xml": "<project/>"})
+    found = Scan(".", "B.MD", "./sub")
+    assert (list(found.documents), found.problems) == (read, [])
+    for words in ("other formats (", ".py", "ignored by git (a.txt, build", "installed packages", "binary files"):
+        assert words in found.notes
+
+
+@pytest.mark.parametrize("rule", ["site", "site/*", "/site/**"])
+def test_a_named_input_is_read_although_git_ignores_it(write, rule):
+    write({".gitignore": f"{rule}\n*.html\n", "site/a/index.html": "", "b.html": ""})
+    make_checkout()
+    assert list(Scan("site", "b.html").documents) == ["site/a/index.html", "b.html"]
+
+
+def test_excluded_paths_are_not_read_but_can_be_linked_to(write):
+    write({"docs/a.md": "[x](old/b.md#c)", "docs/old/b.md": "# C", "docs/NEWS.md": ""})
+    found = Scan("docs", "docs/NEWS.md", "docs/old/b.md", exclude_paths=("./docs/old", "NEWS.*"))
+    assert (list(found.documents), found.ok) == (["docs/a.md"], ["old/b.md#c"])
+
+
+def test_symbolic_links_cannot_make_a_walk_loop_or_repeat(write):
+    write({"docs/a.md": "[x](b.md) [y](up/docs/b.md) [z](self.md)", "docs/b.md": ""})
+    for name, destination in {"docs/up": "..", "docs/self.md": "self.md", "README.md": "docs/a.md"}.items():
+        os.symlink(destination, name)
+    found = Scan()
+    assert (list(found.documents), found.broken) == (["docs/a.md", "docs/b.md"], ["self.md"])
+
+
+def test_trouble_is_fatal_only_for_what_was_named(write):
+    write({"a.ipynb": "{", "b.md": f"---\na: b: c\n---\n{H}", "c.png": b"\x89PNG\0"})
+    assert [(problem.source, problem.fatal) for problem in Scan().problems] == [("a.ipynb", False), ("b.md", False)]
+    found = Scan("gone.md", "a.ipynb", "c.png", "b.md")
+    assert [problem.source for problem in found.problems if problem.fatal] == ["gone.md", "a.ipynb", "c.png"]
+    assert found.web == [f"{H}/"]
+
+
+def test_settings_that_cannot_apply_are_problems(write):
+    write({"a.md": ""})
+    assert "no such folder" in Scan(root_dir="gone").problems[0].message
+    assert "no such config" in Scan(project="hugo").problems[0].message
+
+
+def test_limits_refuse_a_file_or_folder_and_the_rest_is_read(write):
+    write({"a.md": "[x](big.md#a)", "d/" * 102 + "a.md": ""})
+    with open("big.md", "wb") as file:
+        file.truncate(formats.MAX_DOCUMENT_BYTES + 1)
+    found = Scan()
+    assert [problem.message.partition("limit of ")[2] for problem in found.problems] == ["100 folders", "64 MB"]
+    assert found.unverified == ["big.md#a"]
+
+
+def test_xml_and_unknown_files_are_told_by_their_content(write):
+    write({"map.xml.gz": gzip.compress(SITEMAP.encode()), "a.py": f"f[0](x)  # {H}/b", "page": "[a](gone)"})
+    assert Scan().web == [f"{H}/a"]
+    found = Scan("a.py", "page")
+    assert (found.web, found.broken) == ([f"{H}/b"], ["gone"])
+
+
+def test_documents_have_dates_languages_and_on_request_text(write):
+    write({"2008-05-01-a.md": "# A\nLow *tide*.", "2009/01/02/b.html": "<html lang=fr><p>Marée", "c.md": ""})
+    documents = Scan(with_text=True).documents.values()
+    assert [(one.date and one.date.year, one.language, one.text) for one in documents] == [
+        (2008, None, "A Low tide."),
+        (2009, "fr", "Marée"),
+        (None, None, ""),
+    ]
+    assert {one.text for one in Scan().documents.values()} == {""}
+
+
+@pytest.mark.parametrize(
+    ("data", "broken"),
+    [
+        (f"{H}/a\r\n".encode("utf-16"), []),
+        (f"[a]({H}/a) [b](b.md) [c](#gone)".encode(), ["#gone"]),
+        (f"<html><a href={H}/a></a><img src=gone>".encode(), ["gone"]),
+        (gzip.compress(SITEMAP.encode(), mtime=0), []),
+    ],
+    ids=["list", "markdown", "html", "gzip"],
+)
+def test_standard_input_is_read_as_a_file_in_the_working_folder(write, monkeypatch, data, broken):
+    write({"b.md": ""})
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    found = Scan("-")
+    assert (list(found.documents), found.web, found.broken) == (["stdin"], [f"{H}/a"], broken)
+    assert found.links[0][0].source == "stdin"
+
+
+def test_a_page_piped_in_with_its_address_has_only_web_links(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"<a href=b></a><a href=/c>")))
+    assert Scan("-", base_url=f"{H}/docs/a").web == [f"{H}/docs/b", f"{H}/c"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="files are parsed in several processes only on Linux")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_several_processes_give_what_one_gives_even_if_one_dies(write, monkeypatch):
+    write({f"{n}.md": f"---\ndate: 2008-01-0{n}\n---\n# A\n[x]({n + 1}.md#a)" for n in range(1, 9)} | {"a.ipynb": "{"})
+    alone = Scan()
+    monkeypatch.setattr(parallel, "MIN_BYTES_A_PROCESS", 1)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2})
+    monkeypatch.setattr(threading, "active_count", lambda: 1)
+    shared = Scan()
+    assert (shared.scanned, shared.problems) == (alone.scanned, alone.problems)
+    paths, here = [f"{n}.md" for n in range(1, 9)], os.getpid()
+    assert len(set(parallel.load_all(paths, lambda _: str(os.getpid())).values())) == 3
+    assert parallel.load_all(paths, lambda path: path if os.getpid() == here else os._exit(1)) == {p: p for p in paths}
+
+
+def test_a_workspace_answers_what_a_link_would_lead_to(write):
+    write({"a.md": "", "docs/b.md": "# Low tide"})
+    workspace, page = Workspace(["a.md"], CheckSettings()), absolute("a.md")
+    assert workspace.resolve(page, "docs/b.md#low-tide").finding.verdict == "ok"
+    assert workspace.anchors(absolute("docs/b.md")) == {"low-tide"}
+    reading = workspace.read(page, "é[a](b)".encode("utf-16"))
+    assert (reading.decoded.bom + reading.decoded.text.encode(reading.decoded.encoding)) == "é[a](b)".encode("utf-16")
+    assert reading.content.occurrences[0].column == 2
