@@ -25,7 +25,7 @@ class Match(NamedTuple):
     name_likeness: float
     name_typo: float
     name_reworded: float  # Only endings, order or filler words differ, in the same folder.
-    name_cut_short: float
+    name_cut_short: float  # In the middle of a word, as mail programs cut links.
     title_likeness: float
     same_title: float
     name_starts: float
@@ -43,6 +43,7 @@ class Match(NamedTuple):
     of_title: float
     of_folders: float
     whole_name: float
+    # Where the page stands.
     folders_found: float
     folders_mentioned: float
     path_likeness: float
@@ -56,7 +57,7 @@ class Match(NamedTuple):
     is_parent: float
     is_inside: float
     section_size: float
-    is_opener: float
+    is_opener: float  # An overview or an introduction, where owners like to send what has no heir.
     depth: float
     other_number: float
     near_date: float
@@ -68,14 +69,14 @@ class Doubt(NamedTuple):
 
     constant: float
     share: float  # Of the ranker's belief, against all other pages.
-    lead: float
+    lead: float  # Over the second page.
     folder_lives: float  # A page missing from a folder that is still in use was more often deleted than moved.
     left_living_folder: float
-    left_busy_folder: float
-    moved_sideways: float
-    bare_word: float
+    left_busy_folder: float  # It still has pages of its own, and not just subfolders.
+    moved_sideways: float  # From one living folder to another that is not inside it.
+    bare_word: float  # A common name such as `usage`, with no support from the folders.
     long_title: float
-    lost_folders: float
+    lost_folders: float  # The same name, in folders that have nothing to do with the old ones.
     one_of_namesakes: float
     sibling_of_other_name: float  # The neighbours of a deleted page often look like it.
 

@@ -11,6 +11,8 @@ from mendlink.suggest.evidence import Doubt, Match, compare, doubt, ids_differ, 
 from mendlink.suggest.index import Entry, Index, Query
 
 SURE = 0.86
+# Without a title the name speaks twice, so the estimate runs high.
+SURE_WITHOUT_TITLE = 0.9
 # Set by hand: the sites that the weights were fitted on have no ids in their paths.
 _ID_WEIGHT = 6.0
 
@@ -41,7 +43,7 @@ class Ranker:
         evident = [entry for entry, match in matches.items() if match.same_key]
         evident = evident or [entry for entry in matches if is_same_record(index, query.address, entry.address)]
         if len(evident) == 1:
-            return Ranking(sorted(pages, key=lambda scored: scored[1] is not evident[0]), chance=1, sure=True)
+            return Ranking(sorted(pages, key=lambda scored: scored[1] is not evident[0]), chance=1.0, sure=True)
         first = pages[0][1]
         best = matches[first]
         evidence = (*best, *doubt(index, query, best, [score for score, _ in pages]))
@@ -49,7 +51,7 @@ class Ranker:
         # Whatever the weights say, the page of another version or another record is not the same page.
         if (best.other_number and not best.same_title) or ids_differ(query.address, first.address):
             chance = min(chance, 0.5)
-        return Ranking(pages, chance, chance >= SURE)
+        return Ranking(pages, chance, chance >= (SURE if first.page.title else SURE_WITHOUT_TITLE))
 
 
 def best_first(pages: Iterable[tuple[float, Entry]]) -> list[tuple[float, Entry]]:

@@ -19,6 +19,7 @@ _LIKELY = 0.5
 # How the likeness of two embeddings (a cosine) joins the ranker's score, and below which it is noise.
 _MEANING_WEIGHT = 6.0
 _UNRELATED = 0.25
+_MAX_PHRASE_LENGTH = 100
 
 # A few words, to their likeness with each page, in the order of the pages.
 Likeness = Callable[[str], Sequence[float]]
@@ -106,7 +107,8 @@ class Suggester:
         if ranking.sure or not self._likeness or not address.name:
             return ranking
         # Meaning finds and orders suggestions, but is never a reason to redirect.
-        likeness = dict(zip(self._entries.values(), self._likeness(" ".join(address.name_words)), strict=True))
+        phrase = " ".join(address.name_words)[:_MAX_PHRASE_LENGTH]
+        likeness = dict(zip(self._entries.values(), self._likeness(phrase), strict=True))
         scores = {entry: score for score, entry in ranking.pages}
         for entry in heapq.nlargest(10, index.entries, key=likeness.__getitem__):
             if likeness[entry] > _UNRELATED and entry is not itself:
