@@ -29,7 +29,7 @@ _NO_ADDRESS = re.compile(r"(?i)https?://(?:[^\w\[{<$\uf8f0]|$|\[[^\]:]*(?:\]|$)|
 
 
 def whole_url(text: str) -> str | None:
-    """The URL that a line of a list or a cell consists of. All of it counts: the full stop of `/wiki/Apple_Inc.` too."""
+    """The URL that a line of a list or a cell consists of. All of it counts, even the full stop of `Apple_Inc.`"""
     found = _WHOLE.fullmatch(text) or _WITH_SPACES.fullmatch(text)
     return found[1] if found else None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mendlink.extract.formats import MARKDOWN, MDX, NOTEBOOK, RST, extension_of, format_of
+from mendlink.extract.formats import MARKDOWN, NOTEBOOK, RST, extension_of, format_of
 from mendlink.extract.slugs import github_anchors, numbered
 from mendlink.model import Content, Reason
 from mendlink.sources.files import absolute, ancestors, file_url, is_within, join, parent
