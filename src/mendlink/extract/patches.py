@@ -11,7 +11,7 @@ from mendlink.extract.positions import Lines
 from mendlink.model import Content, Occurrence
 
 # Private-use characters: no parser gives them a meaning, or splits a word at them.
-_HELD = re.compile("\uf8f0([0-9]{1,9})\uf8f1")
+_HELD = re.compile("\uf8f0([0-9]{1,18})\uf8f1")
 
 
 class Patch(NamedTuple):
@@ -30,7 +30,9 @@ class Patched:
     """A text with patches applied. Of two that overlap, the one that starts first counts."""
 
     def __init__(self, original: str, patches: Iterable[Patch]) -> None:
-        self._held: list[str] = []
+        self._held: dict[int, str] = {}
+        # The original may itself be a patched text, whose held words must pass through.
+        first = max(map(int, _HELD.findall(original)), default=-1) + 1 if "\uf8f0" in original else 0
         self._starts = [0]  # Where each piece starts in the result. Kept and replaced pieces alternate.
         self._origins = [0]
         pieces, done = [], 0
@@ -38,8 +40,8 @@ class Patched:
             if start < done:
                 continue
             if text is None:
-                text = f"\uf8f0{len(self._held)}\uf8f1"
-                self._held.append(original[start:end])
+                text = f"\uf8f0{first + len(self._held)}\uf8f1"
+                self._held[first + len(self._held)] = original[start:end]
             pieces += [original[done:start], text]
             kept_end = self._starts[-1] + start - done
             self._starts += [kept_end, kept_end + len(text)]
@@ -56,7 +58,7 @@ class Patched:
         held = self._held
         if not held or "\uf8f0" not in text:
             return text
-        return _HELD.sub(lambda found: held[int(found[1])] if int(found[1]) < len(held) else found[0], text)
+        return _HELD.sub(lambda found: held.get(int(found[1]), found[0]), text)
 
 
 def extract_patched(text: str, patches: Iterable[Patch], extract: Callable[[str], Content]) -> Content:

@@ -27,12 +27,13 @@ if TYPE_CHECKING:
 
 MAX_INCLUDED_FILES = 1000
 RAW_HTML = "html"
-THEME_FILES = (".css", ".js", ".map", ".ico", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf")
+_THEME_FILES = (".css", ".js", ".map", ".ico", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf")
 
 _ADVICE = "; check the built site."
 _REDIRECTED = Finding(Reason.OK, "A redirect sends the reader on.")
 _LISTED = Finding(Reason.OK, "The generator makes this page.")
 _THEME_IDS = re.compile(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|main|footer|header|toc|search|__.*")
+_THEME_FOLDER = re.compile(r"/(?:(?:assets|css|js|fonts|scss|search|theme)/|[^/]*$)")
 _VERSION = re.compile(r"/(?:[a-z]{2}(?:[-_]\w+)?/)?(?:latest|stable|dev|devel|main|master|next|v?\d[\w.]*)(?:/|$)")
 
 
@@ -47,7 +48,7 @@ class GeneratedSite(Project):
     def __init__(self, workspace: "Workspace", root: str, config_file: str) -> None:
         super().__init__(workspace, root)
         self.config_file = config_file
-        self.tree = Tree(self.files, root, parent(root))
+        self.tree = Tree(self.files, root)
         self.sources = root  # The folder of the pages.
         self.language: str | None = None
         self.is_versioned = False  # Other versions of the site are published beside this one.
@@ -182,6 +183,10 @@ class GeneratedSite(Project):
             return self.missing(file, f"{self.files.shown(draft.file)} is not published.")
         return self.missing(file, f"The site has no {'page' if is_page_like(at) else 'file'} at {full}.")
 
+    def is_theme_file(self, path: str, at: str) -> bool:
+        """Whether a theme may have a file: one that a template asks for, or one that is where themes keep theirs."""
+        return at.endswith(_THEME_FILES) and (path not in self.routes.of_file or _THEME_FOLDER.match(at) is not None)
+
     def is_unknown_top(self, at: str) -> bool:
         """Whether nothing of the site has the first name of this route."""
         top = at.split("/")[1]
@@ -223,17 +228,11 @@ class GeneratedSite(Project):
     def with_raw_html_apart(self, content: Content, text: str) -> Content:
         """Relative links in raw HTML become references, because Markdown links of the same spelling lead elsewhere."""
         lines = Lines(text)
-        raw = {
-            found
-            for found in content.occurrences
-            if text.startswith("<", lines.offset(found.line, found.column)) and _is_relative(found.written)
-        }
-        return replace(
-            content,
-            occurrences=[found for found in content.occurrences if found not in raw],
-            references=content.references
-            + [Reference(RAW_HTML, found) for found in content.occurrences if found in raw],
-        )
+
+        def is_raw(found: Occurrence) -> bool:
+            return _is_relative(found.written) and text.startswith("<", lines.offset(found.line, found.column))
+
+        return as_references(content, RAW_HTML, is_raw)
 
     def references(self, path: str, content: Content) -> Iterator[tuple[Occurrence, Target]]:
         for reference in content.references:
@@ -322,9 +321,11 @@ class GeneratedSite(Project):
         return next(filter(None, map(self.tree.why_absent, tried)), None)
 
 
-def mentions(code: str, name: str) -> bool:
-    """Whether a plugin's code or a template has this name of a file or a folder in a string."""
-    return bool(name) and name in code and re.search(rf"[\"'`/]{re.escape(name)}[\"'`/.]", code) is not None
+def as_references(content: Content, role: str, is_one: Callable[[Occurrence], bool]) -> Content:
+    """The content, with some of its links left for `references` to resolve."""
+    references = [Reference(role, found) for found in content.occurrences if is_one(found)]
+    others = [found for found in content.occurrences if not is_one(found)] if references else content.occurrences
+    return replace(content, occurrences=others, references=content.references + references)
 
 
 def _escaped(path: str) -> str:

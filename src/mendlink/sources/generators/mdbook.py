@@ -12,7 +12,7 @@ from mendlink.extract.patches import Patch
 from mendlink.extract.slugs import numbered
 from mendlink.model import Content, Reason
 from mendlink.sources.files import is_within, join, parent, relative
-from mendlink.sources.generators.generated import THEME_FILES, GeneratedSite
+from mendlink.sources.generators.generated import GeneratedSite
 from mendlink.sources.generators.routes import Made, Routes, route
 from mendlink.sources.project import Place
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
 
 _HELPER = re.compile(r"(?<!\\)\{\{\s*#(\w+)\s+([^{}\n]{1,1000})\}\}")
+_OTHER_HELPER = re.compile(r"\{\{(?!#(?:include|rustdoc_include|playground|title))")
+_RULE_MARK = re.compile(r"^\w+\[[\w.-]+\]\s*$", re.M)
 _MAKES_NO_ANCHORS = {"links", "index", "mermaid", "toc", "gettext", "katex", "alerts", "open-on-gh", "linkcheck"}
 
 
@@ -115,7 +117,7 @@ class MdBook(GeneratedSite):
         return place
 
     def route_maker(self, path: str, at: str) -> str | None:
-        if at.endswith(THEME_FILES) or at.startswith(("/favicon.", "/fonts/")):
+        if self.is_theme_file(path, at) or at.startswith(("/favicon.", "/fonts/")):
             return "The theme may have this file"
         return None
 
@@ -135,11 +137,6 @@ class MdBook(GeneratedSite):
 
     def anchor_maker(self, page: str, text: str, anchor: str) -> str | None:
         for name in self._preprocessors:
-            # Their marks are `{{...}}`, comments and fences of their own; one with its own script may use any.
-            if (
-                re.search(rf"\{{\{{(?!#(?:include|rustdoc_include|playground|title))|```{re.escape(name)}", text)
-                or (name == "admonish" and anchor.startswith("admonition"))
-                or re.search(rf"(?m)^\w+\[{re.escape(anchor.partition('-')[2])}\]", text)
-            ):
+            if _OTHER_HELPER.search(text) or f"```{name}" in text or _RULE_MARK.search(text):
                 return f"The preprocessor {name} may add #{anchor}"
         return None

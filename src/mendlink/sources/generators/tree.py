@@ -14,12 +14,12 @@ MAX_SITE_FILES = 1_000_000
 
 
 class Tree:
-    """`top` is where the project ends: its git checkout, or else the working folder if the site is in that."""
+    """`top` is where the project ends: its git checkout, else the working folder, else the site's parent."""
 
-    def __init__(self, files: Files, root: str, fallback_top: str) -> None:
+    def __init__(self, files: Files, root: str) -> None:
         self._files = files
         inside = is_within(root, files.working_folder)
-        self.top = files.repository_of(root) or (files.working_folder if inside else fallback_top)
+        self.top = files.repository_of(root) or (files.working_folder if inside else parent(root))
         self._real_top = absolute(os.path.realpath(self.top))
         self._ignore_rules: dict[str, Rules] = {}
 

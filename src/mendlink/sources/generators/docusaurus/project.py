@@ -15,8 +15,9 @@ from mendlink.sources.generators import DOCUSAURUS_CONFIGS
 from mendlink.sources.generators.config import Options
 from mendlink.sources.generators.docusaurus.javascript import find_object
 from mendlink.sources.generators.docusaurus.sections import Section, find_sections, plugins_of
-from mendlink.sources.generators.generated import GeneratedSite, mentions
+from mendlink.sources.generators.generated import GeneratedSite
 from mendlink.sources.generators.routes import Made, Routes, is_page_like, route
+from mendlink.sources.generators.templates import mentions
 from mendlink.sources.project import Place
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _CONFIG_KEYS = {"title", "url", "baseUrl", "presets", "plugins", "themeConfig", 
 _SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs")
 _IMPORT = re.compile(r"^import\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)", re.M)
 _MAKES_ANCHORS = re.compile(r"\bid=|<Heading|<h[2-6]|Markdown|\.mdx?[\"']")
+_LINK_PLUGIN = re.compile(r"[rR]emarkPlugins:\s*\[[^;]{0,500}?[lL]ink")
 _BLOG_LISTING = re.compile(r"tags(?:/.*)?|authors(?:/.*)?|archive/?|page/\d+/?|(?:rss|atom)\.xml|feed\.json")
 
 
@@ -80,7 +82,8 @@ class Docusaurus(GeneratedSite):
                 if section.publishes(name) and self._section_of(path) is section:
                     is_script = name.endswith(_SCRIPTS)
                     front = Options() if is_script else self.front_matter(path)
-                    made = Made.FILE if is_script else Made.DRAFT if front.flag("draft") else Made.PAGE
+                    is_draft = front.flag("draft") or section.is_retired
+                    made = Made.FILE if is_script else Made.DRAFT if is_draft else Made.PAGE
                     routes.add(self._with_slash(section.route_of(name, front)), made, path)
             if section.kind == "blog" and self.files.is_folder(section.folder):
                 routes.add(route(section.start, "/"), Made.LISTING, section.folder)
@@ -183,7 +186,8 @@ class Docusaurus(GeneratedSite):
     def _with_base(self, path: str, link: str) -> str:
         section = self._section_of(path)
         base = self.prefix + (f"{section.locale}/" if section and section.locale else "")
-        return base + link[1:] if link.startswith("/") and not (link + "/").startswith(base) else link
+        has_base = (link + "/").startswith(self.prefix if self.prefix != "/" else base)
+        return base + link[1:] if link.startswith("/") and not has_base else link
 
     def locate(self, path: str, link: str) -> Place:
         section = self._section_of(path)
@@ -201,19 +205,14 @@ class Docusaurus(GeneratedSite):
         place = self.by_address(path, self._with_base(path, link))
         if place.finding and place.finding.reason is Reason.OK and place.url.endswith(link.rpartition("/")[2]):
             return place
-        if maker := self.tree.why_absent(tried[0]) or self._link_rewriter(section, tried[0]):
+        if maker := self.tree.why_absent(tried[0]) or self._link_rewriter(tried[0]):
             return self.generated(tried[0], maker)
         if self.files.is_file(tried[0]):
             return self.missing(tried[0], f"{self.files.shown(tried[0])} is not a page of the site.")
         return self.missing(tried[0])
 
-    def _link_rewriter(self, section: Section, file: str) -> str | None:
-        has_plugins = section.options.items("beforeDefaultRemarkPlugins") or section.options.items("remarkPlugins")
-        if (
-            has_plugins
-            and not is_within(file, section.original or section.folder)
-            and not is_within(file, section.folder)
-        ):
+    def _link_rewriter(self, file: str) -> str | None:
+        if not self.files.is_folder(parent(file)) and _LINK_PLUGIN.search(self.tree.text(self.config_file)):
             return "It leads out of the docs, and a remark plugin may rewrite it"
         return None
 
@@ -236,7 +235,7 @@ class Docusaurus(GeneratedSite):
 
     def _imports(self, path: str, text: str) -> Iterator[tuple[str, str]]:
         """The names that are imported, and the project's file that they come from; empty for a package."""
-        code = Code(text.replace("```mdx-code-block", "   mdx-code-block")) if "mdx-code-block" not in text else ()
+        code = Code(text) if "mdx-code-block" not in text else ()
         for found in _IMPORT.finditer(text):
             if found.start() not in code:
                 name = found[2].removeprefix("@site/")

@@ -26,6 +26,7 @@ class Section(NamedTuple):
     options: Options
     locale: str = ""
     original: str = ""
+    is_retired: bool = False  # A version that is kept, but no longer published.
 
     def publishes(self, name: str) -> bool:
         if not name.endswith(
@@ -72,13 +73,18 @@ def find_sections(files: Files, tree: Tree, root: str, config: Options) -> Itera
         translated = f"docusaurus-plugin-content-{kind}" + ("" if name == "default" else f"-{name}")
         folder = join(root, options.text("path", _DEFAULTS[kind][0]))
         start = options.text("routeBasePath", _DEFAULTS[kind][1])
-        versions = _versions(tree, root, folder, options) if kind == "docs" else [("", folder, "")]
+        versions = list(_versions(tree, root, folder, options)) if kind == "docs" else [("", folder, "")]
         for version, source, path in versions:
             yield Section(kind, source, route(start, path), options)
             for locale in sorted(locales):
                 at = join(translations, f"{locale}/{translated}/{version}")
                 if files.is_folder(at):
                     yield Section(kind, at, route(locale, start, path), options, locale, source)
+        if kind == "docs" and name == "default":
+            kept = [join(root, each) for each in files.listing(root).folders if each.startswith("versioned_docs")]
+            folders = {join(top, each) for top in kept for each in files.listing(top).folders}
+            for source in sorted(folders - {source for _, source, _ in versions}):
+                yield Section(kind, source, route(start, source.rpartition("version-")[2]), options, is_retired=True)
 
 
 def _content_plugins(config: Options) -> list[tuple[str, Options]]:

@@ -1,24 +1,31 @@
 """The pages of a Hugo site: their addresses, and the names that `ref` knows them by."""
 
-import datetime as dt
 import posixpath
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from mendlink.extract.dates import first_date
 from mendlink.sources.files import relative
 from mendlink.sources.generators.config import Options
 from mendlink.sources.generators.hugo.layout import Layout
+from mendlink.sources.generators.hugo.permalinks import Permalinks
 from mendlink.sources.generators.routes import Made, Routes, route
 from mendlink.sources.generators.tree import Tree
 
-PAGE_ENDINGS = (".md", ".markdown", ".mdown", ".mmark", ".html", ".htm", ".adoc", ".asciidoc", ".ad", ".org", ".rst")
+PAGE_ENDINGS: tuple[str, ...] = (
+    ".md",
+    ".markdown",
+    ".mdown",
+    ".mmark",
+    ".html",
+    ".htm",
+    ".adoc",
+    ".asciidoc",
+    ".ad",
+    ".org",
+    ".rst",
+)
 PAGE_ENDINGS += (".pandoc", ".pdc", ".rmd", ".rmarkdown")
-
-_DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)[-_ ]?(.*)")
-_GO_DATE_PARTS = {"2006": "%Y", "January": "%B", "Jan": "%b", "01": "%m", "02": "%d", "06": "%y"}
 
 
 class Page(NamedTuple):
@@ -36,6 +43,7 @@ class Page(NamedTuple):
 class Pages:
     def __init__(self, tree: Tree, layout: Layout, config: Options, front_matter: Callable[[str], Options]) -> None:
         self._layout, self._config, self._front_matter = layout, config, front_matter
+        self._permalinks = Permalinks(config)
         self.by_file: dict[str, Page] = {}
         self.adapted: list[tuple[str, str]] = []  # Each content adapter's folder in the content, and its file.
         self._by_name: dict[tuple[str, str], Page] = {}
@@ -101,7 +109,7 @@ class Pages:
     def add_to(self, routes: Routes) -> None:
         bundles: dict[str, dict[str, str]] = {}  # For each bundle's folder, its route in each language.
         for page in self._all:
-            front = self._with_cascade(page)
+            front = self.with_cascade(page)
             at = self._route(page, front)
             build = front.table("build").over(front.table("_build"))
             is_hidden = (
@@ -144,14 +152,12 @@ class Pages:
         options = self._layout.languages.get(language, self._config)
         if "term" in (kind.lower() for kind in options.texts("disableKinds")):
             return []
+        if "taxonomies" not in options and "indexes" not in options:
+            return ["tags", "categories"]
         table = options.table("taxonomies") or options.table("indexes")
-        return (
-            [table.text(name) for name in table if table.text(name)]
-            if table or "taxonomies" in options
-            else ["tags", "categories"]
-        )
+        return [table.text(name) for name in table if table.text(name)]
 
-    def _with_cascade(self, page: Page) -> Options:
+    def with_cascade(self, page: Page) -> Options:
         front = self._front_matter(page.file)
         for folder in _folders_above(page.folder):
             if (section := self._by_name.get((page.language, _key(folder)))) and section.stem == "_index":
@@ -171,70 +177,24 @@ class Pages:
         key = section if section and (kind != "page" or page.name != section) else "/"
         pattern = patterns.table(kind).text(key) or (patterns.text(key) if kind != "section" else "")
         if pattern and page.name:
-            at = route(start, self._tidy(self._filled(pattern, page, front)))
+            at = route(start, self._permalinks.tidy(self._filled(pattern, page, front)))
         else:
             folder, _, last = page.name.rpartition("/")
-            at = route(start, self._tidy(f"{folder}/{(self._slug(page, front) if kind == 'page' else '') or last}"))
+            slug = self._permalinks.slug(last, front) if kind == "page" else ""
+            at = route(start, self._permalinks.tidy(f"{folder}/{slug or last}"))
         if at.endswith(".html"):
             return at
         is_ugly = options.flag("uglyURLs") or options.table("uglyURLs").flag(section)
         return at.rstrip("/") + ".html" if is_ugly and page.name and kind != "section" else route(at, "/")
 
-    def _slug(self, page: Page, front: Options) -> str:
-        dated = _DATED_NAME.fullmatch(page.name.rpartition("/")[2])
-        from_name = ":filename" in self._config.table("frontmatter").texts("date")
-        return front.text("slug") or (dated[2] if dated and from_name else "")
-
-    def date_of(self, page: Page, front: Options) -> dt.datetime | None:
-        values: list[object] = []
-        for key in self._config.table("frontmatter").texts("date") or [":default"]:
-            if key == ":filename":
-                values.append(page.name.rpartition("/")[2][:10])
-            else:
-                keys = (
-                    ("date", "publishdate", "pubdate", "published", "lastmod", "modified")
-                    if key == ":default"
-                    else [key]
-                )
-                values += map(front.get, keys)
-        return first_date(values)
-
     def _filled(self, pattern: str, page: Page, front: Options) -> str:
-        date = self.date_of(page, front) or dt.datetime.min
-        last, slug = page.name.rpartition("/")[2], self._slug(page, front)
-        title = front.text("title")
-        folders = list(_folders_above(page.folder))[-2::-1]
-        sections = [
-            folder.rpartition("/")[2]
-            for folder in folders
-            if "/" not in folder or getattr(self._by_name.get((page.language, _key(folder))), "stem", "") == "_index"
-        ]
-        parts = {"year": f"{date.year:04}", "month": f"{date:%m}", "monthname": f"{date:%B}", "day": f"{date:%d}"}
-        parts |= {"weekday": f"{date:%w}", "weekdayname": f"{date:%A}", "yearday": str(date.timetuple().tm_yday)}
-        parts |= {"section": "".join(sections[:1]), "sectionslug": "".join(sections[:1]), "title": title}
-        parts |= {"slug": slug or title, "filename": last, "contentbasename": last}
-        parts |= {"slugorfilename": slug or last, "slugorcontentbasename": slug or last}
+        folders = [folder for folder in _folders_above(page.folder) if self._is_section(page.language, folder)]
+        sections = [folder.rpartition("/")[2] for folder in reversed(folders)]
+        return self._permalinks.filled(pattern, page.name.rpartition("/")[2], sections, front)
 
-        def value(token: re.Match[str]) -> str:
-            if token[1] in ("sections", "sectionslugs"):
-                return "/".join(_sliced(sections, token[2] or ":"))
-            if token[1] in parts:
-                return parts[token[1]]
-            return (
-                re.sub("|".join(_GO_DATE_PARTS), lambda part: date.strftime(_GO_DATE_PARTS[part[0]]), token[1])
-                if len(token[1]) > 1
-                else str(date.month if token[1] == "1" else date.day)
-            )
-
-        return re.sub(r":([A-Za-z0-9]+)(?:\[([\w:]{1,12})\])?", value, pattern)
-
-    def _tidy(self, path: str) -> str:
-        """Hugo keeps letters, digits and a few marks, and makes one hyphen of white space."""
-        if self._config.flag("removePathAccents"):
-            path = "".join(c for c in unicodedata.normalize("NFD", path) if not unicodedata.combining(c))
-        path = re.sub(r"[^\w\s./\\#+~@-]", lambda c: c[0] if unicodedata.category(c[0])[0] == "M" else "", path)
-        path = "/".join(re.sub(r"-?\s[\s-]*", "-", part.strip()) for part in path.split("/"))
-        return path if self._config.flag("disablePathToLower") else path.lower()
+    def _is_section(self, language: str, folder: str) -> bool:
+        page = self._by_name.get((language, _key(folder)))
+        return bool(folder) and ("/" not in folder or (page is not None and page.stem == "_index"))
 
 
 def _key(name: str) -> str:
@@ -247,11 +207,3 @@ def _folders_above(folder: str) -> Iterator[str]:
         yield folder
         folder = folder.rpartition("/")[0]
     yield ""
-
-
-def _sliced(names: list[str], written: str) -> list[str]:
-    first, colon, last = (
-        int(part) if part.isdecimal() else -1 if part == "last" else part for part in written.partition(":")
-    )
-    start, end = (edge if isinstance(edge, int) else None for edge in (first, last))
-    return names[start:end] if colon else names[start:][:1]

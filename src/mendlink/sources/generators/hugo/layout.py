@@ -9,7 +9,17 @@ from mendlink.sources.generators.config import Options
 
 ENDINGS = (".toml", ".yaml", ".yml", ".json")
 
-_NEEDED_PARTS = ("languages", "permalinks", "markup", "module", "taxonomies", "outputs", "outputformats", "frontmatter")
+_NEEDED_PARTS = (
+    "languages",
+    "permalinks",
+    "markup",
+    "module",
+    "taxonomies",
+    "outputs",
+    "outputformats",
+    "frontmatter",
+    "params",
+)
 
 
 class Mount(NamedTuple):
@@ -30,16 +40,19 @@ def config_files(files: Files, root: str) -> list[str]:
 
 
 def _is_needed(name: str) -> bool:
-    return name.endswith(ENDINGS) and name.rpartition(".")[0].lower() in _NEEDED_PARTS
+    return name.endswith(ENDINGS) and name.partition(".")[0].lower() in _NEEDED_PARTS
 
 
 def merged_config(paths: list[str], read: Callable[[str], Options]) -> Options:
     config = Options()
     for path in paths:
         options, name = read(path), path.rpartition("/")[2]
-        key = name.partition(".")[0]
+        key, *language, _ = name.split(".")
         if name not in HUGO_CONFIGS and list(options) != [key]:
             options = Options({key: options.values})
+        if language:
+            # `languages.de.toml` holds the settings of that language, and `permalinks.de.toml` one of them.
+            options = Options({"languages": {language[0]: options.get(key) if key == "languages" else options.values}})
         config = options.over(config)
     return config
 

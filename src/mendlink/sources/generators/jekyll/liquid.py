@@ -1,7 +1,7 @@
 """The little of Liquid that links are written with."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from mendlink.extract.front_matter import read_front_matter
 from mendlink.extract.patches import Patch
@@ -13,7 +13,6 @@ _MARK = re.compile(r"\{\{(?:[^{}]){1,1000}+\}\}|\{%-?\s*+(\w++)(?:[^%]|%(?!\})){
 _NOT_PROSE = {"highlight", "comment", "codeblock", "katex", "mermaid", "plantuml"}
 _OUTPUT = re.compile(r"\{\{-?([^{}]*?)-?\}\}")
 _STRING = re.compile(r"\"([^\"]*)\"|'([^']*)'")
-_ID = re.compile(r"\b(?:id|name)=[\"']([^\"'{]*)([\"'{])|\{:? ?#([\w-]*)(\{)")
 
 
 def patches(text: str) -> Iterator[Patch]:
@@ -34,7 +33,7 @@ def patches(text: str) -> Iterator[Patch]:
         yield Patch(*mark.span(), "" if is_alone and tag not in ("link", "post_url") else None)
 
 
-def render(written: str, variable: Callable[[str], str | None], filters: dict[str, Callable[[str], str]]) -> str:
+def render(written: str, variable: Callable[[str], str | None], filters: Mapping[str, Callable[[str], str]]) -> str:
     """The text with each `{{ ... }}` filled in that can be worked out. `filters` are those without an argument."""
 
     def value(term: str) -> str | None:
@@ -57,10 +56,6 @@ def render(written: str, variable: Callable[[str], str | None], filters: dict[st
     return _OUTPUT.sub(output, written)
 
 
-def may_make_id(template: str, anchor: str, *, any_id: bool) -> bool:
-    """Whether a template has the id, or one that starts like it. `any_id` counts one that is all variable."""
-    for found in _ID.finditer(template):
-        start, is_open = found[1] or found[3] or "", "{" in (found[2], found[4])
-        if anchor == start or (is_open and anchor.startswith(start) and (start or any_id)):
-            return True
-    return False
+def without_raw(text: str) -> str:
+    """The text without its examples of Liquid."""
+    return "".join(part.partition("endraw")[2] if n else part for n, part in enumerate(re.split(r"\{%-? *raw\b", text)))

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from mendlink.sources.files import join
 from mendlink.sources.generators.config import Options
-from mendlink.sources.generators.generated import THEME_FILES, mentions
+from mendlink.sources.generators.jekyll.liquid import without_raw
 from mendlink.sources.generators.routes import is_page_like, route
+from mendlink.sources.generators.templates import mentions
 from mendlink.sources.generators.tree import Tree
 
 _ON_GITHUB_PAGES = {"jekyll-optional-front-matter", "jekyll-readme-index", "jekyll-relative-links", "jekyll-paginate"}
@@ -47,7 +48,7 @@ class Plugins:
         if self.has("jekyll-sitemap"):
             yield from ("/sitemap.xml", "/robots.txt")
 
-    def route_maker(self, at: str, *, is_unknown: bool, from_template: bool) -> str | None:
+    def route_maker(self, at: str, *, is_unknown: bool, is_theme_file: bool) -> str | None:
         names, top = " ".join(sorted(self._names)), at.split("/")[1]
         pages = re.escape(route(self._config.text("paginate_path", "/page:num")).rstrip("/")).replace(":num", r"\d+")
         if "paginate" in self._config and re.fullmatch(pages + r"(?:/|/index\.html)?", at):
@@ -55,7 +56,7 @@ class Plugins:
         is_feed = at.startswith("/feed") and at.endswith(".xml")
         if is_feed and (self._has_theme or self.has("jekyll-feed")):
             return "jekyll-feed may make this file"
-        if self._has_theme and (at.endswith(THEME_FILES) or (from_template and at.startswith("/assets/"))):
+        if self._has_theme and is_theme_file:
             return "The theme may have this file"
         if _LISTING.search(at) and (_MAKES_LISTINGS.search(names + self._code) or "jekyll-archives" in self._config):
             return "A plugin may make this list of posts"
@@ -73,7 +74,7 @@ class Plugins:
 
     def tag_with_ids(self, text: str) -> str | None:
         """A plugin's tag in the text that stands for content of its own; one that wraps content adds no headings."""
-        tags = set(re.findall(r"\{%-?\s*(\w+)", re.sub(r"(?s)\{%-? raw.{0,20000}?endraw", "", text)))
+        tags = set(re.findall(r"\{%-?\s*(\w+)", without_raw(text)))
         alone = {tag for tag in tags - _LIQUID_TAGS if not tag.startswith("end") and f"end{tag}" not in tags}
         return min(
             (tag for tag in alone if not re.search("img|image|video|tube|vimeo|tweet|avatar", tag)), default=None

@@ -13,11 +13,12 @@ from mendlink.model import Content, Reason
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators import MKDOCS_CONFIGS
 from mendlink.sources.generators.config import Options
-from mendlink.sources.generators.generated import THEME_FILES, GeneratedSite, mentions
+from mendlink.sources.generators.generated import GeneratedSite
 from mendlink.sources.generators.mkdocs import markup
 from mendlink.sources.generators.routes import Made, Routes, is_page_like, route
+from mendlink.sources.generators.templates import mentions
 from mendlink.sources.project import Place
-from mendlink.sources.walk import parse_rules
+from mendlink.sources.walk import Rules, parse_rules
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
@@ -90,14 +91,14 @@ class MkDocs(GeneratedSite):
         return format_of(path) is MARKDOWN or (has_notebooks and path.endswith(".ipynb"))
 
     def _is_excluded(self, path: str) -> bool:
-        return bool(self._exclusions(path, False))
+        return bool(self._exclusions.verdict(path, False))
 
     @cached_property
-    def _exclusions(self):  # type: ignore[no-untyped-def]
+    def _exclusions(self) -> Rules:
         lines = [".*", "/templates/", *self._config.text("exclude_docs").splitlines()]
         lines += self._config.text("draft_docs").splitlines()
         lines += ["/" + glob for glob in self._plugin("exclude").texts("glob")]
-        return parse_rules(self.sources, lines).verdict
+        return parse_rules(self.sources, lines)
 
     def find_routes(self, routes: Routes) -> None:
         for path in filter(self._is_page, self.tree.walk(self.sources, lambda path: path == self._built)):
@@ -218,7 +219,7 @@ class MkDocs(GeneratedSite):
     def route_maker(self, path: str, at: str) -> str | None:
         top, _, rest = at[1:].partition("/")
         stem = at.rstrip("/").rpartition("/")[2].partition(".")[0]
-        if at.endswith(THEME_FILES) or at in ("/search.html", "/objects.inv", "/assets/images/favicon.png"):
+        if self.is_theme_file(path, at) or at in ("/search.html", "/objects.inv", "/assets/images/favicon.png"):
             return "The theme or a plugin may have this file"
         if top in self._locales and (self.routes.find("/" + rest) or self.static_file("/" + rest)):
             return "The i18n plugin may fill this in from the default language"
@@ -252,6 +253,8 @@ class MkDocs(GeneratedSite):
         is_templated = self._scripts or not {"macros", "markdownextradata"}.isdisjoint(self._plugins)
         if is_templated and re.search(r"(?m)^(?:#.*)?\{[{%]", text):
             return f"A macro or a hook may add #{anchor}"
+        if self._scripts and any(f"<!-- {mark}" in self._scripts for mark in re.findall(r"<!-- (\w+:)", text)):
+            return f"A hook rewrites comments in the page, and may add #{anchor}"
         if anchor.startswith("tag:") or self._slugs.is_of_a_tab(text, anchor) or "template" in self.front_matter(page):
             return f"The theme or an extension may add #{anchor}"
         return None

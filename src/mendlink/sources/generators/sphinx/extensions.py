@@ -5,7 +5,7 @@ from functools import cached_property
 
 from mendlink.sources.files import join
 from mendlink.sources.generators.config import Options
-from mendlink.sources.generators.generated import mentions
+from mendlink.sources.generators.templates import mentions
 from mendlink.sources.generators.tree import Tree
 
 _MAKES_LABELS = re.compile(r"click|argparse|autoprogram|breathe|exhale|doxy|needs|towncrier|changelog|reno|ablog|jinja")
@@ -87,7 +87,7 @@ class Extensions:
         made += ["auto_examples"] if self.has("gallery") else []
         if any(folder.strip("./") and f"/{folder.strip('./')}/" in f"/{name}" for folder in made):
             return "An extension writes the documents of this folder"
-        if "apidoc" in self._code and (
+        if re.search(r"apidoc\b", self._code) and (
             last == "modules" or "." in last or any(mentions(self._code, each) for each in folders)
         ):
             return "sphinx-apidoc may write this document"

@@ -114,7 +114,8 @@ class _Reader:
     def _read_toctree(self, start: int, end: int, role: str) -> None:
         for line in re.compile(r"\S.*").finditer(self._text, start, end):
             titled = _TITLED.fullmatch(line[0].strip())
-            found = self._at(line.start(), *(titled.group(2, 1) if titled else (line[0].strip(), "")))
+            title, written = titled.groups() if titled else ("", line[0].strip())
+            found = self._at(line.start(), written, title)
             if "://" in found.written:
                 self._occurrences.append(found)
             elif not found.written.startswith(":"):

@@ -10,30 +10,31 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from mendlink.extract.dates import language_of
-from mendlink.extract.formats import MARKDOWN, NOTEBOOK, RST, TEXT, Format, format_of
+from mendlink.extract.formats import CSS, HTML, MARKDOWN, NOTEBOOK, RST, SVG, TEXT, Format, format_of
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.judge import urls
-from mendlink.model import Content, Finding, Kind, Occurrence, Reason, Reference, Target
+from mendlink.model import Content, Finding, Kind, Occurrence, Reason, Target, Verdict
 from mendlink.sources.files import file_url, is_within, join, parent, relative
-from mendlink.sources.generators.generated import GeneratedSite
+from mendlink.sources.generators.generated import GeneratedSite, as_references
 from mendlink.sources.generators.routes import Made, Routes, route
 from mendlink.sources.generators.sphinx.conf import parse_conf
 from mendlink.sources.generators.sphinx.extensions import Extensions
 from mendlink.sources.generators.sphinx.myst import extract_myst
+from mendlink.sources.generators.tree import Tree
 from mendlink.sources.project import FOUND, Place
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
 
 _BUILT_IN = ("genindex", "modindex", "py-modindex", "search")
+_MADE_BY_SPHINX = re.compile(r"/(?:_images/|_downloads/|_modules/|_sources/|objects\.inv|_static/.*\.(?:css|js)$)")
 _FILE_ROLES = ("image", "download", "include", "literalinclude")
 _OBJECT_ROLES = re.compile(r"external[+:].*|(?:py|c|cpp|js):\w+|func|class|meth|mod|attr|data|exc|obj|const|deco")
-_SETTING = re.compile(rb"(?m)^(?:project|extensions|master_doc|root_doc|html_theme|source_suffix)\b|\bsphinx")
+_SETTING = re.compile(r"(?m)^(?:project|extensions|master_doc|root_doc|html_theme|source_suffix)\b|\bsphinx")
 _INCLUDE = re.compile(r"(?:^[ \t]*\.\. include::|^[ \t]*[`:]{3,}\{include\})[ \t]+([^<\s].*?)\s*$", re.M)
-_DIRECTIVE = re.compile(
-    r"(?:^[ \t]*\.\. |[`:]{3}\{)(auto\w+|\w+:[\w:]+|function|class|method|module|attribute|data|option|envvar|confval|describe|doxygen\w+|click|argparse|glossary|raw|index|contents|[\w-]*(?:changelog|notes|news|towncrier)[\w-]*)(?:::|\})",
-    re.M,
-)
+_MAKES_IDS = r"auto\w+|\w+:[\w:]+|function|class|method|module|attribute|data|option|envvar|confval|doxygen\w+"
+_MAKES_IDS += r"|click|argparse|glossary|raw|[\w-]*(?:changelog|notes|news|towncrier)[\w-]*"
+_DIRECTIVE = re.compile(rf"(?:^[ \t]*\.\. |[`:]{{3}}\{{)({_MAKES_IDS})(?:::|\}})", re.M)
 
 
 class Sphinx(GeneratedSite):
@@ -42,16 +43,17 @@ class Sphinx(GeneratedSite):
 
     @classmethod
     def detect(cls, workspace: "Workspace", folder: str) -> Self | None:
-        config, listing = join(folder, "conf.py"), workspace.files.listing(folder)
-        if "conf.py" not in listing.files or "__init__.py" in listing.files:
+        config, names = join(folder, "conf.py"), workspace.files.listing(folder).files
+        if "conf.py" not in names:
             return None
-        has_index = not listing.files.isdisjoint({"index.rst", "contents.rst"})
-        text = b"" if has_index else workspace.files.read(config, 2**30)
-        return (
-            cls(workspace, folder, config)
-            if has_index or (_SETTING.search(text) and b"BLOG_TITLE" not in text)
-            else None
-        )
+        if names.isdisjoint({"index.rst", "contents.rst"}):
+            # Nikola has a conf.py too, as have many packages.
+            text = (
+                "" if "__init__.py" in names and "index.md" not in names else Tree(workspace.files, folder).text(config)
+            )
+            if not _SETTING.search(text) or "BLOG_TITLE" in text:
+                return None
+        return cls(workspace, folder, config)
 
     def configure(self) -> None:
         self._config = config = self.read_config(self.config_file, parse_conf)
@@ -98,28 +100,15 @@ class Sphinx(GeneratedSite):
     def extract(self, path: str, text: str, format: Format) -> Content:
         source = self.files.shown(path)
         if format is MARKDOWN:
-            content = self.with_raw_html_apart(extract_myst(text, source), text)
+            content = extract_myst(text, source)
+            if "html_image" not in self._config.texts("myst_enable_extensions"):
+                content = self.with_raw_html_apart(content, text)
         else:
             content = (RST if format is TEXT else format).extract(text, source)
-        # An image is a file among the sources, where a link of the same spelling is an address.
-        images = (
-            {
-                found
-                for found in content.occurrences
-                if found.kind is Kind.EMBED
-                and urls.scheme_of(found.written) is None
-                and not found.written.startswith("//")
-            }
-            if path.endswith(self._endings)
-            else set()
-        )
-        return replace(
-            content,
-            occurrences=[found for found in content.occurrences if found not in images],
-            references=content.references
-            + [Reference("image", found) for found in content.occurrences if found in images],
-            language=content.language or self.language,
-        )
+        if format not in (HTML, CSS, SVG):
+            # An image is a file among the sources, where a link of the same spelling is an address.
+            content = as_references(content, "image", _is_local_image)
+        return replace(content, language=content.language or self.language)
 
     # Routes
 
@@ -155,9 +144,7 @@ class Sphinx(GeneratedSite):
         return next(filter(self.files.is_file, tried), None) or super().static_file(at)
 
     def route_maker(self, path: str, at: str) -> str | None:
-        if at.startswith(("/_images/", "/_downloads/", "/_modules/", "/_sources/", "/objects.inv")) or re.match(
-            r"/_static/.*\.(?:css|js)$", at
-        ):
+        if _MADE_BY_SPHINX.match(at):
             return "Sphinx or the theme may make this file"
         return self._document_maker(at[1:].removesuffix(".html"))
 
@@ -198,9 +185,10 @@ class Sphinx(GeneratedSite):
             return self._unresolved(name.lstrip("~."), "It names an object that autodoc or intersphinx may describe")
         return None
 
-    def _readers(self, path: str) -> list[str]:
+    def _readers(self, path: str) -> Iterator[str]:
         """Relative names in an included file start from the document that includes it."""
-        return [path, *self._includers.get(path, [])]
+        yield path
+        yield from self._includers.get(path, [])
 
     @cached_property
     def _includers(self) -> dict[str, list[str]]:
@@ -217,45 +205,47 @@ class Sphinx(GeneratedSite):
         file = self._beside(path, name)
         if not self.tree.holds(file):
             return self.unverified(file, "It leads out of the project.", Reason.OUTSIDE_PROJECT)
-        if self.files.is_file(file):
-            return self.found(file)
-        for each in (
-            self._beside(reader, spelt)
-            for reader in self._readers(path)
-            for spelt in (name, unquote(name).partition("#")[0])
-        ):
-            siblings = sorted(self.files.listing(parent(each)).files) if each.endswith(".*") else ()
-            each = next(
-                (join(parent(each), sibling) for sibling in siblings if fnmatchcase(sibling, each.rpartition("/")[2])),
-                each,
-            )
-            if self.files.is_file(each):
-                return self.found(each)
-        maker = self.tree.why_absent(file) or self._extensions.document_maker(
-            self._name_of(file), self._summary_folders
+        for reader in self._readers(path):
+            if found := self._matching(self._beside(reader, name)) or self._matching(
+                self._beside(reader, _plain(name))
+            ):
+                return self.found(found)
+        made = (
+            self._extensions.document_maker(self._name_of(file), self._summary_folders)
+            if name.endswith(self._endings)
+            else None
         )
+        maker = self.tree.why_absent(file) or made
         return self.generated(file, maker) if maker else self.missing(file)
 
-    def _document_file(self, path: str, name: str, *, with_ending: bool) -> str | None:
-        def file_from(reader: str) -> str | None:
-            file = self._beside(reader, name)
-            inner = self._name_of(file) if with_ending else relative(file, self.sources)
-            return self._documents.get(inner) if is_within(file, self.sources) else None
+    def _matching(self, file: str) -> str | None:
+        """An image may be named with `*` for its extension."""
+        if file.endswith(".*"):
+            siblings = (join(parent(file), name) for name in self.files.listing(parent(file)).files)
+            return min((sibling for sibling in siblings if sibling.startswith(file[:-1])), default=None)
+        return file if self.files.is_file(file) else None
 
-        return file_from(path) or next(filter(None, map(file_from, self._readers(path))), None)
+    def _document_file(self, path: str, name: str, *, with_ending: bool) -> str | None:
+        for reader in self._readers(path):
+            # Like an address, a name cannot climb above the top.
+            inner = route("" if name.startswith("/") else relative(parent(reader), self.sources), name)[1:]
+            if file := self._documents.get(self._name_of(join(self.sources, inner)) if with_ending else inner):
+                return file
+        return None
 
     def _document(self, path: str, name: str, role: str) -> Place:
         if file := self._document_file(path, name, with_ending=role == "toctree"):
             return self.found(file)
         file = self._beside(path, name)
-        maker = self._document_maker(self._name_of(file)) or (
-            role == "doc" and self._extensions.inventory_for(role, name)
-        )
-        if not maker and any(
-            each.startswith(file.rpartition("/")[2] + ".") and not each.endswith((".rst", ".md"))
-            for each in self.files.listing(parent(file)).files
+        maker = self._document_maker(self._name_of(file))
+        if role == "doc":
+            maker = maker or self._extensions.inventory_for(role, name)
+        if (
+            (other := self._matching(file + ".*"))
+            and not other.endswith(self._endings)
+            and self._config.items("extensions")
         ):
-            maker = "An extension may read a file of this name"
+            maker = maker or f"An extension may read {self.files.shown(other)}"
         return self.generated(file, maker) if maker else self.missing(file, f"There is no document {name}.")
 
     @cached_property
@@ -297,17 +287,14 @@ class Sphinx(GeneratedSite):
         if _label_key(name) in self._labels and not (written.startswith("#") and name in self.anchors(path)):
             return self.target(self._label(name))
         target = super().resolve(path, written, base)
-        # Any name that is not a path is looked for in every domain and inventory.
-        if (
-            target.finding
-            and target.finding.verdict == "broken"
-            and not re.search(r"/|\.(?:md|rst|html|ipynb)\b", name)
-        ):
-            if maker := self._extensions.inventory_for("ref", name) if "#" not in written or "." in name else None:
-                return self.target(self._unresolved(name, maker))
-            if re.fullmatch(r"\w+(?:\.\w+)+", name) and self._extensions.has("autodoc"):
-                return self.target(self._unresolved(name, "It may name an object that autodoc describes"))
-        return target
+        is_broken = target.finding is not None and target.finding.verdict is Verdict.BROKEN
+        if not is_broken or re.search(r"/|\.(?:md|rst|html|ipynb)\b", name):
+            return target
+        # A name that is not a path is looked for in every domain and inventory.
+        if re.fullmatch(r"\w+(?:\.\w+)+", name) and self._extensions.has("autodoc"):
+            return self.target(self._unresolved(name, "It may name an object that autodoc describes"))
+        maker = None if "#" in written else self._extensions.inventory_for("ref", name)
+        return self.target(self._unresolved(name, maker)) if maker else target
 
     def locate(self, path: str, link: str) -> Place:
         if format_of(path) in (MARKDOWN, NOTEBOOK):
@@ -350,3 +337,11 @@ def _id(text: str) -> str:
     from docutils.nodes import make_id
 
     return make_id(text)
+
+
+def _is_local_image(found: Occurrence) -> bool:
+    return found.kind is Kind.EMBED and urls.scheme_of(found.written) is None and not found.written.startswith("//")
+
+
+def _plain(name: str) -> str:
+    return unquote(re.split("[?#]", name)[0])

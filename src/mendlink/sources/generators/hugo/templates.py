@@ -1,0 +1,85 @@
+"""What a Hugo site's templates, and those of its themes, do to links and anchors."""
+
+import re
+from functools import cached_property
+
+from mendlink.sources.files import relative
+from mendlink.sources.generators.hugo import shortcodes
+from mendlink.sources.generators.templates import mentions, variable_part
+from mendlink.sources.generators.tree import Tree
+from mendlink.sources.redirects import paths_in_redirects_file
+
+ACTION = re.compile(r"\{\{(?:[^}]|\}(?!\})){0,2000}+\}\}")
+
+_MAKES_NO_ANCHORS = {"ref", "relref", "figure", "highlight", "param", "youtube", "vimeo", "gist", "tweet", "x", "qr"}
+_MAKES_NO_ANCHORS |= {"instagram", "img", "image", "icon", "button", "badge", "video", "toc", "children"}
+_INCLUDES = re.compile(r"\.Content\b|RenderShortcodes|[rR]eadFile")
+
+
+class Templates:
+    def __init__(self, tree: Tree, folders: list[str]) -> None:
+        self._tree = tree
+        # By their names within `layouts`; the site's own overrule the theme's.
+        self._files = {relative(path, top): path for top in reversed(folders) for path in tree.walk(top)}
+        self._shortcodes: dict[str, str] = {}
+
+    def _named(self, folder: str) -> dict[str, str]:
+        inside = ((name.partition(folder + "/")[2], path) for name, path in self._files.items())
+        return {name.partition(".")[0]: path for name, path in inside if name}
+
+    def _with_partials(self, paths: list[str]) -> str:
+        text = "\n".join(map(self._tree.text, paths))
+        partials = [path for name, path in self._named("partials").items() if mentions(text, name)]
+        return "\n".join([text, *map(self._tree.text, partials)]).strip()
+
+    @cached_property
+    def link_hooks(self) -> str:
+        return self._with_partials(
+            [path for path in self._files.values() if re.search(r"/render-(link|image)\.", path)]
+        )
+
+    @cached_property
+    def hooks_look_pages_up(self) -> bool:
+        return re.search(r"GetPage|\b(?:rel)?ref\b|\.Get\b|\.md", self.link_hooks) is not None
+
+    def redirects(self) -> list[str]:
+        """Sites on Netlify often write their rules in a template."""
+        texts = [self._tree.text(path) for name, path in self._files.items() if "redir" in name]
+        return paths_in_redirects_file(ACTION.sub("x", "\n".join(texts)))
+
+    def shortcode(self, name: str) -> str:
+        """The text of its template; empty if that is Hugo's own or a missing theme's."""
+        if name not in self._shortcodes:
+            path = self._named("shortcodes").get(name)
+            self._shortcodes[name] = self._with_partials([path]) if path else ""
+        return self._shortcodes[name]
+
+    def includes_a_file(self, shortcode: str) -> bool:
+        return _INCLUDES.search(self.shortcode(shortcode)) is not None
+
+    def shortcode_with(self, anchor: str, text: str) -> str | None:
+        """A shortcode in a page's text that may make the anchor, other than by including a file."""
+        calls = list(shortcodes.SHORTCODE.finditer(text))
+        wrappers = {call[2] for call in calls if call[1]}
+        for name in sorted({call[2] for call in calls}):
+            template = self.shortcode(name)
+            part = variable_part(template, anchor, any_id=True)
+            if name in wrappers:
+                # One that wraps content takes any id from what it is given.
+                given = " ".join(_letters(call[3]) for call in calls if call[2] == name)
+                may_make = part is not None and _letters(part) in given
+            elif template:
+                may_make = part is not None or re.search(r"(?m)^#+ ", template) is not None
+            else:
+                may_make = name not in _MAKES_NO_ANCHORS
+            if may_make:
+                return name
+        return None
+
+    @cached_property
+    def layouts(self) -> str:
+        return "\n".join(self._tree.text(path) for name, path in self._files.items() if "shortcodes/" not in name)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text.lower())

@@ -1,0 +1,22 @@
+"""What can be told of a template or a plugin from its text, without running it."""
+
+import re
+
+_ID = re.compile(r"\b(?:id|name)=[\"']?([^\"'{\s>]*)(\{?)|\{:? ?#([\w-]*)(\{)")
+
+
+def mentions(code: str, name: str) -> bool:
+    """Whether it has this name of a file or a folder in a string."""
+    return bool(name) and name in code and re.search(rf"[\"'`/]{re.escape(name)}[\"'`/.]", code) is not None
+
+
+def variable_part(template: str, anchor: str, *, any_id: bool) -> str | None:
+    """What a variable must hold for the template to make an anchor: "b" for `id="a-{{ x }}"` and `a-b`.
+
+    None if it cannot make it. `any_id` counts an id that is all variable.
+    """
+    for found in _ID.finditer(template):
+        start, is_open = found[1] or found[3] or "", found[2] or found[4]
+        if anchor == start or (is_open and anchor.startswith(start) and (start or any_id)):
+            return anchor.removeprefix(start)
+    return None
