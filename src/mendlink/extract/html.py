@@ -66,7 +66,7 @@ def extract_html(
         date=head.date(),
         language=language_of(page.root and (page.root.attr("lang") or page.root.attr("xml:lang")))
         or language_of(head.meta.get("content-language") or head.meta.get("og:locale")),
-        dynamic="url" in head.meta.get("refresh", "").lower() or _is_shell(page, len(ids)),
+        dynamic="url" in head.meta.get("refresh", "").lower() or (head.has_scripts and _is_shell(page)),
         text=_prose(page) if with_text else "",
     )
     return IgnoredLines(text, _comments(text)).applied_to(content)
@@ -84,19 +84,20 @@ def _comments(text: str) -> Iterator[tuple[int, int]]:
 
 def _occurrences(page: turbohtml.Document, source: str, lines: Lines) -> list[Occurrence]:
     found: list[Occurrence] = []
-    seen: set[int] = set()
+    seen: set[tuple[int, int]] = set()
     # This loop runs for every link of every page, so the common case is written out in it.
     for element, attribute, url in page.links():
-        line, column = element.position or _position_of_merged(element, lines)
+        line, column = position = element.position or _position_of_merged(element, lines)
         if attribute == "href" and element.tag == "a":
             # To mend misnested tags the parser copies an <a>, position and all.
-            if (key := line << 32 | column) not in seen:
-                seen.add(key)
-                text = " ".join(element.text[: 4 * MAX_LINK_TEXT].split())[:MAX_LINK_TEXT] or _label(element)
-                found.append(Occurrence(source, line, column + 1, url, text))
+            if position not in seen:
+                seen.add(position)
+                text = element.text
+                text = " ".join(text.split()) if len(text) <= MAX_LINK_TEXT else link_text(text)
+                found.append(Occurrence(source, line, column + 1, url, text or _label(element)))
         elif attribute is None:
-            if (key := line << 32 | column) not in seen:
-                seen.add(key)
+            if position not in seen:
+                seen.add(position)
                 found += _in_style(source, lines, lines.offset(line, column + 1))
         elif kind := _kind(element, attribute, url):
             found.append(Occurrence(source, line, column + 1, url, _label(element), kind))
@@ -144,9 +145,9 @@ def _heading(element: Element) -> Heading:
     return Heading(element.text, element.attr("id"), int(element.tag[1]), html=True)
 
 
-def _is_shell(page: turbohtml.Document, ids: int) -> bool:
-    body = page.select_one("body") if ids < 10 else None
-    if body is None or body.select_one("p, h1, h2, h3, li, a[href]") or not page.select_one("script"):
+def _is_shell(page: turbohtml.Document) -> bool:
+    body = page.select_one("body")
+    if body is None or body.select_one("p, h1, h2, h3, li, a[href]"):
         return False
     hidden = sum(len(element.text.strip()) for element in body.select("script, style, noscript"))
     return len(" ".join(body.text.split())) - hidden < _SHELL_TEXT
@@ -169,7 +170,7 @@ class _Head:
     def __init__(self, page: turbohtml.Document) -> None:
         self.base: str | None = None
         self.title = ""
-        self.has_templates = False
+        self.has_templates = self.has_scripts = False
         self.meta: dict[str, str] = {}
         self._other_dates: list[str | None] = []
         for element in page.iter_elements(("meta", "title", "base", "time", "script", "template")):
@@ -185,6 +186,8 @@ class _Head:
                 self.base = (element.attr("href") or "").strip() or None
             elif tag == "script" and element.attr("type") == "application/ld+json":
                 self._other_dates += _JSON_LD_DATE.findall(element.text)
+            elif tag == "script":
+                self.has_scripts = True
             elif tag == "time" and element.matches("[pubdate], [itemprop=datePublished], .published, .dt-published"):
                 self._other_dates.append(element.attr("datetime"))
 

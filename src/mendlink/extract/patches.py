@@ -63,10 +63,10 @@ class Patched:
 
 def extract_patched(text: str, patches: Iterable[Patch], extract: Callable[[str], Content]) -> Content:
     """What `extract` finds in the patched text, at its positions in `text`."""
+    if not (patches := list(patches)):
+        return extract(text)
     patched = Patched(text, patches)
     content = extract(patched.text)
-    if patched.text == text:
-        return content
     before, after = Lines(text), Lines(patched.text)
 
     def moved(found: Occurrence) -> Occurrence:

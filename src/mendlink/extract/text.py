@@ -25,8 +25,8 @@ def is_list(text: str) -> bool:
     sample = text[:_SAMPLE_LENGTH]
     if not _STARTS_WITH_URL.search("\n" + sample):
         return False
-    lines = [line for line in sample.splitlines() if line.strip() and not line.lstrip().startswith("#")]
-    return 2 * sum(whole_url(line) is not None for line in lines) > len(lines)
+    lines = [line for line in map(str.strip, sample.splitlines()) if line and line[0] != "#"]
+    return 2 * sum(whole_url(line) is not None for line in lines if "://" in line) > len(lines)
 
 
 def _in_list(text: str, source: str) -> list[Occurrence]:

@@ -4,6 +4,7 @@ A path is a string: absolute, normalised, with `/` on every system. Names are co
 ignores letter case, because the server or the forge that the files are meant for does not.
 """
 
+import io
 import os
 import posixpath
 import re
@@ -108,10 +109,10 @@ class Files:
 
     def read(self, path: str, limit: int) -> bytes:
         """Raises OSError, or ValueError past the limit."""
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
-            # A pipe has no size, and a buffer as large as the limit would be slow to get for every small file.
-            data = b"" if size > limit else file.read() if size else file.read(limit + 1)
+            # A pipe has no size, and may have no end.
+            data = b"" if size > limit else file.readall() if size else io.BufferedReader(file).read(limit + 1)
         if max(size, len(data)) > limit:
             raise ValueError(f"it is larger than the limit of {limit >> 20} MB")
         return data

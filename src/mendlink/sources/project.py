@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 from urllib.parse import quote, unquote
 
@@ -57,7 +58,7 @@ class _Memory(NamedTuple):
     """What the documents of one scope share."""
 
     targets: dict[str, Target]  # By destination.
-    pages: dict[str, _Page]  # By destination without its fragment.
+    pages: dict[str, _Page | None]  # By destination without its fragment.
 
 
 class Project:
@@ -159,22 +160,22 @@ class Project:
     def targets(self, path: str, links: Sequence[str], base: str | None = None) -> list[Target]:
         """`resolve` for all the links of a document, each worked out once a scope."""
         known, pages = self._memories[self.scope(path), base]
-        found = []
-        for written in links:
-            target = known.get(written)
-            if target is None:
-                # Most links of a large site lead to one more anchor of a page that an earlier link has found.
-                link, _, fragment = written.partition("#")
-                page = pages.get(link)
-                if page is not None and fragment in page.anchors:
-                    target = page[fragment]
-                else:
-                    target = self.resolve(path, written, base)
-                if link[:1] not in "? ":  # Where the others lead depends on the document, not just on its scope.
-                    known[written] = target
+        own = []  # Where these lead depends on the document, and not just on its scope.
+        for written in filterfalse(known.__contains__, links):
+            # Most links of a large site lead to one more anchor of a page that an earlier link has found.
+            link, _, fragment = written.partition("#")
+            page = pages.get(link)
+            if page is not None and fragment in page.anchors:
+                known[written] = page[fragment]
+            else:
+                known[written] = target = self.resolve(path, written, base)
                 if page is None and target.finding is _ANCHOR_FOUND and link[:1] not in ("?", " "):
-                    pages[link] = self._pages[target.url.partition("#")[0]]
-            found.append(target)
+                    pages[link] = self._pages.get(target.url.partition("#")[0])
+            if link[:1] in "? ":
+                own.append(written)
+        found = list(map(known.__getitem__, links))
+        for written in own:
+            del known[written]
         pages.pop("", None)
         return found
 
@@ -237,7 +238,9 @@ class Project:
         return place
 
     def _resolve_unusual(self, path: str, written: str, base: str | None) -> Target:
-        if written.startswith(("https://", "http://")) or _is_absolute(written):
+        if written.startswith(("https://", "http://")):
+            return self._resolve_absolute(path, urls.resolve(written))
+        if _is_absolute(written):
             # `//host` takes the scheme of the page.
             page = (base if base and urls.scheme_of(base) else self.address) if written[:1] == "/" else None
             return self._resolve_absolute(path, urls.resolve(written, page if page and page[:4] == "http" else None))
