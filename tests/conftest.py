@@ -1,12 +1,37 @@
 import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.support.fence import loopback_fence
 from tests.support.web import Web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    folder = tempfile.TemporaryDirectory()
+    config.add_cleanup(folder.cleanup)
+    os.environ[loopback_fence.LOG] = os.path.join(folder.name, "escapes")
+    os.environ["PYTHONPATH"] = str(Path(loopback_fence.__file__).parent)
+    if "loopback_fence" not in sys.modules:  # A parallel worker has it already, as any child process does.
+        loopback_fence.install()
+
+
+@pytest.fixture(autouse=True)
+def escapes():
+    """Fails a test during which anything tried to leave loopback."""
+    log = Path(os.environ[loopback_fence.LOG])
+    yield log
+    if log.exists():
+        attempts = log.read_text()
+        log.unlink()
+        pytest.fail(f"tried to leave loopback:\n{attempts}")
 
 
 @pytest.fixture(autouse=True)
@@ -39,3 +64,16 @@ def web():
     hosts = Web()
     yield hosts
     hosts.close()
+
+
+@pytest.fixture
+def cli():
+    """Runs the real command in its own process."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "mendlink", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **options)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run

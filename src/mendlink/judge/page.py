@@ -33,6 +33,7 @@ class Page(Struct, kw_only=True):
     base: str | None = None
     scripts: bool = False
     password_field: bool = False
+    generated: bool = False  # It names the generator that built it.
     app_root: bool = False  # It has an element into which a script draws an application.
     empty_app_root: bool = False
 
@@ -105,6 +106,8 @@ def _note_element(page: Page, tag: str, token: turbohtml.Token) -> bool:
         page.password_field |= (token.attr("type") or "").lower() == "password"
     elif tag == "base":
         page.base = page.base or token.attr("href")
+    elif tag == "meta" and token.attr("name") == "generator":
+        page.generated = True
     elif tag == "meta" and (token.attr("http-equiv") or "").lower() == "refresh":
         found = _REFRESH.match(token.attr("content") or "")
         if found and int(found[1]) <= 1:

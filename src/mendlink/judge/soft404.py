@@ -12,14 +12,14 @@ from mendlink.judge.likeness import Stencil, cut_stencil, likeness
 from mendlink.judge.page import words_of
 from mendlink.judge.redirects import Arrival, follow
 from mendlink.judge.siblings import Section
-from mendlink.judge.walls import bot_wall
+from mendlink.judge.walls import bot_wall, looks_like_sign_in
 from mendlink.judge.wording import is_error_path, is_titled_missing
 from mendlink.model import Finding, Reason
 
 MAX_PROBES_OF_AN_HONEST_HOST = 3
 
 _MISSING = (404, 410)
-_APP_SHELL_WORDS = 60
+_SIGN_IN_PAGE_WORDS = 200
 
 
 class Pretence(Struct, frozen=True):
@@ -160,7 +160,7 @@ class Inquiry:
                 if names_the_page or (arrival.redirects and not siblings.is_home(arrival.url)):
                     return None
                 return arrival.finding(Reason.POSSIBLE_SOFT_404, f"{evidence}, but the host may go by the id alone.")
-            if not says_missing and (excuse := self._other_explanation(arrival, pretence, names_the_page)):
+            if not says_missing and (excuse := self._other_explanation(arrival, pretence, home, names_the_page)):
                 return arrival.finding(Reason.POSSIBLE_SOFT_404, f"{evidence}, but {excuse}.")
         return arrival.finding(Reason.SOFT_404, f"{evidence}.")
 
@@ -178,17 +178,27 @@ class Inquiry:
         title = pretence.stencil.title_words if pretence.stencil else set()
         return bool(words) and 2 * len(words & title) > len(words)
 
-    def _other_explanation(self, arrival: Arrival, pretence: Pretence, names_the_page: bool) -> str | None:
+    def _other_explanation(
+        self, arrival: Arrival, pretence: Pretence, home: Arrival, names_the_page: bool
+    ) -> str | None:
         page, stencil = arrival.page, pretence.stencil
         if pretence.landing:
-            return "it may be a gate that lets readers through" if pretence.carries_address else None
+            is_gate = pretence.carries_address or looks_like_sign_in(arrival.url)
+            if page and not is_gate:
+                is_form = page.password_field and page.has_fewer_words_than(_SIGN_IN_PAGE_WORDS)
+                is_gate = is_form or (page.script_only and not siblings.is_home(arrival.url))
+            return "it may be a gate that lets readers through" if is_gate else None
         if page is None or stencil is None:
             return None
         if names_the_page:
             return "the host may ignore the end of the path"
-        if page.password_field and stencil.telling and page.has_fewer_words_than(_APP_SHELL_WORDS * 3):
+        if page.password_field and page.has_fewer_words_than(_SIGN_IN_PAGE_WORDS):
             return "that may be a sign-in page"
-        if page.scripts and page.app_root and (page.empty_app_root or not stencil.telling):
+        is_shell = page.script_only or (page.scripts and page.empty_app_root)
+        # A generator that has drawn the home page in advance has drawn every real page.
+        if is_shell and page.generated and home.page and home.page.app_root and not home.page.empty_app_root:
+            return None
+        if is_shell or (page.scripts and page.app_root and not stencil.telling):
             return "a script may draw the real page"
         return None
 

@@ -11,10 +11,14 @@ from mendlink.judge.exchange import GLANCE_BYTES, PAGE_BYTES, Pause, Reply, Requ
 from mendlink.judge.host import Host
 from mendlink.judge.redirects import Arrival, follow
 from mendlink.judge.soft404 import Inquiry
+from mendlink.judge.walls import looks_like_sign_in
 from mendlink.model import Finding, Reason, Verdict
 from mendlink.settings.check import CheckSettings
 
 STUB_BYTES = 1024
+
+# An empty shell is only condemned on proof that it is the site's error page.
+_SEEMS_THERE = (Reason.OK, Reason.SCRIPT_ONLY)
 
 
 class Ask(Struct, gc=False):
@@ -67,15 +71,17 @@ def visit(ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
     request = Request(url, "GET" if at_once else "HEAD", ask.trusted, (), limit, types, not whole, last)
     arrival, finding = yield from persist(request, host, rules)
 
-    if settings.soft_404 and finding.reason is Reason.OK and arrival.reply.is_html:
+    if settings.soft_404 and finding.reason in _SEEMS_THERE and arrival.reply.is_html:
         head_failed = not at_once and arrival.method == "GET"
         inquiry = Inquiry(url, ask.trusted, host, settings.soft_404_threshold, "GET" if head_failed else "HEAD")
         if not at_once and arrival.method == "HEAD" and _may_be_hollow(arrival):
             arrival, finding = yield from _read(request, host, rules)
-        if finding.reason is Reason.OK and (yield from inquiry.needs_page(arrival)) and arrival.method == "HEAD":
+        if finding.reason in _SEEMS_THERE and (yield from inquiry.needs_page(arrival)) and arrival.method == "HEAD":
             arrival, finding = yield from _read(request, host, rules)
-        if finding.reason is Reason.OK:
-            finding = (yield from inquiry.decide(arrival)) or finding
+        if finding.reason in _SEEMS_THERE:
+            fault = yield from inquiry.decide(arrival)
+            if fault and (finding.reason is Reason.OK or fault.verdict is Verdict.BROKEN):
+                finding = fault
     if not whole:
         return Visit(finding)
     return _with_ids(arrival, finding)
@@ -104,8 +110,10 @@ def persist(request: Request, host: Host, rules: Rules) -> Steps[tuple[Arrival, 
 
 
 def _may_be_hollow(arrival: Arrival) -> bool:
-    """Tiny HTML may be a stub that redirects, and a home page may be parked."""
-    return 0 < (arrival.reply.length or 0) <= STUB_BYTES or siblings.is_home(arrival.url)
+    """Tiny HTML may be a stub that redirects, a home page may be parked, and a sign-in page may be a wall."""
+    if 0 < (arrival.reply.length or 0) <= STUB_BYTES:
+        return True
+    return bool(arrival.redirects) and (siblings.is_home(arrival.url) or looks_like_sign_in(arrival.url))
 
 
 def _read(request: Request, host: Host, rules: Rules) -> Steps[tuple[Arrival, Finding]]:

@@ -78,4 +78,7 @@ def login_wall(asked: str, reached: str, page: Page | None) -> bool:
         return False
     way_back = _WAY_BACK.search(reached) is not None
     password = page is not None and page.password_field
-    return (way_back or password) if looks_like_sign_in(reached) else (way_back and password)
+    if not looks_like_sign_in(reached):
+        return way_back and password
+    # A page about signing in is longer than a form for it.
+    return way_back or password or (page is not None and page.has_fewer_words_than(_SHORT_PAGE_WORDS))

@@ -11,14 +11,17 @@ _PHRASES = (
     r"|nicht gefunden|existiert nicht|introuvable|non trouvée?|n['’]existe (?:pas|plus)|no encontrad[ao]"
     r"|no se (?:ha |pudo |puede )?encontr|no existe|não (?:foi )?encontrad[ao]|non trovat[ao]|niet gevonden"
     r"|nie (?:została )?znalezion[oa]|nie istnieje|hittades inte|ikke (?:fundet|funnet)|ei löy(?:dy|tynyt)"
-    r"|nenalezen[ao]?|не найден[ао]?|не существует|не знайдено|bulunamadı|nem található|δεν βρέθηκε|tidak ditemukan|không tìm thấy"
+    r"|nenalezen[ao]?|не найден[ао]?|не существует|не знайдено|bulunamadı|nem található|δεν βρέθηκε"
+    r"|tidak ditemukan|không tìm thấy"
     r"|見つかりません|存在しません|削除され|找不到|未找到|不存在|찾을 수 없|ไม่พบ|غير موجود|לא נמצא|नहीं मिला"
 )
 _ERROR = re.compile(_PHRASES, re.IGNORECASE)
 _ONLY_AN_ERROR = re.compile(
     r"\W*(?:(?:oops|sorry|error|404|page|file|post|article|content|not found)\W*){1,6}", re.IGNORECASE
 )
-_ERROR_PATH = re.compile(r"/[\w-]{0,12}(?:(?<!\d)404(?!\d)|not[-_]?found|error)[\w-]{0,12}(?:\.\w+|/)?$", re.IGNORECASE)
+_ERROR_PATH = re.compile(
+    r"/(?:(?:page|custom)?[-_]?(?:404|not[-_]?found|errors?)[-_]?){1,3}(?:page)?(?:\.\w+|/)?$", re.I
+)
 
 
 def says_missing(text: str) -> bool:

@@ -1,5 +1,6 @@
 """One request at a time over libcurl, guarded at the socket."""
 
+import asyncio
 import os
 import socket
 import time
@@ -23,8 +24,8 @@ _STOP = -1
 class Client:
     """A pool of connections, every one of which `allows` has passed.
 
-    A kept-alive connection is not judged again, so requests with different rights need different clients. `resolve`
-    holds libcurl's `host:port:address` entries, which stand in for the resolver.
+    A kept-alive connection is not judged again, so requests with different rights need different clients, and so do
+    those that go through a proxy. `resolve` holds libcurl's `host:port:address` entries, which stand in for the resolver.
     """
 
     def __init__(
@@ -44,7 +45,12 @@ class Client:
         self, request: Request, headers: tuple[str, ...], close: bool, proxy: str, done: Callable[[Reply], None]
     ) -> None:
         transfer = self._spare.pop() if self._spare else _Transfer(self)
-        transfer.prepare(request, headers, close, proxy, done)
+        try:
+            transfer.prepare(request, headers, close, proxy, done)
+        except (pycurl.error, ValueError):
+            failure = failures.our_fault("libcurl refuses its address, a header or the proxy's address")
+            asyncio.get_running_loop().call_soon(done, Reply(failure=failure))
+            return
         self._busy[transfer.curl] = transfer
         self._multi.add(transfer.curl)
 
@@ -100,14 +106,13 @@ class _Transfer:
         self._request, self._done = request, done
         options = (request.method, request.body, request.timeout, headers, close, proxy)
         if options != self._options:
-            self._options, self._proxy = options, proxy
+            self._proxy = proxy
             self._set_options(request, headers, close)
+            self._options = options
         url = request.url
         self.curl.setopt(pycurl.URL, url)
         # libcurl would respell the path; a plain-HTTP proxy needs the whole URL, which libcurl then writes.
-        if proxy:
-            self.curl.unsetopt(pycurl.REQUEST_TARGET)
-        else:
+        if not proxy:
             self.curl.setopt(pycurl.REQUEST_TARGET, target_of(url))
 
     def _set_options(self, request: Request, headers: tuple[str, ...], close: bool) -> None:

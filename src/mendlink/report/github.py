@@ -78,4 +78,4 @@ def _log(text: str) -> str:
 
 def _inert(text: str) -> str:
     """On one line, and without the older form of command, which the runner obeys anywhere in a line."""
-    return printable(text).replace("##[", "##\\[")
+    return printable(text)

@@ -64,4 +64,4 @@ def link_fields(link: Link) -> dict[str, object]:
 
 def _encode(value: object) -> str:
     """As ASCII, so that no control character or stray surrogate in a file name reaches a terminal or a parser."""
-    return json.dumps(value, separators=(",", ":"))
+    return json.dumps(value, separators=(",", ":")).replace("##[", "#\\u0023[")

@@ -73,7 +73,7 @@ class _Writer:
     def _excused(self, links: list[Link]) -> Iterator[str]:
         if not links:
             return
-        yield self._paint(f"Warnings: {counted(len(links), 'link')} that would fail but are let off", "bold", "yellow")
+        yield self._paint(f"Warnings, which do not fail the run: {counted(len(links), 'link')}", "bold", "yellow")
         groups = _gathered(links)
         shown = groups if self._everything else groups[:MAX_PLACES]
         for group in shown:

@@ -8,7 +8,8 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u
 
 def printable(text: str) -> str:
     """The text on one line, with whatever could act on a terminal or break XML spelled as an escape."""
-    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    escaped = _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return escaped.replace("##[", "#\\x23[")  # CI runners obey `##[command]` anywhere in a line.
 
 
 def counted(number: int, noun: str) -> str:

@@ -16,7 +16,7 @@ MAX_FILE_BYTES = 1 << 20
 PREFIX = "MENDLINK_"
 # One file serves every command, so a key is unknown only if none of these groups has it.
 _GROUPS = {"check": "CheckSettings", "fix": "FixSettings", "suggest": "SuggestSettings"}
-_PATH_KEYS = ("root_dir", "cache_dir", "baseline")
+_PATH_KEYS = ("root_dir", "cache_dir", "baseline", "model_dir")
 
 
 def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: str | None = None) -> S:

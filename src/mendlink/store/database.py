@@ -5,22 +5,27 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
 
 from mendlink.model import MendlinkError
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects.postgresql import Insert
 
 T = TypeVar("T")
 
 BUSY_SECONDS = 30
 _MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 _MIGRATION_LOCK = 0x6D656E64
+# Parameters are hidden because errors get logged, and rows hold passwords.
+_POOL: dict[str, Any] = {"pool_size": 8, "max_overflow": 24, "hide_parameters": True}
 
 
 def open_sqlite(path: str) -> sa.Engine:
     """Several processes may use the file at once, so long as they write through `writing`."""
-    engine = sa.create_engine(sa.URL.create("sqlite", database=path), connect_args={"timeout": BUSY_SECONDS})
+    engine = sa.create_engine(sa.URL.create("sqlite", database=path), connect_args={"timeout": BUSY_SECONDS}, **_POOL)
 
     @sa.event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: object) -> None:
@@ -32,6 +37,24 @@ def open_sqlite(path: str) -> sa.Engine:
     @sa.event.listens_for(engine, "begin")
     def begin(connection: sa.Connection) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("write") else "BEGIN")
+
+    return engine
+
+
+def open_postgresql(url: str) -> sa.Engine:
+    """`url` is a plain `postgresql://` one. Connections that the server has dropped are replaced unnoticed."""
+    address = sa.make_url(url).set(drivername="postgresql+psycopg")
+    patience = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 3}
+    options = {name: value for name, value in patience.items() if name not in address.query}
+    engine = sa.create_engine(address, connect_args=options, pool_pre_ping=True, **_POOL)
+
+    @sa.event.listens_for(engine, "connect")
+    def prepare(connection: Any, _: object) -> None:
+        # A frozen worker must not keep its locks. And a plan made while a table was empty must not be kept either.
+        connection.execute(f"SET idle_in_transaction_session_timeout = '{BUSY_SECONDS}s'")
+        connection.execute("SET plan_cache_mode = force_custom_plan")
+        connection.execute("SET jit = off")
+        connection.commit()
 
     return engine
 
@@ -87,13 +110,25 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, 
     """Inserts the rows, replacing the given columns of any that share a primary key."""
     if not rows:
         return
+    statement = insert_into(connection, table)
+    changes = {name: statement.excluded[name] for name in rows[0] if name not in table.primary_key.columns}
+    connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+
+
+def insert_into(connection: sa.Connection, table: sa.Table) -> "Insert":
+    """An INSERT that can take ON CONFLICT, which both databases spell alike."""
     if connection.dialect.name == "postgresql":
         from sqlalchemy.dialects.postgresql import insert
     else:
         from sqlalchemy.dialects.sqlite import insert  # type: ignore[assignment]
-    statement = insert(table)
-    changes = {name: statement.excluded[name] for name in rows[0] if name not in table.primary_key.columns}
-    connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+    return insert(table)
+
+
+def shared_time(connection: sa.Connection) -> float:
+    """Unix time on the one clock that all who use the database agree on."""
+    if connection.dialect.name != "postgresql":
+        return time.time()
+    return float(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
 
 
 def batches(items: Sequence[T], size: int = 5_000) -> Iterator[Sequence[T]]:

@@ -1,0 +1,112 @@
+"""The settings of the service, and those that each site can have of its own."""
+
+import datetime as dt
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from msgspec import Meta, Struct, structs
+
+from mendlink.settings.check import HostSettings, ProjectKind
+from mendlink.settings.fix import FixSettings
+from mendlink.settings.values import DURATION, Count, PositiveCount, Seconds, Share
+
+DAY = 86400.0
+MAX_SITE_INTERVAL = 60.0  # Hosts are shared, so no site may make the others wait longer than this.
+
+Period = Annotated[float, Meta(ge=1, le=10 * 365 * DAY, title=DURATION)]
+
+
+class ServiceSettings(FixSettings, frozen=True, kw_only=True):
+    """Each field is a key in `mendlink.toml` and a `MENDLINK_*` variable; docs/watching.md describes them."""
+
+    db: str | None = None
+    smtp_url: str | None = None
+    mail_from: str = "mendlink@localhost"
+    # The schedule of every site that has none of its own. An empty cron expression means never.
+    sweep_cron: str = "0 3 * * *"
+    report_cron: str = "0 8 * * 1"
+    timezone: str = "UTC"
+    healthy_every: Period = 7 * DAY
+    failing_every: Period = DAY
+    replaced_every: Period = 30 * DAY
+    retention: Period = 90 * DAY
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # These two hold passwords, so their messages never repeat a value.
+        if self.smtp_url and not self.smtp_url.lower().startswith(("smtp://", "smtps://")):
+            raise ValueError("smtp_url: write smtp://[user:password@]host[:port], or smtps://...")
+        if self.db and not self.db.startswith(("sqlite:///", "postgresql://", "postgres://")):
+            raise ValueError("db: write sqlite:///PATH, or postgresql://[user:password@]host/database")
+        if "@" not in self.mail_from or not self.mail_from.isprintable():
+            raise ValueError("mail_from: write one e-mail address, on one line")
+        for key in "sweep_cron", "report_cron":
+            try:
+                next_tick(getattr(self, key), self.timezone, 0)
+            except ValueError as error:
+                raise ValueError(f"{key}: {error}") from None
+
+
+class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What is one site's alone. None means the service's setting of the same name."""
+
+    # What is read
+    root_dir: str | None = None
+    base_url: str | None = None
+    project: ProjectKind = "auto"
+    exclude: tuple[str, ...] = ()
+    exclude_paths: tuple[str, ...] = ()
+    own_media: bool = True
+    # Crawling. `headers`, `cookies`, `basic_auth` and the headers in `hosts` are secrets: never show them.
+    depth: Count | None = None
+    max_pages: PositiveCount | None = None
+    obey_robots: bool | None = None
+    headers: tuple[str, ...] = ()
+    cookies: tuple[str, ...] = ()
+    basic_auth: str | None = None
+    # Checking
+    anchors: bool | None = None
+    soft_404: bool | None = None
+    soft_404_threshold: Share | None = None
+    confirm_after: Seconds | None = None
+    hosts: dict[str, HostSettings] = {}
+    # The schedule
+    sweep_cron: str | None = None
+    report_cron: str | None = None
+    timezone: str | None = None
+    healthy_every: Period | None = None
+    failing_every: Period | None = None
+    replaced_every: Period | None = None
+
+    def over(self, service: ServiceSettings) -> ServiceSettings:
+        """The settings in force for the site, but for `hosts`. Raises `ValueError` if one of them is wrong.
+
+        The service's own crawl credentials and folders never pass to a site: anyone who can add one would get them.
+        """
+        own = {
+            key: value for key, value in structs.asdict(self).items() if value is not None or key in _NEVER_INHERITED
+        }
+        del own["own_media"], own["hosts"]
+        own["exclude"] = tuple(dict.fromkeys(service.exclude + self.exclude))
+        return ServiceSettings(**structs.asdict(service) | own)
+
+
+_NEVER_INHERITED = ("root_dir", "base_url", "basic_auth")
+
+
+def next_tick(cron: str, timezone: str, after: float) -> float | None:
+    """The first Unix time after `after` that a cron expression names; None for an empty one."""
+    from cronsim import CronSim, CronSimError
+
+    try:
+        zone = dt.UTC if timezone == "UTC" else ZoneInfo(timezone)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"the timezone {timezone!r} is unknown; write a name such as Europe/Berlin") from None
+    if cron.strip().lower() in ("", "never"):
+        return None
+    try:
+        return next(CronSim(cron, dt.datetime.fromtimestamp(after, zone))).timestamp()
+    except (CronSimError, StopIteration) as error:
+        raise ValueError(
+            f"{cron!r} is not a cron expression such as '0 3 * * *' ({error or 'it never comes'})"
+        ) from None

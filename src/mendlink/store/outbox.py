@@ -1,0 +1,60 @@
+"""Notification channels, and the letters that wait to go through them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from msgspec import structs
+
+from mendlink.store import tables as t
+from mendlink.store.records import Channel, Letter, Site
+
+_channel, _letter = t.channel.c, t.outbox.c
+
+
+def list_channels(db: sa.Connection, site: Site) -> list[Channel]:
+    query = sa.select(t.channel).where(_channel.site_id == site.id).order_by(_channel.id)
+    return [Channel(*row) for row in db.execute(query)]
+
+
+def insert_channel(db: sa.Connection, channel: Channel) -> Channel:
+    values = structs.asdict(channel)
+    del values["id"]
+    return Channel(*db.execute(sa.insert(t.channel).values(values).returning(t.channel)).one())
+
+
+def update_channel(db: sa.Connection, channel: Channel, **values: Any) -> None:
+    db.execute(sa.update(t.channel).where(_channel.id == channel.id).values(values))
+
+
+def delete_channel(db: sa.Connection, channel: Channel) -> None:
+    db.execute(sa.delete(t.channel).where(_channel.id == channel.id))
+
+
+def post_letters(db: sa.Connection, letters: Sequence[Letter]) -> None:
+    if letters:
+        db.execute(sa.insert(t.outbox), [structs.asdict(letter) for letter in letters])
+
+
+def waiting_letters(db: sa.Connection, due_by: float, site_id: int | None = None) -> list[str]:
+    """Their names, oldest first."""
+    query = sa.select(_letter.name).join(t.channel).where(_letter.due_at <= due_by, _channel.enabled)
+    query = query if site_id is None else query.where(_channel.site_id == site_id)
+    return list(db.scalars(query.order_by(_letter.created_at).limit(1000)))
+
+
+def take_letter(db: sa.Connection, name: str, due_by: float, until: float) -> tuple[Letter, Channel] | None:
+    """Nobody else gets it before `until`, when it is due again unless it has been settled."""
+    take = sa.update(t.outbox).where(_letter.name == name, _letter.due_at <= due_by)
+    row = db.execute(take.values(due_at=until, attempts=_letter.attempts + 1).returning(t.outbox)).first()
+    if row is None:
+        return None
+    return Letter(*row), Channel(*db.execute(sa.select(t.channel).where(_channel.id == row.channel_id)).one())
+
+
+def retry_letter(db: sa.Connection, letter: Letter, due_at: float | None) -> None:
+    db.execute(sa.update(t.outbox).where(_letter.name == letter.name).values(due_at=due_at))
+
+
+def delete_letter(db: sa.Connection, letter: Letter) -> None:
+    db.execute(sa.delete(t.outbox).where(_letter.name == letter.name))

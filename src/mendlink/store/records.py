@@ -1,0 +1,263 @@
+"""What the service keeps, as plain data. A class's fields are its table's columns, in order; times are Unix times."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from mendlink.judge.standing import History
+from mendlink.model import Finding, Kind, Problem, Reason, Standing
+from mendlink.settings.service import SiteSettings
+
+
+class State(StrEnum):
+    """How a link stands for one site: its standing, but for what people and settings have said. Worst first."""
+
+    DEAD = "dead"
+    FAILING = "failing"
+    UNVERIFIED = "unverified"  # The last check could not tell, and no failure is counted.
+    PENDING = "pending"  # Not checked yet.
+    HEALTHY = "healthy"
+    FINE = "fine"  # A person has overruled the checks.
+    IGNORED = "ignored"
+    SKIPPED = "skipped"  # Not a web link, or outbound checking is off.
+    UNCITED = "uncited"  # Written nowhere any more. It is kept for a while, unseen, in case it comes back.
+
+
+BROKEN = (State.DEAD, State.FAILING)
+CITED = tuple(state for state in State if state is not State.UNCITED)
+
+
+class Organisation(Struct, frozen=True):
+    id: int
+    name: str
+
+
+class Site(Struct, frozen=True):
+    """`sources` are URLs and absolute paths, fit to be shown; `logins` maps such a URL to itself with its password.
+
+    The files' names are kept relative to `folder`. Each revision rises when its part changes: `revision` with the
+    settings and the ignore list, `mends_revision` with the dead links and their replacements, `pages_revision` with
+    the documents. `news_since` is when the oldest change happened that nobody has been told of.
+    """
+
+    id: int
+    organisation_id: int
+    name: str
+    sources: tuple[str, ...]
+    logins: dict[str, str]
+    folder: str | None
+    outbound: bool
+    settings: SiteSettings
+    created_at: float
+    next_sweep_at: float | None
+    next_report_at: float | None
+    news_since: float | None
+    revision: int
+    mends_revision: int
+    pages_revision: int
+
+
+class SiteLink(Struct, frozen=True, gc=False):
+    """A link as one site knows it. Nothing in it stems from before the site cited it.
+
+    Outside the store it is named by `key.hex()`: `id` would tell how many links others have. `url` is fit to be
+    shown; `secret_url` is there if it was written with a password. `reason` and `status` are those of `shown`.
+    """
+
+    id: int
+    site_id: int
+    key: bytes
+    url: str
+    host: str  # Empty unless it is a web link.
+    cited_at: float
+    secret_url: str | None = None
+    local: bool = False  # Scans decide it, and no request does.
+    example: bool = False  # It leads to localhost and is written in prose only.
+    subject: bytes | None = None  # Rows with the same subject share their checks. None if it is not checked.
+    due_at: float | None = None
+    state: State = State.PENDING
+    reason: Reason | None = None
+    status: int | None = None
+    finding: Finding | None = None
+    checked_at: float | None = None
+    lendable: bool = False  # A site that starts to cite the subject may take this finding as its first.
+    history: History = History()
+    skip: Finding | None = None  # Why it is not checked.
+    overruled: str | None = None  # The note of the person who says that it is fine.
+    replacement: str | None = None  # Set by a person.
+    proposed: str | None = None  # Found by the service; other dates may have others.
+    remedy_due_at: float | None = None
+    told_dead: bool = False
+
+    @property
+    def shown(self) -> Finding | None:
+        return self.skip or self.finding
+
+    @property
+    def standing(self) -> Standing:
+        return Standing.HEALTHY if self.overruled is not None else self.history.standing
+
+
+class Check(Struct, frozen=True, gc=False):
+    link_id: int
+    at: float
+    finding: Finding
+
+
+class StoredDocument(Struct, frozen=True, gc=False):
+    """`name` is its source, or the id that a CMS pushed it under. The counts are of its distinct links."""
+
+    id: int
+    site_id: int
+    key: bytes
+    name: str
+    pushed: bool
+    url: str | None
+    url_key: bytes | None
+    title: str
+    text: str
+    language: str | None
+    date: float | None
+    published: bool
+    stamp: int
+    updated_at: float
+    links: int
+    broken: int
+    dead: int
+    unverified: int
+
+
+class Place(Struct, frozen=True, gc=False):
+    """An occurrence, with what is known of its document."""
+
+    document_key: bytes
+    source: str
+    url: str | None
+    title: str
+    date: float | None
+    line: int
+    column: int
+    written: str
+    text: str
+    kind: Kind
+
+
+class Proposal(Struct, frozen=True, gc=False):
+    """What was found for a dead link as cited on one day (counted from 1970; `UNDATED` if that is unknown).
+
+    `kind` is `moved` or `archived`.
+    """
+
+    link_id: int
+    day: int
+    embed: bool
+    kind: str
+    url: str
+    reason: str
+    captured_at: float | None
+
+
+UNDATED = -1_000_000
+
+
+def day_of(date: float | None) -> int:
+    return UNDATED if date is None else int(date // 86400)
+
+
+class IgnoreKind(StrEnum):
+    LINK = "link"
+    HOST = "host"  # With its subdomains.
+    PATTERN = "pattern"  # The whole URL, where `*` stands for any text.
+
+
+class Ignore(Struct, frozen=True):
+    """`key.hex()` names the rule."""
+
+    site_id: int
+    key: bytes
+    kind: IgnoreKind
+    value: str
+    note: str
+    author: str
+    created_at: float
+
+
+class SweepState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+
+
+class Sweep(Struct, frozen=True):
+    """A site's sweeps are numbered from 1. A running one scans until `scanned_at`, then checks what was due by then.
+
+    `documents` and `occurrences` rise during the scan, and `checked` towards `to_check` after it. `removed` counts the
+    occurrences that had gone; none are removed unless the scan was `whole`. `totals` are the site's at the end.
+    """
+
+    site_id: int
+    number: int
+    state: SweepState
+    everything: bool
+    queued_at: float
+    started_at: float | None = None
+    scanned_at: float | None = None
+    finished_at: float | None = None
+    documents: int = 0
+    occurrences: int = 0
+    removed: int = 0
+    whole: bool = False
+    checked: int = 0
+    to_check: int = 0
+    totals: dict[State, int] = {}
+    notes: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    orphans: tuple[str, ...] = ()
+    error: str | None = None
+    attempts: int = 0
+    holder: str | None = None
+    leased_until: float = 0.0
+
+    @property
+    def is_over(self) -> bool:
+        return self.state in (SweepState.COMPLETED, SweepState.FAILED)
+
+
+class ChannelKind(StrEnum):
+    EMAIL = "email"
+    SLACK = "slack"
+    WEBHOOK = "webhook"
+
+
+class Channel(Struct, frozen=True):
+    """Where a site's news goes. `name` is random. A Slack `address` is a secret, as is a webhook's signing `secret`."""
+
+    id: int
+    site_id: int
+    name: str
+    kind: ChannelKind
+    address: str
+    secret: str
+    enabled: bool
+    last_sent_at: float | None
+    last_error: str | None
+
+    @property
+    def shown_address(self) -> str:
+        """The path of a hook's URL is often its password."""
+        if self.kind is ChannelKind.EMAIL:
+            return self.address
+        scheme, _, authority, *_ = self.address.split("/", 3)
+        return f"{scheme}//{authority.rpartition('@')[2]}/…"
+
+
+class Letter(Struct, frozen=True):
+    """A notification in the outbox. `name` stays the same through its retries; `due_at` is None once it is given up."""
+
+    name: str
+    channel_id: int
+    body: bytes
+    created_at: float
+    due_at: float | None
+    attempts: int

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from mendlink.judge.exchange import Reply
+from mendlink.judge.host import Host
+from mendlink.judge.quirks import steps_for
+from mendlink.judge.visit import Ask, Rules
+from mendlink.settings.check import CheckSettings
+from tests.support.web import page
+
+
+def visit(url, answers, token=None):
+    """Plays the hosts' part: `answers` maps a URL's start to a status and a body."""
+    address, _, anchor = url.partition("#")
+    rules = Rules(CheckSettings(soft_404=False), lambda _: (), github_token=token)
+    steps, asked, reply = steps_for(Ask(address, False, bool(anchor)), Host(), rules), [], None
+    try:
+        while True:
+            asked.append(request := steps.send(reply))
+            status, body = next(answer for start, answer in answers.items() if request.url.startswith(start))
+            reply = Reply(status, "\ncontent-type: text/html", body.encode())
+    except StopIteration as stop:
+        return stop.value.finding_for(anchor or None).reason, asked
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://www.youtube.com/watch?t=3&v=abc_DEF-123",
+        "https://youtu.be/abc_DEF-123?si=x",
+        "https://www.youtube-nocookie.com/embed/abc_DEF-123",
+        "https://youtube.com/shorts/abc_DEF-123#t",
+    ],
+)
+@pytest.mark.parametrize(("status", "reason"), [(200, "ok"), (401, "ok"), (403, "login-wall"), (404, "video-removed")])
+def test_youtube_is_asked_through_oembed(url, status, reason):
+    endpoint = "https://www.youtube.com/oembed?format=json&url=https%3A%2F%2Fwww.youtube.com%2Fwatch%3Fv%3Dabc_DEF-123"
+    assert visit(url, {endpoint: (status, "{}")})[0] == reason
+
+
+def test_a_playlist_is_no_video():
+    url = "https://www.youtube.com/embed/videoseries?list=x"
+    assert visit(url, {url: (200, page())})[0] == "ok"
+
+
+@pytest.mark.parametrize(("status", "reason"), [(200, "ok"), (403, "ok"), (404, "video-removed")])
+def test_vimeo_is_asked_with_the_links_hash(status, reason):
+    endpoint = "https://vimeo.com/api/oembed.json?url=https%3A%2F%2Fvimeo.com%2F42%2Fabcdef"
+    assert visit("https://vimeo.com/42/abcdef", {endpoint: (status, "{}")})[0] == reason
+
+
+@pytest.mark.parametrize(("anchor", "reason"), [("low-tide", "ok"), ("Low-Tide", "ok"), ("high", "missing-anchor")])
+def test_github_markdown_anchors_come_from_the_raw_file(anchor, reason):
+    answers = {"https://raw.githubusercontent.com/o/r/main/a.md": (200, "# Low tide")}
+    assert visit(f"https://github.com/o/r/blob/main/a.md#{anchor}", answers)[0] == reason
+
+
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [("#usage", "ok"), ("#readme", "ok"), ("#gone", "missing-anchor"), ("/issues/1#issuecomment-7", "unseen-anchor")],
+)
+def test_github_anchors_that_arrive_by_script(path, reason):
+    body = page("Repo", "<script type=application/json>" + json.dumps('<a id="user-content-usage">') + "</script>")
+    assert visit(f"https://github.com/o/r{path}", {"https://github.com/": (200, body)})[0] == reason
+
+
+@pytest.mark.parametrize(("status", "reason"), [(200, "ok"), (404, "not-found"), (401, "gone")])
+def test_the_token_goes_to_the_api_alone_and_a_bad_one_leaves_it_to_the_page(status, reason):
+    answers = {"https://api.github.com/repos/o/r": (status, "{}"), "https://github.com/": (410, "")}
+    found, asked = visit("https://github.com/o/r.git", answers, token="t0ken")
+    assert found == reason
+    assert [request.url for request in asked if request.headers] == ["https://api.github.com/repos/o/r"]
+
+
+def test_a_page_of_a_private_repository_is_not_called_broken():
+    answers = {"https://api.github.com/": (200, '{"private": true}'), "https://github.com/": (404, "")}
+    assert visit("https://github.com/o/r/issues/1", answers, token="t0ken")[0] == "login-wall"

@@ -1,0 +1,78 @@
+import pytest
+
+from mendlink.judge.cookies import Jar
+from tests.support.checking import finding_of
+from tests.support.web import Answer, page, redirect
+
+GOOD = page("Good")
+
+
+def chain(hops):
+    return {f"/{n}": redirect(f"/{n + 1}", 301) for n in range(hops)} | {f"/{hops}": GOOD}
+
+
+def test_the_chain_is_kept(web):
+    host = web.host(chain(2))
+    assert [(hop.status, hop.url) for hop in finding_of(host.url("/0")).redirects] == [
+        (301, host.url("/1")),
+        (301, host.url("/2")),
+    ]
+
+
+@pytest.mark.parametrize(("hops", "reason"), [(10, "ok"), (11, "too-many-redirects")])
+def test_ten_hops_are_followed(web, hops, reason):
+    assert finding_of(web.host(chain(hops)).url("/0")).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (redirect("/a"), "redirect-loop"),
+        (redirect("/gone"), "not-found"),
+        (redirect("about:blank"), "bad-redirect"),
+        (redirect("file:///etc/passwd"), "bad-redirect"),
+        (redirect("http://[bad/"), "bad-redirect"),
+        (Answer(302), "bad-redirect"),
+        ("<meta http-equiv=Refresh content=\"0;URL='/gone'\">", "not-found"),
+        ('<p>Soon<meta http-equiv=refresh content="30; url=/gone">', "ok"),
+        ('<p>Live<meta http-equiv=refresh content="1; url=/a">', "ok"),
+        ('<p>Hi<noscript><meta http-equiv=refresh content="0; url=/gone"></noscript>', "ok"),
+    ],
+)
+def test_where_a_redirect_ends(web, answer, reason):
+    assert finding_of(web.host({"/a": answer}).url("/a")).reason == reason
+
+
+def test_the_same_url_with_a_new_cookie_is_no_loop_and_the_cookie_stays_in_its_chain(web):
+    def wants_cookie(request):
+        return GOOD if request.headers.get("cookie") == "seen=1" else redirect("/a", **{"Set-Cookie": "seen=1"})
+
+    host = web.host({"/a": wants_cookie})
+    assert finding_of(host.url("/a")).reason == "ok"
+    assert [request.path for request in host.seen if "cookie" in request.headers] == ["/a"]
+
+
+def test_raw_bytes_in_a_location_are_escaped_as_they_are(web):
+    host = web.host({"/a": b"HTTP/1.1 302 X\r\nLocation: /caf\xe9 x\r\nContent-Length: 0\r\n\r\n", "/caf%E9%20x": GOOD})
+    assert finding_of(host.url("/a")).reason == "ok"
+
+
+def test_a_redirect_that_names_its_own_anchor_overrules_the_links(web):
+    host = web.host({"/a": redirect("/b#new"), "/b": GOOD})
+    assert finding_of(host.url("/a#old")).reason == "ok"
+
+
+def test_headers_and_credentials_do_not_follow_to_another_host(web):
+    other = web.host({"/b": GOOD})
+    host = web.host({"/a": redirect(other.url("/b"), **{"Set-Cookie": "id=1; Path=/x"})})
+    link = host.url("/a").replace("//", "//me:secret@")
+    finding_of(link, hosts={host.origin[7:]: {"headers": {"X-Key": "k"}}}, soft_404=False)
+    assert {"x-key", "authorization"} <= host.seen[0].headers.keys()
+    assert not {"x-key", "authorization", "cookie"} & other.seen[0].headers.keys()
+
+
+def test_a_cookie_goes_to_its_own_domain_only():
+    jar = Jar()
+    jar.keep("https://a.site.example/", ["own=1", "shared=2; Domain=.site.example", "stolen=3; Domain=other.example"])
+    assert jar.header_for("https://b.site.example/") == "shared=2"
+    assert jar.header_for("https://other.example/") == ""

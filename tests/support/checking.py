@@ -1,0 +1,41 @@
+"""The real engine on real sockets, with a clock that skips every wait."""
+
+import asyncio
+
+from mendlink.engine.checker import check_links
+from mendlink.net.gateway import Gateway
+from mendlink.run.online import ask_the_web
+from mendlink.run.session import Session
+from mendlink.settings.check import CheckSettings
+from mendlink.settings.load import load
+from tests.support.clock import LeapingClock
+
+
+def gateway_for(clock=None, strict=False, resolve=(), reserve=None, **settings):
+    clock = clock or LeapingClock()
+    gateway = Gateway(load(CheckSettings, settings), clock=clock, strict=strict, resolve=resolve, reserve=reserve)
+    clock.is_idle = lambda: not any(client._busy for client in [*gateway._clients.values(), gateway._proxy_client])
+    return gateway
+
+
+def findings_of(links, trusted=True, **options):
+    async def work():
+        async with gateway_for(**options) as gateway:
+            return await check_links(gateway, links, trusted=trusted)
+
+    return asyncio.run(work())
+
+
+def finding_of(link, **options):
+    return findings_of([link], **options)[link]
+
+
+def report_of(*inputs, **options):
+    async def work():
+        async with gateway_for(**options) as gateway:
+            session = Session(inputs, gateway.settings)
+            session.read_files()
+            await ask_the_web(session, gateway)
+            return session.report()
+
+    return asyncio.run(work())
