@@ -33,6 +33,8 @@ _INLINE = re.compile(
     re.S,
 )
 _EMBEDDED = re.compile(r"(?:(.*?)\s)?<([^<>]+)>", re.S)
+_EMAIL = re.compile(r"[\w.+-]+@[\w.-]+")
+_TITLED = re.compile(r"(.*?)\s?<([^<>]+)>", re.S)  # Sphinx, unlike docutils, needs no space before the target.
 _FIELD = re.compile(r"^:(date|lang|language):[ \t]+(.+)", re.I | re.M)
 _MARKUP = re.compile(r":[\w:.+-]+:(?=`)|\s*<[^<>]*>(?=`)|`_{0,2}|\*|\\")
 
@@ -196,7 +198,7 @@ class _Reader:
         for number in range(start, end):
             entry = self._lines[number].strip()
             if entry and not _OPTION.match(entry) and not entry.startswith(".. "):
-                titled = _EMBEDDED.fullmatch(entry)
+                titled = _TITLED.fullmatch(entry)
                 written, title = (titled[2], titled[1] or "") if titled else (entry, "")
                 position = (number + 1, self._lines[number].index(entry) + 1)
                 if "://" in written:
@@ -205,6 +207,8 @@ class _Reader:
                     self._references.append(Reference(role, Occurrence(self._source, *position, written, title)))
 
     def _add(self, line: int, column: int, written: str, text: str = "", kind: Kind = Kind.LINK) -> None:
+        if kind is Kind.LINK and _EMAIL.fullmatch(written):
+            written = f"mailto:{written}"
         self._occurrences.append(Occurrence(self._source, line, column, written, link_text(text), kind))
 
     def _read_inline(self, prose: str) -> None:
@@ -215,7 +219,7 @@ class _Reader:
             if not found["text"]:
                 continue
             position = lines.position(found.start())
-            embedded = _EMBEDDED.fullmatch(found["text"])
+            embedded = (_TITLED if found["role"] else _EMBEDDED).fullmatch(found["text"])
             title, written = (embedded[1] or "", embedded[2]) if embedded else ("", found["text"])
             if found["role"]:
                 occurrence = Occurrence(self._source, *position, " ".join(written.split()), link_text(title))

@@ -14,10 +14,11 @@ class Redirects:
         for path in paths:
             path = unquote(re.sub(r"^https?://[^/]*", "", path)).rstrip("/")
             if "*" in path or "/:" in path:
-                # Only the first splat counts, so that no rule can make matching slow.
-                start, splat, _ = path.partition("*")
+                # Several splats count as one, so that no rule can make matching slow.
+                start, splat, end = *path.partition("*")[:2], path.rpartition("*")[2]
+                end = re.escape(end) + "/" if end and ":" not in end else ""
                 start = re.sub(r"/:\w+", "/[^/]+", re.escape(start))
-                patterns.append(start + (".*" if splat else "/"))
+                patterns.append(start + (".*" + end if splat else "/"))
             else:
                 self._exact.add(path)
         self._patterns = re.compile("|".join(patterns)) if patterns else None

@@ -13,7 +13,7 @@ _MARKDOWN_INSIDE = re.compile(r"^[ \t]*<\w+\s[^<>\n]{0,300}?\bmarkdown\b[^<>\n]{
 def spaces_in_destinations(text: str) -> Iterator[Patch]:
     """`[a](my file.md)` is a link."""
     for link in _DESTINATION.finditer(text):
-        if " " in link[1] and ("." in link[1] or "/" in link[1]):
+        if " " in link[1]:
             yield from (Patch(*space.span()) for space in _SPACE.finditer(text, *link.span(1)) if space[1])
 
 

@@ -53,6 +53,7 @@ class GeneratedSite(Project):
         self.language: str | None = None
         self.is_versioned = False  # Other versions of the site are published beside this one.
         self._problems: list[Problem] = []
+        self._searched: dict[str, dict[str, str]] = {}  # Pages in which an anchor was missed, with their includes.
         self.configure()
         if self._problems and any(map(self.owns, workspace.paths)):
             workspace.problems += self._problems
@@ -264,7 +265,9 @@ class GeneratedSite(Project):
             page not in self.routes.of_file and self._static_route(page)
         ):
             return finding
-        texts = self.with_includes(page)
+        if page not in self._searched:
+            self._searched[page] = self.with_includes(page)
+        texts = self._searched[page]
         if page not in self.routes.of_file:
             maker: str | None = "The page that this file becomes part of may have the anchor"
         elif unread := next(

@@ -58,11 +58,13 @@ class Hugo(GeneratedSite):
         self.publish_at(self._layout.languages[self._layout.default_language].text("baseURL"))
 
     def owns(self, path: str) -> bool:
-        if self._mount_of(path) or (is_within(path, self.root) and "/archetypes/" in path[len(self.root) :]):
+        if self._mount_of(path) or is_within(path, join(self.root, "content")):
+            return True
+        if any(is_within(path, join(top, "archetypes")) for top in (self.root, *self._layout.themes)):
             return True
         folders = [mount.folder for mount in self._layout.static + self._layout.assets] + self._layout.templates
         is_inside = any(is_within(path, folder) for folder in [*folders, join(self.root, "themes")])
-        return is_inside and format_of(path) is not MARKDOWN
+        return is_inside and (format_of(path) is not MARKDOWN or "/archetypes/" in path)
 
     def _mount_of(self, path: str) -> Mount | None:
         mounts = (mount for mount in self._layout.content if is_within(path, mount.folder))

@@ -1,7 +1,7 @@
 """What a Hugo site's templates, and those of its themes, do to links and anchors."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from mendlink.sources.files import relative
 from mendlink.sources.generators.hugo import shortcodes
@@ -59,14 +59,11 @@ class Templates:
 
     def shortcode_with(self, anchor: str, text: str) -> str | None:
         """A shortcode in a page's text that may make the anchor, other than by including a file."""
-        calls = list(shortcodes.SHORTCODE.finditer(text))
-        wrappers = {call[2] for call in calls if call[1]}
-        for name in sorted({call[2] for call in calls}):
+        for name, given in _calls(text).items():
             template = self.shortcode(name)
             part = variable_part(template, anchor, any_id=True)
-            if name in wrappers:
+            if given is not None:
                 # One that wraps content takes any id from what it is given.
-                given = " ".join(_letters(call[3]) for call in calls if call[2] == name)
                 may_make = part is not None and _letters(part) in given
             elif template:
                 may_make = part is not None or re.search(r"(?m)^#+ ", template) is not None
@@ -79,6 +76,18 @@ class Templates:
     @cached_property
     def layouts(self) -> str:
         return "\n".join(self._tree.text(path) for name, path in self._files.items() if "shortcodes/" not in name)
+
+
+@lru_cache(maxsize=16)
+def _calls(text: str) -> dict[str, str | None]:
+    """The shortcodes in a text; for those that wrap content, the letters of all their arguments."""
+    arguments: dict[str, list[str]] = {}
+    wrappers = set()
+    for closes, name, given in shortcodes.SHORTCODE.findall(text):
+        arguments.setdefault(name, []).append(_letters(given))
+        if closes:
+            wrappers.add(name)
+    return {name: " ".join(given) if name in wrappers else None for name, given in arguments.items()}
 
 
 def _letters(text: str) -> str:

@@ -228,7 +228,7 @@ class Sphinx(GeneratedSite):
     def _document_file(self, path: str, name: str, *, with_ending: bool) -> str | None:
         for reader in self._readers(path):
             # Like an address, a name cannot climb above the top.
-            inner = route("" if name.startswith("/") else relative(parent(reader), self.sources), name)[1:]
+            inner = route("" if name.startswith("/") else relative(parent(reader), self.sources), name).strip("/")
             if file := self._documents.get(self._name_of(join(self.sources, inner)) if with_ending else inner):
                 return file
         return None
