@@ -28,6 +28,7 @@ from tests.support.documents import pointed_at, written
         ("<p style='background:url(a);fill:url(#no)'><style>@namespace url(no); @import 'b'</style>", ["a", "b"]),
         ("<svg xmlns='http://no.example'><a xlink:href=a /><use href=b#c /><use href=#no /></svg>", ["a", "b#c"]),
         ("<b><a href=once>x<p>y</b>z</a>", ["once"]),
+        ("<?xml version='1.0'?><title/><script src='a'/><a href='b'/>", ["a", "b"]),
         ("x<body background=a>", ["a"]),
         ("<!-- mendlink: ignore-next-line -->\n<a href=no>\n<a href=a>", ["a"]),
     ],

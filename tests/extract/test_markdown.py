@@ -37,6 +37,7 @@ H = "https://h.example"
         (f'<a href="yes">{H}/no</a> [{H}/no](too)', ["yes", "too"]),
         ("| a |\n|---|\n| [b](c\\|d) |", ["c|d"]),
         ("<picture>\n<source srcset='a 1x, b 2x'>\n<img\nsrc=c>\n</picture>", ["a", "b", "c"]),
+        (f"&lt;{H}/a*b*c&gt; {H}/${{v}}/$ [d](<%= url %>)", [f"{H}/a*b*c", f"{H}/${{v}}/$", "<%= url %>"]),
         ("<details>\n\n[a](yes)\n\n</details>", ["yes"]),
         ("<div>\n[a](no)\n</div>", []),
         ("The <title> tag.\n\n<iframe src=a />\n\n<img src=b>", ["a", "b"]),

@@ -13,6 +13,7 @@ H = "https://h.example"
     [
         (f"`a\nb <{H}/long/\npath>`_, `<c.rst>`__ and {H}/d.", [f"{H}/long/path", "c.rst", f"{H}/d"]),
         (f".. _a: {H}/a\n.. _`b: c`:\n   {H}/b\n.. __: {H}/c\n__ {H}/d", [f"{H}/{name}" for name in "abcd"]),
+        ("`Write <me@h.example>`_", ["mailto:me@h.example"]),
         ("`a <alias_>`_\n\n.. _b: alias_\n.. _label:", []),
         (
             f".. |a| image:: a.svg\n   :alt: A\n   :target: {H}/a\n\n.. figure:: b.png\n\n   {H}/c",

@@ -108,6 +108,16 @@ def test_standard_input_is_read_as_a_file_in_the_working_folder(write, monkeypat
     assert found.links[0][0].source == "stdin"
 
 
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs /dev/fd")
+def test_a_named_pipe_is_read_like_standard_input(write):
+    write({"b.md": ""})
+    pipe, far_end = os.pipe()
+    os.write(far_end, b"[a](b.md) [b](gone.md)")
+    os.close(far_end)
+    assert Scan(f"/dev/fd/{pipe}").broken == ["gone.md"]
+    os.close(pipe)
+
+
 def test_a_page_piped_in_with_its_address_has_only_web_links(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"<a href=b></a><a href=/c>")))
     assert Scan("-", base_url=f"{H}/docs/a").web == [f"{H}/docs/b", f"{H}/c"]

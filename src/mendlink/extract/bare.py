@@ -16,7 +16,7 @@ _HOST_THEN_WORDS = re.compile(r"(?i)https?://[a-z0-9.-]+\.[a-z]{2,}(?=[\u3040-\u
 # What follows a URL that was cut short because a part of it is left for the reader to fill in.
 _BLANK_TO_FILL = re.compile(r"(?<=[/=.:@#-])(?:<[A-Za-z][\w -]{0,60}>|…)(?:[\w/.=?&-]|<[A-Za-z][\w -]{0,60}>)*")
 _HTML_TAG = re.compile(r"<(?:br|p|a|b|i|hr|li|td|tr|img|div|span|sup)\b", re.I)
-_NEEDS_A_LOOK = re.compile(r"[()\[\]{}|?']|[,;]https?://")
+_NEEDS_A_LOOK = re.compile(r"[()\[\]{}|?']|[,;]https?://|&(?:nbsp|lt|gt|quot);")
 _WHOLE = re.compile(r"(?i)\s*+(https?://(?:[^\s,;|]++|[,;|](?!https?://|\s*+$))++)[,;]?\s*")
 # A path with spaces can be told from a URL with a remark only if the spaces come before a file's extension.
 _WITH_SPACES = re.compile(
@@ -66,6 +66,8 @@ def _balanced_end(text: str, begin: int, end: int) -> int:
         elif mark in _OPENER:
             if not opened or opened.pop() != _OPENER[mark]:
                 return found.start()
+        elif mark[0] == "&":
+            return found.start()
         elif mark == "?":
             in_query = True
         elif in_quotes if mark == "'" else not in_query:

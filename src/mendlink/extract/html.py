@@ -12,6 +12,7 @@ from mendlink.extract.css import find_css_urls
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_links
 from mendlink.extract.ignores import IgnoredLines
+from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.positions import Lines
 from mendlink.extract.words import MAX_LINK_TEXT, link_text, opening
 from mendlink.model import Content, Heading, Kind, Occurrence
@@ -36,6 +37,8 @@ _OFFERED_RELATIONS = {"alternate", "canonical", "next", "prev", "previous", "up"
 _OFFERED_RELATIONS |= {"author", "license", "copyright", "contents", "start", "first", "last", "top", "me", "amphtml"}
 _DATE_NAMES = ["article:published_time", "datepublished", "dcterms.created", "dcterms.issued", "dc.date.issued"]
 _DATE_NAMES += ["citation_publication_date", "citation_date", "dcterms.date", "dc.date", "date", "pubdate"]
+# XML closes an element with `/>`. To an HTML parser these stay open, and the rest of the page is their text.
+_EMPTY_IN_XHTML = re.compile(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
 _JSON_LD_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _NOT_PROSE = "script, style, template, noscript, nav, aside, footer, [role=navigation], [hidden], .headerlink"
 # With fewer characters than this beside a script, the script is taken to build the page.
@@ -51,6 +54,13 @@ def extract_html(
         content = extract_html(decoded.text, source, with_text=with_text, in_markdown=in_markdown)
         return without_garbled_links(content, decoded)
     text = data.removeprefix("\ufeff")
+    if text.startswith("<?xml") and (empty := list(_EMPTY_IN_XHTML.finditer(text))):
+        patches = [Patch(tag.end() - 2, tag.end(), f"></{tag[1]}>") for tag in empty]
+        return extract_patched(text, patches, lambda closed: _extract(closed, source, with_text, in_markdown))
+    return _extract(text, source, with_text, in_markdown)
+
+
+def _extract(text: str, source: str, with_text: bool, in_markdown: bool) -> Content:
     page = turbohtml.parse(text, allow_declarative_shadow_roots=False)
     ids = [element.attr("id") or "" for element in page.select("[id]")]
     ids += cast("list[str]", page.xpath("//@name" if in_markdown else "//a/@name"))

@@ -31,7 +31,7 @@ _ID_OF_HEADING = re.compile(rf"[ \t]?{_ATTRIBUTES}\s*$")
 _ID_IN_COMMENT = re.compile(r"<!--\s*#(\S+)\s*-->")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
 _ONLY_PUNCTUATION = re.compile(r"[.,:;!?(]*")
-_REST_OF_URL = re.compile(rb"(?:_+|~+|\$)[\w(][!#-;=?-~]*")
+_REST_OF_URL = re.compile(rb"(?:(?:_+|~+|\$)[\w({]|\*\w+\*\w)[!#-;=?-~]*")
 _INLINE_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|pre|script|style)[\s>]", re.I)
 # These make a browser read everything after them as text; in Markdown they never reach past their own block.
 _RAW_TEXT = ("iframe", "script", "style", "textarea", "title", "xmp", "noembed", "noframes")
@@ -147,6 +147,8 @@ class _Reader:
         if name in ("Link", "Image"):
             shape = value["link_type"]
             written = "mailto:" + value["dest_url"] if shape == "Email" else value["dest_url"]
+            if len(written) > 2 and written[0] == written[-1] and written[0] in "%?":
+                written = f"<{written}>"  # The brackets of `<%= url %>` are a template's, and not Markdown's.
             label = value["id"] if shape in ("Reference", "Collapsed", "Shortcut") else ""
             link = _Link(_Spot(start), written, [], Kind.LINK if name == "Link" else Kind.EMBED, label)
             # An image's description is plain text: a link in it cannot be clicked.

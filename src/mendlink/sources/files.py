@@ -111,7 +111,7 @@ class Files:
         """Raises OSError, or ValueError past the limit."""
         with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
-            # A pipe has no size, and may have no end.
+            # A device has no size, and may have no end.
             data = b"" if size > limit else file.readall() if size else io.BufferedReader(file).read(limit + 1)
         if max(size, len(data)) > limit:
             raise ValueError(f"it is larger than the limit of {limit >> 20} MB")

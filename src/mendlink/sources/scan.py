@@ -1,6 +1,7 @@
 """Files, folders and standard input, as documents with their links resolved."""
 
 import os
+import stat
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
@@ -23,7 +24,10 @@ Found = Iterator[Scanned | Note | Problem]
 
 def scan(inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False) -> Found:
     """Each document once, in a stable order; `with_text` keeps its opening words."""
-    workspace = Workspace([name for name in inputs if name != STDIN], settings, with_text=with_text)
+    pipes = [name for name in dict.fromkeys(inputs) if name != STDIN and _is_pipe(name)]
+    workspace = Workspace(
+        [name for name in inputs if name != STDIN and name not in pipes], settings, with_text=with_text
+    )
     yield from workspace.problems
     paths, exports = _sort_out(workspace)
     projects: dict[Project, None] = {}
@@ -36,17 +40,31 @@ def scan(inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = Fa
                 yield from _scan_export(workspace, file.read(SNIFFED_BYTES), file, path, workspace.files.shown(path))
         except OSError as error:
             yield Problem(workspace.files.shown(path), f"cannot be read: {error.strerror or error}", fatal=True)
-    if STDIN in inputs:
-        yield from _scan_stdin(workspace, projects)
+    for name in pipes:
+        try:
+            with open(name, "rb") as pipe:
+                yield from _scan_stream(workspace, pipe, name, projects)
+        except OSError as error:
+            yield Problem(name, f"cannot be read: {error.strerror}", fatal=True)
+    if STDIN in inputs and sys.stdin is None:
+        yield Problem(STDIN_SOURCE, "cannot be read: it is closed", fatal=True)
+    elif STDIN in inputs:
+        yield from _scan_stream(workspace, sys.stdin.buffer, STDIN_SOURCE, projects)
     yield from notes_on(workspace, list(projects))
+
+
+def _is_pipe(name: str) -> bool:
+    try:
+        return stat.S_ISFIFO(os.stat(name).st_mode)
+    except (OSError, ValueError):
+        return False
 
 
 def _sort_out(workspace: Workspace) -> tuple[list[str], list[str]]:
     """The files to read whole and those to stream. Where the name does not say which a file is, its start does."""
     paths, exports = [], []
     for path in workspace.paths:
-        # A look into a pipe would take its start away.
-        if format_of(path) or not os.path.isfile(path):
+        if format_of(path):
             paths.append(path)
             continue
         try:
@@ -99,22 +117,17 @@ def _scan_export(workspace: Workspace, head: bytes, rest: IO[bytes], path: str, 
     return scan_export(head, rest, path, source, workspace.settings.base_url, with_text=workspace.with_text)
 
 
-def _scan_stdin(workspace: Workspace, projects: dict[Project, None]) -> Found:
-    if sys.stdin is None:
-        yield Problem(STDIN_SOURCE, "cannot be read: it is closed", fatal=True)
+def _scan_stream(workspace: Workspace, stream: IO[bytes], source: str, projects: dict[Project, None]) -> Found:
+    """Standard input or a pipe. Its local links are those of a file in the working folder."""
+    head = stream.read(SNIFFED_BYTES)
+    if is_export(head):
+        yield from _scan_export(workspace, head, stream, "", source)
         return
-    stream = sys.stdin.buffer
-    data = bytearray(stream.read(SNIFFED_BYTES))
-    if is_export(bytes(data)):
-        yield from _scan_export(workspace, bytes(data), stream, "", STDIN_SOURCE)
-        return
-    data += stream.read(2**20)
+    data = bytearray(head + stream.read(2**20))
     format = sniff(bytes(data))
     while len(data) <= format.max_bytes and (chunk := stream.read(2**20)):
         data += chunk
-    # Its local links are those of a file in the working folder.
-    path = join(
-        workspace.files.working_folder, STDIN_SOURCE + ("" if data[:2] == b"\x1f\x8b" else format.extensions[0])
-    )
-    workspace.adopt(path, STDIN_SOURCE, bytes(data))
-    yield from _scan_file(workspace, path, STDIN_SOURCE, projects)
+    extension = "" if head.startswith(b"\x1f\x8b") else format.extensions[0]
+    path = join(workspace.files.working_folder, f"<{source.rpartition('/')[2]}>{extension}")
+    workspace.adopt(path, source, bytes(data))
+    yield from _scan_file(workspace, path, source, projects)
