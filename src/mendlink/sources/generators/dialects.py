@@ -7,6 +7,7 @@ from mendlink.extract.patches import Patch
 
 _DESTINATION = re.compile(r"\]\((?![ <])((?:[^()\"'\n{}]|\{[{%][^{}\n]{1,200}\}\}?){1,500}?) *(?:\)| [\"'])")
 _SPACE = re.compile(r"\{[{%][^{}\n]*\}\}?|( )")
+_INLINE_TAG_ALONE = re.compile(r"^<(?:em|strong|b|i|span|small|sub|sup|br|img)\b[^<>\n]{0,500}>[ \t\r]*$", re.M)
 _MARKDOWN_INSIDE = re.compile(r"^[ \t]*<\w+\s[^<>\n]{0,300}?\bmarkdown\b[^<>\n]{0,300}>[ \t]*\r?\n", re.M)
 
 
@@ -18,6 +19,9 @@ def spaces_in_destinations(text: str) -> Iterator[Patch]:
 
 
 def markdown_inside_html(text: str) -> Iterator[Patch]:
-    """Markdown goes on inside `<div markdown>`, with no empty line before it."""
+    """Markdown goes on inside `<div markdown>` with no empty line before it, and an inline tag starts no block."""
+    for tag in _INLINE_TAG_ALONE.finditer(text):
+        if not text[max(0, tag.start() - 3) : tag.start()].endswith((">\n", ">\r\n")):
+            yield Patch(tag.start(), tag.start(), "\u200b")
     for tag in _MARKDOWN_INSIDE.finditer(text):
         yield Patch(tag.end() - 1, tag.end(), "\n\n")

@@ -55,6 +55,10 @@ class GeneratedSite(Project):
         self._problems: list[Problem] = []
         self._searched: dict[str, dict[str, str]] = {}  # Pages in which an anchor was missed, with their includes.
         self.configure()
+        for folder in self.static_folders():
+            # GitHub Pages keeps the site's domain there.
+            for domain in self.tree.text(join(folder, "CNAME")).split()[:1]:
+                self.publish_at(f"https://{domain}", self.prefix)
         if self._problems and any(map(self.owns, workspace.paths)):
             workspace.problems += self._problems
 
@@ -314,6 +318,9 @@ class GeneratedSite(Project):
             return "The config could not be read, and it decides the addresses of pages"
         if at in ("/sitemap.xml", "/404.html"):
             return f"{self.name} may make this file"
+        on_netlify = any(self.files.is_file(join(folder, "netlify.toml")) for folder in (self.root, self.tree.top))
+        if on_netlify and any(self._served("", other) for other in (at.rstrip("/") or "/", at.lower())):
+            return "Netlify forgives a final slash and letter case, as other hosts do not"
         top, _, rest = at[1:].partition("/")
         is_unplaced = self.address is None and self.prefix == "/" and self.is_unknown_top(at)
         if is_unplaced and (rest or top == self.tree.top.rpartition("/")[2]) and self._served("", "/" + rest):

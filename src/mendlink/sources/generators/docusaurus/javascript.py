@@ -157,7 +157,8 @@ class _Script:
                 if self.tokens[at] in _STATEMENTS:
                     break
                 places.append(at)
-            self.constants[name] = self._value(self._split(places, "=")[-1])
+            assigned = [*self._split(places, "="), []][1]
+            self.constants[name] = self._value(self._split(assigned, ",")[0])
         return self.constants.get(name, COMPUTED)
 
     def _array(self, opener: int) -> list[object]:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _CONFIG_KEYS = {"title", "url", "baseUrl", "presets", "plugins", "themeConfig", "tagline", "onBrokenLinks"}
 _SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs")
 _IMPORT = re.compile(r"^import\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)", re.M)
-_MAKES_ANCHORS = re.compile(r"\bid=|<Heading|<h[2-6]|Markdown|\.mdx?[\"']")
+_MAKES_ANCHORS = re.compile(r"\bid=|Markdown|\.mdx?[\"']")
 _LINK_PLUGIN = re.compile(r"[rR]emarkPlugins:\s*\[[^;]{0,500}?[lL]ink")
 _BLOG_LISTING = re.compile(r"tags(?:/.*)?|authors(?:/.*)?|archive/?|page/\d+/?|(?:rss|atom)\.xml|feed\.json")
 

@@ -13,7 +13,7 @@ from mendlink.extract.slugs import github_slug, numbered
 from mendlink.judge import urls
 from mendlink.model import Content, Reason, Target
 from mendlink.sources.files import is_within, join, parent, relative
-from mendlink.sources.generators import JEKYLL_CONFIGS
+from mendlink.sources.generators import JEKYLL_CONFIGS, MKDOCS_CONFIGS
 from mendlink.sources.generators.config import Options
 from mendlink.sources.generators.dialects import markdown_inside_html, spaces_in_destinations
 from mendlink.sources.generators.generated import GeneratedSite
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 MAX_LAYOUTS_A_PAGE = 20
 
+_STARTS_AT_THE_SITE = re.compile(r"\{\{-?\s*site\.(?:base|github\.)?url\b")
 _COMPUTED_HEADING = re.compile(r"^[ \t]*#+ .*\{[{%]|markdownify", re.M)
 _FOR_THE_REPOSITORY = re.compile(
     r"(?i)readme|contributing|licen[cs]e|copying|code_of_conduct|(?:issue|pull_request)_template"
@@ -48,10 +49,14 @@ class Jekyll(GeneratedSite):
             return None
         if {"source", "themes"} <= listing.folders and "package.json" in listing.files:
             return None
+        # GitHub Pages leaves one behind in projects that have since moved to another generator.
+        above = workspace.files.listing(parent(folder)).files
+        is_left_over = not listing.files.isdisjoint({".nojekyll", "conf.py"}) or not above.isdisjoint(MKDOCS_CONFIGS)
+        if is_left_over and listing.folders.isdisjoint({"_posts", "_layouts", "_includes", "_data"}):
+            return None
         if config := next((name for name in JEKYLL_CONFIGS if name in listing.files), None):
             return cls(workspace, folder, join(folder, config))
-        is_configured_above = not workspace.files.listing(parent(folder)).files.isdisjoint(JEKYLL_CONFIGS)
-        if {"_posts", "_layouts"} <= listing.folders and not is_configured_above:
+        if {"_posts", "_layouts"} <= listing.folders and above.isdisjoint(JEKYLL_CONFIGS):
             return cls(workspace, folder, join(folder, "_posts"))
         return None
 
@@ -63,8 +68,7 @@ class Jekyll(GeneratedSite):
         self.sources, self._plugins = self._site.sources, self._site.plugins
         self._unescaped: dict[str, dict[str, str]] = {}
         self.language = language_of(config.text("lang") or config.text("locale") or config.text("language"))
-        domain = "".join(self.tree.text(join(self.sources, "CNAME")).split()[:1])
-        url, base = config.text("url") or (f"https://{domain}" if domain else ""), config.text("baseurl")
+        url, base = config.text("url"), config.text("baseurl")
         if "://" in base:
             self.publish_at(base)
         else:
@@ -126,7 +130,9 @@ class Jekyll(GeneratedSite):
         if tag := liquid.LINK_TAG.search(written):
             place = self._post(tag[2]) if tag[1] == "post_url" else self._linked(path, tag[2])
             return self.target(place, written[tag.end() :].partition("#")[2])
-        rendered = (self._rendered(path, written) or "/") if "{{" in written else written
+        rendered = self._rendered(path, written)
+        if _STARTS_AT_THE_SITE.match(written):
+            rendered = re.sub(r"^/+|^$", "/", rendered)
         return super().resolve(path, rendered, base and self._rendered(path, base))
 
     def _rendered(self, path: str, text: str) -> str:
@@ -139,10 +145,11 @@ class Jekyll(GeneratedSite):
     def _variable(self, path: str, name: str) -> str | None:
         # Together these make the site's address, whichever of them holds its path.
         is_in_url = self._config.text("url").rstrip("/").count("/") > 2 and not self._config.text("baseurl").strip("/")
+        slash = "/" if self._config.text(name.removeprefix("site.")).endswith("/") else ""
         if name in ("site.github.url", "site.url" if is_in_url else "site.baseurl"):
-            return self.prefix.rstrip("/")
+            return self.prefix.rstrip("/") + slash
         if name in ("site.url", "site.baseurl"):
-            return ""
+            return slash
         if name == "page.url":
             return self.routes.of_file.get(path)
         holder, *keys = name.split(".")

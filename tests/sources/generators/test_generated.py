@@ -1,0 +1,74 @@
+"""What holds for every generator."""
+
+import os
+
+import pytest
+
+from mendlink.settings.check import CheckSettings
+from mendlink.sources.files import absolute
+from mendlink.sources.workspace import Workspace
+from tests.support.documents import Scan, make_checkout
+
+PAGE = "---\ntitle: A\n---\n![a](gone.png)\n"
+# For each config: a right one, a broken one, and a page.
+SITES = {
+    "mkdocs.yml": ("site_name: x\n", "a: [\n", "docs/a.md"),
+    "book.toml": ("[book]\n", "[book\n", "src/a.md"),
+    "docusaurus.config.js": ("module.exports = {title: 'x'};\n", "module.exports = {\n", "docs/a.md"),
+    "hugo.toml": ("title = 'x'\n", "title = \n", "content/a.md"),
+    "_config.yml": ("title: x\n", "- a list\n", "a.md"),
+    "conf.py": ("extensions = ['myst_parser']\n", "extensions = [\n", "index.md"),
+}
+
+
+@pytest.mark.parametrize("config", SITES)
+def test_a_broken_config_is_named_and_the_rest_is_checked(write, config):
+    _, broken, page = SITES[config]
+    write({config: broken, page: PAGE})
+    scan = Scan()
+    assert [(problem.source, problem.fatal) for problem in scan.problems] == [(config, False)]
+    assert "defaults of" in scan.problems[0].message
+    assert scan.broken == ["gone.png"]
+
+
+@pytest.mark.parametrize("config", SITES)
+def test_a_config_may_be_saved_on_windows_and_is_found_from_one_page(write, config):
+    text, _, page = SITES[config]
+    write({config: "\ufeff" + text.replace("\n", "\r\n"), page: PAGE.replace("\n", "\r\n")})
+    scan = Scan(page)
+    assert (scan.problems, scan.broken) == ([], ["gone.png"])
+    assert f"({config})" in scan.notes
+
+
+def test_addresses_are_unverified_while_the_config_that_decides_them_is_broken(write):
+    write({"hugo.toml": "[permalinks\n", "content/a.md": "[a](/2020/a/)"})
+    assert Scan().unverified == ["/2020/a/"]
+
+
+def test_settings_of_the_wrong_type_count_as_missing(write):
+    write({"mkdocs.yml": "docs_dir: [1]\nplugins: 7\nsite_url: {a: b}\ntheme: x", "docs/a.md": "[a](../a/)"})
+    assert Scan().ok == ["../a/"]
+
+
+def test_a_file_that_git_ignores_may_be_made_by_a_build(write):
+    make_checkout()
+    write({"mkdocs.yml": "", ".gitignore": "docs/api/\n", "docs/a.md": "[a](api/x.md) [b](x.md)"})
+    scan = Scan()
+    assert (scan.unverified, scan.broken) == (["api/x.md"], ["x.md"])
+
+
+def test_base_url_overrules_the_config(write):
+    write({"hugo.toml": "baseURL = '/'", "content/a.md": "<https://s.example/x/a/> <https://s.example/x/b/>"})
+    assert Scan(base_url="https://s.example/x/").broken == ["https://s.example/x/b/"]
+
+
+def test_a_loop_of_links_to_folders_ends(write):
+    write({"hugo.toml": "", "content/a/b.md": "[a](/a/b/)"})
+    os.symlink("..", "content/a/up")
+    assert Scan().ok == ["/a/b/"]
+
+
+def test_the_pages_can_be_listed_by_address(write):
+    write({"_config.yml": "baseurl: /b\npermalink: /:year/:title/", "_posts/2008-05-01-a.md": PAGE, "a.png": ""})
+    post = absolute("_posts/2008-05-01-a.md")
+    assert Workspace(["."], CheckSettings()).project_of(post).pages() == {"/b/2008/a/": post}
