@@ -97,7 +97,7 @@ def begin(inputs: Sequence[str], settings: CheckSettings, *, new_baseline: bool 
     return session
 
 
-def conclude(session: Session, *, interrupted: bool = False, new_baseline: bool = False) -> Report:
+def conclude(session: Session, *, interrupted: bool = False, new_baseline: bool = False, hints: bool = True) -> Report:
     settings = session.settings
     report = session.report(interrupted=interrupted)
     if settings.baseline:
@@ -110,6 +110,10 @@ def conclude(session: Session, *, interrupted: bool = False, new_baseline: bool 
         from mendlink.adopt.since import apply_since
 
         report = apply_since(report, settings.since, session.inputs, settings)
+    if hints and session.workspace and not interrupted and any(link.url[:5] == "file:" for link in report.failures):
+        from mendlink.repair.hints import with_suggestions
+
+        report = with_suggestions(report, session.workspace)
     return report
 
 

@@ -1,6 +1,7 @@
 """Taking a session through its steps, with a person watching."""
 
 import gc
+from collections.abc import Callable
 from functools import partial
 
 from mendlink.cli.progress import Progress
@@ -8,13 +9,14 @@ from mendlink.report.text import counted
 from mendlink.run.session import Session
 
 
-def work_through(session: Session) -> bool:
-    """Reads the files and asks the web. False if Ctrl-C cut it short."""
+def work_through(session: Session, on_read: Callable[[], None] = lambda: None) -> bool:
+    """Reads the files, calls `on_read`, and asks the web. False if Ctrl-C cut it short."""
     # A run makes millions of objects that all live to its end; looking for garbage among them so often is waste.
     gc.set_threshold(200_000, 50, 100)
     try:
         with Progress() as progress:
             session.read_files()
+            on_read()
             if session.needs_the_web:
                 from mendlink.run import loop, online
 

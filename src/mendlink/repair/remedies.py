@@ -92,6 +92,17 @@ class Remedies:
         reason = f"archived on {found.capture.date:%Y-%m-%d}, {which}"
         return Remedy(RemedyKind.ARCHIVED, prefix + url, reason, found.capture.date, prefix)
 
+    async def redirected(self, url: str, *, trusted: bool = False) -> Remedy | None:
+        """Where a live link's permanent redirects lead, if it can be replaced by that and lose nothing."""
+        visit = await self._read(url, trusted)
+        end = addresses.permanent_end(url, visit.finding.redirects)
+        # The chain does not record a fragment that a redirect adds.
+        if not end or not visit.arrival or visit.arrival.own_fragment or addresses.is_archived(url, self._archive.url):
+            return None
+        if await self._visit(url, end, trusted=trusted and visit.arrival.reply.private, embed=False):
+            return Remedy(RemedyKind.MOVED, end, "it redirects there for good")
+        return None
+
     def why_not_asked(self, url: str) -> str | None:
         """The reason why the archive is never told of this link, if there is one."""
         if not self._settings.archive:
@@ -106,12 +117,8 @@ class Remedies:
 
     async def _visit(self, old: str, new: str, *, trusted: bool, embed: bool) -> Visit | None:
         """The visit to a new address, if a reader would get there and it is no stand-in."""
-        if len(self._hosts) > _MAX_KNOWN_HOSTS:
-            self._hosts = {}
-        page, _, fragment = new.partition("#")
-        with Checker(self._gateway, lambda *_: None, hosts=self._hosts) as checker:
-            visit = await checker.read(page, trusted=trusted)
-        finding = visit.finding_for(anchor_of(fragment) if self._settings.anchors else None)
+        visit = await self._read(new, trusted)
+        finding = visit.finding_for(anchor_of(new.partition("#")[2]) if self._settings.anchors else None)
         if finding.verdict is not Verdict.OK:
             return None
         end = finding.redirects[-1].url if finding.redirects else new
@@ -121,6 +128,12 @@ class Remedies:
             return None
         is_page = visit.arrival is not None and visit.arrival.reply.is_html and bool(visit.arrival.reply.media_type)
         return None if embed and is_page and addresses.names_a_file(old) else visit
+
+    async def _read(self, url: str, trusted: bool) -> Visit:
+        if len(self._hosts) > _MAX_KNOWN_HOSTS:
+            self._hosts = {}
+        with Checker(self._gateway, lambda *_: None, hosts=self._hosts) as checker:
+            return await checker.read(url.partition("#")[0], trusted=trusted)
 
     async def _is_a_stranger(self, old: str, moved_at: dt.datetime, new: str, visit: Visit) -> bool:
         """Whoever buys a lapsed domain redirects it too: to another host, where neither path nor title is the same."""
@@ -135,4 +148,5 @@ class Remedies:
 
     def _settled(self, url: str, visit: Visit) -> str:
         """With `redirects`, the next run would otherwise change the link again."""
-        return (self._settings.redirects and addresses.permanent_end(url, visit.finding.redirects)) or url
+        follows = self._settings.redirects and visit.arrival and not visit.arrival.own_fragment
+        return (addresses.permanent_end(url, visit.finding.redirects) if follows else None) or url

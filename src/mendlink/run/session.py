@@ -12,6 +12,7 @@ from mendlink.judge.urls import without_credentials
 from mendlink.model import Finding, Link, MendlinkError, Note, Occurrence, Problem, Report, Scanned
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.scan import scan
+from mendlink.sources.workspace import Workspace
 
 
 def is_seed(name: str) -> bool:
@@ -26,6 +27,7 @@ class Session:
         self.inputs = list(dict.fromkeys(inputs)) or ["."]
         self.seeds = [name for name in self.inputs if is_seed(name)]
         self.ledger = Ledger(Screen(settings.exclude, settings.offline))
+        self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
         self.notes: list[str] = []
         self.problems: list[Problem] = []
         self.orphans: list[str] = []
@@ -48,13 +50,16 @@ class Session:
 
     def read_files(self) -> None:
         if paths := [name for name in self.inputs if not is_seed(name)]:
-            for item in scan(paths, self.settings):
+            for item in scan(paths, self.settings, keep=self._keep):
                 self.take(item)
         if self.settings.offline:
             for seed in self.seeds:
                 self.take(Problem(without_credentials(seed), "cannot be crawled with --offline", fatal=True))
         elif not self.seeds and (self.settings.headers or self.settings.cookies or self.settings.basic_auth):
             self.notes.append("Headers, cookies and basic auth go to crawled sites only; for other hosts, set `hosts`.")
+
+    def _keep(self, workspace: Workspace) -> None:
+        self.workspace = workspace
 
     @property
     def needs_the_web(self) -> bool:

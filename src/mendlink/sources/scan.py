@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
 from mendlink.extract.formats import SNIFFED_BYTES, extension_of, format_of, is_export, is_feed, sniff
@@ -22,12 +22,19 @@ STDIN_SOURCE = "stdin"
 Found = Iterator[Scanned | Note | Problem]
 
 
-def scan(inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False) -> Found:
-    """Each document once, in a stable order; `with_text` keeps its opening words."""
+def scan(
+    inputs: Sequence[str],
+    settings: CheckSettings,
+    *,
+    with_text: bool = False,
+    keep: Callable[[Workspace], None] = lambda _: None,
+) -> Found:
+    """Each document once, in a stable order; `with_text` keeps its opening words. `keep` is handed the workspace."""
     pipes = [name for name in dict.fromkeys(inputs) if name != STDIN and _is_pipe(name)]
     workspace = Workspace(
         [name for name in inputs if name != STDIN and name not in pipes], settings, with_text=with_text
     )
+    keep(workspace)
     yield from workspace.problems
     paths, exports = _sort_out(workspace)
     projects: dict[Project, None] = {}

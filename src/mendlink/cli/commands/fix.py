@@ -1,0 +1,45 @@
+"""`mendlink fix`."""
+
+from typing import Any
+
+import click
+
+from mendlink.cli import options
+
+
+@click.command("fix", short_help="Mend dead links in files: show a diff, or apply it.")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(allow_dash=True, readable=False))
+@click.option("--write", is_flag=True, help="Change the files. Without it, nothing is changed.")
+@click.option("--format", "-f", "shape", type=click.Choice(["diff", "json"]), default="diff", help="[default: diff]")
+@options.switch("--include-unconfirmed", "Mend soft 404s and unreachable links before they are confirmed dead.")
+@options.switch("--redirects", "Replace live links by where they permanently redirect.")
+@options.switch("--robust-links", "Add the Robust Links attributes to archived links in HTML.")
+@options.switch("--unlink", "Turn a link that has no remedy into its text.")
+@click.option("--moved", metavar="OLD NEW", nargs=2, multiple=True, help="What was under this URL is now under that.")
+@options.switch("--archive/--no-archive", "Ask the archive about dead links. [default: on]")
+@click.option("--archive-url", metavar="URL", help="What timestamps follow. [default: the Wayback Machine]")
+@click.option("--archive-cdx", metavar="URL", help="The archive's index. [default: Wayback's, or ARCHIVE-URL/cdx]")
+@click.option("--archive-interval", metavar="TIME", help="The gap between lookups in the index. [default: 2.5]")
+@options.checking
+@options.reading
+@click.option("--baseline", metavar="FILE", help="Links listed in this file do not count for the exit code.")
+@options.config
+def command(paths: tuple[str, ...], write: bool, shape: str, moved: tuple[tuple[str, str], ...], **flags: Any) -> None:
+    """Mend dead links in files and folders; by default, in the working folder.
+
+    A link gets the one evident local target, else its page's live new home, else the archived copy nearest to when it
+    was written. Exit code 0: no failing link is in the files. 1: some are. 2: the job could not be done.
+    """
+    from msgspec.structs import replace
+
+    from mendlink.cli.fixing import make_plan, tell
+    from mendlink.repair.planner import carry_out
+    from mendlink.settings.fix import FixSettings
+
+    settings = options.settings_from(FixSettings, {**flags, "moved": dict(moved) or None})
+    # `since` hides the old occurrences of a link, and those are what there is to mend.
+    plan = make_plan(paths, replace(settings, since=None))
+    if write:
+        plan = carry_out(plan)
+    tell(plan, shape)
+    raise click.exceptions.Exit(plan.exit_code)

@@ -1,0 +1,99 @@
+"""Taking `fix` through its steps, with a person watching."""
+
+import math
+import os
+import sys
+import time
+from collections.abc import Sequence
+
+import click
+
+from mendlink import api
+from mendlink.cli.progress import Progress
+from mendlink.cli.running import work_through
+from mendlink.model import MendlinkError
+from mendlink.repair import telling
+from mendlink.repair.diff import unified_diff
+from mendlink.repair.plan import Plan
+from mendlink.repair.planner import Planner
+from mendlink.report.text import counted, printable
+from mendlink.run.session import is_seed
+from mendlink.settings.fix import FixSettings
+
+_LOG_SECONDS = 30.0  # Between lines of progress, where there is no terminal to draw on.
+_COLOURS = {"-": "red", "+": "green", "@": "cyan"}
+
+
+def make_plan(paths: Sequence[str], settings: FixSettings) -> Plan:
+    if any(name == "-" or is_seed(name) for name in paths):
+        raise MendlinkError("fix edits files, so it takes files and folders; `mendlink check` takes URLs and -")
+    session = api.begin(paths, settings)
+    planners: list[Planner] = []
+
+    def on_read() -> None:
+        planners.extend([Planner(session.workspace, settings)] if session.workspace else [])
+
+    if not work_through(session, on_read):
+        raise KeyboardInterrupt
+    report = api.conclude(session, hints=False)
+    try:
+        with Progress() as progress:
+            return planners[0].plan(report, _Watcher(progress).show)
+    except KeyboardInterrupt:
+        kept = "; the archive's answers are kept, so the next run resumes" if settings.cache else ""
+        click.echo(f"mendlink: interrupted, and no file was changed{kept}", err=True)
+        raise
+
+
+def tell(plan: Plan, format: str) -> None:
+    """The diff or the JSON on stdout, and the words on stderr."""
+    if format == "json":
+        click.echo(telling.as_json(plan))
+        words = []
+    else:
+        if not plan.written:
+            _show_diff(plan)
+        words = list(telling.reasons(plan))
+    for paragraph in map("\n".join, (map(printable, plan.notes), words)):
+        if paragraph:
+            click.echo(paragraph.lstrip("\n") + "\n", err=True)
+    click.echo("\n".join(telling.summary(plan)), err=True)
+
+
+def _show_diff(plan: Plan) -> None:
+    lines = (line for each in plan.revisions for line in unified_diff(each.name, each.old, each.new.splices))
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.writelines(lines)
+        sys.stdout.buffer.flush()
+        return
+    # A terminal must not be sent a document's own bytes, which could drive it.
+    for line in lines:
+        text = printable(line.decode(errors="replace").rstrip("\r\n").expandtabs())
+        click.secho(text, fg=_COLOURS.get(text[:1]), color=not os.environ.get("NO_COLOR"))
+    if plan.revisions:
+        click.echo()
+
+
+class _Watcher:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._started: float | None = None
+        self._logged = 0
+
+    def show(self, done: int, total: int) -> None:
+        self._started = self._started or time.monotonic()
+        elapsed = time.monotonic() - self._started
+        words = f"Looked for remedies for {done:,} of {counted(total, 'page')}"
+        if done:
+            words += f", about {_duration(elapsed / done * (total - done))} left"
+        if self._progress.is_shown:
+            self._progress.show(done, total, words)
+        elif elapsed // _LOG_SECONDS > self._logged:
+            self._logged = int(elapsed // _LOG_SECONDS)
+            click.echo(words, err=True)
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,120 @@
+"""The files that `fix` works on: as they were when they were read, their dates, and their revisions."""
+
+import datetime as dt
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache, partial
+
+from mendlink.extract.formats import MAX_LIST_BYTES, format_of
+from mendlink.extract.positions import Lines
+from mendlink.model import Content, Problem
+from mendlink.repair.editor import EDITED_FORMATS, Edit
+from mendlink.repair.local import LocalTargets
+from mendlink.repair.plan import Case, Change, Leftover, Obstacle, Revision
+from mendlink.repair.rewriting import rewrite
+from mendlink.repair.saving import ChangedMeanwhile
+from mendlink.sources.files import absolute
+from mendlink.sources.workspace import Workspace
+
+_CREDENTIALS = re.compile(r"\s*(?:\w+:)?//[^/?#]*@")
+
+
+class Documents:
+    """Make it as soon as the files are read: what is decided about a file holds only while that stays the same."""
+
+    def __init__(self, workspace: Workspace, targets: LocalTargets) -> None:
+        self._workspace, self._targets = workspace, targets
+        self.problems: list[Problem] = []
+        self._paths: dict[str, str] = {}
+        self._digests: dict[str, bytes] = {}
+        self._dates: dict[str, dt.datetime | None] = {}
+        self._lines = lru_cache(maxsize=32)(self._read_lines)
+        self._secret_places = cache(self._find_secret_places)
+        for path in workspace.paths:
+            content, format = workspace.contents.get(path), format_of(path)
+            is_editable = format.name in EDITED_FORMATS if format else not path.endswith((".gz", ".xml"))
+            has_links = isinstance(content, Content) and bool(content.occurrences or content.references)
+            if has_links and is_editable and os.path.isfile(path):
+                self._paths[workspace.files.shown(path)] = path
+                self._digests[path] = _digest(self._read(path))
+
+    def path_of(self, source: str) -> str | None:
+        """That of a source which can be edited."""
+        return self._paths.get(source)
+
+    def holds_credentials(self, case: Case) -> bool:
+        """A report leaves them out, so only the document can tell."""
+        return (case.occurrence.line, case.occurrence.column) in self._secret_places(case.path or "")
+
+    def date_of(self, case: Case) -> dt.datetime | None:
+        """The document's own date, else that of the commit that added the link."""
+        path, at = case.path or "", case.occurrence
+        if path not in self._dates:
+            content = self._workspace.content(path) or Content()
+            self._dates[path] = self._workspace.scanned(path, Content(date=content.date)).document.date
+        if self._dates[path] or not (history := self._targets.history(path)):
+            return self._dates[path]
+        lines = self._lines(path)
+        start = lines.offset(at.line, 1) if lines.text else 0
+        end = lines.text.find("\n", start)
+        return history.added_on(path, at.written, lines.text[start : end if end >= 0 else None])
+
+    def revise(self, changes: Iterable[Change]) -> tuple[list[Revision], list[Leftover]]:
+        by_file: dict[str, dict[str, list[Change]]] = {}
+        for change in changes:
+            path = change.case.path or ""
+            by_file.setdefault(absolute(os.path.realpath(path)), {}).setdefault(path, []).append(change)
+        revisions, leftovers = [], []
+        for real, names in by_file.items():
+            # A file with two names is edited once.
+            path = real if real in names else next(iter(names))
+            revision, refused = self._revise(path, real, names[path])
+            revisions += [revision] if revision else []
+            leftovers += refused
+        return revisions, leftovers
+
+    def _revise(self, path: str, real: str, changes: list[Change]) -> tuple[Revision | None, list[Leftover]]:
+        old = self._read(path)
+        if _digest(old) != self._digests[path]:
+            message = f"left alone: {ChangedMeanwhile().strerror}"
+            self.problems.append(Problem(self._workspace.files.shown(path), message, incomplete=False))
+            return None, [
+                Leftover(change.case, Obstacle.NOT_EDITABLE, "its file changed meanwhile") for change in changes
+            ]
+        edits = [Edit(change.case.occurrence, change.destination, change.attributes) for change in changes]
+        new = rewrite(old, edits, partial(self._workspace.read, path))
+        made = [change for change in changes if change.case.occurrence not in new.refused]
+        refused = [
+            Leftover(change.case, Obstacle.NOT_EDITABLE, why, (change.destination,) if change.destination else ())
+            for change in changes
+            if (why := new.refused.get(change.case.occurrence))
+        ]
+        return Revision(path, _from_here(real), old, new, made) if made else None, refused
+
+    def _find_secret_places(self, path: str) -> set[tuple[int, int]]:
+        links = (self._workspace.content(path) or Content()).occurrences
+        return {(link.line, link.column) for link in links if _CREDENTIALS.match(link.written)}
+
+    def _read(self, path: str) -> bytes:
+        try:
+            return self._workspace.files.read(path, MAX_LIST_BYTES)
+        except (OSError, ValueError):
+            return b""
+
+    def _read_lines(self, path: str) -> Lines:
+        data, format = self._read(path), format_of(path)
+        is_same = format and _digest(data) == self._digests[path]
+        return Lines(format.decode(data).text if format and is_same else "")
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=16).digest()
+
+
+def _from_here(real: str) -> str:
+    try:
+        return os.path.relpath(real, os.path.realpath(os.curdir)).replace(os.sep, "/")
+    except ValueError:  # On another drive.
+        return real

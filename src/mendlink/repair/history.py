@@ -1,0 +1,167 @@
+"""What git remembers: where files went, how lines were reworded, and when each link was added.
+
+Without git, or a repository, nothing is remembered; that is never an error.
+"""
+
+import datetime as dt
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from mendlink.model import MendlinkError
+from mendlink.sources.files import absolute, join, relative
+from mendlink.sources.git import git
+from mendlink.suggest.words import FILLERS, stems
+
+MAX_COMMITS = 50_000
+MAX_COMMITS_OF_A_FILE = 2_000
+
+# A partial clone would fetch the old files that it lacks.
+_NO_NETWORK = ("-c", "protocol.allow=never")
+_PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative")
+_RAW = ("--raw", "-z", "--no-abbrev", "--find-renames", "--diff-filter=ADR", *_PLAIN)
+_ENTRY = re.compile(r":\d+ \d+ (\w+) \w+ (?:R(\d+)\0([^\0]*)|([AD]))\0([^\0]*)\0|commit\0")
+_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a3")
+_SURELY_THE_SAME = 80
+# Whatever a format, an encoding or a line end may spell in more than one way.
+_SPELLING = re.compile(r"[^\t -\[\]-~]|(?<=&)(?:amp|#38);")
+
+
+class _Entry(NamedTuple):
+    """`old` is empty for a file that was added, and `new` for one that was deleted."""
+
+    old: str
+    new: str
+
+
+class _Commit(NamedTuple):
+    date: dt.datetime | None  # None for the first of a shallow clone, which holds everything older.
+    hunks: list[tuple[list[str], list[str]]]  # The lines removed, and those added.
+
+
+class History:
+    """That of the checkout at `top`. Paths are those of `sources.files`."""
+
+    def __init__(self, top: str, max_commits: int = MAX_COMMITS) -> None:
+        self._top, self._max_commits = top, max_commits
+        self._commits: dict[str, list[_Commit]] = {}
+
+    @cached_property
+    def fates(self) -> dict[str, str | None]:
+        """Each name that a file has lost, with its latest name, or None if it was deleted."""
+        uncommitted = self._git("diff-index", *_RAW, "HEAD")
+        log = self._log(f"--max-count={self._max_commits}", "--topo-order", "--format=commit", *_RAW)
+        fates: dict[str, str | None] = {}
+        for entries in _commits_in(uncommitted + log):
+            moves = {join(self._top, old): new and join(self._top, new) for old, new in _paired(entries)}
+            # The log runs backwards, so what is known already came later.
+            fates |= {old: fates.get(new, new) or None for old, new in moves.items() if old not in fates}
+        return fates
+
+    def rewordings(self, path: str) -> list[tuple[str, str]]:
+        """Each line that took the place of exactly one other, oldest first."""
+        hunks = (hunk for commit in self._commits_of(path) for hunk in commit.hunks)
+        worded = ([[line for line in side if any(map(str.isalnum, line))] for side in hunk] for hunk in hunks)
+        return [(old[0], new[0]) for old, new in worded if len(old) == len(new) == 1]
+
+    def removed_lines(self, path: str) -> Iterator[str]:
+        return (line for commit in self._commits_of(path) for removed, _ in commit.hunks for line in removed)
+
+    def added_on(self, path: str, written: str, line: str) -> dt.datetime | None:
+        """When the link on this line came into the file. Rewording or moving its line does not make it new."""
+        address = _SPELLING.sub("", re.sub(r"(?i)^https?:", "", written.strip().partition("#")[0]).rstrip("/"))
+        pattern = re.compile(re.escape(address) + r"/?(?![.,:;!?]*[A-Za-z0-9/%=&+~@-])")
+
+        def mentions(lines: list[str]) -> list[str]:
+            plain = (_SPELLING.sub("", text) for text in lines if "/" in text)
+            return [text for text in plain if address in text for _ in pattern.finditer(text)]
+
+        present: list[tuple[str, dt.datetime | None]] = []
+        for commit in self._commits_of(path):
+            leaving = Counter(mentions([text for removed, _ in commit.hunks for text in removed]))
+            freed = []
+            for mention in present.copy():
+                if leaving[mention[0]]:
+                    leaving[mention[0]] -= 1
+                    present.remove(mention)
+                    freed.append(mention[1])
+            for text in mentions([text for _, added in commit.hunks for text in added]):
+                present.append((text, freed.pop(0) if freed else commit.date))
+        same = [date for text, date in present if text == _SPELLING.sub("", line)]
+        return next(iter(same or [date for _, date in present]), None)
+
+    def _commits_of(self, path: str) -> list[_Commit]:
+        """Oldest first."""
+        if path not in self._commits:
+            name = relative(absolute(os.path.realpath(path)), absolute(os.path.realpath(self._top)))
+            shape = ("--patch", "--unified=0", "--inter-hunk-context=0", "--text", "--format=commit %at %P", *_PLAIN)
+            log = self._log(f"--max-count={MAX_COMMITS_OF_A_FILE}", "--follow", *shape, "--", name)
+            self._commits[path] = list(self._read_patches(log))[::-1]
+        return self._commits[path]
+
+    def _read_patches(self, log: str) -> Iterator[_Commit]:
+        for patch in f"\n{log}".split("\ncommit ")[1:]:
+            head, *hunks = patch.split("\n@@ ")
+            seconds, *parents = head.partition("\n")[0].split()
+            is_dated = seconds.isdigit() and len(seconds) <= 10 and (parents or not self._is_shallow)
+            sides = (hunk.split("\n")[1:] for hunk in hunks)
+            yield _Commit(
+                dt.datetime.fromtimestamp(int(seconds), dt.UTC) if is_dated else None,
+                [([x[1:] for x in lines if x[:1] == "-"], [x[1:] for x in lines if x[:1] == "+"]) for lines in sides],
+            )
+
+    @cached_property
+    def _is_shallow(self) -> bool:
+        return self._git("rev-parse", "--is-shallow-repository") == "true"
+
+    def _log(self, *arguments: str) -> str:
+        return self._git("-c", "log.showRoot=true", "log", "--no-show-signature", *arguments)
+
+    def _git(self, *arguments: str) -> str:
+        try:
+            return git(*_NO_NETWORK, *arguments, folder=self._top, env={"GIT_NO_LAZY_FETCH": "1"})
+        except MendlinkError:
+            return ""
+
+
+def _commits_in(raw: str) -> Iterator[list[_Entry]]:
+    entries: list[_Entry] = []
+    for found in _ENTRY.finditer(raw):
+        blob, score, old, letter, name = found.groups()
+        if blob is None:
+            yield entries
+            entries = []
+        elif letter:
+            entries.append(_Entry("", name) if letter == "A" else _Entry(name, ""))
+        elif not blob.startswith(_EMPTY_BLOBS) and (int(score) >= _SURELY_THE_SAME or _share_a_word(old, name)):
+            entries.append(_Entry(old, name))
+        else:  # Git pairs any two files that are empty, or mostly the same template.
+            entries += [_Entry(old, ""), _Entry("", name)]
+    yield entries
+
+
+def _paired(entries: list[_Entry]) -> Iterator[_Entry]:
+    """The files that lost their name. One that was rewritten as it moved is known by keeping its last name."""
+    added = [entry.new for entry in entries if not entry.old]
+    deleted = Counter(_last_name(entry.old) for entry in entries if not entry.new)
+    arrivals = Counter(map(_last_name, added))
+    by_name = {_last_name(path): path for path in added}
+    for old, new in entries:
+        name = _last_name(old)
+        if old:
+            is_pair = deleted[name] == arrivals[name] == 1 and not name.lower().startswith(
+                ("index.", "_index.", "readme")
+            )
+            yield _Entry(old, new or (by_name[name] if is_pair else ""))
+
+
+def _last_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _share_a_word(one: str, other: str) -> bool:
+    first, second = (stems(_last_name(path).partition(".")[0]) - FILLERS for path in (one, other))
+    return any(word.isalpha() for word in first & second)

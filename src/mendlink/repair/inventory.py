@@ -1,0 +1,93 @@
+"""What a project has that a broken local link may have meant. Nothing is gathered until it is asked for."""
+
+from functools import cached_property
+from itertools import islice
+
+from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, format_of
+from mendlink.model import Content
+from mendlink.sources.files import is_within, join
+from mendlink.sources.project import Project
+from mendlink.sources.walk import Walker
+from mendlink.suggest.files import FileIndex, Known
+from mendlink.suggest.headings import Anchors
+from mendlink.suggest.names import letters
+
+MAX_FILES = 200_000
+MAX_PAGES_TO_READ = 20_000
+
+
+class Inventory:
+    """`thorough` reads pages beyond the inputs too, to look for a heading that moved."""
+
+    def __init__(self, project: Project, *, thorough: bool) -> None:
+        self._project, self._workspace, self._thorough = project, project.workspace, thorough
+        self.is_generated = project in project.workspace.generators
+        self._anchors: dict[str, Anchors] = {}
+
+    @cached_property
+    def routes(self) -> dict[str, list[str]]:
+        """The addresses of each page that a generator makes."""
+        routes: dict[str, list[str]] = {}
+        for route, file in self._project.pages().items():
+            routes.setdefault(file, []).append(route)
+        return routes
+
+    def as_path(self, route: str) -> str:
+        """A route, as the project would name it if it were missing."""
+        return join(getattr(self._project, "sources", self._project.root), route[len(self._project.prefix) :])
+
+    @cached_property
+    def index(self) -> FileIndex:
+        known = [Known(file, file, self._title(file)) for file in self._files]
+        for file, routes in self.routes.items():
+            known += [Known(self.as_path(route), file, self._title(file)) for route in routes]
+        if self._project.kind == "repository":
+            indexed = {file.rpartition("/")[0] for file in self._files if "/readme." in file.lower()}
+            known += [Known(folder, folder) for folder in self._folders if folder not in indexed]
+        return FileIndex(known)
+
+    def anchors_of(self, page: str) -> Anchors:
+        if page not in self._anchors:
+            content = self._workspace.content(page)
+            headings = [heading.text for heading in content.headings] if content else []
+            anchors = self._project.anchors(page)
+            # HTML is read without its headings, so there any id may be one's.
+            self._anchors[page] = Anchors(anchors, anchors if format_of(page) is HTML else headings)
+        return self._anchors[page]
+
+    def pages_with(self, anchor: str) -> list[str]:
+        pages = dict.fromkeys([*self._by_anchor.get(anchor, ()), *self._by_anchor.get(letters(anchor), ())])
+        return [page for page in pages if anchor in self._project.anchors(page)]
+
+    @cached_property
+    def _by_anchor(self) -> dict[str, list[str]]:
+        """By id, and by the letters of each heading: working out every page's slugs would take much longer."""
+        formats = (HTML,) if self._project.kind == "site" else (MARKDOWN, MDX, RST, NOTEBOOK)
+        pages = list(self.routes) or [file for file in self._files if format_of(file) in formats]
+        if not self._thorough or len(pages) > MAX_PAGES_TO_READ:
+            pages = [page for page in pages if page in self._workspace.contents]
+        index: dict[str, list[str]] = {}
+        for page in pages:
+            content = self._workspace.content(page) or Content()
+            for name in {*content.ids, *(heading.id or letters(heading.text) for heading in content.headings)}:
+                index.setdefault(name, []).append(page)
+        return index
+
+    @cached_property
+    def _folders(self) -> list[str]:
+        root, walker = self._project.root, self._workspace.walker
+        if root not in walker.folders:
+            walker = Walker(self._project.files, self._project.settings.exclude_paths)
+            for _ in islice(walker.walk(root), MAX_FILES):
+                pass
+        return [folder for folder in walker.folders if is_within(folder, root)]
+
+    @cached_property
+    def _files(self) -> list[str]:
+        listing = self._project.files.listing
+        files = (f"{folder.rstrip('/')}/{name}" for folder in self._folders for name in sorted(listing(folder).files))
+        return list(dict.fromkeys([*islice(files, MAX_FILES), *self.routes]))
+
+    def _title(self, file: str) -> str:
+        content = self._workspace.contents.get(file)
+        return content.title if isinstance(content, Content) else ""

@@ -1,0 +1,86 @@
+"""What `fix` decides, as plain data. The values of the enumerations appear in its JSON."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+
+from msgspec import Struct
+
+from mendlink.model import Link, Occurrence, Problem
+from mendlink.repair.rewriting import Rewritten
+
+
+class Action(StrEnum):
+    LOCAL = "local"
+    MOVED = "moved"
+    ARCHIVED = "archived"
+    REDIRECTED = "redirected"
+    UNLINKED = "unlinked"
+
+
+class Obstacle(StrEnum):
+    AMBIGUOUS = "ambiguous"
+    NO_REMEDY = "no-remedy"
+    UNCONFIRMED = "unconfirmed"
+    ARCHIVE_UNAVAILABLE = "archive-unavailable"
+    NOT_EDITABLE = "not-editable"
+    NOT_TOUCHED = "not-touched"
+
+
+class Case(Struct, frozen=True):
+    """One occurrence of a link that may need a change. `path` is its file's, if it is in one that can be edited."""
+
+    link: Link
+    occurrence: Occurrence
+    path: str | None = None
+
+
+class Change(Struct, frozen=True):
+    """Without a `destination`, the link becomes its text."""
+
+    case: Case
+    action: Action
+    destination: str | None
+    reason: str
+    attributes: Mapping[str, str] = {}
+
+
+class Leftover(Struct, frozen=True):
+    case: Case
+    obstacle: Obstacle
+    reason: str
+    candidates: tuple[str, ...] = ()
+
+
+Decision = Change | Leftover
+
+
+class Revision(Struct, frozen=True):
+    """One file's changes. `name` is that of the real file, from the working folder."""
+
+    path: str
+    name: str
+    old: bytes
+    new: Rewritten
+    changes: list[Change]
+
+
+class Plan(Struct, frozen=True):
+    """`written` says that the revisions are in their files."""
+
+    revisions: list[Revision]
+    leftovers: list[Leftover]
+    notes: tuple[str, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    written: bool = False
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for revision in self.revisions for change in revision.changes]
+
+    @property
+    def exit_code(self) -> int:
+        """0 if no failing link is in the files now, 1 if one is, 2 if the job was not done in full."""
+        if any(problem.fatal for problem in self.problems):
+            return 2
+        remaining: list[Decision] = [*self.leftovers, *(() if self.written else self.changes)]
+        return int(any(decision.case.link.fails for decision in remaining))

@@ -1,0 +1,137 @@
+"""From a report to a plan, and from a plan to the files."""
+
+import os
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from mendlink.model import Kind, Problem, Reason, Report, Verdict
+from mendlink.repair.addresses import permanent_end
+from mendlink.repair.documents import Documents
+from mendlink.repair.history import MAX_COMMITS
+from mendlink.repair.local import LocalTargets, is_broken_locally
+from mendlink.repair.plan import Action, Case, Change, Decision, Leftover, Obstacle, Plan
+from mendlink.repair.saving import replace_file
+from mendlink.repair.triage import why_not_touched
+from mendlink.settings.fix import FixSettings
+from mendlink.sources.workspace import Workspace
+
+
+class Planner:
+    """Make it when the files have been read, before the web is asked."""
+
+    def __init__(self, workspace: Workspace, settings: FixSettings) -> None:
+        self._settings = settings
+        self._targets = LocalTargets(workspace, max_commits=MAX_COMMITS, thorough=True)
+        self._documents = Documents(workspace, self._targets)
+        self._problems: list[Problem] = []
+
+    def plan(self, report: Report, watch: Callable[[int, int], None] = lambda *_: None) -> Plan:
+        """`watch(done, total)` is told how many pages have been asked about."""
+        decisions: list[Decision] = []
+        on_the_web: list[Case] = []
+        for case in self._cases(report):
+            if decision := self._without_the_web(case):
+                decisions.append(decision)
+            else:
+                on_the_web.append(case)
+        schemed = [] if self._settings.offline else [each for each in decisions if _gains_a_scheme(each)]
+        if on_the_web or schemed:
+            decisions = [each for each in decisions if not (schemed and _gains_a_scheme(each))]
+            decisions += self._ask_the_web(on_the_web, [each for each in schemed if isinstance(each, Change)], watch)
+        decisions = sorted(map(self._last_resort, decisions), key=_place)
+        revisions, refused = self._documents.revise(each for each in decisions if isinstance(each, Change))
+        leftovers = [each for each in [*decisions, *refused] if isinstance(each, Leftover)]
+        problems = (*report.problems, *self._problems, *self._documents.problems)
+        return Plan(revisions, sorted(leftovers, key=_place), report.notes, tuple(dict.fromkeys(problems)))
+
+    def _cases(self, report: Report) -> Iterator[Case]:
+        for link in report.links:
+            is_bad = link.fails or link.verdict in (Verdict.BROKEN, Verdict.UNREACHABLE)
+            is_moved = (
+                self._settings.redirects and link.verdict is Verdict.OK and permanent_end(link.url, link.redirects)
+            )
+            for occurrence in link.occurrences if is_bad or is_moved else ():
+                case = Case(link, occurrence, self._documents.path_of(occurrence.source))
+                if is_bad or (case.path and "//" in occurrence.written and not self._documents.holds_credentials(case)):
+                    yield case
+
+    def _without_the_web(self, case: Case) -> Decision | None:
+        if case.link.verdict is Verdict.OK:
+            return None
+        if case.path is None:
+            return Leftover(case, Obstacle.NOT_EDITABLE, "files of this kind are not edited")
+        if is_broken_locally(case.link):
+            return self._local(case, case.path)
+        if obstacle := why_not_touched(case.link, self._settings):
+            return Leftover(case, *obstacle)
+        if self._documents.holds_credentials(case):
+            return Leftover(case, Obstacle.NOT_TOUCHED, "it holds credentials, so it is not sent to an archive")
+        return None
+
+    def _local(self, case: Case, path: str) -> Decision:
+        guess = self._targets.guess(path, case.occurrence, case.link.url, case.link.reason)
+        is_elsewhere = os.path.dirname(os.path.realpath(path)) != os.path.realpath(os.path.dirname(path))
+        if guess.candidates and is_elsewhere:
+            why = "its file is a symbolic link, so it is read from two folders"
+            return Leftover(case, Obstacle.NOT_EDITABLE, why, guess.candidates)
+        if guess.reason:
+            return Change(case, Action.LOCAL, guess.candidates[0], guess.reason)
+        if guess.candidates:
+            return Leftover(case, Obstacle.AMBIGUOUS, "no candidate is evident", guess.candidates)
+        return Leftover(case, Obstacle.NO_REMEDY, "nothing like it was found")
+
+    def _ask_the_web(
+        self, cases: list[Case], schemed: list[Change], watch: Callable[[int, int], None]
+    ) -> list[Decision]:
+        from mendlink.net.gateway import Gateway
+        from mendlink.repair.answers import KeptAnswers
+        from mendlink.repair.web import WebMender
+        from mendlink.run import loop
+
+        answers = KeptAnswers(self._settings)
+
+        async def ask() -> list[Decision]:
+            async with Gateway(self._settings) as gateway:
+                mender = WebMender(gateway, self._settings, answers, self._documents.date_of)
+                return await mender.decide(cases, watch) + await mender.review(schemed)
+
+        try:
+            return loop.run(ask())
+        finally:
+            answers.close()
+            self._problems += answers.problems
+
+    def _last_resort(self, decision: Decision) -> Decision:
+        case = decision.case
+        is_hopeless = isinstance(decision, Leftover) and decision.obstacle is Obstacle.NO_REMEDY
+        is_dispensable = case.occurrence.kind is Kind.LINK and case.link.reason is not Reason.MISSING_ANCHOR
+        if self._settings.unlink and is_hopeless and is_dispensable:
+            return Change(case, Action.UNLINKED, None, decision.reason)
+        return decision
+
+
+def carry_out(plan: Plan) -> Plan:
+    """Writes the files. One that cannot be written is reported, and the others are written all the same."""
+    written, leftovers, problems = [], plan.leftovers.copy(), list(plan.problems)
+    for revision in plan.revisions:
+        try:
+            replace_file(revision.path, revision.old, revision.new.data)
+        except OSError as error:
+            problems.append(Problem(revision.name, f"not written: {error.strerror}", fatal=True, incomplete=False))
+            why = "its file could not be written"
+            leftovers += [Leftover(change.case, Obstacle.NOT_EDITABLE, why) for change in revision.changes]
+        else:
+            written.append(revision)
+    return replace(plan, revisions=written, leftovers=leftovers, problems=tuple(problems), written=True)
+
+
+def _gains_a_scheme(decision: Decision) -> bool:
+    if not isinstance(decision, Change) or decision.case.occurrence.written.lower().startswith(("http:", "https:")):
+        return False
+    return (decision.destination or "").lower().startswith(("http://", "https://"))
+
+
+def _place(decision: Decision) -> tuple[str, int, int]:
+    at = decision.case.occurrence
+    return at.source, at.line, at.column

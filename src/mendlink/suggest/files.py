@@ -1,0 +1,161 @@
+"""Which file a missing path was meant to be. Paths are absolute, with `/`."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from mendlink.suggest.names import Guess, evident, in_other_edition, is_slip_for, letters, listed, meaning, overlap
+
+MAX_NAMESAKES = 50
+
+PAGE_ENDING = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$")
+_FILE_ENDING = re.compile(r"(?i)\.[a-z][a-z0-9]{0,4}$|\.7z$")
+_DATE = re.compile(r"^(?:19|20)\d\d-\d\d?-\d\d?-(?=.)")
+_OF_THE_FOLDER = ("index", "_index", "readme", "default")
+# Projects have many files of such a name, each about its own folder.
+_COMMON = meaning(
+    "install installation config configuration setup usage overview intro introduction api faq example guide getting "
+    "started tutorial reference changelog change license contributing about contact summary note test main style app "
+    "logo icon favicon image img picture photo screenshot screen shot figure fig thumb thumbnail banner cover header "
+    "diagram chart untitled feed rss atom doc docs page part post blog archive search tag category download"
+)
+
+
+class Known(NamedTuple):
+    """`path` is one by which `file` is known: its own, or that of the page made from it."""
+
+    path: str
+    file: str
+    title: str = ""
+
+
+class _Name(NamedTuple):
+    """A path, read as a person would. `ending` is empty for any page."""
+
+    folders: tuple[str, ...]
+    name: str
+    ending: str
+
+
+def _read(path: str) -> _Name:
+    *folders, last = path.rstrip("/").split("/")
+    name, ending = PAGE_ENDING.sub("", last), ""
+    if name == last and (found := _FILE_ENDING.search(last)):
+        name, ending = last[: found.start()], found[0].lower()
+    if not ending and name.lower() in _OF_THE_FOLDER and folders:
+        name = PAGE_ENDING.sub("", folders.pop())
+    return _Name(tuple(folder.lower() for folder in folders), name if ending else _DATE.sub("", name), ending)
+
+
+class FileIndex:
+    def __init__(self, known: Iterable[Known]) -> None:
+        self._known = [(each, _read(each.path)) for each in known]
+        self._by_letters: defaultdict[str, list[tuple[Known, _Name]]] = defaultdict(list)
+        for each, name in self._known:
+            self._by_letters[letters(name.name)].append((each, name))
+        self._by_letters.pop("", None)
+        self._similar: dict[str, list[tuple[Known, _Name]]] = {}
+
+    def guess(self, missing: str, text: str, usable: Callable[[str], bool], has_anchor: Callable[[str], bool]) -> Guess:
+        """The candidates are files. `usable` says that a link can lead to one, `has_anchor` that it has the link's."""
+        wanted = _read(missing)
+        namesakes = self._by_letters.get(letters(wanted.name), [])
+        if len(namesakes) > MAX_NAMESAKES:
+            return Guess()
+        same = [(known, name) for known, name in namesakes if name.ending == wanted.ending and usable(known.file)]
+        if same:
+            return _among_namesakes(missing, wanted, text, same, has_anchor)
+        similar = [(known, name) for known, name in self._similar_to(wanted) if usable(known.file)]
+        found = _among_similar(missing, wanted, text, similar)
+        others = [known.file for known, name in namesakes if name.ending and wanted.ending and usable(known.file)]
+        return listed([*others, *found.candidates]) if others else found
+
+    def _similar_to(self, wanted: _Name) -> list[tuple[Known, _Name]]:
+        key = "/".join([*wanted.folders, wanted.name + wanted.ending])
+        if key not in self._similar:
+            said = meaning(wanted.name)
+            shared = Counter(n for word in said for n in self._by_word.get(word, ()))
+            alike = (self._known[n] for n, count in shared.most_common(MAX_NAMESAKES) if 2 * count >= len(said))
+            found = [pair for pair in alike if overlap(said, meaning(pair[1].name)) >= 0.5]
+            found.sort(key=lambda pair: -overlap(said, meaning(pair[1].name)))
+            beside = self._by_place.get((wanted.folders, wanted.name[:1].lower()), ())
+            slips = [pair for pair in beside if is_slip_for(wanted.name, pair[1].name)]
+            self._similar[key] = [pair for pair in slips + found if pair[1].ending == wanted.ending]
+        return self._similar[key]
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
+        for number, (_, name) in enumerate(self._known):
+            for word in meaning(name.name):
+                index.setdefault(word, []).append(number)
+        return index
+
+    @cached_property
+    def _by_place(self) -> dict[tuple[tuple[str, ...], str], list[tuple[Known, _Name]]]:
+        index: dict[tuple[tuple[str, ...], str], list[tuple[Known, _Name]]] = {}
+        for pair in self._known:
+            index.setdefault((pair[1].folders, pair[1].name[:1].lower()), []).append(pair)
+        return index
+
+
+def _among_namesakes(
+    missing: str, wanted: _Name, text: str, same: list[tuple[Known, _Name]], has_anchor: Callable[[str], bool]
+) -> Guess:
+    ours = [(known, name) for known, name in same if not in_other_edition(missing, known.path)]
+    files = {known.file for known, _ in ours}
+    signs = {
+        "has the anchor": {file for file in files if has_anchor(file)},
+        "has the link's text as its title": {known.file for known, _ in ours if _is_titled(known, wanted, text)},
+        "is in the folder that the link names": {known.file for known, name in ours if _in_same_folder(wanted, name)},
+    }
+    singled_out = {next(iter(found)): sign for sign, found in signs.items() if len(found) == 1}
+    if len(singled_out) == 1:
+        ((file, sign),) = singled_out.items()
+        if all(file in found for found in signs.values() if found) and not _in_other_year(wanted, ours):
+            return evident(file, f"it has that name and {sign}")
+    if len(files) == 1 and not _in_other_year(wanted, ours):
+        is_nested = any(_are_nested(wanted.folders, name.folders) for _, name in ours)
+        is_telling = any(word.isalpha() and len(word) > 2 for word in meaning(wanted.name) - _COMMON)
+        if is_telling or (is_nested and not wanted.name.isdigit()) or not wanted.name.isascii():
+            return evident(files.pop(), "nothing else has that name")
+    return listed([*singled_out, *(known.file for known, _ in ours + same)])
+
+
+def _among_similar(missing: str, wanted: _Name, text: str, similar: list[tuple[Known, _Name]]) -> Guess:
+    said = meaning(wanted.name)
+    sure: dict[str, str] = {}
+    for known, name in similar:
+        has = meaning(name.name)
+        if in_other_edition(missing, known.path) or any(word.isdigit() for word in said ^ has):
+            continue
+        if name.folders == wanted.folders and is_slip_for(wanted.name, name.name):
+            sure[known.file] = "its name is one letter off"
+        elif not wanted.ending and len(meaning(text)) >= 2 and letters(text) == letters(known.title):
+            sure[known.file] = "its name is similar, and its title is the link's text"
+        elif not wanted.ending and len(said) >= 4 and said == has:
+            sure[known.file] = "its name has the same words"
+    return evident(*sure.popitem()) if len(sure) == 1 else listed([*sure, *(known.file for known, _ in similar)])
+
+
+def _is_titled(known: Known, wanted: _Name, text: str) -> bool:
+    """A title that only repeats the name tells namesakes nothing."""
+    return bool(text) and letters(text) == letters(known.title) != letters(wanted.name)
+
+
+def _in_same_folder(wanted: _Name, name: _Name) -> bool:
+    last = wanted.folders[-1:]
+    return wanted.folders == name.folders or (last == name.folders[-1:] and not "".join(last).isdigit())
+
+
+def _are_nested(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    return set(one) <= set(other) or set(other) <= set(one)
+
+
+def _in_other_year(wanted: _Name, found: list[tuple[Known, _Name]]) -> bool:
+    """A post keeps its slug under any date, but each month's uploads have their own `chart.png`."""
+    ours = {folder for folder in wanted.folders if folder[:4].isdigit() or folder.isdigit()}
+    theirs = {folder for _, name in found for folder in name.folders if folder[:4].isdigit() or folder.isdigit()}
+    return bool(wanted.ending and ours - theirs and theirs - ours and len(meaning(wanted.name) - _COMMON) < 3)

@@ -1,0 +1,96 @@
+"""Which anchor of a page a missing one was meant to be."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from mendlink.suggest.names import Guess, evident, is_slip_for, letters, listed, meaning, overlap
+
+# Such ids are counted out by a generator, so a neighbour's is another thing altogether.
+_COUNTED = re.compile(r"(?i)[a-z_:.-]{0,20}\d+(?:[-_.:]\d+)*")
+_SECTION_NUMBER = re.compile(r"^(?:\d{1,2}[-_.]*)+(?=[-_.][^\W\d])")
+_CONTRARY = meaning("not no non without never dont except un legacy old deprecated advanced")
+# Many pages have a section of this name, so that it is on one other page says nothing.
+_ON_ANY_PAGE = meaning(
+    "usage example overview introduction intro summary option parameter argument install configuration config setup "
+    "note faq license description conclusion reference resource requirement prerequisite feature api also see next "
+    "step content table comment footnote return syntax getting started troubleshooting background update more"
+)
+
+
+class Anchors:
+    """Those of one page. `headings` are the texts of its headings."""
+
+    def __init__(self, anchors: Iterable[str], headings: Iterable[str]) -> None:
+        self._by_letters: defaultdict[str, list[str]] = defaultdict(list)
+        # A heading with a space at its edge has two slugs, of which the shorter works everywhere.
+        for anchor in sorted(anchors, key=lambda anchor: (len(anchor), anchor)):
+            twins = self._by_letters[letters(anchor)]
+            if not any(anchor.strip("-") == twin for twin in twins):
+                twins.append(anchor)
+        self._by_letters.pop("", None)
+        self._headings = set(map(letters, headings))
+        self._meanings = {anchor: meaning(anchor) for twins in self._by_letters.values() for anchor in twins}
+        self._unnumbered: defaultdict[str, list[str]] = defaultdict(list)
+        for anchor in self._meanings:
+            self._unnumbered[letters(_SECTION_NUMBER.sub("", anchor))].append(anchor)
+
+    def spelled_like(self, name: str) -> list[str]:
+        return self._by_letters.get(letters(name), [])
+
+    def respelled(self, missing: str) -> Guess:
+        """The same words, spelled another way."""
+        same = self.spelled_like(missing)
+        in_other_case = [anchor for anchor in same if anchor.casefold() == missing.casefold()]
+        if len(in_other_case) == 1:
+            return evident(in_other_case[0], "the anchor differs only in letter case")
+        if len(same) == 1:
+            return evident(same[0], "the anchor has the same letters")
+        if same or is_counted(missing):
+            return listed(same)
+        if found := self._unnumbered.get(letters(_SECTION_NUMBER.sub("", missing))):
+            return evident(found[0], "only the section's number changed") if len(found) == 1 else listed(found)
+        found = [anchor for anchor in self._meanings if is_slip_for(missing, anchor)]
+        return evident(found[0], "the anchor is one letter off") if len(found) == 1 else listed(found)
+
+    def reworded(self, missing: str, text: str) -> Guess:
+        """A heading that says much the same, or what the link's text says."""
+        wanted = meaning(missing)
+        named = [anchor for anchor in self.spelled_like(text) if letters(anchor) in self._headings]
+        scores = {anchor: overlap(wanted, has) for anchor, has in self._meanings.items() if not wanted.isdisjoint(has)}
+        if is_counted(missing):
+            scores = {anchor: score for anchor, score in scores.items() if not is_counted(anchor)}
+        ranked = sorted(scores, key=lambda anchor: -scores[anchor])
+        rivals = [anchor for anchor in ranked if scores[anchor] >= 0.5]
+        is_repeated = any(self.spelled_like(f"{anchor}-1") for anchor in named + rivals[:1])
+        if is_repeated:
+            return listed(named + rivals)
+        if len(named) == 1 and set(rivals) <= set(named) and not self._is_broader(named[0], wanted):
+            return evident(named[0], "the link's text is that heading")
+        if len(rivals) == 1 and not named and self._says_the_same(missing, rivals[0]):
+            return evident(rivals[0], "the heading was reworded")
+        return listed(named + [anchor for anchor in ranked if scores[anchor] > 0.3])
+
+    def _is_broader(self, anchor: str, wanted: frozenset[str]) -> bool:
+        """`[usage](#advanced-usage)` did not mean `#usage`."""
+        return self._meanings[anchor] < wanted
+
+    def _says_the_same(self, missing: str, anchor: str) -> bool:
+        wanted, has = meaning(missing), self._meanings[anchor]
+        # An id that is no heading's slug, or holds `_` or `.`, names a thing in code, where a word more is another.
+        if letters(anchor) not in self._headings or re.search(r"[_.]", missing + anchor):
+            return False
+        changed = wanted ^ has
+        if not changed:
+            return True
+        is_harmless = changed.isdisjoint(_CONTRARY) and all(word.isalpha() for word in changed)
+        return is_harmless and len(changed) == 1 and len(wanted & has) >= 2
+
+
+def is_counted(anchor: str) -> bool:
+    return _COUNTED.fullmatch(anchor) is not None
+
+
+def is_distinctive(anchor: str) -> bool:
+    """Whether a section of this name on another page is likely to be the same section."""
+    return not is_counted(anchor) and any(word.isalpha() and len(word) > 1 for word in meaning(anchor) - _ON_ANY_PAGE)

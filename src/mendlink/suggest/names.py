@@ -1,0 +1,70 @@
+"""What is shared by the search for a missing file and that for a missing heading."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mendlink.suggest.words import FILLERS, stems, words
+
+MAX_CANDIDATES = 5
+MAX_NAME_LENGTH = 300
+
+_LANGUAGES = (
+    "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nb nl no pl pt ro ru sk sl sr sv ta th "
+    "tr uk vi zh"
+)
+_EDITION = re.compile(
+    rf"(?i)(?:{'|'.join(_LANGUAGES.split())})(?:[-_]\w{{2,4}})?|_(?:{'|'.join(_LANGUAGES.split())})(?:-\w+)?"
+    r"|(?:version-|v)\d[\w.]*|\d{1,3}(?:\.(?:\d+|x))+|i18n|translations?|versioned_docs|next|latest|stable"
+)
+_SHORTEST_MISSPELLED = 7
+
+
+class Guess(NamedTuple):
+    """Candidates, best first. With a `reason`, the first is evidently the one that was meant."""
+
+    candidates: tuple[str, ...] = ()
+    reason: str = ""
+
+
+def evident(candidate: str, reason: str) -> Guess:
+    return Guess((candidate,), reason)
+
+
+def listed(candidates: Iterable[str]) -> Guess:
+    return Guess(tuple(dict.fromkeys(candidates))[:MAX_CANDIDATES])
+
+
+def letters(name: str) -> str:
+    """A name without its case, accents or separators; but 1.10 is not 11.0."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(name[:MAX_NAME_LENGTH])))
+
+
+def meaning(name: str) -> frozenset[str]:
+    return stems(name[:MAX_NAME_LENGTH]) - FILLERS
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / len(one | other) if one and other else 0.0
+
+
+def is_slip_for(written: str, meant: str) -> bool:
+    """Whether one long word has a letter too many or too few, or two swapped. Another letter makes another word."""
+    if abs(len(written) - len(meant)) > 1:
+        return False
+    ours, theirs = words(written), words(meant)
+    differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    if len(ours) != len(theirs) or len(differing) != 1:
+        return False
+    short, long = sorted(differing[0], key=len)
+    if len(long) < _SHORTEST_MISSPELLED or not long.isalpha() or short[0] != long[0]:
+        return False
+    if len(short) < len(long):
+        return any(long[:n] + long[n + 1 :] == short for n in range(len(long)))
+    return any(long[:n] + long[n + 1] + long[n] + long[n + 2 :] == short for n in range(len(long) - 1))
+
+
+def in_other_edition(one: str, other: str) -> bool:
+    """Whether two paths are in different languages or versions, whose pages have the same names by design."""
+    first, second = ({*path.split("/")[:-1], *path.rpartition("/")[2].split(".")[1:-1]} for path in (one, other))
+    return any(_EDITION.fullmatch(name) for name in first ^ second)
