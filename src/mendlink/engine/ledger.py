@@ -17,7 +17,8 @@ _FIRST_STANDING = {
     Verdict.BROKEN: Standing.FAILING,
     Verdict.UNREACHABLE: Standing.FAILING,
 }
-_GRACE = "It worked within the last week, so it only warns until it is confirmed dead."
+LOCAL_EXAMPLE = Finding(Reason.LOCAL_EXAMPLE, "Nothing listens here, but in prose that is an example.")
+GRACE = "It worked within the last week, so it only warns until it is confirmed dead."
 
 
 class Ledger:
@@ -62,8 +63,8 @@ class Ledger:
             url, occurrences = target.url, known.pop(target)
             finding = self.screen.finding_of(target) or self.findings.get(url, _NOT_REACHED)
             if finding.reason.verdict is not Verdict.OK:
-                if finding.reason is Reason.REFUSED and _is_local_example(url, occurrences):
-                    finding = Finding(Reason.LOCAL_EXAMPLE, "Nothing listens here, but in prose that is an example.")
+                if finding.reason is Reason.REFUSED and is_local_example(url, occurrences):
+                    finding = LOCAL_EXAMPLE
                 if finding.reason.verdict is not Verdict.SKIPPED:
                     finding, occurrences = self._screen_as_written(finding, occurrences)
             history = histories.get(url) if target.finding is None else None
@@ -82,7 +83,7 @@ class Ledger:
                 history.standing if history else _FIRST_STANDING.get(verdict, Standing.UNKNOWN),
                 tuple(occurrences),
                 verdict in failing and not excused,
-                _GRACE if excused else "",
+                GRACE if excused else "",
             )
 
     def _screen_as_written(self, finding: Finding, occurrences: list[Occurrence]) -> tuple[Finding, list[Occurrence]]:
@@ -91,7 +92,7 @@ class Ledger:
         return (finding, kept) if kept else (self.screen.excluded(occurrences[0].written) or finding, occurrences)
 
 
-def _is_local_example(url: str, occurrences: list[Occurrence]) -> bool:
+def is_local_example(url: str, occurrences: list[Occurrence]) -> bool:
     """In a list made for checking, or on a site that is itself served from this machine, such a link is meant."""
     return _LOCALHOST.match(url) is not None and all(
         occurrence.kind is not Kind.ENTRY and not _LOCALHOST.match(occurrence.source) for occurrence in occurrences

@@ -75,6 +75,7 @@ class Manners:
         lane = self._gateway.lane(origin + "/")
         if delay > lane.interval and self._gateway.overrides(origin + "/").interval is None:
             self._gateway.pacer.set_interval(lane, delay)
+            self._gateway.on_delay(lane.host, delay)
 
     def _try_home(self, origin: str, host: Host, finding: Finding, trusted: bool) -> Steps[None]:
         reply: Reply = yield Request(origin + "/", "GET", trusted, limit=0)

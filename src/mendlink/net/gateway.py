@@ -1,7 +1,7 @@
 """The only way out: every request is paced and guarded here."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Container, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Container, Coroutine, Mapping, Sequence
 from functools import partial
 from typing import Any, Self
 
@@ -26,6 +26,7 @@ Reserve = Callable[[str, float], Awaitable[float]]
 INTERVAL, SERVICE_INTERVAL = 0.2, 2.0
 
 _NO_OVERRIDES = HostSettings()
+_KEPT_IN = Reply(failure=Finding(Reason.OFFLINE, "Other hosts are not asked while outbound checking is off."))
 _SLOWEST, _SLOWDOWN_FROM = 4.0, 0.25
 
 
@@ -33,7 +34,9 @@ class Gateway:
     """Use it with `async with`, on one event loop.
 
     `strict` is for the service: no request may reach a private address outside `allow_networks`, and proxy variables
-    are ignored. `resolve` holds `host:port:address` entries that stand in for the resolver.
+    are ignored. `resolve` holds `host:port:address` entries that stand in for the resolver. `on_hold` and `on_delay`
+    hear of a host's Retry-After and Crawl-delay, to pass them on to other processes. With `only`, a URL that it does
+    not pass is never asked for, however the request came about.
     """
 
     def __init__(
@@ -44,9 +47,12 @@ class Gateway:
         reserve: Reserve | None = None,
         clock: Clock | None = None,
         resolve: Sequence[str] = (),
+        on_hold: Callable[[str, float], None] = lambda *_: None,
+        on_delay: Callable[[str, float], None] = lambda *_: None,
+        only: Callable[[str], bool] | None = None,
     ) -> None:
         self.settings, self.clock = settings, clock or Clock()
-        self._reserve = reserve
+        self._reserve, self._on_hold, self.on_delay, self._only = reserve, on_hold, on_delay, only
         self._usual_interval = SERVICE_INTERVAL if strict else INTERVAL
         self._guard = Guard(settings.allow_networks, private=settings.private and not strict)
         slots, connections = _affordable(settings.concurrency)
@@ -83,6 +89,9 @@ class Gateway:
 
     def send(self, request: Request, done: Done, lane: Lane | None = None) -> None:
         """`done` is always called later, never from within this call."""
+        if self._only and not self._only(request.url):
+            asyncio.get_running_loop().call_soon(done, _KEPT_IN)
+            return
         lane = lane or self.lane(request.url)
         self.pacer.queue(lane, partial(self._take_turn, lane, request, done))
 
@@ -105,12 +114,7 @@ class Gateway:
         return next(interval for interval in chosen if interval is not None)
 
     def overrides(self, url: str) -> HostSettings:
-        """The `hosts` entry for `host:port`, else for `host`, else for the nearest `*.domain`."""
-        if not self._overrides:
-            return _NO_OVERRIDES
-        labels = host_of(url).split(".")
-        names = [authority_of(url), host_of(url), *("*." + ".".join(labels[n:]) for n in range(1, len(labels)))]
-        return next((self._overrides[name] for name in names if name in self._overrides), _NO_OVERRIDES)
+        return override_for(self._overrides, url)
 
     def accepted(self, url: str) -> Container[int]:
         return self.overrides(url).accept
@@ -146,6 +150,9 @@ class Gateway:
     async def _prepare(self, lane: Lane, request: Request, land: Done) -> None:
         try:
             while self._reserve and (wait := await self._reserve(lane.host, lane.gap)) > 0:
+                if wait > self.settings.max_wait:
+                    self._close(lane, wait)
+                    return land(_asked_to_stay_away(lane.host, wait))
                 await self._sleep(wait)
         except Exception as error:  # Whatever the shared store throws, the request must end.
             return land(Reply(failure=failures.our_fault(f"its turn could not be reserved ({type(error).__name__})")))
@@ -189,9 +196,10 @@ class Gateway:
     def _heed(self, lane: Lane, reply: Reply) -> Reply:
         """Backs off from the whole host as it asks."""
         wait = requested_wait(reply, self.clock.now())
+        if wait:
+            self._on_hold(lane.host, wait)
         if wait is not None and wait > self.settings.max_wait:
-            lane.closed_until = self.clock.monotonic() + wait
-            self.pacer.release(lane)
+            self._close(lane, wait)
             return structs.replace(reply, failure=_asked_to_stay_away(lane.host, wait).failure)
         if reply.status == 429:
             lane.slowdown = min(max(lane.gap * 1.5, _SLOWDOWN_FROM), _SLOWEST)
@@ -199,6 +207,10 @@ class Gateway:
         if wait:
             self.pacer.hold(lane, wait)
         return reply
+
+    def _close(self, lane: Lane, seconds: float) -> None:
+        lane.closed_until = self.clock.monotonic() + seconds
+        self.pacer.release(lane)
 
     async def _sleep(self, seconds: float) -> None:
         woken = asyncio.Event()
@@ -209,6 +221,15 @@ class Gateway:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+
+
+def override_for(hosts: Mapping[str, HostSettings], url: str) -> HostSettings:
+    """The entry for `host:port`, else for `host`, else for the nearest `*.domain`. Names are in lower case."""
+    if not hosts:
+        return _NO_OVERRIDES
+    labels = host_of(url).split(".")
+    names = [authority_of(url), host_of(url), *("*." + ".".join(labels[n:]) for n in range(1, len(labels)))]
+    return next((hosts[name] for name in names if name in hosts), _NO_OVERRIDES)
 
 
 def _asked_to_stay_away(host: str, seconds: float) -> Reply:
