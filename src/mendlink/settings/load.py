@@ -15,7 +15,7 @@ S = TypeVar("S", bound=msgspec.Struct)
 MAX_FILE_BYTES = 1 << 20
 PREFIX = "MENDLINK_"
 # One file serves every command, so a key is unknown only if none of these groups has it.
-_GROUPS = {"check": "CheckSettings", "fix": "FixSettings", "suggest": "SuggestSettings"}
+_GROUPS = {"check": "CheckSettings", "fix": "FixSettings", "service": "ServiceSettings", "suggest": "SuggestSettings"}
 _PATH_KEYS = ("root_dir", "cache_dir", "baseline", "model_dir")
 
 
@@ -44,6 +44,12 @@ def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: s
         return kind(**values)
     except ValueError as error:
         raise MendlinkError(str(error)) from None
+
+
+def convert(kind: type[msgspec.Struct], written: Mapping[str, object]) -> dict[str, object]:
+    """Values for fields of `kind`, from the ways in which flags and variables spell them."""
+    types = _field_types(kind)
+    return {key: _convert(value, types[key], key, split=True) for key, value in written.items()}
 
 
 def known_keys() -> set[str]:

@@ -60,15 +60,19 @@ def lease_hosts(db: sa.Connection, hosts: Collection[str], holder: str) -> set[s
     return set(db.scalars(statement.returning(_lease.host), [{"host": host, **taken} for host in sorted(hosts)]))
 
 
-def renew_leases(db: sa.Connection, holder: str) -> None:
-    free = sa.select(_lease.host).where(_lease.holder == holder).with_for_update(skip_locked=True)
+def renew_leases(db: sa.Connection, hosts: Collection[str], holder: str) -> None:
+    free = (
+        sa.select(_lease.host).where(_lease.host.in_(hosts), _lease.holder == holder).with_for_update(skip_locked=True)
+    )
     db.execute(
         sa.update(t.host_lease).where(_lease.host.in_(free)).values(leased_until=shared_time(db) + LEASE_SECONDS)
     )
 
 
-def end_leases(db: sa.Connection, hosts: Collection[str], holder: str) -> None:
-    db.execute(sa.delete(t.host_lease).where(_lease.host.in_(hosts), _lease.holder == holder))
+def end_leases(db: sa.Connection, hosts: Collection[str] | None, holder: str) -> None:
+    """With None, all of the holder's."""
+    held = sa.delete(t.host_lease).where(_lease.holder == holder)
+    db.execute(held if hosts is None else held.where(_lease.host.in_(hosts)))
 
 
 _DUE_LINKS = (
@@ -115,9 +119,9 @@ def backlog(db: sa.Connection, site: Site, now: float, limit: int = 5) -> list[B
     return sorted(map(Backlog._make, db.execute(query.group_by(_link.host))), key=lambda row: -row.links)[:limit]
 
 
-def hosts_after(db: sa.Connection, site: Site, host: str, limit: int = 1000) -> list[str]:
-    """The site's next hosts by name, for going through them in short transactions."""
-    query = sa.select(_host.host).where(_host.site_id == site.id, _host.host > host)
+def hosts_after(db: sa.Connection, site: Site, host: str, due_by: float, limit: int = 500) -> list[str]:
+    """The site's next hosts by name that will have something due, for going through them in short transactions."""
+    query = sa.select(_host.host).where(_host.site_id == site.id, _host.host > host, _host.due_at <= due_by)
     return list(db.scalars(query.order_by(_host.host).limit(limit)))
 
 

@@ -8,6 +8,7 @@ from msgspec import structs
 
 from mendlink.store import tables as t
 from mendlink.store.database import batches, insert_into
+from mendlink.store.proposals import delete_proposals
 from mendlink.store.records import Check, Site, SiteLink, State
 from mendlink.store.rollups import Edit, roll_up
 from mendlink.store.sites import raise_revision, update_site
@@ -62,6 +63,7 @@ def save_links(db: sa.Connection, site: Site, edits: Iterable[Edit], now: float)
     _update(db, ((before, after) for before, after in changed if before))
     if checks := [structs.asdict(check) for check in _checks(changed, ids)]:
         db.execute(insert_into(db, t.link_check).on_conflict_do_nothing(), checks)
+    delete_proposals(db, [after.id for before, after in changed if before and before.proposed and not after.proposed])
     roll_up(db, site.id, changed)
     dead = [after for before, after in changed if State.DEAD in (after.state, before and before.state)]
     if dead:

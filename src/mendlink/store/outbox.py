@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from msgspec import structs
 
 from mendlink.store import tables as t
+from mendlink.store.database import shared_time
 from mendlink.store.records import Channel, Letter, Site
 
 _channel, _letter = t.channel.c, t.outbox.c
@@ -20,7 +21,7 @@ def list_channels(db: sa.Connection, site: Site) -> list[Channel]:
 def insert_channel(db: sa.Connection, channel: Channel) -> Channel:
     values = structs.asdict(channel)
     del values["id"]
-    return Channel(*db.execute(sa.insert(t.channel).values(values).returning(t.channel)).one())
+    return Channel(*db.execute(sa.insert(t.channel).values(values).returning(*_channel)).one())
 
 
 def update_channel(db: sa.Connection, channel: Channel, **values: Any) -> None:
@@ -43,17 +44,19 @@ def waiting_letters(db: sa.Connection, due_by: float, site_id: int | None = None
     return list(db.scalars(query.order_by(_letter.created_at).limit(1000)))
 
 
-def take_letter(db: sa.Connection, name: str, due_by: float, until: float) -> tuple[Letter, Channel] | None:
-    """Nobody else gets it before `until`, when it is due again unless it has been settled."""
-    take = sa.update(t.outbox).where(_letter.name == name, _letter.due_at <= due_by)
-    row = db.execute(take.values(due_at=until, attempts=_letter.attempts + 1).returning(t.outbox)).first()
+def take_letter(db: sa.Connection, name: str, due_by: float, seconds: float) -> tuple[Letter, Channel] | None:
+    """Nobody else gets it for so many seconds, after which it is due again unless it has been settled."""
+    now = shared_time(db)
+    take = sa.update(t.outbox).where(_letter.name == name, _letter.due_at <= due_by, _letter.leased_until <= now)
+    row = db.execute(take.values(leased_until=now + seconds).returning(*_letter)).first()
     if row is None:
         return None
     return Letter(*row), Channel(*db.execute(sa.select(t.channel).where(_channel.id == row.channel_id)).one())
 
 
-def retry_letter(db: sa.Connection, letter: Letter, due_at: float | None) -> None:
-    db.execute(sa.update(t.outbox).where(_letter.name == letter.name).values(due_at=due_at))
+def retry_letter(db: sa.Connection, letter: Letter, due_at: float) -> None:
+    values = {"due_at": due_at, "attempts": letter.attempts + 1, "leased_until": 0}
+    db.execute(sa.update(t.outbox).where(_letter.name == letter.name).values(values))
 
 
 def delete_letter(db: sa.Connection, letter: Letter) -> None:

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from mendlink.model import Kind
 from mendlink.store import tables as t
-from mendlink.store.database import upsert
+from mendlink.store.database import batches, upsert
 from mendlink.store.records import Proposal, SiteLink, day_of
 
 _link, _place = t.site_link.c, t.occurrence.c
@@ -32,4 +32,5 @@ def save_proposals(db: sa.Connection, proposals: Sequence[Proposal]) -> None:
 
 
 def delete_proposals(db: sa.Connection, link_ids: Sequence[int]) -> None:
-    db.execute(sa.delete(t.proposal).where(t.proposal.c.link_id.in_(link_ids)))
+    for batch in batches(link_ids):
+        db.execute(sa.delete(t.proposal).where(t.proposal.c.link_id.in_(batch)))

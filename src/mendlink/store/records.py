@@ -69,7 +69,7 @@ class SiteLink(Struct, frozen=True, gc=False):
     key: bytes
     url: str
     host: str  # Empty unless it is a web link.
-    cited_at: float
+    cited_at: float  # Or, if it is uncited, when that began.
     secret_url: str | None = None
     local: bool = False  # Scans decide it, and no request does.
     example: bool = False  # It leads to localhost and is written in prose only.
@@ -253,11 +253,12 @@ class Channel(Struct, frozen=True):
 
 
 class Letter(Struct, frozen=True):
-    """A notification in the outbox. `name` stays the same through its retries; `due_at` is None once it is given up."""
+    """A notification in the outbox. `name` stays the same through its retries."""
 
     name: str
     channel_id: int
     body: bytes
     created_at: float
-    due_at: float | None
-    attempts: int
+    due_at: float
+    attempts: int = 0
+    leased_until: float = 0.0

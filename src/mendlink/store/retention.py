@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from mendlink.store import tables as t
 from mendlink.store.database import shared_time
 from mendlink.store.records import Site, State, day_of
+from mendlink.store.schema import archive_answer
 
 AT_ONCE = 5_000
 TREND_SECONDS = 3 * 365 * 86400
@@ -34,4 +35,5 @@ def forget_the_rest(db: sa.Connection, before: float, now: float) -> None:
     db.execute(sa.delete(t.host_turn).where(turn.next_at < idle, turn.held_until < idle))
     db.execute(sa.delete(t.host_lease).where(lease.leased_until < idle))
     db.execute(sa.delete(t.outbox).where(t.outbox.c.created_at < before))
+    db.execute(sa.delete(archive_answer).where(archive_answer.c.answered_at < before))
     db.execute(sa.delete(t.site_day).where(t.site_day.c.day < day_of(now - TREND_SECONDS)))

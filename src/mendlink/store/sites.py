@@ -56,12 +56,12 @@ def insert_site(db: sa.Connection, site: Site) -> Site | None:
     """None if the name is taken."""
     values = structs.asdict(site)
     del values["id"]
-    row = db.execute(insert_into(db, t.site).values(values).on_conflict_do_nothing().returning(t.site)).first()
+    row = db.execute(insert_into(db, t.site).values(values).on_conflict_do_nothing().returning(*t.site.c)).first()
     return Site(*row) if row else None
 
 
 def update_site(db: sa.Connection, site_id: int, **values: Any) -> Site:
-    return Site(*db.execute(sa.update(t.site).where(t.site.c.id == site_id).values(values).returning(t.site)).one())
+    return Site(*db.execute(sa.update(t.site).where(t.site.c.id == site_id).values(values).returning(*t.site.c)).one())
 
 
 def raise_revision(db: sa.Connection, site_id: int, column: str = "revision") -> Site:

@@ -279,6 +279,7 @@ outbox = Table(
     owner("channel_id", "channel", index=True),
     required("body", LargeBinary),
     required("created_at", Float),
-    Column("due_at", Float, index=True),
+    required("due_at", Float, index=True),
     required("attempts", Integer),
+    required("leased_until", Float),
 )

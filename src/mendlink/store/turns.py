@@ -1,5 +1,6 @@
 """Each host's next turn, reserved in the database so that pacing holds across all sites and processes."""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -31,11 +32,14 @@ class _Turn(Struct):
     held_until: float = 0.0
 
 
-def reserve(db: sa.Connection, asks: Sequence[tuple[str, float]], holder: str) -> list[Answer]:
-    """Takes hosts, each with the gap to leave after the request. Turns are given in the order they are asked for."""
-    turns = _lock(db, {host for host, _ in asks})
-    now, answers = shared_time(db), []
-    for host, gap in asks:
+def reserve(db: sa.Connection, asks: Sequence[tuple[str, float, str]]) -> tuple[list[Answer], float]:
+    """Takes hosts, each with the gap to leave after the request, and who asks. First come, first served.
+
+    Gives the answers, and the moment on this process's monotonic clock from which their waits count.
+    """
+    turns = _lock(db, {host for host, _, _ in asks})
+    now, moment, answers = shared_time(db), time.monotonic(), []
+    for host, gap, holder in asks:
         turn = turns[host]
         if turn.held_until > now:
             answers.append(Answer(turn.held_until - now, held=True))
@@ -44,14 +48,14 @@ def reserve(db: sa.Connection, asks: Sequence[tuple[str, float]], holder: str) -
         turn.next_at, turn.holder = start + max(gap, turn.delay), holder
         answers.append(Answer(start - now))
     _save(db, turns)
-    return answers
+    return answers, moment
 
 
-def restraints(db: sa.Connection, hosts: Sequence[str] | None = None) -> dict[str, float]:
-    """The hosts that have asked for a pause or a delay, each with the seconds left of its pause."""
+def restraints(db: sa.Connection, hosts: Sequence[str]) -> dict[str, float]:
+    """Those of these hosts that have asked for a pause or a delay, each with the seconds left of its pause."""
     now = shared_time(db)
     query = sa.select(_turn.host, _turn.held_until).where(sa.or_(_turn.held_until > now, _turn.delay > 0))
-    rows = db.execute(query if hosts is None else query.where(_turn.host.in_(hosts)))
+    rows = db.execute(query.where(_turn.host.in_(hosts)))
     return {host: max(0.0, until - now) for host, until in rows}
 
 

@@ -288,8 +288,9 @@ def upgrade() -> None:
         sa.Column("channel_id", _ID, nullable=False),
         sa.Column("body", sa.LargeBinary, nullable=False),
         sa.Column("created_at", sa.Float, nullable=False),
-        sa.Column("due_at", sa.Float),
+        sa.Column("due_at", sa.Float, nullable=False),
         sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("leased_until", sa.Float, nullable=False),
         sa.ForeignKeyConstraint(["channel_id"], ["channel.id"], name="fk_outbox_channel_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("name", name="pk_outbox"),
     )

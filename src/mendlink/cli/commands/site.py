@@ -1,0 +1,147 @@
+"""`mendlink site`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mendlink.cli import options
+from mendlink.cli import service as shared
+
+if TYPE_CHECKING:
+    from mendlink.store.records import ChannelKind, Site
+    from mendlink.watch.service import Service
+
+_site_options = options.together(
+    options.switch("--outbound/--no-outbound", "Check links to other sites. [default: on]"),
+    click.option("--email", metavar="ADDRESS", multiple=True, help="Send news and a weekly report here. Repeatable."),
+    click.option("--slack", metavar="URL", multiple=True, help="The same, to a Slack incoming webhook."),
+    click.option("--webhook", metavar="URL", multiple=True, help="The same, as signed JSON."),
+    click.option("--sweep-cron", metavar="CRON", help="When to sweep, or never. [default: 0 3 * * *]"),
+    options.reading,
+    click.option("--depth", metavar="N", help="Follow links this far from a URL."),
+    click.option("--max-pages", metavar="N", help="Read at most this many pages. [default: 100000]"),
+    click.option("--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send to the site itself only."),
+    click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the site itself only."),
+    click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the site itself only."),
+    click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any other setting of the site."),
+    shared.organisation,
+)
+
+
+@click.group("site", short_help="Add, list, change and remove watched sites.")
+def command() -> None:
+    """Add, list, change and remove the sites that are watched over time."""
+
+
+@command.command("add", short_help="Watch a site.")
+@click.argument("name")
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...", type=click.Path(allow_dash=True, readable=False))
+@_site_options
+def add(
+    name: str, sources: tuple[str, ...], org: str, outbound: bool | None, pairs: tuple[str, ...], **flags: Any
+) -> None:
+    """Watch a site. A SOURCE is a URL, a folder, a file or an export; give none if a CMS pushes the documents."""
+    from mendlink.cli.sites import changed, settings_in_force, split_flags
+    from mendlink.watch.sites import add_site
+
+    wanted = _take_channels(flags)
+    given, flags = split_flags(flags)
+    with shared.open_organisation(org, flags) as (service, owner):
+        settings = changed(settings_in_force(service.settings), given, pairs)
+        _check_channels(service, wanted)
+        site = add_site(service, owner, name, sources, outbound=outbound is not False, settings=settings, local=True)
+        click.echo(f"Added {name}. {_outbound(site)}")
+        _add_channels(service, site, wanted)
+    sweep = f"mendlink sweep {name}{'' if org == 'default' else f' --org {org}'}"
+    click.echo(f"`{sweep}` checks it now; `mendlink serve` or `mendlink worker` does so on schedule.")
+
+
+@command.command("edit", short_help="Change a site's sources, settings or notifications.")
+@click.argument("name")
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...", type=click.Path(allow_dash=True, readable=False))
+@click.option("--remove-channel", metavar="ADDRESS", multiple=True, help="Stop notifying this address or channel.")
+@_site_options
+def edit(
+    name: str,
+    sources: tuple[str, ...],
+    org: str,
+    outbound: bool | None,
+    pairs: tuple[str, ...],
+    remove_channel: tuple[str, ...],
+    **flags: Any,
+) -> None:
+    """Change what is given, and show the site. Any SOURCE replaces all of the site's sources."""
+    from mendlink.cli.sites import changed, describe_site, split_flags
+    from mendlink.watch import channels
+    from mendlink.watch.sites import edit_site
+
+    wanted = _take_channels(flags)
+    given, flags = split_flags(flags)
+    with shared.open_site(org, name, flags) as (service, site):
+        settings = changed(site.settings, given, pairs)
+        _check_channels(service, wanted)
+        unwanted = {channels.get_channel(service, site, address).name for address in remove_channel}
+        site = edit_site(service, site, sources=sources or None, outbound=outbound, settings=settings, local=True)
+        for channel in unwanted:
+            channels.remove_channel(service, site, channel)
+        _add_channels(service, site, wanted)
+        click.echo("\n".join(describe_site(service, site, in_full=True)))
+
+
+@command.command("list", short_help="Show the sites, their health and their backlog.")
+@click.argument("name", required=False)
+@shared.organisation
+def list_(name: str | None, org: str, **flags: Any) -> None:
+    """Show the organisation's sites; with a NAME, that one with its settings and its ignore list."""
+    from mendlink.cli.sites import describe_site
+    from mendlink.store.sites import list_sites
+    from mendlink.watch.sites import get_site
+
+    with shared.open_organisation(org, flags) as (service, owner):
+        with service.reading() as db:
+            sites = [get_site(service, owner, name)] if name else list_sites(db, owner)
+        shown = ["\n".join(describe_site(service, site, in_full=bool(name))) for site in sites]
+    click.echo("\n\n".join(shown) or "No site is watched yet; `mendlink site add NAME SOURCE` adds one.")
+
+
+@command.command("remove", short_help="Forget a site and its history.")
+@click.argument("name")
+@shared.organisation
+def remove(name: str, org: str, **flags: Any) -> None:
+    """Forget a site, with its history and all that people have decided about its links."""
+    from mendlink.watch.sites import remove_site
+
+    with shared.open_site(org, name, flags) as (service, site):
+        remove_site(service, site)
+    click.echo(f"Removed {name}.")
+
+
+def _outbound(site: "Site") -> str:
+    if site.outbound:
+        return "Outbound checking is on: sweeps will contact the sites it links to, and the archive about dead links."
+    return "Outbound checking is off: nothing but its own pages will be asked for."
+
+
+def _take_channels(flags: dict[str, Any]) -> list[tuple["ChannelKind", str]]:
+    from mendlink.store.records import ChannelKind
+
+    return [(kind, address) for kind in ChannelKind for address in flags.pop(kind.value)]
+
+
+def _check_channels(service: "Service", wanted: list[tuple["ChannelKind", str]]) -> None:
+    """Before anything is changed, so that a mistake leaves nothing half done."""
+    from mendlink.watch.channels import checked_address
+
+    for kind, address in wanted:
+        checked_address(service, kind, address)
+
+
+def _add_channels(service: "Service", site: "Site", wanted: list[tuple["ChannelKind", str]]) -> None:
+    from mendlink.watch.channels import add_channel
+
+    for kind, address in wanted:
+        channel = add_channel(service, site, kind, address)
+        if channel.secret:
+            click.echo(f"Webhooks to {channel.shown_address} are signed with {channel.secret}")
+    if any(kind == "email" for kind, _ in wanted) and not service.settings.smtp_url:
+        click.echo("mendlink: warning: no mail can be sent until smtp_url is set", err=True)

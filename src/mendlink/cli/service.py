@@ -1,0 +1,65 @@
+"""What the service's commands share: `--org`, `--db`, and opening the database."""
+
+import contextlib
+import importlib.util
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mendlink.cli import options
+
+if TYPE_CHECKING:
+    from mendlink.store.records import Organisation, Site
+    from mendlink.watch.service import Service
+
+database = options.together(
+    click.option(
+        "--db", metavar="URL", help="sqlite:///PATH or postgresql://... [default: SQLite in your data folder]"
+    ),
+    options.config,
+)
+organisation = options.together(
+    click.option("--org", metavar="NAME", default="default", help="The organisation. [default: default]"), database
+)
+network = options.together(
+    click.option("--allow-network", "allow_networks", metavar="CIDR", multiple=True, help="Permit a private network."),
+    click.option("--host-interval", metavar="TIME", help="The gap between requests to one host. [default: 2]"),
+)
+
+
+def need_extra(extra: str, *modules: str) -> None:
+    """Call it before importing them."""
+    if not all(importlib.util.find_spec(module) for module in modules):
+        from mendlink.model import MendlinkError
+
+        raise MendlinkError(f"this needs an extra: pip install 'mendlink[{extra}]'")
+
+
+def open_service(flags: dict[str, Any]) -> "Service":
+    """`flags` are settings, and `config`. Use the result with `with`."""
+    from mendlink.settings.service import ServiceSettings
+    from mendlink.watch.service import Service
+
+    return Service(options.settings_from(ServiceSettings, flags))
+
+
+@contextlib.contextmanager
+def open_organisation(org: str, flags: dict[str, Any]) -> Iterator[tuple["Service", "Organisation"]]:
+    from mendlink.watch.sites import ensure_organisation
+
+    with open_service(flags) as service:
+        yield service, ensure_organisation(service, org)
+
+
+@contextlib.contextmanager
+def open_site(org: str, name: str, flags: dict[str, Any]) -> Iterator[tuple["Service", "Site"]]:
+    from mendlink.watch.service import NotFound
+    from mendlink.watch.sites import get_site
+
+    with open_organisation(org, flags) as (service, owner):
+        try:
+            site = get_site(service, owner, name)
+        except NotFound as error:
+            raise NotFound(f"{error}; `mendlink site list` shows its sites, and `mendlink site add` adds one") from None
+        yield service, site

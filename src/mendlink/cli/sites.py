@@ -1,0 +1,103 @@
+"""Watched sites on the command line: from flags to their settings, and from what is known of them to lines of text."""
+
+import datetime as dt
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from mendlink.model import MendlinkError
+from mendlink.report.text import counted, printable
+from mendlink.settings.load import convert
+from mendlink.settings.service import ServiceSettings, SiteSettings
+from mendlink.store import due, outbox, sweeps, views
+from mendlink.store.records import Site, State, Sweep
+from mendlink.store.sites import list_ignores
+from mendlink.watch.service import Service
+
+# These describe one project, so the service never applies them to all sites. A new site takes them for its own.
+_OF_A_PROJECT = ("root_dir", "base_url", "project", "exclude_paths", "headers", "cookies", "basic_auth")
+_SECRET = ("headers", "cookies", "basic_auth")
+
+
+def split_flags(flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those given for the site's own settings, and those for the service's."""
+    own = {key: value for key, value in flags.items() if key in SiteSettings.__struct_fields__}
+    given = {key: value for key, value in own.items() if value is not None and value != ()}
+    return given, {key: value for key, value in flags.items() if key not in own}
+
+
+def settings_in_force(service: ServiceSettings) -> SiteSettings:
+    """What `mendlink.toml` and the variables say of the project at hand."""
+    hosts = {name: host for name, host in service.hosts.items() if host.headers or host.accept}
+    own_hosts = {name: structs.replace(host, interval=None, concurrency=None) for name, host in hosts.items()}
+    return SiteSettings(**{key: getattr(service, key) for key in (*_OF_A_PROJECT, "exclude")}, hosts=own_hosts)
+
+
+def changed(settings: SiteSettings, given: Mapping[str, Any], pairs: Sequence[str]) -> SiteSettings:
+    """`pairs` are written `KEY=VALUE`; with no value, the key goes back to its default."""
+    values = convert(SiteSettings, given)
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        key = key.strip().replace("-", "_")
+        if not equals or key not in SiteSettings.__struct_fields__:
+            raise MendlinkError(
+                f"--set takes KEY=VALUE, where KEY is one of {', '.join(SiteSettings.__struct_fields__)}"
+            )
+        values |= convert(SiteSettings, {key: value}) if value else {key: getattr(SiteSettings(), key)}
+    return structs.replace(settings, **values)
+
+
+def describe_totals(totals: Mapping[State, int]) -> str:
+    counts = ", ".join(f"{totals[state]:,} {state}" for state in State if totals.get(state))
+    return f"{counted(sum(totals.values()), 'link')}: {counts}" if counts else "no links"
+
+
+def describe_sweep(site: Site, sweep: Sweep) -> Iterator[str]:
+    seconds = (sweep.finished_at or 0) - (sweep.started_at or sweep.queued_at)
+    work = f"{counted(sweep.documents, 'document')} read, {counted(sweep.checked, 'web link')} checked"
+    yield f"Sweep {sweep.number} of {site.name} {sweep.state} in {seconds:,.1f} s: {work}."
+    yield f"The site has {describe_totals(sweep.totals)}."
+    if not site.outbound:
+        yield "Outbound checking is off, so links to other sites are not checked."
+
+
+def describe_site(service: Service, site: Site, *, in_full: bool) -> Iterator[str]:
+    with service.reading() as db:
+        rows = [("source", source) for source in site.sources] or [("source", "none: its documents are pushed")]
+        rows.append(("outbound", "on" if site.outbound else "off"))
+        rows += [("last sweep", _outcome(sweep)) for sweep in sweeps.list_sweeps(db, site, limit=1)]
+        rows.append(("next sweep", _time(site.next_sweep_at) if site.next_sweep_at else "never"))
+        backlog = due.backlog(db, site, service.clock.now())
+        rows += [("backlog", f"{counted(links, 'link')} due on {host}") for host, links in backlog]
+        for channel in outbox.list_channels(db, site):
+            trouble = f" - not sent: {channel.last_error}" if channel.last_error else ""
+            rows.append((channel.kind, f"{channel.shown_address} ({channel.name}){trouble}"))
+        if in_full:
+            rows += [("ignores", f"{rule.kind} {rule.value}  {rule.note}".strip()) for rule in list_ignores(db, site)]
+            rows += [("setting", f"{key} = {value}") for key, value in _shown_settings(site.settings)]
+        yield f"{site.name}: {describe_totals(views.totals(db, site))}"
+    yield from (f"  {label:<11} {printable(text)}" for label, text in rows)
+
+
+def _outcome(sweep: Sweep) -> str:
+    if sweep.finished_at:
+        return f"{sweep.state} {_time(sweep.finished_at)}" + (f": {sweep.error}" if sweep.error else "")
+    if sweep.scanned_at:
+        return f"running: {sweep.checked:,} of {counted(sweep.to_check, 'link')} checked"
+    return f"running: {counted(sweep.documents, 'document')} read" if sweep.started_at else "queued"
+
+
+def _shown_settings(settings: SiteSettings) -> Iterator[tuple[str, str]]:
+    hosts = {
+        name: structs.replace(host, headers=dict.fromkeys(host.headers, "(hidden)"))
+        for name, host in settings.hosts.items()
+    }
+    for key, value in msgspec.to_builtins(structs.replace(settings, hosts=hosts)).items():
+        if value != () and value != {}:
+            yield key, "(hidden)" if key in _SECRET else msgspec.json.encode(value).decode()
+
+
+def _time(unix: float) -> str:
+    return f"{dt.datetime.fromtimestamp(unix, dt.UTC):%Y-%m-%d %H:%M} UTC"

@@ -1,0 +1,39 @@
+"""PgQueuer's own tables, which exist on PostgreSQL only, and which it installs and upgrades itself."""
+
+import contextlib
+from collections.abc import AsyncIterator
+
+import asyncpg
+import sqlalchemy as sa
+from pgqueuer import AsyncpgDriver, AsyncpgPoolDriver, Queries
+
+_INSTALL_LOCK = 0x6D656E65
+
+
+@contextlib.asynccontextmanager
+async def open_jobs(engine: sa.Engine) -> AsyncIterator[Queries]:
+    """Safe when several workers start at once."""
+    # asyncpg would take libpq's own options for settings of the server.
+    url = engine.url.set(drivername="postgresql").difference_update_query(
+        ["connect_timeout", "channel_binding", *(name for name in engine.url.query if name.startswith("keepalives"))]
+    )
+    address = url.render_as_string(hide_password=False)
+    pool = await asyncpg.create_pool(address, min_size=2, max_size=4, timeout=10, command_timeout=30)
+    try:
+        async with pool.acquire() as connection:  # The lock goes when the pool takes the connection back.
+            await connection.execute("SELECT pg_advisory_lock($1)", _INSTALL_LOCK)
+            queries = Queries(AsyncpgDriver(connection))
+            if await queries.has_table(queries.qbe.settings.queue_table):
+                await queries.upgrade()
+            else:
+                await queries.install()
+        yield Queries(AsyncpgPoolDriver(pool))
+    finally:
+        pool.terminate()
+
+
+async def forget_finished_jobs(queries: Queries) -> None:
+    """PgQueuer logs every job for ever, and nothing reads that log."""
+    await queries.driver.execute(
+        f"DELETE FROM {queries.qbe.settings.queue_table_log} WHERE created < now() - '1h'::interval"
+    )

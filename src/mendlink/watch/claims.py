@@ -1,0 +1,71 @@
+"""Choosing due work: the hosts whose turn it is, and then a few links of each."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+from msgspec import Struct
+
+from mendlink.engine.manners import A_FEW_LINKS
+from mendlink.net.gateway import SERVICE_INTERVAL, override_for
+from mendlink.store import due
+from mendlink.store.due import DueLink, Queue
+from mendlink.store.sites import site_by_id
+from mendlink.watch.policy import Policy
+from mendlink.watch.service import Service
+
+SLICE_SECONDS = 15
+HOSTS_A_SLICE = 64
+LINKS_A_SLICE = 2_000
+MOST_OF_A_HOST = 500
+
+
+class Scope(Struct, frozen=True):
+    """What may be claimed: one shard of the hosts, or what one site had due by `until`, or else anything."""
+
+    shard: int | None = None
+    site_id: int | None = None
+    until: float | None = None
+
+
+class Claim(Struct, frozen=True):
+    """Links whose hosts are leased to the claimant, and which were due by `until`."""
+
+    links: dict[Queue, list[DueLink]]
+    policies: dict[int, Policy]
+    until: float
+    begun: float
+
+
+def claim(service: Service, scope: Scope, holder: str, busy: Collection[str] = ()) -> Claim | None:
+    """`busy` are hosts that the claimant is still working on, although their lease may have run out."""
+    begun = service.clock.now()
+    until = begun if scope.until is None else scope.until
+    with service.reading() as db:
+        queues = due.due_queues(db, until, HOSTS_A_SLICE, shard=scope.shard, site_id=scope.site_id)
+    queues = [queue for queue in queues if queue.host not in busy]
+    if not queues:
+        return None
+    with service.writing() as db:
+        leased = due.lease_hosts(db, {queue.host for queue in queues}, holder)
+        policies = _policies(db, service, {queue.site_id for queue in queues})
+        links: dict[Queue, list[DueLink]] = {}
+        room = LINKS_A_SLICE
+        for queue in queues:
+            if queue.host in leased and queue.site_id in policies and room > 0:
+                links[queue] = due.due_links(db, queue, until, _quota(policies[queue.site_id], queue.host))
+                room -= len(links[queue])
+        if spare := leased - {queue.host for queue in links}:
+            due.end_leases(db, spare, holder)
+    return Claim(links, policies, until, begun) if links else None
+
+
+def _policies(db: sa.Connection, service: Service, site_ids: set[int]) -> dict[int, Policy]:
+    return {site.id: service.policy(db, site) for id in site_ids if (site := site_by_id(db, id))}
+
+
+def _quota(policy: Policy, host: str) -> int:
+    """As many as the host can be asked for within a slice, and enough for its robots.txt to be read."""
+    url, settings = f"http://{host}/", policy.settings
+    chosen = (override_for(hosts, url).interval for hosts in (policy.site.settings.hosts, settings.hosts))
+    interval = next(gap for gap in (*chosen, settings.host_interval, SERVICE_INTERVAL) if gap is not None)
+    return max(A_FEW_LINKS + 1, int(SLICE_SECONDS / max(interval, SLICE_SECONDS / MOST_OF_A_HOST)))

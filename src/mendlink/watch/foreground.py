@@ -1,0 +1,78 @@
+"""A sweep that a person waits for. It needs no worker, and shares the work with any that are running."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+
+from mendlink.model import MendlinkError
+from mendlink.store.records import Site, Sweep
+from mendlink.store.sweeps import find_sweep
+from mendlink.watch import schedule
+from mendlink.watch.checking import Checking
+from mendlink.watch.claims import Scope
+from mendlink.watch.delivery import deliver
+from mendlink.watch.scanning import scan_site
+from mendlink.watch.service import NotFound, Service
+from mendlink.watch.sweeps import claim_scan, end_sweep, finish_sweeps, queue_sweep
+
+_POLL_SECONDS = 0.25
+
+
+async def sweep_now(
+    service: Service, site: Site, *, everything: bool = False, progress: Callable[[Sweep], None] = lambda _: None
+) -> tuple[Sweep, list[str]]:
+    """Gives the finished sweep, and the reasons why notifications could not be sent; those wait in the outbox."""
+    sweep = await service.call(queue_sweep, service, site, everything=everything)
+    try:
+        async with Checking(service) as checking:
+            sweep = await _scan(service, checking, sweep, progress)
+            sweep = await _check(service, checking, sweep, progress)
+            await service.call(schedule.tick_site, service, site.id, swept=True)
+            unsent = await deliver(service, checking.gateways.shared, site.id)
+    except asyncio.CancelledError:
+        with contextlib.suppress(MendlinkError):
+            await service.call(end_sweep, service, sweep, "it was stopped; what it had found is kept")
+        raise
+    await service.call(schedule.tidy, service)
+    return sweep, unsent
+
+
+async def _scan(service: Service, checking: Checking, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
+    while sweep.scanned_at is None and not sweep.is_over:
+        if claimed := await service.call(claim_scan, service, sweep.site_id, checking.holder):
+            scanning = asyncio.create_task(scan_site(service, checking.gateways, claimed))
+            try:
+                while not (await asyncio.wait([scanning], timeout=_POLL_SECONDS))[0]:
+                    progress(await _reload(service, claimed))
+            finally:
+                scanning.cancel()
+                await asyncio.wait([scanning])
+            scanning.result()
+        else:
+            await asyncio.sleep(_POLL_SECONDS)
+        progress(sweep := await _reload(service, sweep))
+    return sweep
+
+
+async def _check(service: Service, checking: Checking, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
+    scope = Scope(site_id=sweep.site_id, until=sweep.scanned_at)
+    while not sweep.is_over:
+        while await checking.start_slice(scope):
+            pass
+        if checking.is_idle and service.settings.offline:
+            await service.call(end_sweep, service, sweep)
+        elif checking.is_idle:
+            await service.call(finish_sweeps, service, sweep.site_id)
+        progress(sweep := await _reload(service, sweep))
+        if not sweep.is_over:
+            await checking.wait(_POLL_SECONDS)
+        if checking.error:
+            raise checking.error
+    return sweep
+
+
+async def _reload(service: Service, sweep: Sweep) -> Sweep:
+    current = await service.read(find_sweep, sweep.site_id, sweep.number)
+    if current is None:
+        raise NotFound("the site has been removed")
+    return current

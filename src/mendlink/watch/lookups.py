@@ -1,0 +1,74 @@
+"""Looking up replacements for dead links, one link at a time, since the archive is slow to ask."""
+
+import datetime as dt
+
+from msgspec.structs import replace
+
+from mendlink.net.gateway import Gateway
+from mendlink.repair.remedies import ArchiveUnavailable, Remedies
+from mendlink.store import proposals as store
+from mendlink.store.archive import ArchiveAnswers
+from mendlink.store.links import links_by_id, save_links
+from mendlink.store.records import UNDATED, Proposal, SiteLink
+from mendlink.store.sites import raise_revision
+from mendlink.watch.logs import log, log_failure
+from mendlink.watch.service import NotFound, Service
+
+DAYS_AT_ONCE = 20  # A link that is cited under more dates goes to the back of the queue for the rest.
+UNAVAILABLE_SECONDS = 900
+NOT_FOUND_SECONDS = 30 * 86400
+
+_TAKEN_SECONDS = 3600  # After this, a link whose lookup never ended is looked up again.
+_EPOCH = dt.datetime(1970, 1, 1, 12, tzinfo=dt.UTC)
+
+
+class Lookups:
+    def __init__(self, service: Service, gateway: Gateway) -> None:
+        self._service, self._gateway = service, gateway
+        self._remedies: Remedies | None = None
+
+    async def look_up_one(self) -> bool:
+        """False if there is nothing to do for now."""
+        service = self._service
+        link = None if service.settings.offline else await service.read(store.next_to_look_up, service.clock.now())
+        if link is None:
+            return False
+        if not await service.call(self._save, link, [], _TAKEN_SECONDS, taking=True):
+            return True
+        self._remedies = self._remedies or Remedies(self._gateway, service.settings, ArchiveAnswers(service.engine))
+        days = await service.read(store.days_without_proposal, link)
+        found: list[Proposal] = []
+        try:
+            for day, embed in days[:DAYS_AT_ONCE]:
+                date = None if day == UNDATED else _EPOCH + dt.timedelta(day)
+                if remedy := await self._remedies.find(link.url, date, embed=embed):
+                    captured = remedy.captured.timestamp() if remedy.captured else None
+                    found.append(Proposal(link.id, day, embed, remedy.kind.value, remedy.url, remedy.reason, captured))
+        except ArchiveUnavailable as error:
+            log_failure("archive.unavailable", error)
+            await service.call(self._save, link, found, UNAVAILABLE_SECONDS)
+            return False
+        await service.call(self._save, link, found, 0 if found and len(days) > DAYS_AT_ONCE else NOT_FOUND_SECONDS)
+        if found:
+            log("replacement.found", site_id=link.site_id, link=link.key.hex(), dates=len(found))
+        return True
+
+    def _save(self, link: SiteLink, found: list[Proposal], again_in: float, *, taking: bool = False) -> bool:
+        """False if the link wants no lookup any more, or another worker has taken it."""
+        service = self._service
+        try:
+            with service.changing(link.site_id) as (db, site):
+                policy, now = service.policy(db, site), service.clock.now()
+                for current in links_by_id(db, [link.id]):
+                    after = policy.place(current, now)
+                    if wanted := after.remedy_due_at is not None and (not taking or after.remedy_due_at <= now):
+                        proposed = found[-1].url if found else after.proposed
+                        after = policy.replan(replace(after, proposed=proposed, remedy_due_at=now + again_in), now)
+                        store.save_proposals(db, found)
+                        if found:
+                            raise_revision(db, site.id, "mends_revision")
+                    save_links(db, site, [(current, after)], now)
+                    return wanted
+        except NotFound:
+            pass
+        return False

@@ -1,0 +1,50 @@
+"""Telling hosts that are down from our own network being down."""
+
+import asyncio
+import time
+from collections.abc import Collection
+
+from mendlink.judge import urls
+from mendlink.judge.exchange import Request
+from mendlink.judge.standing import is_our_outage
+from mendlink.model import Reason
+from mendlink.net.gateway import Gateway
+from mendlink.store import due
+from mendlink.store.due import Queue
+from mendlink.watch.service import Service
+
+NO_CONNECTION = frozenset({Reason.DNS, Reason.REFUSED, Reason.TIMEOUT})
+
+_WITNESSES = 3
+_WITNESS_SECONDS = 10.0
+_TRUSTED_SECONDS = 10.0
+
+
+class Lookout:
+    """The schedule spreads checks so thinly that a slice may hold one host. So when hosts are silent and nothing
+    shows that the network works, a few links that worked lately are asked as witnesses."""
+
+    def __init__(self, service: Service, gateway: Gateway) -> None:
+        self._service, self._gateway = service, gateway
+        self._asking = asyncio.Lock()
+        self._witnessed_at = -_TRUSTED_SECONDS
+
+    async def is_outage(self, silent: Collection[Queue], heard: Collection[str]) -> bool:
+        """`silent` got no connection, and `heard` are the hosts that answered in the same slice."""
+        hosts = {queue.host for queue in silent}
+        healthy = await self._service.read(due.healthy_hosts, silent)
+        # Those that were heard may have answered just before the network went.
+        if heard and len(healthy) < 2:
+            return False
+        async with self._asking:
+            if time.monotonic() - self._witnessed_at < _TRUSTED_SECONDS:
+                return False
+            witnesses = await self._service.read(due.witnesses, lambda host: host not in hosts, _WITNESSES)
+            for url in witnesses:
+                reply = await self._gateway.fetch(Request(url.partition("#")[0], "HEAD", timeout=_WITNESS_SECONDS))
+                if not reply.failure or reply.failure.reason not in NO_CONNECTION:
+                    self._witnessed_at = time.monotonic()
+                    return False
+        lost = set(map(urls.host_of, witnesses))
+        outcomes = [(host, Reason.TIMEOUT) for host in hosts | lost]
+        return is_our_outage(outcomes + [(host, Reason.OK) for host in heard if not witnesses], healthy | lost)

@@ -1,0 +1,144 @@
+"""What one site's settings make of a link: whether it is checked, with whom, when next, and how it stands. No I/O."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from mendlink.engine.ledger import LOCAL_EXAMPLE
+from mendlink.engine.screening import Screen
+from mendlink.judge import urls
+from mendlink.model import Finding, Reason, Standing, Target, Verdict
+from mendlink.net.gateway import override_for
+from mendlink.settings.service import ServiceSettings
+from mendlink.store.records import Ignore, Site, SiteLink, State
+from mendlink.store.schema import key_of
+from mendlink.watch.ignores import IgnoreList, is_web
+
+_OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
+_MAY_PASS = (Reason.RATE_LIMITED, Reason.OUR_FAULT, Reason.BLOCKED_ADDRESS)
+_BY_STANDING = {Standing.DEAD: State.DEAD, Standing.FAILING: State.FAILING}
+_HOW_STRICT = ("anchors", "soft_404", "soft_404_threshold")
+
+
+class Policy:
+    """It holds for one `revision` of the site. `settings` are those in force for it."""
+
+    def __init__(self, site: Site, ignores: Iterable[Ignore], service: ServiceSettings) -> None:
+        self.site, self.settings = site, site.settings.over(service)
+        self.seeds = [source for source in site.sources if is_web(source)]
+        self.own_urls = [*self.seeds, *filter(None, [urls.serialise(site.settings.base_url or "")])]
+        self.screen = Screen(self.settings.exclude, service.offline)
+        self.screen.real_hosts.update(map(urls.host_of, self.own_urls))
+        self._own = {site_name(url) for url in self.own_urls}
+        self._ignores = IgnoreList(ignores)
+        self._checks_differently = any(getattr(self.settings, key) != getattr(service, key) for key in _HOW_STRICT)
+        # A sweep takes what would be due within this time, so that a daily link is not missed by a few minutes.
+        self.slack = min(self.settings.healthy_every, self.settings.failing_every) / 7
+
+    def is_own(self, url: str) -> bool:
+        return bool(self._own) and site_name(url) in self._own
+
+    def may_ask(self, url: str) -> bool:
+        return self.site.outbound or self.is_own(url)
+
+    def has_credentials(self, url: str) -> bool:
+        settings = self.settings
+        signs_in = bool(self.site.logins or settings.headers or settings.cookies or settings.basic_auth)
+        return (signs_in and self.is_own(url)) or bool(override_for(self.site.settings.hosts, url).headers)
+
+    def ignored(self, url: str) -> Finding | None:
+        return self._ignores.finding_of(url) or self.screen.excluded(url)
+
+    def place(self, link: SiteLink, now: float) -> SiteLink:
+        """The link as the site's settings and people's decisions have it now."""
+        skip = self.ignored(link.url)
+        if skip is None and not link.local:
+            skip = self.screen.finding_of(Target(link.url)) if self.may_ask(link.url) else _OUTBOUND_OFF
+        if skip or link.local or link.state is State.UNCITED:
+            return self._settle(replace(link, skip=skip, subject=None, due_at=None, lendable=False), now)
+        subject = key_of(f"{link.site_id} {link.key.hex()}") if self._is_private(link.url) else link.key
+        if subject != link.subject:
+            link = replace(link, skip=None, subject=subject, due_at=now, lendable=False)
+        return self._settle(link, now)
+
+    def replan(self, link: SiteLink, now: float) -> SiteLink:
+        """`place`, for when the time to its next check may have changed as well."""
+        link = self.place(link, now)
+        if link.due_at is None or link.due_at <= now or link.checked_at is None:
+            return link
+        return replace(link, due_at=self._next_due(link, link.checked_at))
+
+    def after(self, link: SiteLink, found: Finding, now: float, *, borrowed: bool = False) -> SiteLink:
+        """The link once a check has found this."""
+        finding = found if found.reason is Reason.OK or link.local else self._as_the_site_sees(link, found)
+        history = link.history.after(finding.verdict, now, self.settings.confirm_after)
+        lendable = finding is found and not borrowed and link.subject == link.key
+        link = self._settle(replace(link, finding=finding, checked_at=now, history=history, lendable=lendable), now)
+        return link if link.subject is None else replace(link, due_at=self._next_due(link, now))
+
+    def _is_private(self, url: str) -> bool:
+        """Whether it is checked in a way of the site's own, so that the result is nobody else's business."""
+        if self._checks_differently or self.is_own(url):
+            return True
+        override = override_for(self.site.settings.hosts, url)
+        return bool(override.headers) or override.interval is not None or override.concurrency is not None
+
+    def _as_the_site_sees(self, link: SiteLink, finding: Finding) -> Finding:
+        if finding.reason is Reason.REFUSED and link.example:
+            return LOCAL_EXAMPLE
+        end = finding.redirects[-1].url if finding.redirects else link.url
+        status = finding.status or 200
+        if status >= 300 and status in override_for(self.site.settings.hosts, end).accept:
+            detail = f"The server answers {status}, which is accepted for this host."
+            return replace(finding, reason=Reason.ACCEPTED_STATUS, detail=detail)
+        return finding
+
+    def _settle(self, link: SiteLink, now: float) -> SiteLink:
+        """Works out all that follows from the rest."""
+        state, shown = _state_of(link), link.shown
+        reason, status = (shown.reason, shown.status) if shown else (None, None)
+        is_there = state is State.HEALTHY or reason is Reason.MISSING_ANCHOR
+        wants_remedy = state is State.DEAD and not is_there and self._may_look_up(link)
+        return replace(
+            link,
+            state=state,
+            reason=reason,
+            status=status,
+            proposed=None if is_there else link.proposed,
+            remedy_due_at=(link.remedy_due_at or now) if wants_remedy else None,
+        )
+
+    def _may_look_up(self, link: SiteLink) -> bool:
+        is_open = self.site.outbound and link.subject is not None and link.secret_url is None
+        return is_open and link.replacement is None and not self.has_credentials(link.url)
+
+    def _next_due(self, link: SiteLink, checked_at: float) -> float:
+        settings = self.settings
+        if link.state is State.DEAD and (link.replacement or link.proposed):
+            return checked_at + settings.replaced_every
+        if link.state in (State.DEAD, State.FAILING) or link.reason in _MAY_PASS:
+            return checked_at + settings.failing_every
+        # Each link has its own moment in the week, the same for every site; so the load is even, and checks are shared.
+        period = settings.healthy_every
+        moment = int.from_bytes(link.key[:4]) / 2**32 * period
+        earliest = checked_at + period / 7 + self.slack
+        return earliest + (moment - earliest) % period
+
+
+def site_name(url: str) -> str:
+    """What a site's twins, on https or with `www`, have in common."""
+    return urls.authority_of(url).removeprefix("www.")
+
+
+def _state_of(link: SiteLink) -> State:
+    shown = link.shown
+    if link.state is State.UNCITED:
+        return State.UNCITED
+    if shown and shown.verdict is Verdict.SKIPPED:
+        return State.IGNORED if shown.reason is Reason.IGNORED else State.SKIPPED
+    if link.overruled is not None:
+        return State.FINE
+    if shown is None:
+        return State.PENDING
+    undecided = State.UNVERIFIED if shown.verdict is Verdict.UNVERIFIED else State.HEALTHY
+    return _BY_STANDING.get(link.history.standing, undecided)

@@ -1,0 +1,92 @@
+"""A site's links, as the report that every format can write."""
+
+from collections.abc import Iterable, Sequence
+
+import sqlalchemy as sa
+from msgspec.structs import replace
+
+from mendlink.engine.ledger import GRACE
+from mendlink.model import Finding, Link, Occurrence, Problem, Reason, Report, Verdict
+from mendlink.report.text import counted
+from mendlink.store import due, views
+from mendlink.store.records import CITED, Place, Site, SiteLink, State
+from mendlink.store.sweeps import list_sweeps
+from mendlink.store.views import LinkFilter
+from mendlink.watch.service import Service
+
+_TROUBLED = (State.DEAD, State.FAILING, State.UNVERIFIED)
+_NOT_YET = Finding(Reason.INTERRUPTED, "It has not been checked yet.")
+_LONG_BACKLOG = 100
+
+
+def site_report(service: Service, site: Site, *, everything: bool = False) -> Report:
+    """Without `everything`, the links that no format would list are there to be counted, and for nothing else."""
+    with service.reading() as db:
+        links = matching_links(service, db, site, LinkFilter(states=CITED if everything else _TROUBLED))
+        if not everything:
+            links += _stand_ins(service, db, site)
+        documents, notes = views.document_count(db, site), _waiting(service, db, site)
+        sweep = next((sweep for sweep in list_sweeps(db, site, limit=3) if sweep.scanned_at or sweep.is_over), None)
+    if sweep is None:
+        unread = [f"{site.name} has not been swept yet; run `mendlink sweep {site.name}`."] if site.sources else []
+        return Report(tuple(links), documents, (*unread, *notes))
+    problems = sweep.problems
+    if sweep.error and not any(problem.fatal for problem in problems):
+        problems += (Problem(f"sweep {sweep.number}", sweep.error, fatal=True),)
+    seconds = round((sweep.finished_at or service.clock.now()) - (sweep.started_at or sweep.queued_at), 3)
+    return Report(tuple(links), documents, (*sweep.notes, *notes), problems, sweep.orphans, seconds)
+
+
+def matching_links(service: Service, db: sa.Connection, site: Site, wanted: LinkFilter) -> list[Link]:
+    """With all their occurrences; `Report(tuple(links))` can be rendered as an export."""
+    return [link for batch in views.all_links(db, site, wanted) for link in as_links(service, db, batch)]
+
+
+def as_links(service: Service, db: sa.Connection, links: Sequence[SiteLink]) -> list[Link]:
+    places = views.places_of(db, links)
+    return [_as_link(service, link, places[link.id]) for link in links]
+
+
+def _as_link(service: Service, link: SiteLink, places: Iterable[Place]) -> Link:
+    finding = link.shown or _NOT_YET
+    if link.state is State.FINE and finding.verdict is not Verdict.OK:
+        note = f": {link.overruled}" if link.overruled else "."
+        finding = replace(finding, reason=Reason.OK, detail=f"A person has marked it as fine{note}")
+    excused = finding.verdict is Verdict.UNREACHABLE and link.history.in_grace(service.clock.now())
+    remedy = (link.replacement or link.proposed) if link.state is State.DEAD else None
+    return Link(
+        link.url,
+        finding.verdict,
+        finding.reason,
+        finding.detail,
+        finding.status,
+        finding.redirects,
+        finding.latency_ms,
+        link.standing,
+        tuple(Occurrence(at.source, at.line, at.column, at.written, at.text, at.kind) for at in places),
+        finding.verdict in service.settings.fail_on and not excused,
+        GRACE if excused else "",
+        (remedy,) if remedy else (),
+    )
+
+
+def _stand_ins(service: Service, db: sa.Connection, site: Site) -> list[Link]:
+    """One link of each quiet state stands for all of them, so that a million need not be read to be counted."""
+    links = []
+    for state in CITED:
+        if state not in _TROUBLED:
+            found = views.list_links(db, site, LinkFilter(states=(state,)), limit=1)
+            links += [_as_link(service, link, ()) for link in found.items] * found.total
+    return links
+
+
+def _waiting(service: Service, db: sa.Connection, site: Site) -> list[str]:
+    notes = []
+    if pending := views.totals(db, site)[State.PENDING]:
+        notes.append(f"Not checked yet: {counted(pending, 'link')}.")
+    for host, links in due.backlog(db, site, service.clock.now()):
+        if links >= _LONG_BACKLOG:
+            notes.append(f"Backlog: {counted(links, 'link')} on {host} are waiting for their turn.")
+    if not site.outbound:
+        notes.append("Outbound checking is off, so links to other sites are not checked.")
+    return notes

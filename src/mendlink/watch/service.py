@@ -1,0 +1,138 @@
+"""The service's database, settings and clock: what every part of it is given."""
+
+import asyncio
+import contextlib
+import importlib.util
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+import sqlalchemy as sa
+
+from mendlink.model import MendlinkError
+from mendlink.net.clock import Clock
+from mendlink.settings.service import ServiceSettings
+from mendlink.store import database
+from mendlink.store.records import Site
+from mendlink.store.sites import list_ignores, lock_sites
+from mendlink.watch.policy import Policy
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+FILE_NAME = "mendlink.sqlite3"
+_THREADS = 16
+
+
+class StoreError(MendlinkError):
+    """The database failed. What it held before the transaction is safe, and trying again later may work."""
+
+
+class NotFound(MendlinkError):
+    """There is no such thing, or it is another organisation's."""
+
+
+class Service:
+    """Opens the database that `settings.db` names, and brings it to this release's schema. Threads may share it."""
+
+    def __init__(self, settings: ServiceSettings, clock: Clock | None = None) -> None:
+        self.settings, self.clock = settings, clock or Clock()
+        self.engine = _open(settings.db)
+        self.is_cluster = self.engine.dialect.name == "postgresql"
+        # SQLite has one writer at a time, and would have this process's own threads poll for their turn.
+        self._writer = contextlib.nullcontext() if self.is_cluster else threading.Lock()
+        self._threads = ThreadPoolExecutor(_THREADS, "mendlink")
+        self._policies: dict[int, Policy] = {}
+        with self._translating():
+            database.migrate(self.engine)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        self.engine.dispose()
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        with self._translating(), self.engine.connect() as db:
+            yield db
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """One transaction. Never begin another inside it."""
+        with self._writer, self._translating(), database.writing(self.engine) as db:
+            yield db
+
+    @contextlib.contextmanager
+    def changing(self, site_id: int) -> Iterator[tuple[sa.Connection, Site]]:
+        """A transaction that holds the site's lock, and the site as it is now."""
+        with self.writing() as db:
+            sites = lock_sites(db, [site_id])
+            if not sites:
+                raise NotFound("the site has been removed")
+            yield db, sites[0]
+
+    def policy(self, db: sa.Connection, site: Site) -> Policy:
+        known = self._policies.get(site.id)
+        if known is None or known.site.revision != site.revision:
+            known = self._policies[site.id] = Policy(site, list_ignores(db, site), self.settings)
+        return known
+
+    async def call(self, action: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Runs something that blocks, off the event loop."""
+        return await asyncio.get_running_loop().run_in_executor(self._threads, partial(action, *args, **kwargs))
+
+    async def read(self, query: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self.call(_within, self.reading, lambda db: query(db, *args, **kwargs))
+
+    async def write(self, change: Callable[Concatenate[sa.Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self.call(_within, self.writing, lambda db: change(db, *args, **kwargs))
+
+    @contextlib.contextmanager
+    def _translating(self) -> Iterator[None]:
+        try:
+            yield
+        except (sa.exc.IntegrityError, sa.exc.DataError):
+            raise  # The caller's fault, which trying again would not mend.
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error) as error:
+            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            where = self.engine.url.database
+            raise StoreError(f"the database {where} cannot be used ({cause}); the setting is `db`") from error
+
+
+def _within(
+    connect: Callable[[], contextlib.AbstractContextManager[sa.Connection]], action: Callable[[sa.Connection], T]
+) -> T:
+    with connect() as db:
+        return action(db)
+
+
+def _open(url: str | None) -> sa.Engine:
+    if url and not url.startswith("sqlite:"):
+        if not all(importlib.util.find_spec(name) for name in ("psycopg", "asyncpg", "pgqueuer")):
+            raise MendlinkError("PostgreSQL needs an extra: pip install 'mendlink[postgres]'")
+        try:
+            return database.open_postgresql(url)
+        except (ValueError, sa.exc.ArgumentError):
+            raise MendlinkError("db: write postgresql://[user:password@]host[:port]/database") from None
+    if url:
+        path = os.path.abspath(os.path.expanduser(url.removeprefix("sqlite:///")))
+    else:
+        import platformdirs
+
+        path = os.path.join(platformdirs.user_data_dir("mendlink", appauthor=False), FILE_NAME)
+    if not os.path.isfile(path):  # Closing a file that SQLite has open in this process would drop its locks.
+        try:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # It will hold the sites' passwords.
+        except OSError as error:
+            raise StoreError(f"the database {path} cannot be made ({error.strerror}); the setting is `db`") from None
+    return database.open_sqlite(path)

@@ -1,0 +1,97 @@
+"""Everything that happens in the background: the schedule, scans, checks, lookups and notifications."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from mendlink.watch import schedule
+from mendlink.watch.checking import DRAIN_SECONDS, Checking
+from mendlink.watch.claims import Scope
+from mendlink.watch.delivery import deliver
+from mendlink.watch.logs import log, log_failure
+from mendlink.watch.lookups import Lookups
+from mendlink.watch.scanning import scan_site
+from mendlink.watch.service import Service
+from mendlink.watch.sweeps import claim_scan, finish_sweeps, sites_to_scan
+
+SCANS_AT_ONCE = 4
+POLL_SECONDS = 0.5
+
+_TIDY_SECONDS = 3600
+_LOOKUP_SECONDS = 5
+_LONGEST_BACKOFF = 15
+
+Step = Callable[[], Awaitable[object]]
+
+
+async def work(service: Service, stop: asyncio.Event) -> None:
+    """Runs until `stop` is set, and then drains: it takes at most ten seconds to return.
+
+    No fault of the database, a site or a mail server ends it. Any number may run on one database. It needs an event
+    loop that can watch sockets, such as `run.loop.new_event_loop` gives.
+    """
+    async with Checking(service) as checking:
+        log("worker.started", worker=checking.holder, database=service.engine.dialect.name)
+        gateway = checking.gateways.shared
+        claiming = asyncio.Lock()
+        steps: list[tuple[str, Step, float]] = [
+            ("schedule", partial(service.call, schedule.tick, service), 2 * POLL_SECONDS),
+            ("sweeps", partial(service.call, finish_sweeps, service), POLL_SECONDS),
+            ("retention", partial(service.call, schedule.tidy, service), _TIDY_SECONDS),
+            ("lookups", Lookups(service, gateway).look_up_one, _LOOKUP_SECONDS),
+            ("checks", _checks(service, checking), 0),
+        ]
+        steps += [("scans", partial(_scan_one, service, checking, claiming), POLL_SECONDS)] * SCANS_AT_ONCE
+        tasks = [asyncio.create_task(_repeat(*step, stop)) for step in steps]
+        # A letter that is cut off on its way would be sent twice, so this one is given time to end.
+        sending = asyncio.create_task(_repeat("outbox", partial(_send, service, checking), POLL_SECONDS, stop))
+        try:
+            await stop.wait()
+            log("worker.draining", worker=checking.holder)
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(checking.drain(), asyncio.wait([sending, *tasks], timeout=DRAIN_SECONDS))
+        finally:
+            for task in sending, *tasks:
+                task.cancel()
+    log("worker.stopped", worker=checking.holder)
+
+
+async def _repeat(name: str, step: Step, pause: float, stop: asyncio.Event) -> None:
+    """A step that gives True has more to do at once."""
+    backoff = 0.0
+    while not stop.is_set():
+        try:
+            wait, backoff = (0 if await step() is True else pause), 0
+        except Exception as error:  # Whatever went wrong, the work is still in the database, to be tried again.
+            wait = backoff = min(2 * backoff or 1, _LONGEST_BACKOFF)
+            log_failure(f"{name}.failed", error, retry_in=wait)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), wait)
+
+
+def _checks(service: Service, checking: Checking) -> Step:
+    if service.is_cluster:
+        from mendlink.watch.cluster import work_shards
+
+        return partial(work_shards, service, checking)
+
+    async def work_all() -> None:
+        if not await checking.start_slice(Scope()):
+            await checking.wait(POLL_SECONDS)
+
+    return work_all
+
+
+async def _scan_one(service: Service, checking: Checking, claiming: asyncio.Lock) -> bool:
+    async with claiming:
+        waiting = await service.read(sites_to_scan)
+        sweep = await service.call(claim_scan, service, waiting[0], checking.holder) if waiting else None
+    if sweep:
+        await scan_site(service, checking.gateways, sweep)
+    return sweep is not None
+
+
+async def _send(service: Service, checking: Checking) -> None:
+    await deliver(service, checking.gateways.shared)
