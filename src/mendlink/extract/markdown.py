@@ -28,6 +28,7 @@ _PARSER = pyromark.Markdown(
 _ATTRIBUTES = r"\{:?[ \t]*(?:[.\w][^\s{}]*[ \t]+){0,8}#([^\s{}]+)[^{}\n]{0,200}\}"
 _ID_IN_TEXT = re.compile(_ATTRIBUTES)
 _ID_OF_HEADING = re.compile(rf"[ \t]?{_ATTRIBUTES}\s*$")
+_ID_ATTRIBUTE_OF_HEADING = re.compile(r"[ \t]?\{:?[^{}]{0,200}?(?<![\w-])id=[\"']?([^\s{}\"']+)[^{}]{0,200}\}\s*$")
 _ID_IN_COMMENT = re.compile(r"<!--\s*#(\S+)\s*-->")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
 _ONLY_PUNCTUATION = re.compile(r"[.,:;!?(]*")
@@ -171,7 +172,7 @@ class _Reader:
             self._end_block(start)
         elif isinstance(tag, dict) and "Heading" in tag:
             words = "".join(self._heading or ())
-            if explicit := _ID_OF_HEADING.search(words):
+            if explicit := _ID_OF_HEADING.search(words) or _ID_ATTRIBUTE_OF_HEADING.search(words):
                 words, self._heading_id = words[: explicit.start()], explicit[1]
             self._headings.append(Heading(words, self._heading_id, int(tag["Heading"][1])))
             self._heading = None

@@ -49,7 +49,8 @@ def _indent(line: str) -> int:
 
 def _uri(written: str) -> str:
     """White space in a URI is only there to wrap it, unless it is escaped."""
-    return re.sub(r"\\(.)|\s+", r"\1", written, flags=re.S).strip()
+    unwrapped = re.sub(r"\|[ \t|]*\r?\n[ \t]*\|[ \t|]*", "", written)  # In a cell of a grid table.
+    return re.sub(r"\\(.)|\s+", r"\1", unwrapped, flags=re.S).strip()
 
 
 def _is_alias(written: str) -> bool:

@@ -72,3 +72,20 @@ def test_the_pages_can_be_listed_by_address(write):
     write({"_config.yml": "baseurl: /b\npermalink: /:year/:title/", "_posts/2008-05-01-a.md": PAGE, "a.png": ""})
     post = absolute("_posts/2008-05-01-a.md")
     assert Workspace(["."], CheckSettings()).project_of(post).pages() == {"/b/2008/a/": post}
+
+
+def test_what_a_build_script_names_is_unverified(write):
+    write({"mkdocs.yml": "", "Makefile": "all:\n\tcp -r out/doc site/api\n\tpandoc -o site/book.pdf\n"})
+    write({"docs/index.md": "[a](api/x/) [b](book.pdf) [c](other.pdf) [d](other/)"})
+    assert Scan().broken == ["other.pdf", "other/"]
+
+
+def test_a_redirect_of_a_whole_folder_is_followed(write):
+    write(
+        {
+            "hugo.toml": "",
+            "static/_redirects": "/old/* /new/:splat 301",
+            "content/new/a.md": "[a](/old/a/) [b](/old/b/)",
+        }
+    )
+    assert Scan().broken == ["/old/b/"]

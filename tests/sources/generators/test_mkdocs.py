@@ -29,8 +29,8 @@ def test_pages_are_html_files_without_directory_urls(write):
 
 
 def test_headings_get_the_ids_of_python_markdown(write):
-    page = "# Über C++ & Go\n## Tea\n## Tea\n#Tight\n## Own {#mine}\n## Styled { .big }\n"
-    links = "[a](#uber-c-go) [b](#tea_1) [c](#tight) [d](#mine) [e](#styled) [f](#tea-1) [g](#own)"
+    page = "# Über C++ & Go\n## Tea\n## Tea\n#Tight\n## Own {#mine}\n## Styled { .big }\n## One { id='1.0' }\n"
+    links = "[a](#uber-c-go) [b](#tea_1) [c](#tight) [d](#mine) [e](#styled) [f](#tea-1) [g](#own) [h](#1.0)"
     write({"mkdocs.yml": CONFIG + "markdown_extensions: [attr_list]", "docs/a.md": page + links})
     assert Scan().broken == ["#tea-1", "#own"]
 

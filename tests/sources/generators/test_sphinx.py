@@ -83,3 +83,21 @@ def test_every_position_in_myst_is_in_the_text(pieces):
     content = extract_myst(text, "a.md")
     for found in [*content.occurrences, *(reference.occurrence for reference in content.references)]:
         assert Lines(text).offset(found.line, found.column) < len(text)
+
+
+def test_an_inventory_is_assumed_where_settings_are_imported(write):
+    write({"docs/conf.py": "from shared.conf import *", "docs/index.rst": ":ref:`far` :doc:`Title<py:os>` :doc:`gone`"})
+    assert Scan().broken == ["gone"]
+
+
+def test_a_myst_link_may_name_an_object(write):
+    write(
+        {"docs/conf.py": "extensions = ['myst_parser', 'sphinx.ext.autodoc']", "docs/index.md": "[](#Tide) [](#tide)"}
+    )
+    assert Scan().broken == ["#tide"]
+
+
+def test_a_url_may_wrap_in_a_cell_of_a_grid_table(write):
+    table = "+---+------------------+\n| a | `b <https://h.ex |\n|   | ample/c>`_       |\n+---+------------------+\n"
+    write(PROJECT | {"docs/index.rst": table})
+    assert Scan().web == ["https://h.example/c"]

@@ -15,12 +15,12 @@ from mendlink.extract.positions import Lines
 from mendlink.judge import urls
 from mendlink.model import Content, Finding, Occurrence, Problem, Reason, Reference, Target
 from mendlink.sources.files import file_url, is_within, join, parent
+from mendlink.sources.generators.builds import BuildScripts
 from mendlink.sources.generators.config import Options, config_text, parse_config
-from mendlink.sources.generators.hosts import host_redirects
+from mendlink.sources.generators.hosts import HostRules
 from mendlink.sources.generators.routes import Entry, Made, Routes, is_page_like
 from mendlink.sources.generators.tree import Tree
 from mendlink.sources.project import FOUND, Place, Project
-from mendlink.sources.redirects import Redirects
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
@@ -49,6 +49,7 @@ class GeneratedSite(Project):
         super().__init__(workspace, root)
         self.config_file = config_file
         self.tree = Tree(self.files, root)
+        self._builds = BuildScripts(self.tree, root)
         self.sources = root  # The folder of the pages.
         self.language: str | None = None
         self.is_versioned = False  # Other versions of the site are published beside this one.
@@ -180,13 +181,20 @@ class GeneratedSite(Project):
             return place
         if full in self.redirects or at in self.redirects:
             return Place(file_url(file), _REDIRECTED)
+        if (new := self.redirects.moved(full)) and (place := self._after_a_move(path, new)):
+            return place
         if self.is_versioned and _VERSION.match(at):
             return self._on_the_host(file, full, "It leads to another version of the site.")
-        if maker := self.route_maker(path, at) or self._any_maker(at):
+        if maker := self.route_maker(path, at) or self._any_maker(path, at):
             return self.generated(file, maker)
         if draft := self.routes.find(at):
             return self.missing(file, f"{self.files.shown(draft.file)} is not published.")
         return self.missing(file, f"The site has no {'page' if is_page_like(at) else 'file'} at {full}.")
+
+    def _after_a_move(self, path: str, full: str) -> Place | None:
+        if full in self.redirects or not full.startswith(self.prefix):
+            return Place(file_url(join(self.sources, full)), _REDIRECTED)
+        return self._served(path, "/" + full[len(self.prefix) :])
 
     def is_theme_file(self, path: str, at: str) -> bool:
         """Whether a theme may have a file: one that a template asks for, or one that is where themes keep theirs."""
@@ -205,8 +213,8 @@ class GeneratedSite(Project):
         return routes
 
     @cached_property
-    def redirects(self) -> Redirects:
-        return host_redirects(self.tree, [self.root, self.tree.top, *self.static_folders()])
+    def redirects(self) -> HostRules:
+        return HostRules(self.tree, [self.root, self.tree.top, *self.static_folders()])
 
     # The hooks of a project
 
@@ -313,7 +321,7 @@ class GeneratedSite(Project):
             return self.unverified(file, detail, Reason.OUTSIDE_PROJECT)
         return Place(urls.origin_of(self.address) + _escaped(full), None)
 
-    def _any_maker(self, at: str) -> str | None:
+    def _any_maker(self, path: str, at: str) -> str | None:
         if self._problems and is_page_like(at):
             return "The config could not be read, and it decides the addresses of pages"
         if at in ("/sitemap.xml", "/404.html"):
@@ -321,7 +329,12 @@ class GeneratedSite(Project):
         on_netlify = any(self.files.is_file(join(folder, "netlify.toml")) for folder in (self.root, self.tree.top))
         if on_netlify and any(self._served("", other) for other in (at.rstrip("/") or "/", at.lower())):
             return "Netlify forgives a final slash and letter case, as other hosts do not"
+        is_template = path not in self.routes.of_file and self._static_route(path) is None
+        if is_template and self.is_theme_file(path, at):
+            return "A template asks for it, and a build step may make it"
         top, _, rest = at[1:].partition("/")
+        if self._builds.name_the_file(at) or (self.is_unknown_top(at) and self._builds.fill_the_folder(top)):
+            return "A build script of the project names it"
         is_unplaced = self.address is None and self.prefix == "/" and self.is_unknown_top(at)
         if is_unplaced and (rest or top == self.tree.top.rpartition("/")[2]) and self._served("", "/" + rest):
             return f"It is right if the site is published under /{top}/, which --base-url can say"

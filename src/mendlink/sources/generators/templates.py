@@ -7,7 +7,7 @@ _ID = re.compile(r"\b(?:id|name)=[\"']?([^\"'{\s>]*)(\{?)|\{:? ?#([\w-]*)(\{)")
 
 def mentions(code: str, name: str) -> bool:
     """Whether it has this name of a file or a folder in a string."""
-    return bool(name) and name in code and re.search(rf"[\"'`/]{re.escape(name)}[\"'`/.]", code) is not None
+    return bool(name) and name in code and re.search(rf"[\"'`/]{re.escape(name)}(?![\w-])", code) is not None
 
 
 def variable_part(template: str, anchor: str, *, any_id: bool) -> str | None:

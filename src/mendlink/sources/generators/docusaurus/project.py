@@ -191,6 +191,9 @@ class Docusaurus(GeneratedSite):
 
     def locate(self, path: str, link: str) -> Place:
         section = self._section_of(path)
+        if section is None and link.startswith("@site/"):
+            asset = join(self.root, link.removeprefix("@site/"))
+            return self.found(asset) if self.files.is_file(asset) else self.missing(asset)
         if section is None or not path.endswith((".md", ".mdx")):
             return self.by_address(path, self._with_base(path, link) if path.endswith(".css") else link)
         tried = list(self._candidates(path, section, link))

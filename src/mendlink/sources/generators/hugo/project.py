@@ -15,7 +15,7 @@ from mendlink.extract.slugs import numbered
 from mendlink.model import Content, Reason, Target
 from mendlink.sources.files import file_url, is_within, join, parent, relative
 from mendlink.sources.generators.generated import GeneratedSite
-from mendlink.sources.generators.hosts import host_redirects
+from mendlink.sources.generators.hosts import HostRules
 from mendlink.sources.generators.hugo import shortcodes
 from mendlink.sources.generators.hugo.content import Page, Pages
 from mendlink.sources.generators.hugo.layout import Layout, Mount, config_files, merged_config
@@ -24,7 +24,6 @@ from mendlink.sources.generators.routes import Routes, is_page_like
 from mendlink.sources.generators.templates import variable_part
 from mendlink.sources.generators.tree import Tree
 from mendlink.sources.project import FOUND, Place
-from mendlink.sources.redirects import Redirects
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
@@ -104,10 +103,8 @@ class Hugo(GeneratedSite):
         return super().static_file(at)
 
     @cached_property
-    def redirects(self) -> Redirects:
-        return host_redirects(
-            self.tree, [self.root, self.tree.top, *self.static_folders()], self._templates.redirects()
-        )
+    def redirects(self) -> HostRules:
+        return HostRules(self.tree, [self.root, self.tree.top, *self.static_folders()], self._templates.redirects())
 
     @cached_property
     def _templates(self) -> Templates:
@@ -128,11 +125,9 @@ class Hugo(GeneratedSite):
         if any(map(self.files.is_file, assets)):
             return "It is among the assets, which are published only if a template uses them"
         in_template = any(is_within(path, each) for each in self._layout.templates)
-        if self.is_theme_file(path, at) and (in_template or self._layout.missing_themes):
-            return "The theme or a template may make this file"
-        if in_template and self._layout.missing_themes and not is_page_like(at):
+        if self._layout.missing_themes and (self.is_theme_file(path, at) or (in_template and not is_page_like(at))):
             return "The theme may have this file"
-        if inner.startswith(tuple(self._layout.imported)):
+        if any(inner.startswith(target) if target else self.is_unknown_top(at) for target in self._layout.imported):
             return "A module is mounted here"
         return self._adapter_at(inner)
 
@@ -234,8 +229,10 @@ class Hugo(GeneratedSite):
             re.sub(r"\{ ?(?:\.|\w+=)[^{}]*\}\s*$", "", h.text) for h in content.headings if not h.id and not h.html
         ]
         if self._parser.flag("autoDefinitionTermID"):
-            texts += re.findall(r"(?m)^(\S.*)\n+: ", self.tree.text(page))
+            texts += re.findall(r"(?m)^([^:\s].*)\s*\n: ", "\n".join(self.with_includes(page).values()))
         yield from numbered(map(self._slug, texts))
+        if self._config.flag("enableEmoji"):
+            yield from numbered(self._slug(re.sub(r":[\w+-]+:", "★", text)) for text in texts)
         # The typographer may have made dashes of `--` by then.
         yield from numbered(self._slug(re.sub("---?", "–", text)) for text in texts)
 

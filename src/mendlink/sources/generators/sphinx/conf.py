@@ -34,6 +34,12 @@ def _apply(statement: ast.stmt, values: dict[str, object]) -> None:
     match statement:
         case ast.Assign([ast.Name(name), *_], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
             values[name] = _value(value, values)
+        case ast.Assign([ast.Subscript(ast.Name(name), ast.Constant(str(key)))], value):
+            values[name] = _merged(values.get(name), {key: _value(value, values)})
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "update"), [value])):
+            values[name] = _merged(values.get(name), _value(value, values))
+        case ast.ImportFrom(_, [ast.alias("*")]):
+            values["intersphinx_mapping"] = COMPUTED  # Shared settings nearly always have one.
         case ast.AugAssign(ast.Name(name), ast.Add(), value):
             values[name] = _added(values.get(name), _value(value, values))
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "insert" | "extend" as method), [*_, value])):
@@ -49,7 +55,7 @@ def _value(node: ast.expr | None, values: dict[str, object]) -> object:
             return values.get(name, COMPUTED)
         case ast.List(items) | ast.Tuple(items) | ast.Set(items):
             return [_value(item, values) for item in items]
-        case ast.Dict(keys, items):
+        case ast.Dict(keys, items) if None not in keys:
             return {
                 key.value: _value(item, values)
                 for key, item in zip(keys, items, strict=True)
@@ -58,6 +64,10 @@ def _value(node: ast.expr | None, values: dict[str, object]) -> object:
         case ast.BinOp(left, ast.Add(), right):
             return _added(_value(left, values), _value(right, values))
     return COMPUTED
+
+
+def _merged(left: object, right: object) -> object:
+    return left | right if isinstance(left, dict) and isinstance(right, dict) else COMPUTED
 
 
 def _added(left: object, right: object) -> object:

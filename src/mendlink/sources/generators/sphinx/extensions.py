@@ -51,15 +51,13 @@ class Extensions:
     def inventory_for(self, role: str, name: str) -> str | None:
         """Why intersphinx may know a name."""
         mapping = self._config.get("intersphinx_mapping")
-        if not mapping:
+        # An extension of a family of projects may fill the mapping in.
+        if not mapping and not any("intersphinx" in key for key in self._config if key != "intersphinx_mapping"):
             return None
-        off = (
-            self._config.texts("intersphinx_disabled_reftypes")
-            if "intersphinx_disabled_reftypes" in self._config
-            else ["std:doc"]
-        )
-        is_named = ":" in name and (not isinstance(mapping, dict) or name.partition(":")[0] in mapping)
-        if is_named or {"*", "std:*", "std:doc" if role == "doc" else "std:label"}.isdisjoint(off):
+        setting = "intersphinx_disabled_reftypes"
+        off = self._config.texts(setting) if setting in self._config else ["std:doc"]
+        names_a_project = ":" in name and (not isinstance(mapping, dict) or name.partition(":")[0] in mapping)
+        if names_a_project or {"*", "std:*", "std:doc" if role == "doc" else "std:label"}.isdisjoint(off):
             return "intersphinx may find it in another project"
         return None
 

@@ -30,6 +30,7 @@ _BUILT_IN = ("genindex", "modindex", "py-modindex", "search")
 _MADE_BY_SPHINX = re.compile(r"/(?:_images/|_downloads/|_modules/|_sources/|objects\.inv|_static/.*\.(?:css|js)$)")
 _FILE_ROLES = ("image", "download", "include", "literalinclude")
 _OBJECT_ROLES = re.compile(r"external[+:].*|(?:py|c|cpp|js):\w+|func|class|meth|mod|attr|data|exc|obj|const|deco")
+_OBJECT_NAME = re.compile(r"(?=.*[A-Z._])\w+(?:\.\w+)*")
 _SETTING = re.compile(r"(?m)^(?:project|extensions|master_doc|root_doc|html_theme|source_suffix)\b|\bsphinx")
 _INCLUDE = re.compile(r"(?:^[ \t]*\.\. include::|^[ \t]*[`:]{3,}\{include\})[ \t]+([^<\s].*?)\s*$", re.M)
 _MAKES_IDS = r"auto\w+|\w+:[\w:]+|function|class|method|module|attribute|data|option|envvar|confval|doxygen\w+"
@@ -288,10 +289,10 @@ class Sphinx(GeneratedSite):
             return self.target(self._label(name))
         target = super().resolve(path, written, base)
         is_broken = target.finding is not None and target.finding.verdict is Verdict.BROKEN
-        if not is_broken or re.search(r"/|\.(?:md|rst|html|ipynb)\b", name):
+        if not is_broken or re.search(r"/|\.(?:md|rst|html|ipynb|txt|py|pdf|zip)\b", name):
             return target
         # A name that is not a path is looked for in every domain and inventory.
-        if re.fullmatch(r"\w+(?:\.\w+)+", name) and self._extensions.has("autodoc"):
+        if _OBJECT_NAME.fullmatch(name) and self._extensions.has("auto"):
             return self.target(self._unresolved(name, "It may name an object that autodoc describes"))
         maker = None if "#" in written else self._extensions.inventory_for("ref", name)
         return self.target(self._unresolved(name, maker)) if maker else target
