@@ -1,4 +1,4 @@
-"""The fence itself: were it broken, every other test could reach the world unnoticed. It stops before anything is sent."""
+"""Were the fence broken, every other test could reach the world unnoticed."""
 
 import socket
 import subprocess

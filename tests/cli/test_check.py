@@ -24,7 +24,7 @@ def test_failures_are_gathered_explained_and_summed_up(cli, web, write):
     )
     done = cli("check", *QUICK)
     assert (done.returncode, done.stderr) == (1, "")
-    assert done.stdout.partition("\n\n")[2].partition("hint:")[0] == (
+    assert done.stdout[done.stdout.index("Could not") : done.stdout.index("hint:")] == (
         "Could not be verified: 1 link, which may well be fine\n"
         "  1 × request turned down (403)\n"
         f"      a.md:4:1  {host.url('/shut')}  The server answers 403 Forbidden.\n\n"

@@ -43,7 +43,7 @@ class Job:
     def land(self):
         self.world.pacer.land(self.lane)
         self.world.pacer.finish(self.lane)
-        self.world.pacer.dispatch(self.lane)
+        self.world.pacer.hand_on(self.lane)
 
 
 @given(

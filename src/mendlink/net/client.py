@@ -25,7 +25,8 @@ class Client:
     """A pool of connections, every one of which `allows` has passed.
 
     A kept-alive connection is not judged again, so requests with different rights need different clients, and so do
-    those that go through a proxy. `resolve` holds libcurl's `host:port:address` entries, which stand in for the resolver.
+    those that go through a proxy. `resolve` holds libcurl's
+    `host:port:address` entries, which stand in for the resolver.
     """
 
     def __init__(

@@ -191,7 +191,7 @@ class Gateway:
         elif lane.slowdown and reply.status:
             lane.slowdown *= 0.9
         done(reply)
-        self.pacer.dispatch(lane)
+        self.pacer.hand_on(lane)
 
     def _heed(self, lane: Lane, reply: Reply) -> Reply:
         """Backs off from the whole host as it asks."""

@@ -12,6 +12,7 @@ from mendlink.net.clock import Clock, Timer
 
 # Event loops round their timers to a millisecond, and would otherwise wake us too early again and again.
 _TIMER_GRAIN = 0.001
+_NOT_WORTH_A_HANDSHAKE = 1000
 
 
 class Job(Protocol):
@@ -92,6 +93,22 @@ class Pacer:
         lane.flying -= 1
         self._free += 1
 
+    def hand_on(self, lane: Lane) -> None:
+        """Dispatches after a request has landed.
+
+        An unpaced host keeps the slot, and so its connection, unless a far longer queue waits. Taking turns instead
+        would need a connection for every host and slot, and make a handshake of every request once the pool is full.
+        """
+        if lane.backlog and not lane.interval and self._free and not self._dispatching:
+            longest = -self._due[0][0] if self._due else 0
+            if longest <= 4 * len(lane.backlog) + _NOT_WORTH_A_HANDSHAKE:
+                was_listed, lane.listed, self._dispatching = lane.listed, True, True
+                try:
+                    self._serve(lane)
+                finally:
+                    lane.listed, self._dispatching = was_listed, False
+        self.dispatch(lane)
+
     def finish(self, lane: Lane) -> None:
         lane.jobs -= 1
         if lane.gate != math.inf:
@@ -147,7 +164,10 @@ class Pacer:
         else:
             lane.listed = True
             # A job under way holds memory and a connection, so it goes before the equally long that have not begun.
-            heapq.heappush(self._due, (-backlog - 2 * len(lane.requests), next(self._order), lane))
+            length = backlog + 2 * len(lane.requests)
+            # Where only latency holds a host back, another request to it means another connection: spread them.
+            share = length if lane.interval else length / (lane.flying + 1)
+            heapq.heappush(self._due, (-share, next(self._order), lane))
 
     def _on_time(self, lane: Lane) -> None:
         lane.timer = None
@@ -156,7 +176,7 @@ class Pacer:
 
     def _serve(self, lane: Lane) -> None:
         now = self._clock.monotonic()
-        if now < lane.next_at:
+        if now < lane.next_at or lane.flying >= lane.concurrency:
             return
         if not lane.requests and lane.backlog and lane.jobs < lane.gate:
             lane.jobs += 1

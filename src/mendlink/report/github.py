@@ -68,14 +68,9 @@ def _command(name: str, message: str, **properties: object) -> str:
 
 
 def _data(text: str) -> str:
-    return _inert(text).replace("%", "%25")
+    return printable(text).replace("%", "%25")
 
 
 def _log(text: str) -> str:
     """A plain line. Its prefix keeps a stranger's `::` from the start, where it would be a command."""
-    return f"mendlink: {_inert(text)}\n"
-
-
-def _inert(text: str) -> str:
-    """On one line, and without the older form of command, which the runner obeys anywhere in a line."""
-    return printable(text)
+    return f"mendlink: {printable(text)}\n"
