@@ -89,3 +89,8 @@ def test_a_redirect_of_a_whole_folder_is_followed(write):
         }
     )
     assert Scan().broken == ["/old/b/"]
+
+
+def test_a_broken_config_is_named_even_if_its_defaults_fit_no_file(write):
+    write({"mkdocs.yml": "docs_dir: [manual\n", "manual/a.md": ""})
+    assert [problem.source for problem in Scan().problems] == ["mkdocs.yml"]

@@ -60,7 +60,7 @@ class GeneratedSite(Project):
             # GitHub Pages keeps the site's domain there.
             for domain in self.tree.text(join(folder, "CNAME")).split()[:1]:
                 self.publish_at(f"https://{domain}", self.prefix)
-        if self._problems and any(map(self.owns, workspace.paths)):
+        if self._problems and any(is_within(path, root) or self.owns(path) for path in workspace.paths):
             workspace.problems += self._problems
 
     # Hooks

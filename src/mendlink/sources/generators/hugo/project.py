@@ -202,6 +202,15 @@ class Hugo(GeneratedSite):
             return place
         if f'"{link}"' in hooks or ((hooks or self._layout.missing_themes) and self._hooked(path, link)):
             return self.generated(join(parent(path), link), "A render hook of the site or its theme may rewrite it")
+        beside = join(
+            self.sources if link.startswith("/") else parent(path), link.rstrip("/").removesuffix(".md") + ".md"
+        )
+        if (
+            (is_looked_up or hooks)
+            and is_page_like(link.removesuffix(".md"))
+            and (maker := self.tree.why_absent(beside))
+        ):
+            return self.generated(beside, maker)
         return place
 
     def _hooked(self, path: str, link: str) -> Place | None:

@@ -7,7 +7,7 @@ from html import escape
 from mendlink.extract.front_matter import read_front_matter
 from mendlink.extract.patches import Patch
 
-SHORTCODE = re.compile(r"\{\{[<%]\s*+(/?)\s*+(\w[\w./-]*+)((?:[^>%]|[>%](?!\}\})){0,5000}+)[>%]\}\}")
+SHORTCODE = re.compile(r"\{\{[<%]\s*+(/?)\s*+(\w[\w./-]*+)((?:[^>%{]|[>%](?!\}\})|\{(?!\{[<%])){0,5000}+)[>%]\}\}")
 
 _ARGUMENT = re.compile(r"(?:([\w-]+)\s*=\s*)?(?:\"((?:[^\"\\]|\\.)*+)\"|`([^`]*+)`|([^\s\"`]++))")
 _NOT_PROSE = re.compile(r"highlight|code(?:-?(?:block|toggle|file))?|mermaid|katex|math|comment|chart|goat|terminal")
