@@ -15,7 +15,13 @@ S = TypeVar("S", bound=msgspec.Struct)
 MAX_FILE_BYTES = 1 << 20
 PREFIX = "MENDLINK_"
 # One file serves every command, so a key is unknown only if none of these groups has it.
-_GROUPS = {"check": "CheckSettings", "fix": "FixSettings", "service": "ServiceSettings", "suggest": "SuggestSettings"}
+_GROUPS = {
+    "check": "CheckSettings",
+    "fix": "FixSettings",
+    "service": "ServiceSettings",
+    "suggest": "SuggestSettings",
+    "web": "WebSettings",
+}
 _PATH_KEYS = ("root_dir", "cache_dir", "baseline", "model_dir")
 
 
