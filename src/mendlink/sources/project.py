@@ -92,6 +92,10 @@ class Project:
         """Whether this project's rules are the ones for a file. It may be outside `root`."""
         return is_within(path, self.root)
 
+    def configs_with_links(self) -> list[str]:
+        """Files that are documents to this project alone, and which its `extract` reads."""
+        return []
+
     def describe(self) -> str:
         """One sentence that says what was detected and assumed."""
         raise NotImplementedError

@@ -71,7 +71,7 @@ def _sort_out(workspace: Workspace) -> tuple[list[str], list[str]]:
     """The files to read whole and those to stream. Where the name does not say which a file is, its start does."""
     paths, exports = [], []
     for path in workspace.paths:
-        if format_of(path):
+        if format_of(path) or path in workspace.configs:
             paths.append(path)
             continue
         try:

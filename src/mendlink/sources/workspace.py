@@ -1,6 +1,7 @@
 """The files of one run: which are documents, which project each belongs to, and where their links lead."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from mendlink.extract.formats import (
     TEXT,
     TSV,
     Format,
+    extension_of,
     format_of,
     is_binary,
     sniff,
@@ -63,6 +65,10 @@ class Workspace:
         self.generators: list[Project] = []
         self.generators += self._detect()
         self._projects.clear()  # A generator may have read files while it was being detected.
+        self.configs = [path for project in self.generators for path in project.configs_with_links()]
+        walked = [path for path in self.configs if path not in self.named_files and self._was_walked(path)]
+        self.paths += walked
+        self.walker.other_formats -= Counter(map(extension_of, walked))
         self._drop_second_names()
         self._check_settings()
 
@@ -166,6 +172,10 @@ class Workspace:
             self.files.trust(parent(path))
             self.named_files.add(path)
             yield path
+
+    def _was_walked(self, path: str) -> bool:
+        exclusions = (rules for top in self._given_folders for rules in self.walker.exclusions(top))
+        return parent(path) in self.walker.folders and not any(rules.verdict(path, False) for rules in exclusions)
 
     def _drop_second_names(self) -> None:
         """A forge shows a symbolic link as a link, so a document that has two names is read under its real one."""

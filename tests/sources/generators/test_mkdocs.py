@@ -101,3 +101,11 @@ def test_other_versions_of_the_site_are_on_the_web(write):
 def test_a_config_inherits(write):
     write({"base.yml": "docs_dir: manual", "mkdocs.yml": CONFIG + "INHERIT: base.yml", "manual/a.md": "[a](../a/)"})
     assert Scan().ok == ["../a/"]
+
+
+def test_the_pages_that_the_nav_names_are_checked(write):
+    nav = "nav:\n- a.md\n- Guide:\n  - Old: gone.md\n  - Far: https://h.example/a.md\nextra: {a: b.md}\n"
+    write({"mkdocs.yml": CONFIG + nav, "docs/a.md": ""})
+    found = [(link.source, link.line, link.written, target.finding.verdict) for link, target in Scan().links]
+    assert found == [("mkdocs.yml", 4, "a.md", "ok"), ("mkdocs.yml", 6, "gone.md", "broken")]
+    assert Scan("docs").links == Scan(exclude_paths=("*.yml",)).links == []

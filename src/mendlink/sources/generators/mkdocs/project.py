@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from mendlink.extract.dates import first_date, language_of
-from mendlink.extract.formats import MARKDOWN, format_of
+from mendlink.extract.formats import MARKDOWN, Format, format_of
 from mendlink.extract.patches import Patch
 from mendlink.extract.slugs import github_slug
 from mendlink.model import Content, Reason
@@ -15,6 +15,7 @@ from mendlink.sources.generators import MKDOCS_CONFIGS
 from mendlink.sources.generators.config import Options
 from mendlink.sources.generators.generated import GeneratedSite
 from mendlink.sources.generators.mkdocs import markup
+from mendlink.sources.generators.mkdocs.nav import nav_entries
 from mendlink.sources.generators.routes import Made, Routes, is_page_like, route
 from mendlink.sources.generators.templates import mentions
 from mendlink.sources.project import Place
@@ -74,6 +75,8 @@ class MkDocs(GeneratedSite):
         return self._plugins.get(name, Options())
 
     def owns(self, path: str) -> bool:
+        if path == self.config_file:
+            return True
         in_docs = is_within(path, self.sources) and not is_within(path, self._built)
         return in_docs or (self._theme is not None and is_within(path, self._theme))
 
@@ -152,6 +155,15 @@ class MkDocs(GeneratedSite):
     def language_of(self, path: str) -> str | None:
         return language_of(self._localised(path)[0]) or self.language
 
+    def configs_with_links(self) -> list[str]:
+        return [self.config_file] if "nav" in self._config else []
+
+    def extract(self, path: str, text: str, format: Format) -> Content:
+        if path != self.config_file:
+            return super().extract(path, text, format)
+        # Without a `nav` the config may be broken, which is reported already.
+        return Content(list(nav_entries(text, self.files.shown(path))) if "nav" in self._config else [])
+
     def patches(self, path: str, text: str) -> Iterable[Patch]:
         return markup.patches(text) if format_of(path) is MARKDOWN else ()
 
@@ -168,6 +180,8 @@ class MkDocs(GeneratedSite):
             yield next(filter(self.files.is_file, tried), tried[0])
 
     def locate(self, path: str, link: str) -> Place:
+        if path == self.config_file:
+            return self._locate_in_nav(join(self.sources, link))
         from_docs = self._config.table("validation").over(self._config.table("validation", "links"))
         if not self._is_page(path) or (link[0] == "/" and from_docs.text("absolute_links") != "relative_to_docs"):
             return self.by_address(path, link)
@@ -181,6 +195,13 @@ class MkDocs(GeneratedSite):
             return place if place.finding and place.finding.reason is Reason.OK else self.missing(file, detail)
         if not self._is_page(file) or path not in self.routes.of_file:
             return self.by_address(path, link)
+        return self._missing_page(path, file)
+
+    def _locate_in_nav(self, file: str) -> Place:
+        source = next(filter(self._is_published, self._candidates(self.config_file, file)), None)
+        return self.found(source) if source else self._missing_page(self.config_file, file)
+
+    def _missing_page(self, path: str, file: str) -> Place:
         maker = self.route_maker(path, route(relative(file, self.sources))) if is_within(file, self.sources) else None
         maker = maker or self.tree.why_absent(file)
         return self.generated(file, maker) if maker else self.missing(file)
