@@ -52,7 +52,7 @@ class Gateway:
         only: Callable[[str], bool] | None = None,
     ) -> None:
         self.settings, self.clock = settings, clock or Clock()
-        self._reserve, self._on_hold, self.on_delay, self._only = reserve, on_hold, on_delay, only
+        self._reserve, self.on_hold, self.on_delay, self._only = reserve, on_hold, on_delay, only
         self._usual_interval = SERVICE_INTERVAL if strict else INTERVAL
         self._guard = Guard(settings.allow_networks, private=settings.private and not strict)
         slots, connections = _affordable(settings.concurrency)
@@ -197,7 +197,7 @@ class Gateway:
         """Backs off from the whole host as it asks."""
         wait = requested_wait(reply, self.clock.now())
         if wait:
-            self._on_hold(lane.host, wait)
+            self.on_hold(lane.host, wait)
         if wait is not None and wait > self.settings.max_wait:
             self._close(lane, wait)
             return structs.replace(reply, failure=_asked_to_stay_away(lane.host, wait).failure)

@@ -85,6 +85,8 @@ class Line:
             if reply.status == 429 and not reply.header("memento-datetime"):
                 wait = requested_wait(reply, self._clock.now())
                 for held in self._lookups(), self._replays():
+                    if wait is None:
+                        self._gateway.on_hold(held.host, THROTTLE_SECONDS)  # Other processes share the address.
                     self._gateway.pacer.hold(held, min(THROTTLE_SECONDS if wait is None else wait, REST_SECONDS))
             if not future.done():
                 future.set_result(reply)
