@@ -41,11 +41,11 @@ _BLOCKS = ("Paragraph", "HtmlBlock", "TableCell", "Item")
 
 
 def extract_markdown(text: str, source: str, *, mdx: bool = False) -> Content:
+    text = with_line_feeds(text)
     if mdx:
         from mendlink.extract.mdx import mdx_patches
 
         return extract_patched(text, mdx_patches(text), lambda plain: extract_markdown(plain, source))
-    text = with_line_feeds(text)
     front = read_front_matter(text)
     patches = [Patch(0, front.end, "")] if front.end else []
     patches += math_patches(text, front.end)
