@@ -25,7 +25,7 @@ _JSON = Syntax(
 )
 _BARE = Syntax(percent_encoding(' <>"|'))
 _TAG = re.compile(r"<[A-Za-z][\w.-]*+[\s/]")
-_BOUNDARY = "/#?"
+_BOUNDARY = "/#? \"'"
 
 
 class Edit(Struct, frozen=True):
@@ -83,7 +83,7 @@ class Editor:
         # Markdown may hold a <style> element.
         if address := css_address(view, at):
             return address
-        return in_markdown.destination(view, at)
+        return in_markdown.destination(view, at, old)
 
     def _in_cell(self, at: int) -> tuple[View, int]:
         number = bisect_right(self._cell_spans, at, key=lambda span: span[0]) - 1

@@ -7,7 +7,7 @@ import datetime as dt
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ _RAW = ("--raw", "-z", "--no-abbrev", "--find-renames", "--diff-filter=ADR", *_P
 _ENTRY = re.compile(r":\d+ \d+ (\w+) \w+ (?:R(\d+)\0([^\0]*)|([AD]))\0([^\0]*)\0|commit\0")
 _EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a3")
 _SURELY_THE_SAME = 80
+_MAX_HEIRS = 20
 # Whatever a format, an encoding or a line end may spell in more than one way.
 _SPELLING = re.compile(r"[^\t -\[\]-~]|(?<=&)(?:amp|#38);")
 
@@ -37,9 +38,44 @@ class _Entry(NamedTuple):
     new: str
 
 
+class _Hunk(NamedTuple):
+    line: int  # Where it starts in the old file.
+    removed: list[str]
+    added: list[str]
+
+
 class _Commit(NamedTuple):
     date: dt.datetime | None  # None for the first of a shallow clone, which holds everything older.
-    hunks: list[tuple[list[str], list[str]]]  # The lines removed, and those added.
+    hunks: list[_Hunk]
+
+    @property
+    def removed(self) -> list[str]:
+        return [line for hunk in self.hunks for line in hunk.removed]
+
+    @property
+    def added(self) -> list[str]:
+        return [line for hunk in self.hunks for line in hunk.added]
+
+
+class _Mention(NamedTuple):
+    line: str
+    date: dt.datetime | None
+
+
+class Rewording(NamedTuple):
+    """`alone` says that the lines just below stayed as they were."""
+
+    old: str
+    new: str
+    alone: bool
+
+
+class Stay(NamedTuple):
+    """When a line came into a file and when it left, as often as it did, among so many commits."""
+
+    came: list[dt.datetime | None]
+    left: list[dt.datetime | None]
+    commits: int
 
 
 class History:
@@ -53,7 +89,7 @@ class History:
     def fates(self) -> dict[str, str | None]:
         """Each name that a file has lost, with its latest name, or None if it was deleted."""
         uncommitted = self._git("diff-index", *_RAW, "HEAD")
-        log = self._log(f"--max-count={self._max_commits}", "--topo-order", "--format=commit", *_RAW)
+        log = self._log(f"--max-count={self._max_commits}", "--topo-order", "--format=tformat:commit", *_RAW)
         fates: dict[str, str | None] = {}
         for entries in _commits_in(uncommitted + log):
             moves = {join(self._top, old): new and join(self._top, new) for old, new in _paired(entries)}
@@ -61,14 +97,18 @@ class History:
             fates |= {old: fates.get(new, new) or None for old, new in moves.items() if old not in fates}
         return fates
 
-    def rewordings(self, path: str) -> list[tuple[str, str]]:
+    def rewordings(self, path: str) -> Iterator[Rewording]:
         """Each line that took the place of exactly one other, oldest first."""
-        hunks = (hunk for commit in self._commits_of(path) for hunk in commit.hunks)
-        worded = ([[line for line in side if any(map(str.isalnum, line))] for side in hunk] for hunk in hunks)
-        return [(old[0], new[0]) for old, new in worded if len(old) == len(new) == 1]
+        for commit in self._commits_of(path):
+            for hunk, following in zip(commit.hunks, [*commit.hunks[1:], None], strict=False):
+                old, new = ([line for line in side if any(map(str.isalnum, line))] for side in hunk[1:])
+                if len(old) == len(new) == 1:
+                    yield Rewording(old[0], new[0], following is None or following.line > hunk.line + 3)
 
-    def removed_lines(self, path: str) -> Iterator[str]:
-        return (line for commit in self._commits_of(path) for removed, _ in commit.hunks for line in removed)
+    def stay_of(self, path: str, matches: Callable[[str], bool]) -> Stay:
+        commits = self._commits_of(path)
+        came = [commit.date for commit in commits if any(map(matches, commit.added))]
+        return Stay(came, [commit.date for commit in commits if any(map(matches, commit.removed))], len(commits))
 
     def added_on(self, path: str, written: str, line: str) -> dt.datetime | None:
         """When the link on this line came into the file. Rewording or moving its line does not make it new."""
@@ -79,17 +119,9 @@ class History:
             plain = (_SPELLING.sub("", text) for text in lines if "/" in text)
             return [text for text in plain if address in text for _ in pattern.finditer(text)]
 
-        present: list[tuple[str, dt.datetime | None]] = []
+        present: list[_Mention] = []
         for commit in self._commits_of(path):
-            leaving = Counter(mentions([text for removed, _ in commit.hunks for text in removed]))
-            freed = []
-            for mention in present.copy():
-                if leaving[mention[0]]:
-                    leaving[mention[0]] -= 1
-                    present.remove(mention)
-                    freed.append(mention[1])
-            for text in mentions([text for _, added in commit.hunks for text in added]):
-                present.append((text, freed.pop(0) if freed else commit.date))
+            present = _after(present, mentions(commit.removed), mentions(commit.added), commit.date)
         same = [date for text, date in present if text == _SPELLING.sub("", line)]
         return next(iter(same or [date for _, date in present]), None)
 
@@ -107,11 +139,8 @@ class History:
             head, *hunks = patch.split("\n@@ ")
             seconds, *parents = head.partition("\n")[0].split()
             is_dated = seconds.isdigit() and len(seconds) <= 10 and (parents or not self._is_shallow)
-            sides = (hunk.split("\n")[1:] for hunk in hunks)
-            yield _Commit(
-                dt.datetime.fromtimestamp(int(seconds), dt.UTC) if is_dated else None,
-                [([x[1:] for x in lines if x[:1] == "-"], [x[1:] for x in lines if x[:1] == "+"]) for lines in sides],
-            )
+            date = dt.datetime.fromtimestamp(int(seconds), dt.UTC) if is_dated else None
+            yield _Commit(date, list(map(_read_hunk, hunks)))
 
     @cached_property
     def _is_shallow(self) -> bool:
@@ -125,6 +154,27 @@ class History:
             return git(*_NO_NETWORK, *arguments, folder=self._top, env={"GIT_NO_LAZY_FETCH": "1"})
         except MendlinkError:
             return ""
+
+
+def _after(present: list[_Mention], removed: list[str], added: list[str], date: dt.datetime | None) -> list[_Mention]:
+    """A line that leaves hands its date on to the new line that is most like it."""
+    leaving, coming, kept = Counter(removed), added.copy(), []
+    for mention in present:
+        leaving[mention.line] -= 1
+        if leaving[mention.line] < 0:
+            kept.append(mention)
+        elif coming:
+            said = set(re.findall(r"\w+", mention.line))
+            heir = max(coming[:_MAX_HEIRS], key=lambda line: len(said.intersection(re.findall(r"\w+", line))))
+            coming.remove(heir)
+            kept.append(_Mention(heir, mention.date))
+    return kept + [_Mention(line, date) for line in coming]
+
+
+def _read_hunk(text: str) -> _Hunk:
+    head, *lines = text.split("\n")
+    removed, added = ([line[1:] for line in lines if line[:1] == mark] for mark in "-+")
+    return _Hunk(int(re.split("[, ]", head)[0][1:]), removed, added)
 
 
 def _commits_in(raw: str) -> Iterator[list[_Entry]]:

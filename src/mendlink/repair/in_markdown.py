@@ -39,11 +39,14 @@ _PLAIN = Syntax(_write_plain, _ESCAPES, _read)
 _AUTOLINK = Syntax(percent_encoding(" <>|"))
 
 
-def destination(view: View, at: int) -> View:
+def destination(view: View, at: int, written: str) -> View:
     """That of the inline link, image, definition, autolink or bare URL that starts here."""
     text = view.text
     if text.startswith(("[", "!["), at):
         start, end, syntax = _destination_after(text, _closing_bracket(text, at))
+        # Some dialects let a destination hold spaces.
+        for _ in range(written.count(" ") - text.count(" ", start, end)):
+            end = _plain_end(text, end + 1) if text.startswith(" ", end) else end
         return view.part(start, end, syntax)
     if angled := _IN_ANGLES.match(text, at):
         return view.part(*angled.span(1), _AUTOLINK)

@@ -1,5 +1,6 @@
 """What a project has that a broken local link may have meant. Nothing is gathered until it is asked for."""
 
+import re
 from functools import cached_property
 from itertools import islice
 
@@ -14,6 +15,8 @@ from mendlink.suggest.names import letters
 
 MAX_FILES = 200_000
 MAX_PAGES_TO_READ = 20_000
+
+_FRONT_PAGE = re.compile(r"(?i)/(?:_?index|readme|default)\.\w+$")
 
 
 class Inventory:
@@ -44,7 +47,9 @@ class Inventory:
         if self._project.kind == "repository":
             indexed = {file.rpartition("/")[0] for file in self._files if "/readme." in file.lower()}
             known += [Known(folder, folder) for folder in self._folders if folder not in indexed]
-        return FileIndex(known)
+        # The name of the folder that a project happens to be in is not that of its front page.
+        tops = (self._project.root, self.as_path(self._project.prefix))
+        return FileIndex(each for each in known if _FRONT_PAGE.sub("", each.path) not in tops)
 
     def anchors_of(self, page: str) -> Anchors:
         if page not in self._anchors:

@@ -17,7 +17,7 @@ from mendlink.sources.project import Project
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
 from mendlink.suggest.headings import is_counted, is_distinctive
-from mendlink.suggest.names import Guess, evident, in_other_edition, letters, listed, meaning
+from mendlink.suggest.names import Guess, evident, in_other_edition, letters, listed, meaning, overlap
 
 if TYPE_CHECKING:
     from mendlink.repair.history import History
@@ -72,19 +72,22 @@ class _Search:
     def guess(self, reason: Reason) -> Guess:
         if reason is Reason.MISSING_ANCHOR:
             return self._within(self._missing, self._old) if self._anchor else Guess()
+        address = spelling.with_scheme(self._occurrence.written, self._occurrence.text)
+        if address and address[1] and not self._files.in_other_case(self._missing) and not self._moved().reason:
+            return evident(address[0], "it lacked its scheme")
         found = self._file()
-        if not found.reason and (address := spelling.with_scheme(self._occurrence.written, self._occurrence.text)):
-            return evident(address[0], "it lacked its scheme") if address[1] else listed(address[:1])
+        if address and not found.candidates:
+            return listed(address[:1])
         links = [(file, link) for file in found.candidates if (link := self._link_to(file))]
         if not found.reason or not links:
             return listed(str(link) for _, link in links)
         file, link = links[0]
         if self._is_fine(self._resolve(link)):
             return evident(str(link), found.reason)
-        anchor = self._within(file, link)
+        anchor = self._within(file, link, may_have_moved=False)
         if anchor.reason:
             return evident(anchor.candidates[0], f"{found.reason}, and {anchor.reason}")
-        return anchor if anchor.candidates else listed([str(link._replace(fragment=None)) + link.close])
+        return listed([*anchor.candidates, str(link._replace(fragment=None))])
 
     # Files
 
@@ -103,7 +106,8 @@ class _Search:
     def _moved(self) -> Guess:
         """What git knows: that the target moved, or its folder, or the document with the link, or both."""
         fates = self._fates
-        if (now := fates.get(self._former_file)) and self._link_to(now):
+        now = fates.get(self._former_file)
+        if now and self._link_to(now) and not (self._inventory.is_generated and in_other_edition(self._missing, now)):
             return evident(now, f"git shows that it became {self._files.shown(now)}")
         if self._former_file in fates or not self._old.path or not fates:
             return Guess()
@@ -141,6 +145,8 @@ class _Search:
             return True
         if self._inventory.is_generated:
             return False
+        if self._files.is_folder(file):
+            return not self._old.path.endswith("/")
         is_page = PAGE_ENDING.search(file) is not None and not self._old.path.endswith("/")
         if is_page and bool(_SOURCE.search(file)) != bool(_SOURCE.search(self._missing)):
             return True
@@ -157,7 +163,7 @@ class _Search:
 
     # Anchors
 
-    def _within(self, page: str, link: Written) -> Guess:
+    def _within(self, page: str, link: Written, *, may_have_moved: bool = True) -> Guess:
         """For a `link` that leads to `page`, which lacks its anchor."""
         if is_counted(self._anchor) and not self._targets.thorough:
             return Guess()
@@ -170,7 +176,7 @@ class _Search:
 
         if (same := spelled(anchors.respelled(self._anchor))).candidates:
             return same
-        elsewhere = self._on_other_pages(page)
+        elsewhere = self._on_other_pages(page) if may_have_moved else Guess()
         if not elsewhere.candidates and (renamed := spelled(self._renamed_heading(page))).reason:
             return renamed
         reworded = spelled(anchors.reworded(self._anchor, self._occurrence.text))
@@ -183,8 +189,10 @@ class _Search:
     def _renamed_heading(self, page: str) -> Guess:
         history = self._targets.history(page) if self._targets.thorough else None
         name = letters(self._anchor)
-        for old, new in history.rewordings(page) if history else ():
-            name = letters(new) if letters(old) == name else name
+        for old, new, is_alone in history.rewordings(page) if history else ():
+            # With its text, a heading may have made way for another section.
+            if letters(old) == name and (is_alone or overlap(meaning(old), meaning(new)) >= 0.5):
+                name = letters(new)
         found = self._inventory.anchors_of(page).spelled_like(name)
         return evident(found[0], "git shows that the heading was reworded") if len(found) == 1 else Guess()
 
@@ -193,17 +201,27 @@ class _Search:
             return Guess()
         pages = [other for other in self._inventory.pages_with(self._anchor) if not in_other_edition(page, other)]
         links = [link for other in pages[:10] if other != page and (link := self._link_to(other))]
-        if len(pages) == len(links) == 1 and self._was_or_is_about(page):
-            return evident(str(links[0]), f"that heading is now only in {self._files.shown(pages[0])}")
+        if len(pages) == len(links) == 1 and self._targets.thorough and self._went(page, pages[0]):
+            return evident(str(links[0]), f"the heading moved to {self._files.shown(pages[0])}")
         return listed(map(str, links))
 
-    def _was_or_is_about(self, page: str) -> bool:
-        """One word may head two unrelated sections, so it needs the link's text, or git, to agree."""
-        said = meaning(self._anchor)
-        if len(said) > 1 or said <= meaning(self._occurrence.text):
-            return True
-        history = self._targets.history(page) if self._targets.thorough else None
-        return history is not None and letters(self._anchor) in map(letters, history.removed_lines(page))
+    def _went(self, page: str, other: str) -> bool:
+        """Whether the section went from one page to the other, rather than that each had one of that name."""
+        name = letters(self._anchor)
+
+        def is_it(line: str) -> bool:
+            return (
+                line.lstrip()[:1] != "[" and len(line) < 200 and (letters(line) == name or f'"{self._anchor}"' in line)
+            )
+
+        history = self._targets.history(page)
+        here, there = (history.stay_of(page, is_it), history.stay_of(other, is_it)) if history else (None, None)
+        if here and there and here.left and (left := here.left[-1]):
+            return any(came and abs(came - left).days < 2 for came in there.came)
+        if here and there and (here.came or here.commits > 2):
+            return bool(here.came) and not there.came  # The move is not committed yet.
+        # With no history to tell: a page that cites another under a heading of its own does not mean itself.
+        return other != self._path and len(set(parent(page).split("/")) ^ set(parent(other).split("/"))) <= 2
 
     # Writing a link
 

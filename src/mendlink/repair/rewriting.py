@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from mendlink.model import Content, Occurrence
+from mendlink.model import Content, Kind, Occurrence
 from mendlink.repair.editor import Edit, Editor
 from mendlink.repair.views import CannotEdit, Splice, spliced
 from mendlink.sources.workspace import Reading
@@ -134,8 +134,12 @@ def _links_of(content: Content) -> list[Occurrence]:
 
 
 def _counted(links: Iterable[tuple[Occurrence, str | None]]) -> Counter[tuple[str, bool]]:
-    """A place may need a character percent-encoded, which changes nothing."""
-    return Counter((unquote(written.strip()), link.kind == "embed") for link, written in links if written is not None)
+    return Counter((_as_meant(written), link.kind is Kind.EMBED) for link, written in links if written is not None)
+
+
+def _as_meant(written: str) -> str:
+    """A place may need a character percent-encoded, which changes nothing, except to a template."""
+    return written.strip() if "{{" in written or "{%" in written else unquote(written.strip())
 
 
 def _targets_of(content: Content) -> tuple[list[str], list[str]]:

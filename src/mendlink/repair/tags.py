@@ -11,12 +11,13 @@ from mendlink.repair.views import CannotEdit, Splice, Syntax, View, percent_enco
 ENTITY = r"&#[xX][0-9a-fA-F]{1,8};?|&#[0-9]{1,8};?|&[A-Za-z][A-Za-z0-9]{1,31}+(?:;|(?!=))"
 
 _NAME = re.compile(r"<([A-Za-z][^\s/>]*+)")
-# A template's tag may hold quotes and spaces of its own; in MDX a value may be a string in braces.
+# A template's tag may hold quotes and spaces of its own; in MDX a value may be JavaScript in braces.
 _TEMPLATE = r"\{\{.{0,500}?\}\}|\{%.{0,500}?%\}"
+_EXPRESSION = r"(?:\{(?:[^{}]|" * 4 + "(?!)" + r"){0,5000}+\})" * 4
 _ATTRIBUTE = re.compile(
     rf"""[\s/]*+(?P<name>[^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:
         "(?P<double>(?:{_TEMPLATE}|[^"])*+)" | '(?P<single>(?:{_TEMPLATE}|[^'])*+)'
-      | \{{\s*["'`](?P<script>[^"'`]*+)["'`]\s*\}} | (?P<bare>(?:{_TEMPLATE}|[^\s>])*+)
+      | \{{\s*["'`](?P<script>[^"'`]*+)["'`]\s*\}} | (?P<bare>(?:{_TEMPLATE}|{_EXPRESSION}|[^\s>])*+)
     ))?""",
     re.X,
 )

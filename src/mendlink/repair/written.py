@@ -92,8 +92,8 @@ def paths_to(old: Written, file: str, folder: str, routes: Sequence[str], here: 
     if "{%" in old.head:
         of_file = from_root
     ending = found[0] if (found := PAGE_ENDING.search(path)) else "/" if path.endswith("/") else ""
-    names_source = by_name or (ending and file.lower().endswith(ending.lower()) and ending[:4] != ".htm")
-    styled = [_with_ending(each, ending) for each in of_file] if PAGE_ENDING.search(file) else []
+    names_source = by_name or not path or (ending and file.lower().endswith(ending.lower()) and ending[:4] != ".htm")
+    styled = [_with_ending(each, ending) for each in of_file] if path and PAGE_ENDING.search(file) else []
     if names_source or not routes:
         yield from [*styled, *of_file, *of_route]
     else:

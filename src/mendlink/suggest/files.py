@@ -7,19 +7,26 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mendlink.suggest.names import Guess, evident, in_other_edition, is_slip_for, letters, listed, meaning, overlap
+from mendlink.suggest.words import stems
 
 MAX_NAMESAKES = 50
 
 PAGE_ENDING = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$")
 _FILE_ENDING = re.compile(r"(?i)\.[a-z][a-z0-9]{0,4}$|\.7z$")
 _DATE = re.compile(r"^(?:19|20)\d\d-\d\d?-\d\d?-(?=.)")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
 _OF_THE_FOLDER = ("index", "_index", "readme", "default")
 # Projects have many files of such a name, each about its own folder.
-_COMMON = meaning(
+_COMMON = stems(
     "install installation config configuration setup usage overview intro introduction api faq example guide getting "
     "started tutorial reference changelog change license contributing about contact summary note test main style app "
     "logo icon favicon image img picture photo screenshot screen shot figure fig thumb thumbnail banner cover header "
     "diagram chart untitled feed rss atom doc docs page part post blog archive search tag category download"
+)
+# Folders that only say what kind of file is in them.
+_SHELVES = stems(
+    "img image picture pic photo fig figure media asset static public file resource upload download css style js "
+    "script font doc docs content src old new attachment"
 )
 
 
@@ -69,7 +76,7 @@ class FileIndex:
             return _among_namesakes(missing, wanted, text, same, has_anchor)
         similar = [(known, name) for known, name in self._similar_to(wanted) if usable(known.file)]
         found = _among_similar(missing, wanted, text, similar)
-        others = [known.file for known, name in namesakes if name.ending and wanted.ending and usable(known.file)]
+        others = [known.file for known, name in namesakes if _is_other_picture(wanted, name) and usable(known.file)]
         return listed([*others, *found.candidates]) if others else found
 
     def _similar_to(self, wanted: _Name) -> list[tuple[Known, _Name]]:
@@ -78,7 +85,8 @@ class FileIndex:
             said = meaning(wanted.name)
             shared = Counter(n for word in said for n in self._by_word.get(word, ()))
             alike = (self._known[n] for n, count in shared.most_common(MAX_NAMESAKES) if 2 * count >= len(said))
-            found = [pair for pair in alike if overlap(said, meaning(pair[1].name)) >= 0.5]
+            near = (pair for pair in alike if not wanted.ending or pair[1].folders == wanted.folders)
+            found = [pair for pair in near if overlap(said, meaning(pair[1].name)) >= (0.5 if len(said) > 1 else 1)]
             found.sort(key=lambda pair: -overlap(said, meaning(pair[1].name)))
             beside = self._by_place.get((wanted.folders, wanted.name[:1].lower()), ())
             slips = [pair for pair in beside if is_slip_for(wanted.name, pair[1].name)]
@@ -107,21 +115,34 @@ def _among_namesakes(
     ours = [(known, name) for known, name in same if not in_other_edition(missing, known.path)]
     files = {known.file for known, _ in ours}
     signs = {
-        "has the anchor": {file for file in files if has_anchor(file)},
-        "has the link's text as its title": {known.file for known, _ in ours if _is_titled(known, wanted, text)},
-        "is in the folder that the link names": {known.file for known, name in ours if _in_same_folder(wanted, name)},
+        "the anchor": {file for file in files if has_anchor(file)},
+        "the link's text as its title": {known.file for known, _ in ours if _is_titled(known, wanted, text)},
+        "that folder": {known.file for known, name in ours if _in_same_folder(wanted, name)},
     }
     singled_out = {next(iter(found)): sign for sign, found in signs.items() if len(found) == 1}
     if len(singled_out) == 1:
         ((file, sign),) = singled_out.items()
-        if all(file in found for found in signs.values() if found) and not _in_other_year(wanted, ours):
+        if all(file in found for found in signs.values() if found):
             return evident(file, f"it has that name and {sign}")
-    if len(files) == 1 and not _in_other_year(wanted, ours):
-        is_nested = any(_are_nested(wanted.folders, name.folders) for _, name in ours)
-        is_telling = any(word.isalpha() and len(word) > 2 for word in meaning(wanted.name) - _COMMON)
-        if is_telling or (is_nested and not wanted.name.isdigit()) or not wanted.name.isascii():
-            return evident(files.pop(), "nothing else has that name")
+    if len(files) == 1 and any(_could_have_moved(missing, wanted, name) for _, name in ours):
+        return evident(files.pop(), "nothing else has that name")
     return listed([*singled_out, *(known.file for known, _ in ours + same)])
+
+
+def _could_have_moved(missing: str, wanted: _Name, name: _Name) -> bool:
+    """Whether a name alone is evidence. The less it says, the nearer the two must be."""
+    lost, gained = set(wanted.folders) - set(name.folders), set(name.folders) - set(wanted.folders)
+    telling = [word for word in meaning(wanted.name) - _COMMON if word.isalpha() and len(word) > 1]
+    if wanted.ending:
+        # Each post's or month's folder has its own chart.png.
+        is_shelved = any(all(meaning(folder) <= _SHELVES for folder in side) for side in (lost, gained))
+        is_same = wanted.name.casefold() == name.name.casefold()
+        return is_same and (is_shelved if telling else (not lost or not gained) and len(lost | gained) <= 1)
+    distance = sum(not folder.isdigit() for folder in lost | gained)
+    if not telling:
+        return (not lost or not gained) and len(lost | gained) <= 1 and not wanted.name.isdigit()
+    # A short route such as /jobs/ may be another program's.
+    return len(meaning(wanted.name)) > 1 or distance <= 2 or PAGE_ENDING.search(missing) is not None
 
 
 def _among_similar(missing: str, wanted: _Name, text: str, similar: list[tuple[Known, _Name]]) -> Guess:
@@ -140,22 +161,17 @@ def _among_similar(missing: str, wanted: _Name, text: str, similar: list[tuple[K
     return evident(*sure.popitem()) if len(sure) == 1 else listed([*sure, *(known.file for known, _ in similar)])
 
 
+def _is_other_picture(wanted: _Name, name: _Name) -> bool:
+    return wanted.ending in _PICTURES and name.ending in _PICTURES
+
+
 def _is_titled(known: Known, wanted: _Name, text: str) -> bool:
     """A title that only repeats the name tells namesakes nothing."""
     return bool(text) and letters(text) == letters(known.title) != letters(wanted.name)
 
 
 def _in_same_folder(wanted: _Name, name: _Name) -> bool:
-    last = wanted.folders[-1:]
-    return wanted.folders == name.folders or (last == name.folders[-1:] and not "".join(last).isdigit())
-
-
-def _are_nested(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    return set(one) <= set(other) or set(other) <= set(one)
-
-
-def _in_other_year(wanted: _Name, found: list[tuple[Known, _Name]]) -> bool:
-    """A post keeps its slug under any date, but each month's uploads have their own `chart.png`."""
-    ours = {folder for folder in wanted.folders if folder[:4].isdigit() or folder.isdigit()}
-    theirs = {folder for _, name in found for folder in name.folders if folder[:4].isdigit() or folder.isdigit()}
-    return bool(wanted.ending and ours - theirs and theirs - ours and len(meaning(wanted.name) - _COMMON) < 3)
+    """A last folder such as `05` or `images` is in many places."""
+    last = "".join(wanted.folders[-1:])
+    is_telling = not last.isdigit() and not meaning(last) <= _SHELVES
+    return wanted.folders == name.folders or (is_telling and name.folders[-1:] == (last,))

@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from mendlink.suggest.names import Guess, evident, is_slip_for, letters, listed, meaning, overlap
+from mendlink.suggest.words import stems
 
 # Such ids are counted out by a generator, so a neighbour's is another thing altogether.
 _COUNTED = re.compile(r"(?i)[a-z_:.-]{0,20}\d+(?:[-_.:]\d+)*")
 _SECTION_NUMBER = re.compile(r"^(?:\d{1,2}[-_.]*)+(?=[-_.][^\W\d])")
-_CONTRARY = meaning("not no non without never dont except un legacy old deprecated advanced")
+_FEW_HEADINGS = 12
+_CONTRARY = stems("not no non without never dont except un legacy old deprecated advanced")
 # Many pages have a section of this name, so that it is on one other page says nothing.
-_ON_ANY_PAGE = meaning(
+_ON_ANY_PAGE = stems(
     "usage example overview introduction intro summary option parameter argument install configuration config setup "
     "note faq license description conclusion reference resource requirement prerequisite feature api also see next "
     "step content table comment footnote return syntax getting started troubleshooting background update more"
@@ -84,7 +86,9 @@ class Anchors:
         if not changed:
             return True
         is_harmless = changed.isdisjoint(_CONTRARY) and all(word.isalpha() for word in changed)
-        return is_harmless and len(changed) == 1 and len(wanted & has) >= 2
+        # The more headings a page has, the likelier it is that two of them share two words by chance.
+        enough = 2 if len(self._headings) <= _FEW_HEADINGS else 3
+        return is_harmless and len(changed) == 1 and len(wanted & has) >= enough
 
 
 def is_counted(anchor: str) -> bool:

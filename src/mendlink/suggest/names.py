@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mendlink.suggest.words import FILLERS, stems, words
+from mendlink.suggest.words import FILLERS, stem, words
 
 MAX_CANDIDATES = 5
 MAX_NAME_LENGTH = 300
@@ -15,8 +15,10 @@ _LANGUAGES = (
 )
 _EDITION = re.compile(
     rf"(?i)(?:{'|'.join(_LANGUAGES.split())})(?:[-_]\w{{2,4}})?|_(?:{'|'.join(_LANGUAGES.split())})(?:-\w+)?"
-    r"|(?:version-|v)\d[\w.]*|\d{1,3}(?:\.(?:\d+|x))+|i18n|translations?|versioned_docs|next|latest|stable"
+    r"|(?:version-|v)\d[\w.]*|\d{1,3}(?:\.(?:\d+|x))+|i18n|translations?|versioned(?:_docs)?|next|latest|stable"
 )
+_DATED = re.compile(r"/(?:19|20)\d\d-\d\d?-\d\d?-[^/]*$")
+_HAS_STEM = re.compile(r"[aeiouy\d]")
 _SHORTEST_MISSPELLED = 7
 
 
@@ -41,7 +43,9 @@ def letters(name: str) -> str:
 
 
 def meaning(name: str) -> frozenset[str]:
-    return stems(name[:MAX_NAME_LENGTH]) - FILLERS
+    """The stems of its words. One without a vowel is an abbreviation, and HTTPS is no plural."""
+    found = words(name[:MAX_NAME_LENGTH])
+    return frozenset(stem(word) if _HAS_STEM.search(word) else word for word in found) - FILLERS
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
@@ -67,4 +71,7 @@ def is_slip_for(written: str, meant: str) -> bool:
 def in_other_edition(one: str, other: str) -> bool:
     """Whether two paths are in different languages or versions, whose pages have the same names by design."""
     first, second = ({*path.split("/")[:-1], *path.rpartition("/")[2].split(".")[1:-1]} for path in (one, other))
-    return any(_EDITION.fullmatch(name) for name in first ^ second)
+    is_numbered_apart = one != other and re.sub(r"[\d.]+", "", one) == re.sub(r"[\d.]+", "", other)
+    return (is_numbered_apart and not first ^ second and not _DATED.search(one)) or any(
+        _EDITION.fullmatch(name) for name in first ^ second
+    )

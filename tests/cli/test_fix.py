@@ -1,0 +1,206 @@
+import os
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.fixing import fix, plan, text_of
+from tests.support.programs import need
+from tests.support.repository import commit, git
+from tests.support.wayback import Wayback
+from tests.support.web import Answer, page, redirect
+
+PNG = Answer(body=b"\x89PNG...", headers={"Content-Type": "image/png"})
+
+
+@pytest.fixture
+def archive(web):
+    return Wayback(web)
+
+
+@pytest.fixture
+def site(web):
+    return web.host({"/": page("Welcome"), "/kept": page("Kept"), "/walled": 403, "/down": 503})
+
+
+@pytest.fixture
+def dated(monkeypatch):
+    def commit_on(day):
+        monkeypatch.setenv("GIT_AUTHOR_DATE", f"{day}T12:00:00Z")
+        commit()
+
+    return commit_on
+
+
+def test_the_preview_is_a_diff_and_changes_nothing(write, site, archive):
+    url = site.url("/a")
+    snapshot = archive.add(url, "20080710")
+    write({"docs/a.md": f"# A\r\n[a]({url})"})
+    done = fix(*archive.flags)
+    assert (done.exit_code, text_of("docs/a.md")) == (1, f"# A\r\n[a]({url})")
+    assert "docs/a.md:2:1" in done.stderr
+    assert "archived on 2008-07-10" in done.stderr
+    subprocess.run([need("git"), "apply"], input=done.stdout_bytes, check=True)
+    assert text_of("docs/a.md") == f"# A\r\n[a]({snapshot})"
+    again = fix(*archive.flags)
+    assert (again.exit_code, again.stdout) == (0, "")
+
+
+def test_the_exit_code_says_whether_failing_links_remain(write, site, archive):
+    archive.add(site.url("/a"), "20080710")
+    write({"a.md": site.url("/a"), "b.md": site.url("/never")})
+    assert fix("--write", "b.md", *archive.flags).exit_code == 1
+    assert fix("--write", "a.md", *archive.flags).exit_code == 0
+    assert fix("https://127.0.0.1/").exit_code == fix("missing.md").exit_code == 2
+
+
+def test_the_plan_tells_what_changes_and_why_the_rest_does_not(write, site, archive):
+    snapshot = archive.add(site.url("/a"), "20080710")
+    paths = ["/a", "/never", "/down", "/kept#gone", "/walled", "/kept"]
+    write({"a.md": " ".join(map(site.url, paths)), "b.csv": site.url("/a")})
+    found = plan(*archive.flags)
+    assert [(c["source"], c["action"], c["new"]) for c in found["changes"]] == [("a.md", "archived", snapshot)]
+    assert [left["obstacle"] for left in found["left"]] == ["no-remedy", "unconfirmed", "not-touched", "not-editable"]
+
+
+def test_an_unreachable_link_waits_for_confirmation_or_the_flag(write, site, archive):
+    snapshot = archive.add(site.url("/down"), "20080710")
+    archive.add(site.url("/walled"), "20080710")
+    write({"a.md": f"{site.url('/down')} {site.url('/walled')}"})
+    assert "--include-unconfirmed" in fix(*archive.flags, "--no-cache").stderr
+    assert [c["new"] for c in plan(*archive.flags, "--no-cache", "--include-unconfirmed")["changes"]] == [snapshot]
+    write({"mendlink.toml": "confirm_after = 0"})
+    assert [len(plan(*archive.flags)["changes"]) for _ in range(3)] == [0, 0, 1]
+
+
+def test_the_link_keeps_its_spelling_and_an_image_is_raw(write, site, archive):
+    archive.add(site.url("/mar%C3%A9e?a=1&b=2"), "20080710")
+    archive.add(site.url("/a.png"), "20080710", PNG)
+    html = f'<a href="^{site.origin}/marée?a=1&#38;b=2#x">a</a><img src="~{site.origin}/a.png">'
+    write({"a.html": html.replace("^", "").replace("~", "")})
+    fix("--write", *archive.flags)
+    at = f"{archive.url}/20080710000000"
+    assert text_of("a.html") == html.replace("^", f"{at}/").replace("~", f"{at}id_/")
+
+
+def test_each_occurrence_has_the_date_of_its_own_commit(write, site, archive, dated):
+    url = site.url("/a")
+    early, middle, late = (archive.add(url, day) for day in ("20060301", "20080710", "20240101"))
+    write({"old.md": f"[longer]({url}b)\n\nThe [first]({url}).\n" + "Words.\n" * 30})
+    dated("2006-04-01")
+    git("mv", "old.md", "a.md")
+    write({"a.md": f"[second]({url})\n\nThe [first, reworded]({url}).\n" + "Words.\n" * 30, "b.md": f"{url}b"})
+    dated("2008-06-01")
+    write({"b.md": url, "2006-03-02-c.md": url})
+    assert [change["new"] for change in plan(*archive.flags)["changes"]] == [early, middle, early, late]
+
+
+def test_the_first_commit_of_a_shallow_clone_is_no_date(write, site, archive, dated, monkeypatch):
+    archive.add(site.url("/a"), "20080710")
+    latest = archive.add(site.url("/a"), "20240101")
+    write({"a.md": site.url("/a")})
+    dated("2006-04-01")
+    dated("2008-06-01")
+    git("clone", "--depth=1", Path.cwd().as_uri(), "clone")
+    monkeypatch.chdir("clone")
+    assert plan(*archive.flags)["changes"][0]["new"] == latest
+
+
+def test_a_prefix_rule_moves_a_manual(write, site, archive, web):
+    new = web.host({"/docs/tides": page("Tides")})
+    write({"a.md": f"[a]({site.url('/manual/tides')}) [b]({site.url('/manual/gone')})"})
+    fix("--write", "--moved", site.url("/manual/"), new.url("/docs/"), *archive.flags)
+    assert text_of("a.md") == f"[a]({new.url('/docs/tides')}) [b]({site.url('/manual/gone')})"
+
+
+def test_only_plain_permanent_redirects_are_followed(write, site, archive):
+    site.routes |= {"/moved": redirect("/kept", 301), "/stable/a": redirect("/kept", 301), "/busy": redirect("/kept")}
+    site.routes |= {"/part": redirect("/kept#x", 301), "/deep/a": redirect("/", 301)}
+    others = " ".join(map(site.url, ["/stable/a", "/busy", "/part", "/deep/a"]))
+    write({"a.md": f"{site.url('/moved#top')} {others}"})
+    assert not plan(*archive.flags)["changes"]
+    fix("--write", "--redirects", *archive.flags)
+    assert text_of("a.md") == f"{site.url('/kept#top')} {others}"
+
+
+def test_robust_links_name_the_original_the_copy_and_the_date(write, site, archive):
+    url = site.url("/a")
+    snapshot = archive.add(url, "20080710")
+    write({"2008-06-01-a.html": f'<a href="{url}">a</a>'})
+    fix("--write", "--robust-links", *archive.flags)
+    added = f'data-originalurl="{url}" data-versionurl="{snapshot}" data-versiondate="2008-06-01"'
+    assert text_of("2008-06-01-a.html") == f'<a href="{snapshot}" {added}>a</a>'
+
+
+def test_only_a_link_with_no_remedy_is_unlinked(write, site, archive):
+    kept = f"[b]({site.url('/kept#gone')}) [c]({site.url('/down')}) ![d]({site.url('/d.png')}) [e](#gone) [f](ropes.md)"
+    write({"a.md": f"[a]({site.url('/never')}) [z](gone.md) {kept}", "x/ropes.md": "", "y/ropes.md": ""})
+    fix("--write", "--unlink", *archive.flags)
+    assert text_of("a.md") == f"a z {kept}"
+
+
+def test_an_archive_that_is_down_is_reported_as_that(write, site, archive):
+    archive.trouble = [503] * 10
+    write({"a.md": f"[a]({site.url('/a')})"})
+    done = fix("--write", "--unlink", *archive.flags)
+    assert (done.exit_code, text_of("a.md")) == (1, f"[a]({site.url('/a')})")
+    assert "the archive did not answer" in done.stderr
+    assert "no good copy" not in done.stderr
+
+
+def test_a_second_run_resumes_from_the_kept_answers(write, site, archive):
+    archive.add(site.url("/a"), "20080710")
+    write({"a.md": f"{site.url('/a')} {site.url('/never')}"})
+    first = plan(*archive.flags)
+    asked = len(archive.host.seen)
+    assert (plan(*archive.flags), len(archive.host.seen)) == (first, asked)
+
+
+def test_credentials_reach_neither_the_archive_nor_the_report(write, site, archive):
+    write({"a.md": site.url("/a").replace("//", "//me:hunter2@")})
+    done = fix("--write", "--unlink", *archive.flags)
+    assert not archive.host.seen
+    assert "hunter2" not in done.output
+
+
+def test_a_file_that_changes_meanwhile_is_left_alone(write, site, archive):
+    url = site.url("/a")
+    archive.add(url, "20080710")
+    write({"a.md": url})
+    site.routes["/a"] = lambda _: write({"a.md": f"{url}\nMore."}) or 404
+    done = fix("--write", *archive.flags)
+    assert text_of("a.md") == f"{url}\nMore."
+    assert "it changed after it was read" in done.stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs modes and symbolic links")
+def test_permissions_and_symbolic_links_survive(write):
+    write({"site/real.html": '<a href="B.html">', "site/b.html": ""})
+    os.chmod("site/real.html", 0o754)
+    os.symlink("real.html", "site/alias.html")
+    assert fix("site/alias.html").stdout.startswith("--- a/site/real.html\n")
+    assert fix("--write").exit_code == 0
+    assert text_of("site/alias.html") == '<a href="b.html">'
+    assert os.path.islink("site/alias.html")
+    assert stat.S_IMODE(os.stat("site/real.html").st_mode) == 0o754
+    assert sorted(os.listdir("site")) == ["alias.html", "b.html", "real.html"]
+
+
+@pytest.mark.parametrize("step", ["fsync", "replace"])
+def test_a_kill_leaves_each_file_old_or_new(write, step):
+    write({"a.md": "[a](C.md)", "b.md": "[b](C.md)", "c.md": ""})
+    dying = (
+        f"import os; steps = [lambda *_: os._exit(9), os.{step}]; os.{step} = lambda *a: steps.pop()(*a)\n"
+        "from mendlink.cli.main import main; main()"
+    )
+    assert subprocess.run([sys.executable, "-c", dying, "fix", "--offline", "--write"]).returncode == 9
+    assert (text_of("a.md"), text_of("b.md")) == ("[a](c.md)", "[b](C.md)")
+    assert fix("--write").exit_code == 0
+
+
+def test_check_imports_no_repair_when_no_local_link_is_broken(write):
+    write({"a.md": "[a](a.md)"})
+    code = "import sys, mendlink; mendlink.check(offline=True); print([m for m in sys.modules if 'repair' in m])"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

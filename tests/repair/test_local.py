@@ -1,0 +1,184 @@
+import pytest
+
+import mendlink
+from tests.support.fixing import fix, plan, text_of
+from tests.support.repository import commit, git
+
+PROSE = "".join(f"Line {n} about knots.\n" for n in range(20))
+JEKYLL = {"_config.yml": "url: https://blog.test\npermalink: pretty\n", "Gemfile": 'gem "jekyll"\n'}
+POST = {"_posts/2008-05-02-low-tide.md": "---\ntitle: Low tide\n---\n## At noon\n"}
+
+
+def outcome(write, link, files, source="a.md"):
+    """What the link becomes, and what was only listed."""
+    write({source: f"---\ntitle: A\n---\n{link}\n", **files})
+    candidates = [name for left in plan()["left"] for name in left["candidates"]]
+    fix("--write")
+    return text_of(source).split("\n")[3], candidates
+
+
+@pytest.mark.parametrize(
+    ("link", "mended", "files"),
+    [
+        ("[a](Docs/Guide.md)", "[a](docs/guide.md)", {"docs/guide.md": ""}),
+        ("[a](./ropes.md?plain=1)", "[a](./deck/ropes.md?plain=1)", {"deck/ropes.md": ""}),
+        ("[a](ropes.md#use)", "[a](hold/ropes.md#use)", {"deck/ropes.md": "", "hold/ropes.md": "# Use"}),
+        (
+            "[Spare ropes](ropes.md)",
+            "[Spare ropes](b/ropes.md)",
+            {"a/ropes.md": "# Ropes", "b/ropes.md": "# Spare ropes"},
+        ),
+        ("[a](deck/ropes.md)", "[a](ship/deck/ropes.md)", {"ship/deck/ropes.md": "", "ship/hold/ropes.md": ""}),
+        ("[a](low_tide.md)", "[a](low-tide.md)", {"low-tide.md": ""}),
+        ("[a](instalation.md)", "[a](installation.md)", {"installation.md": ""}),
+        ("[a](tides.md)", "[a](tides.mdx)", {"tides.mdx": ""}),
+        ("[a](2008-05-01-tides.md)", "[a](2008-05-02-tides.md)", {"2008-05-02-tides.md": ""}),
+        ("[a](ropes.md)", "[a](old%20deck/ropes.md)", {"old deck/ropes.md": ""}),
+        ("[a](<Low tide.md>)", "[a](<low tide.md>)", {"low tide.md": ""}),
+        ("[a](Mar%C3%A9e.md)", "[a](mar%C3%A9e.md)", {"marée.md": ""}),
+        ("![a](img/buoy.png)", "![a](assets/buoy.png)", {"assets/buoy.png": b"\0"}),
+        ("[a](Guide.md#LowTide)", "[a](guide.md#low-tide)", {"guide.md": "## Low tide"}),
+        ("[a](b.md#installing)", "[a](b.md#installation)", {"b.md": "## Installation\n## Use"}),
+        ("[a](b.md#low-tide)", "[a](b.md#low-tide-times)", {"b.md": "## Low tide times\n## Use"}),
+        ("[a](b.md#2-knots)", "[a](b.md#3-knots)", {"b.md": "## 2. Ropes\n## 3. Knots"}),
+        ("[Ebb](b.md#low-tide)", "[Ebb](b.md#ebb)", {"b.md": "## Ebb\n## Flood"}),
+        ("[a](b.md#knots)", "[a](deck/c.md#knots)", {"b.md": "## Ropes", "deck/c.md": "## Knots"}),
+        ("[a](www.harbour.org/tides)", "[a](https://www.harbour.org/tides)", {}),
+        ("[a](harbour.com)", "[a](https://harbour.com)", {}),
+        ("[a](me@harbour.org)", "[a](mailto:me@harbour.org)", {}),
+        ("[a](/2008/05/01/low-tide/#AtNoon)", "[a](/2008/05/02/low-tide/#at-noon)", JEKYLL | POST),
+        ("[a](http://blog.test/low-tide.html)", "[a](http://blog.test/2008/05/02/low-tide/)", JEKYLL | POST),
+        ("[a]({% post_url 2008-05-01-low-tide %})", "[a]({% post_url 2008-05-02-low-tide %})", JEKYLL | POST),
+        ("[a]({{ site.baseurl }}/low-tide/)", "[a]({{ site.baseurl }}/2008/05/02/low-tide/)", JEKYLL | POST),
+        (
+            """<a href="{{ "/low-tide/" | relative_url }}">a</a>""",
+            """<a href="{{ "/2008/05/02/low-tide/" | relative_url }}">a</a>""",
+            JEKYLL | POST,
+        ),
+    ],
+)
+def test_the_evident_target_is_written(write, link, mended, files):
+    assert outcome(write, link, files) == (mended, [])
+    assert fix().exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("link", "files", "candidates"),
+    [
+        ("[a](ropes.md)", {"deck/ropes.md": "", "hold/ropes.md": ""}, ["deck/ropes.md", "hold/ropes.md"]),
+        ("[a](en/ropes.md)", {"fr/ropes.md": ""}, ["fr/ropes.md"]),
+        ("[a](v2/ropes.md)", {"v1/ropes.md": ""}, ["v1/ropes.md"]),
+        ("[a](deck/config.md)", {"hold/config.md": ""}, ["hold/config.md"]),
+        ("[a](deck/README.md)", {"README.md": "", "hold/README.md": ""}, []),
+        ("[a](part-1.md)", {"part-2.md": ""}, []),
+        ("[a](encoding.md)", {"decoding.md": ""}, []),
+        ("![a](2008/05/buoy.png)", {"2011/02/buoy.png": b"\0"}, ["2011/02/buoy.png"]),
+        ("![a](buoy.png)", {"buoy.jpg": b"\0"}, ["buoy.jpg"]),
+        ("![a](/img/buoy.png)", {"static/img/buoy.png": b"\0"}, ["/static/img/buoy.png"]),
+        ("[a](ropes.html)", {"ropes.md": ""}, ["ropes.md"]),
+        ("[a](Ropes.md#gone)", {"ropes.md": "# Use"}, ["ropes.md"]),
+        ("[a](b.md#usage)", {"b.md": "", "c.md": "# Usage"}, []),
+        ("[a](b.md#knots)", {"b.md": "", "c.md": "# Knots", "d.md": "# Knots"}, ["c.md#knots", "d.md#knots"]),
+        ("[a](spec-2.md#knots)", {"spec-2.md": "", "spec-1.md": "# Knots"}, []),
+        ("[a](b.md#step-1)", {"b.md": "# Step 2"}, []),
+        ("[a](b.md#http-proxy)", {"b.md": "# HTTPS proxy"}, ["b.md#https-proxy"]),
+        ("[a](b.md#tides-known)", {"b.md": "# Tides not known"}, ["b.md#tides-not-known"]),
+        ("[usage](b.md#advanced-usage)", {"b.md": "# Usage"}, ["b.md#usage"]),
+        ("[a](setup.py) [b](run.sh) [c](notes.md)", {}, []),
+        ("[a](notes.org)", {}, ["https://notes.org"]),
+    ],
+)
+def test_a_doubtful_target_is_only_listed(write, link, files, candidates):
+    assert outcome(write, link, files) == (link, candidates)
+
+
+@pytest.mark.parametrize(
+    ("files", "source", "link", "mended"),
+    [
+        (
+            {"hugo.toml": "baseURL = 'https://h.test/'", "content/deck/ropes.md": "---\ntitle: R\n---\n## Use"},
+            "content/a.md",
+            '[a]({{< ref "/hold/ropes.md#Use" >}})',
+            '[a]({{< ref "/deck/ropes.md#use" >}})',
+        ),
+        (
+            {"mkdocs.yml": "site_name: x", "docs/deck/ropes.md": "## Knots"},
+            "docs/a.md",
+            "[a](#knots) [b](ropes.md)",
+            "[a](deck/ropes.md#knots) [b](deck/ropes.md)",
+        ),
+        (
+            {"conf.py": "project = 'x'", "index.rst": "", "deck/ropes.rst": ""},
+            "a.rst",
+            ":doc:`R <ropes>`",
+            ":doc:`R <deck/ropes>`",
+        ),
+        ({"index.html": "", "deck/ropes/index.html": ""}, "a.html", '<a href="ropes/">', '<a href="deck/ropes/">'),
+    ],
+)
+def test_the_new_link_is_in_the_style_of_the_old(write, files, source, link, mended):
+    assert outcome(write, link, files, source)[0] == mended
+
+
+def test_the_whole_project_is_searched_for_one_named_file(write):
+    write({"docs/a.md": "[a](ropes.md)", "deck/ropes.md": ""})
+    commit()
+    fix("--write", "docs/a.md")
+    assert text_of("docs/a.md") == "[a](../deck/ropes.md)"
+
+
+def test_git_knows_where_a_file_went(write):
+    write({"a.md": "[a](ropes.md) [b](deck/)", "ropes.md": PROSE, "other/ropes.md": "", "deck/mast.md": "Tall."})
+    commit()
+    git("mv", "ropes.md", "lines.md")
+    git("mv", "deck", "above")
+    commit()
+    git("mv", "lines.md", "cordage.md")
+    fix("--write")
+    assert text_of("a.md") == "[a](cordage.md) [b](above/)"
+
+
+def test_git_knows_that_the_document_itself_moved(write):
+    write({"deck/a.md": PROSE + "[a](README.md)", "deck/README.md": "Deck", "README.md": "Top"})
+    commit()
+    write({"hold/x.md": "x"})
+    git("mv", "deck/a.md", "hold/a.md")
+    commit()
+    fix("--write")
+    assert text_of("hold/a.md").endswith("[a](../deck/README.md)")
+
+
+def test_a_namesake_does_not_stand_in_for_a_deleted_file(write):
+    write({"a.md": "[a](ropes.md) [b](empty.md)", "ropes.md": PROSE, "deck/ropes.md": "Others.", "empty.md": ""})
+    commit()
+    git("rm", "ropes.md", "empty.md")
+    write({"unrelated.md": ""})
+    commit()
+    assert [left["candidates"] for left in plan()["left"]] == [["deck/ropes.md"], []]
+
+
+def test_git_knows_a_reworded_heading_from_a_replaced_section(write):
+    write({"a.md": "[a](b.md#building) [b](b.md#knots)", "b.md": f"## Building\n\n{PROSE}\n## Knots\n\nOld.\n"})
+    commit()
+    write({"b.md": f"## Setup\n\n{PROSE}\n## Weather\n\nNew.\n"})
+    commit()
+    fix("--write")
+    assert text_of("a.md") == "[a](b.md#setup) [b](b.md#knots)"
+
+
+def test_a_heading_moved_only_if_it_came_when_it_left(write, monkeypatch):
+    write({"a.md": "[a](b.md#knots) [b](b.md#buoys)", "b.md": "# B\n## Knots\n## Buoys\n", "c.md": "## Buoys\n"})
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2006-04-01T12:00:00Z")
+    commit()
+    write({"b.md": "# B\n", "c.md": "## Buoys\n## Knots\n"})
+    monkeypatch.delenv("GIT_AUTHOR_DATE")
+    commit()
+    fix("--write")
+    assert text_of("a.md") == "[a](c.md#knots) [b](b.md#buoys)"
+
+
+def test_check_shows_the_candidates_as_hints(write):
+    write({"a.md": "[a](Guide.md) [b](guide.md#lowtide) [c](ropes.md) [d](gone.md)", "guide.md": "## Low tide"})
+    write({"deck/ropes.md": "", "hold/ropes.md": ""})
+    hints = [link.suggestions for link in mendlink.check(offline=True).failures]
+    assert hints == [("guide.md",), ("guide.md#low-tide",), ("deck/ropes.md", "hold/ropes.md"), ()]
