@@ -9,7 +9,9 @@ from mendlink.model import Finding, Reason, Target
 MAX_URL_LENGTH = 16_384
 
 _SCHEME = re.compile(r"[\x00-\x20]*([A-Za-z][A-Za-z0-9+.-]*):")
-_PLACEHOLDER = re.compile(r"\{\{|\{%|<%|<\?|\$\{|\$\(\w+\)|\{[\w.:-]*\}|<[A-Za-z][\w -]*>|://\$[A-Z_]|://\.\.\.|://…")
+_PLACEHOLDER = re.compile(
+    r"%[A-Z]+_[A-Z_]+%(?![0-9A-F]{2})|\{\{|\{%|<%|<\?|\$\{|\$\(\w+\)|\{[\w.:-]*\}|<[A-Za-z][\w -]*>|://\$[A-Z_]|://\.\.\.|://…"
+)
 # Most URLs are written just as a browser would serialise them; seeing that is ten times faster than parsing.
 _LABEL = r"(?!xn--)[a-z0-9-]+"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
@@ -70,7 +72,8 @@ def join(base: str, reference: str) -> str | None:
 
 def is_example(url: str) -> bool:
     """Whether the host is one of the names that RFC 2606 keeps for examples."""
-    return _EXAMPLE_NAME.match(url) is not None
+    may_be = "example" in url or "test" in url or "invalid" in url
+    return may_be and _EXAMPLE_NAME.match(url) is not None
 
 
 def without_credentials(text: str) -> str:

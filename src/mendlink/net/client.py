@@ -137,7 +137,8 @@ class _Transfer:
         latency = round(curl.getinfo(pycurl.TOTAL_TIME) * 1000)
         # Many errors, our own early stop among them, come after a status that is good enough to judge by.
         if status >= 200:
-            address = curl.getinfo(pycurl.PRIMARY_IP)
+            # Only a reply that leads somewhere, by a redirect or its links, needs to say where it came from.
+            address = "" if status == 200 and request.method == "HEAD" else curl.getinfo(pycurl.PRIMARY_IP)
             private = bool(address) and not is_public(address)
             reply = Reply(status, self._head(), b"".join(self._chunks), code != 0, latency, private)
         else:

@@ -114,6 +114,10 @@ class Pacer:
         if lane.gate != math.inf:
             self.dispatch(lane)
 
+    def lend(self, slots: int) -> None:
+        """Gives up slots to another process, keeping at least one."""
+        self._free = max(1, self._free - slots)
+
     def hold(self, lane: Lane, seconds: float) -> None:
         lane.next_at = max(lane.next_at, self._clock.monotonic() + seconds)
 

@@ -4,11 +4,14 @@ import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from mendlink.engine.checker import Checker
 from mendlink.engine.memory import Memory
 from mendlink.model import Note, Problem, Scanned
 from mendlink.net.gateway import Gateway
 from mendlink.run.session import Session
+from mendlink.run.sharing import delegate, share_out
 
 if TYPE_CHECKING:
     from mendlink.crawl.crawler import Crawl
@@ -69,8 +72,7 @@ class _Feeder:
             finally:
                 crawling.cancel()
         await self._feed()
-        for link, trusted in self._awaited.items():
-            self._checker.submit(link, trusted=trusted)
+        self._submit(self._awaited)
         await self._checker.drain()
 
     async def _crawl(self) -> None:
@@ -95,8 +97,29 @@ class _Feeder:
         self._memory.note(own)
         fresh = await self._memory.recall({link: links[link] for link in links if link not in own} if own else links)
         self._session.ledger.findings.update(fresh)
+        for link in fresh:
+            del links[link]
+        self._awaited |= {link: links.pop(link) for link in own if any(c.is_awaited(link) for c in self._crawls)}
+        if self._crawls:
+            self._submit(links)
+        else:
+            await self._share(links)
+
+    async def _share(self, links: dict[str, bool]) -> None:
+        settings = self._session.settings
+        ours, *theirs = share_out(links, settings)
+        if theirs:
+            settings = structs.replace(settings, concurrency=max(1, settings.concurrency // (len(theirs) + 1)))
+            self._checker.gateway.pacer.lend(settings.concurrency * len(theirs))
+        async with asyncio.TaskGroup() as helpers:
+            for share in theirs:
+                helpers.create_task(delegate(share, settings, self._memory.hosts, self._session.note_finding))
+            if theirs:
+                await asyncio.sleep(0)  # Lets them start up while our own share is queued.
+            self._submit(ours)
+        for left_over in theirs:
+            self._submit(left_over)
+
+    def _submit(self, links: dict[str, bool]) -> None:
         for link, trusted in links.items():
-            if own and any(crawl.is_awaited(link) for crawl in self._crawls):
-                self._awaited[link] = trusted
-            elif link not in fresh:
-                self._checker.submit(link, trusted=trusted)
+            self._checker.submit(link, trusted=trusted)

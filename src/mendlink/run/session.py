@@ -9,7 +9,7 @@ from mendlink.engine.ledger import Ledger
 from mendlink.engine.screening import Screen
 from mendlink.judge.standing import History
 from mendlink.judge.urls import without_credentials
-from mendlink.model import Finding, Link, MendlinkError, Note, Occurrence, Problem, Report, Scanned
+from mendlink.model import Finding, Link, MendlinkError, Note, Occurrence, Problem, Reason, Report, Scanned
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.scan import scan
 from mendlink.sources.workspace import Workspace
@@ -34,6 +34,7 @@ class Session:
         self.histories: Mapping[str, History] = {}
         self.now = time.time()
         self.to_check = self.troubles = 0
+        self._failing = {reason for reason in Reason if reason.verdict in settings.fail_on}
         self._started = time.monotonic()
 
     def take(self, item: Scanned | Note | Problem) -> None:
@@ -46,7 +47,7 @@ class Session:
 
     def note_finding(self, link: str, finding: Finding) -> None:
         self.ledger.findings[link] = finding
-        self.troubles += finding.reason.verdict in self.settings.fail_on
+        self.troubles += finding.reason in self._failing
 
     def read_files(self) -> None:
         if paths := [name for name in self.inputs if not is_seed(name)]:

@@ -1,5 +1,6 @@
 """`mendlink check`."""
 
+import gc
 from typing import Any
 
 import click
@@ -43,4 +44,5 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
     finished = work_through(session)
     report = api.conclude(session, interrupted=not finished, new_baseline=write_baseline)
     write_reports(report, outputs, everything=settings.all)
+    gc.freeze()  # The process is about to end; a last search for garbage would only delay that.
     raise click.exceptions.Exit(report.exit_code if finished else INTERRUPTED)

@@ -1,0 +1,108 @@
+"""Sharing a long, unpaced list of links with other processes, each taking whole hosts.
+
+With pacing off, one core's TLS and bookkeeping are what a run waits for. A redirect may lead two processes to one
+host, which neither could pace for the other; so wherever the user has asked for pacing, one process does everything.
+"""
+
+import asyncio
+import contextlib
+import gc
+import os
+import sys
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Struct
+
+from mendlink.engine.checker import Checker, OnFinding
+from mendlink.judge.host import Host
+from mendlink.judge.urls import host_of
+from mendlink.model import Finding
+from mendlink.net.gateway import Gateway
+from mendlink.run import loop
+from mendlink.settings.check import CheckSettings
+
+MIN_LINKS_A_PROCESS = 1_500
+MAX_PROCESSES = 4
+_BATCH = 200
+
+
+class _Order(Struct):
+    settings: CheckSettings
+    links: dict[str, bool]
+    hosts: dict[str, Host]
+
+
+class _News(Struct, array_like=True):
+    findings: list[tuple[str, Finding]]
+    hosts: dict[str, Host] = {}
+
+
+def share_out(links: dict[str, bool], settings: CheckSettings) -> list[dict[str, bool]]:
+    """The links, each with whether it is trusted, in a share for each process that is worth starting."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = min(cores, MAX_PROCESSES, len(links) // MIN_LINKS_A_PROCESS)
+    if count < 2 or settings.host_interval != 0 or settings.hosts or sys.platform == "win32":
+        return [links]
+    shares: list[dict[str, bool]] = [{} for _ in range(count)]
+    owners: dict[str, dict[str, bool]] = {}
+    for link, trusted in links.items():
+        host = host_of(link)
+        if (share := owners.get(host)) is None:
+            share = owners[host] = min(shares, key=len)
+        share[link] = trusted
+    return sorted(filter(None, shares), key=len, reverse=True)
+
+
+async def delegate(
+    links: dict[str, bool], settings: CheckSettings, hosts: dict[str, Host], on_finding: OnFinding
+) -> None:
+    """Has another process check the links, and takes each out of `links` as it is told. A failure leaves the rest."""
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
+    with contextlib.suppress(OSError, EOFError):
+        helper = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=nowhere)
+        assert helper.stdin and helper.stdout
+        try:
+            unmet = {origin: host for origin, host in hosts.items() if not host.links}
+            helper.stdin.write(msgspec.msgpack.encode(_Order(settings, links, unmet)))
+            helper.stdin.close()
+            while length := int.from_bytes(await helper.stdout.readexactly(4)):
+                news = msgspec.msgpack.decode(await helper.stdout.readexactly(length), type=_News)
+                hosts |= {origin: host for origin, host in news.hosts.items() if host.links}
+                for link, finding in news.findings:
+                    del links[link]
+                    on_finding(link, finding)
+        finally:
+            if helper.returncode is None:
+                helper.kill()
+            await helper.wait()
+
+
+def serve() -> None:
+    """The other process."""
+
+    def send(message: bytes) -> None:
+        sys.stdout.buffer.write(len(message).to_bytes(4) + message)
+        sys.stdout.buffer.flush()
+
+    gc.set_threshold(200_000)
+    loop.run(_check(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=_Order), send))
+    send(b"")
+
+
+async def _check(order: _Order, send: Callable[[bytes], None]) -> None:
+    found: list[tuple[str, Finding]] = []
+
+    def on_finding(link: str, finding: Finding) -> None:
+        found.append((link, finding))
+        if len(found) == _BATCH:
+            send(msgspec.msgpack.encode(_News(found)))
+            found.clear()
+
+    async with Gateway(order.settings) as gateway:
+        with Checker(gateway, on_finding, hosts=order.hosts) as checker:
+            for link, trusted in order.links.items():
+                checker.submit(link, trusted=trusted)
+            await checker.drain()
+    send(msgspec.msgpack.encode(_News(found, order.hosts)))

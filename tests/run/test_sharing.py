@@ -1,0 +1,44 @@
+import os
+import sys
+
+import pytest
+
+from mendlink.run import sharing
+from mendlink.settings.check import CheckSettings
+from tests.support.checking import report_of
+from tests.support.web import page
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows always uses one process")
+
+
+@pytest.fixture(autouse=True)
+def two_cores_and_short_lists(monkeypatch):
+    monkeypatch.setattr(sharing, "MIN_LINKS_A_PROCESS", 2)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+
+
+@pytest.fixture
+def hosts(web, write):
+    hosts = [web.host({"/a": page()}, address=f"127.0.0.{n}") for n in (2, 3)]
+    write({"links.txt": "\n".join(host.url(path) for host in hosts for path in ("/a", "/gone"))})
+    return hosts
+
+
+def test_a_host_belongs_to_one_process_and_pacing_keeps_all_in_one():
+    links = {f"http://{host}:{port}/": True for host in "ab" for port in (1, 2)}
+    shares = sharing.share_out(links, CheckSettings(host_interval=0))
+    assert [list(share) for share in shares] == [["http://a:1/", "http://a:2/"], ["http://b:1/", "http://b:2/"]]
+    assert sharing.share_out(links, CheckSettings()) == [links]
+
+
+def test_what_another_process_finds_and_learns_is_kept(hosts):
+    assert [link.reason for link in report_of("links.txt", host_interval=0).links] == ["ok", "not-found"] * 2
+    assert [host.asked("/a") for host in hosts] == [["HEAD"]] * 2
+    hosts[1].seen.clear()
+    report_of("links.txt", host_interval=0, cache_max_age=0)
+    assert {request.path for request in hosts[1].seen} == {"/a", "/gone"}
+
+
+def test_nothing_is_lost_if_the_other_process_cannot_run(hosts, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "no-such-python")
+    assert [link.reason for link in report_of("links.txt", host_interval=0).links] == ["ok", "not-found"] * 2
