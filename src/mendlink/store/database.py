@@ -5,7 +5,8 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import sqlalchemy as sa
 
@@ -13,14 +14,16 @@ from mendlink.model import MendlinkError
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects.postgresql import Insert
+    from sqlalchemy.sql.compiler import SQLCompiler
 
 T = TypeVar("T")
 
 BUSY_SECONDS = 30
 _MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 _MIGRATION_LOCK = 0x6D656E64
+_WORTH_COMPILING = 200
 # Parameters are hidden because errors get logged, and rows hold passwords.
-_POOL: dict[str, Any] = {"pool_size": 8, "max_overflow": 24, "hide_parameters": True}
+_POOL: dict[str, Any] = {"pool_size": 8, "max_overflow": 24, "pool_use_lifo": True, "hide_parameters": True}
 
 
 def open_sqlite(path: str) -> sa.Engine:
@@ -33,6 +36,10 @@ def open_sqlite(path: str) -> sa.Engine:
         _use_wal(connection)
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA foreign_keys = ON")
+        # A batch of links touches thousands of pages of the indexes; by default each would be written several times.
+        connection.execute("PRAGMA cache_size = -48000")
+        connection.execute("PRAGMA wal_autocheckpoint = 30000")
+        connection.execute("PRAGMA journal_size_limit = 200000000")
 
     @sa.event.listens_for(engine, "begin")
     def begin(connection: sa.Connection) -> None:
@@ -112,7 +119,23 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, 
         return
     statement = insert_into(connection, table)
     changes = {name: statement.excluded[name] for name in rows[0] if name not in table.primary_key.columns}
-    connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+    execute_many(connection, statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+
+
+def execute_many(connection: sa.Connection, statement: sa.Insert | sa.Update, rows: Sequence[dict[str, Any]]) -> None:
+    """`execute`, for rows that give every parameter. SQLAlchemy would spend more on each row than SQLite does."""
+    dialect = connection.dialect
+    if len(rows) < _WORTH_COMPILING or dialect.name != "sqlite":
+        if rows:
+            connection.execute(statement, rows)
+        return
+    compiled = cast("SQLCompiler", statement.compile(dialect=dialect, column_keys=list(rows[0])))
+    columns = []
+    for name in compiled.positiontup or ():
+        column, kind = map(itemgetter(name), rows), compiled.binds[name].type
+        convert = kind.bind_processor(dialect) if isinstance(kind, sa.TypeDecorator) else None
+        columns.append(map(convert, column) if convert else column)
+    connection.exec_driver_sql(str(compiled), list(zip(*columns, strict=True)))
 
 
 def insert_into(connection: sa.Connection, table: sa.Table) -> "Insert":

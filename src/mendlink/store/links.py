@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from msgspec import structs
 
 from mendlink.store import tables as t
-from mendlink.store.database import batches, insert_into
+from mendlink.store.database import batches, execute_many, insert_into
 from mendlink.store.proposals import delete_proposals
 from mendlink.store.records import Check, Site, SiteLink, State
 from mendlink.store.rollups import Edit, roll_up
@@ -62,7 +62,7 @@ def save_links(db: sa.Connection, site: Site, edits: Iterable[Edit], now: float)
     ids = _insert(db, [after for before, after in changed if before is None])
     _update(db, ((before, after) for before, after in changed if before))
     if checks := [structs.asdict(check) for check in _checks(changed, ids)]:
-        db.execute(insert_into(db, t.link_check).on_conflict_do_nothing(), checks)
+        execute_many(db, insert_into(db, t.link_check).on_conflict_do_nothing(), checks)
     delete_proposals(db, [after.id for before, after in changed if before and before.proposed and not after.proposed])
     roll_up(db, site.id, changed)
     dead = [after for before, after in changed if State.DEAD in (after.state, before and before.state)]
@@ -76,9 +76,10 @@ def save_links(db: sa.Connection, site: Site, edits: Iterable[Edit], now: float)
 def _insert(db: sa.Connection, links: Sequence[SiteLink]) -> dict[bytes, int]:
     if not links:
         return {}
-    db.execute(
-        sa.insert(t.site_link), [dict(zip(_FIELDS[1:], structs.astuple(link)[1:], strict=True)) for link in links]
-    )
+    rows = [structs.asdict(link) for link in links]
+    for row in rows:
+        del row["id"]
+    execute_many(db, sa.insert(t.site_link), rows)
     ids: dict[bytes, int] = {}
     for batch in batches([link.key for link in links]):
         query = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id, _link.key.in_(batch))
@@ -95,7 +96,7 @@ def _update(db: sa.Connection, edits: Iterable[tuple[SiteLink, SiteLink]]) -> No
         row["link_id"] = after.id
         alike.setdefault(tuple(row), []).append(row)
     for rows in alike.values():
-        db.execute(sa.update(t.site_link).where(_link.id == sa.bindparam("link_id")), rows)
+        execute_many(db, sa.update(t.site_link).where(_link.id == sa.bindparam("link_id")), rows)
 
 
 def _checks(edits: Sequence[Edit], new_ids: dict[bytes, int]) -> Iterator[Check]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from mendlink.store import tables as t
-from mendlink.store.database import batches, insert_into
+from mendlink.store.database import batches, execute_many, insert_into
 from mendlink.store.records import BROKEN, SiteLink, State
 
 SHARDS = 16
@@ -104,7 +104,7 @@ def _count_hosts(db: sa.Connection, site_id: int, edits: Sequence[Edit]) -> None
         for name in "due_at", "turn_at":
             values[name] = sa.case((new[name] < old[name], new[name]), else_=sa.func.coalesce(old[name], new[name]))
         statement = insert.on_conflict_do_update(index_elements=t.site_host.primary_key, set_=values)
-        db.execute(statement, list(rows.values()))
+        execute_many(db, statement, list(rows.values()))
 
 
 def _count_pages(db: sa.Connection, edits: Sequence[Edit]) -> None:

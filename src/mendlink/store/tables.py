@@ -86,7 +86,9 @@ site_link = Table(
     required("told_dead", Boolean),
     UniqueConstraint("site_id", "key"),
     Index("ix_site_link_by_host", "site_id", "state", "host", "id"),
-    Index("ix_site_link_by_cause", "site_id", "state", "reason", "host", "id", "status"),
+    index_where(
+        "ix_site_link_by_cause", "site_id", "state", "reason", "host", "id", "status", where="reason IS NOT NULL"
+    ),
     index_where("ix_site_link_subject", "subject", where="subject IS NOT NULL"),
     index_where("ix_site_link_due", "site_id", "host", "due_at", where="due_at IS NOT NULL"),
     index_where("ix_site_link_remedy_due", "remedy_due_at", where="remedy_due_at IS NOT NULL"),

@@ -14,7 +14,7 @@ from mendlink.watch.policy import Policy
 from mendlink.watch.service import Service
 
 SLICE_SECONDS = 15
-HOSTS_A_SLICE = 64
+HOSTS_A_SLICE = 48
 LINKS_A_SLICE = 2_000
 MOST_OF_A_HOST = 500
 

@@ -189,7 +189,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_site_link"),
         sa.UniqueConstraint("site_id", "key", name="uq_site_link_site_id_key"),
     )
-    op.create_index("ix_site_link_by_cause", "site_link", ["site_id", "state", "reason", "host", "id", "status"])
+    op.create_index(
+        "ix_site_link_by_cause",
+        "site_link",
+        ["site_id", "state", "reason", "host", "id", "status"],
+        sqlite_where=sa.text("reason IS NOT NULL"),
+        postgresql_where=sa.text("reason IS NOT NULL"),
+    )
     op.create_index("ix_site_link_by_host", "site_link", ["site_id", "state", "host", "id"])
     op.create_index(
         "ix_site_link_due",
