@@ -4,11 +4,11 @@ from itertools import pairwise
 
 import pytest
 
-from mendlink.net import loop
 from mendlink.net.gateway import Gateway
 from mendlink.repair import captures
 from mendlink.repair.archive import MAX_REPLAYS
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies, RemedyKind
+from mendlink.run import loop
 from mendlink.settings.fix import FixSettings
 from mendlink.store.archive import ArchiveAnswers
 from mendlink.store.cache import Cache

@@ -84,10 +84,10 @@ class Planner:
     def _ask_the_web(
         self, cases: list[Case], schemed: list[Change], watch: Callable[[int, int], None]
     ) -> list[Decision]:
-        from mendlink.net import loop
         from mendlink.net.gateway import Gateway
         from mendlink.repair.answers import KeptAnswers
         from mendlink.repair.web import WebMender
+        from mendlink.run import loop
 
         answers = KeptAnswers(self._settings)
 
