@@ -5,8 +5,8 @@ import contextlib
 import threading
 import time
 
-from mendlink.net import loop
 from mendlink.net.clock import Clock
+from mendlink.run import loop
 from mendlink.settings.service import ServiceSettings, SiteSettings
 from mendlink.store import sites as stored
 from mendlink.store import views

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from mendlink.judge import urls
 from mendlink.model import MendlinkError
-from mendlink.net import loop
+from mendlink.run import loop
 from mendlink.run.session import is_seed
 from mendlink.store import outbox
 from mendlink.store.columns import storable

@@ -29,7 +29,7 @@ async def work(service: Service, stop: asyncio.Event) -> None:
     """Runs until `stop` is set, and then drains: it takes at most ten seconds to return.
 
     No fault of the database, a site or a mail server ends it. Any number may run on one database. It needs an event
-    loop that can watch sockets, such as `net.loop.new_event_loop` gives.
+    loop that can watch sockets, such as `run.loop.new_event_loop` gives.
     """
     async with Checking(service) as checking:
         log("worker.started", worker=checking.holder, database=service.engine.dialect.name)

@@ -51,8 +51,8 @@ def _sweep(service: "Service", site: "Site", everything: bool) -> tuple["Sweep",
     import signal
 
     from mendlink.cli.progress import Progress
-    from mendlink.net import loop
     from mendlink.report.text import counted
+    from mendlink.run import loop
     from mendlink.watch.foreground import sweep_now
 
     def show(sweep: "Sweep") -> None:

@@ -19,7 +19,7 @@ def command(**flags: Any) -> None:
     import asyncio
     import signal
 
-    from mendlink.net import loop
+    from mendlink.run import loop
     from mendlink.watch.logs import log_to_stderr
     from mendlink.watch.worker import work
 
