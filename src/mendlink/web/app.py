@@ -1,0 +1,36 @@
+"""The application: every router, behind the same headers and the same handling of errors."""
+
+from collections import Counter
+
+from fastapi import FastAPI
+from starlette.types import ASGIApp
+
+from mendlink import __version__
+from mendlink.settings.web import WebSettings
+from mendlink.watch.service import Service
+from mendlink.web import operations
+from mendlink.web.headers import CommonHeaders
+from mendlink.web.pages import account, assets, sign_in
+from mendlink.web.refusals import handle_errors
+
+ROUTERS = [
+    assets.router,
+    sign_in.router,
+    account.router,
+    operations.router,
+]
+
+
+class Application(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        # Outside all else, so that the answer to a fault has the headers too.
+        return CommonHeaders(super().build_middleware_stack(), self.state.statuses)
+
+
+def create_app(service: Service, settings: WebSettings | None = None) -> FastAPI:
+    """It only answers requests; sweeps and checks need a worker."""
+    app = Application(title="mendlink", version=__version__, openapi_url=None)
+    app.state.service, app.state.settings, app.state.statuses = service, settings or WebSettings(), Counter()
+    app.router.routes.extend(route for router in ROUTERS for route in router.routes)
+    handle_errors(app)
+    return app

@@ -1,0 +1,22 @@
+"""The style sheet, the script and the icon."""
+
+from fastapi import Response
+from fastapi.responses import FileResponse
+
+from mendlink.watch.service import NotFound
+from mendlink.web.routing import Anyone, page_router
+from mendlink.web.templating import STATIC
+
+router = page_router()
+
+# Windows takes the types from its registry, where `.js` is often plain text.
+_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_FILES = {path.name: path for path in STATIC.iterdir() if path.suffix in _TYPES}
+
+
+@router.get("/static/{file}")
+def asset(visit: Anyone, file: str, v: str = "") -> Response:
+    if file not in _FILES:
+        raise NotFound("there is no such file")
+    caching = "public, max-age=31536000, immutable" if v else "no-cache"
+    return FileResponse(_FILES[file], media_type=_TYPES[_FILES[file].suffix], headers={"Cache-Control": caching})

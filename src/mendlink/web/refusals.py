@@ -1,0 +1,61 @@
+"""Whatever goes wrong, as a page for people and as JSON for programs."""
+
+import json
+import math
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from mendlink.model import MendlinkError
+from mendlink.watch.logs import log_failure
+from mendlink.watch.service import NotFound, StoreError
+from mendlink.web.accounts.callers import Forbidden, TooOften
+from mendlink.web.routing import JsonRoute
+from mendlink.web.visits import Visit
+
+
+def handle_errors(app: FastAPI) -> None:
+    for kind in MendlinkError, HTTPException, RequestValidationError, ClientDisconnect, Exception:
+        app.add_exception_handler(kind, _answer)
+
+
+def _answer(request: Request, error: Exception) -> Response:
+    status, message, headers = _describe(error)
+    if isinstance(request.scope.get("route"), JsonRoute) or request.scope["path"].startswith("/api/"):
+        return Response(json.dumps({"detail": message}), status, headers, "application/json")
+    visit: Visit = getattr(request.state, "visit", None) or Visit(request)
+    if visit.form_page and status in (400, 403, 429):
+        visit.error = message
+        response = visit.form_page()
+    else:
+        response = visit.page("refusal.html", heading=HTTPStatus(status).phrase, message=message)
+    response.status_code = status
+    response.headers.update(headers)
+    return response
+
+
+def _describe(error: Exception) -> tuple[int, str, Mapping[str, str]]:
+    match error:
+        case HTTPException(status_code=404, detail="Not Found"):
+            return 404, "there is nothing at this address", {}
+        case HTTPException():
+            return error.status_code, error.detail, error.headers or {}
+        case RequestValidationError():
+            faults = (f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}" for fault in error.errors()[:5])
+            return 422, "; ".join(faults), {}
+        case StoreError():
+            log_failure("request.failed", error)  # Its message names the database, which is the operator's business.
+            return 503, "the database cannot be used just now; try again in a moment", {"Retry-After": "5"}
+        case TooOften():
+            return 429, str(error), {"Retry-After": str(math.ceil(error.seconds))}
+        case NotFound():
+            return 404, str(error), {}
+        case Forbidden():
+            return 403, str(error), {}
+        case MendlinkError() | ClientDisconnect():
+            return 400, str(error), {}
+    return 500, "mendlink has a fault; the server's log has the details", {}

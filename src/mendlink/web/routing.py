@@ -1,0 +1,167 @@
+"""How a route says who may use it, and the gate that holds it to that before any of the request's body is read."""
+
+import secrets
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass
+from typing import Annotated, Any, get_type_hints
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Depends, Form, HTTPException, Path, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+from pydantic import BaseModel
+from starlette.types import Message
+
+from mendlink.store.account_records import Role
+from mendlink.store.records import Site
+from mendlink.watch.service import NotFound
+from mendlink.watch.sites import get_site
+from mendlink.web.accounts.callers import Forbidden
+from mendlink.web.accounts.sessions import caller_of_session
+from mendlink.web.accounts.tokens import caller_of_token
+from mendlink.web.visits import MemberVisit, Visit
+
+API_PREFIX = "/api/v1"
+MAX_BODY = 1 << 20
+MAX_PUBLIC_BODY = 64 << 10
+BODY_LIMIT = "x-max-body-bytes"  # A route that needs more gives it under this key of its `openapi_extra`.
+
+_READING = ("GET", "HEAD")
+
+
+@dataclass(frozen=True)
+class _Needs:
+    role: Role | None
+
+
+async def _visit(request: Request) -> Any:
+    return request.state.visit
+
+
+Anyone = Annotated[Visit, _Needs(None), Depends(_visit)]
+Viewer = Annotated[MemberVisit, _Needs(Role.VIEWER), Depends(_visit)]
+Editor = Annotated[MemberVisit, _Needs(Role.EDITOR), Depends(_visit)]
+Admin = Annotated[MemberVisit, _Needs(Role.ADMIN), Depends(_visit)]
+
+
+def _site(visit: Viewer, name: Annotated[str, Path(description="The site's name.", examples=["docs"])]) -> Site:
+    return get_site(visit.service, visit.caller.organisation, name)
+
+
+SiteInPath = Annotated[Site, Depends(_site)]
+Field = Annotated[str, Form()]
+
+
+def key_named(id: str) -> bytes:
+    """Links, documents and ignore rules are named by their keys, in hex."""
+    try:
+        return bytes.fromhex(id)
+    except ValueError:
+        raise NotFound(f"there is nothing with the id {id[:40]!r}") from None
+
+
+class Refusal(BaseModel):
+    detail: str
+
+
+class GatedRoute(APIRoute):
+    """`role` is the least that may use it, or None if it is public. A route that does not say cannot be made."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        hints = get_type_hints(endpoint, include_extras=True).values()
+        needs = [mark for hint in hints for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, _Needs)]
+        if len(needs) != 1:
+            raise TypeError(f"{path} must have one parameter of the type Anyone, Viewer, Editor or Admin")
+        self.role = needs[0].role
+        extra = options["openapi_extra"] = dict(options.get("openapi_extra") or {})
+        if self.role:
+            extra |= {"security": [{"token": []}], "x-role": self.role.value}
+        self.max_body: int = extra.get(BODY_LIMIT, MAX_BODY if self.role else MAX_PUBLIC_BODY)
+        super().__init__(path, endpoint, **options)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+
+        async def gated(request: Request) -> Response:
+            request = _limited(request, self.max_body)
+            request.state.visit = Visit(request)
+            return await self.admit(request, handler)
+
+        return gated
+
+    async def admit(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
+        raise NotImplementedError
+
+
+class PageRoute(GatedRoute):
+    """For browsers: a session's cookie says who is asking, and whatever changes anything is a form."""
+
+    async def admit(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
+        visit: Visit = request.state.visit
+        secret = visit.cookie("session")
+        if secret and (caller := await run_in_threadpool(caller_of_session, visit.service, secret)):
+            visit = request.state.visit = MemberVisit(request, caller)
+            caller.require(self.role or Role.VIEWER)
+        elif self.role:
+            is_deep = request.method in _READING and visit.here != "/"
+            return visit.redirect("/sign-in" + (f"?{urlencode({'next': visit.here})}" if is_deep else ""))
+        if request.method not in _READING:
+            visit.form = await request.form(max_files=0)
+            sent = str(visit.form.get("csrf", "")).encode(errors="replace")
+            is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+            if is_foreign or not secrets.compare_digest(sent, visit.csrf_token.encode()):
+                raise Forbidden("the form has expired or came from another site; load its page again")
+        return await handler(request)
+
+
+class JsonRoute(GatedRoute):
+    """For programs: only a token says who is asking, so no other site can borrow a browser's cookie."""
+
+    async def admit(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        is_given = scheme.lower() == "bearer"
+        service = request.state.visit.service
+        if is_given and (caller := await run_in_threadpool(caller_of_token, service, secret.strip())):
+            request.state.visit = MemberVisit(request, caller)
+            caller.require(self.role or Role.VIEWER)
+        elif is_given or self.role:
+            why = "the token is unknown or revoked" if is_given else "send a token as Authorization: Bearer TOKEN"
+            raise HTTPException(401, f"{why}; `mendlink token create NAME` makes one", {"WWW-Authenticate": "Bearer"})
+        return await handler(request)
+
+
+def page_router(prefix: str = "") -> APIRouter:
+    return APIRouter(prefix=prefix, route_class=PageRoute, include_in_schema=False)
+
+
+def api_router(tag: str, prefix: str = API_PREFIX) -> APIRouter:
+    return APIRouter(
+        prefix=prefix,
+        tags=[tag],
+        route_class=JsonRoute,
+        responses={
+            "4XX": {"model": Refusal, "description": "Refused"},
+            503: {"model": Refusal, "description": "The database cannot be used just now"},
+        },
+        generate_unique_id_function=lambda route: route.name,
+    )
+
+
+def _limited(request: Request, limit: int) -> Request:
+    """A body that does not state its length is counted as it comes."""
+    stated = request.headers.get("content-length", "")
+    length = 0
+
+    def check(size: float) -> None:
+        if size > limit:
+            raise HTTPException(413, f"the request's body is over the limit of {limit >> 10:,} KB")
+
+    async def receive() -> Message:
+        nonlocal length
+        check(float(stated) if stated.isdecimal() else 0)
+        message = await request.receive()
+        length += len(message.get("body", b""))
+        check(length)
+        return message
+
+    return Request(request.scope, receive)

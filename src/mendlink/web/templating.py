@@ -1,0 +1,94 @@
+"""Jinja, and the filters by which templates put numbers, times and strangers' text into words."""
+
+import datetime as dt
+import functools
+import hashlib
+from pathlib import Path
+from urllib.parse import urlencode
+
+import jinja2
+from markupsafe import Markup
+
+from mendlink import __version__
+from mendlink.report.grouping import Cause
+from mendlink.report.phrases import clipped
+from mendlink.report.text import counted, printable
+from mendlink.watch.ignores import is_web
+from mendlink.web.paging import PAGE_SIZE
+
+STATIC = Path(__file__).parent / "static"
+
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+
+
+def render(template: str, **context: object) -> str:
+    return _environment.get_template(template).render(context)
+
+
+def duration(seconds: float) -> str:
+    """Roughly: `3 hours`."""
+    unit, size = next((pair for pair in _UNITS if seconds >= 1.5 * pair[1]), _UNITS[-1])
+    return counted(max(1, round(seconds / size)), unit)
+
+
+def _moment(unix: float) -> str:
+    moment = dt.datetime.fromtimestamp(unix, dt.UTC)
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+
+
+def _day(unix: float) -> str:
+    moment = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=unix)  # A page may date itself before 1970.
+    return f"{moment.day} {moment:%b %Y}"
+
+
+@jinja2.pass_context
+def _when(context: jinja2.runtime.Context, unix: float) -> Markup:
+    """`3 hours ago` or `in 2 days`, with the exact time as a tooltip."""
+    ahead = unix - context["visit"].now
+    words = "just now" if abs(ahead) < 60 else f"in {duration(ahead)}" if ahead > 0 else f"{duration(-ahead)} ago"
+    exact = dt.datetime.fromtimestamp(unix, dt.UTC).isoformat(timespec="seconds")
+    return Markup('<time datetime="{}" title="{}">{}</time>').format(exact, _moment(unix), words)
+
+
+def _shown(text: str, length: int = 20_000) -> str:
+    return printable(clipped(text, length))
+
+
+def _sentence(message: str) -> str:
+    """Errors are worded for the command line, with no capital and no full stop."""
+    word = message.partition(" ")[0]
+    return printable(message[:1].upper() + message[1:] if word.isalpha() else message).rstrip(".") + "."
+
+
+@functools.cache
+def _asset(name: str) -> str:
+    """Its address changes with its content, so browsers may keep it."""
+    return f"/static/{name}?v={hashlib.sha256((STATIC / name).read_bytes()).hexdigest()[:8]}"
+
+
+_environment = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.filters |= {
+    "counted": counted,
+    "day": _day,
+    "duration": duration,
+    "moment": _moment,
+    "number": "{:,}".format,
+    "sentence": _sentence,
+    "shown": _shown,
+    "when": _when,
+}
+_environment.tests["web_url"] = is_web
+_environment.globals |= {
+    "asset": _asset,
+    "cause": lambda reason, status: Cause(reason, status, []).title if reason else "not checked yet",
+    "query": lambda **given: "?" + urlencode({key: value for key, value in given.items() if value is not None}),
+    "version": __version__,
+    "PAGE_SIZE": PAGE_SIZE,
+}

@@ -1,0 +1,1 @@
+from tests.support.dashboard import dashboard  # noqa: F401

@@ -1,0 +1,111 @@
+"""Every route of the application, as every kind of visitor. A new route is walked without being named here."""
+
+import re
+
+import pytest
+from fastapi import APIRouter
+
+from mendlink.store.account_records import Role
+from mendlink.store.records import ChannelKind, IgnoreKind
+from mendlink.store.schema import key_of, metadata
+from mendlink.watch import channels, decisions, sweeps
+from mendlink.web.accounts import tokens, users
+from mendlink.web.app import ROUTERS
+from mendlink.web.routing import GatedRoute, JsonRoute, PageRoute
+from tests.support.dashboard import NOT_FOUND
+
+# A route is public if it takes `visit: Anyone`. It must be named here too, so that none is public by accident.
+PUBLIC = {
+    "/healthz",
+    "/metrics",
+    "/openapi.json",
+    "/sign-in",
+    "/static/{file}",
+    "/welcome/{secret}",
+}
+# All that a viewer may send, other than GET.
+VIEWERS_SEND = {"/sign-out", "/account/password", "/api/v1/sites/{name}/advice"}
+ADMINS_ALONE = re.compile(r"/organisation/|/api/v1/(users|tokens|audit-log)|.*/outbound$")
+
+SECRET_LINK = "https://confidential.localhost/plans"
+ROUTES = [(method, route) for router in ROUTERS for route in router.routes for method in sorted(route.methods)]
+
+
+def furnish(dashboard):
+    """One of everything in the default organisation. Gives the value of each path parameter; any other is `1`."""
+    service, operator = dashboard.service, dashboard.operator()
+    site = dashboard.add_site("docs", {"/": f'<a href="{SECRET_LINK}">confidential</a>'})
+    dashboard.find({SECRET_LINK: NOT_FOUND}, days=2)
+    return {
+        "name": "docs",
+        "link": key_of(SECRET_LINK).hex(),
+        "number": sweeps.queue_sweep(service, site).number,
+        "rule": decisions.ignore(service, site, IgnoreKind.HOST, ["a.confidential.localhost"])[0].key.hex(),
+        "channel": channels.add_channel(service, site, ChannelKind.EMAIL, "confidential@localhost").name,
+        "user": users.add_user(operator, "confidential", Role.VIEWER)[0].name,
+        "token": tokens.create_token(operator, "confidential", Role.VIEWER)[0].id,
+    }
+
+
+def contents(dashboard):
+    with dashboard.service.reading() as db:
+        return {table.name: db.execute(table.select()).all() for table in metadata.sorted_tables}
+
+
+def ask(client, method, route, path):
+    if isinstance(route, PageRoute) and method == "POST":
+        return client.submit(path)
+    return client.request(method, path, json=None if method == "GET" else {})
+
+
+@pytest.mark.parametrize(("method", "route"), ROUTES, ids=[f"{method} {route.path}" for method, route in ROUTES])
+def test_a_route_admits_its_role_and_nobody_else(dashboard, method, route):
+    values = furnish(dashboard)
+    path = re.sub(r"\{(\w+)[^}]*\}", lambda found: str(values.get(found[1], 1)), route.path)
+    is_api = isinstance(route, JsonRoute)
+    member, wrong_door = (dashboard.api, dashboard.signed_in) if is_api else (dashboard.signed_in, dashboard.api)
+    assert (route.role is None) == (route.path in PUBLIC)
+    if route.role is None:
+        assert ask(dashboard.anonymous(), method, route, path).status_code < 500
+        return
+    assert route.role is not Role.VIEWER or method == "GET" or route.path in VIEWERS_SEND
+    assert route.role is Role.ADMIN or not ADMINS_ALONE.match(route.path)
+
+    clients = {role: member(role.value) for role in Role}
+    stranger, nobodies = member("admin", "another"), [dashboard.anonymous(), wrong_door("admin")]
+    for client in *clients.values(), stranger:
+        client.get("/metrics")  # A token's first use is noted.
+    before = contents(dashboard)
+    for client in nobodies:
+        answer = client.request(method, path)
+        assert answer.status_code == 401 if is_api else answer.headers["location"].startswith("/sign-in")
+    for role in Role:
+        if not role.covers(route.role):
+            assert ask(clients[role], method, route, path).status_code == 403
+    if method != "GET" and not is_api:
+        assert clients[Role.ADMIN].request(method, path, data={"csrf": "0" * 64}).status_code == 403
+    assert contents(dashboard) == before
+
+    answer = ask(stranger, method, route, path)
+    assert "confidential" not in answer.text.replace(path, "")
+    if "{" in route.path:
+        assert answer.status_code == 404 or (answer.status_code == 422 and "{name}" not in route.path)
+        assert contents(dashboard) == before
+
+    for role in Role:
+        if role.covers(route.role):
+            answer = ask(clients[role], method, route, path)
+            assert answer.status_code not in (401, 403) and answer.status_code < 500, answer.text
+            assert "default-src 'none'" in answer.headers["content-security-policy"]
+            if method == "GET" and not is_api and set(re.findall(r"\{(\w+)", route.path)) <= set(values):
+                assert answer.status_code == 200
+
+
+def test_no_route_is_left_out_of_the_walk(dashboard):
+    assert {id(route) for route in dashboard.app.routes} == {id(route) for _, route in ROUTES}
+    assert all(isinstance(route, GatedRoute) for _, route in ROUTES)
+
+
+def test_a_route_that_names_no_role_cannot_be_made():
+    with pytest.raises(TypeError, match="Anyone, Viewer, Editor or Admin"):
+        APIRouter(route_class=PageRoute).get("/forgotten")(lambda: "")
