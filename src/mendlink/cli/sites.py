@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
+from mendlink.adopt.lycheeignore import patterns
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted, printable
 from mendlink.settings.load import convert
@@ -29,10 +30,11 @@ def split_flags(flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any
 
 
 def settings_in_force(service: ServiceSettings) -> SiteSettings:
-    """What `mendlink.toml` and the variables say of the project at hand."""
+    """What `mendlink.toml`, the variables and `.lycheeignore` say of the project at hand."""
     hosts = {name: host for name, host in service.hosts.items() if host.headers or host.accept}
     own_hosts = {name: structs.replace(host, interval=None, concurrency=None) for name, host in hosts.items()}
-    return SiteSettings(**{key: getattr(service, key) for key in (*_OF_A_PROJECT, "exclude")}, hosts=own_hosts)
+    taken = {key: getattr(service, key) for key in _OF_A_PROJECT}
+    return SiteSettings(**taken, exclude=service.exclude + patterns(), hosts=own_hosts)
 
 
 def changed(settings: SiteSettings, given: Mapping[str, Any], pairs: Sequence[str]) -> SiteSettings:

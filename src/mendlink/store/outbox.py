@@ -54,6 +54,11 @@ def take_letter(db: sa.Connection, name: str, due_by: float, seconds: float) -> 
     return Letter(*row), Channel(*db.execute(sa.select(t.channel).where(_channel.id == row.channel_id)).one())
 
 
+def is_sending(db: sa.Connection, site: Site) -> bool:
+    taken = sa.select(_letter.name).join(t.channel).where(_letter.leased_until > shared_time(db))
+    return db.scalar(taken.where(_channel.site_id == site.id).limit(1)) is not None
+
+
 def retry_letter(db: sa.Connection, letter: Letter, due_at: float) -> None:
     values = {"due_at": due_at, "attempts": letter.attempts + 1, "leased_until": 0}
     db.execute(sa.update(t.outbox).where(_letter.name == letter.name).values(values))

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Callable
 
 from mendlink.model import MendlinkError
+from mendlink.store.outbox import is_sending
 from mendlink.store.records import Site, Sweep
 from mendlink.store.sweeps import find_sweep
 from mendlink.watch import schedule
@@ -29,6 +30,8 @@ async def sweep_now(
             sweep = await _check(service, checking, sweep, progress)
             await service.call(schedule.tick_site, service, site.id, swept=True)
             unsent = await deliver(service, checking.gateways.shared, site.id)
+            while await service.read(is_sending, site):  # A worker got to a letter first.
+                await asyncio.sleep(_POLL_SECONDS)
     except asyncio.CancelledError:
         with contextlib.suppress(MendlinkError):
             await service.call(end_sweep, service, sweep, "it was stopped; what it had found is kept")
@@ -59,9 +62,7 @@ async def _check(service: Service, checking: Checking, sweep: Sweep, progress: C
     while not sweep.is_over:
         while await checking.start_slice(scope):
             pass
-        if checking.is_idle and service.settings.offline:
-            await service.call(end_sweep, service, sweep)
-        elif checking.is_idle:
+        if checking.is_idle:
             await service.call(finish_sweeps, service, sweep.site_id)
         progress(sweep := await _reload(service, sweep))
         if not sweep.is_over:

@@ -30,11 +30,12 @@ def _send(smtp_url: str, sender: str, recipient: str, message: bytes) -> None:
     url = urlsplit(smtp_url)
     host, tls = url.hostname or "localhost", ssl.create_default_context()
     wants_tls = parse_qs(url.query).get("tls") != ["off"]
+    our_name = sender.rpartition("@")[2]  # Left to itself, smtplib would ask the resolver, which can take long.
     server: smtplib.SMTP
     if url.scheme == "smtps":
-        server = smtplib.SMTP_SSL(host, url.port or 465, timeout=TIMEOUT, context=tls)
+        server = smtplib.SMTP_SSL(host, url.port or 465, our_name, timeout=TIMEOUT, context=tls)
     else:
-        server = smtplib.SMTP(host, url.port or (587 if url.username else 25), timeout=TIMEOUT)
+        server = smtplib.SMTP(host, url.port or (587 if url.username else 25), our_name, timeout=TIMEOUT)
     with contextlib.closing(server):
         server.ehlo()
         if url.scheme != "smtps" and wants_tls:

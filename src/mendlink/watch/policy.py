@@ -27,7 +27,7 @@ class Policy:
         self.site, self.settings = site, site.settings.over(service)
         self.seeds = [source for source in site.sources if is_web(source)]
         self.own_urls = [*self.seeds, *filter(None, [urls.serialise(site.settings.base_url or "")])]
-        self.screen = Screen(self.settings.exclude, service.offline)
+        self.screen = Screen(self.settings.exclude)
         self.screen.real_hosts.update(map(urls.host_of, self.own_urls))
         self._own = {site_name(url) for url in self.own_urls}
         self._ignores = IgnoreList(ignores)
@@ -40,6 +40,10 @@ class Policy:
 
     def may_ask(self, url: str) -> bool:
         return self.site.outbound or self.is_own(url)
+
+    def wants(self, url: str) -> bool:
+        """Whether a link that is in the queue is still to be checked."""
+        return self.may_ask(url) and not self.ignored(urls.without_credentials(url))
 
     def has_credentials(self, url: str) -> bool:
         settings = self.settings

@@ -2,8 +2,11 @@
 
 import contextlib
 
+import sqlalchemy as sa
+
 from mendlink.settings.service import next_tick
 from mendlink.store import retention, sites, sweeps, views
+from mendlink.store.records import Site
 from mendlink.watch.news import post_changes, post_report
 from mendlink.watch.service import NotFound, Service
 from mendlink.watch.sweeps import queue_in
@@ -49,6 +52,7 @@ def tidy(service: Service) -> None:
                 with service.changing(site_id) as (db, site):
                     if totals := dict(views.totals(db, site)):
                         sweeps.save_day(db, site, totals, now)
+                    _follow_the_settings(service, db, site, now)
                     more = retention.forget_of_site(db, site, before)
     more = True
     while more:
@@ -56,3 +60,12 @@ def tidy(service: Service) -> None:
             more = retention.forget_checks(db, before)
     with service.writing() as db:
         retention.forget_the_rest(db, before, now)
+
+
+def _follow_the_settings(service: Service, db: sa.Connection, site: Site, now: float) -> None:
+    """The service's own schedule may have been changed since the site's next ticks were worked out."""
+    settings = service.policy(db, site).settings
+    for column, cron in ("next_sweep_at", settings.sweep_cron), ("next_report_at", settings.report_cron):
+        planned, coming = getattr(site, column), next_tick(cron, settings.timezone, now)
+        if planned != coming and (planned is None or planned > now):
+            sites.update_site(db, site.id, **{column: coming})

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import time
 from collections import Counter
 from collections.abc import Callable, Collection
 from functools import partial
@@ -18,7 +19,7 @@ from mendlink.net.pacer import Lane
 from mendlink.store import due
 from mendlink.store.due import DueLink, Queue
 from mendlink.store.hosts import load_hosts, save_hosts
-from mendlink.watch.claims import LINKS_A_SLICE, Claim
+from mendlink.watch.claims import LINKS_A_SLICE, SLICE_SECONDS, Claim
 from mendlink.watch.decisions import replan_keys
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.logs import log, log_failure
@@ -60,6 +61,7 @@ class Slice:
         self._silent: dict[Queue, dict[bytes, Finding]] = {}
         self._ended = asyncio.Event()
         self._draining = False
+        self._deadline = time.monotonic() + 2 * SLICE_SECONDS
 
     async def run(self) -> None:
         service, claim = self._service, self._claim
@@ -83,8 +85,8 @@ class Slice:
     async def _check(self, links: dict[Queue, list[DueLink]]) -> None:
         for queue, queued in links.items():
             policy = self._claim.policies[queue.site_id]
-            barred = {link.key for link in queued if not policy.may_ask(link.url)}
-            if barred:  # The switch has been turned off, and the change has not reached these links yet.
+            barred = {link.key for link in queued if not policy.wants(link.url)}
+            if barred:  # The settings have changed, and the change has not reached these links yet.
                 await self._service.call(replan_keys, self._service, policy.site, list(barred))
             for link in queued:
                 if link.key not in barred and link.subject not in self._submitted and not self._draining:
@@ -96,6 +98,9 @@ class Slice:
             if self._awaited:
                 undecided = {queue.host for queue in self._silent}
                 await self._flush({host for host in self.hosts if not self._left[host]} - undecided)
+            # A host that turns out to be slow must not be kept from other sites. A silent one is seen to its end.
+            if time.monotonic() > self._deadline and (+self._left).keys() <= self._heard:
+                self.drain()
 
     async def _submit(self, queue: Queue, link: DueLink) -> None:
         owner = _SHARED if link.subject == link.key else queue.site_id

@@ -1,5 +1,7 @@
 """A sweep's life: queued, scanned by one process, checked by any, and finished by whichever sees that it is done."""
 
+import contextlib
+
 import sqlalchemy as sa
 
 from mendlink.store import due, views
@@ -8,7 +10,7 @@ from mendlink.store.database import shared_time
 from mendlink.store.records import Site, Sweep, SweepState
 from mendlink.watch.logs import log
 from mendlink.watch.news import post_changes
-from mendlink.watch.service import Service
+from mendlink.watch.service import NotFound, Service
 
 MAX_ATTEMPTS = 3
 
@@ -71,10 +73,14 @@ def claim_scan(service: Service, site_id: int, holder: str) -> Sweep | None:
 def finish_sweeps(service: Service, site_id: int | None = None) -> None:
     """Finishes those that have nothing left to check."""
     with service.reading() as db:
-        sweeps = store.open_sweeps(db, site_id)
-        done = [sweep for sweep in sweeps if sweep.scanned_at and not due.has_due(db, sweep.site_id, sweep.scanned_at)]
+        done = [
+            sweep
+            for sweep in store.open_sweeps(db, site_id)
+            if sweep.scanned_at and (service.settings.offline or not due.has_due(db, sweep.site_id, sweep.scanned_at))
+        ]
     for sweep in done:
-        end_sweep(service, sweep)
+        with contextlib.suppress(NotFound):
+            end_sweep(service, sweep)
 
 
 def end_sweep(service: Service, sweep: Sweep, error: str | None = None) -> None:

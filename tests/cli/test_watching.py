@@ -1,0 +1,62 @@
+import json
+import os
+import stat
+import sys
+
+import pytest
+
+from mendlink.model import MendlinkError
+from mendlink.settings.service import ServiceSettings
+from mendlink.watch.service import Service
+from tests.support.mail import MailServer
+
+SETTINGS = "allow_networks = ['127.0.0.0/8']\nhost_interval = 0\nconfirm_after = 0\n"
+
+
+def test_a_site_is_watched_with_no_set_up(cli, web, write):
+    host = web.host()
+    with MailServer() as mail:
+        write({"docs/a.md": f"[a]({host.url('/a')})", "mendlink.toml": f"{SETTINGS}smtp_url = '{mail.url}'"})
+        assert "Outbound checking is on" in cli("site", "add", "docs", "docs", "--email", "ann@example.org").stdout
+        assert "Queued sweep 1" in cli("sweep", "docs", "--background").stdout
+        assert host.seen == []
+        assert "1 link: 1 failing" in cli("sweep", "docs").stdout
+        assert cli("sweep", "docs", "--all").returncode == 1
+    assert len(mail.messages) == 1
+    [link] = json.loads(cli("report", "docs", "--format", "json").stdout)["links"]
+    assert (link["standing"], link["occurrences"][0]["source"]) == ("dead", "docs/a.md")
+    assert cli("report", "docs", "--org", "other").returncode == 2
+    assert stat.S_IMODE(os.stat(f"{os.environ['XDG_DATA_HOME']}/mendlink/mendlink.sqlite3").st_mode) == 0o600
+
+
+def test_a_site_is_edited_shown_without_its_secrets_and_removed(cli, write):
+    write({"mendlink.toml": SETTINGS + "basic_auth = 'ann:sesame'"})
+    cli("site", "add", "shop", "http://bob:sesame@127.0.0.1:9/", "--slack", "http://127.0.0.1:9/sesame")
+    shown = cli("site", "edit", "shop", "--no-outbound", "--set", "healthy_every=2d", "--sweep-cron", "never").stdout
+    assert all(text in shown for text in ("outbound    off", "healthy_every = 172800", "next sweep  never"))
+    assert "basic_auth = (hidden)" in shown and "sesame" not in shown
+    assert "healthy_every" not in cli("site", "edit", "shop", "--set", "healthy_every=").stdout
+    cli("site", "remove", "shop")
+    assert "No site is watched" in cli("site", "list").stdout
+
+
+def test_a_refused_site_leaves_nothing_behind(cli):
+    refused = cli("site", "add", "inner", "http://127.0.0.1:9/")
+    assert refused.returncode == 2 and "allow_networks" in refused.stderr
+    assert "not an e-mail address" in cli("site", "add", "inner", "--email", "ann").stderr
+    assert "No site is watched" in cli("site", "list").stdout
+
+
+@pytest.mark.parametrize(
+    "db", ["mysql://ann:sesame@localhost/a", "postgresql://ann:sesame@127.0.0.1:9/a", "sqlite:///x"]
+)
+def test_a_database_that_cannot_be_used_is_named_without_its_password(cli, write, db):
+    write({"x": "This is no database, but it is long enough to be taken for one."})
+    done = cli("site", "list", "--db", db)
+    assert done.returncode == 2 and "db" in done.stderr and "sesame" not in done.stderr
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pgqueuer", None)
+    with pytest.raises(MendlinkError, match=r"mendlink\[postgres\]"):
+        Service(ServiceSettings(db="postgresql://127.0.0.1:9/a"))
