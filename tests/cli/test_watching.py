@@ -1,6 +1,7 @@
 import json
 import os
 import stat
+import subprocess
 import sys
 
 import pytest
@@ -9,6 +10,8 @@ from mendlink.model import MendlinkError
 from mendlink.settings.service import ServiceSettings
 from mendlink.watch.service import Service
 from tests.support.mail import MailServer
+from tests.support.watching import eventually
+from tests.support.web import HANG
 
 SETTINGS = "allow_networks = ['127.0.0.0/8']\nhost_interval = 0\nconfirm_after = 0\n"
 
@@ -38,6 +41,19 @@ def test_a_site_is_edited_shown_without_its_secrets_and_removed(cli, write):
     assert "healthy_every" not in cli("site", "edit", "shop", "--set", "healthy_every=").stdout
     cli("site", "remove", "shop")
     assert "No site is watched" in cli("site", "list").stdout
+
+
+def test_a_sweep_that_is_told_to_end_keeps_what_it_found(cli, web, write):
+    host = web.host({"/slow": HANG})
+    write(
+        {"links.txt": f"{host.url('/gone')}\n{host.url('/slow')}", "mendlink.toml": SETTINGS + "host_concurrency = 1"}
+    )
+    cli("site", "add", "docs", "links.txt")
+    with subprocess.Popen([sys.executable, "-m", "mendlink", "sweep", "docs"]) as sweep:
+        eventually(lambda: host.asked("/slow"))
+        sweep.terminate()
+    shown = cli("site", "list").stdout
+    assert sweep.returncode == 143 and "1 failing, 1 pending" in shown and "it was stopped" in shown
 
 
 def test_a_refused_site_leaves_nothing_behind(cli):

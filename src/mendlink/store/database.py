@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -14,7 +14,6 @@ from mendlink.model import MendlinkError
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects.postgresql import Insert
-    from sqlalchemy.sql.compiler import SQLCompiler
 
 T = TypeVar("T")
 
@@ -129,7 +128,7 @@ def execute_many(connection: sa.Connection, statement: sa.Insert | sa.Update, ro
         if rows:
             connection.execute(statement, rows)
         return
-    compiled = cast("SQLCompiler", statement.compile(dialect=dialect, column_keys=list(rows[0])))
+    compiled = statement.compile(dialect=dialect, column_keys=list(rows[0]))
     columns = []
     for name in compiled.positiontup or ():
         column, kind = map(itemgetter(name), rows), compiled.binds[name].type

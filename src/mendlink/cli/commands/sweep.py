@@ -48,6 +48,7 @@ def command(name: str, org: str, everything: bool, background: bool, **flags: An
 
 
 def _sweep(service: "Service", site: "Site", everything: bool) -> tuple["Sweep", list[str]]:
+    import asyncio
     import signal
 
     from mendlink.cli.progress import Progress
@@ -61,10 +62,16 @@ def _sweep(service: "Service", site: "Site", everything: bool) -> tuple["Sweep",
         else:
             progress.show(sweep.checked, sweep.to_check, f"{sweep.checked:,} of {counted(sweep.to_check, 'link')}")
 
-    # Being told to end is then the same as Ctrl-C: what has been found is recorded.
-    earlier = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    async def sweep_until_told() -> tuple["Sweep", list[str]]:
+        """SIGTERM is heeded as Ctrl-C is: what has been found is recorded."""
+        sweeping = asyncio.create_task(sweep_now(service, site, everything=everything, progress=show))
+        signal.signal(signal.SIGTERM, lambda *_: sweeping.get_loop().call_soon_threadsafe(sweeping.cancel))
+        return await sweeping
+
     try:
         with Progress() as progress:
-            return loop.run(sweep_now(service, site, everything=everything, progress=show))
+            return loop.run(sweep_until_told())
+    except asyncio.CancelledError:
+        raise click.exceptions.Exit(128 + signal.SIGTERM) from None
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
