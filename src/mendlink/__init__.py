@@ -10,6 +10,8 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from mendlink.api import check, check_async
+    from mendlink.heal.asgi import ASGIMiddleware
+    from mendlink.heal.wsgi import WSGIMiddleware
     from mendlink.model import (
         Kind,
         Link,
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "ASGIMiddleware",
     "Kind",
     "Link",
     "MendlinkError",
@@ -34,10 +37,11 @@ __all__ = [
     "Report",
     "Standing",
     "Verdict",
+    "WSGIMiddleware",
     "check",
     "check_async",
 ]
-_HOMES = {"check": "api", "check_async": "api"}
+_HOMES = {"check": "api", "check_async": "api", "ASGIMiddleware": "heal.asgi", "WSGIMiddleware": "heal.wsgi"}
 
 if not TYPE_CHECKING:
 

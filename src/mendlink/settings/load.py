@@ -18,11 +18,12 @@ PREFIX = "MENDLINK_"
 _GROUPS = {
     "check": "CheckSettings",
     "fix": "FixSettings",
+    "heal": "HealSettings",
     "service": "ServiceSettings",
     "suggest": "SuggestSettings",
     "web": "WebSettings",
 }
-_PATH_KEYS = ("root_dir", "cache_dir", "baseline", "model_dir")
+_PATH_KEYS = ("root_dir", "cache_dir", "baseline", "model_dir", "not_found_template", "page_list")
 
 
 def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: str | None = None) -> S:

@@ -1,0 +1,82 @@
+"""`mendlink proxy`."""
+
+import contextlib
+from typing import Any
+
+import click
+
+from mendlink.cli import options
+from mendlink.cli import service as shared
+
+_DRAIN_SECONDS = 5
+
+
+@click.command("proxy", short_help="Heal any site from in front of it.")
+@click.argument("name")
+@click.option("--upstream", metavar="URL", required=True, help="Where the site itself listens.")
+@click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="The address to listen on. [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8080, help="[default: 8080]")
+@options.switch(
+    "--preserve-host/--no-preserve-host", "Pass on the visitor's Host. [default: unless the upstream has a domain name]"
+)
+@click.option("--base-url", metavar="URL", help="The site's public address, if the watched site names none.")
+@click.option("--trusted-proxy", "trusted_proxies", metavar="CIDR", multiple=True, help="Believe its X-Forwarded-For.")
+@click.option("--page-list", metavar="FILE", help="More pages to suggest: a sitemap, a feed or a list.")
+@click.option("--not-found-template", metavar="FILE", help="A Jinja template for the page of suggestions.")
+@options.switch("--unlink-dead/--no-unlink-dead", "Make plain text of a dead link with no remedy. [default: on]")
+@options.switch("--register-pages/--no-register-pages", "Have the links of public pages checked. [default: on]")
+@shared.organisation
+def command(name: str, org: str, upstream: str, host: str, port: int, preserve_host: bool | None, **flags: Any) -> None:
+    """Serve a watched site with its dead links mended, and its 404s turned into the right page.
+
+    The links are checked by `mendlink serve`, `worker` or `sweep`, on the same database.
+    """
+    shared.need_extra("server", "aiohttp", "jinja2", "uvicorn", "websockets")
+    import socket
+
+    import uvicorn
+
+    from mendlink.heal.asgi import Healing
+    from mendlink.heal.forwarding import Forwarding, upstream_origin
+    from mendlink.heal.healer import Healer
+    from mendlink.heal.keeper import Setup
+    from mendlink.heal.page_lists import read_pages
+    from mendlink.heal.proxy import MAX_MESSAGE, Proxy
+    from mendlink.model import MendlinkError
+    from mendlink.report.text import printable
+    from mendlink.settings.heal import HealSettings
+    from mendlink.watch.logs import log_to_stderr
+    from mendlink.watch.service import StoreError
+
+    origin, settings = upstream_origin(upstream), options.settings_from(HealSettings, flags)
+    if settings.page_list:
+        read_pages(settings.page_list)  # A mistake is better told now than logged later.
+    healer = Healer(Setup(settings, name, org, upstream=origin + "/"))
+    if isinstance(healer.trouble, StoreError):
+        click.echo(
+            f"mendlink: warning: pages are served as they are for now: {printable(str(healer.trouble))}", err=True
+        )
+    elif healer.trouble:
+        raise healer.trouble
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise MendlinkError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    config = uvicorn.Config(
+        Healing(Proxy(Forwarding(origin, preserve_host, settings.trusted_proxies)), healer),
+        interface="asgi3",
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        date_header=False,
+        ws_max_size=MAX_MESSAGE,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
+    log_to_stderr()
+    address = f"[{host}]" if ":" in host else host
+    click.echo(f"Healing {name} at http://{address}:{listener.getsockname()[1]}/, in front of {origin}", err=True)
+    with contextlib.suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

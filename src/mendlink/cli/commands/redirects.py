@@ -1,0 +1,81 @@
+"""`mendlink redirects`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mendlink.cli import service as shared
+
+if TYPE_CHECKING:
+    from mendlink.heal.exports import Format
+
+_AUTHOR = "command line"
+
+
+@click.group("redirects", short_help="List, set, revoke and export a site's redirects.")
+def command() -> None:
+    """The redirects that the middleware and the proxy answer with, once the site itself has said 404."""
+
+
+@command.command("list", short_help="List the redirects.")
+@click.argument("name")
+@shared.organisation
+def list_(name: str, org: str, **flags: Any) -> None:
+    """List a site's redirects: active, withdrawn because the target has gone, or revoked."""
+    from mendlink.report.text import printable
+    from mendlink.store.redirects import all_redirects
+
+    with shared.open_site(org, name, flags) as (service, site), service.reading() as db:
+        redirects = all_redirects(db, site)
+    for redirect in redirects:
+        who = "learned" if redirect.author is None else f"by {redirect.author}"
+        click.echo(printable(f"{redirect.state:9}  {redirect.path} -> {redirect.target}  ({who})"))
+    if not redirects:
+        click.echo(f"{name} has no redirects; `mendlink redirects set` adds one.", err=True)
+
+
+@command.command("set", short_help="Redirect a missing path.")
+@click.argument("name")
+@click.argument("path")
+@click.argument("target")
+@shared.organisation
+def set_(name: str, path: str, target: str, org: str, **flags: Any) -> None:
+    """Answer 301 to TARGET, a path of the same site, wherever PATH would answer 404."""
+    from mendlink.heal.redirects import set_redirect
+
+    with shared.open_site(org, name, flags) as (service, site):
+        redirect = set_redirect(service, site, path, target, _AUTHOR)
+    click.echo(f"{redirect.path} now leads to {redirect.target}.")
+
+
+@command.command("revoke", short_help="Stop redirecting a path.")
+@click.argument("name")
+@click.argument("path")
+@shared.organisation
+def revoke(name: str, path: str, org: str, **flags: Any) -> None:
+    """Stop redirecting PATH. Nothing is learned or guessed for it until a redirect is set again."""
+    from mendlink.heal.redirects import revoke_redirect
+
+    with shared.open_site(org, name, flags) as (service, site):
+        redirect = revoke_redirect(service, site, path, _AUTHOR)
+    click.echo(f"{redirect.path} is no longer redirected; browsers may remember it for an hour.")
+
+
+@command.command("export", short_help="Write the redirects for a web server.")
+@click.argument("name")
+@click.option(
+    "--format",
+    "-f",
+    "kind",
+    type=click.Choice(["nginx", "apache", "netlify"], case_sensitive=False),
+    required=True,
+    help="netlify is the _redirects file, which Cloudflare Pages reads too.",
+)
+@shared.organisation
+def export(name: str, kind: "Format", org: str, **flags: Any) -> None:
+    """Print a site's active redirects as a web server's configuration."""
+    from mendlink.heal import exports
+    from mendlink.heal.redirects import active_redirects
+
+    with shared.open_site(org, name, flags) as (service, site):
+        click.echo(exports.export(active_redirects(service, site), kind), nl=False)

@@ -1,0 +1,173 @@
+"""The one core behind the ASGI and WSGI middleware and the proxy: what is done with each request and its response."""
+
+import logging
+import os
+import threading
+import warnings
+from collections.abc import Mapping
+
+from mendlink.heal import clicks, served, validators
+from mendlink.heal.catalogue import PageSource
+from mendlink.heal.codings import MAX_PAGE, coding_for
+from mendlink.heal.home import page_key
+from mendlink.heal.keeper import Keeper, Setup
+from mendlink.heal.knowledge import Knowledge, Notes
+from mendlink.heal.messages import Head, Piece, Request
+from mendlink.heal.not_found import NotFound
+from mendlink.heal.relays import Answering, Copying, Mending, Packed, Passing, Relay, Replacing
+from mendlink.heal.rewriting import Rewriter
+from mendlink.judge import urls
+from mendlink.model import MendlinkError
+from mendlink.net.clock import Clock
+from mendlink.settings.heal import HealSettings
+from mendlink.settings.load import load
+from mendlink.suggest.address import MAX_PATH_LENGTH
+from mendlink.suggest.requests import is_page_request
+from mendlink.watch.ignores import is_web
+
+START_SECONDS = 3.0  # The longest that starting up waits for the store.
+STALE_SECONDS = 30.0  # When the store has not answered for so long, pages are served as they are.
+
+logger = logging.getLogger("mendlink.heal")
+
+
+class Healer:
+    """It may be made before a server forks: each process starts threads of its own when it first serves."""
+
+    def __init__(self, setup: Setup, clock: Clock | None = None) -> None:
+        self.settings, self.clock, self._setup = setup.settings, clock or Clock(), setup
+        self.knowledge, self.packed = Knowledge(), Packed()
+        self.not_found = NotFound(setup.settings, self.knowledge)
+        self._keepers: dict[int, Keeper] = {}
+        self.trouble: Exception | None = None  # What went wrong in starting up.
+        warming = threading.Thread(target=self._warm_up, name="mendlink-start", daemon=True)
+        warming.start()
+        warming.join(START_SECONDS)
+
+    @property
+    def keeper(self) -> Keeper:
+        return self._keepers.get(os.getpid()) or self.start()
+
+    def start(self) -> Keeper:
+        """A parent's keeper is kept and never touched: closing its connections would close the parent's."""
+        new = Keeper(self._setup, self.knowledge, self.clock)
+        if (keeper := self._keepers.setdefault(os.getpid(), new)) is new:
+            if self.knowledge.read_at is not None:
+                self.knowledge.read_at = self.clock.monotonic()  # What was read before will do for a moment.
+            keeper.start()
+        return keeper
+
+    def close(self) -> None:
+        if keeper := self._keepers.pop(os.getpid(), None):
+            keeper.close()
+
+    def begin(self, request: Request) -> "Exchange | None":
+        """For a GET or a HEAD. None if the application is to be left alone with it."""
+        try:
+            notes, read_at = self.keeper.notes, self.knowledge.read_at
+            if read_at is None or self.clock.monotonic() - read_at > STALE_SECONDS or request.path[:1] != "/":
+                return None
+            return Exchange(self, request, notes)
+        except Exception:
+            logger.exception("mendlink failed, and left a request to the application")
+            return None
+
+    def _warm_up(self) -> None:
+        try:
+            Keeper(self._setup, self.knowledge, self.clock).warm_up()
+        except Exception as error:
+            self.trouble = error
+
+
+def healer_for(
+    site: str, org: str, pages: PageSource | None, config: str | None, settings: Mapping[str, object]
+) -> Healer:
+    """From a middleware's arguments. Wrong ones are an error; trouble with the store is only a warning."""
+    if isinstance(pages, str):
+        raise MendlinkError("pages: give a list or a function; for a file, the setting is page_list")
+    pages = pages if pages is None or callable(pages) else list(pages)
+    healer = Healer(Setup(load(HealSettings, settings, config), site, org, pages))
+    if healer.trouble:
+        warnings.warn(f"mendlink serves pages as they are for now: {healer.trouble}", RuntimeWarning, stacklevel=3)
+    return healer
+
+
+class Exchange:
+    """One request. If it has an `answer`, that is sent. Else the application is asked with `method` and without the
+    headers in `withheld`, and its response goes through `relay`."""
+
+    def __init__(self, healer: Healer, request: Request, notes: Notes) -> None:
+        self._healer, self._request, self._notes = healer, request, notes
+        self._knowledge, self._mends = healer.knowledge, healer.knowledge.mends
+        self._key = page_key(request.target[: 2 * MAX_PATH_LENGTH])
+        self.answer: Piece | None = None
+        if request.path == request.root + clicks.ROUTE:
+            self.answer = healer.not_found.follow(request, notes, healer.clock.now())
+        self._may_mend = bool(self._mends.dead) and not request.is_a_sweep
+        self.method, self.withheld = request.method, frozenset[str]()
+        if self._may_mend:
+            self._ask_for_the_whole()
+
+    def relay(self, head: Head) -> Relay:
+        try:
+            relay = self._relay(head)
+        except Exception:
+            logger.exception("mendlink failed, and served a response as it was")
+            relay = Passing(head)
+        return Answering(relay, self._request) if self.withheld or self.method != self._request.method else relay
+
+    def _ask_for_the_whole(self) -> None:
+        """Only a page's whole body tells what its length, its ETag and its ranges will be once it is mended."""
+        request, knowledge, headers = self._request, self._knowledge, self._request.headers
+        if request.method == "GET" and validators.CONDITIONS.isdisjoint(headers) and "range" not in headers:
+            return
+        is_html = self._key in self._notes.html or self._key in knowledge.catalogue.keys
+        is_html = is_html or request.path.endswith(("/", ".html", ".htm"))
+        if is_html or (
+            "range" not in headers and "html" in headers.get("accept", "") and is_page_request(request.path)
+        ):
+            self.method, self.withheld = "GET", (validators.CONDITIONS | validators.RANGES).intersection(headers)
+
+    def _relay(self, head: Head) -> Relay:
+        self._observe(head)
+        if head.status == 404:
+            answer = self._healer.not_found.answer(self._request, head, self._notes, self._healer.clock.now())
+            return Replacing(answer) if answer else Passing(head)
+        is_a_download = head.get("content-disposition").lower().startswith("attachment")
+        if head.status != 200 or not head.is_html or is_a_download or (head.length or 0) > MAX_PAGE:
+            return Passing(head)
+        if self.method == "HEAD":
+            return Passing(head.changed(without=validators.OF_THE_OLD_BYTES) if self._may_mend else head)
+        return self._registering(self._mending(head), head)
+
+    def _mending(self, head: Head) -> Relay:
+        if not self._may_mend or "no-transform" in head.get("cache-control").lower():
+            return Passing(head)
+        coding = coding_for(head.get("content-encoding"))
+        if coding is None:
+            return Passing(head)
+        mends, target, date = self._mends, self._request.target, self._knowledge.dates.get(self._key)
+        rewriter = Rewriter(mends, target, date, head.charset, self._healer.settings.unlink_dead)
+        return Mending(head, coding, rewriter, f"{mends.version} {date} {head.charset} {target}", self._healer.packed)
+
+    def _registering(self, relay: Relay, head: Head) -> Relay:
+        request, notes, key, now = self._request, self._notes, self._key, self._healer.clock.monotonic()
+        is_wanted = self._healer.settings.register_pages and not request.is_a_sweep and notes.sightings.is_due(key, now)
+        if not is_wanted or not served.is_public(request, head):
+            return relay
+        return Copying(relay, lambda body: notes.saw_page(key, served.Served(request, head, body), now))
+
+    def _observe(self, head: Head) -> None:
+        """Keeps track of which pages there are."""
+        request, notes, key = self._request, self._notes, self._key
+        if 200 <= head.status < 300 or head.status == 304:
+            notes.saw_there(key, self._knowledge)
+            if head.is_html:
+                notes.saw_html(key)
+        elif head.status in (404, 410):
+            if served.is_exact(request) and served.is_anonymous(request):
+                notes.saw_gone(key, self._knowledge)
+        elif 300 <= head.status < 400:
+            to = urls.join(self._mends.home.origin + request.target, head.get("location"))
+            if to and is_web(to):
+                notes.saw_redirect(key, page_key(urls.target_of(to)[: 2 * MAX_PATH_LENGTH]))

@@ -1,0 +1,62 @@
+"""A site's own address, and the one spelling under which its paths are known. No I/O."""
+
+from typing import Self
+from urllib.parse import quote, unquote_to_bytes
+
+from msgspec import Struct
+
+from mendlink.judge import urls
+from mendlink.store.records import Site
+from mendlink.suggest.address import without_noise
+from mendlink.watch.ignores import is_web
+from mendlink.watch.policy import site_name
+
+# A Host header is anybody's to make up, so the pages of a site that has no address are kept under this one. The name
+# is a reserved one, and so links to it are never checked.
+NOWHERE = "http://site.invalid"
+
+_IN_A_PATH = "/:@!$&'()*+,;="
+
+
+class Home(Struct, frozen=True):
+    """`names` are the hosts that mean this site. Unless the address `is_stated`, it is a stand-in."""
+
+    origin: str
+    names: frozenset[str]
+    is_stated: bool
+
+    @classmethod
+    def of(cls, site: Site, base_url: str | None = None, upstream: str | None = None) -> Self:
+        seeds = [source for source in site.sources if is_web(source)]
+        given = [
+            url for written in (base_url, site.settings.base_url) if is_web(url := urls.serialise(written or "") or "")
+        ]
+        stated = given + seeds[:1]
+        # A site may be swept at an inner address. But one with several hosts is healed one host at a time.
+        if given and site_name(given[0]) in map(site_name, seeds):
+            stated = given[:1]
+        addresses = [*stated, *filter(None, [upstream]), NOWHERE + "/"]
+        return cls(urls.origin_of(addresses[0]), frozenset(map(site_name, addresses)), bool(stated))
+
+    def owns(self, url: str) -> bool:
+        return is_web(url) and site_name(url) in self.names
+
+    def key_of(self, url: str) -> str:
+        """A link of the site's own without its origin, so that it is the same under each; any other as it is."""
+        return "/" + url.split("/", 3)[3] if self.owns(url) else url
+
+
+def spelled(path: str | bytes) -> str:
+    """A path that has been decoded, encoded again in one way."""
+    return quote(path, _IN_A_PATH)
+
+
+def page_key(target: str) -> str:
+    """What names a page: its path in one spelling, and as much of the query as says which page is meant."""
+    path, mark, query = without_noise(target).partition("?")
+    return spelled(unquote_to_bytes(path)) + mark + query
+
+
+def as_location(target: str) -> str:
+    """A path, with any query and fragment, fit for a header and a server's configuration."""
+    return quote(target, _IN_A_PATH + "%?#")

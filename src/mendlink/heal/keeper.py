@@ -1,0 +1,267 @@
+"""All that the middleware does with the store. It happens in threads of one process, and no request waits for it."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from msgspec import Struct
+
+from mendlink.heal import learning, served
+from mendlink.heal.catalogue import Catalogue, Embed, PageSource, given_pages, stored_pages
+from mendlink.heal.home import Home, page_key
+from mendlink.heal.knowledge import Knowledge, Notes, RedirectTable
+from mendlink.heal.mends import Mends, own_pages
+from mendlink.heal.page_lists import read_pages
+from mendlink.heal.redirects import note_targets
+from mendlink.model import MendlinkError
+from mendlink.net.clock import Clock
+from mendlink.settings.heal import HealSettings
+from mendlink.settings.suggest import SuggestSettings
+from mendlink.store import missing, redirects, sites, views
+from mendlink.store.records import Site
+from mendlink.suggest.pages import Page
+from mendlink.watch.pushing import PushedDocument, read_document
+from mendlink.watch.service import NotFound, Service
+
+T = TypeVar("T")
+
+READ_SECONDS = 2.0
+WRITE_SECONDS = 1.0
+LIST_SECONDS = 300.0  # Between two looks at the application's pages and the page list.
+TIDY_SECONDS = 3600.0
+
+_REST_FACTOR = 20  # Indexing competes with requests for the interpreter, so it rests this many times its length.
+_QUICK_TO_INDEX = 2_000
+
+logger = logging.getLogger("mendlink.heal")
+
+
+class Setup(Struct, frozen=True):
+    """What the operator has said. `upstream` is the proxy's."""
+
+    settings: HealSettings
+    site: str
+    org: str = "default"
+    pages: PageSource | None = None
+    upstream: str | None = None
+
+
+class Keeper:
+    """Reading, indexing and writing each have a thread, so that neither of the slow two delays a new replacement."""
+
+    def __init__(self, setup: Setup, knowledge: Knowledge, clock: Clock) -> None:
+        self._setup, self._knowledge, self._clock = setup, knowledge, clock
+        self.notes = Notes()
+        self._service: Service | None = None
+        self._site: Site | None = None
+        self._stop, self._has_read = threading.Event(), threading.Event()
+        self._reading, self._indexing, self._writing = threading.Lock(), threading.Lock(), threading.Lock()
+        self._threads: list[threading.Thread] = []
+        self._home = knowledge.mends.home
+        self._dead: list[views.Mend] = []
+        self._own_dead: set[str] = set()
+        self._guessed_by: Catalogue | None = None
+        self._stored: list[Page] = []
+        self._listed: list[Page] = []
+        self._indexed: list[Page] | None = None
+        self._embed: Embed | None = None
+        self._done: dict[str, object] = {}
+        self._due: dict[str, float] = {}
+
+    def start(self) -> None:
+        for job, seconds in (self.read, READ_SECONDS), (self.index, READ_SECONDS), (self.write, WRITE_SECONDS):
+            name = f"mendlink-{job.__name__}"
+            self._threads.append(threading.Thread(target=self._repeat, args=(job, seconds), name=name, daemon=True))
+            self._threads[-1].start()
+
+    def close(self, patience: float = 5.0) -> None:
+        """Writes what has been noted, unless that takes too long."""
+        self._stop.set()
+        self._has_read.set()
+        for thread in self._threads:
+            thread.join(patience / len(self._threads))
+        if self._service:
+            self._service.close()
+
+    def warm_up(self) -> None:
+        """Reads once, and leaves nothing open, so that a server may fork afterwards. For that reason neither the
+        application nor a model is called on."""
+        try:
+            self.read()
+            with self._indexing:
+                self._read_pages()
+        finally:
+            if self._service:
+                self._service.close()
+        if len(self._stored) <= _QUICK_TO_INDEX:
+            self._knowledge.catalogue = Catalogue(self._stored)
+            self._guess()
+
+    def read(self) -> None:
+        """One look at the site's revisions, and more only if they have risen."""
+        setup, knowledge = self._setup, self._knowledge
+        with self._reading:
+            service = self._service = self._service or Service(setup.settings, self._clock)
+            with service.reading() as db:
+                organisation = sites.find_organisation(db, setup.org)
+                site = self._site = sites.find_site(db, organisation, setup.site) if organisation else None
+                if site is None:
+                    knowledge.read_at = None
+                    raise NotFound(
+                        f"the organisation {setup.org} has no site named {setup.site!r}; `mendlink site add` adds one"
+                    )
+                signing = redirects.signing(db, site)
+                self._home = home = Home.of(site, setup.settings.base_url, setup.upstream)
+                dead_now = site.id, home, site.mends_revision
+                redirects_now = site.id, signing, site.pages_revision
+                if dead_changed := self._done.get("dead") != dead_now:
+                    self._dead = views.mends(db, site)
+                    self._own_dead = own_pages(self._dead, home)
+                earlier = knowledge.redirects
+                if self._done.get("redirects") != redirects_now:
+                    knowledge.redirects = RedirectTable(redirects.all_redirects(db, site))
+            table = knowledge.redirects
+            # Whichever process saw a target come back, or a person set it again, has the last word.
+            self.notes.gone -= table.live_targets - earlier.live_targets
+            if dead_changed or (table.active, table.barred) != (earlier.active, earlier.barred):
+                self._publish_mends()
+            self._done |= {"dead": dead_now, "redirects": redirects_now}
+            if signing is None:
+                with service.changing(site.id) as (db, site):
+                    signing = redirects.raise_revision(db, site)
+            knowledge.secret, knowledge.read_at = signing.secret, self._clock.monotonic()
+        self._has_read.set()
+
+    def index(self) -> None:
+        """Keeps the suggester up with the site's pages, and asks it about the site's own dead links."""
+        with self._indexing:
+            if self._site is None:
+                return
+            started = self._clock.monotonic()
+            if started >= self._due.get("index", started):
+                self._read_pages()
+                self._list_pages()
+                # A sitemap has no titles, so what a sweep has read of the same page comes first.
+                pages = sorted(self._listed + self._stored, key=lambda page: not page.title)
+                if pages != self._indexed:
+                    self._index(pages)
+                self._due["index"] = started + _REST_FACTOR * min(self._clock.monotonic() - started, 60)
+            self._guess()
+
+    def write(self) -> None:
+        """What cannot be written is dropped: counts may be a little low, and a page is taken again when next served."""
+        with self._writing:
+            service, site, notes, now = self._service, self._site, self.notes, self._clock.now()
+            if service is None or site is None:
+                return
+            events, is_there = _take(notes.events), dict(_take(notes.presence))
+            if events or is_there:
+                try:
+                    with service.changing(site.id) as (db, site):
+                        if is_there:
+                            note_targets(db, site, is_there, now)
+                        learning.record(db, site, self._home, events, now)
+                except MendlinkError:
+                    notes.presence.extendleft(is_there.items())
+                    raise
+            notes.waiting_bytes = 0
+            self._register(service, site, _take(notes.pages))
+            served.withdraw(service, site, [key for key, there in is_there.items() if not there and key in notes.gone])
+            if self._is_due("tidy", TIDY_SECONDS):
+                served.withdraw_unseen(service, site, now - max(service.settings.retention, 2 * served.RENEW_SECONDS))
+                with service.changing(site.id) as (db, site):
+                    missing.forget_before(db, site, now - learning.KEPT_SECONDS)
+
+    def _register(self, service: Service, site: Site, pages: Sequence[served.Served]) -> None:
+        documents: list[PushedDocument] = []
+        for page in pages:
+            try:
+                if document := served.document_of(page, self._home):
+                    read_document(site, document)  # One that is past a limit would fail the others with it.
+                    documents.append(document)
+            except Exception as error:
+                logger.warning("mendlink cannot register %s: %s", page.request.path, str(error) or type(error).__name__)
+        try:
+            if documents:
+                served.register(service, site, documents)
+        except MendlinkError:
+            for page in pages:
+                self.notes.sightings.forget(page_key(page.request.target))
+            raise
+
+    def _read_pages(self) -> None:
+        service, site = self._service, self._site
+        if service and site and self._done.get("pages") != (now := (site.id, self._home, site.pages_revision)):
+            with service.reading() as db:
+                self._stored, self._knowledge.dates = stored_pages(db, site, self._home)
+            self._done["pages"] = now
+
+    def _list_pages(self) -> None:
+        source, file = self._setup.pages, self._setup.settings.page_list
+        if self._is_due("list", LIST_SECONDS):
+            try:
+                self._listed = given_pages(source or ()) + (read_pages(file) if file else [])
+            except Exception:
+                logger.exception("mendlink cannot list the site's pages, and keeps those that it had")
+
+    def _index(self, pages: list[Page]) -> None:
+        settings, knowledge = self._setup.settings, self._knowledge
+        if not (self._embed and knowledge.catalogue.pages):
+            knowledge.catalogue = Catalogue(pages)  # The first embedding of a site takes minutes.
+        self._indexed = pages
+        if settings.semantic:
+            from mendlink.heal.embeddings import Embedder
+
+            self._guess()
+            wanted = SuggestSettings(semantic=True, model_dir=settings.model_dir, cache_dir=settings.cache_dir)
+            self._embed = self._embed or Embedder(wanted)
+            knowledge.catalogue = Catalogue(pages, self._embed)
+
+    def _guess(self) -> None:
+        knowledge, wanted = self._knowledge, self._own_dead
+        catalogue = knowledge.catalogue
+        known = knowledge.guesses if catalogue is self._guessed_by else {}
+        guesses = {key: known[key] if key in known else catalogue.suggest(key).redirect for key in wanted}
+        self._guessed_by = catalogue
+        if guesses != knowledge.guesses:
+            with self._reading:
+                knowledge.guesses = guesses
+                self._publish_mends()
+
+    def _publish_mends(self) -> None:
+        knowledge, table = self._knowledge, self._knowledge.redirects
+        moves = {key: None if key in table.barred else guess for key, guess in knowledge.guesses.items()}
+        moves |= {key: table.active[key] for key in self._own_dead if key in table.active}
+        knowledge.mends = Mends(self._home, self._dead, moves)
+
+    def _is_due(self, job: str, seconds: float) -> bool:
+        now = self._clock.monotonic()
+        if now < self._due.get(job, now):
+            return False
+        self._due[job] = now + seconds
+        return True
+
+    def _repeat(self, job: Callable[[], None], seconds: float) -> None:
+        if job != self.read:
+            self._has_read.wait()
+        complaint = None
+        while True:
+            is_last = self._stop.is_set()
+            try:
+                if not is_last or job == self.write:
+                    job()
+                complaint = None
+            except Exception as error:
+                if str(error) != complaint:  # Once, and not every second for as long as it lasts.
+                    trace = None if isinstance(error, MendlinkError) else error
+                    logger.error("mendlink cannot %s: %s", job.__name__, error, exc_info=trace)
+                complaint = str(error)
+            if is_last:
+                return
+            self._stop.wait(seconds)
+
+
+def _take(queue: deque[T]) -> list[T]:
+    return [queue.popleft() for _ in range(len(queue))]

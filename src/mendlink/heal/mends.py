@@ -1,0 +1,93 @@
+"""What each of a site's dead links becomes. No I/O."""
+
+import datetime as dt
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from mendlink.heal.home import Home, page_key
+from mendlink.model import Reason, Verdict
+from mendlink.store.views import Mend
+from mendlink.watch.ignores import is_web
+
+_EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+
+
+class Remedy(Struct, frozen=True):
+    """`url` is a path if it is one of the site's pages, and None if the link is only to be taken away.
+
+    `original` is the link, and `day` the day on which it was made, as Robust Links want it.
+    """
+
+    kind: Literal["replaced", "moved", "archived", "none"]
+    original: str
+    url: str | None = None
+    day: str | None = None
+    note: str = ""
+
+
+class Mends:
+    """`moves` tells for the key of a page of the site's own where it went, or None if nobody knows. A link to one that
+    it lacks has not been looked into yet, and is left alone. `version` changes when any answer does."""
+
+    def __init__(self, home: Home, dead: Iterable[Mend] = (), moves: Mapping[str, str | None] | None = None) -> None:
+        self.home, self._moves = home, moves or {}
+        self.dead = {home.key_of(mend.link.url): mend for mend in dead if is_mendable(mend, home)}
+        facts = [(key, mend.link.replacement, sorted(p.url for p in mend.proposals)) for key, mend in self.dead.items()]
+        self.version = hashlib.sha256(repr((sorted(facts), sorted(self._moves.items()))).encode()).hexdigest()
+
+    def remedy(self, key: str, date: float | None, *, embed: bool = False) -> Remedy | None:
+        """`key` is from `Home.key_of`, and `date` is that of the page which holds the link."""
+        mend = self.dead.get(key)
+        if mend is None:
+            return None
+        day = None if date is None else _day(date)
+        is_own = key.startswith("/")
+        original = key if is_own and not self.home.is_stated else mend.link.url
+        if mend.link.replacement:
+            return Remedy(
+                "replaced", original, mend.link.replacement, day, "The original link is dead, and was replaced."
+            )
+        if is_own and not embed:
+            if (page := page_key(key)) not in self._moves:
+                return None
+            if target := self._moves[page]:
+                fragment = "" if "#" in target else "".join(key.partition("#")[1:])
+                return Remedy("moved", original, target + fragment, day, _MOVED)
+        found = mend.proposal_for(date, embed=embed)
+        # An archive's page about an image is no image.
+        if found is None or (embed and not found.embed):
+            return Remedy("none", original)
+        if found.kind != "archived" or found.captured_at is None:
+            return Remedy("moved", original, found.url, day, _MOVED)
+        captured = _day(found.captured_at)
+        note = f"The original link is dead. This is an archived copy from {captured}."
+        return Remedy("archived", original, found.url, day or captured, note)
+
+
+_MOVED = "The original link is dead. This is the page's new address."
+
+
+def is_mendable(mend: Mend, home: Home) -> bool:
+    link = mend.link
+    if not is_web(link.url):
+        return False
+    if link.replacement:
+        return True
+    if link.reason is Reason.MISSING_ANCHOR:  # The page itself is alive.
+        return False
+    # A site that is being served is not down, whatever keeps the service from reaching it.
+    return not home.owns(link.url) or (link.reason is not None and link.reason.verdict is Verdict.BROKEN)
+
+
+def own_pages(dead: Iterable[Mend], home: Home) -> set[str]:
+    """The keys of the site's own pages that dead links lead to."""
+    return {
+        page_key(home.key_of(mend.link.url)) for mend in dead if home.owns(mend.link.url) and is_mendable(mend, home)
+    }
+
+
+def _day(time: float) -> str:
+    return (_EPOCH + dt.timedelta(seconds=time)).date().isoformat()

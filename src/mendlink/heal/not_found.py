@@ -1,0 +1,130 @@
+"""What a visitor gets when the site has said 404, and when they then click a suggestion. No I/O but for a template."""
+
+import os
+from urllib.parse import unquote
+
+from mendlink.heal.clicks import Click, Visitors, read_click
+from mendlink.heal.home import as_location, page_key
+from mendlink.heal.knowledge import Knowledge, Notes
+from mendlink.heal.learning import Choice, Miss
+from mendlink.heal.messages import Head, Header, Piece, Request
+from mendlink.model import MendlinkError
+from mendlink.settings.heal import HealSettings
+from mendlink.suggest.address import MAX_PATH_LENGTH
+from mendlink.suggest.pages import Candidate
+from mendlink.suggest.requests import is_page_request
+
+REDIRECT_SECONDS = 3600
+
+_BUILT_IN = os.path.join(os.path.dirname(__file__), "templates", "not_found.html")
+_POLICY = (
+    "Content-Security-Policy",
+    "default-src 'none'; style-src 'unsafe-inline'; img-src 'self'; frame-ancestors 'self'",
+)
+_NOT_STORED = ("Cache-Control", "no-store")
+# The site's other headers stay, such as its cookies and Strict-Transport-Security.
+_OF_THE_OLD_ANSWER = frozenset(
+    {"content-length", "content-type", "content-encoding", "content-language", "content-disposition", "content-md5"}
+    | {"content-digest", "repr-digest", "digest", "transfer-encoding", "trailer", "etag", "last-modified", "refresh"}
+    | {"expires", "age", "pragma", "surrogate-control", "cdn-cache-control", "x-accel-expires", "x-accel-redirect"}
+)
+
+
+class NotFound:
+    def __init__(self, settings: HealSettings, knowledge: Knowledge) -> None:
+        self._knowledge, self._visitors = knowledge, Visitors(settings.trusted_proxies)
+        self._template = _Template(settings.not_found_template)
+
+    def answer(self, request: Request, head: Head, notes: Notes, now: float) -> Piece | None:
+        """None leaves the site's own."""
+        knowledge, key = self._knowledge, page_key(request.target)
+        if len(key) > MAX_PATH_LENGTH:
+            return None
+
+        def is_there(page: str) -> bool:
+            return page_key(page) not in notes.gone and not notes.leads_back(page_key(page), key)
+
+        if (target := knowledge.redirects.active.get(key)) and is_there(target):
+            if not request.is_a_sweep:
+                notes.events.append(Miss(key))
+            caching = ("Cache-Control", f"max-age={REDIRECT_SECONDS}")
+            return _redirect(head.changed(caching, without=("set-cookie",)), 301, _with_query(target, request, key))
+        accept = request.headers.get("accept")
+        is_an_api = "json" in head.media_type and "html" not in (accept or "")
+        if (
+            request.is_a_sweep
+            or is_an_api
+            or not is_page_request(request.target, "GET", accept, knowledge.catalogue.sections)
+        ):
+            return None
+        suggestion = knowledge.catalogue.suggest(key, request.headers.get("accept-language", "")[:200])
+        candidates = tuple(candidate for candidate in suggestion.candidates if is_there(candidate.path))
+        sure = suggestion.redirect
+        if sure and is_there(sure) and key not in knowledge.redirects.barred:
+            notes.events.append(Miss(key, candidates, sure))
+            return _redirect(head.changed(_NOT_STORED), 302, _with_query(sure, request, key))
+        visitor = self._visitors.tag(knowledge.secret, request, key) if candidates else ""
+        notes.events.append(Miss(key, candidates, None, visitor))
+        if not knowledge.catalogue.pages:
+            return None
+        body = self._page(request, key, candidates, visitor, now)
+        added = [("Content-Type", "text/html; charset=utf-8"), ("Content-Length", str(len(body))), _NOT_STORED]
+        head = head.changed(*added, *self._template.headers, without=_OF_THE_OLD_ANSWER)
+        return Piece(head, b"" if request.method == "HEAD" else body, True)
+
+    def follow(self, request: Request, notes: Notes, now: float) -> Piece | None:
+        """For a request to `clicks.ROUTE`. None if the link is not one of ours."""
+        secret = self._knowledge.secret
+        click = read_click(secret, request.query)
+        if click is None:
+            return None
+        if click.counts_for(self._visitors.tag(secret, request, click.path), now):
+            notes.events.append(Choice(click.path, click.to, click.visitor))
+        return _redirect(Head(302, [_NOT_STORED]), 302, click.to)
+
+    def _page(self, request: Request, key: str, candidates: tuple[Candidate, ...], visitor: str, now: float) -> bytes:
+        suggestions = [
+            {
+                "url": Click(key, page.path, visitor, str(int(now))).link(self._knowledge.secret, request.root),
+                "path": unquote(page.path),
+                "title": page.title,
+                "score": page.score,
+            }
+            for page in candidates
+        ]
+        text = self._template.render(path=unquote(key), suggestions=suggestions, home=request.root + "/")
+        return text.encode(errors="replace")
+
+
+class _Template:
+    """The site's own may extend and include others in its folder, and keeps the site's Content-Security-Policy."""
+
+    def __init__(self, path: str | None) -> None:
+        try:
+            import jinja2
+        except ImportError:
+            raise MendlinkError("healing a site needs an extra: pip install 'mendlink[server]'") from None
+        self.headers: list[Header] = [] if path else [_POLICY]
+        folder, name = os.path.split(os.path.abspath(path or _BUILT_IN))
+        loader = jinja2.FileSystemLoader(folder, encoding="utf-8-sig")
+        environment = jinja2.Environment(loader=loader, autoescape=True, auto_reload=False, trim_blocks=True)
+        try:
+            self.render = environment.get_template(name).render
+        except jinja2.TemplateNotFound:
+            raise MendlinkError(f"not_found_template: there is no file {path}") from None
+        except jinja2.TemplateSyntaxError as error:
+            raise MendlinkError(f"not_found_template: {path}, line {error.lineno}: {error.message}") from None
+        except (OSError, UnicodeError) as error:
+            raise MendlinkError(f"not_found_template: {path} cannot be read as UTF-8 text: {error}") from None
+
+
+def _with_query(target: str, request: Request, key: str) -> str:
+    """A query that did not name the old page may still matter to the new one, as a campaign's tags do."""
+    path, mark, fragment = target.partition("#")
+    keeps = request.query and "?" not in key and "?" not in path
+    return f"{path}?{request.query}{mark}{fragment}" if keeps else target
+
+
+def _redirect(head: Head, status: int, target: str) -> Piece:
+    added = ("Location", as_location(target)), ("Content-Length", "0")
+    return Piece(head.changed(*added, without=_OF_THE_OLD_ANSWER, status=status), b"", True)

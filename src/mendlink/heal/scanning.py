@@ -1,0 +1,56 @@
+"""Finding the tags that hold links in a page's bytes, as a browser's tokenizer would. No I/O.
+
+A parser takes longer than serving a page may. Here one pattern passes over everything else without returning to Python.
+Its repeats are all possessive, so that its time grows with the page's length alone.
+"""
+
+import re
+
+_SPACE = r"[\t\n\f\r ]"
+_NAME_ENDS = r"(?=[\t\n\f\r />])"
+# A quote means something only after `=`.
+_VALUE = rf"""(?:"[^"]*+"|{_SPACE}*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^\t\n\f\r >]*+))"""
+_REST_OF_TAG = rf"[^>=]*+(?:={_VALUE}[^>=]*+)*+>"
+_COMMENT = r"!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+--!?>)"
+_DECLARATION = r"(?:!\[CDATA\[(?:[^\]]++|\](?!\]>))*+\]\]>|!(?!--|\[CDATA\[)[^>]*+>|\?[^>]*+>)"
+_TEXT_ELEMENTS = ("style", "textarea", "title", "iframe", "xmp", "noembed", "noframes")
+# Between `<!--` and `-->` in a script, another script's end tag ends only that one.
+_SCRIPT_IN_SCRIPT = rf"<(?i:script){_NAME_ENDS}(?:(?!-->|</(?i:script)).)*+(?:</(?i:script))?"
+_SCRIPT_TEXT = rf"(?:[^<]++|<!--(?:{_SCRIPT_IN_SCRIPT}|(?!-->|</(?i:script)).)*+|<(?!/(?i:script){_NAME_ENDS}))*+"
+
+
+def _element(name: str, text: str = "") -> str:
+    end = rf"/(?i:{name}){_NAME_ENDS}"
+    return rf"(?i:{name}){_NAME_ENDS}{_REST_OF_TAG}{text or rf'(?:[^<]++|<(?!{end}))*+'}<{end}{_REST_OF_TAG}"
+
+
+def _up_to(*wanted: str, end_tags: str = "/[^>]*+>") -> str:
+    """All that is whole, up to the next start tag with one of these names."""
+    special = (*wanted, "script", "plaintext", *_TEXT_ELEMENTS)
+    initials = "".join(sorted({name[0] + name[0].upper() for name in special}))
+    others = "".join(letter + letter.upper() for letter in "abcdefghijklmnopqrstuvwxyz" if letter not in initials)
+    elements = "|".join([_element("script", _SCRIPT_TEXT), *map(_element, _TEXT_ELEMENTS)])
+    ordinary = rf"[{others}]{_REST_OF_TAG}|(?!(?i:{'|'.join(special)}){_NAME_ENDS})[{initials}]{_REST_OF_TAG}"
+    return rf"[^<]*+(?:<(?:{end_tags}|{ordinary}|{_COMMENT}|{elements}|{_DECLARATION}|(?=[^A-Za-z!?/]))[^<]*+)*+"
+
+
+def _first(attribute: str) -> str:
+    """The attributes up to the first with this name, and its `=`."""
+    named = rf"(?i:{attribute})(?=[\t\n\f\r />=])"
+    other = rf"(?!{named})[^\t\n\f\r />][^\t\n\f\r />=]*+(?:{_SPACE}*+={_VALUE})?+[\t\n\f\r /]*+"
+    return rf"[\t\n\f\r /]++(?:{other})*+{named}{_SPACE}*+={_SPACE}*+"
+
+
+# Group 1 is the tag, and group 2 its address with any quotes. Without a tag, the match ends where the bytes do, or
+# where something begins that they do not finish.
+LINK_TAGS = re.compile(
+    rf"""{_up_to("a", "area", "base", "img")}(
+        <(?:(?:(?i:a|area|base){_first("href")}|(?i:img){_first("src")})({_VALUE})|(?i:a|area|base|img){_NAME_ENDS})
+        {_REST_OF_TAG}
+    )?""".encode(),
+    re.X | re.S,
+)
+# From within an <a>: group 1 is its end tag, or group 2 the start of the next, which ends it too.
+END_OF_LINK = re.compile(
+    rf"{_up_to('a', end_tags=f'/(?![aA]{_NAME_ENDS})[^>]*+>')}(?:(</[aA][^>]*+>)|(<[aA]{_NAME_ENDS}))?".encode(), re.S
+)

@@ -1,0 +1,161 @@
+"""Registering the pages that a site serves, so that the service checks their links."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import turbohtml
+
+from mendlink.extract.decoding import HTML_DECLARATION, decode
+from mendlink.heal.codings import coding_for
+from mendlink.heal.home import Home, page_key
+from mendlink.heal.messages import Head, Request
+from mendlink.judge import urls
+from mendlink.store import served as store
+from mendlink.store import views
+from mendlink.store.records import Site
+from mendlink.suggest.address import MAX_PATH_LENGTH, parse
+from mendlink.watch.pushing import PushedDocument, push_documents, read_document, withdraw_documents
+from mendlink.watch.service import Service
+
+MAX_SERVED_PAGES = 20_000
+MAX_COPIES = 20  # Of one body under different paths: an application may give the same page for any path.
+FIRST_PAUSE, LONGEST_PAUSE, RENEW_SECONDS = 10, 6 * 3600, 7 * 86400
+
+_SIGNS_IN = frozenset(
+    {"authorization", "cookie", "proxy-authorization", "x-api-key", "x-auth-token", "cf-access-jwt-assertion"}
+    | {"remote-user", "x-remote-user", "x-forwarded-user", "x-forwarded-email", "x-auth-request-user"}
+    | {"x-goog-iap-jwt-assertion", "x-amzn-oidc-identity", "x-ms-client-principal", "ssl-client-cert"}
+)
+_WANTS_A_FRAGMENT = frozenset({"hx-request", "x-requested-with", "turbo-frame"})
+_NOT_INDEXED = re.compile(r"\b(?:noindex|none)\b", re.I)
+# Whoever knows such an address may see the page, and nobody else should be led to it.
+_SECRET = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-|(?<![a-z\d])(?=[a-z]*+\d++[a-z]++\d)[a-z\d]{20}", re.I)
+
+
+class Served(NamedTuple):
+    """`body` is still in its content coding."""
+
+    request: Request
+    head: Head
+    body: bytes
+
+
+def is_anonymous(request: Request) -> bool:
+    return _SIGNS_IN.isdisjoint(request.headers)
+
+
+def is_public(request: Request, head: Head) -> bool:
+    """Whether anybody who asked for this very address would have been given this page."""
+    if not is_anonymous(request) or not _WANTS_A_FRAGMENT.isdisjoint(request.headers):
+        return False
+    caching = head.get("cache-control").lower()
+    if "private" in caching or "no-store" in caching or (head.get("set-cookie") and "public" not in caching):
+        return False
+    if len(request.target) > MAX_PATH_LENGTH or _SECRET.search(request.target):
+        return False
+    return not _NOT_INDEXED.search(head.get("x-robots-tag")) and is_exact(request)
+
+
+def is_exact(request: Request) -> bool:
+    """Whether its query, if it has one, holds nothing but what names a page."""
+    return not request.query or page_key(request.target).count("=") == request.query.count("&") + 1
+
+
+class _Sighting(NamedTuple):
+    checksum: int
+    at: float
+    pause: float
+
+
+class Sightings:
+    """Which pages are worth registering again. One that differs every time is taken ever more rarely."""
+
+    def __init__(self) -> None:
+        self._pages: dict[str, _Sighting] = {}
+        self._copies: Counter[int] = Counter()
+
+    def is_due(self, key: str, now: float) -> bool:
+        last = self._pages.get(key)
+        return last is None or now - last.at >= last.pause
+
+    def is_news(self, key: str, body: bytes, now: float) -> bool:
+        checksum, last = zlib.crc32(body), self._pages.get(key)
+        if last and last.checksum == checksum and now - last.at < RENEW_SECONDS:
+            return False
+        if last is None:
+            if self._copies[checksum] >= MAX_COPIES:
+                return False
+            if max(len(self._pages), len(self._copies)) >= 2 * MAX_SERVED_PAGES:
+                self._pages, self._copies = {}, Counter()
+            self._copies[checksum] += 1
+        self._pages[key] = _Sighting(checksum, now, min(2 * last.pause, LONGEST_PAUSE) if last else FIRST_PAUSE)
+        return True
+
+    def forget(self, key: str) -> None:
+        if last := self._pages.pop(key, None):
+            self._copies[last.checksum] -= 1
+
+
+def document_of(page: Served, home: Home) -> PushedDocument | None:
+    """None if the page's own words, or the way in which it was asked for, speak against registering it."""
+    request, key = page.request, page_key(page.request.target)
+    coding = coding_for(page.head.get("content-encoding"))
+    text = decode(coding.unpack(page.body), HTML_DECLARATION, page.head.charset).text if coding else ""
+    for host in request.headers.get("host"), request.headers.get("x-forwarded-host"):
+        # An application may build its links from these headers, which anybody can make up.
+        if host and host.lower().removeprefix("www.") not in home.names:
+            text, found = re.subn(rf"(?:https?:)?//{re.escape(host)}(?![\w.:-])", home.origin, text, flags=re.I)
+            if found and home.is_stated:
+                return None
+    tree = turbohtml.parse(text, positions=False)
+    if not text.strip() or any(
+        _NOT_INDEXED.search(tag.attr("content") or "") for tag in tree.select("meta[name=robots i]")
+    ):
+        return None
+    link = tree.select_one("link[rel~=canonical i][href]")
+    canonical = urls.resolve(link.attr("href") or "", home.origin + key) if link else None
+    if canonical and not canonical.finding:
+        if parse(page_key(urls.target_of(canonical.url))).key != parse(key).key:
+            return None
+    elif request.query:  # Only the page itself can tell that its query was not made up.
+        return None
+    language = page.head.get("content-language").partition(",")[0].strip()
+    declared = tree.root is not None and tree.root.attr("lang")
+    return PushedDocument(
+        id=store.PREFIX + key, url=home.origin + key, body=text, language=None if declared else language
+    )
+
+
+def register(service: Service, site: Site, documents: Sequence[PushedDocument]) -> None:
+    """A page whose links a sweep or a CMS has already told of is not kept twice."""
+    wanted, spare = [], []
+    with service.reading() as db:
+        room = MAX_SERVED_PAGES - store.count_served(db, site)
+        for document in documents:
+            known = views.documents_at(db, site, [urls.serialise(document.url or "") or ""])
+            is_there = any(map(store.is_served, known))
+            others = [store.urls_cited_by(db, other) for other in known if not store.is_served(other)]
+            if others and _urls_in(site, document) <= set().union(*others):
+                spare += [document.id] if is_there else []
+            elif is_there or room > 0:
+                room -= not is_there
+                wanted.append(document)
+    push_documents(service, site, wanted)
+    withdraw_documents(service, site, spare)
+
+
+def withdraw(service: Service, site: Site, keys: Sequence[str]) -> None:
+    withdraw_documents(service, site, [store.PREFIX + key for key in keys])
+
+
+def withdraw_unseen(service: Service, site: Site, before: float) -> None:
+    with service.reading() as db:
+        names = store.served_before(db, site, before)
+    withdraw_documents(service, site, names)
+
+
+def _urls_in(site: Site, document: PushedDocument) -> set[str]:
+    return {urls.without_credentials(target.url) for target in read_document(site, document).targets}
