@@ -108,6 +108,13 @@ def test_the_first_commit_of_a_shallow_clone_is_no_date(write, site, archive, da
     assert plan(*archive.flags)["changes"][0]["new"] == latest
 
 
+def test_a_garbled_address_that_is_also_dead_is_mended_in_one_run(write, site, archive):
+    snapshot = archive.add(site.url("/a"), "20080710")
+    write({"a.md": f"[a](({site.url('/a')})) [b](({site.url('/kept')}))"})
+    assert fix("--write", *archive.flags).exit_code == 0
+    assert text_of("a.md") == f"[a]({snapshot}) [b]({site.url('/kept')})"
+
+
 def test_a_prefix_rule_moves_a_manual(write, site, archive, web):
     new = web.host({"/docs/tides": page("Tides")})
     write({"a.md": f"[a]({site.url('/manual/tides')}) [b]({site.url('/manual/gone')})"})

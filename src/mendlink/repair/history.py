@@ -89,7 +89,9 @@ class History:
     def fates(self) -> dict[str, str | None]:
         """Each name that a file has lost, with its latest name, or None if it was deleted."""
         uncommitted = self._git("diff-index", *_RAW, "HEAD")
-        log = self._log(f"--max-count={self._max_commits}", "--topo-order", "--format=tformat:commit", *_RAW)
+        options = (f"--max-count={self._max_commits}", "--topo-order", "--format=tformat:commit", *_RAW)
+        # A partial clone lacks the old files to compare, but still shows those that moved unchanged.
+        log = self._log(*options) or self._log(*options, "--find-renames=100%")
         fates: dict[str, str | None] = {}
         for entries in _commits_in(uncommitted + log):
             moves = {join(self._top, old): new and join(self._top, new) for old, new in _paired(entries)}

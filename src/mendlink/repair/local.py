@@ -12,7 +12,7 @@ from mendlink.model import Link, Occurrence, Reason, Reference, Target
 from mendlink.repair import written as spelling
 from mendlink.repair.inventory import Inventory
 from mendlink.repair.written import Written
-from mendlink.sources.files import file_url, is_within, join, parent, relative
+from mendlink.sources.files import file_url, join, parent, relative
 from mendlink.sources.project import Project
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
@@ -111,7 +111,8 @@ class _Search:
             return evident(now, f"git shows that it became {self._files.shown(now)}")
         if self._former_file in fates or not self._old.path or not fates:
             return Guess()
-        inside = {old: new for old, new in fates.items() if is_within(old, self._missing)}
+        folder_was = self._missing + "/"
+        inside = {old: new for old, new in fates.items() if old.startswith(folder_was)}
         folders = {new and new.removesuffix("/" + relative(old, self._missing)) for old, new in inside.items()}
         if len(folders) == 1 and (folder := folders.pop()) and self._files.is_folder(folder) and self._link_to(folder):
             return evident(folder, f"git shows that the folder became {self._files.shown(folder)}")

@@ -63,7 +63,8 @@ class WebMender:
         """For links that only now get a scheme: they are web links, which the next run would otherwise mend."""
         screen = Screen(self._settings.exclude)
         targets = [urls.resolve(change.destination or "") for change in changes]
-        findings = await check_links(self._gateway, {t.url for t in targets if screen.finding_of(t) is None})
+        wanted = {target.url for target in targets if screen.finding_of(target) is None}
+        findings = await check_links(self._gateway, wanted, trusted=True)
         decisions: list[Decision] = []
         for change, target in zip(changes, targets, strict=True):
             found: Decision | None = None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from mendlink.suggest.words import FILLERS, stem, words
@@ -37,11 +38,13 @@ def listed(candidates: Iterable[str]) -> Guess:
     return Guess(tuple(dict.fromkeys(candidates))[:MAX_CANDIDATES])
 
 
+@lru_cache(maxsize=16_384)
 def letters(name: str) -> str:
     """A name without its case, accents or separators; but 1.10 is not 11.0."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(name[:MAX_NAME_LENGTH])))
 
 
+@lru_cache(maxsize=16_384)
 def meaning(name: str) -> frozenset[str]:
     """The stems of its words. One without a vowel is an abbreviation, and HTTPS is no plural."""
     found = words(name[:MAX_NAME_LENGTH])

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from anyascii import anyascii
-
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so pairs of characters stand in for words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
@@ -36,6 +34,8 @@ def _latin_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _latin(character: str) -> str:
+    from anyascii import anyascii  # Slow to import, and the hints of `check` rarely need it.
+
     # An emoji would be spelled out by name, which no slug does.
     return " " if unicodedata.category(character) == "So" else anyascii(character).lower()
 
