@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from msgspec import structs
 
-from mendlink.model import Report
+from mendlink.model import MendlinkError, Report
 from mendlink.run.session import Session
 from mendlink.settings.check import CheckSettings, ProjectKind
 from mendlink.settings.load import load
@@ -120,5 +120,7 @@ def conclude(session: Session, *, interrupted: bool = False, new_baseline: bool 
 def _begin(inputs: Iterable[Input | Iterable[Input]], options: Options) -> Session:
     groups = ([item] if isinstance(item, str | os.PathLike) else item for item in inputs)
     overrides = {key: value for key, value in options.items() if key != "config"}
+    if misplaced := overrides.keys() & {"format", "output", "all"}:
+        raise MendlinkError(f"{min(misplaced)} is for the command line; the report that is returned holds every link")
     config = os.fspath(options["config"]) if "config" in options else None
     return begin([os.fspath(name) for group in groups for name in group], load(CheckSettings, overrides, config))

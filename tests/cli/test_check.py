@@ -90,6 +90,8 @@ def test_a_missing_input_is_named_and_the_rest_is_checked(cli, write):
         (("typo.md",), "typo.md"),
         (("http://[bad/",), "not a valid URL"),
         (("--offline", "https://site.org/"), "--offline"),
+        (("a.md", "-o", "a.md"), "is an input"),
+        (("--retries", "few"), "expected a whole number"),
         (("--timeout", "soon"), "not a duration"),
         (("--fail-on", "borken"), "choose from"),
         (("--exclude", "("), "not a regular expression"),

@@ -139,7 +139,7 @@ def test_pages_that_only_the_sitemap_names_are_reported_and_read(web):
 
 
 def test_a_site_without_a_sitemap_is_not_blamed_for_it(web):
-    assert report_of(web.host({"/": linking()}, page("Oh")).url("/")).problems == ()
+    assert report_of(web.host({"/": linking("/")}, page("Oh")).url("/")).problems == ()
 
 
 @pytest.mark.parametrize(("depth", "read"), [(0, 1), (1, 2), (2, 3)])
@@ -198,3 +198,25 @@ def test_the_cache_never_answers_for_the_site_itself(web):
     assert not report_of(host.url("/")).failures
     del host.routes["/a.png"]
     assert report_of(host.url("/")).failures
+
+
+def test_a_parameter_that_only_sounds_like_a_session_is_kept(web):
+    host = web.host({"/": linking("talk?session_id=42"), "/talk?session_id=42": page()})
+    assert not report_of(host.url("/")).failures
+
+
+def test_seeds_that_overlap_lose_no_page(web):
+    host = web.host({"/": linking("docs/"), "/docs/": linking("/blog/"), "/blog/": linking("gone")})
+    assert set(failures(report_of(host.url("/docs/"), host.url("/")))) == {"blog/gone"}
+
+
+def test_a_crawl_with_credentials_does_not_sign_itself_out(web):
+    host = web.host({"/": linking("logout", "a"), "/a": 401})
+    assert "sign in" in messages(report_of(host.url("/"), cookies=["id=1"]))
+    assert host.asked("/logout") == []
+
+
+def test_a_seed_that_is_a_wall_or_has_no_links_is_not_passed_in_silence(web):
+    with pytest.raises(MendlinkError, match="behind a wall"):
+        report_of(web.host({"/": page("Access denied")}).url("/"))
+    assert "no links" in messages(report_of(web.host({"/": page()}).url("/")))

@@ -129,3 +129,10 @@ def test_a_shared_reservation_is_asked_for_every_request(web):
 
     findings_of(many(host, 1), reserve=reserve, clock=clock, soft_404=False)
     assert clock.elapsed >= 5 and next(waits, None) is None
+
+
+def test_a_host_that_many_redirects_lead_to_has_its_robots_read(web):
+    target = web.host(otherwise=GOOD, address="127.0.0.2")
+    host = web.host(otherwise=lambda request: redirect(target.url(request.path)))
+    findings_of(many(host, 9), soft_404=False)
+    assert target.asked("/robots.txt") == ["GET"]

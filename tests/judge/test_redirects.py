@@ -34,6 +34,8 @@ def test_ten_hops_are_followed(web, hops, reason):
         (redirect("http://[bad/"), "bad-redirect"),
         (Answer(302), "bad-redirect"),
         ("<meta http-equiv=Refresh content=\"0;URL='/gone'\">", "not-found"),
+        (Answer(200, "Moved", {"Refresh": "0; url=/gone"}), "not-found"),
+        ('<p>Opening the application for you now.<meta http-equiv=refresh content="0; url=app://x">', "ok"),
         ('<p>Soon<meta http-equiv=refresh content="30; url=/gone">', "ok"),
         ('<p>Live<meta http-equiv=refresh content="1; url=/a">', "ok"),
         ('<p>Hi<noscript><meta http-equiv=refresh content="0; url=/gone"></noscript>', "ok"),
@@ -69,6 +71,13 @@ def test_headers_and_credentials_do_not_follow_to_another_host(web):
     finding_of(link, hosts={host.origin[7:]: {"headers": {"X-Key": "k"}}}, soft_404=False)
     assert {"x-key", "authorization"} <= host.seen[0].headers.keys()
     assert not {"x-key", "authorization", "cookie"} & other.seen[0].headers.keys()
+
+
+@pytest.mark.parametrize("line", ["a=caf\xc3\xa9", "a=1; Max-Age=0600", 'a=1; Path="/"'])
+def test_cookies_as_hosts_really_write_them(line):
+    jar = Jar()
+    jar.keep("https://site.example/", [line])
+    assert jar.header_for("https://site.example/x").encode().decode("latin-1") == line.partition(";")[0]
 
 
 def test_a_cookie_goes_to_its_own_domain_only():

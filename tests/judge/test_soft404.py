@@ -128,3 +128,35 @@ def test_a_consent_gate_is_not_condemned(web):
 def test_a_redirect_to_an_error_page_counts_even_on_an_honest_host(web):
     host = web.host({"/a": redirect("/404.html"), "/404.html": SORRY.replace(words("footer", 130), "")})
     assert finding_of(host.url("/a")).reason == "soft-404"
+
+
+@pytest.mark.parametrize(
+    "everywhere",
+    [
+        page("Before you continue", "<form method=post><button>Accept</button></form>"),
+        page("Down for maintenance", "<p>Back soon.</p>"),
+        page("Sign in", "<a href=/sso>Continue</a>"),
+        page("App", '<div id="main">Wird geladen…</div><script src="/main.js"></script>'),
+        '<title>Ann</title><frameset><frame src="/real/"></frameset>',
+        lambda request: page("Colour", f"<p>The swatch of {request.path[6:]}</p>"),
+    ],
+    ids=range(6),
+)
+def test_what_stands_before_every_page_proves_nothing(web, everywhere):
+    assert finding_of(web.host(otherwise=everywhere).url("/docs/tides")).verdict == "unverified"
+
+
+def test_a_real_page_that_tells_of_an_error_is_not_condemned(web):
+    question = page("Module not found error in Python", "<p>It says: file does not exist.</p>")
+    host = web.host({"/": HOME}, lambda request: question if request.path.startswith("/q/4711/") else 404)
+    assert finding_of(host.url("/q/4711/help")).verdict == "unverified"
+
+
+def test_a_probe_that_hiccups_is_sent_again(web):
+    answers = iter([SORRY, 503, 429])
+    assert finding_of(web.host({"/": HOME}, lambda request: next(answers, SORRY)).url("/a")).reason == "soft-404"
+
+
+def test_a_wall_that_only_a_probe_has_seen_is_looked_for_on_the_link_too(web):
+    wall = "<title>Just a moment...</title>" + " " * 2000
+    assert finding_of(web.host(otherwise=wall).url("/a")).reason == "bot-wall"

@@ -4,6 +4,7 @@ import itertools
 import pytest
 
 from mendlink.judge.exchange import PAGE_BYTES
+from mendlink.net import client
 from tests.support.checking import finding_of, findings_of
 from tests.support.web import HANG, RESET, Answer, page, redirect
 
@@ -163,3 +164,25 @@ def test_an_endless_body_is_left(web, media_type):
         )
 
     assert finding_of(web.host({"/a": endless}).url("/a")).reason == "ok"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        page("API", '<div id="app"><p>Loading…</p></div><script src="/a.js"></script>'),
+        '<script>location.replace("/new" + location.hash)</script><p>This page has moved.',
+        page("Moved", head='<meta http-equiv=refresh content="5; url=/new#setup">'),
+    ],
+    ids=range(3),
+)
+def test_an_anchor_that_may_come_later_is_unverified(web, body):
+    assert finding_of(web.host({"/a": body}).url("/a#setup")).reason == "unseen-anchor"
+
+
+def test_large_pages_that_come_at_once_take_turns_and_are_all_read(web, monkeypatch):
+    monkeypatch.setattr(client, "MAX_BUFFERED_BYTES", 200_000)
+    host = web.host(otherwise=" " * 2_000_000 + "<p id=end>")
+    findings = findings_of(
+        [host.url(f"/{n}#end") for n in range(8)], soft_404=False, host_interval=0, host_concurrency=8
+    )
+    assert {finding.reason for finding in findings.values()} == {"ok"}

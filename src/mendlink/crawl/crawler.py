@@ -6,6 +6,8 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from msgspec import structs
+
 from mendlink.crawl import scope as rules
 from mendlink.crawl.pages import scan_reply, targets_of
 from mendlink.crawl.scope import Scope
@@ -18,10 +20,13 @@ from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
 from mendlink.judge.holds import Robots
 from mendlink.judge.redirects import follow
 from mendlink.judge.visit import Visit
-from mendlink.model import Document, Kind, Note, Problem, Reason, Scanned, Verdict
+from mendlink.judge.wording import is_titled_as_gate
+from mendlink.model import Document, Finding, Kind, Note, Problem, Reason, Scanned, Target, Verdict
 
 Emit = Callable[[Scanned | Note | Problem], None]
 
+_GATE_LINKS = 3  # A page with more is a site's own, whatever its title.
+_SIGNS_OUT = Finding(Reason.IGNORED, "To ask for it would end the session that the crawl uses.")
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
 
 
@@ -31,6 +36,8 @@ class _Cut(Enum):
     TRAP = auto()
     ROBOTS = auto()
     FAILED = auto()
+    SCRIPT = auto()
+    SIGNED_OUT = auto()
 
 
 class _Trail(NamedTuple):
@@ -55,7 +62,7 @@ class Crawl:
         self._read = set() if read is None else read
         self._robots = Robots(Reply())
         self._scope: Scope | None = None
-        self._private = False
+        self._private = self._signed_in = False
         self._asked: set[str] = set()
         self._linked: set[str] = set()
         self._reached: dict[str, str] = {}
@@ -79,6 +86,7 @@ class Crawl:
             return self._emit(Problem(urls.without_credentials(written), "is not a valid URL", fatal=True))
         seed, credentials = parsed
         self._scope = scope = Scope(seed)
+        self._signed_in = bool(credentials)
         await self._settle_in(seed, credentials)
         visit = await self._checker.read(seed, trusted=True)
         arrival = visit.arrival
@@ -86,6 +94,9 @@ class Crawl:
             return self._emit(Problem(seed, f"cannot be crawled. {visit.finding.detail}", fatal=True))
         if arrival is None or arrival.method == "HEAD":
             return None  # Another seed's crawl has been here.
+        if arrival.page and is_titled_as_gate(arrival.page) and arrival.reply.body.lower().count(b"<a ") < _GATE_LINKS:
+            wall = (arrival.page.title or arrival.page.heading)[:80]
+            return self._emit(Problem(seed, f"cannot be crawled: it is behind a wall, “{wall}”", fatal=True))
         start, self._private = arrival.url, arrival.reply.private
         if not scope.is_twin(start):
             return self._emit(Problem(seed, f"redirects to another site; crawl {start} if that is meant", fatal=True))
@@ -101,9 +112,9 @@ class Crawl:
             await self._finish_levels()
             if self._settings.depth is None:
                 guessed = list(dict.fromkeys([f"{origin}{scope.folder}sitemap.xml", f"{origin}/sitemap.xml"]))
-                await self._follow_sitemaps(self._robots.sitemaps, guessed)
+                await self._follow_sitemaps(origin, self._robots.sitemaps, guessed)
         elif "xml" in arrival.reply.media_type or "sitemap" in start:
-            await self._follow_sitemaps([start], [])
+            await self._follow_sitemaps(origin, [start], [])
             self.orphans.clear()
         else:
             return self._emit(Problem(seed, f"is {arrival.reply.media_type}, not a page with links", fatal=True))
@@ -134,21 +145,24 @@ class Crawl:
                 self._settled.clear()
                 await self._checker.until(self._settled)
 
-    async def _follow_sitemaps(self, declared: list[str], guessed: list[str]) -> None:
+    async def _follow_sitemaps(self, origin: str, declared: list[str], guessed: list[str]) -> None:
         assert self._scope
         named: set[str] = set()
-        async for item in read_sitemaps(self._checker.manners.driver, self._scope, declared, guessed, self._private):
+        async for item in read_sitemaps(self._checker.manners.driver, origin, declared, guessed, self._private):
             if isinstance(item, Problem):
                 self._emit(item)
                 continue
             url, entries = item
-            pairs = zip(entries, targets_of(entries, url), strict=True)
+            targets = targets_of(entries, url)
+            pairs = zip(entries, targets, strict=True)
             inside = [(entry, target) for entry, target in pairs if target.finding or self._scope.holds(target.url)]
+            if entries and not any(self._scope.is_on_host(t.url) for t in targets if not t.finding):
+                self._emit(Problem(url, f"the sitemap names no page of {origin}, but {targets[0].url} and the like"))
             scanned = Scanned(Document(url, own=self._private), [e for e, _ in inside], [t for _, t in inside])
             named |= self._offer(scanned, _Trail())
             self._emit(scanned)
         await self._finish_levels()
-        if not self._cut:
+        if _Cut.PAGES not in self._cut.values():
             linked = self._linked | {self._reached[url] for url in self._linked if url in self._reached}
             pages = {self._reached.get(url, url) for url in named - linked}
             self.orphans = sorted((pages - linked) & self._read)
@@ -159,6 +173,10 @@ class Crawl:
             self._reached[url] = visit.arrival.url
         if visit.finding.verdict is Verdict.UNREACHABLE or visit.finding.reason in _PASSING:
             self._cut[url] = _Cut.FAILED
+        elif visit.finding.reason is Reason.SCRIPT_ONLY:
+            self._cut[url] = _Cut.SCRIPT
+        elif visit.finding.reason is Reason.LOGIN_WALL and self._signed_in:
+            self._cut[url] = _Cut.SIGNED_OUT
         if not self._flying:
             self._settled.set()
 
@@ -182,8 +200,16 @@ class Crawl:
                 Problem(url, f"was read only in part: it stalled, or is over the limit of {PAGE_BYTES >> 20} MB")
             )
         scanned = scan_reply(url, reply, own=self._private and reply.private, with_text=self._with_text)
+        if self._signed_in:
+            scanned = structs.replace(scanned, targets=[self._spare_session(target) for target in scanned.targets])
+        if self._pages == 1 and not scanned.occurrences:
+            self._emit(Problem(url, "holds no links; if a script adds them, they cannot be seen"))
         self._linked |= self._offer(scanned, trail) - {url}
         self._emit(scanned)
+
+    def _spare_session(self, target: Target) -> Target:
+        ends_it = target.finding is None and self.is_own(target.url) and rules.signs_out(target.url)
+        return Target(target.url, _SIGNS_OUT) if ends_it else target
 
     def _offer(self, scanned: Scanned, trail: _Trail) -> set[str]:
         """Queues what is worth reading among a document's links, and gives all those on the site's own host."""
@@ -238,10 +264,12 @@ class Crawl:
             _Cut.TRAP: "a limit on endless paths and calendars cut the crawl",
             _Cut.ROBOTS: "robots.txt forbids crawling (on your own site, pass --no-obey-robots)",
             _Cut.FAILED: "the site did not answer properly",
+            _Cut.SCRIPT: "links that only a script shows cannot be seen",
+            _Cut.SIGNED_OUT: "the site asked to sign in, in spite of the credentials",
         }
         for cut, count in sorted(Counter(self._cut.values()).items(), key=lambda pair: pair[0].value):
             example = min(url for url, reason in self._cut.items() if reason is cut)
             message = (
                 f"{why[cut]}: {count:,} linked page{'s were' if count > 1 else ' was'} not read, such as {example}"
             )
-            self._emit(Problem(where, message, incomplete=cut is not _Cut.ROBOTS))
+            self._emit(Problem(where, message, incomplete=cut not in (_Cut.ROBOTS, _Cut.SCRIPT)))

@@ -29,5 +29,5 @@ def targets_of(occurrences: list[Occurrence], base: str) -> list[Target]:
     known: dict[str, Target] = {}
     for written in {occurrence.written for occurrence in occurrences}:
         target = urls.resolve(written, base)
-        known[written] = target if target.finding else Target(without_session_id(target.url))
+        known[written] = target if target.finding else Target(without_session_id(target.url, base))
     return [known[occurrence.written] for occurrence in occurrences]

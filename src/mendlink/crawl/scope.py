@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from mendlink.judge import urls
 from mendlink.model import Kind
@@ -16,10 +17,10 @@ _ASSET = re.compile(
     r"|iso|txt|csv|xml|rss|atom|ics|webmanifest)$",
     re.IGNORECASE,
 )
-_SESSION_ID = re.compile(
-    r";jsessionid=[^/?#]*|(?<=[?&])(?:(?:php|j|asp)?sess(?:ion)?[-_]?id\w*=[^&#]*|(?:sid|s|session)=[\w-]{24,})&?",
-    re.IGNORECASE,
-)
+_SESSION_ID = re.compile(r";jsessionid=[^/?#]*|(?<=[?&])(?:phpsessid|jsessionid|aspsessionid\w*)=[^&#]*&?", re.I)
+# These names may as well pick a conference's session, so the value must look the part too.
+_LIKELY_SESSION_ID = re.compile(r"(?<=[?&])(?:sid|sess(?:ion)?(?:[-_]?id)?)=[0-9a-z-]{26,}(?:&|$)", re.IGNORECASE)
+_SIGN_OUT = re.compile(r"\b(?:log|sign)[-_]?(?:out|off)\b", re.IGNORECASE)
 _DATED = re.compile(r"(?<!\d)\d{4}[-/]\d\d?(?!\d)|calendar|[?&](?:year|month|date|day|week)=", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 
@@ -49,6 +50,11 @@ class Scope:
         return self.is_on_host(url) and (urls.path_of(url) + "/").startswith(self.folder)
 
 
+def widest_first(seeds: Iterable[str]) -> list[str]:
+    """The order in which to crawl seeds that may overlap: a page is read once, and must be read for the wider scope."""
+    return sorted(seeds, key=lambda seed: len(_folder_of(urls.serialise(seed) or "http://invalid/")))
+
+
 def _folder_of(url: str) -> str:
     """`/docs` and `/docs/index.html` both mean `/docs/`; `/v1.2` is no file."""
     folder, _, name = urls.path_of(url).rpartition("/")
@@ -65,13 +71,19 @@ def is_stylesheet(url: str, kind: Kind) -> bool:
     return path.endswith(".css") or (kind is Kind.EMBED and ("css" in path or "style" in path) and may_be_a_page(url))
 
 
-def without_session_id(url: str) -> str:
-    """Every answer would otherwise name a whole new site."""
+def signs_out(url: str) -> bool:
+    return _SIGN_OUT.search(urls.target_of(url)) is not None
+
+
+def without_session_id(url: str, page: str | None = None) -> str:
+    """Every answer would otherwise name a whole new site. Only a page's own host can have given it a session."""
     if "=" not in url:
         return url
     address, mark, fragment = url.partition("#")
-    plain, found = _SESSION_ID.subn("", address)
-    return plain.rstrip("?&") + mark + fragment if found else url
+    plain = _SESSION_ID.sub("", address)
+    if page and urls.host_of(page) == urls.host_of(url):
+        plain = _LIKELY_SESSION_ID.sub("", plain)
+    return plain.rstrip("?&") + mark + fragment if plain != address else url
 
 
 def is_endless_path(url: str) -> bool:

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import AsyncIterator
 
-from mendlink.crawl.scope import Scope
 from mendlink.engine.driver import Driver
 from mendlink.extract.sitemap import MAX_SITEMAP_BYTES, read_sitemap
 from mendlink.judge import statuses, urls
@@ -15,14 +14,18 @@ MAX_SITEMAPS = 1_000
 
 
 async def read_sitemaps(
-    driver: Driver, scope: Scope, declared: list[str], guessed: list[str], trusted: bool
+    driver: Driver, origin: str, declared: list[str], guessed: list[str], trusted: bool
 ) -> AsyncIterator[tuple[str, list[Occurrence]] | Problem]:
     """Each sitemap's address with the pages that it names. One that was only guessed at need not exist."""
     queue = deque(declared or guessed)
     seen: set[str] = set()
     while queue:
-        url = urls.serialise(queue.popleft())
-        if url is None or url in seen or not url.startswith("http") or not scope.is_twin(url):
+        written = queue.popleft()
+        url = urls.join(origin + "/", written)
+        if url is None or not url.startswith(("http://", "https://")):
+            yield Problem(origin, f"a sitemap's address is not a web URL: {written[:200]}")
+            continue
+        if url in seen:
             continue
         if len(seen) == MAX_SITEMAPS:
             yield Problem(url, f"this sitemap and the rest were not read: the limit is {MAX_SITEMAPS:,}")

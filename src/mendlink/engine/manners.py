@@ -32,14 +32,17 @@ class Manners:
         """Counts one more link on the host."""
         host = self.hosts.get(origin) or self.hosts.setdefault(origin, Host())
         host.links += 1
+        if host.links == (A_FEW_LINKS + 1 if host.crawl_delay is None else 1):
+            self._heed_robots(origin, lane, host, trusted)
+        return host
+
+    def _heed_robots(self, origin: str, lane: Lane, host: Host, trusted: bool) -> None:
         if host.crawl_delay is not None:
-            if host.links == 1:
-                self._slow_to(origin, host.crawl_delay)
-        elif host.links == A_FEW_LINKS + 1:
+            self._slow_to(origin, host.crawl_delay)
+        else:
             self._robots_pending[lane] += 1
             lane.gate = 0
             self.driver.advance(self.robots(origin, trusted), partial(self._after_robots, lane))
-        return host
 
     def robots(self, origin: str, trusted: bool) -> Steps[Robots]:
         """Reads the rules and slows to their delay. They are not kept: only a crawl needs them again."""
@@ -89,9 +92,12 @@ class Manners:
 
     def _observe(self, url: str, reply: Reply) -> None:
         origin = urls.origin_of(url)
-        host = self.hosts.get(origin)
-        if host is None:
-            return
+        host = self.hosts.get(origin) or self.hosts.setdefault(origin, Host())
+        if not host.links and reply.status:
+            # Only redirects lead here, and its robots.txt counts all the same.
+            host.hops += 1
+            if host.hops == A_FEW_LINKS + 1:
+                self._heed_robots(origin, self._gateway.lane(url), host, trusted=reply.private)
         if reply.status and reply.status != 429:
             host.answered = True
             if host.setbacks:

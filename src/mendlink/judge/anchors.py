@@ -5,7 +5,9 @@ from collections.abc import Container
 from urllib.parse import unquote
 
 # The top of the page, hash routes, parameters for a script or a player, and line numbers.
-_NEVER_FAILS = re.compile(r"(?i:top)?|[/!?].*|[^=]*=.*|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|lines?-\d+(?:[-:,]\d+)*", re.S)
+_NEVER_FAILS = re.compile(
+    r"(?i:top)?|[/!?].*|[^=]*=.*|[ln]\d+|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|lines?-\d+(?:[-:,]\d+)*", re.S
+)
 
 
 def anchor_of(fragment: str) -> str | None:

@@ -7,7 +7,7 @@ from mendlink.judge.urls import host_of, path_of
 MAX_COOKIES = 50
 
 _ATTRIBUTE = re.compile(r";\s*(domain|path|max-age|secure)\s*(?:=\s*([^;\s]*))?", re.IGNORECASE)
-_SENDABLE = re.compile(r"[ -~]{1,4096}")
+_SENDABLE = re.compile(r"[ -~\x80-\xff]{1,4096}")
 
 
 class Jar:
@@ -22,11 +22,14 @@ class Jar:
             attributes = {name.lower(): value for name, value in _ATTRIBUTE.findall(line)}
             domain = attributes.get("domain", "").lower().lstrip(".")
             shared = "." in domain and f".{host}".endswith(f".{domain}")
-            folder = attributes.get("path") or path_of(url).rpartition("/")[0]
+            named = attributes.get("path", "").strip('"')
+            folder = named if named.startswith("/") else path_of(url).rpartition("/")[0]
             key = (f".{domain}" if shared else host, folder.rstrip("/") + "/", pair.partition("=")[0])
-            if attributes.get("max-age", "1").startswith(("0", "-")):
+            if re.fullmatch(r"0+|-\d+", attributes.get("max-age", "")):
                 self._cookies.pop(key, None)
             elif _SENDABLE.fullmatch(pair) and len(self._cookies) < MAX_COOKIES:
+                # Back to the bytes that came, which need not be UTF-8.
+                pair = pair.encode("latin-1").decode(errors="surrogateescape")
                 self._cookies[key] = pair, "secure" in attributes
 
     def header_for(self, url: str) -> str:

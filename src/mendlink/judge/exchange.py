@@ -78,6 +78,11 @@ class Reply(Struct, frozen=True, gc=False):
         return self.media_type in ("text/html", "application/xhtml+xml", "")
 
     @property
+    def reads_as_page(self) -> bool:
+        """HTML, or a text so brief that it may be an error message."""
+        return self.is_html or (self.media_type in ("text/plain", "application/json") and 0 < (self.length or 0) < 200)
+
+    @property
     def length(self) -> int | None:
         text = self.header("content-length") or ""
         return int(text) if text.isdecimal() and len(text) < 19 else None

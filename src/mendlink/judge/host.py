@@ -16,6 +16,7 @@ class Host(Struct):
 
     # The rest holds for this run only.
     links: int = 0
+    hops: int = 0
     probed: list[Section] = []
     answered: bool = False
     setbacks: int = 0  # Requests in a row that got no reply, or 429.

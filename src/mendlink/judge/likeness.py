@@ -10,6 +10,7 @@ from mendlink.judge.page import Page, count_words, words_of
 from mendlink.judge.wording import says_missing
 
 _LONGEST_ERROR_WORDS = 150
+_TEASER_WORDS = 80
 _TITLE, _MEDIA = "\0title ", "\0media "
 # Clocks, counters and request ids change between any two answers, even if both probes happened to agree.
 _NOISE = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d+(?:[:.]\d+)+\b|\b[0-9a-f]{16,}\b")
@@ -20,7 +21,8 @@ class Stencil(Struct, frozen=True):
 
     `stable` holds the blocks that both probes share, and `telling` those of them that are not in the site's template.
     `echoes` are the texts before and after each place where the asked address is repeated. `changing` is the number
-    of words that differ from one answer to the next.
+    of words that differ from one answer to the next. `admissions` are the telling blocks that say "missing".
+    `repeats_name` says that the asked name is used as a real page would use it, and not quoted as an address.
     """
 
     stable: frozenset[str]
@@ -28,12 +30,8 @@ class Stencil(Struct, frozen=True):
     echoes: frozenset[tuple[str, str]]
     changing: int
     title_changes: bool
-
-    @property
-    def says_missing(self) -> bool:
-        texts = [*self.telling, *map(" ".join, self.echoes)]
-        brief = _weight(self.telling) < _LONGEST_ERROR_WORDS
-        return brief and any(says_missing(text) for text in texts if not text.startswith(_MEDIA))
+    admissions: frozenset[str]
+    repeats_name: bool
 
     @property
     def title_words(self) -> set[str]:
@@ -52,12 +50,17 @@ def cut_stencil(probes: list[tuple[Page, str]], home: Page | None) -> Stencil:
         _weight(blocks - stable) + _weight(f"{before} {after} a b c d" for before, after in own - shared_echoes)
         for blocks, own in zip(plain, echoes, strict=True)
     )
+    telling = stable - _blocks(home) if home else stable
+    texts = [*telling, *map(" ".join, shared_echoes)] if _weight(telling) < _LONGEST_ERROR_WORDS else []
+    page, word = probes[0]
     return Stencil(
         frozenset(stable),
-        frozenset(stable - _blocks(home) if home else stable),
+        frozenset(telling),
         frozenset(shared_echoes),
         changing,
         any(block.startswith(_TITLE) for block in plain[0] - stable),
+        frozenset(text for text in texts if not text.startswith(_MEDIA) and says_missing(text)),
+        any(re.search(rf"(?<![/=]){word}", block) and len(block) > len(word) + 5 for block in page.blocks),
     )
 
 
@@ -68,11 +71,14 @@ def likeness(page: Page, url: str, stencil: Stencil) -> float:
     others = {block for block in blocks - stencil.stable if not _is_echo(block, address, stencil)}
     if not stencil.title_changes and any(block.startswith(_TITLE) for block in others):
         return 0.0
-    # Parts that change also vary in length, so allow for somewhat more than was seen.
-    own = max(0.0, _weight(others) - 1.5 * stencil.changing)
     expected = stencil.telling or stencil.stable
-    # A teaser that both probes happened to share may be missing here.
-    lacking = max(0.0, _weight(expected - blocks) - (stencil.changing if stencil.says_missing else 0) / 2)
+    same_heading = not page.heading or _NOISE.sub("", page.heading.lower()).strip() in stencil.stable
+    if stencil.admissions and stencil.admissions <= blocks and same_heading and not stencil.title_changes:
+        # With the same title and the same admission, what else differs is teasers, which two probes can miss.
+        allowance, expected = max(1.5 * stencil.changing, _TEASER_WORDS), expected & blocks
+    else:
+        allowance = 1.5 * stencil.changing  # Parts that change also vary in length.
+    own, lacking = max(0.0, _weight(others) - allowance), _weight(expected - blocks)
     whole = min(_weight(expected), _LONGEST_ERROR_WORDS) or 1
     return max(0.0, whole - lacking) / (whole + own)
 

@@ -3,10 +3,11 @@
 import re
 
 from mendlink.judge.page import Page
+from mendlink.judge.siblings import is_home as is_home_page
 from mendlink.judge.urls import host_of
 from mendlink.model import Reason
 
-_SHORT_PAGE_WORDS = 300
+_SHORT_PAGE_WORDS, _BARE_PAGE_WORDS = 300, 40
 _MARKETS = r"(?:sedoparking\.com|parkingcrew\.net|bodis\.com|hugedomains\.com|afternic\.com|dan\.com|parklogic\.com)"
 _MARKET_HOST = re.compile(rf"(?:.*\.)?(?:{_MARKETS}|sedo\.com|forsale\.godaddy\.com)")
 _PARKING_CODE = re.compile(
@@ -24,7 +25,8 @@ _FOR_SALE = re.compile(
 _DEFAULT_TITLE = re.compile(
     r"welcome to (?:nginx|openresty|tengine|centos)(?: on \w+)?!?|apache2 \w+ default page.*|it works!"
     r"|(?:apache )?http server test page.*|test page for the (?:apache|nginx|http).*|iis windows(?: server)?|iis[78].*"
-    r"|caddy works!|default web ?site page|(?:web server's|domain) default page|default parallels plesk.*",
+    r"|account suspended|caddy works!"
+    r"|default web ?site page|(?:web server's|domain) default page|default parallels plesk.*",
     re.IGNORECASE,
 )
 
@@ -35,14 +37,18 @@ def parked(asked: str, reached: str, body: bytes, page: Page | None) -> tuple[Re
         return Reason.PARKED, f"The domain is parked: it redirects to {host_of(reached)}."
     if page is None:
         return None
+    # A post may be titled "It works!" or tell of a sale; it has more to say than these pages do.
+    is_home = is_home_page(reached)
     name = page.title or page.heading
-    if _DEFAULT_TITLE.fullmatch(name) and page.has_fewer_words_than(600 if "apache" in name.lower() else 200):
+    longest = 600 if "apache" in name.lower() else 200 if is_home or name.lower() != "it works!" else _BARE_PAGE_WORDS
+    if _DEFAULT_TITLE.fullmatch(name) and page.has_fewer_words_than(longest):
         return Reason.DEFAULT_PAGE, f"The server shows its default page, “{name[:80]}”."
     if not page.has_fewer_words_than(_SHORT_PAGE_WORDS):
         return None
     if _PARKING_CODE.search(body):
         return Reason.PARKED, "The domain is parked: the page runs a parking service's code."
-    for text in page.title[:200], page.heading[:200]:
-        if _FOR_SALE.fullmatch(text) and page.has_fewer_words_than(150):
-            return Reason.PARKED, f"The domain is parked: the page says “{text[:80]}”."
+    if page.has_fewer_words_than(150 if is_home else 60):
+        for text in [*page.title[:200].split(" - "), *(block[:200] for block in page.blocks[:10])]:
+            if _FOR_SALE.fullmatch(text):
+                return Reason.PARKED, f"The domain is parked: the page says “{text[:80]}”."
     return None

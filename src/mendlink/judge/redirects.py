@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 from mendlink.judge import urls
 from mendlink.judge.cookies import Jar
 from mendlink.judge.exchange import Reply, Request, Steps
-from mendlink.judge.page import Page, read_page
+from mendlink.judge.page import Page, read_page, refresh_of
 from mendlink.judge.walls import bot_wall
 from mendlink.model import Finding, Reason, Redirect
 
@@ -44,7 +44,7 @@ class Arrival(Struct, frozen=True, gc=False):
 def follow(request: Request, known: Callable[[str], Reply | None] | None = None) -> Steps[Arrival]:
     """Follows redirects and immediate meta refreshes. `known` may stand in for a hop that was fetched before."""
     reply: Reply = yield request
-    if reply.status == 200 and request.method == "HEAD":
+    if reply.status == 200 and request.method == "HEAD" and "efresh:" not in reply.head:
         return Arrival(request.url, "HEAD", reply, (), reply.latency_ms)
     first, jar, cookies = request, Jar(), ""
     hops: list[Redirect] = []
@@ -54,7 +54,7 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
         url, method = request.url, request.method
         seen.add((url, cookies))
         latency += reply.latency_ms
-        has_page = method == "GET" and reply.status not in _REDIRECTS and not reply.failure and reply.is_html
+        has_page = method == "GET" and reply.status not in _REDIRECTS and not reply.failure and reply.reads_as_page
         page = read_page(reply) if has_page else None
         onward = _onward(url, reply, page)
         if onward is None or isinstance(onward, Finding):
@@ -64,7 +64,7 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
         own_fragment = own_fragment or bool(fragment)
         jar.keep(url, reply.headers("set-cookie"))
         cookies = jar.header_for(onward)
-        if (onward, cookies) in seen and page is not None:
+        if onward == url and (onward, cookies) in seen and reply.status == 200:
             break  # A page that reloads itself is still there to be read.
         hops.append(Redirect(reply.status, urls.without_credentials(onward)))
         if (onward, cookies) in seen:
@@ -87,20 +87,29 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
     return Arrival(url, method, reply, tuple(hops), latency, page, fault, own_fragment)
 
 
+def _refresh(reply: Reply, page: Page | None) -> str | None:
+    refresh = refresh_of(reply.header("refresh") or "") or (page.refresh if page else None)
+    return refresh[1] if refresh and refresh[0] <= 1 else None
+
+
 def _onward(url: str, reply: Reply, page: Page | None) -> str | Finding | None:
     """Where the reply sends a reader, or why it sends them nowhere; None if they stay."""
     base = url
     if reply.status in _REDIRECTS:
         location = quote(reply.header("location") or "", _PRINTABLE_ASCII, "latin-1")
+        if not location and reply.cut_off:
+            return None  # libcurl gave up on a malformed header before it came to this one.
         if not location:
             return Finding(Reason.BAD_REDIRECT, f"The server answers {reply.status} but names no new address.")
-    elif reply.status == 200 and page and page.refresh and not bot_wall(reply, page):
-        location = page.refresh
-        base = urls.join(url, page.base or "") or url
+    elif reply.status == 200 and (refresh := _refresh(reply, page)) and not bot_wall(reply, page):
+        location = refresh
+        base = urls.join(url, (page and page.base) or "") or url
     else:
         return None
     onward = urls.join(base, location) if len(location) <= urls.MAX_URL_LENGTH else None
     if onward and onward.startswith(("http://", "https://")):
         return onward
+    if onward and page and not page.has_fewer_words_than(5):
+        return None  # It opens an application, and the reader stays on this page.
     what = "is not a web address" if onward else "is not a valid URL"
     return Finding(Reason.BAD_REDIRECT, f"It redirects to {urls.without_credentials(location)[:200]}, which {what}.")

@@ -8,7 +8,10 @@ from mendlink.judge import urls
 
 _INDEX = re.compile(r"(?:index|default)\.\w+", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,4}$")
-_DECORATION = re.compile(r"(?:utm_\w+|ref\w*|\w*clid|mc_\w+|_\w+|source|src|via|from|si|lang\w*|hl|locale|amp)(?:=.*)?")
+_DECORATION = re.compile(
+    r"(?:utm_\w+|ref(?:errer|_\w+)?|\w*clid|mc_\w+|_\w+|source|src|via|from|si|lang\w*|hl|locale|amp)(?:=.*)?"
+)
+_LIKE_AN_ID = re.compile(r"^\d+$|\d{3}|^(?=.*\d)[\w-]{5,}$|[a-z][A-Z].*[A-Z]|\.(?:php|aspx?|cgi|jsp|cfm|pl)$")
 _NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p|page|title|article|post|item|name|slug|q|s)=|=\d+(?:&|$)", re.IGNORECASE)
 
 
@@ -54,16 +57,20 @@ def query_section(url: str) -> Section | None:
     return Section(_origin(url), f"{path}?{pattern}", any(value.isdigit() for _, _, value in pairs))
 
 
-def parent_section(url: str) -> Section | None:
-    """The same last part under another parent: the nearest that looks like an id, else the nearest but a top one."""
+def id_section(url: str) -> Section | None:
+    """The same last part under another id, if a folder above it looks like one."""
     parts = path_section(url).pattern.split("/")
-    parents = range(next(n for n, part in enumerate(parts) if "{}" in part) - 1, 0, -1)
-    chosen = next((n for n in parents if re.search(r"\d|\.", parts[n])), parents[0] if len(parents) > 1 else None)
+    name = next(n for n, part in enumerate(parts) if "{}" in part)
+    chosen = next((n for n in reversed(range(1, name)) if _LIKE_AN_ID.search(parts[n])), None)
     if chosen is None:
         return None
     numeric = parts[chosen].isdigit()
     parts[chosen] = "{}"
     return Section(_origin(url), "/".join(parts), numeric)
+
+
+def names_a_picture(url: str) -> bool:
+    return urls.path_of(url).lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico"))
 
 
 def query_names_a_page(url: str) -> bool:

@@ -21,7 +21,7 @@ _SERIALISED = re.compile(
     re.ASCII,
 )
 _EXAMPLE_NAME = re.compile(r"https?://(?:[^/]*[.@])?(?:example\.(?:com|org|net)|example|invalid|test)\.?[:/](?![^/]*@)")
-_CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@")
+_CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
 
 _IS_PLACEHOLDER = Finding(Reason.PLACEHOLDER, "It holds a template placeholder.")
 

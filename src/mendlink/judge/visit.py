@@ -9,6 +9,7 @@ from mendlink.judge import siblings, statuses
 from mendlink.judge.anchors import has_anchor
 from mendlink.judge.exchange import GLANCE_BYTES, PAGE_BYTES, Pause, Reply, Request, Steps
 from mendlink.judge.host import Host
+from mendlink.judge.probes import Prober
 from mendlink.judge.redirects import Arrival, follow
 from mendlink.judge.soft404 import Inquiry
 from mendlink.judge.walls import looks_like_sign_in
@@ -71,9 +72,9 @@ def visit(ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
     request = Request(url, "GET" if at_once else "HEAD", ask.trusted, (), limit, types, not whole, last)
     arrival, finding = yield from persist(request, host, rules)
 
-    if settings.soft_404 and finding.reason in _SEEMS_THERE and arrival.reply.is_html:
+    if settings.soft_404 and finding.reason in _SEEMS_THERE and arrival.reply.reads_as_page:
         head_failed = not at_once and arrival.method == "GET"
-        inquiry = Inquiry(url, ask.trusted, host, settings.soft_404_threshold, "GET" if head_failed else "HEAD")
+        inquiry = Inquiry(url, Prober(host, ask.trusted, settings, "GET" if head_failed else "HEAD"))
         if not at_once and arrival.method == "HEAD" and _may_be_hollow(arrival):
             arrival, finding = yield from _read(request, host, rules)
         if finding.reason in _SEEMS_THERE and (yield from inquiry.needs_page(arrival)) and arrival.method == "HEAD":
@@ -99,7 +100,9 @@ def persist(request: Request, host: Host, rules: Rules) -> Steps[tuple[Arrival, 
         if request.method == "HEAD" and reason is not Reason.RATE_LIMITED:
             request = structs.replace(request, method="GET")
             continue
-        may_pass = reason.verdict is Verdict.UNREACHABLE or reason is Reason.OUR_FAULT or arrival.reply.status == 429
+        may_pass = (
+            reason.verdict is Verdict.UNREACHABLE or reason is Reason.OUR_FAULT or arrival.reply.status in (408, 429)
+        )
         if not may_pass or reason is Reason.BOT_WALL or host.given_up:
             return arrival, finding
         if retries == settings.retries:
@@ -111,7 +114,9 @@ def persist(request: Request, host: Host, rules: Rules) -> Steps[tuple[Arrival, 
 
 def _may_be_hollow(arrival: Arrival) -> bool:
     """Tiny HTML may be a stub that redirects, a home page may be parked, and a sign-in page may be a wall."""
-    if 0 < (arrival.reply.length or 0) <= STUB_BYTES:
+    if not arrival.reply.is_html:
+        return False
+    if 0 < (arrival.reply.length or 0) <= STUB_BYTES or siblings.names_a_picture(arrival.url):
         return True
     return bool(arrival.redirects) and (siblings.is_home(arrival.url) or looks_like_sign_in(arrival.url))
 
@@ -123,13 +128,15 @@ def _read(request: Request, host: Host, rules: Rules) -> Steps[tuple[Arrival, Fi
 
 def _with_ids(arrival: Arrival, finding: Finding) -> Visit:
     page = arrival.page
-    if page is None or arrival.own_fragment or finding.reason is not Reason.OK:
+    if page is None or not arrival.reply.is_html or arrival.own_fragment or finding.reason is not Reason.OK:
         return Visit(finding, arrival=arrival)
     if not arrival.reply.media_type and not arrival.reply.body.lstrip().startswith(b"<"):
         return Visit(finding, arrival=arrival)
     blind = ""
     if arrival.reply.cut_off:
         blind = f"the page was cut off after {len(arrival.reply.body):,} bytes"
-    elif page.scripts and page.empty_app_root:
-        blind = "a script builds the page"
+    elif page.scripts and (page.empty_app_root or (not page.heading and page.has_fewer_words_than(15))):
+        blind = "a script may build the page"
+    elif page.refresh:
+        blind = "the page sends readers on after a while"
     return Visit(finding, page.ids, blind, arrival)

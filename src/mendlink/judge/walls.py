@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mendlink.judge import urls
 from mendlink.judge.exchange import Reply
 from mendlink.judge.page import Page
+from mendlink.judge.wording import is_titled_as_gate
 
 
 class Wall(NamedTuple):
@@ -35,7 +36,9 @@ WALLS = (
     Wall("SiteGround", r"sg-captcha: *challenge", (b"/.well-known/sgcaptcha/",)),
     Wall("DDoS-Guard", title=r"ddos-guard"),
     Wall("Fastly", title=r"client challenge"),
-    Wall("A CAPTCHA", title=r"(robot|bot|security) check|are you a (robot|human)\??|human verification"),
+    Wall("F5", title=r"request rejected"),
+    Wall("Amazon", body=(b"To discuss automated access to Amazon data",)),
+    Wall("A CAPTCHA", title=r"(robot|bot) check|are you a (robot|human)\??|human verification"),
 )
 _SHORT_PAGE_WORDS = 300
 _ANY_HEADER = re.compile("\n(?:" + "|".join(wall.header for wall in WALLS if wall.header) + ")")
@@ -53,7 +56,7 @@ def bot_wall(reply: Reply, page: Page | None) -> str | None:
     head = reply.head.lower()
     if _ANY_HEADER.search(head):
         return next(wall.name for wall in WALLS if wall.header and re.search("\n" + wall.header, head))
-    if page is None or not page.has_fewer_words_than(_SHORT_PAGE_WORDS):
+    if page is None or reply.status in (404, 410) or not page.has_fewer_words_than(_SHORT_PAGE_WORDS):
         return None
     for wall in WALLS:
         if wall.title and re.fullmatch(wall.title, page.title, re.IGNORECASE):
@@ -79,6 +82,5 @@ def login_wall(asked: str, reached: str, page: Page | None) -> bool:
     way_back = _WAY_BACK.search(reached) is not None
     password = page is not None and page.password_field
     if not looks_like_sign_in(reached):
-        return way_back and password
-    # A page about signing in is longer than a form for it.
-    return way_back or password or (page is not None and page.has_fewer_words_than(_SHORT_PAGE_WORDS))
+        return password and (way_back or (page is not None and is_titled_as_gate(page)))
+    return way_back or password or (page is not None and (page.script_only or is_titled_as_gate(page)))

@@ -1,6 +1,7 @@
 """One request at a time over libcurl, guarded at the socket."""
 
 import asyncio
+import contextlib
 import os
 import socket
 import time
@@ -19,6 +20,7 @@ ACCEPT = "Accept: text/html,application/xhtml+xml,*/*;q=0.8"
 _HURRY_SECONDS = 3.0
 _WORTH_DRAINING = 16 << 10  # Reading this much is cheaper than losing the connection.
 _STOP = -1
+MAX_BUFFERED_BYTES = 32 << 20
 
 
 class Client:
@@ -41,6 +43,9 @@ class Client:
         self._multi = Multi(max_connections, self._finished)
         self._spare: list[_Transfer] = []
         self._busy: dict[pycurl.Curl, _Transfer] = {}
+        self.buffered = 0
+        self._leader: _Transfer | None = None
+        self._paused: set[_Transfer] = set()
 
     def start(
         self, request: Request, headers: tuple[str, ...], close: bool, proxy: str, done: Callable[[Reply], None]
@@ -62,10 +67,30 @@ class Client:
         self._spare.clear()
         self._busy.clear()
 
+    def has_room_for(self, transfer: "_Transfer") -> bool:
+        """While many large pages come at once, one is read to its end and the others wait."""
+        if self.buffered > MAX_BUFFERED_BYTES:
+            self._leader = self._leader or transfer
+            if self._leader is not transfer:
+                self._paused.add(transfer)
+                return False
+        return True
+
+    def _make_room(self, finished: "_Transfer") -> None:
+        self._paused.discard(finished)
+        if self._leader is finished:
+            self._leader = None
+            paused, self._paused = self._paused, set()
+            for transfer in paused:
+                with contextlib.suppress(pycurl.error):  # It has reached its limit at once, and will be told as ended.
+                    transfer.curl.pause(pycurl.PAUSE_CONT)
+
     def _finished(self, curl: pycurl.Curl, code: int, message: str) -> None:
         transfer = self._busy.pop(curl)
         reply, done = transfer.conclude(code, message)
         self._spare.append(transfer)
+        if self._leader:
+            self._make_room(transfer)
         done(reply)
 
 
@@ -90,6 +115,7 @@ class _Transfer:
         curl.setopt(pycurl.USERAGENT, client.user_agent.encode())
         curl.setopt(pycurl.ACCEPT_ENCODING, "")
         curl.setopt(pycurl.NOPROXY, "")
+        curl.setopt(pycurl.HTTP200ALIASES, ["ICY 200 OK"])
         curl.setopt(pycurl.MAXAGE_CONN, IDLE_SECONDS)
         curl.setopt(pycurl.WRITEFUNCTION, self._on_body)
         curl.setopt(pycurl.OPENSOCKETFUNCTION, self._open_socket)
@@ -125,7 +151,9 @@ class _Transfer:
             curl.setopt(pycurl.POSTFIELDS, request.body or b"")
         curl.setopt(pycurl.HEADERFUNCTION, self._lines.append if request.method == "HEAD" else self._on_header)
         accept = () if any(header.lower().startswith("accept:") for header in headers) else (ACCEPT,)
-        curl.setopt(pycurl.HTTPHEADER, [header.encode() for header in (*accept, "Expect:", *headers)])
+        curl.setopt(
+            pycurl.HTTPHEADER, [header.encode(errors="surrogateescape") for header in (*accept, "Expect:", *headers)]
+        )
         curl.setopt(pycurl.TIMEOUT_MS, max(1, round((request.timeout or self._client.timeout) * 1000)))
         curl.setopt(pycurl.FORBID_REUSE, close)
         curl.setopt(pycurl.PROXY, self._proxy)
@@ -137,8 +165,7 @@ class _Transfer:
         latency = round(curl.getinfo(pycurl.TOTAL_TIME) * 1000)
         # Many errors, our own early stop among them, come after a status that is good enough to judge by.
         if status >= 200:
-            # Only a reply that leads somewhere, by a redirect or its links, needs to say where it came from.
-            address = "" if status == 200 and request.method == "HEAD" else curl.getinfo(pycurl.PRIMARY_IP)
+            address = curl.getinfo(pycurl.PRIMARY_IP)
             private = bool(address) and not is_public(address)
             reply = Reply(status, self._head(), b"".join(self._chunks), code != 0, latency, private)
         else:
@@ -148,6 +175,7 @@ class _Transfer:
             reply = Reply(latency_ms=latency, failure=failure)
         self._lines.clear()
         self._chunks.clear()
+        self._client.buffered -= self._size
         self._size, self._connected = 0, False
         self._done = self._veto = self._deadline = None
         return reply, done
@@ -184,8 +212,11 @@ class _Transfer:
         return None if wanted or (length is not None and length <= _WORTH_DRAINING) else _STOP
 
     def _on_body(self, chunk: bytes) -> int | None:
-        self._chunks.append(chunk[: self._limit - self._size])
+        if self._size > _WORTH_DRAINING * 8 and not self._client.has_room_for(self):
+            return int(pycurl.WRITEFUNC_PAUSE)
+        self._chunks.append(chunk[: max(0, self._limit - self._size)])
         self._size += len(chunk)
+        self._client.buffered += len(chunk)
         overdue = self._deadline is not None and time.monotonic() > self._deadline
         return _STOP if self._size > self._limit or overdue else None
 

@@ -22,7 +22,7 @@ class Cause(Struct, frozen=True):
     def title(self) -> str:
         """`not found (404)`, `server error (503)`, `bot wall (403)`, `missing anchor`."""
         label = self.reason.label
-        if self.status is None or self.status == 200 or str(self.status) in label:
+        if self.status is None or str(self.status) in label:
             return label
         return f"{label.removesuffix(' (5xx)')} ({self.status})"
 
@@ -42,7 +42,8 @@ def by_cause(links: Iterable[Link]) -> list[Cause]:
     """
     groups: dict[tuple[Reason, int | None], list[Link]] = {}
     for link in sorted(links, key=lambda link: not link.fails):
-        groups.setdefault((link.reason, link.status), []).append(link)
+        # A local page has no status, and a missing anchor is one cause wherever the page is.
+        groups.setdefault((link.reason, None if link.status == 200 else link.status), []).append(link)
     causes = [Cause(reason, status, members) for (reason, status), members in groups.items()]
     return sorted(causes, key=_rank)
 

@@ -1,6 +1,7 @@
 """The part of a run that asks the web: crawls its seeds, and checks every link as it turns up."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from msgspec import structs
 
 from mendlink.engine.checker import Checker
 from mendlink.engine.memory import Memory
+from mendlink.judge import urls
 from mendlink.model import Note, Problem, Scanned
 from mendlink.net.gateway import Gateway
 from mendlink.run.session import Session
@@ -77,12 +79,19 @@ class _Feeder:
 
     async def _crawl(self) -> None:
         from mendlink.crawl.crawler import Crawl
+        from mendlink.crawl.scope import widest_first
 
         read: set[str] = set()
         self._crawls = [
             Crawl(self._checker, self._session.ledger.screen, self._take, read=read) for _ in self._session.seeds
         ]
-        await asyncio.gather(*(crawl.run(seed) for crawl, seed in zip(self._crawls, self._session.seeds, strict=True)))
+        turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+        async def run(crawl: Crawl, seed: str) -> None:
+            async with turns[urls.host_of(urls.serialise(seed) or "http://invalid/").removeprefix("www.")]:
+                await crawl.run(seed)
+
+        await asyncio.gather(*map(run, self._crawls, widest_first(self._session.seeds)))
         self._session.orphans += [page for crawl in self._crawls for page in crawl.orphans]
 
     def _take(self, item: Scanned | Note | Problem) -> None:

@@ -78,6 +78,8 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
                 re.compile(pattern)
             except re.error as error:
                 raise ValueError(f"exclude: {pattern!r} is not a regular expression ({error})") from None
+        if stranger := next((name for name in self.hosts if "/" in name or "@" in name), None):
+            raise ValueError(f"hosts: {stranger.rpartition('@')[2]!r} must be a host, host:port or *.domain, not a URL")
         for network in self.allow_networks:
             try:
                 ipaddress.ip_network(network, strict=False)

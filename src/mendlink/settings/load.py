@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
@@ -23,6 +24,8 @@ _GROUPS = {
     "suggest": "SuggestSettings",
     "web": "WebSettings",
 }
+_TYPE_NAMES = {"int": "a whole number", "float": "a number", "str": "text", "bool": "true or false"}
+_TYPE_NAMES |= {"array": "a list", "object": "a table"}
 _PATH_KEYS = ("root_dir", "cache_dir", "baseline", "model_dir", "not_found_template", "page_list")
 
 
@@ -125,7 +128,7 @@ def _convert(value: object, annotation: Any, where: str, split: bool = False) ->
     try:
         return msgspec.convert(_spell_out(value, annotation, where, split), annotation, strict=False)
     except ValueError as error:
-        raise MendlinkError(f"{where}: {error}{_choices(annotation)}") from None
+        raise MendlinkError(f"{where}: {_in_plain_words(str(error))}{_choices(annotation)}") from None
 
 
 def _spell_out(value: object, annotation: Any, where: str, split: bool) -> object:
@@ -152,6 +155,12 @@ def _spell_out(value: object, annotation: Any, where: str, split: bool) -> objec
         if annotation is bool:
             return {"yes": True, "on": True, "no": False, "off": False}.get(value.lower(), value)
     return value
+
+
+def _in_plain_words(message: str) -> str:
+    message = re.sub(r" - at `.*`| \| null", "", message).replace("Expected", "expected")
+    message = message.replace("Invalid enum value", "unknown value")
+    return re.sub(r"`(\w+)`", lambda found: _TYPE_NAMES.get(found[1], found[0]), message)
 
 
 def _choices(annotation: Any) -> str:

@@ -56,9 +56,9 @@ def open_postgresql(url: str) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def prepare(connection: Any, _: object) -> None:
-        # A frozen worker must not keep its locks. And a plan made while a table was empty must not be kept either.
+        # A frozen worker must not keep its locks. And a plan made while a table was empty must serve when it is not.
         connection.execute(f"SET idle_in_transaction_session_timeout = '{BUSY_SECONDS}s'")
-        connection.execute("SET plan_cache_mode = force_custom_plan")
+        connection.execute("SET enable_seqscan = off")
         connection.execute("SET jit = off")
         connection.commit()
 

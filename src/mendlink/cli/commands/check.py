@@ -1,6 +1,7 @@
 """`mendlink check`."""
 
 import gc
+import os
 from typing import Any
 
 import click
@@ -39,6 +40,8 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
     settings = options.settings_from(CheckSettings, flags)
     if write_baseline and not settings.baseline:
         raise MendlinkError("--write-baseline needs --baseline FILE, to know where to write")
+    if both := {os.path.realpath(name) for name in inputs if name != "-"} & set(map(os.path.realpath, settings.output)):
+        raise MendlinkError(f"{min(both)} is an input; --output would write the report over it")
     outputs = plan_outputs(settings.format, settings.output)
     session = api.begin(inputs, settings, new_baseline=write_baseline)
     finished = work_through(session)

@@ -1,0 +1,61 @@
+"""Why a living page may look just like what a made-up address gets."""
+
+import re
+from urllib.parse import unquote
+
+from mendlink.judge import siblings, urls
+from mendlink.judge.likeness import Stencil
+from mendlink.judge.page import Page, words_of
+from mendlink.judge.redirects import Arrival
+from mendlink.judge.walls import looks_like_sign_in
+from mendlink.judge.wording import is_gate_path, is_titled_as_gate
+
+_FORM_PAGE_WORDS = 200
+_BARE_PAGE_WORDS = 25
+_GATE = "that may be a gate which lets readers through"
+
+
+def excuse_for_landing(arrival: Arrival) -> str | None:
+    page, is_home = arrival.page, siblings.is_home(arrival.url)
+    if looks_like_sign_in(arrival.url) or is_gate_path(urls.path_of(arrival.url)):
+        return _GATE
+    if page is None:
+        return None
+    is_form = (page.password_field or (page.posts and not is_home)) and page.has_fewer_words_than(_FORM_PAGE_WORDS)
+    return _GATE if is_form or is_titled_as_gate(page) or (page.script_only and not is_home) else None
+
+
+def excuse_in_place(url: str, page: Page, stencil: Stencil, home: Page | None) -> str | None:
+    is_everywhere = not stencil.telling  # Even the home page is this page.
+    if any(is_titled_after(part, stencil) for part in _parts(url)):
+        return "the host may ignore the end of the path"
+    if stencil.repeats_name:
+        return "the host may make a page for any name"
+    has_own_login = page.password_field and (is_everywhere or not (home and home.password_field))
+    if is_titled_as_gate(page) or (has_own_login and page.has_fewer_words_than(_FORM_PAGE_WORDS)):
+        return _GATE
+    is_shell = page.script_only or (page.scripts and page.empty_app_root)
+    # A generator that has drawn the home page in advance has drawn every real page.
+    if is_shell and page.generated and home and home.app_root and not home.empty_app_root:
+        return None
+    if is_shell or (is_everywhere and page.scripts and (page.app_root or _parts(url)[-1] in page.ids)):
+        return "a script may draw the real page"
+    if is_everywhere and page.blocks + page.media and page.has_fewer_words_than(_BARE_PAGE_WORDS):
+        return "so is the home page, and it says too little to tell"
+    return None
+
+
+def is_titled_after(part: str, stencil: Stencil) -> bool:
+    """Whether the page that all siblings get bears the name of this part of the link's path."""
+    words = {word for word in words_of(part.replace("_", " ")) if len(word) > 2} - {"page", "not", "found", "error"}
+    return 2 * len(words & stencil.title_words) > len(words)
+
+
+def name_of(url: str) -> str:
+    return _parts(url)[-1]
+
+
+def _parts(url: str) -> list[str]:
+    """The last folder and the name, without its extension."""
+    path = re.sub(r"/(?:index\.\w+)?$", "", unquote(urls.path_of(url)))
+    return [part.partition(".")[0] for part in path.split("/")[-2:]]

@@ -1,0 +1,100 @@
+"""Asking a host for made-up addresses, as few as will do, to learn how it answers for a missing page."""
+
+from functools import partial
+
+from msgspec import Struct, structs
+
+from mendlink.judge import siblings
+from mendlink.judge.exchange import Once, Pause, Request, Steps
+from mendlink.judge.host import Host
+from mendlink.judge.likeness import Stencil, cut_stencil
+from mendlink.judge.redirects import Arrival, follow
+from mendlink.judge.siblings import Section
+from mendlink.judge.walls import bot_wall
+from mendlink.model import Reason
+from mendlink.settings.check import CheckSettings
+
+MAX_PROBES_OF_AN_HONEST_HOST = 3
+
+_MISSING = (404, 410)
+_MAY_PASS = (429, 502, 503, 504)
+
+
+class Pretence(Struct, frozen=True):
+    """How a section answers for made-up addresses, where HEAD does not admit that they are missing.
+
+    `landing` is where they all redirect to. Without a stencil, GET tells more than HEAD does, and can be believed.
+    """
+
+    stencil: Stencil | None = None
+    landing: str | None = None
+
+
+class Prober(Struct, frozen=True):
+    """`first_method` is GET where the host's HEAD cannot be believed."""
+
+    host: Host
+    trusted: bool
+    settings: CheckSettings
+    first_method: str
+
+    def may_probe(self, section: Section) -> Steps[bool]:
+        """Whether a section is probed although its link gives no special cause."""
+        host = self.host
+        if section.pattern in host.honest:
+            return False
+        if section in host.probed or host.lies:
+            return True
+        if len(host.probed) < MAX_PROBES_OF_AN_HONEST_HOST:
+            host.probed.append(section)
+            return True
+        for earlier in host.probed:
+            yield from self.pretence(earlier)
+        return host.lies
+
+    def pretence(self, section: Section) -> Steps[Pretence | None]:
+        pretence: Pretence | None = yield Once(section, partial(self._probe, section))
+        return pretence
+
+    def home(self, origin: str) -> Steps[Arrival]:
+        home: Arrival = yield Once(origin, partial(self._get_home, origin + "/"))
+        return home
+
+    def _probe(self, section: Section) -> Steps[Pretence | None]:
+        (first, word), (second, other_word) = section.made_up(1), section.made_up(2)
+        glance = yield from self._ask(first, self.first_method)
+        if glance.reply.status in _MISSING:
+            self.host.honest.add(section.pattern)
+            return None
+        if glance.reply.status in (401, 403, *_MAY_PASS):
+            return None
+        one = glance if glance.method == "GET" else (yield from self._ask(first))
+        if not one.succeeded or not one.page or bot_wall(one.reply, one.page):
+            return Pretence() if glance.succeeded else None
+        two = yield from self._ask(second)
+        if not two.succeeded or not two.page:
+            return None
+        home = yield from self.home(section.origin)
+        stencil = cut_stencil([(one.page, word), (two.page, other_word)], home.page if home.succeeded else None)
+        self.host.honest.discard(section.pattern)
+        # To ignore a query that means nothing to it is no lie.
+        self.host.lies |= "?" not in section.pattern or bool(stencil.admissions)
+        lands = one.redirects and siblings.same_place(one.url, two.url) and not siblings.same_place(one.url, first)
+        return Pretence(stencil, one.url if lands else None)
+
+    def _ask(self, url: str, method: str = "GET") -> Steps[Arrival]:
+        """A whole section depends on the answer, so a hiccup is tried again. Silence is not: it takes too long."""
+        request = Request(url, method, self.trusted, hurry=True, last=method == "HEAD")
+        arrival = yield from follow(request)
+        for retry in range(self.settings.retries):
+            failure = arrival.reply.failure
+            dropped = method == "GET" and failure is not None and failure.reason is Reason.RESET
+            if not dropped and (failure or arrival.reply.status not in _MAY_PASS):
+                break
+            yield Pause(self.settings.retry_wait * 2**retry)
+            arrival = yield from follow(request)
+        return arrival
+
+    def _get_home(self, url: str) -> Steps[Arrival]:
+        arrival = yield from self._ask(url)
+        return structs.replace(arrival, reply=structs.replace(arrival.reply, body=b""))
