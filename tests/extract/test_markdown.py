@@ -121,12 +121,11 @@ ALIAS_BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},
     ("block", "cause"),
     [
         ("title: a\nb: c: d\n", "(line 3)"),
-        ("date: 2015-13-45\n", "month"),
         ("a: !!python/object:os.system x\n", "python/object"),
         ("a: " + "[" * 100_000 + "\n", "nest"),
         (ALIAS_BOMB, "more than 100,000 values"),
     ],
-    ids=["syntax", "date", "tag", "depth", "aliases"],
+    ids=["syntax", "tag", "depth", "aliases"],
 )
 def test_broken_front_matter_is_named_and_the_body_is_read(block, cause):
     content = extract_markdown(f"---\n{block}---\n[a](b)", "a.md")
@@ -143,7 +142,8 @@ def test_broken_front_matter_is_named_and_the_body_is_read(block, cause):
         ("{/* [a](no)\n\n[b](no) */} `{/*` [c](yes) `*/}`", ["yes"]),
         (f"<Chart\n  rows={{[{{a: '{H}/no'}}]}}\n  api='{H}/no'\n/>", []),
         ("<img style={{a: 1}} src='a' /> <a href={'b'}>x</a> <a href={c}>y</a>", ["a", "b"]),
-        ("<Link to='a'>x</Link>\n<Card href='b'>\n  [y](c)\n</Card>", ["a", "b", "c"]),
+        ("<Link to='a'>x</Link>\n<Card href='./b'>\n  [y](c)\n</Card>", ["a", "./b", "c"]),
+        (f"<Example to='a/b.py' /> <GithubLink to='/a'>x</GithubLink> <GithubLink to='{H}' />", [H]),
         ("- ```js\n  [a](no)\n  ```\n- [b](yes)", ["yes"]),
     ],
 )
@@ -166,3 +166,13 @@ PIECES += ["🌊", "\t", "# ", "$$", "$1", "_a_", "|", "<div>", "---\n", "{/*", 
 def test_every_position_is_the_start_of_a_link(pieces, mdx):
     text = "".join(pieces)
     assert set(pointed_at(text, extract_markdown(text, "a.md", mdx=mdx))) <= set("[!<h")
+
+
+def test_brackets_on_lines_of_their_own_hold_math():
+    text = "\\[\nT[h](t)\n\\]\n\n\\\\[\nT[h](t)\n\\\\]\n\n\\[ [a](b) \\]\n"
+    assert written(extract_markdown(text, "a.md")) == ["b"]
+
+
+def test_an_impossible_date_does_not_cost_the_rest_of_the_front_matter():
+    content = extract_markdown("---\ndate: 2017-02-29 11:00:00\nslug: a\n---\n", "a.md")
+    assert (content.front_matter["slug"], content.date, content.problems) == ("a", None, [])

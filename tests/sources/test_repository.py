@@ -79,3 +79,45 @@ def test_placeholders_other_schemes_and_ignored_links_are_skipped(write):
     write({"a.md": links("{{url}}/a", "#${id}", "tel:1") + "\n\n<!-- mendlink: ignore-next-line -->\n" + links("gone")})
     reasons = [target.finding.reason for _, target in Scan().links]
     assert reasons == [Reason.PLACEHOLDER, Reason.PLACEHOLDER, Reason.OTHER_SCHEME, Reason.IGNORED]
+
+
+def test_fragments_that_never_fail_on_the_web_never_fail_in_a_file(write):
+    write({"a.md": "[a](#lines-3:5) [b](#a[0]=1) [c](#lines)"})
+    assert Scan().broken == ["#lines"]
+
+
+def test_a_template_for_pull_requests_links_from_the_address_of_one(write):
+    make_checkout()
+    write({".github/PULL_REQUEST_TEMPLATE.md": "[a](../blob/main/a.md) [b](../b.md)", ".github/c.md": "[c](../blob/c)"})
+    assert Scan().broken == ["../b.md", "../blob/c"]
+
+
+def test_another_generator_has_its_own_root_and_slugs(write):
+    make_checkout()
+    write({"docs/.vitepress/config.ts": "", "docs/guide/b.md": "## server.port"})
+    write({"docs/guide/a.md": "[a](/guide/b.md) [b](/guide/b.md#server-port) [c](b.md#host) [d](/guide/c.md)"})
+    found = Scan()
+    assert (found.ok, found.broken) == (["/guide/b.md"], ["b.md#host", "/guide/c.md"])
+
+
+def test_docsify_starts_every_link_at_its_top(write):
+    write({"docs/_sidebar.md": "", "docs/guide/a.md": "[a](guide/a.md) [b](guide/b.md)"})
+    assert Scan().broken == ["guide/b.md"]
+
+
+def test_the_first_docusaurus_keeps_its_config_beside_the_docs(write):
+    write({"website/siteConfig.js": "", "docs/a.md": "[a](/docs/b) [b](b.md)"})
+    assert Scan().broken == ["b.md"]
+
+
+def test_github_pages_without_a_config_serves_pages_without_their_endings(write):
+    write({"go/a.md": "[a](a) [b](a.html) [c](c)"})
+    assert Scan().broken == ["a", "a.html", "c"]
+    write({"CNAME": "docs.example"})
+    assert Scan().broken == ["c"]
+
+
+def test_a_file_that_a_site_may_show_can_link_to_its_pages(write):
+    write({"docusaurus.config.js": "export default {title: 'x'}", "docs/use.md": ""})
+    write({"data/part.md": "[a](/docs/use) [b](/docs/gone)", "data/README.md": "[c](/docs/use?)"})
+    assert sorted(Scan().broken) == ["/docs/gone", "/docs/use?"]

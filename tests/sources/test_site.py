@@ -74,3 +74,25 @@ def test_the_project_setting_overrules_the_format(write):
     assert Scan().broken == ["img/"]
     assert Scan(project="repository").broken == []
     assert Scan(project="site").broken == ["img/", "img"]
+
+
+def test_a_stylesheet_may_import_packages_and_aliases(write):
+    imports = ["tailwindcss", "reset.css", "ui/dist/a.css", "~ui/a.css", "@scope/ui", "./b", "gone.css", "./reset.css"]
+    write({"package.json": '{"devDependencies": {"reset.css": "1", "ui": "2"}}', "src/b.css": ""})
+    write({"src/a.css": "".join(f'@import "{name}";' for name in imports), "src/z.html": links("tailwindcss")})
+    found = Scan()
+    assert (found.unverified, found.broken) == (imports[:6], ["gone.css", "./reset.css", "tailwindcss"])
+
+
+def test_without_a_package_a_stylesheet_names_files(write):
+    write({"a.css": "a { background: url(@2x/a.png), url(logo) }"})
+    assert Scan().broken == ["@2x/a.png", "logo"]
+
+
+def test_a_page_of_an_app_may_load_what_its_build_supplies(write):
+    make_checkout()
+    page = links("/logo.svg", "node_modules/a/a.js", "dist/a.js", "/gone.svg")
+    write({".gitignore": "node_modules\ndist\n", "app/package.json": "{}", "app/public/logo.svg": ""})
+    write({"app/index.html": page, "app/dist/index.html": links("a.js", "/logo.svg")})
+    assert Scan().broken == ["/gone.svg"]
+    assert Scan("app/dist").broken == ["a.js", "/logo.svg"]

@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import re
+from functools import cache
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -65,7 +66,7 @@ def parse_yaml(block: str, loader: Any = None) -> object:
     import yaml
 
     # The C parser recurses without a limit, so the depth is looked at before it builds anything.
-    loader = loader or getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    loader = loader or yaml_loader()
     try:
         if len(block) > 1000:
             depth = 0
@@ -79,6 +80,22 @@ def parse_yaml(block: str, loader: Any = None) -> object:
         raise ValueError(f"{error.problem}{where}") from None
     except yaml.YAMLError as error:
         raise ValueError(str(error).splitlines()[0]) from None
+
+
+@cache
+def yaml_loader() -> Any:
+    """A safe loader, to which a day that no calendar has, such as 2017-02-29, is text and not an error."""
+    import yaml
+
+    def timestamp(loader: Any, node: yaml.ScalarNode) -> object:
+        try:
+            return loader.construct_yaml_timestamp(node)
+        except ValueError:
+            return node.value
+
+    loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
+    loader.add_constructor("tag:yaml.org,2002:timestamp", timestamp)
+    return loader
 
 
 def parse_toml(block: str) -> object:

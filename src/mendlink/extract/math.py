@@ -7,12 +7,19 @@ from mendlink.extract.fences import Code
 from mendlink.extract.patches import Patch
 
 _DELIMITER = re.compile(r"\$\$|\\(begin|end)\{(?:equation|align|eqnarray|gather|multline|array|split|\w?matrix)\*?\}")
+# Within a line `\[` is an escaped bracket. mdBook doubles the backslash.
+_IN_BRACKETS = re.compile(
+    r"^[ \t]*+(\\{1,2}\[[ \t\r]*+\n(?:(?![ \t]*+\\{1,2}[\[\]])[ \t]*+\S.*+\n)++[ \t]*+\\{1,2}\])", re.M
+)
 _PRICE = re.compile(r"\$(?<=[A-Za-z(/–-]\$)(?=\d)")
 _LONGEST_FORMULA = 10_000
 
 
 def math_patches(text: str, start: int) -> list[Patch]:
     patches = list(_blocks(text, start)) if "$$" in text or "\\begin{" in text else []
+    if "\\[" in text and (formulas := list(_IN_BRACKETS.finditer(text, start))):
+        code = Code(text)
+        patches += [Patch(*formula.span(1), "***") for formula in formulas if formula.start(1) not in code]
     # To the parser the dollar of `US$9` closes a formula that an earlier price opened.
     return patches + [Patch(*price.span()) for price in _PRICE.finditer(text, start)]
 

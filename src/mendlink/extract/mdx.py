@@ -24,6 +24,7 @@ _ATTRIBUTE = re.compile(r"\s*+(?:([\w:.-]++)(?:=(?:\"([^\"]*+)\"|'([^']*+)'|(?=(
 _TAG_END = re.compile(r"\s*/?>")
 _IN_EXPRESSION = re.compile(r"[{}]|\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`")
 _LITERAL = re.compile(r"\{\s*([\"'`])([^\"'`]*)\1\s*\}")
+_TO_THE_SOURCE = re.compile(r"Git[Hh]ub|GitLab|Repo|Source")
 # A character that shows nothing, put first on a line so that a tag there starts no HTML block.
 _NOT_A_BLOCK = "\u200b"
 
@@ -118,6 +119,9 @@ def _as_html(tag: re.Match[str], attributes: dict[str, str], before_end: str) ->
     if not name.islower() or "." in name:
         # A component's `href` or `to` is a link by a convention that is all but universal.
         link = attributes.get("href") or attributes.get("to")
+        # But one such as <GithubLink to="src/a.py"> puts its own base before a path.
+        if link and name != "Link" and ":" not in link and (link[0] not in "/.#" or _TO_THE_SOURCE.search(name)):
+            link = None
         name = "img" if name in ("Image", "Img") else "a" if link or name == "Link" else "span"
         attributes = {"href": link or "", "id": attributes.get("id", ""), "src": attributes.get("src", "")}
     if tag[0].startswith("</"):

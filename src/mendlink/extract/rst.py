@@ -36,7 +36,7 @@ _EMBEDDED = re.compile(r"(?:(.*?)\s)?<([^<>]+)>", re.S)
 _EMAIL = re.compile(r"[\w.+-]+@[\w.-]+")
 _TITLED = re.compile(r"(.*?)\s?<([^<>]+)>", re.S)  # Sphinx, unlike docutils, needs no space before the target.
 _FIELD = re.compile(r"^:(date|lang|language):[ \t]+(.+)", re.I | re.M)
-_MARKUP = re.compile(r":[\w:.+-]+:(?=`)|\s*<[^<>]*>(?=`)|`_{0,2}|\*|\\")
+_MARKUP = re.compile(r":[\w:.+-]{1,60}:(?=`)|(?<!\s)\s*+<[^<>]*+>(?=`)|`_{0,2}|\*|\\")
 
 
 def extract_rst(text: str, source: str) -> Content:

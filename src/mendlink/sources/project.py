@@ -12,21 +12,22 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 from urllib.parse import quote, unquote
 
-from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, Format, format_of
+from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, NOTEBOOK, RST, Format, format_of
 from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.judge import urls
+from mendlink.judge.anchors import anchor_of, has_anchor
 from mendlink.model import Content, Finding, Occurrence, Reason, Target
-from mendlink.sources.files import file_url, is_within, parent
+from mendlink.sources.bundlers import Bundlers
+from mendlink.sources.files import file_url, is_within, join, parent
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
 
+ADVICE = "; check the built site."
 FOUND = Finding(Reason.OK, "The file is there.")
 _ANCHOR_FOUND = Finding(Reason.OK, "The file and the anchor are there.")
 _HAS_ANCHORS = (HTML, MARKDOWN, MDX, NOTEBOOK, RST)
-# The top of the page, hash routes, parameters for a script, and line numbers.
-_NOT_AN_ANCHOR = re.compile(r"(?i:top)$|[/!?]|[\w.-]+=|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$")
 _PLAIN = re.compile(r"(?!//)[\w./-]{0,2000}+(?:#[\w.:-]{0,2000}+)?")
 _IN_FRAGMENT = "!#$%&'()*+,/:;=?@[\\]^{|}"
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*")
@@ -41,6 +42,10 @@ class Place(NamedTuple):
     url: str
     finding: Finding | None
     page: str | None = None
+
+    @property
+    def is_missing(self) -> bool:
+        return self.finding is not None and self.finding.reason is Reason.MISSING_FILE
 
 
 class _Page(dict[str, Target]):
@@ -70,6 +75,7 @@ class Project:
         """`address` is where the site is published, according to its config; the `base_url` setting overrules it."""
         self.workspace, self.files, self.settings = workspace, workspace.files, workspace.settings
         self.root = root
+        self.bundlers = Bundlers(self.files, root)
         address = urls.serialise(self.settings.base_url or address or "")
         is_web = address is not None and address.startswith(("http://", "https://"))
         self.address = re.split("[?#]", address)[0].rstrip("/") + "/" if address and is_web else None
@@ -215,6 +221,10 @@ class Project:
     def unverified(self, file: str, detail: str, reason: Reason = Reason.GENERATED) -> Place:
         return Place(file_url(file), Finding(reason, detail))
 
+    def generated(self, file: str, maker: str) -> Place:
+        """`maker` is half a sentence on what may make the file."""
+        return self.unverified(file, maker + ADVICE)
+
     def route_of(self, page_route: str, link: str) -> str:
         """The path of the URL that a link leads to from the page at `page_route`, worked out as a browser would."""
         route = link if link.startswith("/") else page_route[: page_route.rfind("/") + 1] + link
@@ -238,7 +248,10 @@ class Project:
         key = (self.scope(path), link)
         place = self._places.get(key)
         if place is None:
-            place = self._places[key] = self.locate(path, link)
+            place = self.locate(path, link)
+            if place.is_missing and format_of(path) is CSS and (maker := self.bundlers.import_in(path, link)):
+                place = self.generated(join(parent(path), link), maker)
+            self._places[key] = place
         return place
 
     def _resolve_unusual(self, path: str, written: str, base: str | None) -> Target:
@@ -274,12 +287,11 @@ class Project:
         return self.target(place, fragment) if place.finding else target
 
     def _look_harder(self, page: str, fragment: str) -> Finding:
-        written = fragment.partition(":~:")[0]
-        anchor = unquote(written, errors="replace")
-        names = {written, anchor, anchor.removeprefix("user-content-"), f"user-content-{anchor}"}
-        if not names.isdisjoint(self.anchors(page)):
+        name, anchors = fragment.partition(":~:")[0], self.anchors(page)
+        # The forge's prefix is not in the sources, but a link may have it.
+        if has_anchor(anchors, name) or has_anchor(anchors, name.removeprefix("user-content-")):
             return _ANCHOR_FOUND
-        return FOUND if not anchor or _NOT_AN_ANCHOR.match(anchor) else self.missing_anchor(page, anchor)
+        return FOUND if anchor_of(fragment) is None else self.missing_anchor(page, unquote(name, errors="replace"))
 
     def _why_missing(self, file: str) -> str:
         listing, name = self.files.listing(parent(file)), file.rpartition("/")[2]

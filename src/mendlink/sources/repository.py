@@ -7,33 +7,18 @@ from typing import TYPE_CHECKING
 
 from mendlink.extract.formats import MARKDOWN, NOTEBOOK, RST, extension_of, format_of
 from mendlink.extract.slugs import github_anchors, numbered
-from mendlink.model import Content, Reason
-from mendlink.sources.files import absolute, ancestors, file_url, is_within, join, parent
-from mendlink.sources.project import FOUND, Place, Project
+from mendlink.model import Content, Finding, Reason
+from mendlink.sources.files import absolute, file_url, is_within, join, parent
+from mendlink.sources.other_sites import PAGE_ENDINGS, OtherSites
+from mendlink.sources.project import ADVICE, FOUND, Place, Project
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
 
 _READMES = [f"readme{extension}" for format in (MARKDOWN, RST) for extension in format.extensions]
-_OTHER_GENERATORS = {
-    ".vitepress": "VitePress",
-    ".vuepress": "VuePress",
-    "astro.config": "Astro",
-    "next.config": "Next.js",
-    "nuxt.config": "Nuxt",
-    "gatsby-config": "Gatsby",
-    "svelte.config": "SvelteKit",
-    "rspress.config": "Rspress",
-    "eleventy.config": "Eleventy",
-    ".eleventy": "Eleventy",
-    "mint.json": "Mintlify",
-    "docs.json": "Mintlify",
-    "docfx.json": "DocFX",
-    "_sidebar.md": "docsify",
-    "_quarto.yml": "Quarto",
-    "pelicanconf.py": "Pelican",
-}
-_PAGE_ENDINGS = ("", ".html", ".md", ".mdx", ".rst", "/index.html", "/index.md", "/index.mdx", "/README.md")
+# GitHub shows these in an issue or a pull request, where `../blob/main/a.md` starts from the address of that.
+_TEMPLATE = re.compile(r"(?i)/(?:issue|pull_request)_template(?:/[^/]+|\.md)$")
+_PART_OF_THE_FORGE = re.compile(r"\.\./(?:blob|tree|raw|issues|pulls?|wiki|releases|discussions|labels|security)\b")
 
 
 class Repository(Project):
@@ -44,14 +29,15 @@ class Repository(Project):
     def __init__(self, workspace: "Workspace", root: str) -> None:
         super().__init__(workspace, root)
         self._is_checkout = self.files.repository_of(root) == root
-        self._mdx_folders: dict[str, bool] = {}
+        self._other_sites = OtherSites(self.files, root)
+        self._loose_anchors: dict[str, set[str]] = {}
         self._top = absolute(self.settings.root_dir) if self.settings.root_dir else root
 
     def describe(self) -> str:
         return f"Local links are read as in a repository on GitHub, where / is {self.workspace.named(self._top)}."
 
     def scope(self, path: str) -> str:
-        return parent(path)
+        return path if _is_readme(path) or _TEMPLATE.search(path) else parent(path)
 
     def anchors_in(self, page: str, content: Content) -> Iterator[str]:
         yield from github_anchors(content)
@@ -63,12 +49,12 @@ class Repository(Project):
             yield from numbered(make_id(heading.text) or "section" for heading in content.headings)
         if format is NOTEBOOK:
             yield from (heading.text.strip().replace(" ", "-") for heading in content.headings)
-        if page.rpartition("/")[2].lower() in _READMES:
+        if _is_readme(page):
             yield from ("readme", "readme-ov-file")
 
     def locate(self, path: str, link: str) -> Place:
         file = join(self._top if link.startswith("/") else parent(path), link)
-        if not self._is_inside(file, path, link):
+        if not self._is_inside(file, path, link) or (_PART_OF_THE_FORGE.match(link) and _TEMPLATE.search(path)):
             detail = "It leads out of the repository, to something that only the host of the repository has."
             return self.unverified(file, detail, Reason.OUTSIDE_PROJECT)
         if place := self._existing(file):
@@ -82,38 +68,47 @@ class Repository(Project):
             if is_within(file, module) and not self.files.listing(module).files:
                 detail = f"It leads into the submodule {self.files.shown(module)}, which is not checked out."
                 return self.unverified(file, detail, Reason.OUTSIDE_PROJECT)
-        if maker := self._unknown_generator(path, link):
-            detail = f"It looks like an address in a site made with {maker}; check the built site."
-            return self.unverified(file, detail)
-        return self.missing(file)
+        return self._in_a_site(path, link, file) or self.missing(file)
 
     def locate_published(self, path: str, route: str) -> Place:
         file = join(self._top, route[len(self.prefix) :])
-        candidates = [file.removesuffix(".html") + ending for ending in _PAGE_ENDINGS]
+        candidates = [file.removesuffix(".html") + ending for ending in ("", *PAGE_ENDINGS)]
         return next((self.found(page) for page in candidates if self.files.is_file(page)), None) or self.missing(file)
 
-    def _unknown_generator(self, path: str, link: str) -> str | None:
-        """The name of a site generator without rules here, if a link that is no file could be a route of its."""
-        extension = extension_of(link.rstrip("/"))
-        if self.settings.project == "repository" or extension in (".md", ".mdx"):
+    def missing_anchor(self, page: str, anchor: str) -> Finding:
+        finding = super().missing_anchor(page, anchor)
+        generator = self._other_sites.generator_of(page) if self.settings.project != "repository" else None
+        if generator and finding.reason is Reason.MISSING_ANCHOR:
+            if page not in self._loose_anchors:
+                self._loose_anchors[page] = set(map(_letters, self.anchors(page)))
+            if _letters(anchor) in self._loose_anchors[page]:
+                return Finding(Reason.GENERATED, f"{generator} may spell a heading's anchor as #{anchor}{ADVICE}")
+        return finding
+
+    def _in_a_site(self, path: str, link: str, file: str) -> Place | None:
+        """What can be said for a link that is no file, if the document is part of a site."""
+        if self.settings.project == "repository":
             return None
+        generator, extension = self._other_sites.generator_of(path), extension_of(link.rstrip("/"))
+        if extension in (".md", ".mdx"):
+            # Most start `/` at the folder of their pages; docsify starts every link there.
+            starts_at_the_top = generator and (link.startswith("/") or generator == "docsify")
+            folders = self._other_sites.folders_above(path) if starts_at_the_top else ()
+            return next(filter(None, (self._existing(join(folder, link)) for folder in folders)), None)
         if extension not in ("", ".html") and not link.startswith("/"):
             return None
-        folders = [folder for folder in ancestors(parent(path)) if is_within(folder, self.root)]
-        # What lies at the top of the repository, such as its README, is not a page of the site.
-        for folder in folders if len(folders) > 1 or not self._is_checkout else ():
-            listing = self.files.listing(folder)
-            for config, name in _OTHER_GENERATORS.items():
-                spellings = [config + ending for ending in ("", ".js", ".mjs", ".cjs", ".ts")]
-                if config in listing.folders or not listing.files.isdisjoint(spellings):
-                    return name
-        pages = (join(folder, link) + ending for folder in folders for ending in _PAGE_ENDINGS[1:])
-        return "MDX" if self._has_mdx(parent(path)) and any(map(self.files.is_file, pages)) else None
-
-    def _has_mdx(self, folder: str) -> bool:
-        if folder not in self._mdx_folders:
-            self._mdx_folders[folder] = any(name.endswith(".mdx") for name in self.files.listing(folder).files)
-        return self._mdx_folders[folder]
+        if maker := generator or self._other_sites.hinted_for(path, link):
+            return self.generated(file, f"It looks like an address in a site made with {maker}")
+        for project in self.workspace.generators if link.startswith("/") else ():
+            # A component or a template may show a file that is no page, though hardly a README.
+            is_part = (
+                is_within(parent(parent(path)), project.root)
+                and not _is_readme(path)
+                and "/." not in path[len(project.root) :]
+            )
+            if is_part and not project.locate_published(path, link).is_missing:
+                return self.generated(file, "It is right if this file becomes part of a page of the site")
+        return None
 
     def _is_inside(self, file: str, path: str, link: str) -> bool:
         if not self._is_checkout:
@@ -144,6 +139,14 @@ class Repository(Project):
         except (OSError, ValueError):
             return []
         return [join(self.root, path.strip()) for path in re.findall(r"(?m)^[ \t]*path[ \t]*=(.+)", text)]
+
+
+def _is_readme(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in _READMES
+
+
+def _letters(anchor: str) -> str:
+    return re.sub(r"[\W_]", "", anchor.lower())
 
 
 def _climbs(link: str) -> int:

@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from mendlink.extract.decoding import decode
+from mendlink.extract.formats import CSS, format_of
 from mendlink.judge import urls
 from mendlink.model import Content, Finding, Reason, Target
 from mendlink.sources.files import ancestors, file_url, is_within, join, parent, relative
 from mendlink.sources.project import Place, Project
 from mendlink.sources.redirects import Redirects, local_moves, paths_in_redirects_file
+
+if TYPE_CHECKING:
+    from mendlink.sources.generators.tree import Tree
 
 INDEX_NAMES = ("index.html", "index.htm", "index.xhtml", "index.shtml", "index.php")
 MAX_REDIRECTS = 10
@@ -29,7 +34,8 @@ class BuiltSite(Project):
         return f"HTML and CSS are read as a built site, where / is {self.workspace.named(self.root)}{published}."
 
     def scope(self, path: str) -> str:
-        return parent(path)
+        # Only in a stylesheet can a link name a package.
+        return parent(path) + "/*.css" if format_of(path) is CSS else parent(path)
 
     def anchors_in(self, page: str, content: Content) -> Iterable[str]:
         return super().anchors_in(page, content) if content.headings else content.ids
@@ -82,6 +88,10 @@ class BuiltSite(Project):
         checkout = self.files.repository_of(parent(path))
         if checkout is None:
             return None
+        # A page that git ignores is the output of a build, to which nothing more will be added.
+        is_source = self._tree.why_absent(path) is None
+        if is_source and (maker := self.bundlers.address_in(path, link) or self._why_absent(path, link)):
+            return self.generated(on_disk, maker)
         if not _TEMPLATE_FOLDERS.isdisjoint(relative(parent(path), checkout).split("/")):
             return self.unverified(on_disk, "The page is a template, so where its links lead depends on its use.")
         for folder in ancestors(parent(path)) if link.startswith("/") and not self._served(self.root, True) else ():
@@ -89,6 +99,15 @@ class BuiltSite(Project):
                 detail = f"It is right if {self.files.shown(folder)} is the site's root; say so with --root-dir."
                 return self.unverified(join(folder, link), detail, Reason.OUTSIDE_PROJECT)
         return None
+
+    def _why_absent(self, path: str, link: str) -> str | None:
+        return self._tree.why_absent(join(self.root if link.startswith("/") else parent(path), link))
+
+    @cached_property
+    def _tree(self) -> "Tree":
+        from mendlink.sources.generators.tree import Tree
+
+        return Tree(self.files, self.root)
 
     def _follow(self, route: str) -> Finding:
         for _ in range(MAX_REDIRECTS):

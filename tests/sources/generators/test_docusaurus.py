@@ -119,3 +119,10 @@ def test_any_script_gives_a_table_or_a_cause(pieces):
         assert isinstance(find_object("x = {title: " + "".join(pieces) + "}", {"title"}), dict)
     except ValueError as error:
         assert "never closed" in str(error)
+
+
+def test_netlify_forgives_a_link_in_lower_case(write):
+    write({"docusaurus.config.js": "export default {title: 'x'}", "docs/useIt.md": "[a](/docs/useit)"})
+    assert Scan().broken == ["/docs/useit"]
+    write({"netlify.toml": ""})
+    assert Scan().unverified == ["/docs/useit"]

@@ -94,3 +94,16 @@ def test_a_redirect_of_a_whole_folder_is_followed(write):
 def test_a_broken_config_is_named_even_if_its_defaults_fit_no_file(write):
     write({"mkdocs.yml": "docs_dir: [manual\n", "manual/a.md": ""})
     assert [problem.source for problem in Scan().problems] == ["mkdocs.yml"]
+
+
+def test_the_host_may_add_the_default_version(write):
+    write({"mkdocs.yml": "", "docs/api/latest/a.md": "[a](/api/a/) [b](/api/b/)"})
+    found = Scan()
+    assert (found.unverified, found.broken) == (["/api/a/"], ["/api/b/"])
+
+
+def test_a_build_script_may_move_a_folder_of_pages(write):
+    write({"mkdocs.yml": "site_url: https://a.example/", "docs/versioned/a.md": "[a](/manual/a/) [b](/manual/b/)"})
+    assert Scan().broken == ["/manual/a/", "/manual/b/"]
+    write({"build.sh": 'cp -r "$TOP/docs/versioned/." "$OUT"'})
+    assert Scan().broken == ["/manual/b/"]

@@ -107,3 +107,22 @@ def test_other_programs_configs_are_not_hugos(write):
 def test_what_only_netlify_forgives_is_unverified_there(write):
     write({"hugo.toml": CONFIG, "netlify.toml": "", "content/a.md": page("[a](/A/)")})
     assert Scan().unverified == ["/A/"]
+
+
+def test_a_page_that_is_only_a_link_may_be_redirected(write):
+    write({"hugo.toml": "", "content/a.md": "[a](/api/) [b](/no/)"})
+    write(
+        {"content/api.md": "---\nbuild: {render: link}\n---\n", "content/no.md": "---\nbuild: {render: never}\n---\n"}
+    )
+    found = Scan()
+    assert (found.unverified, found.broken) == (["/api/"], ["/no/"])
+
+
+def test_a_ref_is_unescaped(write):
+    write({"hugo.toml": "", "content/a b.md": '[a]({{< ref "a%20b.md" >}})'})
+    assert len(Scan().ok) == 1
+
+
+def test_a_template_in_markdown_has_no_links_in_its_actions(write):
+    write({"hugo.toml": "", "layouts/shortcodes/a.md": '{{ printf "[a](%s)" $url }} [b](/gone/)'})
+    assert Scan().broken == ["/gone/"]

@@ -48,3 +48,10 @@ def test_an_include_is_not_followed_out_of_the_project(write, monkeypatch):
     scan = Scan("book")
     assert scan.unverified == ["#ropes"]
     assert "outside the project" in scan.targets["#ropes"].finding.detail
+
+
+def test_an_unknown_preprocessor_may_make_links_of_names(write):
+    write(BOOK | {"src/one.md": "[a](expr.closure) [b](three.md) [c](two/gone)", "src/two/README.md": ""})
+    assert Scan().broken == ["expr.closure", "three.md", "two/gone"]
+    write({"book.toml": "[preprocessor.spec]"})
+    assert Scan().broken == ["three.md", "two/gone"]

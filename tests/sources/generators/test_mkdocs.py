@@ -109,3 +109,11 @@ def test_the_pages_that_the_nav_names_are_checked(write):
     found = [(link.source, link.line, link.written, target.finding.verdict) for link, target in Scan().links]
     assert found == [("mkdocs.yml", 4, "a.md", "ok"), ("mkdocs.yml", 6, "gone.md", "broken")]
     assert Scan("docs").links == Scan(exclude_paths=("*.yml",)).links == []
+
+
+def test_zensical_follows_the_rules_of_mkdocs(write):
+    config = "[project]\nnav = ['index.md']\n[project.markdown_extensions.pymdownx.snippets]\nbase_path = 'parts'\n"
+    write({"zensical.toml": config, "parts/a.txt": "## A"})
+    write({"docs/index.md": '## A\n--8<-- "a.txt"\n\n[a](#a_1) [b](#a-1)'})
+    found = Scan()
+    assert (found.ok, found.broken, found.problems) == (["#a_1"], ["#a-1"], [])

@@ -11,6 +11,7 @@ from mendlink.sources.generators.tree import Tree
 _FILES = ("Makefile", "Rakefile", "justfile", "package.json", "build.sh", ".gitlab-ci.yml", "netlify.toml")
 _FOLDERS = (".github/workflows", "scripts", "script", "hack")
 _ENDINGS = (".yml", ".yaml", ".sh", ".py", ".rb", ".js", ".mjs", ".ts")
+_MOVE = re.compile(r"\b(?:cp|mv|rsync)(?: +-[\w-]+){0,9} +(\S{1,300})")
 
 
 class BuildScripts:
@@ -34,3 +35,13 @@ class BuildScripts:
         """Whether they name a folder at the top of the built site, as `cp -r doc public/api` does."""
         in_output = rf"\b(?:_?site|public|book|build|html|static|dist)/{re.escape(name)}(?![\w.-])"
         return f"/{name}" in self._text and re.search(in_output, self._text) is not None
+
+    def moved_out_of(self, sources: str) -> list[str]:
+        """The folders of the sources that they copy or move, as `mv docs/versioned site/docs` does."""
+        name = sources.rpartition("/")[2]
+        return [folder for above, folder in self._moved_folders if above == name]
+
+    @cached_property
+    def _moved_folders(self) -> list[tuple[str, str]]:
+        origins = (origin.rstrip("/*.\"'").split("/") for origin in _MOVE.findall(self._text))
+        return sorted({(names[-2].strip("\"'"), names[-1]) for names in origins if len(names) > 1})

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mendlink.extract.front_matter import parse_toml, parse_yaml, simplified
+from mendlink.extract.front_matter import parse_toml, parse_yaml, simplified, yaml_loader
 from mendlink.sources.files import Files
 
 MAX_CONFIG_BYTES = 4 * 2**20
@@ -108,6 +108,6 @@ def _tolerant_loader() -> type:
             return values[-1] if tag == "!ENV" and len(values) > 1 else None
         return name if "python/name" in tag else None
 
-    loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
+    loader: Any = type("Loader", (yaml_loader(),), {})
     loader.add_multi_constructor("", construct)
     return loader  # type: ignore[no-any-return]

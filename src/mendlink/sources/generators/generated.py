@@ -11,25 +11,24 @@ from msgspec.structs import replace
 
 from mendlink.extract.formats import HTML, MARKDOWN, MDX, RST, Format, format_of
 from mendlink.extract.front_matter import read_front_matter
-from mendlink.extract.positions import Lines
 from mendlink.judge import urls
-from mendlink.model import Content, Finding, Occurrence, Problem, Reason, Reference, Target
+from mendlink.model import Content, Finding, Occurrence, Problem, Reason, Target
 from mendlink.sources.files import file_url, is_within, join, parent
 from mendlink.sources.generators.builds import BuildScripts
 from mendlink.sources.generators.config import Options, config_text, parse_config
 from mendlink.sources.generators.hosts import HostRules
+from mendlink.sources.generators.makers import any_maker
+from mendlink.sources.generators.references import RAW_HTML, with_raw_html_apart
 from mendlink.sources.generators.routes import Entry, Made, Routes, is_page_like
 from mendlink.sources.generators.tree import Tree
-from mendlink.sources.project import FOUND, Place, Project
+from mendlink.sources.project import ADVICE, FOUND, Place, Project
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
 
 MAX_INCLUDED_FILES = 1000
-RAW_HTML = "html"
 _THEME_FILES = (".css", ".js", ".map", ".ico", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf")
 
-_ADVICE = "; check the built site."
 _REDIRECTED = Finding(Reason.OK, "A redirect sends the reader on.")
 _LISTED = Finding(Reason.OK, "The generator makes this page.")
 _THEME_IDS = re.compile(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|main|footer|header|toc|search|__.*")
@@ -49,19 +48,19 @@ class GeneratedSite(Project):
         super().__init__(workspace, root)
         self.config_file = config_file
         self.tree = Tree(self.files, root)
-        self._builds = BuildScripts(self.tree, root)
+        self.builds = BuildScripts(self.tree, root)
         self.sources = root  # The folder of the pages.
         self.language: str | None = None
         self.is_versioned = False  # Other versions of the site are published beside this one.
-        self._problems: list[Problem] = []
+        self.config_problems: list[Problem] = []
         self._searched: dict[str, dict[str, str]] = {}  # Pages in which an anchor was missed, with their includes.
         self.configure()
         for folder in self.static_folders():
             # GitHub Pages keeps the site's domain there.
             for domain in self.tree.text(join(folder, "CNAME")).split()[:1]:
                 self.publish_at(f"https://{domain}", self.prefix)
-        if self._problems and any(is_within(path, root) or self.owns(path) for path in workspace.paths):
-            workspace.problems += self._problems
+        if self.config_problems and any(is_within(path, root) or self.owns(path) for path in workspace.paths):
+            workspace.problems += self.config_problems
 
     # Hooks
 
@@ -112,7 +111,7 @@ class GeneratedSite(Project):
             return Options(values)
         except ValueError as error:
             message = f"cannot be read, so the defaults of {self.name} are assumed: {error}"
-            self._problems.append(Problem(self.files.shown(path), message, incomplete=False))
+            self.config_problems.append(Problem(self.files.shown(path), message, incomplete=False))
             return Options()
 
     def publish_at(self, url: str, prefix: str = "") -> None:
@@ -152,20 +151,17 @@ class GeneratedSite(Project):
                         path, text, format if format in (HTML, MARKDOWN, RST) else format_of(page) or HTML
                     )
 
-    def generated(self, file: str, maker: str) -> Place:
-        return self.unverified(file, maker + _ADVICE)
-
     def by_address(self, path: str, link: str) -> Place:
         """Where a browser goes for a link that the generator leaves as it is."""
         if link.startswith("/"):
             return self.at_address(path, self.route_of("/", link))
-        here = self.routes.of_file.get(path) or self._static_route(path)
+        here = self.routes.of_file.get(path) or self.static_route(path)
         if here is None:
             file = join(parent(path), link)
             maker = "It is relative, so where it leads depends on the page that this file becomes part of"
             return self.found(file) if self.files.is_file(file) else self.generated(file, maker)
         if self.address is None and not self.route_of("/\0" + self.prefix + here[1:], link).startswith("/\0/"):
-            if place := self._served(path, self.route_of(here, link)):
+            if place := self.served(path, self.route_of(here, link)):
                 return place
             detail = "It leads out of the site, whose address is not known; give it with --base-url."
             return self.unverified(join(parent(path), link), detail, Reason.OUTSIDE_PROJECT)
@@ -177,7 +173,7 @@ class GeneratedSite(Project):
             return beyond
         at = "/" + full[len(self.prefix) :]
         file = join(self.sources, at)
-        if place := self._served(path, at):
+        if place := self.served(path, at):
             return place
         if full in self.redirects or at in self.redirects:
             return Place(file_url(file), _REDIRECTED)
@@ -185,7 +181,7 @@ class GeneratedSite(Project):
             return place
         if self.is_versioned and _VERSION.match(at):
             return self._on_the_host(file, full, "It leads to another version of the site.")
-        if maker := self.route_maker(path, at) or self._any_maker(path, at):
+        if maker := self.route_maker(path, at) or any_maker(self, path, at):
             return self.generated(file, maker)
         if draft := self.routes.find(at):
             return self.missing(file, f"{self.files.shown(draft.file)} is not published.")
@@ -194,7 +190,7 @@ class GeneratedSite(Project):
     def _after_a_move(self, path: str, full: str) -> Place | None:
         if full in self.redirects or not full.startswith(self.prefix):
             return Place(file_url(join(self.sources, full)), _REDIRECTED)
-        return self._served(path, "/" + full[len(self.prefix) :])
+        return self.served(path, "/" + full[len(self.prefix) :])
 
     def is_theme_file(self, path: str, at: str) -> bool:
         """Whether a theme may have a file: one that a template asks for, or one that is where themes keep theirs."""
@@ -236,16 +232,7 @@ class GeneratedSite(Project):
     def extract(self, path: str, text: str, format: Format) -> Content:
         content = super().extract(path, text, format)
         content = replace(content, language=content.language or self.language_of(path))
-        return self.with_raw_html_apart(content, text) if self.rewrites_links and format in (MARKDOWN, MDX) else content
-
-    def with_raw_html_apart(self, content: Content, text: str) -> Content:
-        """Relative links in raw HTML become references, because Markdown links of the same spelling lead elsewhere."""
-        lines = Lines(text)
-
-        def is_raw(found: Occurrence) -> bool:
-            return _is_relative(found.written) and text.startswith("<", lines.offset(found.line, found.column))
-
-        return as_references(content, RAW_HTML, is_raw)
+        return with_raw_html_apart(content, text) if self.rewrites_links and format in (MARKDOWN, MDX) else content
 
     def references(self, path: str, content: Content) -> Iterator[tuple[Occurrence, Target]]:
         for reference in content.references:
@@ -259,9 +246,8 @@ class GeneratedSite(Project):
 
     def locate_published(self, path: str, route: str) -> Place:
         place = self.at_address(path, self.route_of("/", route))
-        is_missing = place.finding is not None and place.finding.reason is Reason.MISSING_FILE
         # The other repositories of a GitHub user are published in folders of the user's own site.
-        if is_missing and (self.address or "").endswith(".github.io/") and self.is_unknown_top(route):
+        if place.is_missing and (self.address or "").endswith(".github.io/") and self.is_unknown_top(route):
             return Place(place.url, None)
         return place
 
@@ -273,9 +259,7 @@ class GeneratedSite(Project):
 
     def missing_anchor(self, page: str, anchor: str) -> Finding:
         finding = super().missing_anchor(page, anchor)
-        if finding.reason is not Reason.MISSING_ANCHOR or (
-            page not in self.routes.of_file and self._static_route(page)
-        ):
+        if finding.reason is not Reason.MISSING_ANCHOR or (page not in self.routes.of_file and self.static_route(page)):
             return finding
         if page not in self._searched:
             self._searched[page] = self.with_includes(page)
@@ -290,9 +274,9 @@ class GeneratedSite(Project):
             maker = f"The theme may add #{anchor}"
         else:
             maker = self.anchor_maker(page, "\n".join(texts.values()), anchor)
-        return Finding(Reason.GENERATED, maker + _ADVICE) if maker else finding
+        return Finding(Reason.GENERATED, maker + ADVICE) if maker else finding
 
-    def _served(self, path: str, at: str) -> Place | None:
+    def served(self, path: str, at: str) -> Place | None:
         entry = self.routes.find(at)
         if entry is None or (entry.made is Made.DRAFT and not self.is_draft(path)):
             file = self.static_file(at)
@@ -310,7 +294,7 @@ class GeneratedSite(Project):
         entry = self.routes.find(self.routes.of_file[path]) if path in self.routes.of_file else None
         return entry is not None and entry.made is Made.DRAFT
 
-    def _static_route(self, path: str) -> str | None:
+    def static_route(self, path: str) -> str | None:
         for folder in self.static_folders():
             if is_within(path, folder) and self.static_file(path[len(folder) :]):
                 return path[len(folder) :]
@@ -321,39 +305,6 @@ class GeneratedSite(Project):
             return self.unverified(file, detail, Reason.OUTSIDE_PROJECT)
         return Place(urls.origin_of(self.address) + _escaped(full), None)
 
-    def _any_maker(self, path: str, at: str) -> str | None:
-        if self._problems and is_page_like(at):
-            return "The config could not be read, and it decides the addresses of pages"
-        if at in ("/sitemap.xml", "/404.html"):
-            return f"{self.name} may make this file"
-        on_netlify = any(self.files.is_file(join(folder, "netlify.toml")) for folder in (self.root, self.tree.top))
-        if on_netlify and any(self._served("", other) for other in (at.rstrip("/") or "/", at.lower())):
-            return "Netlify forgives a final slash and letter case, as other hosts do not"
-        is_template = path not in self.routes.of_file and self._static_route(path) is None
-        if is_template and self.is_theme_file(path, at):
-            return "A template asks for it, and a build step may make it"
-        top, _, rest = at[1:].partition("/")
-        if self._builds.name_the_file(at) or (self.is_unknown_top(at) and self._builds.fill_the_folder(top)):
-            return "A build script of the project names it"
-        is_unplaced = self.address is None and self.prefix == "/" and self.is_unknown_top(at)
-        if is_unplaced and (rest or top == self.tree.top.rpartition("/")[2]) and self._served("", "/" + rest):
-            return f"It is right if the site is published under /{top}/, which --base-url can say"
-        name = at.rstrip("/").removesuffix(".html") + ".md" if is_page_like(at) else at
-        tried = [join(self.sources, name), *(join(folder, at) for folder in self.static_folders() if name == at)]
-        tried += [join(folder, at.rstrip("/") + "/index") for folder in self.static_folders() if name != at]
-        return next(filter(None, map(self.tree.why_absent, tried)), None)
-
-
-def as_references(content: Content, role: str, is_one: Callable[[Occurrence], bool]) -> Content:
-    """The content, with some of its links left for `references` to resolve."""
-    references = [Reference(role, found) for found in content.occurrences if is_one(found)]
-    others = [found for found in content.occurrences if not is_one(found)] if references else content.occurrences
-    return replace(content, occurrences=others, references=content.references + references)
-
 
 def _escaped(path: str) -> str:
     return quote(path, safe="/!$&'()*+,;=:@", errors="replace")
-
-
-def _is_relative(written: str) -> bool:
-    return written.strip()[:1] not in "#?/" and urls.scheme_of(written) is None and not urls.is_placeholder(written)

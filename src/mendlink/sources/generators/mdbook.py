@@ -10,7 +10,7 @@ from mendlink.extract.dates import language_of
 from mendlink.extract.formats import MARKDOWN
 from mendlink.extract.patches import Patch
 from mendlink.extract.slugs import numbered
-from mendlink.model import Content, Reason
+from mendlink.model import Content
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.generated import GeneratedSite
 from mendlink.sources.generators.routes import Made, Routes, route
@@ -23,6 +23,8 @@ _HELPER = re.compile(r"(?<!\\)\{\{\s*#(\w+)\s+([^{}\n]{1,1000})\}\}")
 _OTHER_HELPER = re.compile(r"\{\{(?!#(?:include|rustdoc_include|playground|title))")
 _RULE_MARK = re.compile(r"^\w+\[[\w.-]+\]\s*$", re.M)
 _MAKES_NO_ANCHORS = {"links", "index", "mermaid", "toc", "gettext", "katex", "alerts", "open-on-gh", "linkcheck"}
+_MAKES_NO_LINKS = {"admonish", "quiz", "tabs", "svgbob", "graphviz", "plantuml", "emojicodes", "pagetoc", "cmdrun"}
+_FILE_NAME = re.compile(r"(?i)\.(?:md|html?|png|jpe?g|gif|svg|webp|pdf|zip|rs|txt|toml|css|js)$")
 
 
 class MdBook(GeneratedSite):
@@ -44,6 +46,7 @@ class MdBook(GeneratedSite):
         self._renames_readme = config.table("build").flag("use-default-preprocessors", True)
         self._renames_readme |= "index" in config.table("preprocessor")
         self._preprocessors = sorted(set(config.table("preprocessor")) - _MAKES_NO_ANCHORS)
+        self._link_makers = [name for name in self._preprocessors if name not in _MAKES_NO_LINKS]
         site_url, domain = self._html.text("site-url"), self._html.text("cname")
         self.publish_at(f"https://{domain}/{site_url.lstrip('/')}" if domain and "://" not in site_url else site_url)
 
@@ -106,7 +109,9 @@ class MdBook(GeneratedSite):
             )
         reader = path if path in self._chapters else self._includers.get(path, path)
         place = self.by_address(reader, link.removesuffix(".md") + ".html" if link.endswith(".md") else link)
-        if place.finding and place.finding.reason is Reason.MISSING_FILE and link.endswith(".md"):
+        if place.is_missing and self._link_makers and "/" not in link and not _FILE_NAME.search(link):
+            return self.generated(file, f"The preprocessor {self._link_makers[0]} may make a link of this name")
+        if place.is_missing and link.endswith(".md"):
             if not self.files.is_file(file):
                 return self.missing(file)
             if file in self._chapters:

@@ -37,6 +37,7 @@ def route(*parts: str) -> str:
 class Routes:
     def __init__(self) -> None:
         self._entries: dict[str, Entry] = {}
+        self._folded: dict[str, str] = {}
         self.of_file: dict[str, str] = {}  # The first route that each page was given.
         self.top_names: set[str] = set()
 
@@ -47,6 +48,7 @@ class Routes:
         at = at.removesuffix("index.html") if at.endswith("/index.html") else at
         if at not in self._entries or made.value < self._entries[at].made.value:
             self._entries[at] = Entry(made, file)
+        self._folded[at.lower().rstrip("/")] = at
         self.top_names.add(at.split("/")[1])
 
     def find(self, at: str) -> Entry | None:
@@ -54,6 +56,10 @@ class Routes:
         tried = [at.removesuffix("index.html")] if at.endswith("/index.html") else [at, at + "/", at + ".html"]
         found = [self._entries[each] for each in tried if each in self._entries]
         return min(found, key=lambda entry: entry.made.value, default=None)
+
+    def in_other_case(self, at: str) -> str:
+        """The route that differs from this one only in letter case, else this one."""
+        return self._folded.get(at.lower().rstrip("/"), at)
 
     def __iter__(self) -> Iterator[tuple[str, Entry]]:
         return iter(self._entries.items())

@@ -148,6 +148,10 @@ class Pages:
             if (page.language, plural) not in self._by_name:
                 routes.add(route(start, plural, "/"), Made.LISTING, "")
 
+    def is_only_a_link(self, file: str) -> bool:
+        front = self.with_cascade(self.by_file[file]) if file in self.by_file else Options()
+        return front.table("build").over(front.table("_build")).text("render") == "link"
+
     def taxonomies(self, language: str) -> list[str]:
         options = self._layout.languages.get(language, self._config)
         if "term" in (kind.lower() for kind in options.texts("disableKinds")):

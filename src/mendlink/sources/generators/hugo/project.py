@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Self
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -63,7 +64,10 @@ class Hugo(GeneratedSite):
             return True
         folders = [mount.folder for mount in self._layout.static + self._layout.assets] + self._layout.templates
         is_inside = any(is_within(path, folder) for folder in [*folders, join(self.root, "themes")])
-        return is_inside and (format_of(path) is not MARKDOWN or "/archetypes/" in path)
+        return is_inside and (format_of(path) is not MARKDOWN or "/archetypes/" in path or self._is_template(path))
+
+    def _is_template(self, path: str) -> bool:
+        return any(is_within(path, folder) for folder in self._layout.templates)
 
     def _mount_of(self, path: str) -> Mount | None:
         mounts = (mount for mount in self._layout.content if is_within(path, mount.folder))
@@ -116,6 +120,8 @@ class Hugo(GeneratedSite):
         inner = rest if top in self._layout.languages else at[1:]
         if re.search(r"/page/\d+/?$", at) and self.routes.find(at.rpartition("/page/")[0] + "/"):
             return "Pagination may make this page"
+        if (entry := self.routes.find(at)) and entry.file and self._content.is_only_a_link(entry.file):
+            return "The page has an address but is not rendered, as is usual where the host redirects it"
         formats = self._config.table("outputFormats")
         outputs = {"index", "sitemap", "robots", *(formats.table(each).text("baseName") for each in formats)}
         is_output = name.partition(".")[0] in outputs and not is_page_like(at) and (formats or not at.endswith(".md"))
@@ -124,7 +130,7 @@ class Hugo(GeneratedSite):
         assets = (join(mount.folder, inner.removeprefix(mount.target)) for mount in self._layout.assets)
         if any(map(self.files.is_file, assets)):
             return "It is among the assets, which are published only if a template uses them"
-        in_template = any(is_within(path, each) for each in self._layout.templates)
+        in_template = self._is_template(path)
         if self._layout.missing_themes and (self.is_theme_file(path, at) or (in_template and not is_page_like(at))):
             return "The theme may have this file"
         if any(inner.startswith(target) if target else self.is_unknown_top(at) for target in self._layout.imported):
@@ -144,7 +150,8 @@ class Hugo(GeneratedSite):
     def patches(self, path: str, text: str) -> Iterable[Patch]:
         if self._mount_of(path):
             return shortcodes.patches(text)
-        return (Patch(*action.span()) for action in ACTION.finditer(text)) if format_of(path) is HTML else ()
+        has_actions = format_of(path) is HTML or (format_of(path) is MARKDOWN and self._is_template(path))
+        return (Patch(*action.span()) for action in ACTION.finditer(text)) if has_actions else ()
 
     def resolve(self, path: str, written: str, base: str | None = None) -> Target:
         written = shortcodes.SHORTCODE.sub(lambda call: self._parameter(path, call), written)
@@ -154,7 +161,9 @@ class Hugo(GeneratedSite):
                 name, _, fragment = given.get("path", given.get("0", "")).partition("#")
                 rest, _, later_fragment = written[call.end() :].partition("#")
                 if not rest.strip("/") and written[: call.start()] in ("", "/"):
-                    return self.target(self._referred(path, name, given.get("lang", "")), fragment or later_fragment)
+                    return self.target(
+                        self._referred(path, unquote(name), given.get("lang", "")), fragment or later_fragment
+                    )
         return super().resolve(path, written, base)
 
     def _parameter(self, path: str, call: re.Match[str]) -> str:
@@ -238,7 +247,7 @@ class Hugo(GeneratedSite):
             re.sub(r"\{ ?(?:\.|\w+=)[^{}]*\}\s*$", "", h.text) for h in content.headings if not h.id and not h.html
         ]
         if self._parser.flag("autoDefinitionTermID"):
-            texts += re.findall(r"(?m)^([^:\s].*)\s*\n: ", "\n".join(self.with_includes(page).values()))
+            texts += re.findall(r"(?m)^([^:\s].*+)\s++(?<=\n): ", "\n".join(self.with_includes(page).values()))
         yield from numbered(map(self._slug, texts))
         if self._config.flag("enableEmoji"):
             yield from numbered(self._slug(re.sub(r":[\w+-]+:", "★", text)) for text in texts)

@@ -9,7 +9,7 @@ from mendlink.extract.patches import Patch
 LINK_TAG = re.compile(r"\{%-?\s*(link|post_url)\s+[\"']?([^%{}\"']+?)[\"']?\s*-?%\}")
 INCLUDE_TAG = re.compile(r"\{%-?\s*include(_relative|_cached)?\s+([\w./-]+)")
 
-_MARK = re.compile(r"\{\{(?:[^{}]){1,1000}+\}\}|\{%-?\s*+(\w++)(?:[^%]|%(?!\})){0,2000}+%\}")
+_MARK = re.compile(r"\{\{(?:[^{}]){1,1000}+\}\}|\{%-?\s*+(\w++)(?:[^%]|(?<!\{)%(?!\})){0,2000}+%\}")
 _NOT_PROSE = {"highlight", "comment", "codeblock", "katex", "mermaid", "plantuml"}
 _OUTPUT = re.compile(r"\{\{-?([^{}]*?)-?\}\}")
 _STRING = re.compile(r"\"([^\"]*)\"|'([^']*)'")

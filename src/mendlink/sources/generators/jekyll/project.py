@@ -208,7 +208,7 @@ class Jekyll(GeneratedSite):
     def heading_ids(self, page: str, content: Content) -> Iterable[str]:
         yield from (heading.id for heading in content.headings if heading.id)
         texts = [heading.text.strip() for heading in content.headings if not heading.id and not heading.html]
-        texts = [re.sub(r"\s*\{:[^{}]*\}$", "", self._rendered(page, text)) for text in texts]
+        texts = [re.sub(r"\{:[^{}]*\}$", "", self._rendered(page, text)).rstrip() for text in texts]
         yield from numbered(map(github_slug, texts))
         # kramdown has made dashes of `--` by then.
         yield from numbered(github_slug(re.sub("---?", "", text)) for text in texts)

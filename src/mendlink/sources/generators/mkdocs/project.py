@@ -16,6 +16,7 @@ from mendlink.sources.generators.config import Options
 from mendlink.sources.generators.generated import GeneratedSite
 from mendlink.sources.generators.mkdocs import markup
 from mendlink.sources.generators.mkdocs.nav import nav_entries
+from mendlink.sources.generators.mkdocs.zensical import as_mkdocs_config
 from mendlink.sources.generators.routes import Made, Routes, is_page_like, route
 from mendlink.sources.generators.templates import mentions
 from mendlink.sources.project import Place
@@ -30,7 +31,7 @@ _FINDS_BY_NAME = {"autolinks", "ezlinks", "roamlinks", "obsidian-bridge"}
 _ADDS_FOLDERS = {"monorepo", "multirepo", "api-autonav", "mkdocs-autoapi", "mkapi", "mkdoxy", "gallery", "simple"}
 _ADDS_FOLDERS |= {"projects", "coverage", "typedoc"}
 _ADDS_FILES = {"rss": "feed_", "llmstxt": "llms", "print-site": "print_page", "with-pdf": ".pdf", "social": "/social/"}
-_API_BLOCK = re.compile(r"^[ \t]*(?::::[ \t]*[\w.-]+\.?\w|::[\w.]+::|!!\w+ .*!!)|^```.*\bexec=", re.M)
+_API_BLOCK = re.compile(r"^[ \t]*(?::::[ \t]*[\w.-]*\w|::[\w.]+::|!!\w+ .*!!)|^```.*\bexec=", re.M)
 
 
 class MkDocs(GeneratedSite):
@@ -63,6 +64,8 @@ class MkDocs(GeneratedSite):
         self.is_versioned = "mike" in self._plugins or "version" in config.table("extra") or on_read_the_docs
 
     def _read_configs(self) -> tuple[Options, list[str]]:
+        if self.config_file.endswith(".toml"):
+            return as_mkdocs_config(self.read_config(self.config_file)), []
         paths = [self.config_file]
         config = latest = self.read_config(self.config_file)
         while latest.text("INHERIT") and len(paths) <= MAX_INHERITED_CONFIGS:

@@ -11,16 +11,16 @@ from msgspec.structs import replace
 
 from mendlink.extract.dates import language_of
 from mendlink.extract.formats import CSS, HTML, MARKDOWN, NOTEBOOK, RST, SVG, TEXT, Format, format_of
-from mendlink.extract.slugs import github_slug, numbered
 from mendlink.judge import urls
 from mendlink.model import Content, Finding, Kind, Occurrence, Reason, Target, Verdict
 from mendlink.sources.files import file_url, is_within, join, parent, relative
-from mendlink.sources.generators.generated import GeneratedSite, as_references
+from mendlink.sources.generators.generated import GeneratedSite
+from mendlink.sources.generators.references import as_references, with_raw_html_apart
 from mendlink.sources.generators.routes import Made, Routes, route
-from mendlink.sources.generators.sphinx.conf import parse_conf
+from mendlink.sources.generators.sphinx import ids
+from mendlink.sources.generators.sphinx.conf import has_conf, parse_conf
 from mendlink.sources.generators.sphinx.extensions import Extensions
 from mendlink.sources.generators.sphinx.myst import extract_myst
-from mendlink.sources.generators.tree import Tree
 from mendlink.sources.project import FOUND, Place
 
 if TYPE_CHECKING:
@@ -31,11 +31,7 @@ _MADE_BY_SPHINX = re.compile(r"/(?:_images/|_downloads/|_modules/|_sources/|obje
 _FILE_ROLES = ("image", "download", "include", "literalinclude")
 _OBJECT_ROLES = re.compile(r"external[+:].*|(?:py|c|cpp|js):\w+|func|class|meth|mod|attr|data|exc|obj|const|deco")
 _OBJECT_NAME = re.compile(r"(?=.*[A-Z._])\w+(?:\.\w+)*")
-_SETTING = re.compile(r"(?m)^(?:project|extensions|master_doc|root_doc|html_theme|source_suffix)\b|\bsphinx")
 _INCLUDE = re.compile(r"(?:^[ \t]*\.\. include::|^[ \t]*[`:]{3,}\{include\})[ \t]+([^<\s].*?)\s*$", re.M)
-_MAKES_IDS = r"auto\w+|\w+:[\w:]+|function|class|method|module|attribute|data|option|envvar|confval|doxygen\w+"
-_MAKES_IDS += r"|click|argparse|glossary|raw|[\w-]*(?:changelog|notes|news|towncrier)[\w-]*"
-_DIRECTIVE = re.compile(rf"(?:^[ \t]*\.\. |[`:]{{3}}\{{)({_MAKES_IDS})(?:::|\}})", re.M)
 
 
 class Sphinx(GeneratedSite):
@@ -44,17 +40,7 @@ class Sphinx(GeneratedSite):
 
     @classmethod
     def detect(cls, workspace: "Workspace", folder: str) -> Self | None:
-        config, names = join(folder, "conf.py"), workspace.files.listing(folder).files
-        if "conf.py" not in names:
-            return None
-        if names.isdisjoint({"index.rst", "contents.rst"}):
-            # Nikola has a conf.py too, as have many packages.
-            text = (
-                "" if "__init__.py" in names and "index.md" not in names else Tree(workspace.files, folder).text(config)
-            )
-            if not _SETTING.search(text) or "BLOG_TITLE" in text:
-                return None
-        return cls(workspace, folder, config)
+        return cls(workspace, folder, join(folder, "conf.py")) if has_conf(workspace.files, folder) else None
 
     def configure(self) -> None:
         self._config = config = self.read_config(self.config_file, parse_conf)
@@ -103,7 +89,7 @@ class Sphinx(GeneratedSite):
         if format is MARKDOWN:
             content = extract_myst(text, source)
             if "html_image" not in self._config.texts("myst_enable_extensions"):
-                content = self.with_raw_html_apart(content, text)
+                content = with_raw_html_apart(content, text)
         else:
             content = (RST if format is TEXT else format).extract(text, source)
         if format not in (HTML, CSS, SVG):
@@ -265,7 +251,7 @@ class Sphinx(GeneratedSite):
 
     def _label(self, name: str) -> Place:
         if file := self._labels.get(_label_key(name)):
-            return Place(f"{file_url(file)}#{_id(name)}", FOUND)
+            return Place(f"{file_url(file)}#{ids.id_of(name)}", FOUND)
         if maker := self._extensions.inventory_for("ref", name) or self._extensions.label_maker(name.lower()):
             return self._unresolved(name, maker)
         return Place(self._url_of_name(name), Finding(Reason.MISSING_ANCHOR, f"No document has the label {name}."))
@@ -314,30 +300,14 @@ class Sphinx(GeneratedSite):
         return (self._beside(path, name) for name in _INCLUDE.findall(text))
 
     def heading_ids(self, page: str, content: Content) -> Iterator[str]:
-        yield from map(_id, content.ids)
-        yield from (heading.id for heading in content.headings if heading.id)
-        yield from (_id(heading.text) for heading in content.headings)
-        if format_of(page) is NOTEBOOK:
-            yield from (heading.text.strip().replace(" ", "-") for heading in content.headings)
-        depth = self._config.text("myst_heading_anchors", "6" if "myst_heading_anchors" in self._config else "0")
-        if format_of(page) is not RST:
-            yield from numbered(github_slug(each.text.strip()) for each in content.headings if str(each.level) <= depth)
+        return ids.of_page(content, format_of(page), self._config)
 
     def anchor_maker(self, page: str, text: str, anchor: str) -> str | None:
-        if re.fullmatch(r"(?:id|index-)\d+", anchor) or "myst_heading_slug_func" in self._config:
-            return "Sphinx numbers the ids that it makes up"
-        directive = _DIRECTIVE.search(text)
-        return f"The directive {directive[1]} may add #{anchor}" if directive else None
+        return ids.maker(text, anchor, self._config)
 
 
 def _label_key(label: str) -> str:
     return " ".join(label.lower().split())
-
-
-def _id(text: str) -> str:
-    from docutils.nodes import make_id
-
-    return make_id(text)
 
 
 def _is_local_image(found: Occurrence) -> bool:

@@ -1,0 +1,76 @@
+"""Documents in a repository that are published by a generator for which there are no rules here."""
+
+from mendlink.sources.files import Files, ancestors, is_within, join, parent
+
+PAGE_ENDINGS = (".html", ".md", ".mdx", ".rst", "/index.html", "/index.md", "/index.mdx", "/README.md")
+
+# A file or a folder that gives each away.
+_GENERATORS = {
+    ".vitepress": "VitePress",
+    ".vuepress": "VuePress",
+    "astro.config": "Astro",
+    "next.config": "Next.js",
+    "nuxt.config": "Nuxt",
+    "gatsby-config": "Gatsby",
+    "svelte.config": "SvelteKit",
+    "rspress.config": "Rspress",
+    "eleventy.config": "Eleventy",
+    ".eleventy": "Eleventy",
+    "mint.json": "Mintlify",
+    "docs.json": "Mintlify",
+    "docfx.json": "DocFX",
+    "_sidebar.md": "docsify",
+    "_quarto.yml": "Quarto",
+    "pelicanconf.py": "Pelican",
+    "scaffolds": "Hexo",
+    "_toc.yml": "Jupyter Book",
+    "myst.yml": "MyST",
+    "siteConfig.js": "Docusaurus 1",
+    "website/siteConfig.js": "Docusaurus 1",
+}
+_CONFIG_ENDINGS = ("", ".js", ".mjs", ".cjs", ".ts", ".mts")
+# GitHub Pages needs no config, so all that may show is the site's domain or its changes to the theme.
+_SIGNS_OF_GITHUB_PAGES = ("CNAME", "assets/css/style.scss")
+
+
+class OtherSites:
+    """`root` is the top of the repository."""
+
+    def __init__(self, files: Files, root: str) -> None:
+        self._files, self._root = files, root
+        self._generators: dict[str, str | None] = {}
+        self._mdx_folders: dict[str, bool] = {}
+
+    def generator_of(self, path: str) -> str | None:
+        # What lies at the top of a checkout, such as its README, is not a page of the site.
+        if parent(path) == self._files.repository_of(self._root):
+            return None
+        return next(filter(None, map(self._generator_in, self.folders_above(path))), None)
+
+    def hinted_for(self, path: str, link: str) -> str | None:
+        """Without a config: a generator that would make a route of the link, which names a page but for its ending."""
+        folders = self.folders_above(path)
+        if self._has_mdx(parent(path)) and any(self._is_page(join(folder, link)) for folder in folders):
+            return "MDX"
+        has_sign = any(self._files.is_file(join(folder, sign)) for folder in folders for sign in _SIGNS_OF_GITHUB_PAGES)
+        return "GitHub Pages" if has_sign and self._is_page(join(parent(path), link.removesuffix(".html"))) else None
+
+    def folders_above(self, path: str) -> list[str]:
+        return [folder for folder in ancestors(parent(path)) if is_within(folder, self._root)]
+
+    def _is_page(self, stem: str) -> bool:
+        return any(self._files.is_file(stem + ending) for ending in PAGE_ENDINGS)
+
+    def _generator_in(self, folder: str) -> str | None:
+        if folder not in self._generators:
+            names = (name for config, name in _GENERATORS.items() if self._exists(join(folder, config)))
+            self._generators[folder] = next(names, None)
+        return self._generators[folder]
+
+    def _exists(self, config: str) -> bool:
+        return self._files.is_folder(config) or any(self._files.is_file(config + each) for each in _CONFIG_ENDINGS)
+
+    def _has_mdx(self, folder: str) -> bool:
+        if folder not in self._mdx_folders:
+            self._mdx_folders[folder] = any(name.endswith(".mdx") for name in self._files.listing(folder).files)
+        return self._mdx_folders[folder]
