@@ -4,6 +4,7 @@ from collections import Counter
 
 from mendlink.model import Reason, Report, Verdict
 
+_MENDABLE = (Reason.NOT_FOUND, Reason.GONE, Reason.PARKED)
 _MANY = 25
 _MOST_HINTS = 2
 
@@ -26,7 +27,7 @@ def next_steps(report: Report) -> list[str]:
             "Most failing links start with /. If the site's root is another folder, name it with --root-dir.",
         ),
         (
-            any(link.suggestions or (link.verdict is Verdict.BROKEN and link.url[:4] == "http") for link in failures),
+            any(link.suggestions or link.reason in _MENDABLE for link in failures),
             "`mendlink fix` shows a diff that mends what can be mended.",
         ),
         (
