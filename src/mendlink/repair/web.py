@@ -49,14 +49,11 @@ class WebMender:
                 decisions.extend([found for case in group if (found := await self._decide(case, homes))])
                 self._done += 1
 
-        workers = asyncio.gather(*(work() for _ in range(PAGES_AT_ONCE)))
-        try:
-            while not workers.done():
+        async with asyncio.TaskGroup() as tasks:
+            busy = {tasks.create_task(work()) for _ in range(PAGES_AT_ONCE)}
+            while busy:
                 watch(self._done, len(pages))
-                await asyncio.wait([workers], timeout=_TICK_SECONDS)
-            await workers
-        finally:
-            workers.cancel()
+                _, busy = await asyncio.wait(busy, timeout=_TICK_SECONDS)
         return decisions
 
     async def review(self, changes: Sequence[Change]) -> list[Decision]:
