@@ -19,7 +19,7 @@ _ENTRYPOINT = "mendlink.shard"
 _POLL_SECONDS = 0.5
 # A slice that takes longer goes on under its hosts' leases, and the rest of its shard does not wait for it.
 _JOB_SECONDS = 1.0
-_PRUNE_SECONDS = 600
+_UPKEEP_SECONDS = 30
 
 
 async def work_shards(service: Service, checking: Checking) -> None:
@@ -30,7 +30,7 @@ async def work_shards(service: Service, checking: Checking) -> None:
     except Exception as error:
         if isinstance(error, StoreError) or not type(error).__module__.startswith(("asyncpg", "pgqueuer")):
             raise
-        raise StoreError(f"the job queue cannot be used ({error or type(error).__name__})") from error
+        raise StoreError(f"the job queue cannot be used ({str(error) or type(error).__name__})") from error
 
 
 async def _work(service: Service, checking: Checking, queries: Queries) -> None:
@@ -50,12 +50,11 @@ async def _work(service: Service, checking: Checking, queries: Queries) -> None:
             batch_size=1,
             max_concurrent_tasks=JOBS_AT_ONCE,
             heartbeat_timeout=dt.timedelta(seconds=due.LEASE_SECONDS),
-            shutdown_on_listener_failure=True,
             log_aggregation_interval=dt.timedelta(0),
         )
     )
     try:
-        await _keep_queueing(service, checking, queries, working)
+        await _keep_queueing(service, checking, queries, manager, working)
         await working
     finally:
         # Given a moment, it settles its jobs; otherwise the other workers would wait for their heartbeats to stop.
@@ -65,9 +64,11 @@ async def _work(service: Service, checking: Checking, queries: Queries) -> None:
         working.add_done_callback(lambda task: task.cancelled() or task.exception())
 
 
-async def _keep_queueing(service: Service, checking: Checking, queries: Queries, working: asyncio.Task[None]) -> None:
+async def _keep_queueing(
+    service: Service, checking: Checking, queries: Queries, manager: QueueManager, working: asyncio.Task[None]
+) -> None:
     """Every worker does this; a shard that is queued or being worked on is not queued twice."""
-    prune_at = 0.0
+    upkeep_at = time.monotonic() + _UPKEEP_SECONDS
     while not working.done():
         if checking.has_room and (shards := await service.read(due.due_shards, service.clock.now())):
             await queries.enqueue(
@@ -77,8 +78,10 @@ async def _keep_queueing(service: Service, checking: Checking, queries: Queries,
                 dedupe_key=[f"{_ENTRYPOINT}.{shard}" for shard in shards],
                 on_conflict="skip",
             )
-        if time.monotonic() >= prune_at:
-            prune_at = time.monotonic() + _PRUNE_SECONDS
+        if time.monotonic() >= upkeep_at:
+            upkeep_at = time.monotonic() + _UPKEEP_SECONDS
+            # PgQueuer's own first probe can be sent before it listens, and so cannot be trusted.
+            await manager.listener_healthy()
             await forget_finished_jobs(queries)
         await asyncio.sleep(_POLL_SECONDS / 10)
         await checking.wait(_POLL_SECONDS)
