@@ -9,14 +9,48 @@ from mendlink import __version__
 from mendlink.settings.web import WebSettings
 from mendlink.watch.service import Service
 from mendlink.web import operations
+from mendlink.web.api import documents as documents_api
+from mendlink.web.api import links as links_api
+from mendlink.web.api import organisation as organisation_api
+from mendlink.web.api import rollups as rollups_api
+from mendlink.web.api import site_settings as site_settings_api
+from mendlink.web.api import sites as sites_api
+from mendlink.web.api import sweeps as sweeps_api
 from mendlink.web.headers import CommonHeaders
-from mendlink.web.pages import account, assets, sign_in
+from mendlink.web.pages import (
+    account,
+    add_site,
+    assets,
+    link,
+    links,
+    organisation,
+    overview,
+    rollups,
+    sign_in,
+    site_settings,
+    sweeps,
+)
 from mendlink.web.refusals import handle_errors
 
 ROUTERS = [
     assets.router,
     sign_in.router,
     account.router,
+    overview.router,
+    add_site.router,
+    links.router,
+    link.router,
+    rollups.router,
+    sweeps.router,
+    site_settings.router,
+    organisation.router,
+    sites_api.router,
+    links_api.router,
+    rollups_api.router,
+    sweeps_api.router,
+    site_settings_api.router,
+    documents_api.router,
+    organisation_api.router,
     operations.router,
 ]
 

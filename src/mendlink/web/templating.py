@@ -13,6 +13,7 @@ from mendlink import __version__
 from mendlink.report.grouping import Cause
 from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
+from mendlink.store.account_records import Role
 from mendlink.watch.ignores import is_web
 from mendlink.web.paging import PAGE_SIZE
 
@@ -29,6 +30,14 @@ def duration(seconds: float) -> str:
     """Roughly: `3 hours`."""
     unit, size = next((pair for pair in _UNITS if seconds >= 1.5 * pair[1]), _UNITS[-1])
     return counted(max(1, round(seconds / size)), unit)
+
+
+def _period(seconds: float | None) -> str:
+    """Exactly, as a setting is written: `7d`."""
+    if not seconds:
+        return "" if seconds is None else "0s"
+    unit, size = next((pair for pair in _UNITS if seconds % pair[1] == 0), _UNITS[-1])
+    return f"{seconds / size:.12g}{unit[0]}"
 
 
 def _moment(unix: float) -> str:
@@ -80,6 +89,7 @@ _environment.filters |= {
     "duration": duration,
     "moment": _moment,
     "number": "{:,}".format,
+    "period": _period,
     "sentence": _sentence,
     "shown": _shown,
     "when": _when,
@@ -90,5 +100,6 @@ _environment.globals |= {
     "cause": lambda reason, status: Cause(reason, status, []).title if reason else "not checked yet",
     "query": lambda **given: "?" + urlencode({key: value for key, value in given.items() if value is not None}),
     "version": __version__,
+    "ROLES": {role.value: role.value for role in Role},
     "PAGE_SIZE": PAGE_SIZE,
 }

@@ -1,0 +1,124 @@
+"""Advice on a draft's links, from what the site already knows. Nothing is asked of any host, and nothing is stored."""
+
+from typing import Literal
+
+import sqlalchemy as sa
+from msgspec import Struct, structs
+
+from mendlink.crawl.scope import may_be_a_page
+from mendlink.judge import urls
+from mendlink.model import Kind, Occurrence, Reason, Target, Verdict
+from mendlink.store import views
+from mendlink.store.browsing import any_page_url
+from mendlink.store.records import Site, SiteLink, State, StoredDocument
+from mendlink.watch.policy import Policy, site_name
+from mendlink.watch.pushing import PushedDocument, read_document
+from mendlink.watch.service import Service
+
+Outcome = Literal["ok", "missing", "unpublished", "redirected", "dead", "failing", "invalid", "unknown", "skipped"]
+
+
+class Advice(Struct, frozen=True):
+    """`suggestion` is what to write instead."""
+
+    outcome: Outcome
+    detail: str
+    suggestion: str | None = None
+
+
+class Advised(Struct, frozen=True):
+    url: str
+    internal: bool
+    advice: Advice
+    occurrences: list[Occurrence]
+
+
+_UNKNOWN = Advice("unknown", "Nothing is known of it yet; it is checked once the document is published.")
+
+
+def advise(service: Service, site: Site, draft: PushedDocument) -> list[Advised]:
+    """Each link once, in the order in which they are written."""
+    with service.reading() as db:
+        policy, a_page = service.policy(db, site), any_page_url(db, site)
+    if a_page and not policy.own_urls:
+        site = structs.replace(site, settings=structs.replace(site.settings, base_url=urls.origin_of(a_page) + "/"))
+    scanned = read_document(site, draft)
+    cited: dict[Target, list[Occurrence]] = {}
+    for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
+        cited.setdefault(target, []).append(occurrence)
+    with service.reading() as db:
+        known = _Known(db, policy, a_page, scanned.document.url, [target.url for target in cited if not target.finding])
+    return [known.about(target, occurrences) for target, occurrences in cited.items()]
+
+
+class _Known:
+    def __init__(self, db: sa.Connection, policy: Policy, a_page: str | None, draft: str | None, cited: list[str]):
+        self._policy, self._has_pages = policy, a_page is not None
+        self._itself = _spellings(draft) if draft else []
+        homes = [*policy.own_urls, draft] if policy.own_urls else [a_page, draft]
+        self._own = {site_name(url) for url in homes if url}
+        self._links = views.find_links(db, policy.site, [*cited, *(url.partition("#")[0] for url in cited)])
+        addresses = [each for url in cited if site_name(url) in self._own for each in _spellings(url)]
+        found = sorted(views.documents_at(db, policy.site, addresses), key=lambda document: document.published)
+        self._documents = {document.url: document for document in found}  # A published one wins over a draft.
+
+    def about(self, target: Target, occurrences: list[Occurrence]) -> Advised:
+        url = target.url
+        internal = target.finding is None and site_name(url) in self._own
+        if finding := target.finding or self._policy.ignored(url):
+            outcomes: dict[Verdict, Outcome] = {Verdict.BROKEN: "invalid", Verdict.SKIPPED: "skipped"}
+            advice = Advice(outcomes.get(finding.verdict, "unknown"), finding.detail)
+        else:
+            link = self._links.get(url) or self._links.get(url.partition("#")[0])
+            advice = self._internal(url, link, occurrences) if internal else _outside(link)
+        return Advised(urls.without_credentials(url), internal, advice, occurrences)
+
+    def _internal(self, url: str, link: SiteLink | None, occurrences: list[Occurrence]) -> Advice:
+        spellings = _spellings(url)
+        if any(each in self._itself for each in spellings):
+            return Advice("ok", "It leads to this document.")
+        document: StoredDocument | None = next(filter(None, map(self._documents.get, spellings)), None)
+        if document and not document.published:
+            return Advice("unpublished", "The page is a draft, so readers cannot reach it yet.")
+        checked = _outside(link)
+        if link and link.finding and link.finding.redirects and checked.outcome == "ok":
+            return Advice("redirected", "The site sends readers on to another address.", link.finding.redirects[-1].url)
+        # The CMS knows better than an earlier check that a page is there, but not what is in it.
+        lacks_anchor = link is not None and link.reason is Reason.MISSING_ANCHOR
+        if document and (checked.outcome in ("ok", "unknown") or (document.pushed and not lacks_anchor)):
+            return Advice("ok", "It leads to a published page.")
+        if link and link.reason and link.reason.verdict is Verdict.BROKEN and checked.outcome in ("dead", "failing"):
+            return structs.replace(checked, outcome="missing")
+        is_a_page = (
+            may_be_a_page(url) and urls.path_of(url) != "/" and any(at.kind is not Kind.EMBED for at in occurrences)
+        )
+        if checked is _UNKNOWN and self._has_pages and is_a_page:
+            return Advice("missing", "No page that is known of the site has this address.")
+        return checked
+
+
+def _outside(link: SiteLink | None) -> Advice:
+    if link is None:
+        return _UNKNOWN
+    detail = link.finding.detail if link.finding else ""
+    match link.state:
+        case State.DEAD:
+            return Advice("dead", detail, link.replacement or link.proposed)
+        case State.FAILING:
+            return Advice("failing", detail, link.replacement)
+        case State.HEALTHY:
+            return Advice("ok", "It worked when it was last checked.")
+        case State.FINE:
+            return Advice("ok", "A person has marked it as fine.")
+        case State.UNVERIFIED:
+            return Advice("unknown", detail)
+    return _UNKNOWN
+
+
+def _spellings(url: str) -> list[str]:
+    """The addresses under which the same page may be known, the likeliest first."""
+    address = urls.without_credentials(url.partition("#")[0])
+    name, path = site_name(address), urls.path_of(address)
+    paths = (urls.target_of(address), path, path.removesuffix("/") if path.endswith("/") else path + "/")
+    twins = (f"{scheme}://{www}{name}{each}" for each in paths for scheme in ("https", "http") for www in ("", "www."))
+    return list(dict.fromkeys([address, *twins]))

@@ -1,0 +1,103 @@
+"""For a CMS: pushing and withdrawing documents, and advice on a draft's links."""
+
+import datetime as dt
+from typing import Annotated, Literal
+
+from fastapi import Query
+from pydantic import Field
+
+from mendlink.watch import pushing
+from mendlink.web.advice import Outcome, advise
+from mendlink.web.api.shapes import Asked, Shown
+from mendlink.web.routing import BODY_LIMIT, Editor, SiteInPath, Viewer, api_router
+
+router = api_router("documents")
+
+MAX_DOCUMENTS = 1_000
+_LARGE = {BODY_LIMIT: 16 << 20}
+
+
+class Draft(Asked):
+    """Its links are those of `body` and those of the three lists."""
+
+    id: str = "draft"
+    url: str | None = Field(None, description="Where readers find it. It may be relative to the site's own address.")
+    title: str = ""
+    text: str = Field("", description="Its opening words, if it has no HTML body to give them.")
+    date: dt.datetime | None = Field(None, description="When it was written; this picks a dead link's archived copy.")
+    language: str | None = None
+    published: bool = Field(True, description="If not, its address is kept and its links are not.")
+    body: str = ""
+    format: Literal["html", "markdown", "text"] = "html"
+    links: tuple[str, ...] = ()
+    embeds: tuple[str, ...] = ()
+    citations: tuple[str, ...] = ()
+
+
+class Document(Draft):
+    id: str = Field(description="The CMS's own. A document replaces the one with the same id.")
+
+
+class Documents(Asked):
+    documents: list[Document] = Field(max_length=MAX_DOCUMENTS)
+
+
+class Pushed(Shown):
+    pushed: int
+
+
+class Withdrawn(Shown):
+    withdrawn: int = Field(description="The number that were there.")
+
+
+class DraftOccurrence(Shown):
+    line: int
+    column: int
+    written: str
+    text: str
+
+
+class AdvisedLink(Shown):
+    url: str
+    internal: bool
+    advice: Outcome
+    detail: str
+    suggestion: str | None = Field(description="What to write instead.")
+    occurrences: list[DraftOccurrence]
+
+
+class AdvisedLinks(Shown):
+    links: list[AdvisedLink]
+
+
+@router.post("/sites/{name}/documents", openapi_extra=_LARGE)
+def push_documents(visit: Editor, site: SiteInPath, given: Documents) -> Pushed:
+    """If one is refused, none is taken. Their links are checked in the background."""
+    pushing.push_documents(visit.service, site, [pushing.PushedDocument(**dict(each)) for each in given.documents])
+    return Pushed(pushed=len({each.id for each in given.documents}))
+
+
+@router.delete("/sites/{name}/documents")
+def withdraw_documents(
+    visit: Editor,
+    site: SiteInPath,
+    id: Annotated[list[str], Query(max_length=MAX_DOCUMENTS, description="Repeatable.")],
+) -> Withdrawn:
+    return Withdrawn(withdrawn=pushing.withdraw_documents(visit.service, site, list(dict.fromkeys(id))))
+
+
+@router.post("/sites/{name}/advice", openapi_extra=_LARGE)
+def advise_on_draft(visit: Viewer, site: SiteInPath, draft: Draft) -> AdvisedLinks:
+    """Answered from what the site already knows: no host is asked, and nothing is stored."""
+    links = [
+        AdvisedLink(
+            url=each.url,
+            internal=each.internal,
+            advice=each.advice.outcome,
+            detail=each.advice.detail,
+            suggestion=each.advice.suggestion,
+            occurrences=[DraftOccurrence.model_validate(at) for at in each.occurrences],
+        )
+        for each in advise(visit.service, site, pushing.PushedDocument(**dict(draft)))
+    ]
+    return AdvisedLinks(links=links)

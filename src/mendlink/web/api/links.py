@@ -1,0 +1,178 @@
+"""A site's links. Their fields have the names that they have in the JSON report."""
+
+from typing import Annotated
+
+import sqlalchemy as sa
+from fastapi import Path, Response
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from mendlink.model import Kind, Reason, Standing, Verdict
+from mendlink.store import views
+from mendlink.store.browsing import first_places
+from mendlink.store.records import Place, SiteLink, State
+from mendlink.store.views import Paged
+from mendlink.web import changes, listing
+from mendlink.web.api.shapes import Asked, Shown, Time
+from mendlink.web.changes import MAX_BULK, Action
+from mendlink.web.listing import Wanted
+from mendlink.web.paging import PAGE_SIZE, Limit, Offset
+from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_named
+
+router = api_router("links")
+
+OCCURRENCES_IN_A_LIST = 5
+
+LinkId = Annotated[str, Path(description="The link's id.")]
+
+
+class Hop(Shown):
+    status: int
+    url: str
+
+
+class Evidence(Shown):
+    """What one check found; all empty before the first."""
+
+    verdict: Verdict | None = None
+    reason: Reason | None = None
+    detail: str = ""
+    status: int | None = None
+    redirects: tuple[Hop, ...] = ()
+    latency_ms: int | None = None
+
+
+class LinkOccurrence(Shown):
+    source: str
+    url: str | None
+    title: str
+    line: int
+    column: int
+    written: str
+    text: str
+    kind: Kind
+
+
+class WatchedLink(Evidence):
+    id: str
+    url: str
+    host: str
+    state: State
+    standing: Standing
+    checked_at: Time | None
+    last_ok_at: Time | None
+    note: str | None = Field(description="Of the person who marked it fine.")
+    replacement: str | None = Field(description="Set by a person.")
+    proposed: str | None = Field(description="Found by the service.")
+    occurrence_count: int
+    occurrences: list[LinkOccurrence] = Field(description="The first few.")
+
+
+class PastCheck(Evidence):
+    at: Time
+
+
+class LinkProposal(Shown):
+    kind: str = Field(description="moved or archived")
+    url: str
+    reason: str
+    captured_at: Time | None
+
+
+class WholeLink(WatchedLink):
+    history: list[PastCheck] = Field(description="The last 200 checks, the newest first.")
+    proposals: list[LinkProposal]
+
+
+class Links(Shown):
+    links: list[WatchedLink]
+    total: int
+
+
+class Occurrences(Shown):
+    occurrences: list[LinkOccurrence]
+    total: int
+
+
+class Decision(Asked):
+    action: Action
+    links: list[str] = Field(max_length=MAX_BULK, description="Their ids.")
+    note: str = ""
+
+
+class Decided(Shown):
+    done: int = Field(description="The number of links that it applied to.")
+
+
+class Replacement(Asked):
+    url: str | None = Field(description="Null takes it back.")
+
+
+@router.get("/sites/{name}/links")
+def list_links(visit: Viewer, site: SiteInPath, wanted: Wanted, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Links:
+    """By default the dead and the failing, in that order."""
+    with visit.service.reading() as db:
+        found = views.list_links(db, site, wanted, offset, limit)
+        places = first_places(db, found.items, OCCURRENCES_IN_A_LIST)
+    return Links.model_validate(
+        {"links": [_fields(link, places[link.id]) for link in found.items], "total": found.total}
+    )
+
+
+@router.get(
+    "/sites/{name}/links.csv",
+    response_class=StreamingResponse,
+    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+)
+def export_links(visit: Viewer, site: SiteInPath, wanted: Wanted) -> Response:
+    """A row for each place where a link is written."""
+    return listing.export_csv(visit.service, site, wanted)
+
+
+@router.post("/sites/{name}/decisions")
+def decide(visit: Editor, site: SiteInPath, decision: Decision) -> Decided:
+    """Checks links again, marks or unmarks them as fine, or ignores them. Unknown ids are passed over."""
+    keys = [key_named(id) for id in decision.links]
+    return Decided(done=changes.decide(visit.caller, site, decision.action, keys, decision.note))
+
+
+@router.get("/sites/{name}/links/{link}")
+def get_link(visit: Viewer, site: SiteInPath, link: LinkId) -> WholeLink:
+    with visit.service.reading() as db:
+        return _whole(db, listing.get_link(db, site, link))
+
+
+@router.get("/sites/{name}/links/{link}/occurrences")
+def list_occurrences(
+    visit: Viewer, site: SiteInPath, link: LinkId, offset: Offset = 0, limit: Limit = PAGE_SIZE
+) -> Occurrences:
+    with visit.service.reading() as db:
+        places = views.places(db, listing.get_link(db, site, link), offset, limit)
+    return Occurrences.model_validate({"occurrences": places.items, "total": places.total})
+
+
+@router.put("/sites/{name}/links/{link}/replacement")
+def set_replacement(visit: Editor, site: SiteInPath, link: LinkId, replacement: Replacement) -> WholeLink:
+    with visit.service.reading() as db:
+        found = listing.get_link(db, site, link)
+    changes.set_replacement(visit.caller, site, found.key, found.url, replacement.url)
+    return get_link(visit, site, link)
+
+
+def _whole(db: sa.Connection, link: SiteLink) -> WholeLink:
+    history = [{"at": check.at, **dict(Evidence.model_validate(check.finding))} for check in views.history(db, link)]
+    more = {"history": history, "proposals": views.proposals(db, link)}
+    return WholeLink.model_validate(_fields(link, views.places(db, link)) | more)
+
+
+def _fields(link: SiteLink, places: Paged[Place]) -> dict[str, object]:
+    same = ("url", "host", "state", "standing", "checked_at", "replacement", "proposed")
+    return {
+        **(dict(Evidence.model_validate(link.shown)) if link.shown else {}),
+        **{name: getattr(link, name) for name in same},
+        "id": link.key.hex(),
+        "last_ok_at": link.history.last_ok_at,
+        "note": link.overruled,
+        "occurrence_count": places.total,
+        "occurrences": places.items,
+    }

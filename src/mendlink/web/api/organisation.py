@@ -1,0 +1,123 @@
+"""Users, tokens and the audit log."""
+
+from pydantic import Field
+
+from mendlink.store import audit
+from mendlink.store import tokens as stored_tokens
+from mendlink.store import users as stored_users
+from mendlink.store.account_records import Role
+from mendlink.web.accounts import tokens, users
+from mendlink.web.api.shapes import Asked, Shown, Time
+from mendlink.web.paging import PAGE_SIZE, Limit, Offset
+from mendlink.web.routing import Admin, api_router
+
+router = api_router("organisation")
+
+
+class Newcomer(Asked):
+    name: str
+    role: Role = Role.VIEWER
+
+
+class NewRole(Asked):
+    role: Role
+
+
+class Member(Shown):
+    name: str
+    role: Role
+    created_at: Time
+
+
+class Users(Shown):
+    users: list[Member]
+
+
+class PasswordLink(Shown):
+    link: str = Field(description="Where the user chooses a password. It works once, for seven days.")
+
+
+class InvitedMember(Member, PasswordLink):
+    pass
+
+
+class ApiToken(Shown):
+    id: str
+    name: str
+    role: Role
+    author: str
+    created_at: Time
+    used_at: Time | None = Field(description="To within an hour.")
+
+
+class CreatedToken(ApiToken):
+    token: str = Field(description="The secret. It is not shown again.")
+
+
+class Tokens(Shown):
+    tokens: list[ApiToken]
+
+
+class LogEntry(Shown):
+    at: Time
+    actor: str
+    site: str | None
+    action: str
+    detail: str
+
+
+class AuditLog(Shown):
+    entries: list[LogEntry]
+    total: int
+
+
+@router.get("/users")
+def list_users(visit: Admin) -> Users:
+    with visit.service.reading() as db:
+        return Users.model_validate({"users": stored_users.list_users(db, visit.caller.organisation)})
+
+
+@router.post("/users", status_code=201)
+def add_user(visit: Admin, new: Newcomer) -> InvitedMember:
+    user, path = users.add_user(visit.caller, new.name, new.role)
+    return InvitedMember(**dict(Member.model_validate(user)), link=visit.origin + path)
+
+
+@router.patch("/users/{user}")
+def set_role(visit: Admin, user: str, new: NewRole) -> Member:
+    return Member.model_validate(users.set_role(visit.caller, user, new.role))
+
+
+@router.post("/users/{user}/link")
+def make_password_link(visit: Admin, user: str) -> PasswordLink:
+    return PasswordLink(link=visit.origin + users.password_link(visit.caller, user))
+
+
+@router.delete("/users/{user}", status_code=204)
+def remove_user(visit: Admin, user: str) -> None:
+    users.remove_user(visit.caller, user)
+
+
+@router.get("/tokens")
+def list_tokens(visit: Admin) -> Tokens:
+    with visit.service.reading() as db:
+        return Tokens.model_validate({"tokens": stored_tokens.list_tokens(db, visit.caller.organisation)})
+
+
+@router.post("/tokens", status_code=201)
+def create_token(visit: Admin, new: Newcomer) -> CreatedToken:
+    token, secret = tokens.create_token(visit.caller, new.name, new.role)
+    return CreatedToken(**dict(ApiToken.model_validate(token)), token=secret)
+
+
+@router.delete("/tokens/{token}", status_code=204)
+def revoke_token(visit: Admin, token: str) -> None:
+    tokens.revoke_token(visit.caller, token)
+
+
+@router.get("/audit-log")
+def read_audit_log(visit: Admin, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> AuditLog:
+    """The newest first."""
+    with visit.service.reading() as db:
+        found = audit.list_entries(db, visit.caller.organisation, offset, limit)
+    return AuditLog.model_validate({"entries": found.items, "total": found.total})

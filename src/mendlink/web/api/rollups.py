@@ -1,0 +1,74 @@
+"""What is broken on a site, counted by cause, by host and by page. The most frequent come first."""
+
+from pydantic import Field
+
+from mendlink.model import Reason
+from mendlink.store import views
+from mendlink.web.api.shapes import Id, Shown
+from mendlink.web.listing import causes_apart
+from mendlink.web.paging import PAGE_SIZE, Limit, Offset
+from mendlink.web.routing import SiteInPath, Viewer, api_router
+
+router = api_router("links")
+
+
+class CauseCount(Shown):
+    reason: Reason | None
+    status: int | None
+    links: int
+
+
+class Causes(Shown):
+    broken: list[CauseCount]
+    unverified: list[CauseCount]
+
+
+class Counts(Shown):
+    links: int
+    broken: int = Field(description="The dead and the failing.")
+    dead: int
+    unverified: int
+
+
+class HostCounts(Counts):
+    host: str
+
+
+class PageCounts(Counts):
+    id: Id = Field(validation_alias="key", description="For the links' filter `document`.")
+    name: str = Field(description="Its source, or the id that it was pushed under.")
+    url: str | None
+    title: str
+
+
+class Hosts(Shown):
+    hosts: list[HostCounts]
+    total: int
+
+
+class Pages(Shown):
+    pages: list[PageCounts]
+    total: int
+
+
+@router.get("/sites/{name}/causes")
+def list_causes(visit: Viewer, site: SiteInPath) -> Causes:
+    with visit.service.reading() as db:
+        broken, unverified = causes_apart(db, site)
+    return Causes.model_validate({"broken": broken, "unverified": unverified})
+
+
+@router.get("/sites/{name}/hosts")
+def list_hosts(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Hosts:
+    """Those with broken links."""
+    with visit.service.reading() as db:
+        found = views.by_host(db, site, offset, limit)
+    return Hosts.model_validate({"hosts": found.items, "total": found.total})
+
+
+@router.get("/sites/{name}/pages")
+def list_pages(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Pages:
+    """Those with broken links."""
+    with visit.service.reading() as db:
+        found = views.by_page(db, site, offset, limit)
+    return Pages.model_validate({"pages": found.items, "total": found.total})

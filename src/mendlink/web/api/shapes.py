@@ -1,0 +1,31 @@
+"""What the shapes of all requests and answers are built from."""
+
+import datetime as dt
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+from mendlink.watch.pushing import MAX_BODY
+
+
+class Asked(BaseModel):
+    """A request's body. A misspelt field is refused, and not passed over."""
+
+    # Any limit on strings also makes pydantic refuse lone surrogates, which no database could store.
+    model_config = ConfigDict(extra="forbid", str_max_length=MAX_BODY, allow_inf_nan=False)
+
+
+class Shown(BaseModel):
+    """An answer. `model_validate` takes its fields from a record's attributes."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+
+def _from_unix(value: object) -> object:
+    if isinstance(value, int | float):
+        return dt.datetime(1970, 1, 1, tzinfo=dt.UTC) + dt.timedelta(seconds=int(value))
+    return value
+
+
+Time = Annotated[dt.datetime, BeforeValidator(_from_unix)]
+Id = Annotated[str, BeforeValidator(lambda key: key.hex() if isinstance(key, bytes) else key)]

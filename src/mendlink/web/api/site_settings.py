@@ -1,0 +1,134 @@
+"""A site's ignore list, pacing overrides and notification channels."""
+
+from pydantic import Field
+
+from mendlink.model import MendlinkError
+from mendlink.store import outbox, sites
+from mendlink.store.records import ChannelKind, IgnoreKind, Site
+from mendlink.watch.channels import send_test
+from mendlink.web import changes
+from mendlink.web.api.shapes import Asked, Id, Shown, Time
+from mendlink.web.paging import PAGE_SIZE, Limit, Offset
+from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_named
+
+router = api_router("settings")
+
+
+class NewIgnoreRule(Asked):
+    kind: IgnoreKind
+    value: str
+    note: str = ""
+
+
+class IgnoreRule(Shown):
+    id: Id = Field(validation_alias="key")
+    kind: IgnoreKind
+    value: str
+    note: str
+    author: str
+    created_at: Time
+
+
+class IgnoreRules(Shown):
+    ignores: list[IgnoreRule]
+    total: int
+
+
+class Pace(Asked):
+    interval: float | None = Field(None, description="Seconds between requests.")
+    concurrency: int | None = Field(None, le=1_000, description="Requests at once.")
+
+
+class HostPace(Shown):
+    host: str
+    interval: float | None
+    concurrency: int | None
+
+
+class Pacing(Shown):
+    pacing: list[HostPace]
+
+
+class NewChannel(Asked):
+    kind: ChannelKind
+    address: str
+
+
+class NotificationChannel(Shown):
+    id: str = Field(validation_alias="name")
+    kind: ChannelKind
+    address: str = Field(validation_alias="shown_address", description="A URL's path is left out: it may be a secret.")
+    enabled: bool
+    last_sent_at: Time | None
+    last_error: str | None
+
+
+class AddedChannel(NotificationChannel):
+    secret: str | None = Field(description="A new webhook's signing secret. It is not shown again.")
+
+
+class Channels(Shown):
+    channels: list[NotificationChannel]
+
+
+@router.get("/sites/{name}/ignores")
+def list_ignores(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> IgnoreRules:
+    with visit.service.reading() as db:
+        rules = sites.list_ignores(db, site)
+    return IgnoreRules.model_validate({"ignores": rules[offset : offset + limit], "total": len(rules)})
+
+
+@router.post("/sites/{name}/ignores", status_code=201)
+def add_ignore(visit: Editor, site: SiteInPath, new: NewIgnoreRule) -> IgnoreRule:
+    return IgnoreRule.model_validate(changes.ignore(visit.caller, site, new.kind, [new.value], new.note)[0])
+
+
+@router.delete("/sites/{name}/ignores/{rule}", status_code=204)
+def remove_ignore(visit: Editor, site: SiteInPath, rule: str) -> None:
+    changes.unignore(visit.caller, site, key_named(rule))
+
+
+@router.get("/sites/{name}/pacing")
+def list_pacing(visit: Viewer, site: SiteInPath) -> Pacing:
+    return _pacing(site)
+
+
+@router.put("/sites/{name}/pacing/{host}")
+def set_pacing(visit: Editor, site: SiteInPath, host: str, pace: Pace) -> Pacing:
+    """Any host can be asked more slowly than the server would; only the site's own can be asked faster."""
+    if pace.interval is None and pace.concurrency is None:
+        raise MendlinkError("give an interval or a concurrency")
+    return _pacing(changes.set_pacing(visit.caller, site, host, pace.interval, pace.concurrency))
+
+
+@router.delete("/sites/{name}/pacing/{host}", status_code=204)
+def remove_pacing(visit: Editor, site: SiteInPath, host: str) -> None:
+    changes.set_pacing(visit.caller, site, host, None, None)
+
+
+@router.get("/sites/{name}/channels")
+def list_channels(visit: Viewer, site: SiteInPath) -> Channels:
+    with visit.service.reading() as db:
+        return Channels.model_validate({"channels": outbox.list_channels(db, site)})
+
+
+@router.post("/sites/{name}/channels", status_code=201)
+def add_channel(visit: Editor, site: SiteInPath, new: NewChannel) -> AddedChannel:
+    channel, secret = changes.add_channel(visit.caller, site, new.kind, new.address)
+    return AddedChannel.model_validate(channel).model_copy(update={"secret": secret})
+
+
+@router.post("/sites/{name}/channels/{channel}/test", status_code=204)
+def try_channel(visit: Editor, site: SiteInPath, channel: str) -> None:
+    """Sends a message at once. If it is not taken, the answer is 400 with the reason."""
+    send_test(visit.service, site, channel)
+
+
+@router.delete("/sites/{name}/channels/{channel}", status_code=204)
+def remove_channel(visit: Editor, site: SiteInPath, channel: str) -> None:
+    changes.remove_channel(visit.caller, site, channel)
+
+
+def _pacing(site: Site) -> Pacing:
+    paced = changes.paced_hosts(site).items()
+    return Pacing(pacing=[HostPace(host=name, interval=of.interval, concurrency=of.concurrency) for name, of in paced])

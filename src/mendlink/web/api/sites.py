@@ -1,0 +1,152 @@
+"""Sites, and what is counted of them."""
+
+import datetime as dt
+from collections.abc import Mapping
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import Field
+
+from mendlink.judge.urls import without_credentials
+from mendlink.store.account_records import Role
+from mendlink.store.records import CITED, Site, State
+from mendlink.store.sites import list_sites as sites_of
+from mendlink.web import changes
+from mendlink.web.accounts.callers import Caller
+from mendlink.web.api.shapes import Asked, Shown, Time
+from mendlink.web.api.sweeps import SweepSummary
+from mendlink.web.health import TREND_DAYS, Health, health_of, trend_of
+from mendlink.web.paging import MAX_LIMIT, Limit, Offset
+from mendlink.web.routing import Admin, Editor, SiteInPath, Viewer, api_router
+
+router = api_router("sites")
+
+
+class Schedule(Asked):
+    """Null means the server's setting. Periods are in seconds."""
+
+    sweep_cron: str | None = Field(None, max_length=200, examples=["0 3 * * *"])
+    report_cron: str | None = Field(None, max_length=200)
+    timezone: str | None = Field(None, max_length=200)
+    healthy_every: float | None = None
+    failing_every: float | None = None
+
+
+class WatchedSite(Shown):
+    name: str
+    sources: list[str]
+    base_url: str | None
+    outbound: bool
+    schedule: Schedule
+    totals: dict[str, int] = Field(description="The number of links in each state.")
+    created_at: Time
+    last_sweep: SweepSummary | None
+    current_sweep: SweepSummary | None
+    next_sweep_at: Time | None
+
+
+class Sites(Shown):
+    sites: list[WatchedSite]
+    total: int
+
+
+class NewSite(Asked):
+    name: str
+    sources: list[str] = Field([], description="Web addresses to crawl; none if documents are pushed.")
+    base_url: str | None = Field(None, description="The site's own address, if no source gives it.")
+    outbound: bool | None = Field(None, description="Only an admin may turn it on, and for one it is on by default.")
+
+
+class SiteChange(Asked):
+    """A field that is left out stays as it is."""
+
+    sources: tuple[str, ...] = ()
+    base_url: str | None = None
+
+
+class Outbound(Asked):
+    outbound: bool
+
+
+class TrendDay(Shown):
+    date: dt.date
+    totals: dict[str, int]
+
+
+class Trend(Shown):
+    days: list[TrendDay]
+
+
+@router.get("/sites")
+def list_sites(visit: Viewer, offset: Offset = 0, limit: Limit = MAX_LIMIT) -> Sites:
+    with visit.service.reading() as db:
+        sites = sites_of(db, visit.caller.organisation)
+        return Sites(sites=[_shown(health_of(db, site)) for site in sites[offset : offset + limit]], total=len(sites))
+
+
+@router.post("/sites", status_code=201)
+def add_site(visit: Editor, new: NewSite) -> WatchedSite:
+    """If it has a source, its first sweep is queued."""
+    outbound = visit.caller.role is Role.ADMIN if new.outbound is None else new.outbound
+    return _as_it_is(visit.caller, changes.add_site(visit.caller, new.name, new.sources, new.base_url, outbound))
+
+
+@router.get("/sites/{name}")
+def get_site(visit: Viewer, site: SiteInPath) -> WatchedSite:
+    return _as_it_is(visit.caller, site)
+
+
+@router.patch("/sites/{name}")
+def change_site(visit: Editor, site: SiteInPath, change: SiteChange) -> WatchedSite:
+    given = change.model_fields_set
+    sources = change.sources if "sources" in given else site.sources
+    base_url = change.base_url if "base_url" in given else site.settings.base_url
+    return _as_it_is(visit.caller, changes.set_sources(visit.caller, site, sources, base_url) if given else site)
+
+
+@router.patch("/sites/{name}/schedule")
+def change_schedule(visit: Editor, site: SiteInPath, change: Schedule) -> WatchedSite:
+    """A field that is left out stays as it is."""
+    return _as_it_is(visit.caller, changes.set_schedule(visit.caller, site, change.model_dump(exclude_unset=True)))
+
+
+@router.put("/sites/{name}/outbound")
+def set_outbound(visit: Admin, site: SiteInPath, switch: Outbound) -> WatchedSite:
+    return _as_it_is(visit.caller, changes.set_outbound(visit.caller, site, switch.outbound))
+
+
+@router.delete("/sites/{name}", status_code=204)
+def remove_site(visit: Admin, site: SiteInPath) -> None:
+    changes.remove_site(visit.caller, site)
+
+
+@router.get("/sites/{name}/trend")
+def get_trend(visit: Viewer, site: SiteInPath, days: Annotated[int, Query(ge=1, le=1100)] = TREND_DAYS) -> Trend:
+    """The totals of each day (UTC) on which the service ran, oldest first."""
+    with visit.service.reading() as db:
+        trend = trend_of(db, health_of(db, site), visit.now, days)
+    epoch = dt.date(1970, 1, 1)
+    return Trend(days=[TrendDay(date=epoch + dt.timedelta(day.day), totals=_every(day.totals)) for day in trend])
+
+
+def _as_it_is(caller: Caller, site: Site) -> WatchedSite:
+    with caller.service.reading() as db:
+        return _shown(health_of(db, site))
+
+
+def _shown(health: Health) -> WatchedSite:
+    site = health.site
+    return WatchedSite.model_validate(
+        {key: getattr(site, key) for key in ("name", "sources", "outbound", "created_at", "next_sweep_at")}
+        | {
+            "base_url": site.settings.base_url and without_credentials(site.settings.base_url),
+            "schedule": Schedule.model_construct(**{key: getattr(site.settings, key) for key in changes.SCHEDULE}),
+            "totals": _every(health.totals),
+            "last_sweep": health.last,
+            "current_sweep": health.under_way,
+        }
+    )
+
+
+def _every(totals: Mapping[State, int]) -> dict[str, int]:
+    return {state.value: totals.get(state, 0) for state in CITED}

@@ -1,0 +1,69 @@
+"""A site's sweeps."""
+
+from pydantic import Field
+
+from mendlink.store import sweeps
+from mendlink.store.browsing import sweep_count
+from mendlink.store.records import SweepState
+from mendlink.watch.sweeps import queue_sweep
+from mendlink.web import listing
+from mendlink.web.api.shapes import Asked, Shown, Time
+from mendlink.web.listing import SweepNumber
+from mendlink.web.paging import PAGE_SIZE, Limit, Offset
+from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router
+
+router = api_router("sweeps")
+
+
+class SweepSummary(Shown):
+    number: int
+    state: SweepState
+    everything: bool
+    queued_at: Time
+    started_at: Time | None
+    finished_at: Time | None
+    documents: int
+    checked: int
+    to_check: int
+    totals: dict[str, int] = Field(description="The site's links in each state when the sweep ended.")
+    error: str | None
+
+
+class SweepProblem(Shown):
+    source: str
+    message: str
+
+
+class WholeSweep(SweepSummary):
+    notes: list[str]
+    problems: list[SweepProblem]
+    orphans: list[str] = Field(description="Pages that only a sitemap names.")
+
+
+class Sweeps(Shown):
+    sweeps: list[SweepSummary]
+    total: int
+
+
+class NewSweep(Asked):
+    everything: bool = Field(False, description="Check every link, due or not.")
+
+
+@router.get("/sites/{name}/sweeps")
+def list_sweeps(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Sweeps:
+    """The newest first."""
+    with visit.service.reading() as db:
+        found = sweeps.list_sweeps(db, site, offset, limit)
+        return Sweeps.model_validate({"sweeps": found, "total": sweep_count(db, site)})
+
+
+@router.post("/sites/{name}/sweeps", status_code=202)
+def start_sweep(visit: Editor, site: SiteInPath, new: NewSweep | None = None) -> SweepSummary:
+    """Queues one. If one is waiting already, that is the answer."""
+    return SweepSummary.model_validate(queue_sweep(visit.service, site, everything=bool(new and new.everything)))
+
+
+@router.get("/sites/{name}/sweeps/{number}")
+def get_sweep(visit: Viewer, site: SiteInPath, number: SweepNumber) -> WholeSweep:
+    with visit.service.reading() as db:
+        return WholeSweep.model_validate(listing.get_sweep(db, site, number))

@@ -1,0 +1,178 @@
+"""Changes to a site that the dashboard and the API both make: the service's own, and an entry in the audit log."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from msgspec import structs
+
+from mendlink.judge import urls
+from mendlink.model import MendlinkError
+from mendlink.report.text import counted
+from mendlink.settings.check import HostSettings
+from mendlink.settings.load import convert
+from mendlink.settings.service import SiteSettings
+from mendlink.store.account_records import Role
+from mendlink.store.columns import storable
+from mendlink.store.links import links_by_key
+from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Site
+from mendlink.watch import channels, decisions, sites
+from mendlink.watch.service import NotFound
+from mendlink.watch.sweeps import queue_sweep
+from mendlink.web.accounts.callers import Caller
+
+MAX_BULK = 10_000
+SCHEDULE = ("sweep_cron", "report_cron", "timezone", "healthy_every", "failing_every")
+
+Action = Literal["check", "fine", "not-fine", "ignore"]
+
+
+def add_site(caller: Caller, name: str, sources: Sequence[str], base_url: str | None, outbound: bool) -> Site:
+    """Its first sweep is queued, if it has a source."""
+    if outbound:
+        caller.require(Role.ADMIN, "turn outbound checking on")
+    settings = SiteSettings(base_url=_home(base_url))
+    site = sites.add_site(caller.service, caller.organisation, name, sources, outbound=outbound, settings=settings)
+    caller.log("site.add", f"Added the site, with outbound checking {_on(outbound)}. {_sources_of(site)}", site)
+    if site.sources:
+        queue_sweep(caller.service, site)
+    return site
+
+
+def remove_site(caller: Caller, site: Site) -> None:
+    sites.remove_site(caller.service, site)
+    caller.log("site.remove", "Removed the site.", site)
+
+
+def set_sources(caller: Caller, site: Site, sources: Sequence[str], base_url: str | None) -> Site:
+    settings = site.settings
+    if base_url != settings.base_url:
+        settings = structs.replace(settings, base_url=_home(base_url))
+    is_new = _origins([*sources, settings.base_url]) - _origins([*site.sources, site.settings.base_url])
+    if is_new and (settings.headers or settings.cookies or settings.basic_auth):
+        caller.require(Role.ADMIN, "add a host that would be sent the site's credentials")
+    site = sites.edit_site(caller.service, site, sources=sources, settings=settings)
+    caller.log("site.sources", _sources_of(site), site)
+    return site
+
+
+def set_schedule(caller: Caller, site: Site, given: Mapping[str, object]) -> Site:
+    """`given` has keys of `SCHEDULE`. None goes back to the service's setting."""
+    values = dict(given) | convert(SiteSettings, {key: value for key, value in given.items() if value is not None})
+    changed = {key: value for key, value in values.items() if value != getattr(site.settings, key)}
+    if changed:
+        site = sites.edit_site(caller.service, site, settings=structs.replace(site.settings, **changed))
+        words = (f"{key} to {'the default' if value is None else value}" for key, value in changed.items())
+        caller.log("site.schedule", f"Set {', '.join(words)}.", site)
+    return site
+
+
+def set_outbound(caller: Caller, site: Site, outbound: bool) -> Site:
+    site = sites.edit_site(caller.service, site, outbound=outbound)
+    caller.log("site.outbound", f"Turned outbound checking {_on(outbound)}.", site)
+    return site
+
+
+def paced_hosts(site: Site) -> dict[str, HostSettings]:
+    hosts = sorted(site.settings.hosts.items())
+    return {name: host for name, host in hosts if host.interval is not None or host.concurrency is not None}
+
+
+def set_pacing(caller: Caller, site: Site, host: str, interval: object, concurrency: object) -> Site:
+    """With neither value, the override goes. The host's other settings, which the command line made, stay."""
+    name, hosts = _host_name(host), dict(site.settings.hosts)
+    given = {"interval": interval, "concurrency": concurrency}
+    given |= convert(HostSettings, {key: value for key, value in given.items() if value is not None})
+    if interval is None and concurrency is None and name not in hosts:
+        raise NotFound("the site has no pacing override for that host")
+    hosts[name] = structs.replace(hosts.get(name, HostSettings()), **given)
+    if hosts[name] == HostSettings():
+        del hosts[name]
+    site = sites.edit_site(caller.service, site, settings=structs.replace(site.settings, hosts=hosts))
+    words = ", ".join(f"{key} {value}" for key, value in given.items() if value is not None)
+    caller.log("site.pacing", f"Set the pacing of {name} to {words or 'the default'}.", site)
+    return site
+
+
+def ignore(caller: Caller, site: Site, kind: IgnoreKind, values: Sequence[str], note: str) -> list[Ignore]:
+    rules = decisions.ignore(caller.service, site, kind, values, note, caller.name)
+    caller.log("ignore.add", f"Ignored {_named(kind, [rule.value for rule in rules])}", site)
+    return rules
+
+
+def unignore(caller: Caller, site: Site, key: bytes) -> None:
+    rule = decisions.unignore(caller.service, site, key)
+    caller.log("ignore.remove", f"Stopped ignoring the {rule.kind} {rule.value}", site)
+
+
+def add_channel(caller: Caller, site: Site, kind: ChannelKind, address: str) -> tuple[Channel, str | None]:
+    """With the signing secret of a webhook that is new; nobody is shown it a second time."""
+    try:
+        known = channels.get_channel(caller.service, site, channels.checked_address(caller.service, kind, address))
+    except NotFound:
+        known = None
+    channel = channels.add_channel(caller.service, site, kind, address)
+    caller.log("channel.add", f"Added the {kind} channel {channel.shown_address}", site)
+    return channel, None if known and known.name == channel.name else channel.secret or None
+
+
+def remove_channel(caller: Caller, site: Site, name: str) -> None:
+    channel = channels.remove_channel(caller.service, site, name)
+    caller.log("channel.remove", f"Removed the {channel.kind} channel {channel.shown_address}", site)
+
+
+def decide(caller: Caller, site: Site, action: Action, keys: Sequence[bytes], note: str) -> int:
+    """Gives the number of links that it was done to."""
+    service = caller.service
+    if action == "check":
+        return decisions.check_now(service, site, keys)
+    with service.reading() as db:
+        addresses = [link.url for link in links_by_key(db, site, keys)]
+    if not addresses:
+        return 0
+    if action == "ignore":
+        return len(ignore(caller, site, IgnoreKind.LINK, addresses, note))
+    is_fine = action == "fine"
+    done = decisions.mark_fine(service, site, keys, note) if is_fine else decisions.unmark_fine(service, site, keys)
+    caller.log(f"link.{action}", f"{'Marked' if is_fine else 'Unmarked'} as fine {_named('link', addresses)}", site)
+    return done
+
+
+def set_replacement(caller: Caller, site: Site, key: bytes, url: str, replacement: str | None) -> None:
+    decisions.set_replacement(caller.service, site, key, replacement)
+    words = f"Set the replacement of {url} to {replacement}" if replacement else f"Removed the replacement of {url}"
+    caller.log("link.replacement", words, site)
+
+
+def _named(noun: str, values: Sequence[str]) -> str:
+    return f"the {noun} {values[0]}" if len(values) == 1 else f"{counted(len(values), noun)}: {' '.join(values[:20])}"
+
+
+def _sources_of(site: Site) -> str:
+    address = f"; address: {urls.without_credentials(site.settings.base_url)}" if site.settings.base_url else ""
+    return f"Sources: {' '.join(site.sources) or 'none'}{address}"
+
+
+def _on(switch: bool) -> str:
+    return "on" if switch else "off"
+
+
+def _home(written: str | None) -> str | None:
+    if not written:
+        return None
+    target = urls.resolve(storable(written.strip()))
+    if target.finding or not urls.scheme_of(written):
+        raise MendlinkError("the site's own address must start with http:// or https://")
+    return urls.without_credentials(target.url)
+
+
+def _origins(addresses: Sequence[str | None]) -> set[str]:
+    targets = (urls.resolve(storable(address.strip())) for address in addresses if address and urls.scheme_of(address))
+    return {urls.origin_of(target.url) for target in targets if not target.finding}
+
+
+def _host_name(written: str) -> str:
+    written = storable(written.strip())
+    target = urls.resolve(written if "://" in written else f"https://{written}")
+    if target.finding:
+        raise MendlinkError(f"{written[:200]!r} is not a host's name")
+    return urls.authority_of(target.url)

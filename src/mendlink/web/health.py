@@ -1,0 +1,38 @@
+"""How a site is doing, at a glance."""
+
+from collections import Counter
+
+import sqlalchemy as sa
+from msgspec import Struct
+
+from mendlink.store import sweeps, views
+from mendlink.store.records import BROKEN, Site, State, Sweep, day_of
+from mendlink.store.views import Day
+
+TREND_DAYS = 30
+
+
+class Health(Struct, frozen=True):
+    """`under_way` is the sweep that is running or else waiting, and `last` the latest that is over."""
+
+    site: Site
+    totals: Counter[State]
+    under_way: Sweep | None
+    last: Sweep | None
+
+    @property
+    def broken(self) -> int:
+        return sum(self.totals[state] for state in BROKEN)
+
+
+def health_of(db: sa.Connection, site: Site) -> Health:
+    recent = sweeps.list_sweeps(db, site, limit=4)
+    under_way = next((sweep for sweep in reversed(recent) if not sweep.is_over), None)
+    return Health(site, views.totals(db, site), under_way, next((sweep for sweep in recent if sweep.is_over), None))
+
+
+def trend_of(db: sa.Connection, health: Health, now: float, days: int = TREND_DAYS) -> list[Day]:
+    """Oldest first, and today as it stands now. A day on which nothing ran is missing."""
+    today = day_of(now)
+    past = [day for day in views.trend(db, health.site, now - (days - 1) * 86400) if day.day < today]
+    return [*past, Day(today, dict(health.totals))] if health.totals else past

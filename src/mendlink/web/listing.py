@@ -1,0 +1,82 @@
+"""What a URL names within a site: one link or sweep, or the links that pass the filters in its query."""
+
+import itertools
+import tempfile
+from collections.abc import Iterator
+from typing import IO, Annotated, Literal
+
+import sqlalchemy as sa
+from fastapi import Depends, Path, Query
+from fastapi.responses import StreamingResponse
+
+from mendlink.judge.urls import MAX_URL_LENGTH
+from mendlink.model import Reason, Report
+from mendlink.report import csv
+from mendlink.store import views
+from mendlink.store.records import BROKEN, CITED, Site, SiteLink, State, Sweep
+from mendlink.store.sweeps import find_sweep
+from mendlink.store.views import LinkFilter
+from mendlink.watch.reports import as_links
+from mendlink.watch.service import NotFound, Service
+from mendlink.web.routing import key_named
+
+StateName = Literal["dead", "failing", "unverified", "pending", "healthy", "fine", "ignored", "skipped", "all"]
+SweepNumber = Annotated[int, Path(ge=1, le=2**31 - 1)]
+
+_CHUNK = 1 << 16
+
+
+async def _wanted(
+    state: Annotated[list[StateName], Query(description="Repeatable. By default, dead and failing.")] = [],  # noqa: B006
+    reason: Reason | None = None,
+    status: Annotated[int | None, Query(ge=0, le=999, description="The HTTP status of the last check.")] = None,
+    host: Annotated[str | None, Query(max_length=300)] = None,
+    document: Annotated[str | None, Query(pattern="^[0-9a-f]{32}$", description="The id of a page.")] = None,
+    q: Annotated[str, Query(max_length=MAX_URL_LENGTH, description="A part of the URL, in any letter case.")] = "",
+) -> LinkFilter:
+    states = CITED if "all" in state else tuple(each for each in CITED if each.value in state) or BROKEN
+    key = None if document is None else key_named(document)
+    return LinkFilter(states=states, reason=reason, status=status, host=host, document=key, search=q.strip())
+
+
+Wanted = Annotated[LinkFilter, Depends(_wanted)]
+
+
+def get_link(db: sa.Connection, site: Site, id: str) -> SiteLink:
+    link = views.find_link(db, site, key_named(id))
+    if link is None:
+        raise NotFound(f"{site.name} has no such link; it may have been mended or removed")
+    return link
+
+
+def get_sweep(db: sa.Connection, site: Site, number: int) -> Sweep:
+    sweep = find_sweep(db, site.id, number)
+    if sweep is None:
+        raise NotFound(f"{site.name} has no sweep {number}")
+    return sweep
+
+
+def causes_apart(db: sa.Connection, site: Site) -> tuple[list[views.CauseCount], list[views.CauseCount]]:
+    """Those of what is broken, and those of what could not be verified."""
+    return views.by_cause(db, site), views.by_cause(db, site, (State.UNVERIFIED,))
+
+
+def export_csv(service: Service, site: Site, wanted: LinkFilter) -> StreamingResponse:
+    """It goes through a file, so that a slow download holds neither memory nor a transaction."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    file.write("".join(csv.render(Report(()), everything=True)).encode("utf-8-sig"))  # Excel needs the BOM.
+    with service.reading() as db:
+        for batch in views.all_links(db, site, wanted):
+            rows = csv.render(Report(tuple(as_links(service, db, batch))), everything=True)
+            file.writelines(row.encode() for row in itertools.islice(rows, 1, None))
+    headers = {
+        "Content-Disposition": f'attachment; filename="{site.name}-links.csv"',
+        "Content-Length": str(file.tell()),
+    }
+    return StreamingResponse(_chunks(file), media_type="text/csv", headers=headers)
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(lambda: file.read(_CHUNK), b"")

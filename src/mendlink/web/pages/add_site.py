@@ -1,0 +1,41 @@
+"""Adding a site."""
+
+import re
+
+from fastapi import Response
+
+from mendlink.judge import urls
+from mendlink.model import MendlinkError
+from mendlink.web import changes
+from mendlink.web.routing import Editor, Field, page_router
+
+router = page_router("/add-site")
+
+_BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
+
+
+@router.get("")
+def add_site_page(visit: Editor) -> Response:
+    return visit.page("add_site.html")
+
+
+@router.post("")
+def add_site(visit: Editor, address: Field = "", name: Field = "", outbound: Field = "") -> Response:
+    visit.form_page = lambda: add_site_page(visit)
+    sources = sources_in(address)
+    if not sources and not name.strip():
+        raise MendlinkError("give the site's address; or, if a CMS will push its documents, a name")
+    site = changes.add_site(visit.caller, name.strip() or _name_for(sources[0]), sources, None, bool(outbound))
+    return visit.redirect(f"/sites/{site.name}")
+
+
+def sources_in(text: str) -> list[str]:
+    """One a line. People leave out the `https://`."""
+    lines = filter(None, map(str.strip, text.splitlines()))
+    return [f"https://{line}" if _BARE_HOST.match(line) else line for line in lines]
+
+
+def _name_for(source: str) -> str:
+    target = urls.resolve(source)
+    host = "" if target.finding else urls.host_of(target.url).removeprefix("www.")
+    return re.sub(r"[^a-z0-9.]+", "-", host).strip("-.")[:100] or "site"

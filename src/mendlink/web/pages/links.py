@@ -1,0 +1,79 @@
+"""A site's links: the list with its filters, the bulk actions, and the export."""
+
+from typing import Annotated
+
+from fastapi import Form, Response
+
+from mendlink.model import MendlinkError
+from mendlink.report.text import counted
+from mendlink.store import views
+from mendlink.store.browsing import first_places
+from mendlink.store.documents import documents_by_key
+from mendlink.store.due import NOW
+from mendlink.web import changes
+from mendlink.web.changes import MAX_BULK, Action
+from mendlink.web.health import health_of
+from mendlink.web.listing import Wanted, causes_apart, export_csv
+from mendlink.web.paging import PageNumber, window
+from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, key_named, page_router
+
+router = page_router("/sites/{name}")
+
+DONE: dict[Action, str] = {
+    "check": "Queued {} to be checked again.",
+    "fine": "Marked {} as fine.",
+    "not-fine": "The checks decide again for {}.",
+    "ignore": "Added {} to the ignore list.",
+}
+
+
+@router.get("")
+def links_page(visit: Viewer, site: SiteInPath, wanted: Wanted, page: PageNumber = 1) -> Response:
+    with visit.service.reading() as db:
+        health, found = health_of(db, site), views.list_links(db, site, wanted, *window(page))
+        places = first_places(db, found.items, 1)
+        broken, unverified = causes_apart(db, site)
+        documents = documents_by_key(db, site, [wanted.document] if wanted.document else [])
+    return visit.page(
+        "links.html",
+        site=site,
+        health=health,
+        wanted=wanted,
+        document=documents[0] if documents else None,
+        broken_causes=broken,
+        unverified_causes=unverified,
+        rows=[(link, places[link.id]) for link in found.items],
+        total=found.total,
+        page=page,
+        asked=NOW,
+        max_bulk=MAX_BULK,
+    )
+
+
+@router.post("/links")
+def act_on_links(
+    visit: Editor,
+    site: SiteInPath,
+    wanted: Wanted,
+    action: Annotated[Action, Form()],
+    link: Annotated[list[str], Form()] = [],  # noqa: B006
+    matching: Field = "",
+) -> Response:
+    """On the links that are ticked; or, with `matching`, on all that pass the filters in the query."""
+    keys = [key_named(id) for id in link]
+    if matching:
+        with visit.service.reading() as db:
+            found = views.list_links(db, site, wanted, limit=MAX_BULK)
+        if found.total > MAX_BULK:
+            raise MendlinkError(f"one action takes at most {MAX_BULK:,} links; ignore their host or a pattern instead")
+        keys = [each.key for each in found.items]
+    done = changes.decide(visit.caller, site, action, keys, "")
+    notice = DONE[action].format(counted(done, "link")) if keys else "No link was selected."
+    if action == "check" and done < len(keys):
+        notice += " Links to files are checked by a sweep, and ignored ones not at all."
+    return visit.redirect(f"/sites/{site.name}{visit.query()}".removesuffix("?"), notice)
+
+
+@router.get("/links.csv")
+def export(visit: Viewer, site: SiteInPath, wanted: Wanted) -> Response:
+    return export_csv(visit.service, site, wanted)

@@ -1,0 +1,21 @@
+"""What is broken on a site, by the host that it leads to and by the page that it is written on."""
+
+from fastapi import Response
+
+from mendlink.store import views
+from mendlink.web.paging import PageNumber, window
+from mendlink.web.routing import SiteInPath, Viewer, page_router
+
+router = page_router("/sites/{name}")
+
+
+@router.get("/hosts")
+def hosts_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    with visit.service.reading() as db:
+        return visit.page("by_host.html", site=site, found=views.by_host(db, site, *window(page)), page=page)
+
+
+@router.get("/pages")
+def pages_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    with visit.service.reading() as db:
+        return visit.page("by_page.html", site=site, found=views.by_page(db, site, *window(page)), page=page)

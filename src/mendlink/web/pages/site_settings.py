@@ -1,0 +1,127 @@
+"""A site's settings: one page, with a form for each part."""
+
+from typing import Annotated
+
+from fastapi import Depends, Form, Response
+
+from mendlink.model import MendlinkError
+from mendlink.store.outbox import list_channels
+from mendlink.store.records import ChannelKind, IgnoreKind, Site
+from mendlink.store.sites import list_ignores
+from mendlink.watch.channels import send_test
+from mendlink.web import changes
+from mendlink.web.pages.add_site import sources_in
+from mendlink.web.paging import PageNumber, window
+from mendlink.web.routing import Admin, Editor, Field, SiteInPath, Viewer, key_named, page_router
+from mendlink.web.visits import MemberVisit
+
+router = page_router("/sites/{name}/settings")
+
+
+def _site_of_form(visit: Viewer, site: SiteInPath) -> Site:
+    visit.form_page = lambda: _page(visit, site)
+    return site
+
+
+FormSite = Annotated[Site, Depends(_site_of_form)]
+
+
+@router.get("")
+def settings_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    return _page(visit, site, page)
+
+
+@router.post("/sources")
+def set_sources(visit: Editor, site: FormSite, sources: Field = "", base_url: Field = "") -> Response:
+    changes.set_sources(visit.caller, site, sources_in(sources), base_url.strip() or None)
+    return _done(visit, site, "The sources are saved. The next sweep reads them.")
+
+
+@router.post("/schedule")
+def set_schedule(visit: Editor, site: FormSite) -> Response:
+    given = {key: str(visit.form[key]).strip() or None for key in changes.SCHEDULE if key in visit.form}
+    changes.set_schedule(visit.caller, site, given)
+    return _done(visit, site, "The schedule is saved.")
+
+
+@router.post("/outbound")
+def set_outbound(visit: Admin, site: FormSite, outbound: Annotated[bool, Form()]) -> Response:
+    changes.set_outbound(visit.caller, site, outbound)
+    return _done(visit, site, f"Outbound checking is {'on' if outbound else 'off'}.")
+
+
+@router.post("/ignores")
+def add_ignore(
+    visit: Editor, site: FormSite, rule_kind: Annotated[IgnoreKind, Form()], value: Field = "", note: Field = ""
+) -> Response:
+    changes.ignore(visit.caller, site, rule_kind, [value], note)
+    return _done(visit, site, "The rule is on the ignore list.")
+
+
+@router.post("/ignores/{rule}/remove")
+def remove_ignore(visit: Editor, site: FormSite, rule: str, next: Field = "") -> Response:
+    changes.unignore(visit.caller, site, key_named(rule))
+    return visit.redirect(next or f"/sites/{site.name}/settings", "The rule is off the ignore list.")
+
+
+@router.post("/pacing")
+def set_pacing(
+    visit: Editor, site: FormSite, host: Field = "", interval: Field = "", concurrency: Field = ""
+) -> Response:
+    if not interval.strip() and not concurrency.strip():
+        raise MendlinkError("give the gap between requests, or how many there may be at once")
+    changes.set_pacing(visit.caller, site, host, interval.strip() or None, concurrency.strip() or None)
+    return _done(visit, site, "The override is saved.")
+
+
+@router.post("/pacing/remove")
+def remove_pacing(visit: Editor, site: SiteInPath, host: Field = "") -> Response:
+    changes.set_pacing(visit.caller, site, host, None, None)
+    return _done(visit, site, "The override is removed.")
+
+
+@router.post("/channels")
+def add_channel(visit: Editor, site: FormSite, kind: Annotated[ChannelKind, Form()], address: Field = "") -> Response:
+    _, secret = changes.add_channel(visit.caller, site, kind, address)
+    return _page(visit, site, secret=secret) if secret else _done(visit, site, "The channel is added.")
+
+
+@router.post("/channels/{channel}/test")
+def try_channel(visit: Editor, site: FormSite, channel: str) -> Response:
+    send_test(visit.service, site, channel)
+    return _done(visit, site, "The test message was sent.")
+
+
+@router.post("/channels/{channel}/remove")
+def remove_channel(visit: Editor, site: FormSite, channel: str) -> Response:
+    changes.remove_channel(visit.caller, site, channel)
+    return _done(visit, site, "The channel is removed.")
+
+
+@router.post("/remove")
+def remove_site(visit: Admin, site: FormSite, confirm: Field = "") -> Response:
+    if confirm.strip() != site.name:
+        raise MendlinkError(f"type {site.name} to confirm")
+    changes.remove_site(visit.caller, site)
+    return visit.redirect("/", f"{site.name} is removed.")
+
+
+def _done(visit: MemberVisit, site: Site, notice: str) -> Response:
+    return visit.redirect(f"/sites/{site.name}/settings", notice)
+
+
+def _page(visit: MemberVisit, site: Site, page: int = 1, secret: str | None = None) -> Response:
+    offset, limit = window(page)
+    with visit.service.reading() as db:
+        rules, channels = list_ignores(db, site)[::-1], list_channels(db, site)
+    return visit.page(
+        "site_settings.html",
+        site=site,
+        defaults=visit.service.settings,
+        rules=rules[offset : offset + limit],
+        total_rules=len(rules),
+        paced=changes.paced_hosts(site),
+        channels=channels,
+        secret=secret,
+        page=page,
+    )

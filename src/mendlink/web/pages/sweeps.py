@@ -1,0 +1,34 @@
+"""A site's sweeps, past and present."""
+
+from fastapi import Response
+
+from mendlink.store import due
+from mendlink.store.browsing import sweep_count
+from mendlink.store.sweeps import list_sweeps
+from mendlink.watch.sweeps import queue_sweep
+from mendlink.web.listing import SweepNumber, get_sweep
+from mendlink.web.paging import PageNumber, window
+from mendlink.web.routing import Editor, SiteInPath, Viewer, page_router
+
+router = page_router("/sites/{name}/sweeps")
+
+
+@router.get("")
+def sweeps_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    with visit.service.reading() as db:
+        sweeps, total = list_sweeps(db, site, *window(page)), sweep_count(db, site)
+    return visit.page("sweeps.html", site=site, sweeps=sweeps, total=total, page=page)
+
+
+@router.post("")
+def check_now(visit: Editor, site: SiteInPath) -> Response:
+    queue_sweep(visit.service, site, everything=True)
+    return visit.redirect(f"/sites/{site.name}")
+
+
+@router.get("/{number}")
+def sweep_page(visit: Viewer, site: SiteInPath, number: SweepNumber) -> Response:
+    with visit.service.reading() as db:
+        sweep = get_sweep(db, site, number)
+        backlog = [] if sweep.is_over else due.backlog(db, site, visit.now)
+    return visit.page("sweep.html", site=site, sweep=sweep, backlog=backlog)
