@@ -231,10 +231,8 @@ class Keeper:
                 self._publish_mends()
 
     def _publish_mends(self) -> None:
-        knowledge, table = self._knowledge, self._knowledge.redirects
-        moves = {key: None if key in table.barred else guess for key, guess in knowledge.guesses.items()}
-        moves |= {key: table.active[key] for key in self._own_dead if key in table.active}
-        knowledge.mends = Mends(self._home, self._dead, moves)
+        knowledge = self._knowledge
+        knowledge.mends = Mends(self._home, self._dead, knowledge.redirects.moves(self._own_dead, knowledge.guesses))
 
     def _is_due(self, job: str, seconds: float) -> bool:
         now = self._clock.monotonic()

@@ -4,7 +4,7 @@ Background threads replace its parts whole, so a request needs no lock.
 """
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from mendlink.heal.catalogue import Catalogue
 from mendlink.heal.home import NOWHERE, Home, page_key
@@ -36,6 +36,11 @@ class RedirectTable:
                 self.gone_targets.add(page_key(redirect.target))
             else:
                 self.barred.add(redirect.path)
+
+    def moves(self, keys: Iterable[str], guesses: Mapping[str, str | None]) -> dict[str, str | None]:
+        """Where these missing pages went: as a redirect says, else as the suggester has guessed."""
+        guessed = {key: None if key in self.barred else guess for key, guess in guesses.items()}
+        return guessed | {key: self.active[key] for key in keys if key in self.active}
 
 
 class Knowledge:

@@ -9,10 +9,12 @@ from msgspec import Struct
 
 from mendlink.heal.home import Home, page_key
 from mendlink.model import Reason, Verdict
+from mendlink.repair.tags import robust_link
 from mendlink.store.views import Mend
 from mendlink.watch.ignores import is_web
 
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+_MOVED = "The original link is dead. This is the new address of the page."
 
 
 class Remedy(Struct, frozen=True):
@@ -26,6 +28,13 @@ class Remedy(Struct, frozen=True):
     url: str | None = None
     day: str | None = None
     note: str = ""
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        """Those of Robust Links, as far as they are known."""
+        snapshot = self.url if self.kind == "archived" else None
+        robust = robust_link(self.original, snapshot or "", self.day or "")
+        return {name: value for name, value in robust.items() if value}
 
 
 class Mends:
@@ -65,9 +74,6 @@ class Mends:
         captured = _day(found.captured_at)
         note = f"The original link is dead. This is an archived copy from {captured}."
         return Remedy("archived", original, found.url, day or captured, note)
-
-
-_MOVED = "The original link is dead. This is the page's new address."
 
 
 def is_mendable(mend: Mend, home: Home) -> bool:

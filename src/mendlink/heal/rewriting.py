@@ -12,7 +12,7 @@ from mendlink.heal.mends import Mends, Remedy
 from mendlink.heal.scanning import END_OF_LINK, LINK_TAGS
 from mendlink.judge import urls
 from mendlink.repair.rewriting import ByteSplice
-from mendlink.repair.tags import ENTITY, Tag, read_entity, robust_link
+from mendlink.repair.tags import ENTITY, Tag, read_entity
 from mendlink.repair.views import Splice, View, spliced
 from mendlink.watch.ignores import is_web
 
@@ -146,8 +146,7 @@ def _as_text(data: bytes) -> str:
 def _mended_tag(written: bytes, address: str, remedy: Remedy) -> bytes:
     text = _as_text(written)
     tag = _LinkTag(View(text), 0)
-    attributes = robust_link(remedy.original, address if remedy.kind == "archived" else "", remedy.day or "")
-    added = {name: value for name, value in attributes.items() if value} | {"title": remedy.note}
+    added = remedy.attributes | {"title": remedy.note}
     splices = [*tag.set("src" if tag.name == "img" else "href", address), *tag.add_to_title(remedy.note)]
     return spliced(text, splices + tag.add(added)).encode("ascii", "surrogateescape")
 

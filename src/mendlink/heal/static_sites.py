@@ -1,0 +1,119 @@
+"""Mends for the script on a statically hosted site. They come from the store alone: nothing is fetched or registered."""
+
+import functools
+import hmac
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from mendlink.crawl.scope import without_session_id
+from mendlink.heal.catalogue import Catalogue, stored_pages
+from mendlink.heal.home import Home, page_key
+from mendlink.heal.knowledge import RedirectTable
+from mendlink.heal.mends import Mends, Remedy, own_pages
+from mendlink.judge import urls
+from mendlink.store import redirects, sites, views
+from mendlink.store.columns import storable
+from mendlink.store.records import Site, State
+from mendlink.store.schema import key_of
+from mendlink.watch.service import NotFound, Service
+
+MAX_INDEXED_SITES = 16
+INDEX_SECONDS = 300  # The least time between two indexings of a site.
+
+
+def public_name(service: Service, organisation: str, site: Site) -> str:
+    """What the script calls the site. It cannot be guessed, so a site that never publishes it stays unknown."""
+    with service.reading() as db:
+        signing = redirects.signing(db, site)
+    if signing is None:
+        with service.changing(site.id) as (db, site):
+            signing = redirects.raise_revision(db, site)
+    return f"{organisation}/{site.name}/{_public_key(signing.secret)}"
+
+
+class _Index(NamedTuple):
+    revision: int
+    made_at: float
+    catalogue: Catalogue
+
+
+class StaticSites:
+    """Threads may share it."""
+
+    def __init__(self) -> None:
+        self._indexes: dict[int, _Index] = {}
+        self._indexing = threading.Lock()
+
+    def remedies(
+        self, service: Service, name: str, page: str, links: Sequence[str], images: Sequence[str]
+    ) -> tuple[dict[str, Remedy], dict[str, Remedy]]:
+        """For those of the links, and of the images, that are dead. The site's own, and `page`, may be paths."""
+        with service.reading() as db:
+            site = _site_named(db, name)
+            home = Home.of(site)
+            spellings = {written: _spellings(written, home) for written in {*links, *images}}
+            known = views.find_links(db, site, [url for each in spellings.values() for url in each])
+            dead = [views.Mend(link, views.proposals(db, link)) for link in known.values() if link.state is State.DEAD]
+            if not dead:
+                return {}, {}
+            documents = views.documents_at(db, site, _spellings(page_key(storable(page)), home))
+            wanted = own_pages(dead, home)
+            table = RedirectTable(redirects.redirects_by_key(db, site, list(map(key_of, wanted))).values())
+        guesses: dict[str, str | None] = {}
+        if (unknown := wanted - table.active.keys()) and (catalogue := self._catalogue(service, site, home)):
+            guesses = {key: catalogue.suggest(key).redirect for key in unknown}
+        mends = Mends(home, dead, table.moves(wanted, guesses))
+        date = next((document.date for document in documents if document.date is not None), None)
+
+        def found(asked: Sequence[str], embed: bool) -> dict[str, Remedy]:
+            keys = {written: home.key_of(spellings[written][0]) for written in asked if spellings[written]}
+            return {
+                written: remedy for written, key in keys.items() if (remedy := mends.remedy(key, date, embed=embed))
+            }
+
+        return found(links, False), found(images, True)
+
+    def _catalogue(self, service: Service, site: Site, home: Home) -> Catalogue | None:
+        """One request at a time does the indexing. The others make do with what there is."""
+        index, now = self._indexes.get(site.id), service.clock.monotonic()
+        is_good = index and (index.revision == site.pages_revision or now - index.made_at < INDEX_SECONDS)
+        if not is_good and self._indexing.acquire(blocking=False):
+            try:
+                with service.reading() as db:
+                    pages, _ = stored_pages(db, site, home)
+                index = _Index(site.pages_revision, now, Catalogue(pages))
+                self._indexes = dict([*self._indexes.items(), (site.id, index)][-MAX_INDEXED_SITES:])
+            finally:
+                self._indexing.release()
+        return index.catalogue if index else None
+
+
+def _site_named(db: sa.Connection, name: str) -> Site:
+    organisation_name, site_name, key = [*name.split("/", 2), "", ""][:3]
+    organisation = sites.find_organisation(db, organisation_name)
+    site = sites.find_site(db, organisation, site_name) if organisation else None
+    signing = redirects.signing(db, site) if site else None
+    if site and signing and hmac.compare_digest(storable(key).encode(), _public_key(signing.secret).encode()):
+        return site
+    raise NotFound("there is no such site; copy the script's tag from the site's page of 404s")
+
+
+def _spellings(written: str, home: Home) -> list[str]:
+    """The URLs under which the store may know a link."""
+    target = urls.resolve(storable(written), home.origin)
+    if target.finding:
+        return []
+    url = without_session_id(target.url)
+    return [url, *(origin + home.key_of(url) for origin in _origins(home))] if home.owns(url) else [url]
+
+
+@functools.lru_cache(100)
+def _origins(home: Home) -> list[str]:
+    return [f"{scheme}://{www}{name}" for name in home.names for scheme in ("https", "http") for www in ("", "www.")]
+
+
+def _public_key(secret: bytes) -> str:
+    return hmac.digest(secret, b"script", "sha256").hex()[:20]

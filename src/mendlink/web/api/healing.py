@@ -1,0 +1,114 @@
+"""What the script on a static site asks, and the verdict of any one URL."""
+
+from typing import Annotated
+from weakref import WeakKeyDictionary
+
+from fastapi import Form, Query, Response
+from pydantic import BaseModel, Field
+
+from mendlink.heal.clicks import Visitors
+from mendlink.heal.mends import Remedy
+from mendlink.heal.static_sites import StaticSites, public_name
+from mendlink.heal.verdicts import verdict_of
+from mendlink.judge import urls
+from mendlink.model import Reason, Verdict
+from mendlink.watch.service import Service
+from mendlink.web.allowances import Allowance
+from mendlink.web.routing import BODY_LIMIT, Anyone, SiteInPath, Viewer, api_router
+
+MENDS_A_MINUTE = 120  # From one address.
+VERDICTS_A_MINUTE = 30  # For one token.
+MAX_LINKS = 500
+MAX_QUESTION = 256 << 10
+
+router = api_router("healing")
+
+
+class _Shared:
+    def __init__(self) -> None:
+        self.sites, self.mends, self.verdicts = StaticSites(), Allowance(MENDS_A_MINUTE), Allowance(VERDICTS_A_MINUTE)
+
+
+_shared: WeakKeyDictionary[Service, _Shared] = WeakKeyDictionary()
+
+
+class PageLinks(BaseModel):
+    site: str = Field(description="The script's `data-site`.")
+    page: str = Field("/", description="The path of the page that holds the links. Its date chooses the snapshot.")
+    links: list[str] = Field([], max_length=MAX_LINKS, description="URLs, or paths of the site's own.")
+    images: list[str] = Field([], max_length=MAX_LINKS)
+
+
+class LinkRemedy(BaseModel):
+    link: str = Field(description="As it was sent.")
+    url: str | None = Field(description="Null if it has no remedy.")
+    note: str
+    attributes: dict[str, str] = Field(description="Those of Robust Links.")
+
+
+class PageRemedies(BaseModel):
+    links: list[LinkRemedy]
+    images: list[LinkRemedy]
+
+
+class Script(BaseModel):
+    src: str
+    site: str = Field(description="The value of its `data-site`.")
+
+
+class VerdictHop(BaseModel):
+    status: int
+    url: str
+
+
+class UrlVerdict(BaseModel):
+    url: str
+    verdict: Verdict
+    reason: Reason
+    detail: str = Field(description="The evidence; for a soft 404, how like a made-up address's page this one is.")
+    status: int | None
+    redirects: list[VerdictHop]
+    latency_ms: int | None
+
+
+@router.post("/public/mends", openapi_extra={BODY_LIMIT: MAX_QUESTION})
+def find_mends(visit: Anyone, asked: Annotated[PageLinks, Form()], response: Response) -> PageRemedies:
+    """Those of a page's links that the site is known to cite and that are dead. Nothing is fetched or stored."""
+    shared = _shared.setdefault(visit.service, _Shared())
+    shared.mends.spend(Visitors(()).network_of(visit.address, ""), visit.now)
+    links, images = shared.sites.remedies(visit.service, asked.site, asked.page, asked.links, asked.images)
+    response.headers["Access-Control-Allow-Origin"] = "*"
+    return PageRemedies(links=_listed(links), images=_listed(images))
+
+
+@router.get("/sites/{name}/script")
+def get_script(visit: Viewer, site: SiteInPath) -> Script:
+    """What the tag needs that mends a statically hosted site in the browser."""
+    name = public_name(visit.service, visit.caller.organisation.name, site)
+    return Script(src=f"{visit.origin}/static/heal.js", site=name)
+
+
+@router.get("/sites/{name}/verdict")
+async def get_verdict(
+    visit: Viewer, site: SiteInPath, url: Annotated[str, Query(examples=["https://example.org/"])]
+) -> UrlVerdict:
+    """Checks any one URL now, with the site's settings. Only for an editor are the site's credentials sent."""
+    caller = visit.caller
+    _shared.setdefault(visit.service, _Shared()).verdicts.spend(f"{caller.organisation.id} {caller.name}", visit.now)
+    shown, found = await verdict_of(visit.service, site, url, signed_in=visit.may("editor"))
+    return UrlVerdict(
+        url=shown,
+        verdict=found.verdict,
+        reason=found.reason,
+        detail=urls.without_credentials(found.detail),
+        status=found.status,
+        redirects=[VerdictHop(status=hop.status, url=urls.without_credentials(hop.url)) for hop in found.redirects],
+        latency_ms=found.latency_ms,
+    )
+
+
+def _listed(remedies: dict[str, Remedy]) -> list[LinkRemedy]:
+    return [
+        LinkRemedy(link=link, url=remedy.url, note=remedy.note, attributes=remedy.attributes if remedy.url else {})
+        for link, remedy in remedies.items()
+    ]

@@ -1,0 +1,59 @@
+"""A site's 404s and redirects."""
+
+from urllib.parse import unquote
+
+from fastapi import Response
+
+from mendlink.heal.exports import Format
+from mendlink.heal.overview import missing_paths
+from mendlink.heal.static_sites import public_name
+from mendlink.store.redirects import latest_redirects
+from mendlink.web import redirecting
+from mendlink.web.paging import PageNumber, window
+from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, page_router
+
+router = page_router("/sites/{name}/404s")
+
+
+@router.get("")
+def missing_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    with visit.service.reading() as db:
+        paths = missing_paths(db, site, *window(page))
+    return visit.page("missing.html", site=site, page=page, paths=paths, unquote=unquote)
+
+
+@router.get("/redirects")
+def redirects_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1, path: str = "", target: str = "") -> Response:
+    """`path` and `target` fill the form in."""
+    with visit.service.reading() as db:
+        redirects = latest_redirects(db, site, *window(page))
+    return visit.page(
+        "redirects.html", site=site, page=page, redirects=redirects, path=path, target=target, unquote=unquote
+    )
+
+
+@router.get("/set-up")
+def set_up_page(visit: Viewer, site: SiteInPath) -> Response:
+    name = public_name(visit.service, visit.caller.organisation.name, site)
+    return visit.page("healing.html", site=site, public_name=name)
+
+
+@router.post("/redirects")
+def set_redirect(visit: Editor, site: SiteInPath, path: Field = "", target: Field = "", back: Field = "") -> Response:
+    visit.form_page = lambda: redirects_page(visit, site)
+    redirect = redirecting.set_redirect(visit.caller, site, path, target)
+    return visit.redirect(
+        back or f"/sites/{site.name}/404s/redirects", f"{redirect.path} now leads to {redirect.target}"
+    )
+
+
+@router.post("/revoke")
+def revoke_redirect(visit: Editor, site: SiteInPath, path: Field = "", back: Field = "") -> Response:
+    redirect = redirecting.revoke_redirect(visit.caller, site, path)
+    notice = f"{redirect.path} is no longer redirected. Browsers may remember it for an hour."
+    return visit.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
+
+
+@router.get("/export")
+def export_redirects(visit: Viewer, site: SiteInPath, format: Format = "nginx") -> Response:
+    return redirecting.exported(visit.service, site, format)

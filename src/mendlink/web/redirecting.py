@@ -1,0 +1,27 @@
+"""What the dashboard and the API both do with a site's redirects. Changes are logged."""
+
+from fastapi import Response
+
+from mendlink.heal import exports, redirects
+from mendlink.store.records import Site
+from mendlink.store.redirects import StoredRedirect
+from mendlink.watch.service import Service
+from mendlink.web.accounts.callers import Caller
+
+
+def set_redirect(caller: Caller, site: Site, path: str, target: str) -> StoredRedirect:
+    redirect = redirects.set_redirect(caller.service, site, path, target, caller.name)
+    caller.log("redirect.set", f"{redirect.path} to {redirect.target}", site)
+    return redirect
+
+
+def revoke_redirect(caller: Caller, site: Site, path: str) -> StoredRedirect:
+    redirect = redirects.revoke_redirect(caller.service, site, path, caller.name)
+    caller.log("redirect.revoked", f"{redirect.path} to {redirect.target}", site)
+    return redirect
+
+
+def exported(service: Service, site: Site, format: exports.Format) -> Response:
+    text = exports.export(redirects.active_redirects(service, site), format)
+    download = {"Content-Disposition": f'attachment; filename="{exports.FILE_NAMES[format]}"'}
+    return Response(text, media_type="text/plain", headers=download)
