@@ -121,11 +121,13 @@ ALIAS_BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},
     ("block", "cause"),
     [
         ("title: a\nb: c: d\n", "(line 3)"),
+        ("a: !!bool x\n", "its tag"),
+        ("a: !!timestamp x\n", "its tag"),
         ("a: !!python/object:os.system x\n", "python/object"),
         ("a: " + "[" * 100_000 + "\n", "nest"),
         (ALIAS_BOMB, "more than 100,000 values"),
     ],
-    ids=["syntax", "tag", "depth", "aliases"],
+    ids=["syntax", "bool", "timestamp", "tag", "depth", "aliases"],
 )
 def test_broken_front_matter_is_named_and_the_body_is_read(block, cause):
     content = extract_markdown(f"---\n{block}---\n[a](b)", "a.md")

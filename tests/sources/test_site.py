@@ -96,3 +96,10 @@ def test_a_page_of_an_app_may_load_what_its_build_supplies(write):
     write({"app/index.html": page, "app/dist/index.html": links("a.js", "/logo.svg")})
     assert Scan().broken == ["/gone.svg"]
     assert Scan("app/dist").broken == ["a.js", "/logo.svg"]
+
+
+def test_a_static_page_of_another_generator_may_link_to_what_that_makes(write):
+    make_checkout()
+    write({"astro.config.mjs": "", "public/a.html": links("/guide/"), "built/a.html": links("/gone/")})
+    found = Scan()
+    assert (found.unverified, found.broken) == (["/guide/"], ["/gone/"])

@@ -80,6 +80,9 @@ def parse_yaml(block: str, loader: Any = None) -> object:
         raise ValueError(f"{error.problem}{where}") from None
     except yaml.YAMLError as error:
         raise ValueError(str(error).splitlines()[0]) from None
+    except (LookupError, AttributeError, TypeError):
+        # PyYAML takes a tag such as `!!bool` at its word.
+        raise ValueError("a value is not of the type that its tag names") from None
 
 
 @cache

@@ -249,7 +249,8 @@ class Project:
         place = self._places.get(key)
         if place is None:
             place = self.locate(path, link)
-            if place.is_missing and format_of(path) is CSS and (maker := self.bundlers.import_in(path, link)):
+            is_import = place.finding is not FOUND and place.is_missing and format_of(path) is CSS
+            if is_import and (maker := self.bundlers.import_in(path, link)):
                 place = self.generated(join(parent(path), link), maker)
             self._places[key] = place
         return place

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from mendlink.extract.decoding import decode
-from mendlink.extract.formats import CSS, format_of
 from mendlink.judge import urls
 from mendlink.model import Content, Finding, Reason, Target
 from mendlink.sources.files import ancestors, file_url, is_within, join, parent, relative
+from mendlink.sources.other_sites import OtherSites
 from mendlink.sources.project import Place, Project
 from mendlink.sources.redirects import Redirects, local_moves, paths_in_redirects_file
 
@@ -21,6 +21,7 @@ MAX_REDIRECTS = 10
 MAX_REDIRECTS_BYTES = 16 * 2**20
 
 _REDIRECTED = Finding(Reason.OK, "A rule in _redirects sends the reader on.")
+_SOURCE_FOLDERS = {"static", "public", "src"}
 _TEMPLATE_FOLDERS = {"templates", "_templates", "layouts", "_layouts", "_includes", "partials", "overrides", "views"}
 
 
@@ -35,7 +36,7 @@ class BuiltSite(Project):
 
     def scope(self, path: str) -> str:
         # Only in a stylesheet can a link name a package.
-        return parent(path) + "/*.css" if format_of(path) is CSS else parent(path)
+        return parent(path) + "/*.css" if path.endswith((".css", ".CSS")) else parent(path)
 
     def anchors_in(self, page: str, content: Content) -> Iterable[str]:
         return super().anchors_in(page, content) if content.headings else content.ids
@@ -90,7 +91,7 @@ class BuiltSite(Project):
             return None
         # A page that git ignores is the output of a build, to which nothing more will be added.
         is_source = self._tree.why_absent(path) is None
-        if is_source and (maker := self.bundlers.address_in(path, link) or self._why_absent(path, link)):
+        if is_source and (maker := self._maker(path, link)):
             return self.generated(on_disk, maker)
         if not _TEMPLATE_FOLDERS.isdisjoint(relative(parent(path), checkout).split("/")):
             return self.unverified(on_disk, "The page is a template, so where its links lead depends on its use.")
@@ -100,8 +101,17 @@ class BuiltSite(Project):
                 return self.unverified(join(folder, link), detail, Reason.OUTSIDE_PROJECT)
         return None
 
-    def _why_absent(self, path: str, link: str) -> str | None:
-        return self._tree.why_absent(join(self.root if link.startswith("/") else parent(path), link))
+    def _maker(self, path: str, link: str) -> str | None:
+        """Half a sentence on what may supply a file to a page that is a source of some build."""
+        is_copied = not _SOURCE_FOLDERS.isdisjoint(relative(parent(path), self.root).split("/"))
+        if is_copied and self.settings.project != "site" and (generator := self._other_sites.generator_of(path)):
+            return f"The page becomes part of a site made with {generator}"
+        file = join(self.root if link.startswith("/") else parent(path), link)
+        return self.bundlers.address_in(path, link) or self._tree.why_absent(file)
+
+    @cached_property
+    def _other_sites(self) -> OtherSites:
+        return OtherSites(self.files, self.root)
 
     @cached_property
     def _tree(self) -> "Tree":

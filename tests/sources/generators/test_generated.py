@@ -107,3 +107,12 @@ def test_a_build_script_may_move_a_folder_of_pages(write):
     assert Scan().broken == ["/manual/a/", "/manual/b/"]
     write({"build.sh": 'cp -r "$TOP/docs/versioned/." "$OUT"'})
     assert Scan().broken == ["/manual/b/"]
+
+
+def test_a_users_site_under_its_own_domain_has_other_repositories_in_its_folders(write):
+    page = "---\n---\n[a](https://a.example/tool/use.html) [b](https://a.example/2020/gone/)"
+    write({"_config.yml": "url: https://a.example", "a.md": page, ".git/config": ""})
+    assert len(Scan().broken) == 2
+    write({".git/config": '[remote "origin"]\n\turl = git@forge.example:a/a.github.io.git\n'})
+    found = Scan()
+    assert (found.web, found.broken) == (["https://a.example/tool/use.html"], ["https://a.example/2020/gone/"])

@@ -33,6 +33,8 @@ _REDIRECTED = Finding(Reason.OK, "A redirect sends the reader on.")
 _LISTED = Finding(Reason.OK, "The generator makes this page.")
 _THEME_IDS = re.compile(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|main|footer|header|toc|search|__.*")
 _THEME_FOLDER = re.compile(r"/(?:(?:assets|css|js|fonts|scss|search|theme)/|[^/]*$)")
+_FOLDER = re.compile(r"/[A-Za-z][\w-]*(?:/|$)")
+_USERS_REPOSITORY = re.compile(r"\.github\.(?:io|com)(?:\.git)?$", re.M)
 _VERSION = re.compile(r"/(?:[a-z]{2}(?:[-_]\w+)?/)?(?:latest|stable|dev|devel|main|master|next|v?\d[\w.]*)(?:/|$)")
 
 
@@ -247,9 +249,20 @@ class GeneratedSite(Project):
     def locate_published(self, path: str, route: str) -> Place:
         place = self.at_address(path, self.route_of("/", route))
         # The other repositories of a GitHub user are published in folders of the user's own site.
-        if place.is_missing and (self.address or "").endswith(".github.io/") and self.is_unknown_top(route):
+        if place.is_missing and self.is_unknown_top(route) and self._may_be_another_repository(route):
             return Place(place.url, None)
         return place
+
+    def _may_be_another_repository(self, route: str) -> bool:
+        if (self.address or "").endswith(".github.io/"):
+            return True
+        return self.prefix == "/" and _FOLDER.match(route) is not None and self._is_a_users_site
+
+    @cached_property
+    def _is_a_users_site(self) -> bool:
+        """Under a domain of its own, only the name of the repository tells."""
+        names = f"{self.tree.top}\n{self.tree.text(join(self.tree.top, '.git/config'))}"
+        return _USERS_REPOSITORY.search(names) is not None
 
     def anchors_in(self, page: str, content: Content) -> Iterator[str]:
         parts = [content, *self.included_contents(page)]
