@@ -12,10 +12,11 @@ from mendlink.watch import channels, decisions, sweeps
 from mendlink.web.accounts import tokens, users
 from mendlink.web.app import ROUTERS
 from mendlink.web.routing import GatedRoute, JsonRoute, PageRoute
-from tests.support.dashboard import NOT_FOUND
+from tests.support.dashboard import NOT_FOUND, serving
 
 # A route is public if it takes `visit: Anyone`. It must be named here too, so that none is public by accident.
 PUBLIC = {
+    "/api/v1/public/mends",
     "/healthz",
     "/metrics",
     "/openapi.json",
@@ -29,6 +30,23 @@ ADMINS_ALONE = re.compile(r"/organisation/|/api/v1/(users|tokens|audit-log)|.*/o
 
 SECRET_LINK = "https://confidential.localhost/plans"
 ROUTES = [(method, route) for router in ROUTERS for route in router.routes for method in sorted(route.methods)]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(f"sqlite:///{tmp_path_factory.mktemp('walk')}/walk.sqlite3") as served:
+        yield served
+
+
+@pytest.fixture
+def dashboard(server):
+    """One server does for all routes, emptied after each."""
+    yield server
+    while server.clients:
+        server.clients.pop().close()
+    with server.service.writing() as db:
+        for table in reversed(metadata.sorted_tables):
+            db.execute(table.delete())
 
 
 def furnish(dashboard):

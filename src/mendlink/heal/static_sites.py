@@ -1,4 +1,4 @@
-"""Mends for the script on a statically hosted site. They come from the store alone: nothing is fetched or registered."""
+"""Mends for the script on a statically hosted site. They come from the store alone: nothing is fetched."""
 
 import functools
 import hmac

@@ -10,8 +10,10 @@ from mendlink.settings.web import WebSettings
 from mendlink.watch.service import Service
 from mendlink.web import operations
 from mendlink.web.api import documents as documents_api
+from mendlink.web.api import healing as healing_api
 from mendlink.web.api import links as links_api
 from mendlink.web.api import organisation as organisation_api
+from mendlink.web.api import redirects as redirects_api
 from mendlink.web.api import rollups as rollups_api
 from mendlink.web.api import site_settings as site_settings_api
 from mendlink.web.api import sites as sites_api
@@ -23,6 +25,7 @@ from mendlink.web.pages import (
     assets,
     link,
     links,
+    missing,
     organisation,
     overview,
     rollups,
@@ -51,6 +54,9 @@ ROUTERS = [
     site_settings_api.router,
     documents_api.router,
     organisation_api.router,
+    missing.router,
+    redirects_api.router,
+    healing_api.router,
     operations.router,
 ]
 

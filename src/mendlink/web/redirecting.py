@@ -11,13 +11,13 @@ from mendlink.web.accounts.callers import Caller
 
 def set_redirect(caller: Caller, site: Site, path: str, target: str) -> StoredRedirect:
     redirect = redirects.set_redirect(caller.service, site, path, target, caller.name)
-    caller.log("redirect.set", f"{redirect.path} to {redirect.target}", site)
+    caller.log("redirect.set", f"Redirected {redirect.path} to {redirect.target}", site)
     return redirect
 
 
 def revoke_redirect(caller: Caller, site: Site, path: str) -> StoredRedirect:
     redirect = redirects.revoke_redirect(caller.service, site, path, caller.name)
-    caller.log("redirect.revoked", f"{redirect.path} to {redirect.target}", site)
+    caller.log("redirect.revoke", f"Revoked the redirect from {redirect.path} to {redirect.target}", site)
     return redirect
 
 

@@ -1,39 +1,37 @@
 """A site's 404s and redirects."""
 
-import datetime as dt
 from typing import Annotated, Self
 
 from fastapi import Query, Response
 from fastapi.responses import PlainTextResponse
-from pydantic import BaseModel, Field
+from msgspec import structs
+from pydantic import Field
 
 from mendlink.heal.exports import Format
 from mendlink.heal.overview import MissingPath, missing_paths
-from mendlink.store.redirects import RedirectState, StoredRedirect, latest_redirects
+from mendlink.store.redirects import RedirectState, latest_redirects
 from mendlink.web import redirecting
+from mendlink.web.api.shapes import Asked, Shown, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router
 
 router = api_router("redirects")
 
 
-class NewRedirect(BaseModel):
+class NewRedirect(Asked):
     path: str = Field(description="The path that answers 404.", examples=["/old"])
     target: str = Field(description="A path of the same site.", examples=["/new"])
 
 
-class SiteRedirect(NewRedirect):
+class SiteRedirect(Shown):
+    path: str
+    target: str
     state: RedirectState
     author: str | None = Field(description="Null if it was learned from visitors' clicks.")
-    changed_at: dt.datetime
-
-    @classmethod
-    def of(cls, found: StoredRedirect) -> Self:
-        at = dt.datetime.fromtimestamp(found.changed_at, dt.UTC)
-        return cls(path=found.path, target=found.target, state=found.state, author=found.author, changed_at=at)
+    changed_at: Time
 
 
-class SuggestedPage(BaseModel):
+class SuggestedPage(Shown):
     path: str
     title: str
     score: float = Field(description="The chance that it is the page that was wanted.")
@@ -41,38 +39,29 @@ class SuggestedPage(BaseModel):
     clicks: int = Field(description="How many of those chose it.")
 
 
-class NotFoundPath(BaseModel):
+class NotFoundPath(Shown):
     path: str
     hits: int
-    seen_at: dt.datetime
+    seen_at: Time
     suggestions: list[SuggestedPage]
     sure: str | None = Field(description="The page that it was last sent to with a 302.")
     redirect: SiteRedirect | None
 
     @classmethod
     def of(cls, found: MissingPath) -> Self:
-        return cls(
-            path=found.missing.path,
-            hits=found.missing.hits,
-            seen_at=dt.datetime.fromtimestamp(found.missing.seen_at, dt.UTC),
-            suggestions=[
-                SuggestedPage(
-                    path=page.path, title=page.title, score=page.score, shown=votes.shown, clicks=votes.clicks
-                )
-                for page, votes in found.suggestions
-            ],
-            sure=found.missing.sure,
-            redirect=SiteRedirect.of(found.redirect) if found.redirect else None,
+        suggestions = [structs.asdict(page) | votes._asdict() for page, votes in found.suggestions]
+        return cls.model_validate(
+            structs.asdict(found.missing) | {"suggestions": suggestions, "redirect": found.redirect}
         )
 
 
-class NotFoundPaths(BaseModel):
-    items: list[NotFoundPath]
+class NotFoundPaths(Shown):
+    paths: list[NotFoundPath]
     total: int
 
 
-class SiteRedirects(BaseModel):
-    items: list[SiteRedirect]
+class SiteRedirects(Shown):
+    redirects: list[SiteRedirect]
     total: int
 
 
@@ -81,7 +70,7 @@ def list_404s(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit 
     """The paths that visitors asked for in vain, the most frequent first."""
     with visit.service.reading() as db:
         paths = missing_paths(db, site, offset, limit)
-    return NotFoundPaths(items=list(map(NotFoundPath.of, paths.items)), total=paths.total)
+    return NotFoundPaths(paths=list(map(NotFoundPath.of, paths.items)), total=paths.total)
 
 
 @router.get("/sites/{name}/redirects")
@@ -89,19 +78,19 @@ def list_redirects(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: L
     """The latest first."""
     with visit.service.reading() as db:
         redirects = latest_redirects(db, site, offset, limit)
-    return SiteRedirects(items=list(map(SiteRedirect.of, redirects.items)), total=redirects.total)
+    return SiteRedirects(redirects=list(map(SiteRedirect.model_validate, redirects.items)), total=redirects.total)
 
 
 @router.put("/sites/{name}/redirects")
 def set_redirect(visit: Editor, site: SiteInPath, redirect: NewRedirect) -> SiteRedirect:
     """Accepts a suggestion, or sets or changes a redirect."""
-    return SiteRedirect.of(redirecting.set_redirect(visit.caller, site, redirect.path, redirect.target))
+    return SiteRedirect.model_validate(redirecting.set_redirect(visit.caller, site, redirect.path, redirect.target))
 
 
 @router.delete("/sites/{name}/redirects")
 def revoke_redirect(visit: Editor, site: SiteInPath, path: Annotated[str, Query(examples=["/old"])]) -> SiteRedirect:
     """Nothing is learned or guessed for the path until a redirect is set again."""
-    return SiteRedirect.of(redirecting.revoke_redirect(visit.caller, site, path))
+    return SiteRedirect.model_validate(redirecting.revoke_redirect(visit.caller, site, path))
 
 
 @router.get("/sites/{name}/redirects/export", response_class=PlainTextResponse)
