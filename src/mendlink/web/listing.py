@@ -9,13 +9,14 @@ import sqlalchemy as sa
 from fastapi import Depends, Path, Query
 from fastapi.responses import StreamingResponse
 
-from mendlink.judge.urls import MAX_URL_LENGTH
+from mendlink.judge import urls
 from mendlink.model import Reason, Report
 from mendlink.report import csv
 from mendlink.store import views
 from mendlink.store.records import BROKEN, CITED, Site, SiteLink, State, Sweep
 from mendlink.store.sweeps import find_sweep
 from mendlink.store.views import LinkFilter
+from mendlink.watch.ignores import is_web
 from mendlink.watch.reports import as_links
 from mendlink.watch.service import NotFound, Service
 from mendlink.web.routing import key_named
@@ -32,11 +33,15 @@ async def _wanted(
     status: Annotated[int | None, Query(ge=0, le=999, description="The HTTP status of the last check.")] = None,
     host: Annotated[str | None, Query(max_length=300)] = None,
     document: Annotated[str | None, Query(pattern="^[0-9a-f]{32}$", description="The id of a page.")] = None,
-    q: Annotated[str, Query(max_length=MAX_URL_LENGTH, description="A part of the URL, in any letter case.")] = "",
+    q: Annotated[str, Query(max_length=urls.MAX_URL_LENGTH, description="A part of the URL, in any letter case.")] = "",
 ) -> LinkFilter:
     states = CITED if "all" in state else tuple(each for each in CITED if each.value in state) or BROKEN
     key = None if document is None else key_named(document)
-    return LinkFilter(states=states, reason=reason, status=status, host=host, document=key, search=q.strip())
+    search = q.strip()
+    if host is None and is_web(search.lower()) and (pasted := urls.serialise(search)):
+        # An address as the browser's bar shows it. Its host spares a search through all of the site's links.
+        host, search = urls.host_of(pasted), urls.without_credentials(pasted)
+    return LinkFilter(states=states, reason=reason, status=status, host=host, document=key, search=search)
 
 
 Wanted = Annotated[LinkFilter, Depends(_wanted)]

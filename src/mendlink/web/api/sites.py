@@ -8,7 +8,6 @@ from fastapi import Query
 from pydantic import Field
 
 from mendlink.judge.urls import without_credentials
-from mendlink.store.account_records import Role
 from mendlink.store.records import CITED, Site, State
 from mendlink.store.sites import list_sites as sites_of
 from mendlink.web import changes
@@ -54,7 +53,7 @@ class NewSite(Asked):
     name: str
     sources: list[str] = Field([], description="Web addresses to crawl; none if documents are pushed.")
     base_url: str | None = Field(None, description="The site's own address, if no source gives it.")
-    outbound: bool | None = Field(None, description="Only an admin may turn it on, and for one it is on by default.")
+    outbound: bool = Field(False, description="Check links to other sites. Only an admin may turn it on.")
 
 
 class SiteChange(Asked):
@@ -87,8 +86,7 @@ def list_sites(visit: Viewer, offset: Offset = 0, limit: Limit = MAX_LIMIT) -> S
 @router.post("/sites", status_code=201)
 def add_site(visit: Editor, new: NewSite) -> WatchedSite:
     """If it has a source, its first sweep is queued."""
-    outbound = visit.caller.role is Role.ADMIN if new.outbound is None else new.outbound
-    return _as_it_is(visit.caller, changes.add_site(visit.caller, new.name, new.sources, new.base_url, outbound))
+    return _as_it_is(visit.caller, changes.add_site(visit.caller, new.name, new.sources, new.base_url, new.outbound))
 
 
 @router.get("/sites/{name}")

@@ -1,0 +1,141 @@
+import csv
+import html
+import io
+import re
+
+import pytest
+
+from mendlink.model import Finding, Reason, Redirect
+from mendlink.store.schema import key_of
+from tests.support.dashboard import NOT_FOUND, OK
+
+GONE = [f"https://manual.localhost/{n}" for n in range(60)]
+MOVED, WALLED, FINE = (f"https://{name}.localhost/" for name in ("moved", "walled", "fine"))
+REDIRECTED = Finding(Reason.SOFT_404, "It ends at the home page.", 200, (Redirect(301, "https://home.localhost/"),))
+
+
+@pytest.fixture
+def editor(dashboard):
+    pages = {
+        "/manual": "<title>Manual</title>" + "".join(f'<a href="{url}">chapter</a>' for url in GONE),
+        "/about": f'<title>About</title><a href="{MOVED}">=old home</a> <a href="{WALLED}">w</a> <a href="{FINE}">f</a>',
+    }
+    dashboard.add_site("docs", pages)
+    dashboard.find({MOVED: OK, FINE: OK, WALLED: Finding(Reason.BOT_WALL, "A wall.", 403)})
+    dashboard.find({MOVED: REDIRECTED})
+    dashboard.find({MOVED: REDIRECTED, **dict.fromkeys(GONE, NOT_FOUND)})
+    return dashboard.signed_in("editor")
+
+
+def listed(client, query=""):
+    return re.findall(r'class="plain url"[^>]*>([^<]*)', client.get(f"/sites/docs{query}").text)
+
+
+def follow(page, text):
+    return html.unescape(re.search(rf'href="([^"]*)"[^>]*>(?:<\w+>)?{text}', page.text)[1]).removeprefix("/sites/docs")
+
+
+def page_of(url):
+    return f"/sites/docs/links/{key_of(url).hex()}"
+
+
+def test_the_list_has_what_is_broken_and_keeps_the_unverified_apart(editor):
+    assert listed(editor)[0] == MOVED and set(listed(editor) + listed(editor, "?page=2")) == {MOVED, *GONE}
+    page = editor.get("/sites/docs")
+    assert re.search(r"not found \(404\).*soft 404.*Could not be verified.*bot wall", page.text, re.S)
+    assert listed(editor, follow(page, "bot wall")) == [WALLED]
+
+
+def test_filters_live_in_the_url_and_survive_paging(editor):
+    by_host = follow(editor.get("/sites/docs/hosts"), "manual.localhost")
+    assert len(listed(editor, follow(editor.get(f"/sites/docs{by_host}"), "Next"))) == 10
+    assert listed(editor, follow(editor.get("/sites/docs/pages"), "About")) == [MOVED]
+    assert listed(editor, "?q=LOCALHOST/59") == [GONE[59]]
+    assert listed(editor, "?q=%25") == [] and listed(editor, "?state=all&q=fine") == [FINE]
+    assert listed(editor, f"?state=all&q={FINE}") == [FINE]
+
+
+def test_a_links_page_has_the_evidence_the_chain_the_history_and_the_places(editor):
+    text = editor.get(page_of(MOVED)).text
+    for expected in "It ends at the home page.", "a 301 redirect", "2 checks,", ">working<", "=old home", "About":
+        assert expected in text
+
+
+def test_bulk_actions_take_the_ticked_links_or_all_that_match(editor):
+    editor.submit("/sites/docs/links", action="fine", link=[key_of(url).hex() for url in GONE[:2]])
+    assert set(listed(editor, "?state=fine")) == set(GONE[:2])
+    answer = editor.submit("/sites/docs/links?host=manual.localhost", action="ignore", matching="on")
+    assert "Added 58 links to the ignore list." in editor.get(answer.headers["location"]).text
+    assert listed(editor) == [MOVED]
+
+
+def test_what_is_decided_of_a_link_can_be_taken_back(editor):
+    here = page_of(MOVED)
+    editor.submit(f"{here}/actions", action="fine", note="Works for me")
+    assert "Works for me" in editor.get(here).text
+    editor.submit(f"{here}/actions", action="not-fine")
+    editor.submit(f"{here}/actions", action="ignore")
+    assert MOVED not in listed(editor)
+    editor.submit(re.search(r'action="([^"]*/ignores/\w+/remove)"', editor.get(here).text)[1])
+    assert MOVED in listed(editor)
+
+
+def test_a_replacement_must_be_a_web_address(editor):
+    refused = editor.submit(f"{page_of(MOVED)}/replacement", replacement="javascript:alert(1)")
+    assert refused.status_code == 400 and 'value="javascript:alert(1)"' in refused.text
+    editor.submit(f"{page_of(MOVED)}/replacement", replacement=FINE)
+    assert f'href="{FINE}"' in editor.get(page_of(MOVED)).text
+
+
+def test_the_export_follows_the_filters_and_holds_no_formula(editor):
+    rows = list(csv.DictReader(io.StringIO(editor.get("/sites/docs/links.csv?state=dead").content.decode("utf-8-sig"))))
+    assert [(row["url"], row["text"], row["standing"]) for row in rows] == [(MOVED, "'=old home", "dead")]
+
+
+def test_the_overview_shows_health_and_trend(editor):
+    text = editor.get("/").text
+    assert "61 broken links" in text and "1 dead, 60 failing" in text and "Next sweep" in text
+
+
+def test_a_viewer_is_offered_nothing_that_they_may_not_do(dashboard, editor):
+    viewer = dashboard.signed_in("viewer")
+    for path in "/", "/sites/docs", page_of(MOVED), "/sites/docs/settings":
+        assert re.findall(r"<button[^>]*>([^<]*)", viewer.get(path).text) in ([], ["Search"])
+
+
+def test_a_refused_setting_shows_its_page_again_with_what_was_typed(editor):
+    refused = editor.submit("/sites/docs/settings/schedule", sweep_cron="daily", timezone="Europe/Berlin")
+    assert refused.status_code == 400 and "is not a cron expression" in refused.text
+    assert 'value="daily"' in refused.text and 'value="Europe/Berlin"' in refused.text
+
+
+def test_settings_are_shown_once_saved_and_logged_with_who_made_them(dashboard, editor, web):
+    hook, here = web.host({"/hook-secret": 204}), "/sites/docs/settings"
+    editor.submit(f"{here}/sources", sources=f"{hook.url('/a')}\r\n\r\n{hook.url('/b')}")
+    editor.submit(f"{here}/schedule", sweep_cron="0 5 * * *", healthy_every="36h")
+    editor.submit(f"{here}/ignores", rule_kind="pattern", value="*/private/*")
+    editor.submit(f"{here}/pacing", host="Slow.localhost", interval="9")
+    assert "whsec_" in editor.submit(f"{here}/channels", kind="webhook", address=hook.url("/hook-secret")).text
+    assert "whsec_" not in editor.submit(f"{here}/channels", kind="webhook", address=hook.url("/hook-secret")).text
+    text = editor.get(here).text
+    assert all(part in text for part in (hook.url("/b"), "0 5 * * *", "36h", "*/private/*", "slow.localhost", "9s"))
+    test = re.search(r'action="([^"]*/test)"', text)[1]
+    assert editor.submit(test).status_code == 303 and hook.asked("/hook-secret") == ["POST"]
+    hook.routes["/hook-secret"] = 500
+    assert re.search(r'role="alert"[^>]*>[^<]*500', editor.submit(test).text)
+    log = dashboard.signed_in().get("/organisation/log").text
+    assert log.count("editor ·") == 6 and "hook-secret" not in log + text
+
+
+def test_removing_a_site_takes_its_name(dashboard, editor):
+    admin = dashboard.signed_in()
+    assert admin.submit("/sites/docs/settings/remove", confirm="").status_code == 400
+    assert admin.submit("/sites/docs/settings/remove", confirm="docs").status_code == 303
+    assert admin.get("/sites/docs").status_code == 404
+
+
+def test_only_an_admin_adds_a_site_with_outbound_checking(dashboard, web):
+    address, editor = web.host().url(), dashboard.signed_in("editor")
+    assert editor.submit("/add-site", address=address, outbound="on").status_code == 403
+    assert editor.submit("/add-site", address=address).headers["location"] == "/sites/127.0.0.1"
+    assert "Links to other sites are not checked" in editor.get("/sites/127.0.0.1").text
