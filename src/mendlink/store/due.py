@@ -13,6 +13,7 @@ from mendlink.store.rollups import SHARDS
 LEASE_SECONDS = 20.0
 NOW = 0.0  # The `due_at` of a link that a person has asked for, which goes before all others.
 
+_MANY_HOSTS = 5_000
 _link, _host, _lease = t.site_link.c, t.site_host.c, t.host_lease.c
 
 
@@ -112,6 +113,9 @@ def count_due(db: sa.Connection, site: Site, until: float) -> int:
 def backlog(db: sa.Connection, site: Site, now: float, limit: int = 5) -> list[Backlog]:
     """The hosts where the most of the site's links are waiting for their check."""
     waiting = sa.select(_host.host).where(_host.site_id == site.id, _host.due_at <= now)
+    if db.scalar(waiting.offset(_MANY_HOSTS).limit(1)) is not None:
+        # Reading the whole table is then quicker than going through the index, which `+ 0` hides.
+        waiting = sa.select(_host.host).where(_host.site_id + 0 == site.id, _host.due_at + 0 <= now)
     hosts = db.scalars(waiting.order_by(_host.links.desc()).limit(10 * limit)).all()
     query = sa.select(_link.host, sa.func.count()).where(
         _link.site_id == site.id, _link.host.in_(hosts), _link.due_at <= now

@@ -116,6 +116,10 @@ def by_page(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50) -> 
 
 def list_links(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int = 0, limit: int = 50) -> Paged[SiteLink]:
     """The worst state first, and within a state by host."""
+    if wanted.search:  # It has to read every link of these states, so it does that once for both page and total.
+        states = [state for state in State if state in wanted.states]
+        found = [id for state in states for id in db.scalars(_ids(site, wanted, state))]
+        return Paged(_in_order(db, found[offset : offset + limit]), len(found))
     ids: list[int] = []
     total = 0
     for state, count in _counts(db, site, wanted).items():
