@@ -103,7 +103,7 @@ class Keeper:
         """One look at the site's revisions, and more only if they have risen."""
         setup, knowledge = self._setup, self._knowledge
         with self._reading:
-            service = self._service = self._service or Service(setup.settings, self._clock)
+            service = self._service = self._service or Service(setup.settings.of_service(), self._clock)
             with service.reading() as db:
                 organisation = sites.find_organisation(db, setup.org)
                 site = self._site = sites.find_site(db, organisation, setup.site) if organisation else None

@@ -16,6 +16,9 @@ class HealSettings(ServiceSettings, frozen=True, kw_only=True):
     semantic: bool = False
     model_dir: str | None = None
 
+    def of_service(self) -> ServiceSettings:
+        return ServiceSettings(**{key: getattr(self, key) for key in ServiceSettings.__struct_fields__})
+
     def __post_init__(self) -> None:
         super().__post_init__()
         for network in self.trusted_proxies:
