@@ -48,6 +48,29 @@ def test_the_preview_is_a_diff_and_changes_nothing(write, site, archive):
     assert (again.exit_code, again.stdout) == (0, "")
 
 
+@pytest.mark.parametrize("here", ["site/deck", "elsewhere"])
+def test_a_diff_of_files_outside_the_working_folder_says_where_it_applies(write, monkeypatch, here):
+    write({"site/a.md": "[a](B.md)", "site/b.md": "", "site/deck/c.md": "[c](../B.md)", "elsewhere/d.md": ""})
+    site = Path("site").resolve()
+    git("init", "site")
+    monkeypatch.chdir(here)
+    done = fix(str(site))
+    assert f"paths start from {site}," in done.stderr
+    subprocess.run([need("git"), "apply"], input=done.stdout_bytes, cwd=site, check=True)
+    assert (text_of(site / "a.md"), text_of(site / "deck/c.md")) == ("[a](b.md)", "[c](../b.md)")
+
+
+def test_a_broken_redirect_is_the_hosts_own_word_and_a_soft_404_is_not(write, site, archive, web):
+    site.routes |= {"/loop": redirect("/loop"), "/blank": redirect("about:blank")}
+    lying = web.host({"/": page("Welcome")}, otherwise=page("Page not found", "<p>Sorry, we could not find it.</p>"))
+    urls = [site.url("/loop"), site.url("/blank"), lying.url("/a")]
+    snapshots = [archive.add(url, "20080710") for url in urls]
+    write({"a.md": " ".join(urls)})
+    found = plan(*archive.flags)
+    assert [change["new"] for change in found["changes"]] == snapshots[:2]
+    assert [(left["reason"], left["obstacle"]) for left in found["left"]] == [("soft-404", "unconfirmed")]
+
+
 def test_the_exit_code_says_whether_failing_links_remain(write, site, archive):
     archive.add(site.url("/a"), "20080710")
     write({"a.md": site.url("/a"), "b.md": site.url("/never")})
@@ -95,6 +118,32 @@ def test_each_occurrence_has_the_date_of_its_own_commit(write, site, archive, da
     dated("2008-06-01")
     write({"b.md": url, "2006-03-02-c.md": url})
     assert [change["new"] for change in plan(*archive.flags)["changes"]] == [early, middle, early, late]
+
+
+@pytest.mark.parametrize(
+    ("name", "earlier", "text"),
+    [
+        ("a.md", "", "~~{0}/a~~"),
+        ("a.md", "[a]({0}/a_b)", "[a]({0}/a)"),
+        ("a.rst", "", "b_\n\n.. _b: {0}/\n   a\n"),
+        ("a.html", "", '<base href="{0}/">\n<a href="&#97;">a</a>'),
+    ],
+)
+def test_a_link_is_dated_however_it_is_spelled(write, site, archive, dated, name, earlier, text):
+    _, middle, _ = (archive.add(site.url("/a"), day) for day in ("20060301", "20080710", "20240101"))
+    write({name: earlier.format(site.origin)})
+    dated("2006-04-01")
+    write({name: text.format(site.origin)})
+    dated("2008-06-01")
+    assert [change["new"] for change in plan(*archive.flags)["changes"]] == [middle]
+
+
+def test_a_canonical_address_never_becomes_a_snapshot(write, site, archive):
+    url = site.url("/a")
+    snapshot = archive.add(url, "20080710")
+    write({"a.html": f'<link rel=Canonical href="{url}"><a rel href="{url}">a</a>'})
+    fix("--write", "--unlink", *archive.flags)
+    assert text_of("a.html") == f'<link rel=Canonical href="{url}"><a rel href="{snapshot}">a</a>'
 
 
 def test_the_first_commit_of_a_shallow_clone_is_no_date(write, site, archive, dated, monkeypatch):

@@ -184,7 +184,22 @@ def test_an_excluded_site_is_not_archived(archive, site):
     assert find(archive, site.url("/a")) is None
 
 
-@pytest.mark.parametrize("trouble", [503, 429, 403, 404, RESET, "<h1>Offline</h1>", "", '{"error": 1}', '[["a"], [1]]'])
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        503,
+        429,
+        403,
+        404,
+        RESET,
+        "<h1>Offline</h1>",
+        "",
+        '{"error": 1}',
+        '[["a"], [1]]',
+        "[[]]",
+        '[["timestamp", "statuscode"], ["busy"]]',
+    ],
+)
 def test_an_archive_in_trouble_is_not_taken_for_an_empty_one(archive, site, answers, trouble):
     snapshot = archive.add(site.url("/a"), "20080602")
     archive.trouble = [trouble] * 50
@@ -198,6 +213,28 @@ def test_an_archive_that_lists_but_does_not_play_has_not_answered(archive, site)
     archive.add(site.url("/a"), "20080602", "<h1>Offline</h1>", played=False)
     with pytest.raises(ArchiveUnavailable, match="does not play"):
         find(archive, site.url("/a"))
+
+
+@pytest.mark.parametrize("listed", ["200", "301"])
+@pytest.mark.parametrize("trouble", [Answer(403, "Blocked"), redirect("/maintenance"), "<h1>Offline</h1>"])
+def test_trouble_with_one_replay_neither_picks_a_worse_copy_nor_is_kept(archive, site, answers, listed, trouble):
+    url = site.url("/tides")
+    archive.add(url, "20240101")
+    archive.add(url, "20080602", trouble, listed=listed, played=False)
+    with pytest.raises(ArchiveUnavailable):
+        find(archive, url, answers=answers)
+    snapshot = archive.add(url, "20080602", redirect(site.url("/new/tides"), 301) if listed == "301" else None)
+    assert find(archive, url, answers=answers).url == (site.url("/new/tides") if listed == "301" else snapshot)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [Answer(404), Answer(403, "This URL has been excluded"), redirect("/web/20240101000000id_/http://a.test/")],
+)
+def test_a_capture_that_the_archive_says_it_cannot_play_is_passed_over(archive, site, answer):
+    archive.add(site.url("/a"), "20080602", answer, listed="200", played=False)
+    snapshot = archive.add(site.url("/a"), "20240101")
+    assert find(archive, site.url("/a")).url == snapshot
 
 
 def test_an_archive_that_is_down_is_soon_left_alone(archive, site):

@@ -11,7 +11,7 @@ from mendlink.net.gateway import Gateway
 from mendlink.repair import captures
 from mendlink.repair.addresses import PERMANENT, names_a_file
 from mendlink.repair.captures import REVISIT, Capture, Listing
-from mendlink.repair.line import Line
+from mendlink.repair.line import ArchiveUnavailable, Line
 from mendlink.repair.replays import Replay, Shown, read_replay, same_capture_at
 from mendlink.settings.fix import FixSettings
 
@@ -67,7 +67,7 @@ class Archive:
             elif snapshot.replay.shown in wanted:
                 return snapshot
         if stand_by is None and any(snapshot.replay.shown is Shown.UNCLEAR for snapshot in tried):
-            raise self._line.unavailable(f"{self.url} does not play the captures that {self._line.index_url} lists")
+            raise self._unplayed()
         return stand_by
 
     async def moves(self, url: str) -> AsyncIterator[Snapshot]:
@@ -111,9 +111,16 @@ class Archive:
             reply = await self._line.replay(raw)
             if respelled := same_capture_at(raw, reply):
                 reply = await self._line.replay(respelled)
-            return read_replay(url, capture, raw, reply)
+            replay = read_replay(url, capture, raw, reply)
+            # A capture that is lost gets a 404. Passing over any other would settle for a worse one, for good.
+            if replay.shown is Shown.UNCLEAR and reply.status != 404:
+                raise self._unplayed()
+            return replay
 
         return await self._remembered(raw, Replay, ask)
+
+    def _unplayed(self) -> ArchiveUnavailable:
+        return self._line.unavailable(f"{self.url} does not play the captures that {self._line.index_url} lists")
 
     async def _remembered(self, question: str, kind: type[T], ask: Callable[[], Awaitable[T]]) -> T:
         answers, now = self._answers, self._clock.now()

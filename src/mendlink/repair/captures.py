@@ -1,6 +1,7 @@
 """An archive's index of captures, in Wayback's dialect and in pywb's. No I/O."""
 
 import datetime as dt
+from itertools import takewhile
 from typing import Any
 from urllib.parse import urlencode
 
@@ -11,6 +12,8 @@ from msgspec import Struct
 HISTORY_ROWS = 2000
 NEARBY_ROWS = 200
 REVISIT = "-"
+
+_COLUMNS = ["timestamp", "statuscode"]
 
 
 class Capture(Struct, frozen=True, array_like=True, gc=False):
@@ -74,10 +77,11 @@ def read_listing(body: bytes, media_type: str) -> Listing:
         if is_pywb:
             rows = msgspec.json.Decoder(dict[str, Any]).decode_lines(body)
         else:
-            names, *table = msgspec.json.decode(body, type=list[list[str]]) or [[]]
-            if names and not {"timestamp", "statuscode"} <= set(names):
+            names, *table = msgspec.json.decode(body, type=list[list[str]]) or [_COLUMNS]
+            if not set(_COLUMNS) <= set(names):
                 raise ValueError("it lacks the columns of an index")
-            rows = [dict(zip(names, row, strict=True)) for row in table if len(row) > 1]
+            # An empty row comes before a key to resume from.
+            rows = [dict(zip(names, row, strict=True)) for row in takewhile(bool, table)]
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     captures = [_capture(row) for row in rows if not row.get("is_fuzzy") and row.get("access", "allow") == "allow"]

@@ -10,7 +10,7 @@ from functools import cache, lru_cache, partial
 from mendlink.extract.formats import MAX_LIST_BYTES, format_of
 from mendlink.extract.positions import Lines
 from mendlink.model import Content, Problem
-from mendlink.repair.editor import EDITED_FORMATS, Edit
+from mendlink.repair.editor import EDITED_FORMATS, Edit, Editor
 from mendlink.repair.local import LocalTargets
 from mendlink.repair.plan import Case, Change, Leftover, Obstacle, Revision
 from mendlink.repair.rewriting import rewrite
@@ -31,6 +31,7 @@ class Documents:
         self._digests: dict[str, bytes] = {}
         self._dates: dict[str, dt.datetime | None] = {}
         self._lines = lru_cache(maxsize=32)(self._read_lines)
+        self._editor = lru_cache(maxsize=32)(self._make_editor)
         self._secret_places = cache(self._find_secret_places)
         for path in workspace.paths:
             content, format = workspace.contents.get(path), format_of(path)
@@ -47,6 +48,11 @@ class Documents:
     def holds_credentials(self, case: Case) -> bool:
         """A report leaves them out, so only the document can tell."""
         return (case.occurrence.line, case.occurrence.column) in self._secret_places(case.path or "")
+
+    def attribute_of(self, case: Case, name: str) -> str:
+        """What the link says beside its destination and text, such as its `title`."""
+        editor = self._editor(case.path or "")
+        return editor.attribute(case.occurrence, name) if editor else ""
 
     def date_of(self, case: Case) -> dt.datetime | None:
         """The document's own date, else that of the commit that added the link."""
@@ -102,6 +108,10 @@ class Documents:
             return self._workspace.files.read(path, MAX_LIST_BYTES)
         except (OSError, ValueError):
             return b""
+
+    def _make_editor(self, path: str) -> Editor | None:
+        text, format = self._lines(path).text, format_of(path)
+        return Editor(text, format.name) if text and format else None
 
     def _read_lines(self, path: str) -> Lines:
         data, format = self._read(path), format_of(path)

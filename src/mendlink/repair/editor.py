@@ -53,9 +53,7 @@ class Editor:
         """Raises `CannotEdit`."""
         if self._format not in EDITED_FORMATS:
             raise CannotEdit(f"{self._format} files are not edited")
-        view, at = self._whole, self._lines.offset(edit.occurrence.line, edit.occurrence.column)
-        if self._format == "notebook":
-            view, at = self._in_cell(at)
+        view, at = self._start_of(edit.occurrence)
         old, new = edit.occurrence.written.strip(), edit.destination
         if self._format == "rst" and len(new or "") != len(old) and in_rst.is_in_a_column(view.text, at):
             raise CannotEdit("it is in a table, whose columns would no longer line up")
@@ -74,6 +72,22 @@ class Editor:
         if not places:
             raise CannotEdit("its destination was not found")
         return [*(_replacement(place, old, new) for place in places), *added]
+
+    def attribute(self, occurrence: Occurrence, name: str) -> str:
+        """One of the link's tag, or the `title` of a Markdown link; empty if there is none."""
+        if self._format in ("rst", "text", "css"):
+            return ""
+        try:
+            view, at = self._start_of(occurrence)
+            if _TAG.match(view.text, at):
+                return Tag(view, at).value(name)
+            return in_markdown.title(view, at) if name == "title" and self._format != "html" else ""
+        except CannotEdit:
+            return ""
+
+    def _start_of(self, occurrence: Occurrence) -> tuple[View, int]:
+        at = self._lines.offset(occurrence.line, occurrence.column)
+        return self._in_cell(at) if self._format == "notebook" else (self._whole, at)
 
     def _destination(self, view: View, at: int, old: str) -> View:
         if self._format == "rst":

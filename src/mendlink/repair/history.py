@@ -115,7 +115,7 @@ class History:
     def added_on(self, path: str, written: str, line: str) -> dt.datetime | None:
         """When the link on this line came into the file. Rewording or moving its line does not make it new."""
         address = _SPELLING.sub("", re.sub(r"(?i)^https?:", "", written.strip().partition("#")[0]).rstrip("/"))
-        pattern = re.compile(re.escape(address) + r"/?(?![.,:;!?]*[A-Za-z0-9/%=&+~@-])")
+        pattern = re.compile(re.escape(address) + r"/?(?![.,:;!?_~]*[A-Za-z0-9/%=&+@-])")
 
         def mentions(lines: list[str]) -> list[str]:
             plain = (_SPELLING.sub("", text) for text in lines if "/" in text)
@@ -124,7 +124,13 @@ class History:
         present: list[_Mention] = []
         for commit in self._commits_of(path):
             present = _after(present, mentions(commit.removed), mentions(commit.added), commit.date)
-        same = [date for text, date in present if text == _SPELLING.sub("", line)]
+        line = _SPELLING.sub("", line)
+        if line and not mentions([line]):
+            # It is wrapped, escaped or relative to a base, so only its line can be followed.
+            came = self.stay_of(path, lambda text: _SPELLING.sub("", text) == line).came
+            if came:
+                return came[0]
+        same = [date for text, date in present if text == line]
         return next(iter(same or [date for _, date in present]), None)
 
     def _commits_of(self, path: str) -> list[_Commit]:

@@ -19,6 +19,7 @@ _IN_PLAIN = re.compile(rf"{_TEMPLATE}|\\.|[()\x00-\x20]|\Z")
 _TITLE = r"\"(?:\\.|[^\"\\])*+\"|'(?:\\.|[^'\\])*+'|\((?:\\.|[^()\\])*+\)"
 _CLOSING = re.compile(rf">?{_GAP}(?:{_TITLE})?{_GAP}\)", re.S)
 _REST_OF_DEFINITION = re.compile(rf">?(?:{_GAP}(?:{_TITLE}))?[ \t]*(?:\r\n?|\n|\Z)", re.S)
+_TITLED = re.compile(rf">?{_GAP}({_TITLE})", re.S)
 _WORD = re.compile(r"\S*")
 
 _in_angles, _in_plain, _in_parentheses = percent_encoding("<>\\|"), percent_encoding(" <>\\|"), percent_encoding("()")
@@ -53,6 +54,15 @@ def destination(view: View, at: int, written: str) -> View:
     if text.startswith("{", at):
         return view.part(at, _plain_end(text, at), _PLAIN)
     return view.part(at, word_end(text, at), _PLAIN)
+
+
+def title(view: View, at: int) -> str:
+    """That of the inline link, image or definition that starts here; empty if it has none."""
+    text = view.text
+    if not text.startswith(("[", "!["), at):
+        return ""
+    found = _TITLED.match(text, _destination_after(text, _closing_bracket(text, at))[1])
+    return view.part(found.start(1) + 1, found.end(1) - 1, _PLAIN).text if found else ""
 
 
 def word_end(text: str, at: int) -> int:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from mendlink.model import Link, Occurrence, Reason, Reference, Target
 from mendlink.repair import written as spelling
 from mendlink.repair.inventory import Inventory
+from mendlink.repair.lengthened import reworded_heading
 from mendlink.repair.written import Written
 from mendlink.sources.files import file_url, join, parent, relative
 from mendlink.sources.project import Project
@@ -38,9 +39,12 @@ class LocalTargets:
         self._inventories: dict[Project, Inventory] = {}
         self._histories: dict[str, History] = {}
 
-    def guess(self, path: str, occurrence: Occurrence, url: str, reason: Reason) -> Guess:
-        """Destinations to write in its place, for a link that led to `url` and failed for `reason`."""
-        return _Search(self, path, occurrence, url).guess(reason)
+    def guess(self, path: str, occurrence: Occurrence, url: str, reason: Reason, title: str = "") -> Guess:
+        """Destinations to write in its place, for a link that led to `url` and failed for `reason`.
+
+        The link's `title`, if given, ranks them instead of its text.
+        """
+        return _Search(self, path, occurrence, url, title or occurrence.text).guess(reason)
 
     def inventory(self, path: str) -> Inventory:
         project = self.workspace.project_of(path)
@@ -60,8 +64,8 @@ class LocalTargets:
 class _Search:
     """For one occurrence."""
 
-    def __init__(self, targets: LocalTargets, path: str, occurrence: Occurrence, url: str) -> None:
-        self._targets, self._path, self._occurrence = targets, path, occurrence
+    def __init__(self, targets: LocalTargets, path: str, occurrence: Occurrence, url: str, text: str) -> None:
+        self._targets, self._path, self._occurrence, self._text = targets, path, occurrence, text
         self._workspace, self._files = targets.workspace, targets.workspace.files
         self._project, self._inventory = targets.workspace.project_of(path), targets.inventory(path)
         self._old = spelling.parse(occurrence.written)
@@ -72,7 +76,7 @@ class _Search:
     def guess(self, reason: Reason) -> Guess:
         if reason is Reason.MISSING_ANCHOR:
             return self._within(self._missing, self._old) if self._anchor else Guess()
-        address = spelling.with_scheme(self._occurrence.written, self._occurrence.text)
+        address = spelling.with_scheme(self._occurrence.written, self._text)
         if address and address[1] and not self._files.in_other_case(self._missing) and not self._moved().reason:
             return evident(address[0], "it lacked its scheme")
         found = self._file()
@@ -98,7 +102,7 @@ class _Search:
         if (moved := self._moved()).reason:
             return moved
         found = self._inventory.index.guess(
-            missing, self._occurrence.text, lambda file: self._link_to(file) is not None, self._has_anchor
+            missing, self._text, lambda file: self._link_to(file) is not None, self._has_anchor
         )
         is_doubtful = found.reason and (self._former_file in self._fates or self._may_mean_more(found.candidates[0]))
         return listed(found.candidates) if is_doubtful else found
@@ -180,7 +184,7 @@ class _Search:
         elsewhere = self._on_other_pages(page) if may_have_moved else Guess()
         if not elsewhere.candidates and (renamed := spelled(self._renamed_heading(page))).reason:
             return renamed
-        reworded = spelled(anchors.reworded(self._anchor, self._occurrence.text))
+        reworded = spelled(reworded_heading(anchors, self._anchor, self._text))
         if elsewhere.reason and not reworded.reason:
             return elsewhere
         if reworded.reason and not elsewhere.candidates:

@@ -55,7 +55,7 @@ Decision = Change | Leftover
 
 
 class Revision(Struct, frozen=True):
-    """One file's changes. `name` is that of the real file, from the working folder."""
+    """One file's changes. `name` is that of the real file, from the plan's folder."""
 
     path: str
     name: str
@@ -65,13 +65,14 @@ class Revision(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
-    """`written` says that the revisions are in their files."""
+    """`written` says that the revisions are in their files. `folder` is empty for the working folder."""
 
     revisions: list[Revision]
     leftovers: list[Leftover]
     notes: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
     written: bool = False
+    folder: str = ""
 
     @property
     def changes(self) -> list[Change]:

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -39,11 +41,12 @@ class Planner:
         if on_the_web or schemed:
             decisions = [each for each in decisions if not (schemed and _gains_a_scheme(each))]
             decisions += self._ask_the_web(on_the_web, [each for each in schemed if isinstance(each, Change)], watch)
-        decisions = sorted(map(self._last_resort, decisions), key=_place)
+        decisions = [self._last_resort(self._unless_harmful(each)) for each in sorted(decisions, key=_place)]
         revisions, refused = self._documents.revise(each for each in decisions if isinstance(each, Change))
         leftovers = [each for each in [*decisions, *refused] if isinstance(each, Leftover)]
         problems = (*report.problems, *self._problems, *self._documents.problems)
-        return Plan(revisions, sorted(leftovers, key=_place), report.notes, tuple(dict.fromkeys(problems)))
+        plan = Plan(revisions, sorted(leftovers, key=_place), report.notes, tuple(dict.fromkeys(problems)))
+        return _from_one_folder(plan)
 
     def _cases(self, report: Report) -> Iterator[Case]:
         for link in report.links:
@@ -70,7 +73,11 @@ class Planner:
         return None
 
     def _local(self, case: Case, path: str) -> Decision:
-        guess = self._targets.guess(path, case.occurrence, case.link.url, case.link.reason)
+        search = partial(self._targets.guess, path, case.occurrence, case.link.url, case.link.reason)
+        guess = search()
+        if not guess.reason and (title := self._documents.attribute_of(case, "title")):
+            by_title = search(title)
+            guess = by_title if by_title.reason else guess
         is_elsewhere = os.path.dirname(os.path.realpath(path)) != os.path.realpath(os.path.dirname(path))
         if guess.candidates and is_elsewhere:
             why = "its file is a symbolic link, so it is read from two folders"
@@ -102,6 +109,14 @@ class Planner:
             answers.close()
             self._problems += answers.problems
 
+    def _unless_harmful(self, decision: Decision) -> Decision:
+        if isinstance(decision, Change) and decision.action is Action.ARCHIVED:
+            relations = self._documents.attribute_of(decision.case, "rel").lower().split()
+            if "canonical" in relations:
+                why = "as the canonical address, a snapshot would take the page's place in search engines"
+                return Leftover(decision.case, Obstacle.NOT_TOUCHED, why)
+        return decision
+
     def _last_resort(self, decision: Decision) -> Decision:
         case = decision.case
         is_hopeless = isinstance(decision, Leftover) and decision.obstacle is Obstacle.NO_REMEDY
@@ -124,6 +139,21 @@ def carry_out(plan: Plan) -> Plan:
         else:
             written.append(revision)
     return replace(plan, revisions=written, leftovers=leftovers, problems=tuple(problems), written=True)
+
+
+def _from_one_folder(plan: Plan) -> Plan:
+    """Git takes no path with `..` in it, so files outside the working folder are named from one that holds them."""
+    if not any(revision.name.startswith("../") for revision in plan.revisions):
+        return plan
+    files = [Path(revision.path).resolve() for revision in plan.revisions]
+    try:
+        common = Path(os.path.commonpath([file.parent for file in files]))
+    except ValueError:  # On several drives.
+        return plan
+    folder = next((each for each in (common, *common.parents) if os.path.exists(each / ".git")), common)
+    names = (file.relative_to(folder).as_posix() for file in files)
+    revisions = [replace(revision, name=name) for revision, name in zip(plan.revisions, names, strict=True)]
+    return replace(plan, revisions=revisions, folder=str(folder))
 
 
 def _gains_a_scheme(decision: Decision) -> bool:

@@ -18,7 +18,7 @@ from mendlink.repair.addresses import PERMANENT
 from mendlink.repair.captures import REVISIT, Capture
 
 _IN_ARCHIVE = re.compile(r"/(\d{14})(?:[a-z]{2}_)?/(https?):/+(.+)", re.I)
-_NOTICE = re.compile(rb"has been excluded|response at crawl time", re.I)
+_NOTICE = re.compile(rb"has been excluded|response at crawl time|AccessControlException", re.I)
 _OUT_OF_ORDER = re.compile(
     r"(?i)\W*(?:\d{3}\W*)?(?:(?:this |web ?)?(?:account|site|blog|page) (?:has been |is )?)?"
     r"(?:suspended|deactivated|disabled|(?:temporarily |service )*unavailable|(?:down for|under) maintenance"
@@ -61,8 +61,7 @@ def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
     """`reply` came from `asked`, the raw form of a capture of `url`."""
     played = _played_at(reply)
     if played is None:
-        is_refusal = reply.status in (403, 451) or 300 <= reply.status < 400 or _NOTICE.search(reply.body)
-        return Replay(Shown.NOTHING if is_refusal else Shown.UNCLEAR)
+        return Replay(Shown.NOTHING if _is_refusal(asked, reply) else Shown.UNCLEAR)
     if capture.status != REVISIT and abs(played - capture.date) > dt.timedelta(days=1):
         return Replay(Shown.NOTHING)  # Another capture stands in, which has its own turn.
     if reply.status in PERMANENT and (location := _live_address(url, asked, _location(reply))):
@@ -76,6 +75,17 @@ def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
     if finding.reason is not Reason.OK or _is_excuse(url, page):
         return Replay(Shown.NOTHING)
     return Replay(Shown.PAGE, (page.title or page.heading)[:200])
+
+
+def _is_refusal(asked: str, reply: Reply) -> bool:
+    """Whether the archive says that it will not play this capture, or offers another in its place.
+
+    A firewall's 403, or a redirect to a page about maintenance, says nothing about the capture.
+    """
+    if 300 <= reply.status < 400:
+        return _IN_ARCHIVE.search(urls.join(asked, _location(reply)) or "") is not None and bool(_location(reply))
+    cause = (reply.header("x-archive-wayback-runtime-error") or "").encode()
+    return reply.status == 451 or _NOTICE.search(cause + reply.body) is not None
 
 
 def _is_excuse(url: str, page: Page) -> bool:

@@ -103,6 +103,11 @@ class Tag:
         # A template may make a part of the address.
         return exact or [place for place in places if "{" in place.text][:1]
 
+    def value(self, name: str) -> str:
+        """That of an attribute, with its escapes undone; empty if it has none."""
+        found = self._attributes.get(name)
+        return self._view.part(*found.value, _SYNTAXES[found.quoting]).text if found and found.quoting else ""
+
     def add(self, attributes: Mapping[str, str]) -> list[Splice]:
         """Adds those that the tag lacks, after its last."""
         new = [f' {name}="{html.escape(value)}"' for name, value in attributes.items() if name not in self._attributes]

@@ -65,6 +65,8 @@ def summary(plan: Plan) -> Iterator[str]:
     yield f"{done} {left.total():,} left." if left else done
     if changes and not plan.written:
         yield "hint: No file was changed; --write applies these changes."
+        if plan.folder:
+            yield printable(f"hint: The diff's paths start from {plan.folder}, so run `git apply` there.")
     if left[Obstacle.ARCHIVE_UNAVAILABLE]:
         yield "hint: The archive did not answer, so it may yet hold those pages. Run again later."
     if left[Obstacle.UNCONFIRMED]:

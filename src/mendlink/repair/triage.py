@@ -6,8 +6,8 @@ from mendlink.repair.addresses import is_archived
 from mendlink.repair.plan import Obstacle
 from mendlink.settings.fix import FixSettings
 
-# A loop or a default page may be an afternoon's misconfiguration, and a soft 404 is our own inference.
-_HOSTS_OWN_WORD = (Reason.NOT_FOUND, Reason.GONE, Reason.PARKED, Reason.VIDEO_REMOVED)
+# The host says that all is well, and it is we who infer that it is not.
+_INFERRED = (Reason.SOFT_404, Reason.DEFAULT_PAGE)
 
 
 def why_not_touched(link: Link, settings: FixSettings) -> tuple[Obstacle, str] | None:
@@ -20,7 +20,8 @@ def why_not_touched(link: Link, settings: FixSettings) -> tuple[Obstacle, str] |
         return Obstacle.NOT_TOUCHED, "it is no address that could be looked up"
     if is_archived(link.url, settings.archive_url):
         return Obstacle.NOT_TOUCHED, "it already points into an archive"
-    if link.reason in _HOSTS_OWN_WORD or link.standing is Standing.DEAD or settings.include_unconfirmed:
+    is_hosts_own_word = link.verdict is Verdict.BROKEN and link.reason not in _INFERRED
+    if is_hosts_own_word or link.standing is Standing.DEAD or settings.include_unconfirmed:
         return None
     return Obstacle.UNCONFIRMED, "it is not yet confirmed dead"
 
