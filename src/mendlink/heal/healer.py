@@ -14,7 +14,7 @@ from mendlink.heal.keeper import Keeper, Setup
 from mendlink.heal.knowledge import Knowledge, Notes
 from mendlink.heal.messages import Head, Piece, Request
 from mendlink.heal.not_found import NotFound
-from mendlink.heal.relays import Answering, Copying, Mending, Packed, Passing, Relay, Replacing
+from mendlink.heal.relays import Answering, Copying, Mending, Passing, Relay, Remembered, Replacing
 from mendlink.heal.rewriting import Rewriter
 from mendlink.judge import urls
 from mendlink.model import MendlinkError
@@ -36,7 +36,7 @@ class Healer:
 
     def __init__(self, setup: Setup, clock: Clock | None = None) -> None:
         self.settings, self.clock, self._setup = setup.settings, clock or Clock(), setup
-        self.knowledge, self.packed = Knowledge(), Packed()
+        self.knowledge, self.memory = Knowledge(), Remembered()
         self.not_found = NotFound(setup.settings, self.knowledge)
         self._keepers: dict[int, Keeper] = {}
         self.trouble: Exception | None = None  # What went wrong in starting up.
@@ -148,7 +148,7 @@ class Exchange:
             return Passing(head)
         mends, target, date = self._mends, self._request.target, self._knowledge.dates.get(self._key)
         rewriter = Rewriter(mends, target, date, head.charset, self._healer.settings.unlink_dead)
-        return Mending(head, coding, rewriter, f"{mends.version} {date} {head.charset} {target}", self._healer.packed)
+        return Mending(head, coding, rewriter, f"{mends.version} {date} {head.charset} {target}", self._healer.memory)
 
     def _registering(self, relay: Relay, head: Head) -> Relay:
         request, notes, key, now = self._request, self._notes, self._key, self._healer.clock.monotonic()

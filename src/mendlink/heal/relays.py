@@ -3,7 +3,6 @@
 Each takes the application's chunks and says what to send. None of them lets a fault of its own reach the visitor.
 """
 
-import hashlib
 import logging
 from collections.abc import Callable
 from typing import Protocol
@@ -13,7 +12,7 @@ from mendlink.heal.codings import MAX_PAGE, Coding, TooLarge
 from mendlink.heal.messages import Head, Piece, Request
 from mendlink.heal.rewriting import Rewriter
 
-MAX_REMEMBERED_BYTES = 16 << 20
+MAX_REMEMBERED_BYTES = 32 << 20
 
 logger = logging.getLogger("mendlink.heal")
 
@@ -79,21 +78,22 @@ class Answering:
         return validators.in_range(self._request, piece.head, piece.body) if piece.last else piece
 
 
-class Packed:
-    """Mended pages as they were packed, since packing takes many times longer than mending. Threads may share it."""
+class Remembered:
+    """What each page last was and became, since most are the same at the next request. Threads may share it."""
 
     def __init__(self) -> None:
-        self._pages: dict[tuple[str, bytes], bytes] = {}
+        self._pages: dict[str, tuple[bytes, bytes]] = {}
         self._size = 0
 
-    def get(self, version: str, body: bytes, make: Callable[[], bytes]) -> bytes:
-        key = version, hashlib.sha256(body).digest()
-        if (page := self._pages.get(key)) is None:
-            page = make()
-            if self._size > MAX_REMEMBERED_BYTES:
-                self._pages, self._size = {}, 0
-            self._pages[key] = page
-            self._size += len(page) + len(version) + 200
+    def get(self, name: str, body: bytes, make: Callable[[], bytes]) -> bytes:
+        known = self._pages.get(name)
+        if known and known[0] == body:
+            return known[1]
+        page = make()
+        if self._size > MAX_REMEMBERED_BYTES:
+            self._pages, self._size, known = {}, 0, None
+        self._pages[name] = body, page
+        self._size += len(body) + len(page) + (-sum(map(len, known)) if known else len(name) + 200)
         return page
 
 
@@ -103,8 +103,8 @@ class Mending:
     `version` names all that the result depends on but the page's own bytes.
     """
 
-    def __init__(self, head: Head, coding: Coding, rewriter: Rewriter, version: str, packed: Packed) -> None:
-        self._head, self._coding, self._rewriter, self._version, self._packed = head, coding, rewriter, version, packed
+    def __init__(self, head: Head, coding: Coding, rewriter: Rewriter, version: str, memory: Remembered) -> None:
+        self._head, self._coding, self._rewriter, self._version, self._memory = head, coding, rewriter, version, memory
         self._chunks: list[bytes] = []
         self._size = 0
         self._next: Callable[[bytes, bool], Piece] = self._begin
@@ -138,7 +138,7 @@ class Mending:
             mended = self._rewriter.whole(plain)
             return body if mended == plain else self._coding.pack(mended, True)
 
-        new = self._packed.get(self._version, body, make) if self._head.get("content-encoding") else make()
+        new = self._memory.get(f"{self._head.get('content-encoding')} {self._version}", body, make)
         return Piece(self._head if new == body else validators.for_mended(self._head, new), new, True)
 
     def _flow(self, chunk: bytes, last: bool) -> Piece:

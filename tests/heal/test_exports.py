@@ -1,0 +1,73 @@
+"""The exports of `mendlink redirects`, loaded by the servers that they are for."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from mendlink.heal.redirects import set_redirect
+from tests.support.programs import free_port, need
+
+LONG = "/" + "a-long-path/" * 30
+RULES = {
+    "/old.html": "/new/",
+    "/About": "/about",
+    "/ABOUT": "/team#us",
+    "/folder": "/folder/",
+    "/caf%C3%A9%20noir": "/th%C3%A9?a=1&b=2",
+    "/a%22;b$c%5C(d)%7B*": "/pay$1;now",
+    "/index.php?title=A+b/c": "/wiki/",
+    LONG: "/short",
+}
+LEFT_ALONE = ["/about", "/oldXhtml", "/old.html/more", "/index.php", "/index.php?title=A+b/cd", "/revoked"]
+
+
+@pytest.fixture
+def export(site, cli):
+    for path, target in RULES.items():
+        set_redirect(site.service, site.site, path, target, "editor")
+    set_redirect(site.service, site.site, "/" + "$" * 1500, "/too-long-for-a-server", "editor")
+    assert (
+        cli("redirects", "set", "docs", "/revoked", "/new/", "--db", site.db).stdout == "/revoked now leads to /new/.\n"
+    )
+    assert cli("redirects", "revoke", "docs", "/revoked", "--db", site.db).returncode == 0
+    return lambda *arguments: cli("redirects", *arguments, "docs", "--db", site.db).stdout
+
+
+def check(web):
+    def destination(path):
+        answer = web.get(path)
+        return answer.headers["location"].removeprefix(str(web.base_url)) if answer.status_code == 301 else None
+
+    assert {path: destination(path) for path in RULES} == RULES | {"/a%22;b$c%5C(d)%7B*": "/pay%241%3Bnow"}
+    assert destination("/index.php?x=1&title=A%20b%2Fc") == "/wiki/"
+    assert destination("/old.html?utm=1") == "/new/?utm=1"
+    assert set(map(destination, LEFT_ALONE)) == {None}
+
+
+def test_nginx_loads_its_map(site, export, write):
+    write({"map.conf": export("export", "--format", "nginx")})
+    server = "if ($mendlink_redirect) { return 301 $mendlink_redirect; }"
+    assert server in Path("map.conf").read_text()
+    check(site.client(site.nginx(server, f"include {Path.cwd()}/map.conf;")))
+
+
+def test_apache_loads_its_rules(site, export, write):
+    apache, port = need("apache2"), free_port()
+    modules = [
+        f"LoadModule {name}_module /usr/lib/apache2/modules/mod_{name}.so"
+        for name in ("mpm_event", "authz_core", "rewrite")
+    ]
+    own = [f"Listen 127.0.0.1:{port}", "ServerName 127.0.0.1", "ErrorLog log", "PidFile pid", "DocumentRoot ."]
+    user = ["User nobody", "Group nogroup"] if os.geteuid() == 0 else []
+    write({"apache.conf": "\n".join([*modules, *own, *user, export("export", "--format", "apache")])})
+    command = [apache, "-d", Path.cwd(), "-f", "apache.conf", "-DFOREGROUND"]
+    check(site.client(site.run(command, port, start_new_session=True)))
+
+
+def test_the_redirects_file_has_no_pattern_and_no_loop(export):
+    lines = export("export", "--format", "netlify").splitlines()
+    assert lines[0] == "/index.php title=A+b/c /wiki/ 301"
+    assert {"/old.html /new/ 301", "/a%22;b$c%5C(d)%7B%2A /pay%241%3Bnow 301"} <= set(lines)
+    assert not [line for line in lines if line.startswith(("/folder", "/revoked"))]
+    assert "revoked    /revoked -> /new/  (by command line)" in export("list")

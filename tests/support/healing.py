@@ -1,0 +1,159 @@
+"""A watched site with dead links, and real servers to heal it in. A test file imports the `site` fixture."""
+
+import contextlib
+import html
+import re
+import socket
+import subprocess
+import threading
+from pathlib import Path
+
+import httpx
+import pytest
+import uvicorn
+from werkzeug.serving import make_server
+
+from mendlink.model import Finding, Reason
+from mendlink.store.proposals import save_proposals
+from mendlink.store.records import Proposal
+from mendlink.store.schema import key_of
+from mendlink.store.sites import raise_revision
+from mendlink.watch.decisions import set_replacement
+from mendlink.watch.recording import record
+from tests.support.programs import free_port, need
+from tests.support.watching import DAY, Watch, eventually
+
+HOME = "https://docs.localhost"
+DEAD, NEW, LOST = "https://old.localhost/a?x=1&y=2", "https://new.localhost/a", "https://lost.localhost/"
+PAGE = (
+    "<!doctype html><html lang=en><title>Café</title>\r\n<p>Très bien: "
+    f'<a href="{html.escape(DEAD)}">old</a>, <a class=x href="{LOST}">lost</a>, <a href="https://fine.localhost/">fine</a>'
+    + "<p>Some words to make it worth compressing.</p>"
+    * 30
+)
+MENDED = PAGE.replace(f'<a class=x href="{LOST}">lost</a>', "lost").replace(
+    f'href="{html.escape(DEAD)}"',
+    f'href="{NEW}" data-originalurl="{html.escape(DEAD)}" title="The original link is dead, and was replaced."',
+)
+TITLES = {
+    "/docs/installation/": "Installation",
+    "/docs/server/logging/": "Server logs",
+    "/docs/client/logging/": "Client logs",
+    "/about/": "About us",
+}
+NOT_FOUND = Finding(Reason.NOT_FOUND, "The server answers 404 Not Found.", 404)
+
+
+class HealedSite:
+    def __init__(self, watch, db, **options):
+        self.watch, self.service, self.db = watch, watch.service, db
+        self.site = watch.add(**{"base_url": HOME + "/"} | options)
+        self.ending = contextlib.ExitStack()
+
+    def publish(self, titles=TITLES):
+        for path, title in titles.items():
+            self.watch.push(self.site, path, url=path, title=title)
+
+    def kill(self, *links, finding=NOT_FOUND):
+        """Cites them, and records what a worker would have found on three days."""
+        self.watch.push(self.site, f"citing {links[0]}", links=links)
+        subjects = [link.subject for url, link in self.watch.links(self.site).items() if url in links]
+        for _ in range(3):
+            self.watch.later(DAY)
+            with self.service.writing() as db:
+                record(db, self.service, dict.fromkeys(subjects, finding), self.watch.clock.now())
+
+    def kill_the_usual(self):
+        self.kill(DEAD, LOST)
+        self.replace(DEAD, NEW)
+
+    def replace(self, link, replacement):
+        set_replacement(self.service, self.site, key_of(link), replacement)
+
+    def propose(self, link, url, day, captured_at=None, embed=False):
+        id, kind = self.watch.links(self.site)[link].id, "archived" if captured_at else "moved"
+        with self.service.changing(self.site.id) as (db, _):
+            save_proposals(db, [Proposal(id, day, embed, kind, url, "", captured_at)])
+            raise_revision(db, self.site.id, "mends_revision")
+
+    def heal(self, kind, app, **options):
+        middleware = kind(app, **{"site": "docs", "db": self.db} | options)
+        self.ending.callback(middleware.close)
+        return middleware
+
+    def client(self, url, address="127.0.0.1", **options):
+        transport = httpx.HTTPTransport(local_address=address, verify=False)
+        return self.ending.enter_context(httpx.Client(base_url=url, transport=transport, timeout=30, **options))
+
+    def serve_asgi(self, app):
+        listener = self.ending.enter_context(socket.create_server(("127.0.0.1", 0)))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        config = uvicorn.Config(app, log_config=None, loop="asyncio", proxy_headers=False, timeout_graceful_shutdown=1)
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        self.ending.callback(thread.join, 20)
+        self.ending.callback(setattr, server, "should_exit", True)
+        return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+    def serve_wsgi(self, app):
+        server = make_server("127.0.0.1", 0, app, threaded=True)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        self.ending.callback(server.shutdown)
+        return f"http://127.0.0.1:{server.port}"
+
+    def run(self, command, port, **options):
+        """A server in a process of its own."""
+        process = self.ending.enter_context(subprocess.Popen(list(map(str, command)), **options))
+        self.ending.callback(process.terminate)
+        eventually(lambda: process.poll() is not None or _listens(port))
+        assert process.poll() is None
+        return f"http://127.0.0.1:{port}"
+
+    def nginx(self, server, http=""):
+        """It serves the working folder's `public`."""
+        folder, port = Path.cwd(), free_port()
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        (folder / "nginx.conf").write_text(
+            f"daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr; events {{}}\n"
+            f"http {{ access_log off; {' '.join(f'{kind}_temp_path {folder}/temp;' for kind in kinds)}\n"
+            f"types {{ text/html html; }} default_type application/octet-stream; {http}\n"
+            f"server {{ listen 127.0.0.1:{port}; root {folder}/public; {server} }} }}"
+        )
+        return self.run([need("nginx"), "-e", "stderr", "-c", folder / "nginx.conf"], port)
+
+
+def settle(middleware):
+    """Does now what its threads would do within a few seconds."""
+    keeper = middleware._healer.keeper
+    keeper.read()
+    keeper.write()
+    keeper.read()
+    keeper._due.pop("index", None)
+    keeper.index()
+
+
+def suggested(response):
+    """The links of a page of suggestions, by the path that each leads to."""
+    links = map(html.unescape, re.findall(r'href="([^"]*/_mendlink/go[^"]*)"', response.text))
+    return {httpx.URL(link).params["to"]: link for link in links}
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextlib.contextmanager
+def healed_site(db, **options):
+    watch = Watch(db)
+    with contextlib.closing(watch.service):
+        site = HealedSite(watch, db, **options)
+        with site.ending:
+            yield site
+
+
+@pytest.fixture
+def site(tmp_path):
+    with healed_site(f"sqlite:///{tmp_path}/site.sqlite3") as healed:
+        yield healed

@@ -1,0 +1,152 @@
+"""404s and redirects in the dashboard and the API, the script for static hosting, and the verdict of one URL."""
+
+import pytest
+from msgspec.structs import replace
+
+from mendlink.heal import learning
+from mendlink.heal.home import Home
+from mendlink.heal.learning import Choice, Miss
+from mendlink.settings.service import SiteSettings
+from mendlink.store import audit, views
+from mendlink.store.schema import key_of
+from mendlink.suggest.pages import Candidate
+from mendlink.watch import decisions, sites
+from mendlink.watch.recording import record
+from mendlink.web.api import healing
+from tests.support.browser import browser, page  # noqa: F401
+from tests.support.dashboard import DAY, NOT_FOUND, serving
+from tests.support.web import page as html_page
+from tests.support.web import redirect
+
+DEAD, NEW, LOST = "https://old.localhost/a", "https://new.localhost/", "https://lost.localhost/"
+BODY = (
+    f'<a id="old" title="Mine" href="{DEAD}">old</a><p id="lost"><a href="{LOST}"><b>lost</b></a></p>'
+    '<a id="own" href="/docs/instalation.html">own</a><a id="fine" href="https://fine.localhost/">fine</a>'
+)
+API = "/api/v1/sites/docs"
+
+
+@pytest.fixture
+def missed(dashboard):
+    site = dashboard.add_site()
+    candidates = Candidate("/server/", "<i>Server</i>", 0.5), Candidate("/client/", "Client", 0.4)
+    events = [
+        Miss("/rare"),
+        *(Miss("/logging", candidates, None, v) for v in "ab"),
+        Choice("/logging", "/client/", "a"),
+    ]
+    with dashboard.service.changing(site.id) as (db, site):
+        learning.record(db, site, Home.of(site), events, dashboard.clock.now())
+
+
+@pytest.fixture
+def script(dashboard):
+    """That of a site with dead links."""
+    site = dashboard.add_site("docs", {"/": BODY, "/docs/installation/": "<title>Installation</title>"})
+    with dashboard.service.reading() as db:
+        dead = views.find_links(db, site, [DEAD, LOST, "https://docs.localhost/docs/instalation.html"]).values()
+    for _ in range(2):
+        dashboard.clock.advance(DAY)
+        with dashboard.service.writing() as db:
+            record(db, dashboard.service, {link.subject: NOT_FOUND for link in dead}, dashboard.clock.now())
+    decisions.set_replacement(dashboard.service, site, key_of(DEAD), NEW)
+    return dashboard.api("viewer").get(API + "/script").json()
+
+
+def test_the_api_lists_404s_and_sets_exports_and_revokes_a_redirect(dashboard, missed):
+    api = dashboard.api("editor")
+    listed = api.get(API + "/404s").json()["paths"]
+    assert [(item["path"], item["hits"]) for item in listed] == [("/logging", 2), ("/rare", 1)]
+    assert listed[0]["suggestions"][0] == {"path": "/client/", "title": "Client", "score": 0.4, "shown": 2, "clicks": 1}
+    assert api.put(API + "/redirects", json={"path": "/logging", "target": "//else.localhost"}).status_code == 400
+    assert api.put(API + "/redirects", json={"path": "/logging", "target": "/client/"}).json()["state"] == "active"
+    assert api.get(API + "/redirects/export?format=netlify").text == "/logging /client/ 301\n"
+    assert api.delete(API + "/redirects?path=/logging").json()["state"] == "revoked"
+    assert api.delete(API + "/redirects?path=/never").status_code == 404
+    assert api.get(API + "/redirects/export?format=netlify").text == ""
+    with dashboard.service.reading() as db:
+        actions = {entry.action for entry in audit.list_entries(db, dashboard.organisation()).items}
+    assert {"redirect.set", "redirect.revoke"} <= actions
+
+
+def test_an_editor_accepts_changes_exports_and_revokes_in_a_browser(dashboard, missed, page):  # noqa: F811
+    page.context.add_cookies([{"name": "mendlink_session", "value": dashboard.session("editor"), "url": dashboard.url}])
+    page.goto(dashboard.url + "/sites/docs/404s")
+    page.get_by_text("<i>Server</i>").wait_for()
+    page.get_by_role("button", name="Accept /logging to /server/").click()
+    page.get_by_role("link", name="Change /logging").click()
+    page.get_by_label("Leads to").fill("elsewhere")
+    page.get_by_role("button", name="Save the redirect").click()
+    assert "a path of this site" in page.get_by_role("alert").inner_text()
+    page.get_by_label("Leads to").fill("/client/")
+    page.get_by_role("button", name="Save the redirect").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="_redirects").click()
+    assert download.value.path().read_text() == "/logging /client/ 301\n"
+    page.get_by_role("button", name="Revoke /logging").click()
+    page.get_by_text("Revoked by editor").wait_for()
+
+
+@pytest.mark.parametrize("unlink", ["true", "false"])
+def test_the_script_mends_a_static_page(script, web, page, unlink):  # noqa: F811
+    tag = f'<script src="{script["src"]}" data-site="{script["site"]}" data-unlink="{unlink}"></script>'
+    host = web.host({"/": f"<!doctype html>{tag}{BODY}"})
+    page.goto(host.url())
+    old = page.wait_for_selector("#old[data-originalurl]")
+    assert [old.get_attribute(name) for name in ("href", "data-originalurl")] == [NEW, DEAD]
+    assert old.get_attribute("title") == "Mine (The original link is dead, and was replaced.)"
+    assert page.get_attribute("#own", "href") == host.url("/docs/installation/")
+    assert (page.inner_html("#lost") == "<b>lost</b>") == (unlink == "true")
+    assert page.get_attribute("#fine", "title") is None
+
+
+def test_the_public_endpoint_knows_only_the_sites_links_fetches_nothing_and_is_limited(dashboard, script, web):
+    host, other = web.host({}), "https://other.localhost/"
+    dashboard.add_site("blog", {"/": f'<a href="{other}">x</a>'})
+    dashboard.find({other: NOT_FOUND}, days=2)
+    anybody = dashboard.anonymous()
+
+    def ask(*links, site=script["site"]):
+        return anybody.post("/api/v1/public/mends", data={"site": site, "links": list(links)})
+
+    assert [found["link"] for found in ask(DEAD, other, host.url(), "\0", "http://[").json()["links"]] == [DEAD]
+    assert host.seen == []
+    assert ask(DEAD, site="default/docs/guessed").json() == ask(DEAD, site="default/nothing").json()
+    assert ask(*["/"] * (healing.MAX_LINKS + 1)).status_code == 422
+    statuses = [ask(LOST).status_code for _ in range(healing.MENDS_A_MINUTE)]
+    assert (statuses[0], statuses[-1]) == (200, 429)
+    dashboard.clock.advance(60)
+    assert ask(LOST).status_code == 200
+
+
+def test_a_verdict_has_its_chain_and_its_evidence(tmp_path, web):
+    host = web.host({"/": html_page("Home"), "/old": redirect("/gone/page", 301)}, html_page("Page not found"))
+    with serving(f"sqlite:///{tmp_path}/db.sqlite3", host_interval=0) as dashboard:
+        dashboard.add_site()
+        found = dashboard.api("viewer").get(API + "/verdict", params={"url": host.url("/old")}).json()
+        assert (found["reason"], found["redirects"]) == ("soft-404", [{"status": 301, "url": host.url("/gone/page")}])
+        assert "made-up" in found["detail"]
+        assert dashboard.api("editor").get(API + "/verdict", params={"url": "file:///etc/passwd"}).status_code == 400
+
+
+def test_a_verdict_heeds_the_outbound_switch_and_keeps_credentials_from_viewers(dashboard, web):
+    outside = web.host({"/": "fine"})
+    own = web.host({"/out": redirect(outside.url()), "/": lambda asked: "fine" if "x-key" in asked.headers else 403})
+    settings = SiteSettings(headers=("X-Key: 1",), soft_404=False)
+    sites.add_site(dashboard.service, dashboard.organisation(), "docs", [own.url()], settings=settings)
+    viewer, editor = dashboard.api("viewer"), dashboard.api("editor")
+
+    def verdict(caller, url):
+        return caller.get(API + "/verdict", params={"url": url}).json()["verdict"]
+
+    assert (verdict(editor, own.url()), verdict(viewer, own.url())) == ("ok", "unverified")
+    assert (verdict(editor, outside.url()), verdict(editor, own.url("/out")) != "ok") == ("skipped", True)
+    assert outside.seen == []
+
+
+def test_a_verdict_is_guarded(dashboard, web):
+    host = web.host({"/": "fine"})
+    dashboard.service.settings = replace(dashboard.service.settings, allow_networks=())
+    dashboard.add_site()
+    assert dashboard.api().get(API + "/verdict", params={"url": host.url()}).json()["reason"] == "blocked-address"
+    assert host.seen == []
