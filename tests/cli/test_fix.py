@@ -181,6 +181,13 @@ def test_only_plain_permanent_redirects_are_followed(write, site, archive):
     assert text_of("a.md") == f"{site.url('/kept#top')} {others}"
 
 
+def test_a_redirect_to_a_session_or_from_an_image_to_a_page_is_not_followed(write, site, archive):
+    site.routes |= {"/shop": redirect("/kept?PHPSESSID=1f", 301), "/kept?PHPSESSID=1f": page("Kept")}
+    site.routes |= {"/a.png": redirect("/kept", 301), "/b.png": redirect("/c.png", 301), "/c.png": PNG}
+    write({"a.md": f"[a]({site.url('/shop')}) ![b]({site.url('/a.png')}) ![c]({site.url('/b.png')})"})
+    assert [change["new"] for change in plan("--redirects", *archive.flags)["changes"]] == [site.url("/c.png")]
+
+
 def test_robust_links_name_the_original_the_copy_and_the_date(write, site, archive):
     url = site.url("/a")
     snapshot = archive.add(url, "20080710")
@@ -242,6 +249,19 @@ def test_permissions_and_symbolic_links_survive(write):
     assert os.path.islink("site/alias.html")
     assert stat.S_IMODE(os.stat("site/real.html").st_mode) == 0o754
     assert sorted(os.listdir("site")) == ["alias.html", "b.html", "real.html"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_full_disk_leaves_the_file_whole_and_says_so(write):
+    write({"a.md": "[a](B.md)\n" + "Words.\n" * 1000, "b.md": ""})
+    limited = (
+        "from resource import *; setrlimit(RLIMIT_FSIZE, (1000, 1000)); from mendlink.cli.main import main; main()"
+    )
+    command = [sys.executable, "-B", "-c", limited, "fix", "--offline", "--no-cache", "--write"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, text_of("a.md")[:9], list(Path().glob(".mendlink-*"))) == (2, "[a](B.md)", [])
+    assert "a.md: not written" in done.stderr
+    assert "Nothing was mended" in done.stderr
 
 
 @pytest.mark.parametrize("step", ["fsync", "replace"])

@@ -54,6 +54,8 @@ def outcome(write, link, files, source="a.md"):
         ("[a](b.md#knots)", "[a](deck/c.md#knots)", {"b.md": "## Ropes", "deck/c.md": "## Knots"}),
         ("[a](www.harbour.org/tides)", "[a](https://www.harbour.org/tides)", {}),
         ("[a](harbour.com)", "[a](https://harbour.com)", {}),
+        ("[a](harbour.org)", "[a](https://harbour.org)", {}),
+        ("[a](deck\\ropes.md#use)", "[a](deck/ropes.md#use)", {"deck/ropes.md": "# Use", "hold/ropes.md": "# Use"}),
         ("[a](me@harbour.org)", "[a](mailto:me@harbour.org)", {}),
         ("[a](/2008/05/01/low-tide/#AtNoon)", "[a](/2008/05/02/low-tide/#at-noon)", JEKYLL | POST),
         ("[a](http://blog.test/low-tide.html)", "[a](http://blog.test/2008/05/02/low-tide/)", JEKYLL | POST),
@@ -96,7 +98,7 @@ def test_the_evident_target_is_written(write, link, mended, files):
         ("[a](b.md#tides-known)", {"b.md": "# Tides not known"}, ["b.md#tides-not-known"]),
         ("[usage](b.md#advanced-usage)", {"b.md": "# Usage"}, ["b.md#usage"]),
         ("[a](setup.py) [b](run.sh) [c](notes.md)", {}, []),
-        ("[a](notes.org)", {}, ["https://notes.org"]),
+        ("[a](notes.org)", {"diary.org": ""}, ["https://notes.org"]),
     ],
 )
 def test_a_doubtful_target_is_only_listed(write, link, files, candidates):

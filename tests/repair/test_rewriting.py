@@ -196,6 +196,9 @@ def test_a_letter_that_the_encoding_lacks_is_percent_encoded():
         ("a.html", "<p><a class=x href='@'><b>a</b><!-- </a> --></A >.", "<p><b>a</b><!-- </a> -->."),
         ("a.html", '<a id="x" href="@">a</a><a href=@>b', '<a id="x">a</a><a>b'),
         ("a.rst", "See `low\ntide <@>`_.", "See low\ntide."),
+        ("a.md", "- [1. Tides](@) [2. Knots](@)\n\n[# a](@)\n\n[*b*](@)", "- 1\\. Tides 2. Knots\n\n\\# a\n\n*b*"),
+        ("a.md", "> [- a][r]\n\n[r]: @\n", "> \\- a\n\n"),
+        ("a.rst", "`1. Tides <@>`__ `2. Knots <@>`__", "\\1. Tides 2. Knots"),
     ],
 )
 def test_unlinking_leaves_the_text(name, before, after):

@@ -21,6 +21,7 @@ _SECRET = re.compile(
     r"(?i)[?&;](?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|api[_-]?key|access[_-]?key)"
     r"|key|sig|pwd|pass|auth|jwt)=[^&]"
 )
+_SESSION = re.compile(r"(?i)[?&;](?:\w*sess(?:ion)?(?:_?id)?|sid|cfid)=")
 _INNER_NAME = re.compile(r"[^.]+|.*\.(?:localhost|local|internal|intranet|lan|corp|home\.arpa)")
 # These exist in order to redirect.
 _RESOLVER = re.compile(
@@ -92,7 +93,8 @@ def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
     """Where a link's permanent redirects lead, if the link can be replaced by that."""
     end = url
     for hop in redirects:
-        if hop.status not in PERMANENT or _is_alias(end, hop.url):
+        starts_a_session = _SESSION.search(hop.url) and not _SESSION.search(url)
+        if hop.status not in PERMANENT or starts_a_session or _is_alias(end, hop.url):
             break
         end = hop.url
     downgraded = url.startswith("https:") and not end.startswith("https:")

@@ -20,6 +20,9 @@ _TITLE = r"\"(?:\\.|[^\"\\])*+\"|'(?:\\.|[^'\\])*+'|\((?:\\.|[^()\\])*+\)"
 _CLOSING = re.compile(rf">?{_GAP}(?:{_TITLE})?{_GAP}\)", re.S)
 _REST_OF_DEFINITION = re.compile(rf">?(?:{_GAP}(?:{_TITLE}))?[ \t]*(?:\r\n?|\n|\Z)", re.S)
 _TITLED = re.compile(rf">?{_GAP}({_TITLE})", re.S)
+_ONLY_MARKS = re.compile(r"(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*+")
+# It ends where the backslash belongs.
+_BLOCK_MARKER = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=(?:[-+*]|#{1,6})(?:\s|$)|>|---|~~~)")
 _WORD = re.compile(r"\S*")
 
 _in_angles, _in_plain, _in_parentheses = percent_encoding("<>\\|"), percent_encoding(" <>\\|"), percent_encoding("()")
@@ -80,14 +83,29 @@ def unlink(view: View, at: int) -> list[Splice]:
     if rest is None:
         raise CannotEdit("its end was not found")
     if not is_definition:
-        return [view.splice(at, at + 1, ""), view.splice(close, rest.end(), "")]
+        return _as_text(view, at, rest.end())
     indent = len(text[max(0, at - 3) : at]) - len(text[max(0, at - 3) : at].rstrip(" "))
     if text[at - indent - 1 : at - indent] not in ("", "\n", "\r"):
         raise CannotEdit("its definition is inside another block")
     splices = [view.splice(at - indent, rest.end(), "")]
     for start, end in _uses(text, text[at + 1 : close]):
-        splices += [view.splice(start, start + 1, ""), view.splice(_closing_bracket(text, start), end, "")]
+        splices += _as_text(view, start, end)
     return splices
+
+
+def _as_text(view: View, start: int, end: int) -> list[Splice]:
+    """Without its bracket, `[1. Tides]` would open a list."""
+    text, close = view.text, _closing_bracket(view.text, start)
+    splices = [view.splice(start, start + 1, ""), view.splice(close, end, "")]
+    if starts_a_block(text, start) and (marker := _BLOCK_MARKER.match(text, start + 1, close)):
+        splices.append(view.splice(marker.end(), marker.end(), "\\"))
+    return splices
+
+
+def starts_a_block(text: str, at: int) -> bool:
+    """Whether only indentation and the marks of lists and quotations come before this on its line."""
+    line = re.split("[\r\n]", text[max(0, at - 200) : at])[-1]
+    return _ONLY_MARKS.fullmatch(line) is not None
 
 
 def _uses(text: str, label: str) -> Iterator[tuple[int, int]]:

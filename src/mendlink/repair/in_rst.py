@@ -2,7 +2,7 @@
 
 import re
 
-from mendlink.repair.in_markdown import word_end
+from mendlink.repair.in_markdown import starts_a_block, word_end
 from mendlink.repair.views import CannotEdit, Splice, Syntax, View, percent_encoding
 
 _INLINE = re.compile(r"(?::[\w:.+-]+:)?`((?:[^`\\]|\\.)++)`(_{0,2})", re.S)
@@ -14,6 +14,7 @@ _REST_OF_BLOCK = re.compile(r"[^\r\n]*(?:(?:\r\n?|\n)[ \t]+[^\s:][^\r\n]*)*")
 _TITLED_ENTRY = re.compile(r"[^<>\r\n]*<([^<>\r\n]+)>")
 _GRID_ROW = re.compile(r"\s*[|+].*[|+]\s*")
 _SIMPLE_BORDER = re.compile(r"(\s*(?:=+ +)+)=+\s*")
+_BLOCK_MARKER = re.compile(r"(?:[-+*|]|\.\.|>>>|\(?(?:\d+|[A-Za-z#])[.)]|:[^:]+:)\s")
 _MAX_TABLE_CHARACTERS = 100_000
 
 _unsafe = percent_encoding(" <>`\\")
@@ -44,7 +45,8 @@ def unlink(view: View, at: int) -> list[Splice]:
     name = r"\s+".join(map(re.escape, embedded[1].split()))
     if inline[2] == "_" and re.search(rf"(?<!\w)`?{name}`?_(?!\w)", text, re.I):
         raise CannotEdit("other links refer to it by name")
-    return [view.splice(at, at + 1, ""), view.splice(embedded.end(1), inline.end(), "")]
+    escape = "\\" if starts_a_block(text, at) and _BLOCK_MARKER.match(embedded[1]) else ""
+    return [view.splice(at, at + 1, escape), view.splice(embedded.end(1), inline.end(), "")]
 
 
 def is_in_a_column(text: str, at: int) -> bool:

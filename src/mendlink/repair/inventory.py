@@ -1,5 +1,6 @@
 """What a project has that a broken local link may have meant. Nothing is gathered until it is asked for."""
 
+import posixpath
 import re
 from functools import cached_property
 from itertools import islice
@@ -50,6 +51,11 @@ class Inventory:
         # The name of the folder that a project happens to be in is not that of its front page.
         tops = (self._project.root, self.as_path(self._project.prefix))
         return FileIndex(each for each in known if _FRONT_PAGE.sub("", each.path) not in tops)
+
+    @cached_property
+    def endings(self) -> set[str]:
+        """Those of the files' names, such as `.md`."""
+        return {posixpath.splitext(file)[1].lower() for file in self._files}
 
     def anchors_of(self, page: str) -> Anchors:
         if page not in self._anchors:

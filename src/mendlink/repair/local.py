@@ -77,8 +77,12 @@ class _Search:
         if reason is Reason.MISSING_ANCHOR:
             return self._within(self._missing, self._old) if self._anchor else Guess()
         address = spelling.with_scheme(self._occurrence.written, self._text)
-        if address and address[1] and not self._files.in_other_case(self._missing) and not self._moved().reason:
+        is_address = address and (address[1] or not self._may_be_a_file())
+        if address and is_address and not self._files.in_other_case(self._missing) and not self._moved().reason:
             return evident(address[0], "it lacked its scheme")
+        slashed = self._old._replace(path=self._old.path.replace("\\", "/"))
+        if slashed != self._old and self._is_fine(self._resolve(slashed)):
+            return evident(str(slashed), "it had backslashes for slashes")
         found = self._file()
         if address and not found.candidates:
             return listed(address[:1])
@@ -106,6 +110,11 @@ class _Search:
         )
         is_doubtful = found.reason and (self._former_file in self._fates or self._may_mean_more(found.candidates[0]))
         return listed(found.candidates) if is_doubtful else found
+
+    def _may_be_a_file(self) -> bool:
+        """`tides.org` is a host, unless the project has or had files with that ending."""
+        ending = posixpath.splitext(self._missing)[1].lower()
+        return ending in self._inventory.endings or self._missing in self._fates
 
     def _moved(self) -> Guess:
         """What git knows: that the target moved, or its folder, or the document with the link, or both."""

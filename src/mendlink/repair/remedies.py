@@ -95,6 +95,8 @@ class Remedies:
     async def redirected(self, url: str, *, trusted: bool = False) -> Remedy | None:
         """Where a live link's permanent redirects lead, if it can be replaced by that and lose nothing."""
         visit = await self._read(url, trusted)
+        if addresses.names_a_file(url) and _is_a_page(visit):
+            return None
         end = addresses.permanent_end(url, visit.finding.redirects)
         # The chain does not record a fragment that a redirect adds.
         if not end or not visit.arrival or visit.arrival.own_fragment or addresses.is_archived(url, self._archive.url):
@@ -126,8 +128,7 @@ class Remedies:
         is_named = new.rstrip("/") in (prefix.rstrip("/") for prefix in self._settings.moved.values())
         if addresses.stands_in(new, end) or (addresses.stands_in(old, new) and not is_named):
             return None
-        is_page = visit.arrival is not None and visit.arrival.reply.is_html and bool(visit.arrival.reply.media_type)
-        return None if embed and is_page and addresses.names_a_file(old) else visit
+        return None if embed and _is_a_page(visit) and addresses.names_a_file(old) else visit
 
     async def _read(self, url: str, trusted: bool) -> Visit:
         if len(self._hosts) > _MAX_KNOWN_HOSTS:
@@ -150,3 +151,7 @@ class Remedies:
         """With `redirects`, the next run would otherwise change the link again."""
         follows = self._settings.redirects and visit.arrival and not visit.arrival.own_fragment
         return (addresses.permanent_end(url, visit.finding.redirects) if follows else None) or url
+
+
+def _is_a_page(visit: Visit) -> bool:
+    return visit.arrival is not None and visit.arrival.reply.is_html and bool(visit.arrival.reply.media_type)

@@ -60,8 +60,10 @@ def summary(plan: Plan) -> Iterator[str]:
         tally = ", ".join(f"{actions[action]:,} {words}" for action, words in _ACTIONS.items() if actions[action])
         extent = f"{counted(len(changes), 'link')} in {counted(len(plan.revisions), 'file')}"
         done = f"{'Mended' if plan.written else 'Can mend'} {extent}: {tally}."
+    elif left:
+        done = "Nothing was mended." if plan.written else "Nothing can be mended."
     else:
-        done = "Nothing can be mended." if left else "Nothing needs mending."
+        done = "Nothing needs mending."
     yield f"{done} {left.total():,} left." if left else done
     if changes and not plan.written:
         yield "hint: No file was changed; --write applies these changes."
