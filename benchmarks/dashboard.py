@@ -2,24 +2,33 @@
 
 python benchmarks/dashboard.py [--links N] [--db URL]
 
-The time is that of the whole request, from a real `mendlink serve`. With --db, a store that is filled already is reused.
+The time is that of the whole request, from a real `mendlink serve`. It needs Linux.
+A --db that is filled already is reused.
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 import httpx
 
-from mendlink.model import Finding, Reason
-from mendlink.settings.service import ServiceSettings, SiteSettings
+from mendlink.model import Document, Finding, Kind, Reason
+from mendlink.settings.service import ServiceSettings
 from mendlink.store import users, views
 from mendlink.store.account_records import Role
+from mendlink.store.documents import StoredOccurrence, save_documents, save_occurrences
+from mendlink.store.links import save_links
+from mendlink.store.records import Organisation, Site, SiteLink
+from mendlink.store.rollups import recount_pages
 from mendlink.store.schema import key_of
 from mendlink.store.sites import find_site
+from mendlink.watch.intake import stored_document
+from mendlink.watch.policy import Policy
 from mendlink.watch.pushing import PushedDocument, push_documents
 from mendlink.watch.recording import record
 from mendlink.watch.service import Service
@@ -29,7 +38,8 @@ from mendlink.web.accounts.callers import digest, new_secret, operator
 from mendlink.web.accounts.tokens import create_token
 
 TARGET_MS = 200
-REPEATS = 7
+REPEATS = 5
+BATCH = 50_000
 LINKS_A_DOCUMENT = 20
 BIG_HOST = "big.localhost"
 FOOTER = "https://footer.localhost/on-every-page"
@@ -49,26 +59,43 @@ def address(number: int, total: int) -> str:
     return f"https://{host}/articles/{number}/a-title-of-the-usual-length"
 
 
-def fill(service: Service, organisation, total: int) -> None:
-    settings = SiteSettings(base_url="https://site.localhost/")
-    site = add_site(service, organisation, "big", outbound=True, settings=settings)
-    for first in range(0, total, 100 * LINKS_A_DOCUMENT):
-        numbers = range(first, min(total, first + 100 * LINKS_A_DOCUMENT))
-        links = [address(number, total) for number in numbers]
-        documents = [
-            PushedDocument(id=str(first + n), url=f"/{first + n}", links=(*links[n : n + LINKS_A_DOCUMENT], FOOTER))
-            for n in range(0, len(links), LINKS_A_DOCUMENT)
-        ]
-        push_documents(service, site, documents)
-        found = {key_of(link): FINDINGS.get(number % 101, WORKING) for number, link in zip(numbers, links, strict=True)}
-        with service.writing() as db:
-            record(db, service, found, time.time() - 86400)
-    again = {key_of(address(number, total)): FINDINGS[0] for number in range(0, total, 101)} | {
-        key_of(FOOTER): FINDINGS[0]
-    }
+def fill(service: Service, site: Site, start: int, total: int) -> None:
+    """Each link is saved once, already checked, which is several times quicker than pushing and then checking it."""
+    for first in range(start, total, BATCH):
+        with service.changing(site.id) as (db, site):
+            policy, now = service.policy(db, site), time.time()
+            links = [checked(policy, number, total, now) for number in range(first, min(total, first + BATCH))]
+            link_ids = save_links(db, site, [(None, link) for link in links], now)
+            names = [f"https://site.localhost/{first + n}" for n in range(0, len(links), LINKS_A_DOCUMENT)]
+            pages = [stored_document(site, name, Document(name, name), 1, now, pushed=True) for name in names]
+            page_ids = save_documents(db, site, pages)
+            footer = views.find_link(db, site, key_of(FOOTER))
+            places = [(page_ids[page.key], footer.id, FOOTER) for page in pages]
+            for n, link in enumerate(links):
+                places.append((page_ids[pages[n // LINKS_A_DOCUMENT].key], link_ids[link.key], link.url))
+            save_occurrences(db, [StoredOccurrence(*ids, 0, 1, 1, url, "text", Kind.LINK, 1) for *ids, url in places])
+            recount_pages(db, list(page_ids.values()))
+
+
+def checked(policy: Policy, number: int, total: int, now: float) -> SiteLink:
+    url, finding = address(number, total), FINDINGS.get(number % 101, WORKING)
+    link = SiteLink(0, policy.site.id, key_of(url), url, url.split("/")[2], now, subject=key_of(url))
+    return policy.after(policy.after(link, finding, now - 86400) if number % 101 == 0 else link, finding, now)
+
+
+def prepare(service: Service, organisation: Organisation, total: int) -> Site:
+    with service.reading() as db:
+        site = find_site(db, organisation, "big")
+    if site is None:
+        site = add_site(service, organisation, "big", outbound=True)
+        push_documents(service, site, [PushedDocument(id="home", links=(FOOTER,))])
+    with service.reading() as db:
+        there = views.totals(db, site).total() - 1
+    fill(service, site, there, total)
     with service.writing() as db:
-        record(db, service, again, time.time())
+        record(db, service, {key_of(FOOTER): FINDINGS[0]}, time.time())
     queue_sweep(service, site)
+    return site
 
 
 def paths(document: str, total: int) -> list[str]:
@@ -110,37 +137,38 @@ def paths(document: str, total: int) -> list[str]:
     ]
 
 
-def measure(client: httpx.Client, path: str) -> float:
-    times = []
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().split()
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(client: httpx.Client, pid: int, path: str) -> float:
+    times, cpu = [], cpu_seconds(pid)
     for _ in range(REPEATS):
         started = time.perf_counter()
         client.get(path).raise_for_status()
         times.append((time.perf_counter() - started) * 1000)
-    print(f"{statistics.median(times):7.0f} {min(times):7.0f}  {path}", flush=True)
+    print(f"{statistics.median(times):7.0f} {(cpu_seconds(pid) - cpu) * 1000 / REPEATS:7.0f}  {path}", flush=True)
     return statistics.median(times)
 
 
 def run(db_url: str, total: int) -> int:
     with Service(ServiceSettings(db=db_url)) as service:
         organisation, session = ensure_organisation(service, "default"), new_secret()
-        with service.reading() as db:
-            is_filled = find_site(db, organisation, "big") is not None
-        if not is_filled:
-            fill(service, organisation, total)
+        site = prepare(service, organisation, total)
         with service.writing() as db:
-            site = find_site(db, organisation, "big")
             user = users.insert_user(db, organisation, session[:8].lower(), Role.ADMIN, time.time())
             users.insert_session(db, digest(session), user, time.time(), 3600)
             totals, document = views.totals(db, site), views.by_page(db, site).items[0].key.hex()
         _, token = create_token(operator(service, organisation), "benchmark", Role.ADMIN)
-    print(", ".join(f"{links:,} {state}" for state, links in totals.items()), "\n median fastest (ms)")
+    print(", ".join(f"{links:,} {state}" for state, links in totals.items()), "\n median  server CPU (ms)")
     command = [sys.executable, "-m", "mendlink", "serve", "--port", "0", "--no-worker", "--db", db_url]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             headers = {"Authorization": f"Bearer {token}", "Cookie": f"mendlink_session={session}"}
             origin = server.stdout.readline().split()[-1]
             with httpx.Client(base_url=origin, headers=headers, timeout=120, trust_env=False) as client:
-                medians = [measure(client, path) for path in paths(document, total)]
+                medians = [measure(client, server.pid, path) for path in paths(document, total)]
                 started = time.perf_counter()
                 rows = client.get("/sites/big/links.csv").raise_for_status().text.count("\n") - 1
                 print(f"export of the broken links: {rows:,} rows in {time.perf_counter() - started:.1f} s")

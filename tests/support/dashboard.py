@@ -7,13 +7,14 @@ import threading
 
 import httpx
 import pytest
+import sqlalchemy as sa
 import uvicorn
 
 from mendlink.model import Finding, Reason
 from mendlink.settings.service import ServiceSettings, SiteSettings
 from mendlink.store import users
 from mendlink.store.account_records import Role
-from mendlink.store.schema import key_of
+from mendlink.store.tables import site_link
 from mendlink.watch import sites
 from mendlink.watch.pushing import PushedDocument, push_documents
 from mendlink.watch.recording import record
@@ -82,7 +83,9 @@ class Dashboard:
         for _ in range(days):
             self.clock.advance(DAY)
             with self.service.writing() as db:
-                record(db, self.service, {key_of(url): found for url, found in findings.items()}, self.clock.now())
+                subjects = db.execute(sa.select(site_link.c.url, site_link.c.subject))
+                found = {subject: findings[url] for url, subject in subjects if subject and url in findings}
+                record(db, self.service, found, self.clock.now())
 
 
 @contextlib.contextmanager

@@ -38,6 +38,12 @@ def test_the_lists_give_sites_and_their_broken_links(api):
     assert api.get(f"{SITE}/trend").json()["days"][-1]["totals"]["failing"] == 1
 
 
+def test_a_search_keeps_the_lists_order_and_count(dashboard, api):
+    dashboard.add_site("other", {"/": '<a href="https://other.localhost/">x</a>'})
+    assert urls(api, state="all", q="LOCAL") == [DEAD, FAILING, GOOD] and urls(api, q="local", offset=1) == [FAILING]
+    assert api.get(f"{SITE}/links", params={"q": "local", "offset": 9}).json() == {"links": [], "total": 2}
+
+
 def test_decisions_change_the_lists(api):
     dead, failing = (link["id"] for link in api.get(f"{SITE}/links").json()["links"])
     assert api.put(f"{SITE}/links/{dead}/replacement", json={"url": GOOD}).json()["replacement"] == GOOD

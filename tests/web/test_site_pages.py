@@ -18,7 +18,7 @@ REDIRECTED = Finding(Reason.SOFT_404, "It ends at the home page.", 200, (Redirec
 def editor(dashboard):
     pages = {
         "/manual": "<title>Manual</title>" + "".join(f'<a href="{url}">chapter</a>' for url in GONE),
-        "/about": f'<title>About</title><a href="{MOVED}">=old home</a> <a href="{WALLED}">w</a> <a href="{FINE}">f</a>',
+        "/about": f'<title>About</title><a href="{MOVED}">=old home</a><a href="{WALLED}">w</a><a href="{FINE}">f</a>',
     }
     dashboard.add_site("docs", pages)
     dashboard.find({MOVED: OK, FINE: OK, WALLED: Finding(Reason.BOT_WALL, "A wall.", 403)})

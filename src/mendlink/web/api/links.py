@@ -9,7 +9,7 @@ from pydantic import Field
 
 from mendlink.model import Kind, Reason, Standing, Verdict
 from mendlink.store import views
-from mendlink.store.browsing import first_places
+from mendlink.store.browsing import browse_links, first_places
 from mendlink.store.records import Place, SiteLink, State
 from mendlink.store.views import Paged
 from mendlink.web import changes, listing
@@ -112,7 +112,7 @@ class Replacement(Asked):
 def list_links(visit: Viewer, site: SiteInPath, wanted: Wanted, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Links:
     """By default the dead and the failing, in that order."""
     with visit.service.reading() as db:
-        found = views.list_links(db, site, wanted, offset, limit)
+        found = browse_links(db, site, wanted, offset, limit)
         places = first_places(db, found.items, OCCURRENCES_IN_A_LIST)
     return Links.model_validate(
         {"links": [_fields(link, places[link.id]) for link in found.items], "total": found.total}

@@ -7,7 +7,7 @@ from fastapi import Form, Response
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
 from mendlink.store import views
-from mendlink.store.browsing import first_places
+from mendlink.store.browsing import browse_links, first_places
 from mendlink.store.documents import documents_by_key
 from mendlink.store.due import NOW
 from mendlink.web import changes
@@ -30,7 +30,7 @@ DONE: dict[Action, str] = {
 @router.get("")
 def links_page(visit: Viewer, site: SiteInPath, wanted: Wanted, page: PageNumber = 1) -> Response:
     with visit.service.reading() as db:
-        health, found = health_of(db, site), views.list_links(db, site, wanted, *window(page))
+        health, found = health_of(db, site), browse_links(db, site, wanted, *window(page))
         places = first_places(db, found.items, 1)
         broken, unverified = causes_apart(db, site)
         documents = documents_by_key(db, site, [wanted.document] if wanted.document else [])
