@@ -6,12 +6,14 @@ import os
 import pytest
 from click.testing import CliRunner
 
+from mendlink import WSGIMiddleware
 from mendlink.cli.main import cli
 from mendlink.heal.embeddings import Embedder, TextEmbedding
 from mendlink.model import MendlinkError
 from mendlink.settings.suggest import SuggestSettings
 from mendlink.suggest.pages import Page
 from mendlink.suggest.suggester import Suggester
+from tests.support.healing import settle, suggested
 from tests.support.programs import missing
 
 MODEL_DIR = os.path.abspath(os.environ["TEST_MODEL_DIR"]) if os.environ.get("TEST_MODEL_DIR") else None
@@ -70,3 +72,14 @@ def test_the_command_uses_the_model_only_when_told_to(settings, write):
 def test_a_folder_without_the_model_is_named():
     with pytest.raises(MendlinkError, match=r"nowhere is not a copy .* lacks onnx/model\.onnx"):
         Embedder(SuggestSettings(model_dir="nowhere"))
+
+
+def test_the_middleware_suggests_by_meaning(settings, site):
+    def nothing(environ, start_response):
+        start_response("404 Not Found", [])
+        return []
+
+    pages = [{"path": page.path, "title": page.title, "text": page.text} for page in PAGES]
+    app = site.heal(WSGIMiddleware, nothing, pages=pages, semantic=True, model_dir=settings.model_dir)
+    settle(app)
+    assert next(iter(suggested(site.client(site.serve_wsgi(app)).get("/job-vacancies")))) == "/careers/"

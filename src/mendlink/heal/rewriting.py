@@ -121,7 +121,7 @@ class Rewriter:
         if closing.lastindex is None and not last:
             return None
         element = data[start : closing.end() if closing[1] else end]
-        splices = Tag(View(_as_text(element)), 0).unlink()
+        splices = (_remembered_unlinking if len(element) < _REMEMBERED_LENGTH else _unlinking)(element)
         return [ByteSplice(start + splice.start, start + splice.end, splice.text.encode()) for splice in splices]
 
 
@@ -141,6 +141,10 @@ def _key(written: bytes, base: str, encoding: str, names: frozenset[str]) -> str
 def _as_text(data: bytes) -> str:
     """A character a byte, whatever the encoding, and none that could be taken for white space."""
     return data.decode("ascii", "surrogateescape")
+
+
+def _unlinking(element: bytes) -> list[Splice]:
+    return Tag(View(_as_text(element)), 0).unlink()
 
 
 def _mended_tag(written: bytes, address: str, remedy: Remedy) -> bytes:
@@ -174,4 +178,5 @@ class _LinkTag(Tag):
 
 
 _remembered_key = functools.lru_cache(50_000)(_key)
+_remembered_unlinking = functools.lru_cache(5_000)(_unlinking)
 _remembered_tag = functools.lru_cache(5_000)(_mended_tag)

@@ -11,6 +11,7 @@ _NAME_ENDS = r"(?=[\t\n\f\r />])"
 # A quote means something only after `=`.
 _VALUE = rf"""(?:"[^"]*+"|{_SPACE}*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^\t\n\f\r >]*+))"""
 _REST_OF_TAG = rf"[^>=]*+(?:={_VALUE}[^>=]*+)*+>"
+_REST_OF_SHORT_TAG = r'[^>=]*+(?:="[^"]*+")?+>'
 _COMMENT = r"!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+--!?>)"
 _DECLARATION = r"(?:!\[CDATA\[(?:[^\]]++|\](?!\]>))*+\]\]>|!(?!--|\[CDATA\[)[^>]*+>|\?[^>]*+>)"
 _TEXT_ELEMENTS = ("style", "textarea", "title", "iframe", "xmp", "noembed", "noframes")
@@ -31,22 +32,27 @@ def _up_to(*wanted: str, end_tags: str = "/[^>]*+>") -> str:
     others = "".join(letter + letter.upper() for letter in "abcdefghijklmnopqrstuvwxyz" if letter not in initials)
     elements = "|".join([_element("script", _SCRIPT_TEXT), *map(_element, _TEXT_ELEMENTS)])
     ordinary = rf"[{others}]{_REST_OF_TAG}|(?!(?i:{'|'.join(special)}){_NAME_ENDS})[{initials}]{_REST_OF_TAG}"
-    return rf"[^<]*+(?:<(?:{end_tags}|{ordinary}|{_COMMENT}|{elements}|{_DECLARATION}|(?=[^A-Za-z!?/]))[^<]*+)*+"
+    anything = rf"{ordinary}|{_COMMENT}|{elements}|{_DECLARATION}|(?=[^A-Za-z!?/])"
+    # `anything` covers these too, but trying the commonest shapes first saves a third of the time.
+    common = rf"""[{others}]{_REST_OF_SHORT_TAG}|p>|(?:span|p|td|tr)(?=[ >]){_REST_OF_SHORT_TAG}"""
+    return rf"[^<]*+(?:<(?:{end_tags}|{common}|(?!a[ ])(?:{anything}))[^<]*+)*+"
 
 
 def _first(attribute: str) -> str:
     """The attributes up to the first with this name, and its `=`."""
     named = rf"(?i:{attribute})(?=[\t\n\f\r />=])"
-    other = rf"(?!{named})[^\t\n\f\r />][^\t\n\f\r />=]*+(?:{_SPACE}*+={_VALUE})?+[\t\n\f\r /]*+"
+    other = rf"(?!{named})[^\t\n\f\r />][^\t\n\f\r />=]*+(?:{_SPACE}*+={_VALUE}|(?!{_SPACE}*+=))[\t\n\f\r /]*+"
     return rf"[\t\n\f\r /]++(?:{other})*+{named}{_SPACE}*+={_SPACE}*+"
 
 
+_COMMON_LINK = r'a[ ](?:class="[^"]*+"[ ])?+href=(?=")'
 # Group 1 is the tag, and group 2 its address with any quotes. Without a tag, the match ends where the bytes do, or
 # where something begins that they do not finish.
 LINK_TAGS = re.compile(
     rf"""{_up_to("a", "area", "base", "img")}(
-        <(?:(?:(?i:a|area|base){_first("href")}|(?i:img){_first("src")})({_VALUE})|(?i:a|area|base|img){_NAME_ENDS})
-        {_REST_OF_TAG}
+        <(?:(?:{_COMMON_LINK}|(?i:a|area|base){_first("href")}|(?i:img){_first("src")})({_VALUE})
+          | (?i:a|area|base|img){_NAME_ENDS})
+        (?:>|{_REST_OF_TAG})
     )?""".encode(),
     re.X | re.S,
 )
