@@ -108,6 +108,13 @@ def test_the_link_keeps_its_spelling_and_an_image_is_raw(write, site, archive):
     assert text_of("a.html") == html.replace("^", f"{at}/").replace("~", f"{at}id_/")
 
 
+def test_a_definition_that_an_image_shares_with_a_link_is_raw(write, site, archive):
+    url = site.url("/a.png")
+    archive.add(url, "20080710", PNG)
+    write({"a.md": f"[![a][r]][r]\n\n[r]: {url}"})
+    assert [change["new"] for change in plan(*archive.flags)["changes"]] == [f"{archive.url}/20080710000000id_/{url}"]
+
+
 def test_each_occurrence_has_the_date_of_its_own_commit(write, site, archive, dated):
     url = site.url("/a")
     early, middle, late = (archive.add(url, day) for day in ("20060301", "20080710", "20240101"))
@@ -136,6 +143,18 @@ def test_a_link_is_dated_however_it_is_spelled(write, site, archive, dated, name
     write({name: text.format(site.origin)})
     dated("2008-06-01")
     assert [change["new"] for change in plan(*archive.flags)["changes"]] == [middle]
+
+
+def test_equal_lines_and_copied_files_have_their_own_dates(write, site, archive, dated):
+    url = site.url("/a")
+    early, middle, late = (archive.add(url, day) for day in ("20060301", "20080710", "20240101"))
+    write({"a.md": f"# A\n\n{url}\n\nEnd.\n"})
+    dated("2006-04-01")
+    write({"a.md": f"{url}\n\nNew.\n\n# A\n\n{url}\n\nEnd.\n\n{url}\n"})
+    dated("2008-06-01")
+    write({"b.md": text_of("a.md")})
+    dated("2024-02-01")
+    assert [change["new"] for change in plan(*archive.flags)["changes"]] == [middle, early, middle, late, late, late]
 
 
 def test_a_canonical_address_never_becomes_a_snapshot(write, site, archive):

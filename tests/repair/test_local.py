@@ -133,6 +133,12 @@ def test_the_new_link_is_in_the_style_of_the_old(write, files, source, link, men
     assert outcome(write, link, files, source)[0] == mended
 
 
+@pytest.mark.parametrize("link", ["src/api/index.md", "../src/api/index.md", "./src/api/index.md"])
+def test_a_path_that_starts_from_the_wrong_folder_is_mended(write, link):
+    files = {"src/api/index.md": "", "web/api/index.md": ""}
+    assert outcome(write, f"[a]({link})", files, "docs/deck/a.md")[0] == "[a](../../src/api/index.md)"
+
+
 def test_the_whole_project_is_searched_for_one_named_file(write):
     write({"docs/a.md": "[a](ropes.md)", "deck/ropes.md": ""})
     commit()

@@ -231,7 +231,8 @@ class _Reader:
             if link.label and (definition := definitions.get(_label_key(link.label))) is not None:
                 position = lines.position(offsets[definition])
             key = (*position, link.written)
-            if key not in found:
+            # What an image shares with a link must be loadable as an image.
+            if key not in found or (link.kind is Kind.EMBED and found[key].kind is not Kind.EMBED):
                 found[key] = Occurrence(self._source, *key, link_text("".join(link.words)), link.kind)
             if used[0] not in ignored_lines and position[0] not in ignored_lines:
                 checked.add(key)

@@ -65,7 +65,7 @@ class Documents:
         lines = self._lines(path)
         start = lines.offset(at.line, 1) if lines.text else 0
         end = lines.text.find("\n", start)
-        return history.added_on(path, at.written, lines.text[start : end if end >= 0 else None])
+        return history.added_on(path, at.written, lines.text[start : end if end >= 0 else None], at.line)
 
     def revise(self, changes: Iterable[Change]) -> tuple[list[Revision], list[Leftover]]:
         by_file: dict[str, dict[str, list[Change]]] = {}

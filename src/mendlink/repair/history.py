@@ -42,11 +42,13 @@ class _Hunk(NamedTuple):
     line: int  # Where it starts in the old file.
     removed: list[str]
     added: list[str]
+    new_line: int
 
 
 class _Commit(NamedTuple):
     date: dt.datetime | None  # None for the first of a shallow clone, which holds everything older.
     hunks: list[_Hunk]
+    is_copy: bool  # The file was born here, although git follows it on into another that it resembles.
 
     @property
     def removed(self) -> list[str]:
@@ -59,6 +61,7 @@ class _Commit(NamedTuple):
 
 class _Mention(NamedTuple):
     line: str
+    number: int
     date: dt.datetime | None
 
 
@@ -103,7 +106,9 @@ class History:
         """Each line that took the place of exactly one other, oldest first."""
         for commit in self._commits_of(path):
             for hunk, following in zip(commit.hunks, [*commit.hunks[1:], None], strict=False):
-                old, new = ([line for line in side if any(map(str.isalnum, line))] for side in hunk[1:])
+                old, new = (
+                    [line for line in side if any(map(str.isalnum, line))] for side in (hunk.removed, hunk.added)
+                )
                 if len(old) == len(new) == 1:
                     yield Rewording(old[0], new[0], following is None or following.line > hunk.line + 3)
 
@@ -112,26 +117,26 @@ class History:
         came = [commit.date for commit in commits if any(map(matches, commit.added))]
         return Stay(came, [commit.date for commit in commits if any(map(matches, commit.removed))], len(commits))
 
-    def added_on(self, path: str, written: str, line: str) -> dt.datetime | None:
+    def added_on(self, path: str, written: str, line: str, number: int) -> dt.datetime | None:
         """When the link on this line came into the file. Rewording or moving its line does not make it new."""
         address = _SPELLING.sub("", re.sub(r"(?i)^https?:", "", written.strip().partition("#")[0]).rstrip("/"))
         pattern = re.compile(re.escape(address) + r"/?(?![.,:;!?_~]*[A-Za-z0-9/%=&+@-])")
 
-        def mentions(lines: list[str]) -> list[str]:
-            plain = (_SPELLING.sub("", text) for text in lines if "/" in text)
-            return [text for text in plain if address in text for _ in pattern.finditer(text)]
+        def mentions(line: str) -> list[str]:
+            plain = _SPELLING.sub("", line) if "/" in line else ""
+            return [plain for _ in pattern.finditer(plain)] if plain and address in plain else []
 
-        present: list[_Mention] = []
-        for commit in self._commits_of(path):
-            present = _after(present, mentions(commit.removed), mentions(commit.added), commit.date)
-        line = _SPELLING.sub("", line)
-        if line and not mentions([line]):
+        commits, line = self._commits_of(path), _SPELLING.sub("", line)
+        if line and not mentions(line):
             # It is wrapped, escaped or relative to a base, so only its line can be followed.
             came = self.stay_of(path, lambda text: _SPELLING.sub("", text) == line).came
             if came:
                 return came[0]
-        same = [date for text, date in present if text == line]
-        return next(iter(same or [date for _, date in present]), None)
+        present: list[_Mention] = []
+        for commit in commits:
+            present = _after(present, commit, mentions)
+        found = _nearest(present, line, number) or next(iter(present), None)
+        return found.date if found else None
 
     def _commits_of(self, path: str) -> list[_Commit]:
         """Oldest first."""
@@ -148,7 +153,7 @@ class History:
             seconds, *parents = head.partition("\n")[0].split()
             is_dated = seconds.isdigit() and len(seconds) <= 10 and (parents or not self._is_shallow)
             date = dt.datetime.fromtimestamp(int(seconds), dt.UTC) if is_dated else None
-            yield _Commit(date, list(map(_read_hunk, hunks)))
+            yield _Commit(date, list(map(_read_hunk, hunks)), "\ncopy from " in head)
 
     @cached_property
     def _is_shallow(self) -> bool:
@@ -164,25 +169,42 @@ class History:
             return ""
 
 
-def _after(present: list[_Mention], removed: list[str], added: list[str], date: dt.datetime | None) -> list[_Mention]:
+def _after(present: list[_Mention], commit: _Commit, mentions: Callable[[str], list[str]]) -> list[_Mention]:
     """A line that leaves hands its date on to the new line that is most like it."""
-    leaving, coming, kept = Counter(removed), added.copy(), []
-    for mention in present:
-        leaving[mention.line] -= 1
-        if leaving[mention.line] < 0:
-            kept.append(mention)
-        elif coming:
-            said = set(re.findall(r"\w+", mention.line))
-            heir = max(coming[:_MAX_HEIRS], key=lambda line: len(said.intersection(re.findall(r"\w+", line))))
+
+    def among(lines: list[str], first: int) -> list[_Mention]:
+        numbered = enumerate(lines, first)
+        return [_Mention(text, number, commit.date) for number, line in numbered for text in mentions(line)]
+
+    def shift(number: int) -> int:
+        return sum(len(hunk.added) - len(hunk.removed) for hunk in commit.hunks if hunk.line < number)
+
+    coming = [mention for hunk in commit.hunks for mention in among(hunk.added, hunk.new_line)]
+    staying, heirs = present.copy(), []
+    for removed in (mention for hunk in commit.hunks for mention in among(hunk.removed, hunk.line)):
+        if (leaving := _nearest(staying, removed.line, removed.number)) is None:
+            continue
+        staying.remove(leaving)
+        if coming:
+            said = set(re.findall(r"\w+", leaving.line))
+            heir = max(coming[:_MAX_HEIRS], key=lambda new: len(said.intersection(re.findall(r"\w+", new.line))))
             coming.remove(heir)
-            kept.append(_Mention(heir, mention.date))
-    return kept + [_Mention(line, date) for line in coming]
+            heirs.append(heir._replace(date=leaving.date))
+    kept = [mention._replace(number=mention.number + shift(mention.number)) for mention in staying] + heirs
+    return [mention._replace(date=commit.date) if commit.is_copy else mention for mention in kept] + coming
+
+
+def _nearest(mentions: list[_Mention], line: str, number: int) -> _Mention | None:
+    """Numbers only tell equal lines apart: on branches that were merged, they are not exact."""
+    same = (mention for mention in mentions if mention.line == line)
+    return min(same, key=lambda mention: abs(mention.number - number), default=None)
 
 
 def _read_hunk(text: str) -> _Hunk:
     head, *lines = text.split("\n")
     removed, added = ([line[1:] for line in lines if line[:1] == mark] for mark in "-+")
-    return _Hunk(int(re.split("[, ]", head)[0][1:]), removed, added)
+    old, new = (int(span[1:].partition(",")[0]) for span in head.split(" ")[:2])
+    return _Hunk(old, removed, added, new)
 
 
 def _commits_in(raw: str) -> Iterator[list[_Entry]]:

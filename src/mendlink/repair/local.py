@@ -13,7 +13,7 @@ from mendlink.repair import written as spelling
 from mendlink.repair.inventory import Inventory
 from mendlink.repair.lengthened import reworded_heading
 from mendlink.repair.written import Written
-from mendlink.sources.files import file_url, join, parent, relative
+from mendlink.sources.files import file_url, is_within, join, parent, relative
 from mendlink.sources.project import Project
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
@@ -108,8 +108,22 @@ class _Search:
         found = self._inventory.index.guess(
             missing, self._text, lambda file: self._link_to(file) is not None, self._has_anchor
         )
+        if not found.reason and (above := self._from_above()):
+            found = evident(above, "the same path leads there from a folder above")
         is_doubtful = found.reason and (self._former_file in self._fates or self._may_mean_more(found.candidates[0]))
         return listed(found.candidates) if is_doubtful else found
+
+    def _from_above(self) -> str | None:
+        """The one file that the link would reach with another number of `../`, such as from the project's top."""
+        path = re.sub(r"^(?:\.\.?/)+", "", unquote(self._old.path)).rstrip("/")
+        if self._old.head or path.startswith("/") or "/" not in path:
+            return None
+        folders = [parent(self._path)]
+        while folders[-1] != self._project.root and is_within(folders[-1], self._project.root):
+            folders.append(parent(folders[-1]))
+        reached = (join(folder, path) for folder in folders)
+        files = [file for file in reached if self._files.is_file(file) and self._link_to(file)]
+        return files[0] if len(files) == 1 and not in_other_edition(self._missing, files[0]) else None
 
     def _may_be_a_file(self) -> bool:
         """`tides.org` is a host, unless the project has or had files with that ending."""
