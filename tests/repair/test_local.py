@@ -11,7 +11,7 @@ POST = {"_posts/2008-05-02-low-tide.md": "---\ntitle: Low tide\n---\n## At noon\
 
 def outcome(write, link, files, source="a.md"):
     """What the link becomes, and what was only listed."""
-    write({source: f"---\ntitle: A\n---\n{link}\n", **files})
+    write({source: f"---\nauthor: A\n---\n{link}\n", **files})
     candidates = [name for left in plan()["left"] for name in left["candidates"]]
     fix("--write")
     return text_of(source).split("\n")[3], candidates
