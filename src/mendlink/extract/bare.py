@@ -12,7 +12,7 @@ _NEVER_IN_URL = (
 )
 _URL_CHARACTERS = re.compile(rf"(?:[^{_NEVER_IN_URL}]++|<[A-Za-z][\w -]{{0,60}}>(?=[/.:])|\\(?=[_()&#~%*-]))*+")
 # In scripts without spaces a sentence goes straight on after a host name.
-_HOST_THEN_WORDS = re.compile(r"(?i)https?://[a-z0-9.-]+\.[a-z]{2,}(?=[\u3040-\u9fff\uac00-\ud7af\u0e00-\u0e7f])")
+_HOST_THEN_WORDS = re.compile(r"(?i:https?://[a-z0-9.-]+\.[a-z]{2,})(?=[\u3040-\u9fff\uac00-\ud7af\u0e00-\u0e7f])")
 # What follows a URL that was cut short because a part of it is left for the reader to fill in.
 _BLANK_TO_FILL = re.compile(r"(?<=[/=.:@#-])(?:<[A-Za-z][\w -]{0,60}>|…)(?:[\w/.=?&-]|<[A-Za-z][\w -]{0,60}>)*")
 _HTML_TAG = re.compile(r"<(?:br|p|a|b|i|hr|li|td|tr|img|div|span|sup)\b", re.I)

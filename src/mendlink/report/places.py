@@ -7,7 +7,6 @@ import re
 from urllib.parse import unquote
 
 from mendlink.model import Occurrence
-from mendlink.sources.git import repository_of
 
 _FILE_URL = re.compile(r"file://(/[^?#]*)(.*)", re.DOTALL)
 
@@ -51,6 +50,8 @@ class Checkout:
     """Names sources from the top of the repository, as CI systems do, whichever folder the check ran in."""
 
     def __init__(self) -> None:
+        from mendlink.sources.git import repository_of  # It imports subprocess, which the terminal report never needs.
+
         self.top = repository_of(os.curdir) or os.getcwd()
         self._way_down = relative(os.curdir, self.top)
 
