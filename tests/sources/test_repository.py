@@ -121,3 +121,20 @@ def test_a_file_that_a_site_may_show_can_link_to_its_pages(write):
     write({"docusaurus.config.js": "export default {title: 'x'}", "docs/use.md": ""})
     write({"data/part.md": "[a](/docs/use) [b](/docs/gone)", "data/README.md": "[c](/docs/use?)"})
     assert sorted(Scan().broken) == ["/docs/gone", "/docs/use?"]
+
+
+def test_links_of_a_page_with_a_title_in_front_matter_may_be_addresses(write):
+    make_checkout()
+    addresses = ["../../img/a.png", "../b/", "b.html"]
+    text = links(*addresses, "../../img/gone.png", "gone.md")
+    write({"docs/guide/a.md": "---\ntitle: A\n---\n" + text, "docs/guide/b.md": text, "docs/img/a.png": ""})
+    scan = Scan()
+    assert scan.unverified == addresses
+    assert scan.broken == ["../../img/gone.png", "gone.md", *addresses, "../../img/gone.png", "gone.md"]
+
+
+def test_a_relative_link_may_reach_the_static_files_of_another_generator(write):
+    make_checkout()
+    write({"next.config.ts": "", "public/img/a.png": "", "posts/x/a.md": links("../../img/a.png", "../../img/b.png")})
+    scan = Scan()
+    assert (scan.unverified, scan.broken) == (["../../img/a.png"], ["../../img/b.png"])

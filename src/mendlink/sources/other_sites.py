@@ -1,5 +1,7 @@
 """Documents in a repository that are published by a generator for which there are no rules here."""
 
+import re
+
 from mendlink.sources.files import Files, ancestors, is_within, join, parent
 
 PAGE_ENDINGS = (".html", ".md", ".mdx", ".rst", "/index.html", "/index.md", "/index.mdx", "/README.md")
@@ -28,6 +30,7 @@ _GENERATORS = {
     "siteConfig.js": "Docusaurus 1",
     "website/siteConfig.js": "Docusaurus 1",
 }
+_STATIC_FOLDERS = ("public", "static")
 _CONFIG_ENDINGS = ("", ".js", ".mjs", ".cjs", ".ts", ".mts")
 # GitHub Pages needs no config, so all that may show is the site's domain or its changes to the theme.
 _SIGNS_OF_GITHUB_PAGES = ("CNAME", "assets/css/style.scss")
@@ -54,6 +57,19 @@ class OtherSites:
             return "MDX"
         has_sign = any(self._files.is_file(join(folder, sign)) for folder in folders for sign in _SIGNS_OF_GITHUB_PAGES)
         return "GitHub Pages" if has_sign and self._is_page(join(parent(path), link.removesuffix(".html"))) else None
+
+    def works_as_address(self, path: str, link: str) -> bool:
+        """Whether a relative link leads somewhere if each page `a.md` is published as `a/`, `a` or `a.html`."""
+        stem = path.rpartition(".")[0]
+        starts = [parent(path)] if stem.endswith(("/index", "/_index", "/README")) else [parent(path), stem]
+        tried = (join(start, link.removesuffix(".html")) for start in starts)
+        return any(self._files.is_file(f) or self._is_page(f) or self._files.is_file(f + "/_index.md") for f in tried)
+
+    def asset_for(self, path: str, link: str) -> str | None:
+        """The static file that a link names if it climbs to the root of the site."""
+        name = re.sub(r"^(?:\.\.?/)+", "", link)
+        tried = (join(folder, f"{static}/{name}") for folder in self.folders_above(path) for static in _STATIC_FOLDERS)
+        return None if link.startswith("/") else next(filter(self._files.is_file, tried), None)
 
     def folders_above(self, path: str) -> list[str]:
         return [folder for folder in ancestors(parent(path)) if is_within(folder, self._root)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from mendlink.extract.formats import MARKDOWN, NOTEBOOK, RST, extension_of, format_of
+from mendlink.extract.formats import MARKDOWN, MDX, NOTEBOOK, RST, extension_of, format_of
 from mendlink.extract.slugs import github_anchors, numbered
 from mendlink.model import Content, Finding, Reason
 from mendlink.sources.files import absolute, file_url, is_within, join, parent
@@ -37,7 +37,12 @@ class Repository(Project):
         return f"Local links are read as in a repository on GitHub, where / is {self.workspace.named(self._top)}."
 
     def scope(self, path: str) -> str:
-        return path if _is_readme(path) or _TEMPLATE.search(path) else parent(path)
+        return path if _is_readme(path) or _TEMPLATE.search(path) or self._is_for_a_site(path) else parent(path)
+
+    def _is_for_a_site(self, path: str) -> bool:
+        """Front matter with a title is written for a generator, whose config may be in another repository."""
+        content = self.workspace.content(path) if format_of(path) in (MARKDOWN, MDX) else None
+        return content is not None and "title" in content.front_matter
 
     def anchors_in(self, page: str, content: Content) -> Iterator[str]:
         yield from github_anchors(content)
@@ -95,10 +100,16 @@ class Repository(Project):
             starts_at_the_top = generator and (link.startswith("/") or generator == "docsify")
             folders = self._other_sites.folders_above(path) if starts_at_the_top else ()
             return next(filter(None, (self._existing(join(folder, link)) for folder in folders)), None)
+        if not link.startswith("/") and self._is_for_a_site(path) and self._other_sites.works_as_address(path, link):
+            return self.generated(file, "It is right in a site made from these pages, though not on GitHub")
+        if generator and not _is_readme(path) and (asset := self._other_sites.asset_for(path, link)):
+            return self.generated(file, f"{generator} may publish {self.files.shown(asset)} at this address")
         if extension not in ("", ".html") and not link.startswith("/"):
             return None
         if maker := generator or self._other_sites.hinted_for(path, link):
             return self.generated(file, f"It looks like an address in a site made with {maker}")
+        if extension == ".html" and link.startswith("../") and re.sub(r"^(?:\.\./)+", "/", link) in self._published:
+            return self.generated(file, "It is right if this file becomes part of a page of the site")
         for project in self.workspace.generators if link.startswith("/") else ():
             # A component or a template may show a file that is no page, though hardly a README.
             is_part = (
@@ -109,6 +120,11 @@ class Repository(Project):
             if is_part and not project.locate_published(path, link).is_missing:
                 return self.generated(file, "It is right if this file becomes part of a page of the site")
         return None
+
+    @cached_property
+    def _published(self) -> set[str]:
+        """The pages of the generated sites, each from the root of its site."""
+        return {"/" + at[len(site.prefix) :] for site in self.workspace.generators for at in site.pages()}
 
     def _is_inside(self, file: str, path: str, link: str) -> bool:
         if not self._is_checkout:

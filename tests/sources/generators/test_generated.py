@@ -116,3 +116,30 @@ def test_a_users_site_under_its_own_domain_has_other_repositories_in_its_folders
     write({".git/config": '[remote "origin"]\n\turl = git@forge.example:a/a.github.io.git\n'})
     found = Scan()
     assert (found.web, found.broken) == (["https://a.example/tool/use.html"], ["https://a.example/2020/gone/"])
+
+
+def test_older_versions_and_files_from_the_top_of_the_repository_are_on_the_web(write):
+    make_checkout()
+    beside = [f"https://d.example/{path}" for path in ("v2.11/a/", "docs/1.x/a/", "install.sh")]
+    gone = [f"https://d.example/{path}" for path in ("v3/gone/", "2020/gone/", "gone.sh")]
+    links = " ".join(f"<{url}>" for url in beside + gone)
+    write({"mkdocs.yml": "site_url: https://d.example/", "docs/v3/a.md": links, "install.sh": ""})
+    scan = Scan()
+    assert (scan.web, scan.broken) == (beside, gone)
+
+
+def test_a_missing_folder_that_a_build_script_names_is_unverified(write):
+    make_checkout()
+    links = "[a](api/a.md) [b](/api/b/) [c](ap/c.md) [d](guide/d.md)"
+    write({"mkdocs.yml": "site_name: x", "docs/a.md": links, "docs/guide/a.md": ""})
+    write({"deploy.sh": "make-reference --out docs/api\nlint docs/guide\n"})
+    scan = Scan()
+    assert (scan.unverified, scan.broken) == (["api/a.md", "/api/b/"], ["ap/c.md", "guide/d.md"])
+
+
+def test_a_file_outside_the_site_may_be_written_to_become_a_page_of_it(write):
+    make_checkout()
+    write({"book/book.toml": "", "book/src/SUMMARY.md": "- [A](ref/a.md)", "book/src/ref/a.md": ""})
+    write({"man/add.md": "[a](../ref/a.html) [b](../ref/b.html)"})
+    scan = Scan()
+    assert (scan.unverified, scan.broken) == (["../ref/a.html"], ["../ref/b.html"])

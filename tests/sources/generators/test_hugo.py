@@ -126,3 +126,10 @@ def test_a_ref_is_unescaped(write):
 def test_a_template_in_markdown_has_no_links_in_its_actions(write):
     write({"hugo.toml": "", "layouts/shortcodes/a.md": '{{ printf "[a](%s)" $url }} [b](/gone/)'})
     assert Scan().broken == ["/gone/"]
+
+
+def test_a_taxonomy_has_a_permalink_of_its_own(write):
+    config = CONFIG + "permalinks.taxonomy.tags = '/by-tag'\npermalinks.term.tags = '/tag/:slug'"
+    links = "[a](/by-tag/) [b](/tag/sea/) [c](/tag/high-tides/) [d](/tags/)"
+    write({"hugo.toml": config, "content/a.md": page(links, "tags: [sea]"), "content/tags/b/_index.md": page()})
+    assert Scan().broken == ["/tags/"]

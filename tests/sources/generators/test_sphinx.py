@@ -101,3 +101,27 @@ def test_a_url_may_wrap_in_a_cell_of_a_grid_table(write):
     table = "+---+------------------+\n| a | `b <https://h.ex |\n|   | ample/c>`_       |\n+---+------------------+\n"
     write(PROJECT | {"docs/index.rst": table})
     assert Scan().web == ["https://h.example/c"]
+
+
+INTERSPHINX = "project = 'Boat'\nintersphinx_mapping = {'py': ('https://py.example', None)}"
+
+
+def test_a_label_that_is_evidently_the_projects_own_is_broken_despite_intersphinx(write):
+    labels = ["mooring-lines", "anchor-chain-care", "release-1.2.30", "faqs", "boat-a", "boat-b", "boat-c"]
+    own = ["moring-lines", "mooring-lines-old", "anchor-chain", "boat-hull", "guide/use:Knots"]
+    foreign = ["faq", "release-1.2.31", "event-loop", "py:mooring-lines"]
+    text = "".join(f".. _{label}:\n\nText\n\n" for label in labels) + " ".join(f":ref:`{x}`" for x in own + foreign)
+    write(PROJECT | {"docs/conf.py": INTERSPHINX, "docs/index.rst": text})
+    scan = Scan()
+    assert (scan.broken, scan.unverified) == (own, foreign)
+
+
+def test_settings_that_come_from_a_package_may_name_other_projects(write):
+    write(PROJECT | {"docs/conf.py": "globals().update(shared.config())", "docs/index.rst": ":ref:`sister:news`"})
+    assert Scan().unverified == ["sister:news"]
+
+
+def test_the_linked_copy_of_a_changelog_is_unverified(write):
+    text = ".. include:: ../NEWS (links).rst\n\n.. include:: ../OLD.rst\n"
+    write(PROJECT | {"docs/conf.py": "extensions = ['rst.linker']", "docs/index.rst": text})
+    assert Scan().broken == ["../OLD.rst"]

@@ -2,25 +2,38 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 
-from mendlink.sources.files import join
+from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
 from mendlink.sources.generators.routes import is_page_like
 from mendlink.sources.generators.templates import mentions
 from mendlink.sources.generators.tree import Tree
 
-_FILES = ("Makefile", "Rakefile", "justfile", "package.json", "build.sh", ".gitlab-ci.yml", "netlify.toml")
-_FOLDERS = (".github/workflows", "scripts", "script", "hack")
+_FILES: tuple[str, ...] = (
+    "Makefile",
+    "Rakefile",
+    "justfile",
+    "package.json",
+    ".gitlab-ci.yml",
+    "netlify.toml",
+    "Taskfile.yml",
+)
+_FILES += (".readthedocs.yaml", ".readthedocs.yml", "tox.ini", "noxfile.py", ".travis.yml")
+_FOLDERS = (".github/workflows", ".circleci", "scripts", "script", "hack")
 _ENDINGS = (".yml", ".yaml", ".sh", ".py", ".rb", ".js", ".mjs", ".ts")
 _MOVE = re.compile(r"\b(?:cp|mv|rsync)(?: +-[\w-]+){0,9} +(\S{1,300})")
 
 
 class BuildScripts:
-    def __init__(self, tree: Tree, root: str) -> None:
-        self._tree, self._folders = tree, dict.fromkeys([root, tree.top])
+    def __init__(self, files: Files, tree: Tree, root: str) -> None:
+        self._files, self._tree, self._folders = files, tree, dict.fromkeys([root, tree.top])
 
     @cached_property
     def _text(self) -> str:
         texts = [self._tree.text(join(top, name)) for top in self._folders for name in _FILES]
+        for top in self._folders:
+            names = sorted(self._files.listing(top).files)
+            texts += [self._tree.text(join(top, name)) for name in names if name.endswith(".sh")]
         texts += [self._tree.texts(join(top, name), _ENDINGS) for top in self._folders for name in _FOLDERS]
         return "\n".join(texts)
 
@@ -30,6 +43,13 @@ class BuildScripts:
         if is_page_like(at):
             name = name.removesuffix(".html") + ".md"
         return name not in ("index.md", "README.md", ".md") and mentions(self._text, name)
+
+    def name_a_folder_of(self, source: str) -> bool:
+        """Whether they give the path of a missing folder that a source would be in, as if to write it."""
+        absent = takewhile(lambda folder: not self._files.is_folder(folder), ancestors(parent(source)))
+        paths = {relative(folder, top) for folder in absent for top in self._folders if is_within(folder, top)}
+        named = (path for path in paths if "/" in path and path in self._text)
+        return any(re.search(rf"(?<![\w-]){re.escape(path)}/?(?![\w./-])", self._text) for path in named)
 
     def fill_the_folder(self, name: str) -> bool:
         """Whether they name a folder at the top of the built site, as `cp -r doc public/api` does."""

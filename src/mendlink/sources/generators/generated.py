@@ -35,6 +35,7 @@ _THEME_IDS = re.compile(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|mai
 _THEME_FOLDER = re.compile(r"/(?:(?:assets|css|js|fonts|scss|search|theme)/|[^/]*$)")
 _FOLDER = re.compile(r"/[A-Za-z][\w-]*(?:/|$)")
 _USERS_REPOSITORY = re.compile(r"\.github\.(?:io|com)(?:\.git)?$", re.M)
+_NUMBERED_VERSION = re.compile(r"/(?:[\w-]+/)?(?:v\d+|v?\d+(?:\.(?:\d+|x))+)(?:/|$)")
 _VERSION = re.compile(r"/(?:[a-z]{2}(?:[-_]\w+)?/)?(?:latest|stable|dev|devel|main|master|next|v?\d[\w.]*)(?:/|$)")
 
 
@@ -50,7 +51,7 @@ class GeneratedSite(Project):
         super().__init__(workspace, root)
         self.config_file = config_file
         self.tree = Tree(self.files, root)
-        self.builds = BuildScripts(self.tree, root)
+        self.builds = BuildScripts(self.files, self.tree, root)
         self.sources = root  # The folder of the pages.
         self.language: str | None = None
         self.is_versioned = False  # Other versions of the site are published beside this one.
@@ -251,7 +252,20 @@ class GeneratedSite(Project):
         # The other repositories of a GitHub user are published in folders of the user's own site.
         if place.is_missing and self.is_unknown_top(route) and self._may_be_another_repository(route):
             return Place(place.url, None)
+        if place.is_missing and self._is_beside_the_site("/" + route[len(self.prefix) :]):
+            return Place(place.url, None)
         return place
+
+    def _is_beside_the_site(self, at: str) -> bool:
+        """Hosts also serve older versions of a site, and files from the top of its repository, such as an installer."""
+        if version := _NUMBERED_VERSION.match(at):
+            return not any(known.startswith(version[0].rstrip("/") + "/") for known, _ in self.routes)
+        return (
+            at.count("/") == 1
+            and not is_page_like(at)
+            and self.sources != self.tree.top
+            and (not at.endswith(".md") and self.files.is_file(join(self.tree.top, at)))
+        )
 
     def _may_be_another_repository(self, route: str) -> bool:
         if (self.address or "").endswith(".github.io/"):

@@ -45,6 +45,8 @@ def _build(site: "GeneratedSite", path: str, at: str) -> str | None:
     is_unknown = site.is_unknown_top(at)
     if site.builds.name_the_file(at) or (is_unknown and site.builds.fill_the_folder(top)):
         return "A build script of the project names it"
+    if site.builds.name_a_folder_of(join(site.sources, at.rstrip("/") + "/index" if at.endswith("/") else at)):
+        return "A build script of the project names its folder"
     for folder in site.builds.moved_out_of(site.sources) if is_unknown else ():
         if any(site.served("", f"/{folder}/{name}") for name in (rest, at[1:]) if name):
             return f"A build script moves {site.files.shown(join(site.sources, folder))}, which has such a page"

@@ -144,9 +144,9 @@ class Pages:
         for plural in self.taxonomies(page.language):
             for term in front.texts(plural):
                 listing = Page("", page.language, f"{plural}/{term}", "_index")
-                routes.add(self._route(listing, Options({"title": term}), "term"), Made.LISTING, "")
+                routes.add(self._route(listing, Options({"title": term})), Made.LISTING, "")
             if (page.language, plural) not in self._by_name:
-                routes.add(route(start, plural, "/"), Made.LISTING, "")
+                routes.add(self._route(Page("", page.language, plural, "_index"), Options()), Made.LISTING, "")
 
     def is_only_a_link(self, file: str) -> bool:
         front = self.with_cascade(self.by_file[file]) if file in self.by_file else Options()
@@ -170,16 +170,16 @@ class Pages:
                         front = front.over(values)
         return front
 
-    def _route(self, page: Page, front: Options, kind: str = "") -> str:
+    def _route(self, page: Page, front: Options) -> str:
         options = self._layout.languages.get(page.language, self._config)
         start, section = self._layout.start_of(page.language), page.folder.partition("/")[0]
-        kind = kind or ("section" if page.stem == "_index" else "page")
+        kind = self._kind_of(page)
         if url := front.text("url"):
             at = route("" if url.startswith("/") else start, self._filled(url, page, front) if ":" in url else url)
             return at if "." in at.rpartition("/")[2] else route(at, "/")
         patterns = options.table("permalinks")
         key = section if section and (kind != "page" or page.name != section) else "/"
-        pattern = patterns.table(kind).text(key) or (patterns.text(key) if kind != "section" else "")
+        pattern = patterns.table(kind).text(key) or (patterns.text(key) if kind in ("page", "term") else "")
         if pattern and page.name:
             at = route(start, self._permalinks.tidy(self._filled(pattern, page, front)))
         else:
@@ -189,7 +189,16 @@ class Pages:
         if at.endswith(".html"):
             return at
         is_ugly = options.flag("uglyURLs") or options.table("uglyURLs").flag(section)
-        return at.rstrip("/") + ".html" if is_ugly and page.name and kind != "section" else route(at, "/")
+        return at.rstrip("/") + ".html" if is_ugly and page.name and kind in ("page", "term") else route(at, "/")
+
+    def _kind_of(self, page: Page) -> str:
+        """As the `permalinks` setting names them."""
+        if page.stem != "_index":
+            return "page"
+        top, _, rest = page.folder.partition("/")
+        if top not in self.taxonomies(page.language):
+            return "section"
+        return "term" if rest else "taxonomy"
 
     def _filled(self, pattern: str, page: Page, front: Options) -> str:
         folders = [folder for folder in _folders_above(page.folder) if self._is_section(page.language, folder)]

@@ -207,6 +207,8 @@ class MkDocs(GeneratedSite):
     def _missing_page(self, path: str, file: str) -> Place:
         maker = self.route_maker(path, route(relative(file, self.sources))) if is_within(file, self.sources) else None
         maker = maker or self.tree.why_absent(file)
+        if not maker and self.builds.name_a_folder_of(file):
+            maker = "A build script of the project names its folder"
         return self.generated(file, maker) if maker else self.missing(file)
 
     def _candidates(self, path: str, file: str) -> Iterator[str]:

@@ -57,7 +57,9 @@ def _apply(statement: ast.stmt, values: dict[str, object]) -> None:
             values[name] = _merged(values.get(name), {key: _value(value, values)})
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "update"), [value])):
             values[name] = _merged(values.get(name), _value(value, values))
-        case ast.ImportFrom(_, [ast.alias("*")]):
+        case ast.ImportFrom(_, [ast.alias("*")]) | ast.Expr(
+            ast.Call(ast.Name("exec") | ast.Attribute(ast.Call(ast.Name("globals" | "locals")), "update"))
+        ):
             values["intersphinx_mapping"] = COMPUTED  # Shared settings nearly always have one.
         case ast.AugAssign(ast.Name(name), ast.Add(), value):
             values[name] = _added(values.get(name), _value(value, values))

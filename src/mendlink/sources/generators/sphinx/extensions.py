@@ -85,6 +85,8 @@ class Extensions:
         made += ["auto_examples"] if self.has("gallery") else []
         if any(folder.strip("./") and f"/{folder.strip('./')}/" in f"/{name}" for folder in made):
             return "An extension writes the documents of this folder"
+        if last.endswith(" (links)") and self.has("rst.linker"):
+            return "rst.linker writes this document"
         if re.search(r"apidoc\b", self._code) and (
             last == "modules" or "." in last or any(mentions(self._code, each) for each in folders)
         ):

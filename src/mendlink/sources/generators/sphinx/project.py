@@ -20,6 +20,7 @@ from mendlink.sources.generators.routes import Made, Routes, route
 from mendlink.sources.generators.sphinx import ids
 from mendlink.sources.generators.sphinx.conf import has_conf, parse_conf
 from mendlink.sources.generators.sphinx.extensions import Extensions
+from mendlink.sources.generators.sphinx.labels import OwnLabels
 from mendlink.sources.generators.sphinx.myst import extract_myst
 from mendlink.sources.project import FOUND, Place
 
@@ -252,9 +253,21 @@ class Sphinx(GeneratedSite):
     def _label(self, name: str) -> Place:
         if file := self._labels.get(_label_key(name)):
             return Place(f"{file_url(file)}#{ids.id_of(name)}", FOUND)
-        if maker := self._extensions.inventory_for("ref", name) or self._extensions.label_maker(name.lower()):
+        if maker := self._extensions.label_maker(name.lower()):
             return self._unresolved(name, maker)
-        return Place(self._url_of_name(name), Finding(Reason.MISSING_ANCHOR, f"No document has the label {name}."))
+        detail = f"No document has the label {name}."
+        if inventory := self._extensions.inventory_for("ref", name):
+            evidence = self._own_labels and self._own_labels.evidence(_label_key(name))
+            if not evidence:
+                return self._unresolved(name, inventory)
+            detail += " " + evidence
+        return Place(self._url_of_name(name), Finding(Reason.MISSING_ANCHOR, detail))
+
+    @cached_property
+    def _own_labels(self) -> OwnLabels | None:
+        """None if conf.py does not say which other projects there are."""
+        others = self._config.table("intersphinx_mapping")
+        return OwnLabels(self._labels, self._documents, self._config.text("project"), others) if list(others) else None
 
     def _unresolved(self, name: str, maker: str) -> Place:
         return self.generated(self.sources, maker)._replace(url=self._url_of_name(name))
