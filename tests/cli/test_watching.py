@@ -24,8 +24,10 @@ def test_a_site_is_watched_with_no_set_up(cli, web, write):
         assert "Queued sweep 1" in cli("sweep", "docs", "--background").stdout
         assert host.seen == []
         assert "1 link: 1 failing" in cli("sweep", "docs").stdout
+        assert "No web link was due" in cli("sweep", "docs").stdout
         assert cli("sweep", "docs", "--all").returncode == 1
-    assert len(mail.messages) == 1
+    subjects = [message["Subject"] for message in mail.messages]
+    assert subjects == ["docs: 1 broken link", "docs: 1 broken link (1 newly dead)"]
     [link] = json.loads(cli("report", "docs", "--format", "json").stdout)["links"]
     assert (link["standing"], link["occurrences"][0]["source"]) == ("dead", "docs/a.md")
     assert cli("report", "docs", "--org", "other").returncode == 2
@@ -54,6 +56,41 @@ def test_a_sweep_that_is_told_to_end_keeps_what_it_found(cli, web, write):
         sweep.terminate()
     shown = cli("site", "list").stdout
     assert sweep.returncode == 143 and "1 failing, 1 pending" in shown and "it was stopped" in shown
+
+
+def test_a_closed_pipe_leaves_no_site_half_added(cli):
+    reading, writing = os.pipe()
+    os.close(reading)
+    add = [sys.executable, "-m", "mendlink", "site", "add", "docs", "--email", "ann@example.org"]
+    done = subprocess.run(add, stdout=writing, stderr=subprocess.PIPE, timeout=60, check=False)
+    os.close(writing)
+    assert b"Traceback" not in done.stderr and "ann@example.org" in cli("site", "list").stdout
+
+
+def test_a_site_with_its_own_way_of_checking_is_swept_with_256_file_descriptors(cli, web, write):
+    resource = pytest.importorskip("resource")
+    hosts = [web.host(otherwise=200, address=f"127.0.0.{n + 2}") for n in range(150)]
+    links = [host.url(f"/{n}") for host in hosts for n in range(4)]
+    write({"links.txt": "\n".join(links), "mendlink.toml": SETTINGS + "soft_404 = false"})
+    cli("site", "add", "docs", "links.txt", "--set", "anchors=false")
+    done = subprocess.run(
+        [sys.executable, "-m", "mendlink", "sweep", "docs"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)),
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+    )
+    assert "600 links: 600 healthy" in done.stdout and done.stderr == ""
+
+
+@pytest.mark.parametrize("command", ["site add blog --email ann@example.org", "report docs", "sweep docs --background"])
+def test_what_asks_nobody_loads_no_parser_checker_or_mailer(cli, command):
+    cli("site", "add", "docs")
+    traced = [sys.executable, "-X", "importtime", "-m", "mendlink", *command.split()]
+    loaded = subprocess.run(traced, capture_output=True, text=True, timeout=60, check=True).stderr
+    unused = ("mendlink.extract", "sources.scan", "engine.checker", "watch.messages", "smtplib")
+    assert [name for name in unused if name in loaded] == []
 
 
 def test_a_refused_site_leaves_nothing_behind(cli):

@@ -88,3 +88,13 @@ def test_the_rollups_and_lists_agree_with_the_links(watch, seed):
     assert listed(document=pages[0].key) == sorted(broken.keys() & documents[pages[0].name])
     assert listed(search="page_1", states=CITED) == sorted(url for url in links if "Page_1" in url)
     assert listed(search="%") == []
+
+
+@pytest.mark.parametrize("rows_a_lookup", [0, 8])
+def test_a_search_finds_the_same_by_index_as_by_reading_the_table(watch, monkeypatch, rows_a_lookup):
+    monkeypatch.setattr(views, "_ROWS_A_LOOKUP", rows_a_lookup)
+    site, _ = lived_in(watch, 0)
+    watch.citing(*URLS, name="other")
+    for states in CITED, BROKEN, ():
+        listed = watch.read(views.list_links, site, LinkFilter(states=states)).items
+        assert watch.read(views.list_links, site, LinkFilter(states=states, search="page_")).items == listed

@@ -1,7 +1,11 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import sqlalchemy as sa
 
 from mendlink.store import sweeps, views
+from mendlink.watch.claims import Scope, claim
 from mendlink.watch.service import StoreError
 from mendlink.watch.sweeps import queue_sweep
 from tests.support.databases import Postgres
@@ -70,6 +74,32 @@ def test_a_full_disk_loses_nothing_and_work_resumes(tmp_path, web, write):
     assert watch.sweep(site).totals == {"failing": 200}
     assert not watch.read(sweeps.open_sweeps)
     watch.service.close()
+
+
+def test_no_more_sites_are_claimed_than_can_have_a_gateway(watch):
+    sites = [watch.citing(f"http://127.0.0.{n + 2}:9/", name=f"site{n}", anchors=False) for n in range(3)]
+    first = claim(watch.service, Scope(), "me", most_sites=2)
+    assert first.private_sites == {queue.site_id for queue in first.links} == {sites[0].id, sites[1].id}
+    assert claim(watch.service, Scope(), "me", private_sites=first.private_sites, most_sites=2) is None
+    assert claim(watch.service, Scope(), "me", most_sites=2).private_sites == {sites[2].id}
+
+
+def test_a_foreground_sweep_outlives_a_crash_of_postgresql(web):
+    server, host = Postgres(), web.host()
+    watch = Watch(server.url("postgres"), host_interval=0.03)
+    try:
+        site = watch.citing(*(host.url(f"/{n}") for n in range(40)))
+        with ThreadPoolExecutor() as threads:
+            sweeping = threads.submit(watch.sweep, site)
+            eventually(lambda: len(host.seen) > 20)
+            server.crash()
+            time.sleep(0.5)  # Longer than the sweep goes without asking the database.
+            server.start()
+            assert (sweeping.result().state, sweeping.result().totals) == ("completed", {"failing": 40})
+        assert [link.history.failures for link in watch.links(site).values()] == [1] * 40
+    finally:
+        watch.service.close()
+        server.remove()
 
 
 def test_a_worker_outlives_a_crash_of_postgresql(web):

@@ -58,6 +58,20 @@ def test_the_weekly_report_lists_all_that_is_broken(watching, web):
     assert (report["Subject"], [row["url"] for row in attached(report)]) == ("docs: 1 broken link", [url])
 
 
+@pytest.mark.parametrize(("first_status", "subjects"), [(404, ["docs: 1 broken link"]), (200, [])])
+def test_only_a_first_sweep_reports_what_is_not_confirmed(watching, web, first_status, subjects):
+    host = web.host({"/a": first_status})
+    with MailServer() as mail:
+        watch = watching(smtp_url=mail.url, report_cron="0 0 29 2 *")
+        site = watch.citing(host.url("/a"))
+        add_channel(watch.service, site, ChannelKind.EMAIL, "ann@example.org")
+        watch.sweep(site)
+        assert [message["Subject"] for message in mail.messages] == subjects
+        host.routes["/a"] = 404
+        assert watch.sweep(site, everything=True).totals == {"failing": 1}
+    assert len(mail.messages) == len(subjects)
+
+
 def test_a_dead_mail_server_loses_nothing(watching, web):
     mail = MailServer()
     watch = watching(smtp_url=mail.url)

@@ -1,4 +1,5 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -7,7 +8,7 @@ from mendlink.store import sweeps, views
 from mendlink.watch import sites
 from mendlink.watch.reports import site_report
 from mendlink.watch.sweeps import claim_scan, queue_sweep
-from tests.support.watching import DAY, HOUR
+from tests.support.watching import DAY, HOUR, eventually
 from tests.support.web import page, redirect
 
 
@@ -125,6 +126,35 @@ def test_a_crawl_reads_each_page_once_and_keeps_it_for_the_suggester(watch, web)
     assert pages[own.url("/a")].title == "Tides" and pages[own.url("/a")].text
 
 
+@pytest.mark.parametrize("narrow", ["/docs/", "/docs/index.html"])
+def test_seeds_that_overlap_lose_no_page_and_none_counts_as_empty(watch, web, narrow):
+    own = web.host({"/": linking("/docs/"), "/docs/": linking("/blog"), "/blog": linking("/gone")})
+    own.routes["/docs/index.html"] = redirect("/docs/")
+    site = watch.add(own.url(narrow), own.url())
+    sweep = watch.sweep(site)
+    assert (sweep.error, sweep.documents) == (None, 3)
+    assert watch.states(site)[own.url("/gone")] == "failing"
+
+
+def test_a_feed_that_loses_all_its_entries_deletes_nothing(watch, web, write):
+    feed, url = "<rss version='2.0'><channel><title>News</title>{}</channel></rss>", web.host().url("/a")
+    write({"feed.xml": feed.format(f"<item><link>{url}</link></item>")})
+    site = watch.add("feed.xml")
+    watch.sweep(site)
+    write({"feed.xml": feed.format("")})
+    assert "has nothing to read" in watch.sweep(site).error
+    assert list(watch.links(site)) == [url]
+
+
+def test_a_seed_that_goes_blank_beside_another_deletes_nothing(watch, web):
+    own = web.host({"/docs/": linking("/docs/"), "/blog/": linking("/gone")})
+    site = watch.add(own.url("/docs/"), own.url("/blog/"))
+    watch.sweep(site)
+    own.routes["/blog/"] = linking()
+    assert "has nothing to read" in watch.sweep(site).error
+    assert own.url("/gone") in watch.links(site)
+
+
 def test_with_outbound_off_not_even_a_redirect_leaves_the_site(watch, web):
     other = web.host(otherwise=200)
     own = web.host({"/": linking(other.url("/a"), "/out"), "/out": redirect(other.url("/b"))})
@@ -158,6 +188,17 @@ def test_a_scan_that_is_held_is_not_taken_by_another(watch, write):
         sweeps.update_sweep(db, held, leased_until=0)
     resumed = claim_scan(watch.service, site.id, "two")
     assert (resumed.number, resumed.started_at, resumed.holder) == (1, held.started_at, "two")
+
+
+def test_a_foreground_sweep_sees_its_checks_made_although_a_later_one_begins(watching, web):
+    watch, host = watching(host_interval=0.05), web.host()
+    site = watch.citing(*(host.url(f"/{n}") for n in range(20)))
+    with ThreadPoolExecutor() as threads:
+        sweeping = threads.submit(watch.sweep, site)
+        eventually(lambda: host.seen)
+        queue_sweep(watch.service, site)
+        claim_scan(watch.service, site.id, "another")
+        assert sweeping.result().totals == {"failing": 20}
 
 
 def test_a_report_counts_what_it_does_not_list(watch, web):

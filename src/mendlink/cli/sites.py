@@ -61,6 +61,8 @@ def describe_sweep(site: Site, sweep: Sweep) -> Iterator[str]:
     work = f"{counted(sweep.documents, 'document')} read, {counted(sweep.checked, 'web link')} checked"
     yield f"Sweep {sweep.number} of {site.name} {sweep.state} in {seconds:,.1f} s: {work}."
     yield f"The site has {describe_totals(sweep.totals)}."
+    if not (sweep.checked or sweep.everything or sweep.error) and sweep.totals:
+        yield "No web link was due for a check; --all checks them all now."
     if not site.outbound:
         yield "Outbound checking is off, so links to other sites are not checked."
 

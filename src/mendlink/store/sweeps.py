@@ -30,6 +30,11 @@ def open_sweeps(db: sa.Connection, site_id: int | None = None) -> list[Sweep]:
     return [Sweep(*row) for row in db.execute(query.order_by(_sweep.queued_at, _sweep.number))]
 
 
+def has_completed_one(db: sa.Connection, site: Site) -> bool:
+    completed = sa.select(_sweep.number).where(_sweep.site_id == site.id, _sweep.state == SweepState.COMPLETED)
+    return db.scalar(completed.limit(1)) is not None
+
+
 def insert_sweep(db: sa.Connection, site: Site, everything: bool, now: float) -> Sweep:
     last = db.scalar(sa.select(sa.func.max(_sweep.number)).where(_sweep.site_id == site.id))
     sweep = Sweep(site.id, (last or 0) + 1, SweepState.QUEUED, everything, now)

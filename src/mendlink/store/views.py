@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import sqlalchemy as sa
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mendlink.model import Reason
 from mendlink.store import tables as t
@@ -16,6 +17,8 @@ from mendlink.store.records import BROKEN, Check, Place, Proposal, Site, SiteLin
 from mendlink.store.schema import key_of
 
 T = TypeVar("T")
+
+_ROWS_A_LOOKUP = 8  # About so many rows are read in order in the time that one is found through an index.
 
 _link, _place, _document, _host = t.site_link.c, t.occurrence.c, t.document.c, t.site_host.c
 
@@ -117,8 +120,7 @@ def by_page(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50) -> 
 def list_links(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int = 0, limit: int = 50) -> Paged[SiteLink]:
     """The worst state first, and within a state by host."""
     if wanted.search:  # It has to read every link of these states, so it does that once for both page and total.
-        states = [state for state in State if state in wanted.states]
-        found = [id for state in states for id in db.scalars(_ids(site, wanted, state))]
+        found = _search(db, site, wanted)
         return Paged(_in_order(db, found[offset : offset + limit]), len(found))
     ids: list[int] = []
     total = 0
@@ -232,6 +234,17 @@ def _counts(db: sa.Connection, site: Site, wanted: LinkFilter) -> dict[State, in
     return {state: _count(db, _ids(site, wanted, state).order_by(None).subquery()) for state in states}
 
 
+def _search(db: sa.Connection, site: Site, wanted: LinkFilter) -> list[int]:
+    counts = _counts(db, site, replace(wanted, search="", host=None, document=None))
+    is_wide = wanted.host is None and wanted.document is None
+    if not is_wide or sum(counts.values()) * _ROWS_A_LOOKUP <= (db.scalar(sa.select(sa.func.max(_link.id))) or 0):
+        return [id for state in counts for id in db.scalars(_ids(site, wanted, state))]
+    # So many are read sooner in the table's own order than through an index, which `+ 0` and the CASE hide.
+    rank = sa.case(*((_link.state == state, number) for number, state in enumerate(counts)))
+    query = sa.select(_link.id).where(_link.site_id + 0 == site.id, rank.is_not(None))
+    return list(db.scalars(_filtered(query, wanted).order_by(rank, _link.host, _link.id)))
+
+
 def _ids(site: Site, wanted: LinkFilter, state: State) -> sa.Select[Any]:
     query = sa.select(_link.id).order_by(_link.host, _link.id)
     if wanted.document is None:
@@ -240,6 +253,10 @@ def _ids(site: Site, wanted: LinkFilter, state: State) -> sa.Select[Any]:
         # The document is the site's. Naming the site again would tempt a planner to go through all of its links.
         page = sa.select(_document.id).where(_document.site_id == site.id, _document.key == wanted.document)
         query = query.where(_link.id.in_(sa.select(_place.link_id).where(_place.document_id == page.scalar_subquery())))
+    return _filtered(query, wanted).where(_link.state == state)
+
+
+def _filtered(query: sa.Select[Any], wanted: LinkFilter) -> sa.Select[Any]:
     if wanted.reason:
         query = query.where(_link.reason == wanted.reason)
     if wanted.status is not None:
@@ -248,7 +265,7 @@ def _ids(site: Site, wanted: LinkFilter, state: State) -> sa.Select[Any]:
         query = query.where(_link.host == storable(wanted.host))
     if wanted.search:
         query = query.where(_link.url.icontains(storable(wanted.search), autoescape=True))
-    return query.where(_link.state == state)
+    return query
 
 
 def _in_order(db: sa.Connection, ids: Sequence[int]) -> list[SiteLink]:

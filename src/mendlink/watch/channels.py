@@ -8,19 +8,14 @@ from msgspec.structs import replace
 
 from mendlink.judge import urls
 from mendlink.model import MendlinkError
-from mendlink.run import loop
-from mendlink.run.session import is_seed
 from mendlink.store import outbox
 from mendlink.store.columns import storable
 from mendlink.store.records import Channel, ChannelKind, Site
-from mendlink.watch.delivery import SECRET_PREFIX, send
-from mendlink.watch.gateways import Gateways
-from mendlink.watch.messages import Topic
-from mendlink.watch.news import letter_to, news_of
 from mendlink.watch.service import NotFound, Service
-from mendlink.watch.sites import refuse_private
+from mendlink.watch.sites import is_address, refuse_private
 
 MAX_CHANNELS = 50
+SECRET_PREFIX = "whsec_"
 
 _EMAIL = re.compile(r"[A-Za-z0-9.!#$%&'*+/=?^_`{|}~-]{1,64}@[A-Za-z0-9][A-Za-z0-9.-]{0,252}")
 
@@ -64,6 +59,13 @@ def remove_channel(service: Service, site: Site, name: str) -> Channel:
 
 def send_test(service: Service, site: Site, name: str) -> None:
     """Sends a message at once, past the outbox. Raises `MendlinkError` with the reason if it is not taken."""
+    # Here, so that `site add` does not load all that it takes to send something.
+    from mendlink.run import loop
+    from mendlink.watch.delivery import send
+    from mendlink.watch.gateways import Gateways
+    from mendlink.watch.messages import Topic
+    from mendlink.watch.news import letter_to, news_of
+
     channel = get_channel(service, site, name)
     with service.reading() as db:
         letter = letter_to(service, channel, news_of(service, db, site, Topic.TEST, []))
@@ -82,7 +84,7 @@ def checked_address(service: Service, kind: ChannelKind, address: str) -> str:
             raise MendlinkError(f"{address[:100]!r} is not an e-mail address")
         return address
     target = urls.resolve(address)
-    if target.finding or not is_seed(address):
+    if target.finding or not is_address(address):
         raise MendlinkError(f"the address of a {kind} channel must be an http:// or https:// URL")
     refuse_private(service, target.url)
     return target.url.partition("#")[0]

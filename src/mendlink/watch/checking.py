@@ -64,7 +64,10 @@ class Checking:
             if not self.has_room:
                 return None
             busy = {host for slice in self._slices.values() for host in slice.hosts}
-            claimed = await self._service.call(claim, self._service, scope, self.holder, busy)
+            private = {site for slice in self._slices.values() for site in slice.private_sites}
+            claimed = await self._service.call(
+                claim, self._service, scope, self.holder, busy, private, self.gateways.most_sites
+            )
         if claimed is None or self._closing:
             return None
         slice = Slice(self._service, self.gateways, self._lookout, claimed, self.holder, self._changed.set)

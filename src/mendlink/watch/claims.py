@@ -28,16 +28,30 @@ class Scope(Struct, frozen=True):
 
 
 class Claim(Struct, frozen=True):
-    """Links whose hosts are leased to the claimant, and which were due by `until`."""
+    """Links whose hosts are leased to the claimant, and which were due by `until`.
+
+    `private_sites` have some of them checked in a way of their own, which takes a gateway.
+    """
 
     links: dict[Queue, list[DueLink]]
     policies: dict[int, Policy]
     until: float
     begun: float
+    private_sites: set[int]
 
 
-def claim(service: Service, scope: Scope, holder: str, busy: Collection[str] = ()) -> Claim | None:
-    """`busy` are hosts that the claimant is still working on, although their lease may have run out."""
+def claim(
+    service: Service,
+    scope: Scope,
+    holder: str,
+    busy: Collection[str] = (),
+    private_sites: Collection[int] = (),
+    most_sites: int = HOSTS_A_SLICE,
+) -> Claim | None:
+    """`busy` are hosts that the claimant is still working on, although their lease may have run out.
+
+    It has gateways open for `private_sites`, and can afford `most_sites` of them.
+    """
     begun = service.clock.now()
     until = begun if scope.until is None else scope.until
     with service.reading() as db:
@@ -49,14 +63,19 @@ def claim(service: Service, scope: Scope, holder: str, busy: Collection[str] = (
         leased = due.lease_hosts(db, {queue.host for queue in queues}, holder)
         policies = _policies(db, service, {queue.site_id for queue in queues})
         links: dict[Queue, list[DueLink]] = {}
-        room = LINKS_A_SLICE
+        room, private = LINKS_A_SLICE, set[int]()
         for queue in queues:
             if queue.host in leased and queue.site_id in policies and room > 0:
-                links[queue] = due.due_links(db, queue, until, _quota(policies[queue.site_id], queue.host))
-                room -= len(links[queue])
+                queued = due.due_links(db, queue, until, _quota(policies[queue.site_id], queue.host))
+                if any(link.subject != link.key for link in queued):
+                    if len({*private_sites, *private, queue.site_id}) > most_sites:
+                        break  # Nobody goes past it, or the sites under way could keep it waiting for ever.
+                    private.add(queue.site_id)
+                links[queue] = queued
+                room -= len(queued)
         if spare := leased - {queue.host for queue in links}:
             due.end_leases(db, spare, holder)
-    return Claim(links, policies, until, begun) if links else None
+    return Claim(links, policies, until, begun, private) if links else None
 
 
 def _policies(db: sa.Connection, service: Service, site_ids: set[int]) -> dict[int, Policy]:

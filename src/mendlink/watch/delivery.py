@@ -16,12 +16,12 @@ from mendlink.net.gateway import Gateway
 from mendlink.store import outbox
 from mendlink.store.columns import storable
 from mendlink.store.records import Channel, ChannelKind, Letter
+from mendlink.watch.channels import SECRET_PREFIX
 from mendlink.watch.logs import log
 from mendlink.watch.mail import TIMEOUT, send_mail
 from mendlink.watch.service import Service
 
 RETRY_SECONDS = (5, 60, 300, 1800, 7200, 6 * 3600)  # The last one is repeated until retention drops the letter.
-SECRET_PREFIX = "whsec_"
 
 _LEASE_SECONDS = 50.0
 _AT_ONCE = 4

@@ -2,9 +2,15 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import sqlalchemy as sa
+from msgspec.structs import replace
 
 from mendlink.model import MendlinkError
+from mendlink.store import views
+from mendlink.store.due import has_due
 from mendlink.store.outbox import is_sending
 from mendlink.store.records import Site, Sweep
 from mendlink.store.sweeps import find_sweep
@@ -13,10 +19,13 @@ from mendlink.watch.checking import Checking
 from mendlink.watch.claims import Scope
 from mendlink.watch.delivery import deliver
 from mendlink.watch.scanning import scan_site
-from mendlink.watch.service import NotFound, Service
+from mendlink.watch.service import NotFound, Service, StoreError
 from mendlink.watch.sweeps import claim_scan, end_sweep, finish_sweeps, queue_sweep
 
+T = TypeVar("T")
+
 _POLL_SECONDS = 0.25
+_PATIENCE = (1, 2, 4, 8, 15, 15, 15)  # The waits for a PostgreSQL that has gone away.
 
 
 async def sweep_now(
@@ -26,18 +35,24 @@ async def sweep_now(
     sweep = await service.call(queue_sweep, service, site, everything=everything)
     try:
         async with Checking(service) as checking:
-            sweep = await _scan(service, checking, sweep, progress)
-            sweep = await _check(service, checking, sweep, progress)
-            await service.call(schedule.tick_site, service, site.id, swept=True)
-            unsent = await deliver(service, checking.gateways.shared, site.id)
-            while await service.read(is_sending, site):  # A worker got to a letter first.
-                await asyncio.sleep(_POLL_SECONDS)
+            sweep = await _patiently(service, lambda: _scan(service, checking, sweep, progress))
+            sweep = await _patiently(service, lambda: _check(service, checking, sweep, progress))
+            unsent = await _patiently(service, lambda: _tell(service, checking, site))
     except asyncio.CancelledError:
         with contextlib.suppress(MendlinkError):
             await service.call(end_sweep, service, sweep, "it was stopped; what it had found is kept")
         raise
-    await service.call(schedule.tidy, service)
-    return sweep, unsent
+    await _patiently(service, lambda: service.call(schedule.tidy, service))
+    return replace(sweep, totals=dict(await service.read(views.totals, site))), unsent
+
+
+async def _patiently(service: Service, step: Callable[[], Awaitable[T]]) -> T:
+    """A restart of PostgreSQL is waited out. What SQLite fails with, such as a full disk, does not pass by itself."""
+    for wait in _PATIENCE if service.is_cluster else ():
+        with contextlib.suppress(StoreError):
+            return await step()
+        await asyncio.sleep(wait)
+    return await step()
 
 
 async def _scan(service: Service, checking: Checking, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
@@ -59,17 +74,33 @@ async def _scan(service: Service, checking: Checking, sweep: Sweep, progress: Ca
 
 async def _check(service: Service, checking: Checking, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
     scope = Scope(site_id=sweep.site_id, until=sweep.scanned_at)
-    while not sweep.is_over:
+    while not await service.read(_is_done, service, sweep):
         while await checking.start_slice(scope):
             pass
         if checking.is_idle:
             await service.call(finish_sweeps, service, sweep.site_id)
         progress(sweep := await _reload(service, sweep))
-        if not sweep.is_over:
+        if not await service.read(_is_done, service, sweep):
             await checking.wait(_POLL_SECONDS)
-        if checking.error:
-            raise checking.error
+        if error := checking.error:
+            checking.error = None
+            raise error
     return sweep
+
+
+def _is_done(db: sa.Connection, service: Service, sweep: Sweep) -> bool:
+    """A later sweep ends this one's record and takes over its checks, but whoever waits wants to see them made."""
+    if not sweep.is_over or sweep.scanned_at is None or service.settings.offline:
+        return sweep.is_over
+    return not has_due(db, sweep.site_id, sweep.scanned_at)
+
+
+async def _tell(service: Service, checking: Checking, site: Site) -> list[str]:
+    await service.call(schedule.tick_site, service, site.id, swept=True)
+    unsent = await deliver(service, checking.gateways.shared, site.id)
+    while await service.read(is_sending, site):  # A worker got to a letter first.
+        await asyncio.sleep(_POLL_SECONDS)
+    return unsent
 
 
 async def _reload(service: Service, sweep: Sweep) -> Sweep:

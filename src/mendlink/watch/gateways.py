@@ -1,6 +1,10 @@
 """The service's ways out: one that all sites share, and one for what a site checks in its own way."""
 
+import contextlib
 import secrets
+import time
+from collections import Counter
+from collections.abc import AsyncIterator
 from functools import partial
 from typing import Self
 
@@ -15,14 +19,25 @@ from mendlink.watch.pacing import Pacing
 from mendlink.watch.policy import Policy
 from mendlink.watch.service import Service
 
-_REQUESTS_OF_A_SITE = 32
+_DESCRIPTORS = 10_240  # As many as macOS grants.
+_FEWEST_REQUESTS, _MOST_REQUESTS = 8, 32  # Of one site's gateway.
+_LENT_SECONDS = 300  # A gateway remembers each host that it has asked, so a site that is always busy gets new ones.
 
 
 class Gateways:
-    """Use it with `async with`. Every gateway is guarded strictly, and paced through the database."""
+    """Use it with `async with`. Every gateway is guarded strictly, and paced through the database.
+
+    `most_sites` may have a gateway of their own at once, for the process's file descriptors to last.
+    """
 
     def __init__(self, service: Service) -> None:
         self._service, self._pacing = service, Pacing(service)
+        descriptors = _claim_descriptors()
+        self._requests = min(max(descriptors // 64, _FEWEST_REQUESTS), _MOST_REQUESTS)
+        # Sites get a third. A gateway keeps two connections for each request, and libcurl takes a few for itself.
+        self.most_sites = max(1, descriptors // 3 // (2 * self._requests + 4))
+        self._lent: dict[tuple[int, ...], Gateway] = {}
+        self._borrowers: Counter[tuple[int, ...]] = Counter()
         # Headers are credentials, and what is found with them would be shown to every organisation.
         self._hosts = {name.lower(): replace(host, headers={}) for name, host in service.settings.hosts.items()}
         self.shared = self._open(replace(service.settings, hosts=self._hosts))
@@ -38,13 +53,28 @@ class Gateways:
         """A new gateway, to be used with `async with`, that carries the site's credentials and heeds its switch."""
         site, settings = policy.site, policy.settings
         own = {name: self._permitted(name, host, policy) for name, host in site.settings.hosts.items()}
-        concurrency = min(settings.concurrency, _REQUESTS_OF_A_SITE)
+        concurrency = min(settings.concurrency, self._requests)
         gateway = self._open(replace(settings, hosts=self._hosts | own, concurrency=concurrency), policy)
         for url in policy.own_urls:
             gateway.treat_as_own(url)
             if (seed := parse_seed(site.logins.get(url, url), settings)) and seed[1]:
                 gateway.set_credentials(*seed)
         return gateway
+
+    @contextlib.asynccontextmanager
+    async def lend(self, policy: Policy) -> AsyncIterator[Gateway]:
+        """`of_site`, but one for all the slices that want it at the same time."""
+        key = policy.site.id, policy.site.revision, int(time.monotonic() / _LENT_SECONDS)
+        if key not in self._lent:
+            self._lent[key] = self.of_site(policy)
+        self._borrowers[key] += 1
+        try:
+            yield self._lent[key]
+        finally:
+            self._borrowers[key] -= 1
+            if not self._borrowers[key]:
+                del self._borrowers[key]
+                await self._lent.pop(key).__aexit__()
 
     def forget_idle_hosts(self) -> None:
         self.shared.forget_idle_hosts()
@@ -76,3 +106,18 @@ class Gateways:
             headers=wanted.headers,
             accept=wanted.accept + usual.accept,
         )
+
+
+def _claim_descriptors() -> int:
+    """Raises the process's soft limit, which is often 256 or 1,024 where far more are allowed, and gives it."""
+    try:
+        import resource
+    except ImportError:
+        return 512  # What select() takes on Windows.
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    soft, hard = (_DESCRIPTORS if limit == resource.RLIM_INFINITY else min(limit, _DESCRIPTORS) for limit in limits)
+    if soft < hard:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard, limits[1]))
+            return hard
+    return soft

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from mendlink.crawl.crawler import Crawl
+from mendlink.crawl.scope import widest_first
 from mendlink.engine.checker import Checker
 from mendlink.engine.screening import Screen
 from mendlink.judge import urls
@@ -28,7 +29,7 @@ from mendlink.watch.ignores import is_web
 from mendlink.watch.intake import BATCH, Part, Terms, drop_unseen, in_batches, parts_of, stored_document, take_in
 from mendlink.watch.logs import log_failure
 from mendlink.watch.outage import NO_CONNECTION
-from mendlink.watch.policy import Policy
+from mendlink.watch.policy import Policy, site_name
 from mendlink.watch.recording import record
 from mendlink.watch.service import NotFound, Service, StoreError
 from mendlink.watch.sweeps import end_sweep
@@ -62,6 +63,13 @@ async def scan_site(service: Service, gateways: Gateways, sweep: Sweep) -> None:
         renewing.cancel()
 
 
+def _is_empty(scanned: Scanned) -> bool:
+    """A feed that has lost all of its entries still has its title."""
+    document = scanned.document
+    is_feed = document.source.lower().endswith((".xml", ".rss", ".atom"))
+    return not scanned.occurrences and (is_feed or not (document.text or document.title))
+
+
 class _Scanner:
     def __init__(self, service: Service, gateways: Gateways, sweep: Sweep) -> None:
         self._service, self._gateways, self._sweep = service, gateways, sweep
@@ -75,7 +83,8 @@ class _Scanner:
     async def run(self) -> None:
         policy = await self._service.call(self._policy)
         read: set[str] = set()
-        for source in policy.site.sources:
+        paths = [source for source in policy.site.sources if not is_web(source)]
+        for source in *paths, *widest_first(policy.seeds):
             if not is_web(source):
                 has_content = await self._service.call(self._scan_files, policy, source)
             elif policy.settings.offline:
@@ -121,7 +130,7 @@ class _Scanner:
             nonlocal has_content
             for item in scan([path], policy.settings, with_text=True):
                 if isinstance(item, Scanned):
-                    has_content = has_content or bool(item.occurrences or item.document.text or item.document.title)
+                    has_content = has_content or not _is_empty(item)
                     yield item
                 else:
                     self._take_note(item)
@@ -134,12 +143,13 @@ class _Scanner:
         arrived: list[Scanned] = []
         own: set[str] = set()
         findings: dict[str, Finding] = {}
-        has_content = bool(read) and any(url.startswith(seed) for url in read)
+        read_before, has_content, saw_seed = len(read), False, False
 
         def emit(item: Scanned | Note | Problem) -> None:
-            nonlocal has_content
+            nonlocal has_content, saw_seed
             if not isinstance(item, Scanned):
                 return self._take_note(item)
+            saw_seed = saw_seed or item.document.source == seed
             has_content = has_content or bool(item.occurrences)
             own.update(target.url for target in item.targets if not target.finding and policy.is_own(target.url))
             return arrived.append(item)
@@ -163,7 +173,9 @@ class _Scanner:
                 await checker.drain()
         self._orphans += crawl.orphans
         await self._service.call(self._record, findings)
-        return has_content
+        if has_content or saw_seed or len(read) > read_before:
+            return has_content
+        return any(site_name(url) == site_name(seed) for url in read)  # An earlier seed's crawl has read all of it.
 
     def _store(self, policy: Policy, documents: Iterable[Scanned], terms: Terms) -> None:
         clock, site = self._service.clock, policy.site

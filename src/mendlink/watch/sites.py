@@ -11,7 +11,6 @@ from msgspec import structs
 from mendlink.judge import urls
 from mendlink.model import MendlinkError
 from mendlink.net.guard import Guard
-from mendlink.run.session import is_seed
 from mendlink.settings.service import MAX_SITE_INTERVAL, ServiceSettings, SiteSettings, next_tick
 from mendlink.store import sites as store
 from mendlink.store.records import Organisation, Site
@@ -102,6 +101,10 @@ def remove_site(service: Service, site: Site) -> None:
         store.delete_site(db, site.id)
 
 
+def is_address(written: str) -> bool:
+    return urls.scheme_of(written) in ("http", "https")
+
+
 def refuse_private(service: Service, url: str) -> None:
     """Says now what the guard would say later. A name that does not resolve is left for the guard."""
     host = urls.host_of(url).strip("[]")
@@ -126,7 +129,7 @@ def _with_sources(service: Service, site: Site, written: Sequence[str], local: b
     for name in written:
         if name in site.sources:
             source, login = name, site.logins.get(name)
-        elif is_seed(name.strip()):
+        elif is_address(name.strip()):
             login = _web_address(service, name)
             source = urls.without_credentials(login)
         else:
@@ -134,7 +137,7 @@ def _with_sources(service: Service, site: Site, written: Sequence[str], local: b
         sources.append(source)
         if login and login != source:
             logins[source] = login
-    folder = site.folder or (os.getcwd() if local and not all(map(is_seed, sources)) else None)
+    folder = site.folder or (os.getcwd() if local and not all(map(is_address, sources)) else None)
     return structs.replace(site, sources=tuple(dict.fromkeys(sources)), logins=logins, folder=folder)
 
 

@@ -48,6 +48,7 @@ class Slice:
         self._claim, self._holder, self._on_release = claim, holder, on_release
         self.hosts = {queue.host for queue in claim.links}
         self.size = sum(map(len, claim.links.values()))
+        self.private_sites = claim.private_sites
         self._checkers: dict[int, Checker] = {}
         self._stack = contextlib.AsyncExitStack()
         self._known: dict[str, Host] = {}
@@ -107,7 +108,7 @@ class Slice:
         if owner not in self._checkers:
             gateway, hosts = self._gateways.shared, self._known
             if owner != _SHARED:
-                gateway = await self._stack.enter_async_context(self._gateways.of_site(self._claim.policies[owner]))
+                gateway = await self._stack.enter_async_context(self._gateways.lend(self._claim.policies[owner]))
                 hosts = {}
             checker = Checker(gateway, partial(self._on_finding, owner), hosts=hosts)
             self._checkers[owner] = self._stack.enter_context(checker)

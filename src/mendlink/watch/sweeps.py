@@ -7,9 +7,9 @@ import sqlalchemy as sa
 from mendlink.store import due, views
 from mendlink.store import sweeps as store
 from mendlink.store.database import shared_time
-from mendlink.store.records import Site, Sweep, SweepState
+from mendlink.store.records import Site, State, Sweep, SweepState
+from mendlink.store.sites import update_site
 from mendlink.watch.logs import log
-from mendlink.watch.news import post_changes
 from mendlink.watch.service import NotFound, Service
 
 MAX_ATTEMPTS = 3
@@ -92,8 +92,14 @@ def end_sweep(service: Service, sweep: Sweep, error: str | None = None) -> None:
 
 
 def _finish(service: Service, db: sa.Connection, site: Site, sweep: Sweep, error: str | None = None) -> None:
+    from mendlink.watch.news import post_changes  # Whoever only queues a sweep writes no mail.
+
     now, totals, error = service.clock.now(), dict(views.totals(db, site)), error or sweep.error
     state = SweepState.FAILED if error else SweepState.COMPLETED
+    # Nothing is dead after one sweep, so whoever has just added a broken site would hear nothing for a day.
+    has_untold = not error and State.FAILING in totals and State.DEAD not in totals
+    if has_untold and site.next_report_at is not None and not store.has_completed_one(db, site):
+        update_site(db, site.id, next_report_at=now)
     to_check = max(sweep.to_check, sweep.checked)
     store.update_sweep(
         db, sweep, state=state, error=error, finished_at=now, totals=totals, to_check=to_check, holder=None

@@ -8,7 +8,7 @@ from mendlink.cli import options
 from mendlink.cli import service as shared
 
 if TYPE_CHECKING:
-    from mendlink.store.records import ChannelKind, Site
+    from mendlink.store.records import Channel, ChannelKind, Site
     from mendlink.watch.service import Service
 
 _site_options = options.together(
@@ -50,8 +50,9 @@ def add(
         settings = changed(settings_in_force(service.settings), given, pairs)
         _check_channels(service, wanted)
         site = add_site(service, owner, name, sources, outbound=outbound is not False, settings=settings, local=True)
+        added = _add_channels(service, site, wanted)
         click.echo(f"Added {name}. {_outbound(site)}")
-        _add_channels(service, site, wanted)
+        _tell_of_channels(service, added)
     sweep = f"mendlink sweep {name}{'' if org == 'default' else f' --org {org}'}"
     click.echo(f"`{sweep}` checks it now; `mendlink serve` or `mendlink worker` does so on schedule.")
 
@@ -84,7 +85,7 @@ def edit(
         site = edit_site(service, site, sources=sources or None, outbound=outbound, settings=settings, local=True)
         for channel in unwanted:
             channels.remove_channel(service, site, channel)
-        _add_channels(service, site, wanted)
+        _tell_of_channels(service, _add_channels(service, site, wanted))
         click.echo("\n".join(describe_site(service, site, in_full=True)))
 
 
@@ -136,12 +137,16 @@ def _check_channels(service: "Service", wanted: list[tuple["ChannelKind", str]])
         checked_address(service, kind, address)
 
 
-def _add_channels(service: "Service", site: "Site", wanted: list[tuple["ChannelKind", str]]) -> None:
+def _add_channels(service: "Service", site: "Site", wanted: list[tuple["ChannelKind", str]]) -> list["Channel"]:
+    """Before anything is printed, since a closed pipe ends the command."""
     from mendlink.watch.channels import add_channel
 
-    for kind, address in wanted:
-        channel = add_channel(service, site, kind, address)
+    return [add_channel(service, site, kind, address) for kind, address in wanted]
+
+
+def _tell_of_channels(service: "Service", channels: list["Channel"]) -> None:
+    for channel in channels:
         if channel.secret:
             click.echo(f"Webhooks to {channel.shown_address} are signed with {channel.secret}")
-    if any(kind == "email" for kind, _ in wanted) and not service.settings.smtp_url:
+    if any(channel.kind == "email" for channel in channels) and not service.settings.smtp_url:
         click.echo("mendlink: warning: no mail can be sent until smtp_url is set", err=True)
