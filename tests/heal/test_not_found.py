@@ -220,3 +220,19 @@ def test_a_visitor_finds_the_page_in_a_browser(shop, page):  # noqa: F811
     page.wait_for_url("**" + SERVER)
     settle(shop.middleware)
     assert shop.site.watch.read(missing_paths, shop.site.site, 0, 9).items[0].suggestions[0][1] == (1, 1)
+
+
+def test_listed_pages_are_known_at_the_very_first_request(site, write):
+    write({"pages.txt": "/careers/"})
+    middleware = site.heal(WSGIMiddleware, None, pages=["/pricing/"], page_list="pages.txt")
+    assert middleware._healer.knowledge.catalogue.keys == {"/careers/", "/pricing/"}
+
+
+def test_a_404_under_a_made_up_host_withdraws_nothing(shop):
+    shop.set("/old-team", "/about/")
+    shop.get(SERVER, host="127.0.0.1:8081")
+    del shop.answers["/about/"]
+    shop.get("/", host="made-up.localhost"), shop.get("/about/", host="made-up.localhost")
+    assert shop.answer("/old-team") == (301, "/about/")
+    shop.get("/about/", host="127.0.0.1:8081")
+    assert shop.answer("/old-team") == (404, None)

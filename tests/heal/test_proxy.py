@@ -12,6 +12,8 @@ from starlette.routing import Route, WebSocketRoute
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from mendlink.cli.commands.proxy import command as proxy_command
+from mendlink.cli.commands.serve import command as serve_command
 from mendlink.heal.forwarding import Forwarding
 from tests.support.healing import DEAD, MENDED, NEW, PAGE, suggested
 from tests.support.programs import free_port
@@ -147,3 +149,26 @@ def test_a_trusted_proxy_is_believed_and_a_named_upstream_gets_its_own_host():
         "x-forwarded-proto": "https",
     }
     assert dict(Forwarding("http://origin.localhost", True, []).request(sent, "", "http"))["host"] == "docs.localhost"
+
+
+@pytest.mark.parametrize(
+    ("written", "sent"),
+    [
+        ("http://127.0.0.1:3000", "/"),
+        ("http://127.0.0.1:3000?a=1", "/?a=1"),
+        ("//127.0.0.1:3000/a", "/a"),
+        ("http://127.0.0.1:3000//a.localhost/", None),
+        ("http://127.0.0.1:30001/a", None),
+        ("/a?to=http://127.0.0.1:3000/", None),
+    ],
+)
+def test_a_redirect_to_the_upstream_stays_behind_the_proxy(written, sent):
+    headers = Forwarding("http://127.0.0.1:3000", None, []).response([("location", written)], "docs.localhost")
+    assert headers == [("location", sent or written)]
+
+
+def test_it_can_run_beside_the_dashboard_as_installed():
+    ports = {
+        option.default for each in (proxy_command, serve_command) for option in each.params if option.name == "port"
+    }
+    assert len(ports) == 2

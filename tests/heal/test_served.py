@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import httpx
 import pytest
 
@@ -129,3 +132,40 @@ def test_registering_can_be_turned_off(site):
     pages = Pages(site, register_pages=False)
     pages.get("/a")
     assert pages.registered() == []
+
+
+def test_made_up_queries_do_not_keep_out_the_page_itself(site):
+    pages = Pages(site)
+    pages.get(*(f"/a?title={n}" for n in range(2 * served.MAX_COPIES)), "/a")
+    assert pages.registered() == [HOME + "/a"]
+
+
+def test_a_link_that_is_built_from_the_host_header_is_the_sites_own(site):
+    site.publish()
+    site.kill(HOME + "/docs/instalation")
+    pages = Pages(site, '<a href="http://{host}/docs/instalation">a</a><a href="http://b.localhost/docs/instalation">')
+    settle(pages.middleware)
+    assert pages.get("/", Host="b.localhost").text.count('href="/docs/installation/"') == 2
+    assert pages.get("/", Host="127.0.0.1:8081").text.count('href="/docs/installation/"') == 1
+
+
+def test_a_dead_link_may_go_to_a_listed_page_whose_path_is_not_ascii(site):
+    site.kill(HOME + "/caf%C3%A9/menu.html")
+    pages = Pages(site, '<a href="/café/menu.html">a</a>', pages=["/café/menu"])
+    settle(pages.middleware)
+    assert pages.get("/").text.startswith('<a href="/caf%C3%A9/menu" ')
+
+
+def test_what_was_noted_is_written_when_the_process_ends(site):
+    program = f"""
+import mendlink, wsgiref.util
+def app(environ, start_response):
+    start_response("200 OK", [("Content-Type", "text/html")])
+    return [{BODY.encode()}]
+wsgiref.util.setup_testing_defaults(environ := {{}})
+middleware = mendlink.WSGIMiddleware(app, site="docs", db={site.db!r})
+middleware._healer.keeper._has_read.wait()
+list(middleware(environ, lambda *_: None))
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+    assert LINK in site.watch.links(site.site)

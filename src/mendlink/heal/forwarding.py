@@ -1,6 +1,7 @@
 """What a reverse proxy changes in the headers that pass through it. No I/O."""
 
 import ipaddress
+import re
 from collections.abc import Iterable
 
 from mendlink.heal.clicks import Visitors
@@ -14,6 +15,7 @@ _OF_ONE_CONNECTION = frozenset(
     {"connection", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade", "expect"}
 )
 _SAID_BY_PROXIES = frozenset({"forwarded", "x-real-ip"})
+_ABSOLUTE = re.compile(r"(?:(https?):)?//([^/?#]*)/?(.*)", re.I)
 
 
 def upstream_origin(written: str) -> str:
@@ -55,14 +57,15 @@ class Forwarding:
 
     def _location(self, written: str, host: str) -> str:
         """A redirect to the upstream itself must not lead the visitor round the proxy."""
-        scheme, _, rest = written.partition("://")
-        authority, slash, path = rest.partition("/")
+        if not (found := _ABSOLUTE.fullmatch(written)):
+            return written
+        scheme, authority, path = found[1] or self.origin.partition(":")[0], found[2], "/" + found[3]
         visited = urls.serialise(f"http://{host}/")
         port = self._authority.removeprefix(urls.host_of(self.origin + "/"))
         # nginx puts its own port after the name that it was asked by.
         twin = urls.host_of(visited) + port if visited and port else self._authority
         is_ours = self.origin.startswith(f"{scheme.lower()}://") and authority.lower() in (self._authority, twin)
-        return slash + path if is_ours and is_own_path(slash + path) else written
+        return path if is_ours and is_own_path(path) else written
 
 
 def end_to_end(headers: list[Header]) -> list[Header]:

@@ -1,5 +1,6 @@
 """The one core behind the ASGI and WSGI middleware and the proxy: what is done with each request and its response."""
 
+import atexit
 import logging
 import os
 import threading
@@ -55,9 +56,11 @@ class Healer:
             if self.knowledge.read_at is not None:
                 self.knowledge.read_at = self.clock.monotonic()  # What was read before will do for a moment.
             keeper.start()
+            atexit.register(self.close)  # WSGI has no other way to say that the process is ending.
         return keeper
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         if keeper := self._keepers.pop(os.getpid(), None):
             keeper.close()
 
@@ -147,8 +150,10 @@ class Exchange:
         if coding is None:
             return Passing(head)
         mends, target, date = self._mends, self._request.target, self._knowledge.dates.get(self._key)
-        rewriter = Rewriter(mends, target, date, head.charset, self._healer.settings.unlink_dead)
-        return Mending(head, coding, rewriter, f"{mends.version} {date} {head.charset} {target}", self._healer.memory)
+        host = self._request.host
+        rewriter = Rewriter(mends, target, date, head.charset, self._healer.settings.unlink_dead, host)
+        version = f"{mends.version} {date} {head.charset} {host} {target}"
+        return Mending(head, coding, rewriter, version, self._healer.memory)
 
     def _registering(self, relay: Relay, head: Head) -> Relay:
         request, notes, key, now = self._request, self._notes, self._key, self._healer.clock.monotonic()
@@ -162,10 +167,12 @@ class Exchange:
         request, notes, key = self._request, self._notes, self._key
         if 200 <= head.status < 300 or head.status == 304:
             notes.saw_there(key, self._knowledge)
+            notes.saw_host(request.host, key)
             if head.is_html:
                 notes.saw_html(key)
         elif head.status in (404, 410):
-            if served.is_exact(request) and served.is_anonymous(request):
+            is_this_site = notes.answers_as(request.host, self._mends.home)
+            if is_this_site and served.is_exact(request) and served.is_anonymous(request):
                 notes.saw_gone(key, self._knowledge)
         elif 300 <= head.status < 400:
             to = urls.join(self._mends.home.origin + request.target, head.get("location"))

@@ -92,11 +92,12 @@ class Keeper:
             self.read()
             with self._indexing:
                 self._read_pages()
+                self._list_pages(may_call=False)
         finally:
             if self._service:
                 self._service.close()
-        if len(self._stored) <= _QUICK_TO_INDEX:
-            self._knowledge.catalogue = Catalogue(self._stored)
+        if len(pages := self._all_pages()) <= _QUICK_TO_INDEX:
+            self._knowledge.catalogue = Catalogue(pages)
             self._guess()
 
     def read(self) -> None:
@@ -143,9 +144,7 @@ class Keeper:
             if started >= self._due.get("index", started):
                 self._read_pages()
                 self._list_pages()
-                # A sitemap has no titles, so what a sweep has read of the same page comes first.
-                pages = sorted(self._listed + self._stored, key=lambda page: not page.title)
-                if pages != self._indexed:
+                if (pages := self._all_pages()) != self._indexed:
                     self._index(pages)
                 self._due["index"] = started + _REST_FACTOR * min(self._clock.monotonic() - started, 60)
             self._guess()
@@ -198,8 +197,14 @@ class Keeper:
                 self._stored, self._knowledge.dates = stored_pages(db, site, self._home)
             self._done["pages"] = now
 
-    def _list_pages(self) -> None:
+    def _all_pages(self) -> list[Page]:
+        """A sitemap has no titles, so what a sweep has read of the same page comes first."""
+        return sorted(self._listed + self._stored, key=lambda page: not page.title)
+
+    def _list_pages(self, may_call: bool = True) -> None:
         source, file = self._setup.pages, self._setup.settings.page_list
+        if callable(source) and not may_call:
+            source = None
         if self._is_due("list", LIST_SECONDS):
             try:
                 self._listed = given_pages(source or ()) + (read_pages(file) if file else [])

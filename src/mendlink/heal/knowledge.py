@@ -18,6 +18,7 @@ MAX_WAITING_BYTES = 32 << 20  # Of pages that wait to be registered; more are ta
 MAX_NOTED_PATHS = 20_000
 
 _MAX_HOPS = 10
+_MAX_HOSTS = 100
 
 
 class RedirectTable:
@@ -64,6 +65,7 @@ class Notes:
         self.html: set[str] = set()
         self.gone: set[str] = set()
         self._sent_on: dict[str, str] = {}
+        self._hosts: set[str] = set()
         self.events: deque[Miss | Choice] = deque(maxlen=MAX_EVENTS)
         self.presence: deque[tuple[str, bool]] = deque(maxlen=MAX_EVENTS)
         self.pages: deque[Served] = deque()
@@ -73,6 +75,17 @@ class Notes:
         if len(self.html) >= MAX_NOTED_PATHS:
             self.html.clear()
         self.html.add(key)
+
+    def saw_host(self, host: str, key: str) -> None:
+        """A server's default site has a home page too, so that one says nothing."""
+        if key != "/" and host not in self._hosts:
+            if len(self._hosts) >= _MAX_HOSTS:
+                self._hosts.clear()
+            self._hosts.add(host)
+
+    def answers_as(self, host: str, home: Home) -> bool:
+        """Under a made-up name a server may say 404 to everything, which is no sign that a page has gone."""
+        return not self._hosts or host in self._hosts or host.removeprefix("www.") in home.names
 
     def saw_there(self, key: str, knowledge: Knowledge) -> None:
         self._sent_on.pop(key, None)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mendlink.heal.home import Home, page_key
+from mendlink.heal.home import Home, as_location, page_key
 from mendlink.model import Reason, Verdict
 from mendlink.repair.tags import robust_link
 from mendlink.store.views import Mend
@@ -64,7 +64,7 @@ class Mends:
                 return None
             if target := self._moves[page]:
                 fragment = "" if "#" in target else "".join(key.partition("#")[1:])
-                return Remedy("moved", original, target + fragment, day, _MOVED)
+                return Remedy("moved", original, as_location(target) + fragment, day, _MOVED)
         found = mend.proposal_for(date, embed=embed)
         # An archive's page about an image is no image.
         if found is None or (embed and not found.embed):

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 Header = tuple[str, str]
 
+_MAX_HOST = 260  # A domain name and a port.
 _CHARSET = re.compile(r";\s*charset\s*=\s*[\"']?([\w:.-]+)", re.I)
 
 
@@ -25,6 +26,11 @@ class Request(Struct, frozen=True):
     @property
     def target(self) -> str:
         return f"{self.path}?{self.query}" if self.query else self.path
+
+    @property
+    def host(self) -> str:
+        """The name by which the site was asked. Anybody can make it up."""
+        return self.headers.get("host", "")[:_MAX_HOST].lower()
 
     @property
     def is_a_sweep(self) -> bool:

@@ -27,9 +27,15 @@ _NOT_ASCII_BASED = ("utf-16", "iso2022")
 
 
 class Rewriter:
-    """For one page, whole or in chunks. `target` is its path and query, and `charset` that of its Content-Type."""
+    """For one page, whole or in chunks. `target` is its path and query, and `charset` that of its Content-Type.
 
-    def __init__(self, mends: Mends, target: str, date: float | None, charset: str | None, unlink: bool) -> None:
+    `host` is the name that it was asked by, from which an application may have built links to its own pages.
+    """
+
+    def __init__(
+        self, mends: Mends, target: str, date: float | None, charset: str | None, unlink: bool, host: str = ""
+    ) -> None:
+        self._as_visited = (f"http://{host}/", f"https://{host}/")
         self._mends, self._date, self._charset, self._unlinks = mends, date, charset, unlink
         self._base, self._has_base = mends.home.origin + target, False
         self._head = self._held = b""
@@ -85,7 +91,10 @@ class Rewriter:
             # Most links mean the same on every page, and are then resolved once for the whole site.
             base = root if written.startswith((b'"/', b'"https://', b'"http://')) else self._base
             resolve = _remembered_key if len(written) + len(base) < _REMEMBERED_LENGTH else _key
-            if (key := resolve(written, base, self._encoding, names)) not in dead:
+            key = resolve(written, base, self._encoding, names)
+            if key.startswith(self._as_visited) and key not in dead:
+                key = "/" + key.split("/", 3)[3]
+            if key not in dead:
                 continue
             more = self._edits(data, found, key, last)
             if more is None:

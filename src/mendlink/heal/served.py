@@ -82,7 +82,8 @@ class Sightings:
         return last is None or now - last.at >= last.pause
 
     def is_news(self, key: str, body: bytes, now: float) -> bool:
-        checksum, last = zlib.crc32(body), self._pages.get(key)
+        # Copies under made-up queries are counted apart, or they would keep out the page itself.
+        checksum, last = zlib.crc32(body, "?" in key), self._pages.get(key)
         if last and last.checksum == checksum and now - last.at < RENEW_SECONDS:
             return False
         if last is None:

@@ -15,7 +15,7 @@ _DRAIN_SECONDS = 5
 @click.argument("name")
 @click.option("--upstream", metavar="URL", required=True, help="Where the site itself listens.")
 @click.option("--host", metavar="ADDRESS", default="127.0.0.1", help="The address to listen on. [default: 127.0.0.1]")
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8080, help="[default: 8080]")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8081, help="[default: 8081]")
 @options.switch(
     "--preserve-host/--no-preserve-host", "Pass on the visitor's Host. [default: unless the upstream has a domain name]"
 )
