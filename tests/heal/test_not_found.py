@@ -236,3 +236,13 @@ def test_a_404_under_a_made_up_host_withdraws_nothing(shop):
     assert shop.answer("/old-team") == (301, "/about/")
     shop.get("/about/", host="127.0.0.1:8081")
     assert shop.answer("/old-team") == (404, None)
+
+
+@pytest.mark.parametrize(("home", "found"), [("index.html", True), ("layout.html", False)])
+def test_pages_come_from_a_built_folder_that_has_no_address(site, write, home, found):
+    names = [home, "404.html", "docs/installation/index.html", "our team.html"]
+    write({f"public/{name}": "<p>Some words" for name in names})
+    site.watch.sweep(site.watch.add("public", name="built"))
+    middleware = site.heal(WSGIMiddleware, None, site="built")
+    paths = {"/", "/docs/installation/", "/our%20team.html"}
+    assert middleware._healer.knowledge.catalogue.keys == (paths if found else set())
