@@ -138,3 +138,11 @@ def test_a_relative_link_may_reach_the_static_files_of_another_generator(write):
     write({"next.config.ts": "", "public/img/a.png": "", "posts/x/a.md": links("../../img/a.png", "../../img/b.png")})
     scan = Scan()
     assert (scan.unverified, scan.broken) == (["../../img/a.png"], ["../../img/b.png"])
+
+
+def test_a_page_with_a_title_in_front_matter_may_link_from_the_root_of_its_site(write):
+    make_checkout()
+    write({"spec/a.md": "---\ntitle: A\n---\n" + links("/about/", "/gone/", "/gone.md")})
+    assert Scan().broken == ["/gone.md"]
+    write({"www/_config.yml": "title: x", "www/about/index.html": ""})
+    assert Scan().broken == ["/gone/", "/gone.md"]

@@ -130,6 +130,9 @@ class Project:
         """The file of each page by its unescaped path on the site's host, where a generator decides those."""
         return {}
 
+    def pages_that_include(self, path: str) -> list[str]:
+        return []
+
     # Hooks: resolving a link
 
     def locate(self, path: str, link: str) -> Place:

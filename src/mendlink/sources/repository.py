@@ -108,18 +108,26 @@ class Repository(Project):
             return None
         if maker := generator or self._other_sites.hinted_for(path, link):
             return self.generated(file, f"It looks like an address in a site made with {maker}")
-        if extension == ".html" and link.startswith("../") and re.sub(r"^(?:\.\./)+", "/", link) in self._published:
-            return self.generated(file, "It is right if this file becomes part of a page of the site")
-        for project in self.workspace.generators if link.startswith("/") else ():
-            # A component or a template may show a file that is no page, though hardly a README.
-            is_part = (
-                is_within(parent(parent(path)), project.root)
-                and not _is_readme(path)
-                and "/." not in path[len(project.root) :]
-            )
-            if is_part and not project.locate_published(path, link).is_missing:
-                return self.generated(file, "It is right if this file becomes part of a page of the site")
+        if self._may_be_an_address(path, link):
+            return self.generated(file, "It may be right once this file is part of a site")
         return None
+
+    def _may_be_an_address(self, path: str, link: str) -> bool:
+        """Whether a link is right once its document is in a site: one of this checkout's, or with none, any."""
+        sites = self.workspace.generators
+        if not link.startswith("/"):
+            return (
+                link.startswith("../")
+                and link.endswith(".html")
+                and re.sub(r"^(?:\.\./)+", "/", link) in self._published
+            )
+        if not self._is_for_a_site(path):
+            # A component or a template may show a file that is no page, though hardly a README.
+            around = (site for site in sites if is_within(parent(parent(path)), site.root) and not _is_readme(path))
+            sites = [site for site in around if "/." not in path[len(site.root) :]]
+        elif not sites:
+            return not self.settings.root_dir and extension_of(link.rstrip("/")) in ("", ".html")
+        return any(not site.locate_published(path, link).is_missing for site in sites)
 
     @cached_property
     def _published(self) -> set[str]:

@@ -27,6 +27,7 @@ from mendlink.extract.formats import (
 from mendlink.judge import urls
 from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
+from mendlink.sources import purposes
 from mendlink.sources.detect import detect_projects, folders_around
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
 from mendlink.sources.project import Project
@@ -140,6 +141,10 @@ class Workspace:
         # A list has only web links, and may have millions, each of them once.
         is_on_the_web = project.address is None and format_of(path) in (TEXT, CSV, TSV)
         targets = list(map(urls.resolve, links)) if is_on_the_web else project.targets(path, links, content.base)
+        if self._is_test_data(path, project):
+            targets = purposes.as_test_data(targets)
+        elif self.generators and isinstance(project, Repository):
+            targets = purposes.as_included(self, path, links, targets)
         others = list(project.references(path, content))
         for found in content.ignored:
             others.append((found, Target(project.resolve(path, found.written, content.base).url, _IGNORED)))
@@ -157,6 +162,12 @@ class Workspace:
             return "the working folder"
         shown = self.files.shown(folder)
         return folder if shown.startswith("../..") else shown
+
+    def _is_test_data(self, path: str, project: Project) -> bool:
+        if project in self.generators or path in self.named_files:
+            return False
+        given = max((top for top in self._given_folders if is_within(path, top)), key=len, default=path)
+        return purposes.is_test_data(path[len(given) :]) and self.files.repository_of(parent(path)) is not None
 
     def _find(self, name: str) -> Iterator[str]:
         path = absolute(name)

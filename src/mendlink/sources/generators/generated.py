@@ -228,6 +228,17 @@ class GeneratedSite(Project):
     def pages(self) -> dict[str, str]:
         return {self.prefix + at[1:]: entry.file for at, entry in self.routes if entry.made is Made.PAGE}
 
+    def pages_that_include(self, path: str) -> list[str]:
+        return self._including_pages.get(path, [])
+
+    @cached_property
+    def _including_pages(self) -> dict[str, list[str]]:
+        pages: dict[str, list[str]] = {}
+        for page in self.routes.of_file:
+            for part in list(self.with_includes(page))[1:]:
+                pages.setdefault(part, []).append(page)
+        return pages
+
     def url_of(self, path: str) -> str | None:
         at = self.routes.of_file.get(path) if self.address else None
         return f"{self.address}{_escaped(at[1:])}" if at and not self.is_draft(path) else None

@@ -176,15 +176,7 @@ class Sphinx(GeneratedSite):
     def _readers(self, path: str) -> Iterator[str]:
         """Relative names in an included file start from the document that includes it."""
         yield path
-        yield from self._includers.get(path, [])
-
-    @cached_property
-    def _includers(self) -> dict[str, list[str]]:
-        includers: dict[str, list[str]] = {}
-        for document in self._documents.values():
-            for part in list(self.with_includes(document))[1:]:
-                includers.setdefault(part, []).append(document)
-        return includers
+        yield from self.pages_that_include(path)
 
     def _beside(self, path: str, name: str) -> str:
         return join(self.sources if name.startswith("/") else parent(path), name)
