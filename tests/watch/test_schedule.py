@@ -69,7 +69,8 @@ def test_a_worker_runs_the_schedule_and_checks_between_sweeps(watch, web, write)
         eventually(lambda: watch.states(site) == {host.url("/a"): "dead"})
 
 
-def test_a_dead_link_gets_a_snapshot_for_each_date_and_loses_it_on_its_return(watching, web):
+def test_a_dead_link_gets_a_snapshot_for_each_date_and_loses_it_on_its_return(watching, web, monkeypatch):
+    monkeypatch.setattr("mendlink.watch.foreground.LOOKUP_SECONDS", 0)
     archive, host = Wayback(web), web.host(address="127.0.0.2")
     watch, url = watching(archive=True, **archive.settings), host.url("/a")
     early, late = archive.add(url, "20080710"), archive.add(url, "20190301")

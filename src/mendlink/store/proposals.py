@@ -13,9 +13,9 @@ from mendlink.store.records import Proposal, SiteLink, day_of
 _link, _place = t.site_link.c, t.occurrence.c
 
 
-def next_to_look_up(db: sa.Connection, now: float) -> SiteLink | None:
+def next_to_look_up(db: sa.Connection, now: float, site_id: int | None = None) -> SiteLink | None:
     query = sa.select(t.site_link).where(_link.remedy_due_at <= now).order_by(_link.remedy_due_at).limit(1)
-    row = db.execute(query).first()
+    row = db.execute(query if site_id is None else query.where(_link.site_id == site_id)).first()
     return SiteLink(*row) if row else None
 
 

@@ -101,5 +101,5 @@ def _select(site: Site) -> sa.Select[Any]:
     return sa.select(t.redirect, sa.and_(_redirect.page_key.is_not(None), ~listed)).where(_redirect.site_id == site.id)
 
 
-def _read(db: sa.Connection, query: sa.Select[Any]) -> list[StoredRedirect]:
+def _read(db: sa.Connection, query: sa.Executable) -> list[StoredRedirect]:
     return [StoredRedirect(*row) for row in db.execute(query)]

@@ -18,9 +18,12 @@ from mendlink.watch import schedule
 from mendlink.watch.checking import Checking
 from mendlink.watch.claims import Scope
 from mendlink.watch.delivery import deliver
+from mendlink.watch.lookups import Lookups
 from mendlink.watch.scanning import scan_site
 from mendlink.watch.service import NotFound, Service, StoreError
 from mendlink.watch.sweeps import claim_scan, end_sweep, finish_sweeps, queue_sweep
+
+LOOKUP_SECONDS = 60  # The archive is slow to ask; what is left waits for a worker or the next sweep.
 
 T = TypeVar("T")
 
@@ -37,6 +40,7 @@ async def sweep_now(
         async with Checking(service) as checking:
             sweep = await _patiently(service, lambda: _scan(service, checking, sweep, progress))
             sweep = await _patiently(service, lambda: _check(service, checking, sweep, progress))
+            await _patiently(service, lambda: _look_up(service, checking, site))
             unsent = await _patiently(service, lambda: _tell(service, checking, site))
     except asyncio.CancelledError:
         with contextlib.suppress(MendlinkError):
@@ -93,6 +97,14 @@ def _is_done(db: sa.Connection, service: Service, sweep: Sweep) -> bool:
     if not sweep.is_over or sweep.scanned_at is None or service.settings.offline:
         return sweep.is_over
     return not has_due(db, sweep.site_id, sweep.scanned_at)
+
+
+async def _look_up(service: Service, checking: Checking, site: Site) -> None:
+    """With no worker running, nothing else would ever find replacements for the site's dead links."""
+    lookups = Lookups(service, checking.gateways.shared)
+    deadline = service.clock.monotonic() + LOOKUP_SECONDS
+    while service.clock.monotonic() < deadline and await lookups.look_up_one(site.id):
+        pass
 
 
 async def _tell(service: Service, checking: Checking, site: Site) -> list[str]:

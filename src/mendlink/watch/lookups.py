@@ -27,10 +27,12 @@ class Lookups:
         self._service, self._gateway = service, gateway
         self._remedies: Remedies | None = None
 
-    async def look_up_one(self) -> bool:
+    async def look_up_one(self, site_id: int | None = None) -> bool:
         """False if there is nothing to do for now."""
         service = self._service
-        link = None if service.settings.offline else await service.read(store.next_to_look_up, service.clock.now())
+        if service.settings.offline:
+            return False
+        link = await service.read(store.next_to_look_up, service.clock.now(), site_id)
         if link is None:
             return False
         if not await service.call(self._save, link, [], _TAKEN_SECONDS, taking=True):
