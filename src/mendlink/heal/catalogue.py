@@ -41,7 +41,9 @@ def stored_pages(db: sa.Connection, site: Site, home: Home) -> tuple[list[Page],
     pages, dates = [], {}
     addressed = ((home.key_of(each.url), each) for each in views.pages(db, site) if each.url and home.owns(each.url))
     for path, document in islice(chain(_built_pages(db, site), addressed), MAX_PAGES):
-        pages.append(Page(path, document.title, document.text[:MAX_TEXT_LENGTH], document.language))
+        # What a crawl saw only by signing in is not for any visitor to be shown.
+        if document.pushed or not (site.signs_in and is_web(document.name)):
+            pages.append(Page(path, document.title, document.text[:MAX_TEXT_LENGTH], document.language))
         if document.date is not None:
             dates[page_key(path)] = document.date
     return sorted(pages, key=lambda page: (page.path, not page.title)), dates

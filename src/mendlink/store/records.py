@@ -56,6 +56,11 @@ class Site(Struct, frozen=True):
     mends_revision: int
     pages_revision: int
 
+    @property
+    def signs_in(self) -> bool:
+        """Whether its own pages are asked for with credentials."""
+        return bool(self.logins or self.settings.headers or self.settings.cookies or self.settings.basic_auth)
+
 
 class SiteLink(Struct, frozen=True, gc=False):
     """A link as one site knows it. Nothing in it stems from before the site cited it.

@@ -46,9 +46,7 @@ class Policy:
         return self.may_ask(url) and not self.ignored(urls.without_credentials(url))
 
     def has_credentials(self, url: str) -> bool:
-        settings = self.settings
-        signs_in = bool(self.site.logins or settings.headers or settings.cookies or settings.basic_auth)
-        return (signs_in and self.is_own(url)) or bool(override_for(self.site.settings.hosts, url).headers)
+        return (self.site.signs_in and self.is_own(url)) or bool(override_for(self.site.settings.hosts, url).headers)
 
     def ignored(self, url: str) -> Finding | None:
         return self._ignores.finding_of(url) or self.screen.excluded(url)
