@@ -146,3 +146,15 @@ def test_a_page_with_a_title_in_front_matter_may_link_from_the_root_of_its_site(
     assert Scan().broken == ["/gone.md"]
     write({"www/_config.yml": "title: x", "www/about/index.html": ""})
     assert Scan().broken == ["/gone/", "/gone.md"]
+
+
+def test_a_page_with_a_title_in_front_matter_may_use_static_files_and_other_slugs(write):
+    make_checkout()
+    text = "---\ntitle: A\n---\n## a_b\n" + links("/a.png", "#a-b", "/v-2.0/", "/b.png", "#c")
+    write({"content/a.md": text, "static/a.png": ""})
+    assert Scan().broken == ["/b.png", "#c"]
+
+
+def test_vendored_packages_are_not_read(write):
+    write({"vendor/modules.txt": "", "vendor/x/README.md": links("doc.md"), "docs/vendor/a.md": links("gone.md")})
+    assert Scan().broken == ["gone.md"]

@@ -67,9 +67,9 @@ class OtherSites:
 
     def asset_for(self, path: str, link: str) -> str | None:
         """The static file that a link names if it climbs to the root of the site."""
-        name = re.sub(r"^(?:\.\.?/)+", "", link)
+        name = re.sub(r"^(?:\.{0,2}/)+", "", link)
         tried = (join(folder, f"{static}/{name}") for folder in self.folders_above(path) for static in _STATIC_FOLDERS)
-        return None if link.startswith("/") else next(filter(self._files.is_file, tried), None)
+        return next(filter(self._files.is_file, tried), None)
 
     def folders_above(self, path: str) -> list[str]:
         return [folder for folder in ancestors(parent(path)) if is_within(folder, self._root)]

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # A folder of tests may hold prose about them, but its pages and lists are their input.
 _TEST_DATA = re.compile(
-    r"/(?:test[-_]?data|_*fixtures_*)/(?!(?:.*/)?README)|/(?:_*tests?_*|[a-z]+Test)/.*\.(?:html?|css|svg|txt|csv|xml)$"
+    r"/(?:test[-_]?data|_*fixtures_*)/(?!(?:.*/)?README)|/(?:_*tests?_*|[a-z]+Test)/.*\.(?:html?|css|svg|txt|csv|xml|ipynb)$"
 )
 _IN_TEST_DATA = Finding(Reason.OUTSIDE_PROJECT, "It is in test data, whose links need not work; name it to check it.")
 

@@ -44,6 +44,9 @@ class Repository(Project):
         content = self.workspace.content(path) if format_of(path) in (MARKDOWN, MDX) else None
         return content is not None and "title" in content.front_matter
 
+    def _publisher_of(self, path: str) -> str | None:
+        return self._other_sites.generator_of(path) or ("A site generator" if self._is_for_a_site(path) else None)
+
     def anchors_in(self, page: str, content: Content) -> Iterator[str]:
         yield from github_anchors(content)
         format = format_of(page)
@@ -82,8 +85,9 @@ class Repository(Project):
 
     def missing_anchor(self, page: str, anchor: str) -> Finding:
         finding = super().missing_anchor(page, anchor)
-        generator = self._other_sites.generator_of(page) if self.settings.project != "repository" else None
-        if generator and finding.reason is Reason.MISSING_ANCHOR:
+        if self.settings.project == "repository" or finding.reason is not Reason.MISSING_ANCHOR:
+            return finding
+        if generator := self._publisher_of(page):
             if page not in self._loose_anchors:
                 self._loose_anchors[page] = set(map(_letters, self.anchors(page)))
             if _letters(anchor) in self._loose_anchors[page]:
@@ -102,8 +106,9 @@ class Repository(Project):
             return next(filter(None, (self._existing(join(folder, link)) for folder in folders)), None)
         if not link.startswith("/") and self._is_for_a_site(path) and self._other_sites.works_as_address(path, link):
             return self.generated(file, "It is right in a site made from these pages, though not on GitHub")
-        if generator and not _is_readme(path) and (asset := self._other_sites.asset_for(path, link)):
-            return self.generated(file, f"{generator} may publish {self.files.shown(asset)} at this address")
+        publisher = None if _is_readme(path) else self._publisher_of(path)
+        if publisher and (asset := self._other_sites.asset_for(path, link)):
+            return self.generated(file, f"{publisher} may publish {self.files.shown(asset)} at this address")
         if extension not in ("", ".html") and not link.startswith("/"):
             return None
         if maker := generator or self._other_sites.hinted_for(path, link):
@@ -126,7 +131,7 @@ class Repository(Project):
             around = (site for site in sites if is_within(parent(parent(path)), site.root) and not _is_readme(path))
             sites = [site for site in around if "/." not in path[len(site.root) :]]
         elif not sites:
-            return not self.settings.root_dir and extension_of(link.rstrip("/")) in ("", ".html")
+            return not self.settings.root_dir and (link.endswith("/") or extension_of(link) in ("", ".html"))
         return any(not site.locate_published(path, link).is_missing for site in sites)
 
     @cached_property

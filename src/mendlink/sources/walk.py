@@ -15,6 +15,7 @@ MAX_FOLDER_DEPTH = 100
 MAX_IGNORE_FILE_BYTES = 2**20
 
 _NEVER_WALKED = (".git", ".hg", ".svn")
+_SIGNS_OF_VENDORING = ("modules.txt", "autoload.php")  # Those of Go and Hugo, and of Composer.
 # These are read if their first element says that they are a sitemap, a feed or an export.
 MAYBE_FEEDS = (".xml", ".xml.gz", ".wxr", ".rdf")
 
@@ -103,10 +104,16 @@ class Walker:
                 yield path
             elif name in listing.links:
                 self.leave_out(path, "symbolic links to folders" if is_folder else "symbolic links that lead nowhere")
-            elif name == "node_modules" or "pyvenv.cfg" in self._files.listing(path).files:
+            elif self._holds_packages(path, name):
                 self.leave_out(path, "installed packages")
             else:
                 yield from self._walk(path, rules, exclusions, depth + 1)
+
+    def _holds_packages(self, folder: str, name: str) -> bool:
+        if name in ("node_modules", "bower_components"):
+            return True
+        files = self._files.listing(folder).files
+        return "pyvenv.cfg" in files or (name in ("vendor", "_vendor") and not files.isdisjoint(_SIGNS_OF_VENDORING))
 
     def _rules_in(self, folder: str, name: str) -> list[Rules]:
         try:

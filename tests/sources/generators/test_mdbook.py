@@ -55,3 +55,11 @@ def test_an_unknown_preprocessor_may_make_links_of_names(write):
     assert Scan().broken == ["expr.closure", "three.md", "two/gone"]
     write({"book.toml": "[preprocessor.spec]"})
     assert Scan().broken == ["three.md", "two/gone"]
+
+
+def test_a_missing_chapter_that_heads_a_folder_is_made(write):
+    summary = "- [A](a.md)\n  - [B](a/b.md)\n- [C](gone.md)"
+    write({"book.toml": "", "src/SUMMARY.md": summary, "src/a/b.md": ""})
+    assert Scan().broken == ["gone.md"]
+    write({"book.toml": "[build]\ncreate-missing = false"})
+    assert Scan().broken == ["a.md", "gone.md"]

@@ -117,3 +117,9 @@ def test_zensical_follows_the_rules_of_mkdocs(write):
     write({"docs/index.md": '## A\n--8<-- "a.txt"\n\n[a](#a_1) [b](#a-1)'})
     found = Scan()
     assert (found.ok, found.broken, found.problems) == (["#a_1"], ["#a-1"], [])
+
+
+def test_an_attribute_without_a_value_is_no_part_of_a_headings_id(write):
+    text = "## Tea {: hot}\n\n[a](#tea) [b](#tea-hot)"
+    write({"mkdocs.yml": "markdown_extensions: [attr_list]", "docs/index.md": text})
+    assert Scan().broken == ["#tea-hot"]

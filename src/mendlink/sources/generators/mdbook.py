@@ -43,6 +43,7 @@ class MdBook(GeneratedSite):
         self._summary = join(self.sources, "SUMMARY.md")
         self._html = config.table("output", "html")
         self._built = join(self.root, config.table("build").text("build-dir", "book"))
+        self._creates_missing = config.table("build").flag("create-missing", True)
         self._renames_readme = config.table("build").flag("use-default-preprocessors", True)
         self._renames_readme |= "index" in config.table("preprocessor")
         self._preprocessors = sorted(set(config.table("preprocessor")) - _MAKES_NO_ANCHORS)
@@ -101,6 +102,8 @@ class MdBook(GeneratedSite):
 
     def locate(self, path: str, link: str) -> Place:
         file = join(self.sources if link.startswith("/") else parent(path), link)
+        if self._is_filled_in(file):
+            return self.generated(file, "mdBook makes an empty chapter to head those in the folder of this name")
         if path == self._summary:
             return self.found(file) if self.files.is_file(file) else self.missing(file)
         if not is_within(file, self.sources) and is_within(file, self.tree.top) and self.files.is_file(file):
@@ -120,6 +123,11 @@ class MdBook(GeneratedSite):
                 )
             return self.missing(file, f"{self.files.shown(file)} is not in SUMMARY.md, so it is not published.")
         return place
+
+    def _is_filled_in(self, file: str) -> bool:
+        """mdBook makes any missing chapter, but only one that heads a folder is likely to be missing on purpose."""
+        is_missing = self._creates_missing and file in self._chapters and not self.files.is_file(file)
+        return is_missing and self.files.is_folder(file.removesuffix(".md"))
 
     def route_maker(self, path: str, at: str) -> str | None:
         if self.is_theme_file(path, at) or at.startswith(("/favicon.", "/fonts/")):

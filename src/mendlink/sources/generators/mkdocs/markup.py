@@ -94,7 +94,7 @@ class Slugs:
         text = text.strip().rstrip("#") if not text.strip().endswith("\\#") else text
         text = re.sub(r"\[([^\[\]]+)\]\[[^\[\]]*\]", r"\1", text)  # A cross-reference of autorefs.
         if self._has_attributes:
-            text = re.sub(r"\{:? *(?:\.[\w-]|[\w-]+=)[^{}]*\}", "", text)
+            text = re.sub(r"\{(?::| *(?:\.[\w-]|[\w-]+=))[^{}]*\}", "", text)
         return re.sub(r"(?<![\w:]):[a-z0-9_+-]+:(?![\w:])", "", text) if self._has_emoji else text
 
     def slug(self, text: str) -> str:
