@@ -73,3 +73,13 @@ def test_a_site_with_no_address_is_known_by_its_documents(dashboard):
     api.post("/api/v1/sites", json={"name": "docs"})
     api.post("/api/v1/sites/docs/documents", json={"documents": [{"id": "1", "url": f"{HOME}/a"}]})
     assert [advice(api, link)[0] for link in ("/a", "/b")] == ["ok", "missing"]
+
+
+@pytest.mark.parametrize("pushed", ["/café", "/caf%c3%a9"])
+def test_a_page_is_found_however_its_letters_are_escaped(api, pushed):
+    api.post("/api/v1/sites/docs/documents", json={"documents": [{"id": "3", "url": pushed}]})
+    assert {advice(api, link)[0] for link in ("/café", "/caf%c3%a9/", "/caf%C3%A9")} == {"ok"}
+
+
+def test_a_draft_with_no_address_may_link_to_its_own_sections(api):
+    assert advice(api, "#section") == ("ok", None)

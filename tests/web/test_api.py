@@ -2,9 +2,12 @@ import re
 
 import pytest
 from msgspec import structs
+from pydantic import ValidationError
 
+from mendlink.settings.service import SiteSettings
 from mendlink.store.sites import update_site
 from mendlink.watch import sites
+from mendlink.web.api.documents import Documents
 from mendlink.web.routing import MAX_BODY
 from tests.support.dashboard import NOT_FOUND, OK, serving
 from tests.support.databases import database_url, postgres, postgres_url  # noqa: F401
@@ -129,3 +132,52 @@ def test_health_follows_the_database(postgres_url):  # noqa: F811
         dashboard.service.engine.dispose()
         answer = client.get("/healthz")
         assert answer.status_code == 503 and name not in answer.text
+
+
+@pytest.mark.parametrize("before", ["", " ", "\t", "\0", "\x01", "\x1f", "\x85", "\xa0", "\u2003", "\xa0\x01"])
+def test_no_spelling_lets_an_editor_add_a_host_that_would_get_the_credentials(dashboard, before):
+    settings = SiteSettings(base_url="http://127.0.0.1:1/", basic_auth="me:secret")
+    sites.add_site(dashboard.service, dashboard.organisation(), "docs", settings=settings)
+    editor, other = dashboard.api("editor"), f"{before}http://127.0.0.1:2/"
+    for change in {"sources": [other]}, {"base_url": other}:
+        assert editor.patch(SITE, json=change).status_code in (400, 403)
+
+
+def test_a_password_in_the_sites_address_is_neither_shown_nor_lost(dashboard):
+    home, shown = "http://me:hunter2@127.0.0.1:1/", "http://127.0.0.1:1/"
+    sites.add_site(dashboard.service, dashboard.organisation(), "docs", settings=SiteSettings(base_url=home))
+    editor = dashboard.signed_in("editor")
+    page = editor.get("/sites/docs/settings").text
+    assert f'value="{shown}"' in page and "hunter2" not in page
+    assert editor.submit("/sites/docs/settings/sources", base_url=shown).status_code == 303
+    assert dashboard.api().patch(SITE, json={"base_url": shown}).json()["base_url"] == shown
+    assert sites.get_site(dashboard.service, dashboard.organisation(), "docs").settings.base_url == home
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "words"),
+    [
+        ('{"name": "a"}', "application/x-www-form-urlencoded", "Content-Type: application/json"),
+        ('{"name" "a"}', "application/json", "not valid JSON at character 9"),
+        ('{"name": "a", "url": ""}', "application/json", "body: there is no field 'url'; it takes name, sources"),
+    ],
+)
+def test_a_body_that_is_not_understood_is_told_why(dashboard, body, kind, words):
+    answer = dashboard.api().post("/api/v1/sites", content=body, headers={"Content-Type": kind})
+    assert answer.status_code == 422 and words in answer.json()["detail"]
+
+
+@pytest.mark.parametrize("wrong", [{"links": [0] * 100}, {f"field{n}": 0 for n in range(100)}])
+def test_a_body_full_of_faults_is_refused_at_the_first(wrong):
+    with pytest.raises(ValidationError) as refused:
+        Documents.model_validate({"documents": [{"id": "1", **wrong}] * 100})
+    assert refused.value.error_count() == 1
+
+
+def test_a_documents_id_may_be_a_number(api):
+    assert api.post(f"{SITE}/documents", json={"documents": [{"id": 17}]}).json() == {"pushed": 1}
+    assert api.delete(f"{SITE}/documents?id=17").json() == {"withdrawn": 1}
+
+
+def test_a_host_is_named_in_any_letter_case(api):
+    assert urls(api, host="Dead.LOCALHOST") == [DEAD]

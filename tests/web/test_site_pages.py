@@ -7,6 +7,8 @@ import pytest
 
 from mendlink.model import Finding, Reason, Redirect
 from mendlink.store.schema import key_of
+from mendlink.watch import sites
+from mendlink.watch.pushing import PushedDocument, push_documents
 from tests.support.dashboard import NOT_FOUND, OK
 
 GONE = [f"https://manual.localhost/{n}" for n in range(60)]
@@ -139,3 +141,24 @@ def test_only_an_admin_adds_a_site_with_outbound_checking(dashboard, web):
     assert editor.submit("/add-site", address=address, outbound="on").status_code == 403
     assert editor.submit("/add-site", address=address).headers["location"] == "/sites/127.0.0.1"
     assert "Links to other sites are not checked" in editor.get("/sites/127.0.0.1").text
+
+
+def test_escaped_letters_are_shown_and_found_as_letters(dashboard):
+    dashboard.add_site("docs", {"/": '<a href="/статья">a</a><a href="/a%E2%80%AEb/%C2%A0/%E9/%3Cb%3E">b</a>'})
+    viewer, readable = dashboard.signed_in("viewer"), "https://docs.localhost/статья"
+    assert set(listed(viewer, "?state=all")) == {readable, "https://docs.localhost/a%E2%80%AEb/%C2%A0/%E9/%3Cb%3E"}
+    assert listed(viewer, "?state=all&q=тать") == listed(viewer, f"?state=all&q={readable}") == [readable]
+    assert 'name="q" value="тать"' in viewer.get("/sites/docs?q=тать").text
+
+
+def test_a_file_is_shown_by_its_path_from_where_the_site_was_added(dashboard, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    site = sites.add_site(dashboard.service, dashboard.organisation(), "docs", ["."], local=True)
+    push_documents(dashboard.service, site, [PushedDocument(id="a", links=((tmp_path / "guide/a.md").as_uri(),))])
+    assert listed(dashboard.signed_in("viewer"), "?state=all") == ["guide/a.md"]
+
+
+def test_a_mistyped_filter_is_refused_in_plain_words(dashboard):
+    dashboard.add_site("docs")
+    answer = dashboard.signed_in("viewer").get("/sites/docs?state=broken")
+    assert answer.status_code == 422 and "<h1>That was not understood</h1>" in answer.text

@@ -1,5 +1,6 @@
 """Advice on a draft's links, from what the site already knows. Nothing is asked of any host, and nothing is stored."""
 
+import re
 from typing import Literal
 
 import sqlalchemy as sa
@@ -36,6 +37,8 @@ class Advised(Struct, frozen=True):
     occurrences: list[Occurrence]
 
 
+_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_ITSELF = Advice("ok", "It leads to this document.")
 _SENT_ON = "The site sends readers on to another address."
 _UNKNOWN = Advice("unknown", "Nothing is known of it yet; it is checked once the document is published.")
 
@@ -71,7 +74,9 @@ class _Known:
     def about(self, target: Target, occurrences: list[Occurrence]) -> Advised:
         url = target.url
         internal = target.finding is None and site_name(url) in self._own
-        if finding := target.finding or self._policy.ignored(url):
+        if all(at.written.lstrip().startswith("#") for at in occurrences):  # A new draft may have no address yet.
+            internal, advice = True, _ITSELF
+        elif finding := target.finding or self._policy.ignored(url):
             outcomes: dict[Verdict, Outcome] = {Verdict.BROKEN: "invalid", Verdict.SKIPPED: "skipped"}
             advice = Advice(outcomes.get(finding.verdict, "unknown"), finding.detail)
         else:
@@ -82,7 +87,7 @@ class _Known:
     def _internal(self, url: str, link: SiteLink | None, occurrences: list[Occurrence]) -> Advice:
         spellings = _spellings(url)
         if any(each in self._itself for each in spellings):
-            return Advice("ok", "It leads to this document.")
+            return _ITSELF
         document: StoredDocument | None = next(filter(None, map(self._documents.get, spellings)), None)
         if document and not document.published:
             return Advice("unpublished", "The page is a draft, so readers cannot reach it yet.")
@@ -133,5 +138,13 @@ def _spellings(url: str) -> list[str]:
     address = urls.without_credentials(url.partition("#")[0])
     name, path = site_name(address), urls.path_of(address)
     paths = (urls.target_of(address), path, path.removesuffix("/") if path.endswith("/") else path + "/")
-    twins = (f"{scheme}://{www}{name}{each}" for each in paths for scheme in ("https", "http") for www in ("", "www."))
+    cased = [spelling for each in paths for spelling in _escapes_in_each_case(each)]
+    twins = (f"{scheme}://{www}{name}{each}" for each in cased for scheme in ("https", "http") for www in ("", "www."))
     return list(dict.fromkeys([address, *twins]))
+
+
+def _escapes_in_each_case(path: str) -> list[str]:
+    """WordPress writes `%c3%a9` where a browser writes `%C3%A9`."""
+    if "%" not in path:
+        return [path]
+    return [path, _ESCAPE.sub(lambda found: found[0].upper(), path), _ESCAPE.sub(lambda found: found[0].lower(), path)]

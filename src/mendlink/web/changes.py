@@ -43,9 +43,13 @@ def remove_site(caller: Caller, site: Site) -> None:
     caller.log("site.remove", "Removed the site.", site)
 
 
+def shown_home(site: Site) -> str | None:
+    return site.settings.base_url and urls.without_credentials(site.settings.base_url)
+
+
 def set_sources(caller: Caller, site: Site, sources: Sequence[str], base_url: str | None) -> Site:
     settings = site.settings
-    if base_url != settings.base_url:
+    if base_url not in (settings.base_url, shown_home(site)):  # What is sent back as it was shown keeps its password.
         settings = structs.replace(settings, base_url=_home(base_url))
     is_new = _origins([*sources, settings.base_url]) - _origins([*site.sources, site.settings.base_url])
     if is_new and (settings.headers or settings.cookies or settings.basic_auth):
@@ -148,7 +152,7 @@ def _named(noun: str, values: Sequence[str]) -> str:
 
 
 def _sources_of(site: Site) -> str:
-    address = f"; address: {urls.without_credentials(site.settings.base_url)}" if site.settings.base_url else ""
+    address = f"; address: {home}" if (home := shown_home(site)) else ""
     return f"Sources: {' '.join(site.sources) or 'none'}{address}"
 
 
@@ -166,7 +170,8 @@ def _home(written: str | None) -> str | None:
 
 
 def _origins(addresses: Sequence[str | None]) -> set[str]:
-    targets = (urls.resolve(storable(address.strip())) for address in addresses if address and urls.scheme_of(address))
+    """It must read an address just as `sites.edit_site` will, or an odd spelling would bring a host in unseen."""
+    targets = (urls.resolve(address.strip()) for address in addresses if address)
     return {urls.origin_of(target.url) for target in targets if not target.finding}
 
 

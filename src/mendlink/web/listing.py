@@ -1,9 +1,11 @@
 """What a URL names within a site: one link or sweep, or the links that pass the filters in its query."""
 
 import itertools
+import re
 import tempfile
 from collections.abc import Iterator
 from typing import IO, Annotated, Literal
+from urllib.parse import quote
 
 import sqlalchemy as sa
 from fastapi import Depends, Path, Query
@@ -25,6 +27,7 @@ StateName = Literal["dead", "failing", "unverified", "pending", "healthy", "fine
 SweepNumber = Annotated[int, Path(ge=1, le=2**31 - 1)]
 
 _CHUNK = 1 << 16
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 async def _wanted(
@@ -41,6 +44,8 @@ async def _wanted(
     if host is None and is_web(search.lower()) and (pasted := urls.serialise(search)):
         # An address as the browser's bar shows it. Its host spares a search through all of the site's links.
         host, search = urls.host_of(pasted), urls.without_credentials(pasted)
+    search = _NOT_ASCII.sub(lambda letters: quote(letters[0]), search)  # As a URL holds them.
+    host = host and host.strip().lower()
     return LinkFilter(states=states, reason=reason, status=status, host=host, document=key, search=search)
 
 

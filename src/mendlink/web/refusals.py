@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
-from http import HTTPStatus
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -16,6 +16,15 @@ from mendlink.watch.service import NotFound, StoreError
 from mendlink.web.accounts.callers import Forbidden, TooOften
 from mendlink.web.routing import JsonRoute
 from mendlink.web.visits import Visit
+
+_HEADINGS = {
+    403: "Not allowed",
+    404: "Not found",
+    413: "Too large",
+    422: "That was not understood",
+    500: "Something went wrong",
+    503: "Not available just now",
+}
 
 
 def handle_errors(app: FastAPI) -> None:
@@ -32,7 +41,7 @@ def _answer(request: Request, error: Exception) -> Response:
         visit.error = message
         response = visit.form_page()
     else:
-        response = visit.page("refusal.html", heading=HTTPStatus(status).phrase, message=message)
+        response = visit.page("refusal.html", heading=_HEADINGS.get(status, "That could not be done"), message=message)
     response.status_code = status
     response.headers.update(headers)
     return response
@@ -45,8 +54,7 @@ def _describe(error: Exception) -> tuple[int, str, Mapping[str, str]]:
         case HTTPException():
             return error.status_code, error.detail, error.headers or {}
         case RequestValidationError():
-            faults = (f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}" for fault in error.errors()[:5])
-            return 422, "; ".join(faults), {}
+            return 422, "; ".join(map(_fault, error.errors()[:5])), {}
         case StoreError():
             log_failure("request.failed", error)  # Its message names the database, which is the operator's business.
             return 503, "the database cannot be used just now; try again in a moment", {"Retry-After": "5"}
@@ -59,3 +67,11 @@ def _describe(error: Exception) -> tuple[int, str, Mapping[str, str]]:
         case MendlinkError() | ClientDisconnect():
             return 400, str(error), {}
     return 500, "mendlink has a fault; the server's log has the details", {}
+
+
+def _fault(fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "json_invalid":
+        return f"the body is not valid JSON at character {fault['loc'][-1] + 1}: {fault['ctx']['error']}"
+    if isinstance(fault.get("input"), bytes):  # FastAPI parses only a body that says it is JSON.
+        return "send the body as JSON, with the header Content-Type: application/json"
+    return f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg'].removeprefix('Value error, ')}"

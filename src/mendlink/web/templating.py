@@ -3,8 +3,10 @@
 import datetime as dt
 import functools
 import hashlib
+import re
+import unicodedata
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 import jinja2
 from markupsafe import Markup
@@ -20,6 +22,7 @@ from mendlink.web.paging import PAGE_SIZE
 STATIC = Path(__file__).parent / "static"
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+_ESCAPED_BEYOND_ASCII = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
 
 
 def render(template: str, **context: object) -> str:
@@ -63,6 +66,21 @@ def _shown(text: str, length: int = 20_000) -> str:
     return printable(clipped(text, length))
 
 
+@jinja2.pass_context
+def _address(context: jinja2.runtime.Context, url: str, length: int) -> str:
+    """For people to read: letters and not their escapes, and a file by its path from where the site was added."""
+    site = context.get("site")
+    if site and site.folder and url.startswith("file:"):
+        url = url.removeprefix(Path(site.folder).absolute().as_uri().rstrip("/") + "/") or url
+    return _shown(_ESCAPED_BEYOND_ASCII.sub(_as_letters, url), length)
+
+
+def _as_letters(escapes: re.Match[str]) -> str:
+    """Spaces, punctuation and controls stay escaped: they are often the very fault, or could disguise an address."""
+    text = unquote(escapes[0])
+    return text if all(unicodedata.category(each)[0] in "LMN" for each in text) else escapes[0]
+
+
 def _sentence(message: str) -> str:
     """Errors are worded for the command line, with no capital and no full stop."""
     word = message.partition(" ")[0]
@@ -84,6 +102,7 @@ _environment = jinja2.Environment(
     auto_reload=False,
 )
 _environment.filters |= {
+    "address": _address,
     "counted": counted,
     "day": _day,
     "duration": duration,

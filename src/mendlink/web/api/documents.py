@@ -4,7 +4,7 @@ import datetime as dt
 from typing import Annotated, Literal
 
 from fastapi import Query
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from mendlink.watch import pushing
 from mendlink.web.advice import Outcome, advise
@@ -15,6 +15,9 @@ router = api_router("documents")
 
 MAX_DOCUMENTS = 1_000
 _LARGE = {BODY_LIMIT: 16 << 20}
+
+# Only the first wrong entry is described: a large body could hold millions.
+Addresses = Annotated[tuple[str, ...], Field(fail_fast=True)]
 
 
 class Draft(Asked):
@@ -29,9 +32,15 @@ class Draft(Asked):
     published: bool = Field(True, description="If not, its address is kept and its links are not.")
     body: str = ""
     format: Literal["html", "markdown", "text"] = "html"
-    links: tuple[str, ...] = ()
-    embeds: tuple[str, ...] = ()
-    citations: tuple[str, ...] = ()
+    links: Addresses = ()
+    embeds: Addresses = ()
+    citations: Addresses = ()
+
+    @field_validator("id", mode="before")
+    @classmethod
+    def _number_as_text(cls, id: object) -> object:
+        """Most CMSs number their documents."""
+        return str(id) if type(id) is int else id
 
 
 class Document(Draft):
@@ -39,7 +48,7 @@ class Document(Draft):
 
 
 class Documents(Asked):
-    documents: list[Document] = Field(max_length=MAX_DOCUMENTS)
+    documents: list[Document] = Field(max_length=MAX_DOCUMENTS, fail_fast=True)
 
 
 class Pushed(Shown):

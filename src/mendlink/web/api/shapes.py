@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from mendlink.watch.pushing import MAX_BODY
 
@@ -13,6 +13,16 @@ class Asked(BaseModel):
 
     # Any limit on strings also makes pydantic refuse lone surrogates, which no database could store.
     model_config = ConfigDict(extra="forbid", str_max_length=MAX_BODY, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_first_unknown(cls, given: object) -> object:
+        """pydantic would describe every one of them, which for a large body takes gigabytes."""
+        known = cls.model_fields
+        for key in given if isinstance(given, dict) else ():
+            if key not in known:
+                raise ValueError(f"there is no field {key[:100]!r}; it takes {', '.join(known)}")
+        return given
 
 
 class Shown(BaseModel):

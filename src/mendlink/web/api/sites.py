@@ -7,7 +7,6 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
-from mendlink.judge.urls import without_credentials
 from mendlink.store.records import CITED, Site, State
 from mendlink.store.sites import list_sites as sites_of
 from mendlink.web import changes
@@ -51,7 +50,7 @@ class Sites(Shown):
 
 class NewSite(Asked):
     name: str
-    sources: list[str] = Field([], description="Web addresses to crawl; none if documents are pushed.")
+    sources: list[str] = Field([], fail_fast=True, description="Web addresses to crawl; none if documents are pushed.")
     base_url: str | None = Field(None, description="The site's own address, if no source gives it.")
     outbound: bool = Field(False, description="Check links to other sites. Only an admin may turn it on.")
 
@@ -59,7 +58,7 @@ class NewSite(Asked):
 class SiteChange(Asked):
     """A field that is left out stays as it is."""
 
-    sources: tuple[str, ...] = ()
+    sources: tuple[str, ...] = Field((), fail_fast=True)
     base_url: str | None = None
 
 
@@ -137,7 +136,7 @@ def _shown(health: Health) -> WatchedSite:
     return WatchedSite.model_validate(
         {key: getattr(site, key) for key in ("name", "sources", "outbound", "created_at", "next_sweep_at")}
         | {
-            "base_url": site.settings.base_url and without_credentials(site.settings.base_url),
+            "base_url": changes.shown_home(site),
             "schedule": Schedule.model_construct(**{key: getattr(site.settings, key) for key in changes.SCHEDULE}),
             "totals": _every(health.totals),
             "last_sweep": health.last,

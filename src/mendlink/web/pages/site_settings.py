@@ -117,6 +117,7 @@ def _page(visit: MemberVisit, site: Site, page: int = 1, secret: str | None = No
     return visit.page(
         "site_settings.html",
         site=site,
+        base_url=changes.shown_home(site),
         defaults=visit.service.settings,
         rules=rules[offset : offset + limit],
         total_rules=len(rules),
