@@ -144,7 +144,8 @@ def test_every_page_passes_axe_fits_the_screen_and_shows_markup_as_text(tab, das
     tab.emulate_media(color_scheme=scheme)
     tab.set_viewport_size({"width": width, "height": 800})
     faults, axe = [], Axe()
-    for path in (path for path in paths if not path.endswith(".csv")):
+    admin = dashboard.signed_in()
+    for path in (path for path in paths if "content-disposition" not in admin.head(path).headers):  # Not downloads.
         if path == "/sign-in":
             tab.context.clear_cookies()
             tab.goto(dashboard.url + path)
