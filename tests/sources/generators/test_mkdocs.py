@@ -123,3 +123,8 @@ def test_an_attribute_without_a_value_is_no_part_of_a_headings_id(write):
     text = "## Tea {: hot}\n\n[a](#tea) [b](#tea-hot)"
     write({"mkdocs.yml": "markdown_extensions: [attr_list]", "docs/index.md": text})
     assert Scan().broken == ["#tea-hot"]
+
+
+def test_the_config_of_properdocs_is_one_of_mkdocs(write):
+    write({"properdocs.yml": "site_name: x", "docs/index.md": "## A & B\n\n[a](#a-b) [b](#a--b)"})
+    assert Scan().broken == ["#a--b"]

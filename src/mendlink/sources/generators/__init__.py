@@ -14,7 +14,7 @@ class Generator(NamedTuple):
 DOCUSAURUS_CONFIGS = tuple(f"docusaurus.config.{ending}" for ending in ("js", "ts", "mjs", "cjs", "mts", "cts"))
 HUGO_CONFIGS = tuple(f"{stem}.{ending}" for stem in ("hugo", "config") for ending in ("toml", "yaml", "yml", "json"))
 JEKYLL_CONFIGS = ("_config.yml", "_config.yaml", "_config.toml")
-MKDOCS_CONFIGS = ("mkdocs.yml", "mkdocs.yaml", "zensical.toml")
+MKDOCS_CONFIGS = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml", "zensical.toml")
 
 GENERATORS: tuple[Generator, ...] = (
     Generator("mkdocs", MKDOCS_CONFIGS, "mkdocs.project:MkDocs"),
