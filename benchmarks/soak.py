@@ -193,7 +193,8 @@ class Product:
             self.process.wait(30)
         finally:
             self.process.kill()
-        errors = [line for line in self.log.read_text().splitlines() if '"error"' in line or "Traceback" in line]
+        lines = self.log.read_text().splitlines()
+        errors = [line for line in lines if '"level": "error"' in line or "Traceback" in line]
         print(
             f"{self.name} exited with {self.process.returncode}, and logged {len(errors)} errors", *errors[:5], sep="\n"
         )

@@ -3,6 +3,7 @@ import os
 import stat
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -13,7 +14,7 @@ from tests.support.mail import MailServer
 from tests.support.watching import eventually
 from tests.support.web import HANG
 
-SETTINGS = "allow_networks = ['127.0.0.0/8']\nhost_interval = 0\nconfirm_after = 0\n"
+SETTINGS = "archive = false\nallow_networks = ['127.0.0.0/8']\nhost_interval = 0\nconfirm_after = 0\n"
 
 
 def test_a_site_is_watched_with_no_set_up(cli, web, write):
@@ -69,8 +70,16 @@ def test_a_closed_pipe_leaves_no_site_half_added(cli):
 
 def test_a_site_with_its_own_way_of_checking_is_swept_with_256_file_descriptors(cli, web, write):
     resource = pytest.importorskip("resource")
-    hosts = [web.host(otherwise=200, address=f"127.0.0.{n + 2}") for n in range(150)]
-    links = [host.url(f"/{n}") for host in hosts for n in range(4)]
+    under_way, crowds = [], []
+
+    def slowly(request):
+        under_way.append(request)
+        crowds.append(len(under_way))
+        time.sleep(0.1)
+        under_way.pop()
+        return 200
+
+    links = [web.host(otherwise=slowly, address=f"127.0.0.{n + 2}").url("/a") for n in range(100)]
     write({"links.txt": "\n".join(links), "mendlink.toml": SETTINGS + "soft_404 = false"})
     cli("site", "add", "docs", "links.txt", "--set", "anchors=false")
     done = subprocess.run(
@@ -81,7 +90,8 @@ def test_a_site_with_its_own_way_of_checking_is_swept_with_256_file_descriptors(
         timeout=120,
         check=False,
     )
-    assert "600 links: 600 healthy" in done.stdout and done.stderr == ""
+    assert "100 links: 100 healthy" in done.stdout and done.stderr == ""
+    assert max(crowds) <= 16  # However many slices there are.
 
 
 @pytest.mark.parametrize("command", ["site add blog --email ann@example.org", "report docs", "sweep docs --background"])
