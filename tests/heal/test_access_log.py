@@ -27,7 +27,7 @@ def read(write):
         line("/old").replace("\n", ' "-" "Agent [x] \\"1\\" 200"\r\n'),
         "www.site.example:443 " + line("/old").replace("\n", ' "https://a.example/" "Agent/1"'),
         "\ufeff" + line("http://site.example/old") + "\n",
-        gzip.compress(line("/old").encode()),
+        gzip.compress(line("/old").encode(), mtime=0),
     ],
 )
 def test_each_format_is_read(read, content):

@@ -23,7 +23,7 @@ SITEMAP = """<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas
         LINES,
         "\ufeff\r\n" + LINES.replace("\n", "\r\n\r\n"),
         LINES.encode("utf-16"),
-        gzip.compress(LINES.encode()),
+        gzip.compress(LINES.encode(), mtime=0),
         json.dumps(RECORDS, indent=2),
     ],
 )
@@ -33,7 +33,8 @@ def test_json_is_read_however_it_was_saved(write, content):
 
 
 @pytest.mark.parametrize(
-    "content", [SITEMAP, gzip.compress(SITEMAP.encode()), "# Pages\n/\n\n  HTTPS://site.example/b?id=1&c=2  \n"]
+    "content",
+    [SITEMAP, gzip.compress(SITEMAP.encode(), mtime=0), "# Pages\n/\n\n  HTTPS://site.example/b?id=1&c=2  \n"],
 )
 def test_sitemaps_and_plain_lists_give_paths(write, content):
     write({"pages": content})
@@ -55,7 +56,7 @@ def test_a_feed_gives_titles_too(write):
         ("/" + "a" * 3000, "limit of 2,048"),
         ("<sitemapindex><sitemap><loc>https://a.example/1.xml</loc></sitemap></sitemapindex>", "index.*1.xml"),
         ("<!DOCTYPE html><html>", "HTML page"),
-        (gzip.compress(b"/a")[:-6], "cut short"),
+        (gzip.compress(b"/a", mtime=0)[:-6], "cut short"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(write, content, cause):

@@ -22,7 +22,7 @@ class Cause(Struct, frozen=True):
     def title(self) -> str:
         """`not found (404)`, `server error (503)`, `bot wall (403)`, `missing anchor`."""
         label = self.reason.label
-        if self.status is None or str(self.status) in label:
+        if self.status in (None, 200) or str(self.status) in label:
             return label
         return f"{label.removesuffix(' (5xx)')} ({self.status})"
 
