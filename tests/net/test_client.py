@@ -1,6 +1,7 @@
 import datetime as dt
 import ssl
 
+import pycurl
 import pytest
 import trustme
 
@@ -88,3 +89,11 @@ def test_no_proxy_and_the_service_go_direct(web, proxy, monkeypatch):
 def test_a_dead_proxy_is_not_the_links_fault(proxy, monkeypatch):
     monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
     assert finding_of("http://site.org/a").reason == "our-fault"
+
+
+def test_a_request_that_cannot_even_start_ends_as_our_fault(web, monkeypatch):
+    def out_of_descriptors():
+        raise pycurl.error("initializing curl-multi failed")
+
+    monkeypatch.setattr(pycurl, "CurlMulti", out_of_descriptors)
+    assert finding_of(web.host().url("/a")).reason == "our-fault"

@@ -50,15 +50,15 @@ class Client:
     def start(
         self, request: Request, headers: tuple[str, ...], close: bool, proxy: str, done: Callable[[Reply], None]
     ) -> None:
-        transfer = self._spare.pop() if self._spare else _Transfer(self)
         try:
+            transfer = self._spare.pop() if self._spare else _Transfer(self)
             transfer.prepare(request, headers, close, proxy, done)
+            self._multi.add(transfer.curl)
         except (pycurl.error, ValueError):
-            failure = failures.our_fault("libcurl refuses its address, a header or the proxy's address")
+            failure = failures.our_fault("libcurl has run out of resources, or refuses a header or the proxy's address")
             asyncio.get_running_loop().call_soon(done, Reply(failure=failure))
             return
         self._busy[transfer.curl] = transfer
-        self._multi.add(transfer.curl)
 
     def close(self) -> None:
         self._multi.close()
