@@ -1,6 +1,7 @@
 """A fetched page, reduced to what verdicts depend on."""
 
 import re
+from itertools import accumulate
 
 import turbohtml
 from msgspec import Struct
@@ -11,6 +12,7 @@ from mendlink.judge.exchange import Reply
 
 MAX_BLOCKS = 5_000  # No error page is longer, and a hostile page could hold a million.
 
+_TEXT, _START_TAG = TokenType.TEXT, TokenType.START_TAG  # Looking up an enum's member is slow, once a token.
 _UNSEEN = frozenset({"script", "style", "noscript", "title", "textarea", "iframe", "noframes", "noembed"})
 _INLINE = frozenset({"a", "abbr", "b", "big", "cite", "code", "em", "font", "i", "small", "span", "strong", "tt", "u"})
 _MEDIA = frozenset({"img", "iframe", "frame", "video", "audio", "source", "embed", "object"})
@@ -19,6 +21,7 @@ _POSSIBLE_ROOTS = frozenset({"main", "content", "mount", "shell", "application",
 _SPINNER, _SPINNER_LETTERS = re.compile("spin|load|logo|splash", re.IGNORECASE), 25
 _EMPTY_RAW_ELEMENT = re.compile(r"<(script|style|title|textarea|iframe)\b([^<>]*)/>")
 _APP_TAGS = frozenset({"app-root", "redoc", "rapi-doc", "router-view"})
+_TELLING = _MEDIA | _APP_TAGS | {"a", "base", "form", "input", "meta", "script", "template"}
 _REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:\"([^\"]*)|'([^']*)|(.*))", re.I | re.S)
 # These scripts put no spaces between words; two of their characters say about as much as one word.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|\w+")
@@ -42,7 +45,11 @@ class Page(Struct, kw_only=True):
     empty_app_root: bool = False
 
     def has_fewer_words_than(self, limit: int) -> bool:
-        return len(self.blocks) < limit and sum(map(count_words, self.blocks)) < limit
+        if len(self.blocks) >= limit:
+            return False
+        # Counting spaces is far cheaper, and settles it for most pages.
+        spaces = sum(block.count(" ") for block in self.blocks)
+        return spaces < 2 * limit and all(total < limit for total in accumulate(map(count_words, self.blocks)))
 
     @property
     def script_only(self) -> bool:
@@ -73,10 +80,10 @@ def read_page(reply: Reply) -> Page:
         text = _EMPTY_RAW_ELEMENT.sub(r"<\1\2></\1>", text)
     reader = _Reader()
     for token in turbohtml.tokenize(text):
-        if token.type is TokenType.TEXT:
+        if tag := token.tag:
+            reader.on_tag(tag, token)
+        elif token.type is _TEXT:
             reader.on_text(token.data or "")
-        elif token.tag:
-            reader.on_tag(token.tag, token)
     reader.end_block()
     return reader.page
 
@@ -121,7 +128,7 @@ class _Reader:
     def on_tag(self, tag: str, token: turbohtml.Token) -> None:
         if self._pieces and tag not in _INLINE:
             self.end_block()
-        opens = token.type is TokenType.START_TAG
+        opens = token.type is _START_TAG
         self._inside = tag if opens and tag in _UNSEEN and not token.self_closing else ""
         if tag == "h1":
             self._in_heading = opens
@@ -129,7 +136,7 @@ class _Reader:
             self._hidden = None
         if self._root and self._root.ends_with(tag, opens):
             self.page.empty_app_root, self._root = True, None
-        if opens:
+        if opens and (tag in _TELLING or token.attr("id") or token.attr("hidden") is not None):
             self._note_attributes(tag, dict(token.attrs or ()))
 
     def end_block(self) -> None:
