@@ -76,3 +76,8 @@ def test_the_token_goes_to_the_api_alone_and_a_bad_one_leaves_it_to_the_page(sta
 def test_a_page_of_a_private_repository_is_not_called_broken():
     answers = {"https://api.github.com/": (200, '{"private": true}'), "https://github.com/": (404, "")}
     assert visit("https://github.com/o/r/issues/1", answers, token="t0ken")[0] == "login-wall"
+
+
+def test_a_refusal_that_youtube_sends_with_status_200_proves_nothing():
+    answers = {"https://www.youtube.com/oembed": (200, "Forbidden\n")}
+    assert visit("https://youtu.be/abc_DEF-123", answers)[0] == "login-wall"

@@ -15,7 +15,9 @@ def requested_wait(reply: Reply, now: float) -> float | None:
         reset = reply.header("x-ratelimit-reset") or ""
         return max(0.0, float(reset) - now) if reset.isdecimal() and float(reset) > 1e9 else None
     text = reply.header("retry-after")
-    if not text or reply.status == 403:
+    # GitHub throttles with 403 too. Anyone else's 403 refuses one page, and must not close the whole host.
+    is_throttle = reply.status != 403 or reply.header("x-ratelimit-remaining") or reply.header("x-github-request-id")
+    if not text or not is_throttle:
         return None
     if text.replace(".", "", 1).isdecimal():
         return min(float(text), 1e9)

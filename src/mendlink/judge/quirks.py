@@ -25,7 +25,8 @@ def _youtube(found: re.Match[str], ask: Ask, host: Host, rules: Rules) -> Steps[
         Request(f"https://www.youtube.com/oembed?format=json&url={watch}"), host, rules
     )
     if finding.reason is not Reason.BOT_WALL:
-        match arrival.reply.status:
+        # The refusal has been seen to come with status 200.
+        match 403 if arrival.reply.body.strip() == b"Forbidden" else arrival.reply.status:
             case 401:  # The owner only forbids embedding.
                 finding = arrival.finding(Reason.OK)
             case 403:

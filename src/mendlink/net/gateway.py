@@ -186,7 +186,8 @@ class Gateway:
 
     def _land(self, lane: Lane, done: Done, reply: Reply) -> None:
         self.pacer.land(lane)
-        if reply.status in (429, 503, 403):
+        # With the date of a capture, it is some site's old error that an archive plays back.
+        if reply.status in (429, 503, 403) and not reply.header("memento-datetime"):
             reply = self._heed(lane, reply)
         elif lane.slowdown and reply.status:
             lane.slowdown *= 0.9
