@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mendlink.extract.css import extract_css
-from mendlink.extract.html import extract_html, opening_text
+from mendlink.extract.html import extract_html
 from mendlink.model import Kind
 from tests.support.documents import pointed_at, written
 
@@ -85,7 +85,7 @@ def test_a_page_says_what_it_is(date):
 
 def test_the_opening_text_leaves_out_the_menus():
     html = "<title>T</title><nav>Home</nav><main><h1>Tides</h1><p>Low <b>and</b> high<script>x</script></main>"
-    assert opening_text(html.encode()) == extract_html(html, "page", with_text=True).text == "Tides Low and high"
+    assert extract_html(html, "page", with_text=True).text == "Tides Low and high"
 
 
 @given(st.lists(st.sampled_from(["<a href=a>", "</a>", "<p>", "<table>", "<b>", "é🌊", "\r\n", "\r", "<img src=b>"])))

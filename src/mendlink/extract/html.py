@@ -82,12 +82,6 @@ def _extract(text: str, source: str, with_text: bool, in_markdown: bool) -> Cont
     return IgnoredLines(text, _comments(text)).applied_to(content)
 
 
-def opening_text(data: bytes | str, *, charset: str | None = None) -> str:
-    """The opening words of the page's main prose, without its menus."""
-    text = data.removeprefix("\ufeff") if isinstance(data, str) else decode(data, HTML_DECLARATION, charset).text
-    return _prose(turbohtml.parse(text, positions=False))
-
-
 def _comments(text: str) -> Iterator[tuple[int, int]]:
     return (found.span() for found in re.finditer(r"<!--\s*mendlink:[^<>]*>", text))
 
