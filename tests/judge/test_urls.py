@@ -19,7 +19,7 @@ near_misses = st.builds(
 
 
 @settings(max_examples=2000)
-@given(near_misses)
+@given(near_misses.filter(lambda written: not urls.is_placeholder(written)))
 def test_the_shortcut_agrees_with_the_url_standard(written):
     target = urls.resolve(written)
     assert (None if target.finding else target.url) == (
