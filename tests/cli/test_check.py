@@ -143,3 +143,8 @@ def test_start_up_imports_nothing_that_it_does_not_use(write, arguments, unused)
         [sys.executable, "-X", "importtime", "-m", "mendlink", *arguments], capture_output=True, text=True
     )
     assert done.returncode == 0 and not unused & set(re.findall(r"\| +(\w+)", done.stderr))
+
+
+def test_a_named_sitemap_that_breaks_before_its_first_link_is_no_success(cli, write):
+    write({"sitemap.xml": "<urlset><url><loc>https://site.org/a"})
+    assert [cli("check", "--offline", *inputs).returncode for inputs in (["sitemap.xml"], [])] == [2, 0]

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 import click
 import msgspec
 
+from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
 from mendlink.suggest.pages import Suggestion
 from mendlink.suggest.suggester import Suggester
@@ -46,13 +47,9 @@ def _candidate_lines(suggestion: Suggestion) -> Iterator[str]:
     label = click.style("redirect", fg="green") if suggestion.redirect else click.style("maybe   ", fg="yellow")
     width = min(max(len(_shown(candidate.path)) for candidate in candidates), _MAX_PADDING)
     for candidate in candidates:
-        title = click.style(printable(_cut(candidate.title, _MAX_TITLE)), dim=True) if candidate.title else ""
+        title = click.style(printable(clipped(candidate.title, _MAX_TITLE)), dim=True) if candidate.title else ""
         yield f"  {label} {candidate.score:4.0%}  {_shown(candidate.path):{width}}  {title}".rstrip()
 
 
 def _shown(path: str) -> str:
-    return printable(_cut(unquote(path), _MAX_SHOWN))
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+    return printable(clipped(unquote(path), _MAX_SHOWN))

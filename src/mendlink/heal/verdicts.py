@@ -10,12 +10,11 @@ from mendlink.model import Finding, MendlinkError, Reason, Target
 from mendlink.store.columns import storable
 from mendlink.store.records import Site
 from mendlink.watch.gateways import Gateways
-from mendlink.watch.policy import Policy
+from mendlink.watch.policy import OUTBOUND_OFF, Policy
 from mendlink.watch.service import Service
 
 MAX_SECONDS = 90
 
-_OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
 _TOO_SLOW = Finding(Reason.INTERRUPTED, f"The check did not end within {MAX_SECONDS} s; the host may be slow or busy.")
 
 
@@ -26,7 +25,7 @@ async def verdict_of(service: Service, site: Site, written: str, *, signed_in: b
         raise MendlinkError("url: write a whole http:// or https:// address")
     url = target.url
     policy = await service.read(service.policy, site)
-    finding = policy.ignored(url) or (policy.screen.finding_of(Target(url)) if policy.may_ask(url) else _OUTBOUND_OFF)
+    finding = policy.ignored(url) or (policy.screen.finding_of(Target(url)) if policy.may_ask(url) else OUTBOUND_OFF)
     if finding is None:
         policy = policy if signed_in else Policy(_without_credentials(site), (), service.settings)
         async with Gateways(service) as gateways, gateways.of_site(policy) as gateway:

@@ -8,7 +8,7 @@ from mendlink.model import Reason, Standing, Verdict
 
 GRACE_SECONDS = 7 * 86400
 
-_NO_CONNECTION = frozenset({Reason.DNS, Reason.REFUSED, Reason.TIMEOUT})
+NO_CONNECTION = frozenset({Reason.DNS, Reason.REFUSED, Reason.TIMEOUT})
 
 
 class History(Struct, frozen=True, gc=False):
@@ -50,7 +50,7 @@ def is_our_outage(outcomes: Iterable[tuple[str, Reason]], healthy_hosts: Collect
     silent: set[str] = set()
     heard: set[str] = set()
     for host, reason in outcomes:
-        (silent if reason in _NO_CONNECTION else heard).add(host)
+        (silent if reason in NO_CONNECTION else heard).add(host)
     silent -= heard
     lost = sum(host in healthy_hosts for host in silent)
     return len(silent) >= max(3, 9 * len(heard)) and lost >= 2

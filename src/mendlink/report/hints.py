@@ -3,6 +3,7 @@
 from collections import Counter
 
 from mendlink.model import Reason, Report, Verdict
+from mendlink.report.places import is_web
 
 _MENDABLE = (Reason.NOT_FOUND, Reason.GONE, Reason.PARKED)
 _MANY = 25
@@ -16,6 +17,7 @@ def next_steps(report: Report) -> list[str]:
     cut_off = sum(reasons[reason] for reason in (Reason.DNS, Reason.REFUSED, Reason.TIMEOUT, Reason.OUR_FAULT))
     rooted = sum(link.reason is Reason.MISSING_FILE and link.occurrences[0].written[:1] == "/" for link in failures)
     limited_by_github = any(link.reason is Reason.RATE_LIMITED and "//github.com/" in link.url for link in web)
+    in_files = [link for link in failures if not all(is_web(place.source) for place in link.occurrences)]
     hints = [
         (
             len(web) >= 3 and cut_off == len(web),
@@ -27,7 +29,7 @@ def next_steps(report: Report) -> list[str]:
             "Most failing links start with /. If the site's root is another folder, name it with --root-dir.",
         ),
         (
-            any(link.suggestions or link.reason in _MENDABLE for link in failures),
+            any(link.suggestions or link.reason in _MENDABLE for link in in_files),
             "`mendlink fix` shows a diff that mends what can be mended.",
         ),
         (

@@ -111,7 +111,7 @@ def _table(path: str) -> dict[str, Any] | None:
         if shared and b"mendlink" not in data:
             return None
         if len(data) > MAX_FILE_BYTES:
-            raise ValueError("a settings file may hold at most 1 MB")
+            raise MendlinkError(f"{path}: a settings file may hold at most 1 MB")
         import tomllib
 
         table = tomllib.loads(data.decode("utf-8-sig"))

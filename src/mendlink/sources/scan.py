@@ -105,7 +105,9 @@ def _scan_file(workspace: Workspace, path: str, source: str, projects: dict[Proj
     elif isinstance(content, str):
         yield Problem(source, f"cannot be read: {content}", fatal=is_named)
     else:
-        yield from (Problem(source, problem) for problem in content.problems)
+        # XML is read up to its fault; with no link before that, nothing was read.
+        is_lost = is_named and not content.occurrences and extension_of(path) in (".xml", ".svg", ".rss", ".atom")
+        yield from (Problem(source, problem, fatal=is_lost) for problem in content.problems)
         scanned = workspace.scanned(path, content, source)
         project = workspace.project_of(path)
         # How local links are read is no news for a list of web links.

@@ -6,14 +6,12 @@ from collections.abc import Collection
 
 from mendlink.judge import urls
 from mendlink.judge.exchange import Request
-from mendlink.judge.standing import is_our_outage
+from mendlink.judge.standing import NO_CONNECTION, is_our_outage
 from mendlink.model import Reason
 from mendlink.net.gateway import Gateway
 from mendlink.store import due
 from mendlink.store.due import Queue
 from mendlink.watch.service import Service
-
-NO_CONNECTION = frozenset({Reason.DNS, Reason.REFUSED, Reason.TIMEOUT})
 
 _WITNESSES = 3
 _WITNESS_SECONDS = 10.0

@@ -14,7 +14,7 @@ from mendlink.store.records import Ignore, Site, SiteLink, State
 from mendlink.store.schema import key_of
 from mendlink.watch.ignores import IgnoreList, is_web
 
-_OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
+OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
 _MAY_PASS = (Reason.RATE_LIMITED, Reason.OUR_FAULT, Reason.BLOCKED_ADDRESS)
 _BY_STANDING = {Standing.DEAD: State.DEAD, Standing.FAILING: State.FAILING}
 _HOW_STRICT = ("anchors", "soft_404", "soft_404_threshold")
@@ -55,7 +55,7 @@ class Policy:
         """The link as the site's settings and people's decisions have it now."""
         skip = self.ignored(link.url)
         if skip is None and not link.local:
-            skip = self.screen.finding_of(Target(link.url)) if self.may_ask(link.url) else _OUTBOUND_OFF
+            skip = self.screen.finding_of(Target(link.url)) if self.may_ask(link.url) else OUTBOUND_OFF
         if skip or link.local or link.state is State.UNCITED:
             return self._settle(replace(link, skip=skip, subject=None, due_at=None, lendable=False), now)
         subject = key_of(f"{link.site_id} {link.key.hex()}") if self._is_private(link.url) else link.key

@@ -14,6 +14,7 @@ from mendlink.crawl.scope import widest_first
 from mendlink.engine.checker import Checker
 from mendlink.engine.screening import Screen
 from mendlink.judge import urls
+from mendlink.judge.standing import NO_CONNECTION
 from mendlink.model import Finding, MendlinkError, Note, Problem, Scanned
 from mendlink.sources.scan import scan
 from mendlink.store import due, sweeps
@@ -28,7 +29,6 @@ from mendlink.watch.gateways import Gateways
 from mendlink.watch.ignores import is_web
 from mendlink.watch.intake import BATCH, Part, Terms, drop_unseen, in_batches, parts_of, stored_document, take_in
 from mendlink.watch.logs import log_failure
-from mendlink.watch.outage import NO_CONNECTION
 from mendlink.watch.policy import Policy, site_name
 from mendlink.watch.recording import record
 from mendlink.watch.service import NotFound, Service, StoreError

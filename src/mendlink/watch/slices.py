@@ -14,6 +14,7 @@ from msgspec import structs
 from mendlink.engine.checker import Checker
 from mendlink.judge import urls
 from mendlink.judge.host import Host
+from mendlink.judge.standing import NO_CONNECTION
 from mendlink.model import Finding
 from mendlink.net.pacer import Lane
 from mendlink.store import due
@@ -23,7 +24,7 @@ from mendlink.watch.claims import LINKS_A_SLICE, SLICE_SECONDS, Claim
 from mendlink.watch.decisions import replan_keys
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.logs import log, log_failure
-from mendlink.watch.outage import NO_CONNECTION, Lookout
+from mendlink.watch.outage import Lookout
 from mendlink.watch.recording import OUTAGE, postpone, record
 from mendlink.watch.service import Service, StoreError
 
