@@ -23,7 +23,7 @@ _TOKEN = re.compile(
     re.I | re.S | re.X,
 )
 _MAY_LOAD = re.compile(r"url\(|@import|image-set\(", re.I)
-_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|\s)?|\r?\n|(.))", re.S)
+CSS_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|\s)?|\r?\n|(.))", re.S)
 
 
 def extract_css(text: str, source: str) -> Content:
@@ -43,7 +43,7 @@ def find_css_urls(text: str) -> Iterator[tuple[int, str]]:
             in_image_set = name == "set"
         elif name and (name != "string" or in_image_set):
             value = token[name]
-            url = _ESCAPE.sub(_unescaped, value[1:-1] if value[:1] in ("'", '"') else value).strip()
+            url = CSS_ESCAPE.sub(_unescaped, value[1:-1] if value[:1] in ("'", '"') else value).strip()
             # `url(#a)` names an element of whichever page uses the rule.
             if url and not url.startswith(("#", "%23")):
                 yield token.start(), url

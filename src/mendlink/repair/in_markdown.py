@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from mendlink.repair.tags import read_entity
+from mendlink.repair.tags import TEMPLATE, read_entity
 from mendlink.repair.views import CannotEdit, Splice, Syntax, View, percent_encoding
 
 _ESCAPES = re.compile(r"\\[!-/:-@\[-`{-~]|&#?\w{1,32};")
 _LOOKS_LIKE_AN_ENTITY = re.compile(r"&(?=#?\w{1,32};)")
-_TEMPLATE = r"\{\{.{0,500}?\}\}|\{%.{0,500}?%\}"
 # Brackets in code, in a tag or after a backslash do not count.
 _IN_TEXT = re.compile(r"\\.|(`+)(?!`)(?:(?!\n\s*\n).){1,2000}?(?<!`)\1(?!`)|`+|<[A-Za-z][^<>\n]*>|[\[\]]", re.S)
 _GAP = r"[ \t]*+(?:(?:\r\n?|\n)[ \t>]*+)?"
 _OPENING = re.compile(rf"[(:]{_GAP}")
-_IN_ANGLES = re.compile(rf"<((?:{_TEMPLATE}|\\.|[^<>\r\n])*+)>")
-_IN_PLAIN = re.compile(rf"{_TEMPLATE}|\\.|[()\x00-\x20]|\Z")
+_IN_ANGLES = re.compile(rf"<((?:{TEMPLATE}|\\.|[^<>\r\n])*+)>")
+_IN_PLAIN = re.compile(rf"{TEMPLATE}|\\.|[()\x00-\x20]|\Z")
 _TITLE = r"\"(?:\\.|[^\"\\])*+\"|'(?:\\.|[^'\\])*+'|\((?:\\.|[^()\\])*+\)"
 _CLOSING = re.compile(rf">?{_GAP}(?:{_TITLE})?{_GAP}\)", re.S)
 _REST_OF_DEFINITION = re.compile(rf">?(?:{_GAP}(?:{_TITLE}))?[ \t]*(?:\r\n?|\n|\Z)", re.S)

@@ -6,18 +6,19 @@ from collections.abc import Iterator, Mapping
 from html.entities import html5
 from typing import NamedTuple
 
+from mendlink.extract.css import CSS_ESCAPE
 from mendlink.repair.views import CannotEdit, Splice, Syntax, View, percent_encoding
 
 ENTITY = r"&#[xX][0-9a-fA-F]{1,8};?|&#[0-9]{1,8};?|&[A-Za-z][A-Za-z0-9]{1,31}+(?:;|(?!=))"
 
 _NAME = re.compile(r"<([A-Za-z][^\s/>]*+)")
 # A template's tag may hold quotes and spaces of its own; in MDX a value may be JavaScript in braces.
-_TEMPLATE = r"\{\{.{0,500}?\}\}|\{%.{0,500}?%\}"
+TEMPLATE = r"\{\{.{0,500}?\}\}|\{%.{0,500}?%\}"
 _EXPRESSION = r"(?:\{(?:[^{}]|" * 4 + "(?!)" + r"){0,5000}+\})" * 4
 _ATTRIBUTE = re.compile(
     rf"""[\s/]*+(?P<name>[^\s/>][^\s/>=]*+)(?:\s*+=\s*+(?:
-        "(?P<double>(?:{_TEMPLATE}|[^"])*+)" | '(?P<single>(?:{_TEMPLATE}|[^'])*+)'
-      | \{{\s*["'`](?P<script>[^"'`]*+)["'`]\s*\}} | (?P<bare>(?:{_TEMPLATE}|{_EXPRESSION}|[^\s>])*+)
+        "(?P<double>(?:{TEMPLATE}|[^"])*+)" | '(?P<single>(?:{TEMPLATE}|[^'])*+)'
+      | \{{\s*["'`](?P<script>[^"'`]*+)["'`]\s*\}} | (?P<bare>(?:{TEMPLATE}|{_EXPRESSION}|[^\s>])*+)
     ))?""",
     re.X,
 )
@@ -41,7 +42,6 @@ _SYNTAXES = {
     "script": Syntax(percent_encoding("\"'`\\{}")),
 }
 _IN_A_LIST = Syntax(percent_encoding(" "))
-_CSS_ESCAPES = re.compile(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|\s)?|\r?\n|(.))", re.S)
 _CSS_ADDRESS = re.compile(
     r"""(?:url\(\s*+|@import\s*+(?:url\(\s*+)?|(?=["']))
     (?:"(?P<double>(?:[^"\\]|\\.)*+)"|'(?P<single>(?:[^'\\]|\\.)*+)'|(?P<bare>(?:[^()\\\s]|\\[0-9a-f]{1,6}\s?|\\.)*+))""",
@@ -54,7 +54,7 @@ def _read_css_escape(escape: re.Match[str]) -> str:
 
 
 _CSS_SYNTAXES = {
-    kind: Syntax(percent_encoding(unsafe + "\\<"), _CSS_ESCAPES, _read_css_escape)
+    kind: Syntax(percent_encoding(unsafe + "\\<"), CSS_ESCAPE, _read_css_escape)
     for kind, unsafe in (("double", '"'), ("single", "'"), ("bare", " \"'()"))
 }
 
