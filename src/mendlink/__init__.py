@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mendlink.heal.asgi import ASGIMiddleware
     from mendlink.heal.wsgi import WSGIMiddleware
     from mendlink.model import (
+        Basis,
         Kind,
         Link,
         MendlinkError,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ASGIMiddleware",
+    "Basis",
     "Kind",
     "Link",
     "MendlinkError",

@@ -3,8 +3,9 @@
 from mendlink.crawl.scope import without_session_id
 from mendlink.extract.css import extract_css
 from mendlink.extract.decoding import CSS_DECLARATION, decode
-from mendlink.extract.html import extract_html
+from mendlink.extract.html import extract_html, says_noindex
 from mendlink.judge import urls
+from mendlink.judge.controls import with_controls_skipped
 from mendlink.judge.exchange import Reply
 from mendlink.model import Document, Finding, Occurrence, Reason, Scanned, Target
 
@@ -21,7 +22,10 @@ def scan_reply(url: str, reply: Reply, *, own: bool, with_text: bool) -> Scanned
     targets = targets_of(content.occurrences, base)
     targets += [Target(target.url, _IGNORED) for target in targets_of(content.ignored, base)]
     language = content.language or (reply.header("content-language") or "").partition(",")[0] or None
-    document = Document(url, url if reply.is_html else None, content.title, content.date, language, own, content.text)
+    noindex = content.noindex or any(map(says_noindex, reply.headers("x-robots-tag")))
+    canonical = content.canonical and urls.join(base, content.canonical)
+    address = url if reply.is_html else None
+    document = Document(url, address, content.title, content.date, language, own, content.text, noindex, canonical)
     return Scanned(document, content.occurrences + content.ignored, targets)
 
 
@@ -30,4 +34,4 @@ def targets_of(occurrences: list[Occurrence], base: str) -> list[Target]:
     for written in {occurrence.written for occurrence in occurrences}:
         target = urls.resolve(written, base)
         known[written] = target if target.finding else Target(without_session_id(target.url, base))
-    return [known[occurrence.written] for occurrence in occurrences]
+    return with_controls_skipped(occurrences, [known[occurrence.written] for occurrence in occurrences])

@@ -84,6 +84,9 @@ class Ledger:
                 tuple(occurrences),
                 verdict in failing and not excused,
                 GRACE if excused else "",
+                (),
+                None if verdict is Verdict.OK else finding.basis,
+                finding.second_sign,
             )
 
     def _screen_as_written(self, finding: Finding, occurrences: list[Occurrence]) -> tuple[Finding, list[Occurrence]]:

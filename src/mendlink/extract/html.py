@@ -2,12 +2,13 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import cast
 
 import turbohtml
 from turbohtml import Element
 
+from mendlink.extract import controls
 from mendlink.extract.css import find_css_urls
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_links
@@ -40,27 +41,41 @@ _DATE_NAMES += ["citation_publication_date", "citation_date", "dcterms.date", "d
 # XML closes an element with `/>`. To an HTML parser these stay open, and the rest of the page is their text.
 _EMPTY_IN_XHTML = re.compile(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
 _JSON_LD_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
+_NOINDEX = re.compile(r"(?:^|[\s,])(?:noindex|(?<!: )none)\b", re.I)
 _NOT_PROSE = "script, style, template, noscript, nav, aside, footer, [role=navigation], [hidden], .headerlink"
 # With fewer characters than this beside a script, the script is taken to build the page.
 _SHELL_TEXT = 50
 
 
 def extract_html(
-    data: bytes | str, source: str, *, charset: str | None = None, with_text: bool = False, in_markdown: bool = False
+    data: bytes | str,
+    source: str,
+    *,
+    charset: str | None = None,
+    with_text: bool = False,
+    with_marks: bool = False,
+    in_markdown: bool = False,
 ) -> Content:
-    """`charset` is the label that came with the bytes, if any. `in_markdown`, headings and names are anchors too."""
+    """`charset` is the label that came with the bytes, if any. `in_markdown`, headings and names are anchors too.
+
+    `with_marks` asks for `nofollow` and `with_warning`.
+    """
     if not isinstance(data, str):
         decoded = decode(data, HTML_DECLARATION, charset)
-        content = extract_html(decoded.text, source, with_text=with_text, in_markdown=in_markdown)
+        content = extract_html(
+            decoded.text, source, with_text=with_text, with_marks=with_marks, in_markdown=in_markdown
+        )
         return without_garbled_links(content, decoded)
     text = data.removeprefix("\ufeff")
     if text.startswith("<?xml") and (empty := list(_EMPTY_IN_XHTML.finditer(text))):
         patches = [Patch(tag.end() - 2, tag.end(), f"></{tag[1]}>") for tag in empty]
-        return extract_patched(text, patches, lambda closed: _extract(closed, source, with_text, in_markdown))
-    return _extract(text, source, with_text, in_markdown)
+        return extract_patched(
+            text, patches, lambda closed: _extract(closed, source, with_text, with_marks, in_markdown)
+        )
+    return _extract(text, source, with_text, with_marks, in_markdown)
 
 
-def _extract(text: str, source: str, with_text: bool, in_markdown: bool) -> Content:
+def _extract(text: str, source: str, with_text: bool, with_marks: bool, in_markdown: bool) -> Content:
     page = turbohtml.parse(text, allow_declarative_shadow_roots=False)
     ids = [element.attr("id") or "" for element in page.select("[id]")]
     ids += cast("list[str]", page.xpath("//@name" if in_markdown else "//a/@name"))
@@ -77,9 +92,30 @@ def _extract(text: str, source: str, with_text: bool, in_markdown: bool) -> Cont
         language=language_of(page.root and (page.root.attr("lang") or page.root.attr("xml:lang")))
         or language_of(head.meta.get("content-language") or head.meta.get("og:locale")),
         dynamic="url" in head.meta.get("refresh", "").lower() or (head.has_scripts and _is_shell(page)),
+        noindex=says_noindex(head.meta.get("robots", "")),
+        canonical=head.canonical,
+        nofollow=_destinations(page.select("a[rel~=nofollow i]")) if with_marks else frozenset(),
+        with_warning=_destinations(filter(_warns, page.select("a[href]"))) if with_marks else frozenset(),
         text=_prose(page) if with_text else "",
     )
     return IgnoredLines(text, _comments(text)).applied_to(content)
+
+
+def says_noindex(directives: str) -> bool:
+    """For the content of a `robots` meta element, or an `X-Robots-Tag` header."""
+    return _NOINDEX.search(directives) is not None
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    return {name: element.attr(name) or "" for name in element.attrs}
+
+
+def _warns(link: Element) -> bool:
+    return len(link.attrs) > 1 and controls.warns_before_following(_attributes(link))
+
+
+def _destinations(links: Iterable[Element]) -> frozenset[str]:
+    return frozenset((link.attr("href") or "").strip() for link in links)
 
 
 def _comments(text: str) -> Iterator[tuple[int, int]]:
@@ -89,6 +125,7 @@ def _comments(text: str) -> Iterator[tuple[int, int]]:
 def _occurrences(page: turbohtml.Document, source: str, lines: Lines) -> list[Occurrence]:
     found: list[Occurrence] = []
     seen: set[tuple[int, int]] = set()
+    has_controls = controls.may_hold_controls(lines.text)
     # This loop runs for every link of every page, so the common case is written out in it.
     for element, attribute, url in page.links():
         line, column = position = element.position or _position_of_merged(element, lines)
@@ -98,7 +135,10 @@ def _occurrences(page: turbohtml.Document, source: str, lines: Lines) -> list[Oc
                 seen.add(position)
                 text = element.text
                 text = " ".join(text.split()) if len(text) <= MAX_LINK_TEXT else link_text(text)
-                found.append(Occurrence(source, line, column + 1, url, text or _label(element)))
+                if has_controls and controls.is_control(_attributes(element)):
+                    found.append(Occurrence(source, line, column + 1, url, text or _label(element), Kind.CONTROL))
+                else:
+                    found.append(Occurrence(source, line, column + 1, url, text or _label(element)))
         elif attribute is None:
             if position not in seen:
                 seen.add(position)
@@ -173,11 +213,12 @@ class _Head:
 
     def __init__(self, page: turbohtml.Document) -> None:
         self.base: str | None = None
+        self.canonical: str | None = None
         self.title = ""
         self.has_templates = self.has_scripts = False
         self.meta: dict[str, str] = {}
         self._other_dates: list[str | None] = []
-        for element in page.iter_elements(("meta", "title", "base", "time", "script", "template")):
+        for element in page.iter_elements(("meta", "title", "base", "link", "time", "script", "template")):
             tag = element.tag
             if tag == "meta":
                 name = element.attr("name") or element.attr("property") or element.attr("itemprop")
@@ -188,6 +229,8 @@ class _Head:
                 self.has_templates = True
             elif tag == "base" and self.base is None:
                 self.base = (element.attr("href") or "").strip() or None
+            elif tag == "link" and (element.attr("rel") or "").lower() == "canonical":
+                self.canonical = self.canonical or (element.attr("href") or "").strip() or None
             elif tag == "script" and element.attr("type") == "application/ld+json":
                 self._other_dates += _JSON_LD_DATE.findall(element.text)
             elif tag == "script":

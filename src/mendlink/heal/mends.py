@@ -78,7 +78,7 @@ class Mends:
 
 def is_mendable(mend: Mend, home: Home) -> bool:
     link = mend.link
-    if not is_web(link.url):
+    if not is_web(link.url) or link.withheld:
         return False
     if link.replacement:
         return True

@@ -14,9 +14,10 @@ from mendlink.model.documents import (
 )
 from mendlink.model.errors import MendlinkError
 from mendlink.model.results import Link, Report
-from mendlink.model.verdicts import Finding, Reason, Redirect, Standing, Verdict
+from mendlink.model.verdicts import Basis, Finding, Reason, Redirect, Standing, Verdict
 
 __all__ = [
+    "Basis",
     "Content",
     "Document",
     "Finding",

@@ -16,6 +16,7 @@ class Kind(StrEnum):
     EMBED = "embed"  # A browser loads it: an image, a script, a stylesheet.
     ENTRY = "entry"  # It is data, not prose: a line of a list, a cell, a sitemap's entry.
     CITATION = "citation"  # A CMS cites it as a source.
+    CONTROL = "control"  # It looks like a link, but a script sends it as a form.
 
 
 class Occurrence(Struct, frozen=True, gc=False, array_like=True):
@@ -66,6 +67,11 @@ class Content(Struct, frozen=True):
     front_matter: dict[str, Any] = {}  # Plain JSON values: dates are ISO 8601 strings.
     dynamic: bool = False  # A script builds the page or it redirects, so a reader may see anchors that `ids` lacks.
     text: str = ""  # The opening words.
+    noindex: bool = False  # It asks search engines not to list it.
+    canonical: str | None = None  # As it is written.
+    # The destinations of links that are marked `nofollow`, and of those that warn the reader. Only a crawl asks.
+    nofollow: frozenset[str] = frozenset()
+    with_warning: frozenset[str] = frozenset()
 
 
 class Document(Struct, frozen=True):
@@ -73,7 +79,7 @@ class Document(Struct, frozen=True):
 
     `source` is a path relative to the working folder, or a URL. `url` is where it is published, if that is known.
     `own` says that the user wrote it, so that its links may lead to private addresses. `text` holds the opening
-    words, where they were asked for.
+    words, where they were asked for. `canonical` is the address that it names as its own, resolved if that can be done.
     """
 
     source: str
@@ -83,6 +89,8 @@ class Document(Struct, frozen=True):
     language: str | None = None
     own: bool = True
     text: str = ""
+    noindex: bool = False
+    canonical: str | None = None
 
 
 class Target(Struct, frozen=True, gc=False, cache_hash=True):
@@ -105,9 +113,13 @@ class Scanned(Struct, frozen=True):
 
 
 class Note(Struct, frozen=True):
-    """Something that was detected or assumed, which the user should be able to see."""
+    """Something that was detected or assumed, which the user should be able to see.
+
+    A `caveat` puts the results in doubt, so a report both begins and ends with it.
+    """
 
     message: str
+    caveat: bool = False
 
 
 class Problem(Struct, frozen=True):

@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from mendlink.model.documents import Occurrence, Problem
-from mendlink.model.verdicts import Reason, Redirect, Standing, Verdict
+from mendlink.model.verdicts import Basis, Reason, Redirect, Standing, Verdict
 
 
 class Link(Struct, frozen=True, gc=False):
@@ -13,6 +13,7 @@ class Link(Struct, frozen=True, gc=False):
 
     `fails` says whether it fails the run. A link that would fail but is let off (it worked a few days ago, or is in the
     baseline) says why in `excuse`. `suggestions` are destinations that the author may have meant.
+    A `broken` or `unreachable` link has a `basis`; where that is no proof, `second_sign` may tell what bears it out.
     """
 
     url: str
@@ -27,12 +28,15 @@ class Link(Struct, frozen=True, gc=False):
     fails: bool = False
     excuse: str = ""
     suggestions: tuple[str, ...] = ()
+    basis: Basis | None = None
+    second_sign: str = ""
 
 
 class Report(Struct, frozen=True):
     """Every link of a run, fine ones included, in a stable order.
 
-    `notes` say what was detected or assumed. `orphans` are crawled pages that only a sitemap names.
+    `notes` say what was detected or assumed; `caveats` are the first of them, those that put the results in doubt.
+    `orphans` are crawled pages that only a sitemap names.
     """
 
     links: tuple[Link, ...]
@@ -42,6 +46,7 @@ class Report(Struct, frozen=True):
     orphans: tuple[str, ...] = ()
     seconds: float = 0.0
     interrupted: bool = False
+    caveats: tuple[str, ...] = ()
 
     @property
     def failures(self) -> tuple[Link, ...]:

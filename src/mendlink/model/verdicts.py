@@ -25,6 +25,14 @@ class Standing(StrEnum):
     DEAD = "dead"
 
 
+class Basis(StrEnum):
+    """What a failing verdict rests on."""
+
+    PROOF = "proof"  # The host, the built site, or rules that we know say so.
+    INFERENCE = "inference"  # It is concluded from likeness, wording or assumed rules.
+    VANTAGE = "vantage"  # It may be so only for us.
+
+
 class Reason(StrEnum):
     """The cause of a verdict. Each has one verdict, and a label for people."""
 
@@ -80,7 +88,19 @@ class Reason(StrEnum):
     OTHER_SCHEME = "other-scheme", Verdict.SKIPPED, "not a web link"
     PLACEHOLDER = "placeholder", Verdict.SKIPPED, "template placeholder"
     EXAMPLE_NAME = "example-name", Verdict.SKIPPED, "reserved example name"
+    POSSIBLE_ACTION = "possible-action", Verdict.SKIPPED, "may change the site"
     INTERRUPTED = "interrupted", Verdict.SKIPPED, "not reached before the run was stopped"
+
+
+_USUAL_BASIS = (
+    {reason: Basis.PROOF for reason in Reason if reason.verdict is Verdict.BROKEN}
+    | {reason: Basis.VANTAGE for reason in Reason if reason.verdict is Verdict.UNREACHABLE}
+    | dict.fromkeys((Reason.SOFT_404, Reason.PARKED, Reason.DEFAULT_PAGE), Basis.INFERENCE)
+    # Every browser refuses these certificates.
+    | dict.fromkeys((Reason.TLS_EXPIRED, Reason.TLS_WRONG_HOST), Basis.PROOF)
+    # A browser has scripts and lasting cookies, which often end such a chain.
+    | dict.fromkeys((Reason.REDIRECT_LOOP, Reason.TOO_MANY_REDIRECTS), Basis.VANTAGE)
+)
 
 
 class Redirect(Struct, frozen=True, gc=False):
@@ -90,15 +110,28 @@ class Redirect(Struct, frozen=True, gc=False):
     url: str
 
 
-class Finding(Struct, frozen=True, gc=False):
-    """The outcome of one check, with one plain sentence of evidence."""
+class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
+    """The outcome of one check, with one plain sentence of evidence.
+
+    `rests_on` is set where the basis is not the one that is usual for the reason. `second_sign` is a sentence of
+    independent evidence for a failure that is no proof by itself. `issuer` is that of an untrusted certificate.
+    """
 
     reason: Reason
     detail: str = ""
     status: int | None = None
     redirects: tuple[Redirect, ...] = ()
     latency_ms: int | None = None
+    rests_on: Basis | None = None
+    second_sign: str = ""
+    issuer: str = ""
 
     @property
     def verdict(self) -> Verdict:
         return self.reason.verdict
+
+    @property
+    def basis(self) -> Basis | None:
+        """None unless the verdict is `broken` or `unreachable`."""
+        usual = _USUAL_BASIS.get(self.reason)
+        return usual and (self.rests_on or usual)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from mendlink.judge.mending import why_withheld
 from mendlink.model import Kind, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
 from mendlink.repair.documents import Documents
@@ -65,12 +66,21 @@ class Planner:
         if case.path is None:
             return Leftover(case, Obstacle.NOT_EDITABLE, "files of this kind are not edited")
         if is_broken_locally(case.link):
-            return self._local(case, case.path)
+            return self._unless_withheld(self._local(case, case.path))
         if obstacle := why_not_touched(case.link, self._settings):
             return Leftover(case, *obstacle)
         if self._documents.holds_credentials(case):
             return Leftover(case, Obstacle.NOT_TOUCHED, "it holds credentials, so it is not sent to an archive")
         return None
+
+    def _unless_withheld(self, decision: Decision) -> Decision:
+        """What was found for a local link that may not be touched is still offered to a person."""
+        link = decision.case.link
+        withheld = why_withheld(link, link.standing, overruled=self._settings.include_unconfirmed)
+        if withheld is None:
+            return decision
+        found = decision.candidates if isinstance(decision, Leftover) else (decision.destination or "",)
+        return Leftover(decision.case, Obstacle.UNCONFIRMED, withheld.value, found)
 
     def _local(self, case: Case, path: str) -> Decision:
         search = partial(self._targets.guess, path, case.occurrence, case.link.url, case.link.reason)

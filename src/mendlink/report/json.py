@@ -26,6 +26,7 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
         "version": VERSION,
         "summary": summary,
         "notes": report.notes,
+        "caveats": report.caveats,
         "problems": problems,
         "orphans": report.orphans,
     }
@@ -40,7 +41,9 @@ def link_fields(link: Link) -> dict[str, object]:
         "url": link.url,
         "verdict": link.verdict,
         "reason": link.reason,
+        "basis": link.basis,
         "detail": link.detail,
+        "second_sign": link.second_sign,
         "status": link.status,
         "redirects": [{"status": hop.status, "url": hop.url} for hop in link.redirects],
         "latency_ms": link.latency_ms,

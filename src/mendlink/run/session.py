@@ -29,6 +29,7 @@ class Session:
         self.ledger = Ledger(Screen(settings.exclude, settings.offline))
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
         self.notes: list[str] = []
+        self.caveats: list[str] = []
         self.problems: list[Problem] = []
         self.orphans: list[str] = []
         self.histories: Mapping[str, History] = {}
@@ -41,7 +42,7 @@ class Session:
         if isinstance(item, Scanned):
             self.ledger.add(item)
         elif isinstance(item, Note):
-            self.notes.append(item.message)
+            (self.caveats if item.caveat else self.notes).append(item.message)
         else:
             self.problems.append(item)
 
@@ -80,11 +81,12 @@ class Session:
         return Report(
             tuple(links),
             self.ledger.documents,
-            tuple(dict.fromkeys(self.notes)),
+            tuple(dict.fromkeys(self.caveats + self.notes)),
             tuple(self.problems),
             tuple(sorted(set(self.orphans))),
             round(time.monotonic() - self._started, 3),
             interrupted,
+            tuple(dict.fromkeys(self.caveats)),
         )
 
 

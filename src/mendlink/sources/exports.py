@@ -13,6 +13,7 @@ from mendlink.extract.exports import Export, StackExchange, WordPress
 from mendlink.extract.formats import xml_root
 from mendlink.extract.xml import CHUNK_BYTES, without_leading_space
 from mendlink.judge import urls
+from mendlink.judge.controls import with_controls_skipped
 from mendlink.model import Finding, Note, Problem, Reason, Scanned, Target
 
 # The dumps unpack into folders that are named for their sites.
@@ -41,7 +42,8 @@ def scan_export(
         for document, content in export.posts(without_leading_space(text)):
             count += 1
             base = urls.serialise(document.url) if document.url else None
-            yield Scanned(document, content.occurrences, [_target(link.written, base) for link in content.occurrences])
+            targets = [_target(link.written, base) for link in content.occurrences]
+            yield Scanned(document, content.occurrences, with_controls_skipped(content.occurrences, targets))
     except (ValueError, OSError, EOFError, zlib.error) as error:
         yield Problem(source, f"was read only as far as post {count:,}: {error}", fatal=count == 0)
     others = f"; {export.left_out:,} other entries were left out" if export.left_out else ""

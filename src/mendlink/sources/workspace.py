@@ -25,6 +25,7 @@ from mendlink.extract.formats import (
     sniff,
 )
 from mendlink.judge import urls
+from mendlink.judge.controls import with_controls_skipped
 from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources import purposes
@@ -145,6 +146,7 @@ class Workspace:
             targets = purposes.as_test_data(targets)
         elif self.generators and isinstance(project, Repository):
             targets = purposes.as_included(self, path, links, targets)
+        targets = with_controls_skipped(occurrences, targets)
         others = list(project.references(path, content))
         for found in content.ignored:
             others.append((found, Target(project.resolve(path, found.written, content.base).url, _IGNORED)))
@@ -153,7 +155,11 @@ class Workspace:
             occurrences, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
         date = content.date or date_in_name(relative(path, project.root) if is_within(path, project.root) else path)
         source = source or self.files.shown(path)
-        document = Document(source, project.url_of(path), content.title, date, content.language, text=content.text)
+        url = project.url_of(path)
+        canonical = content.canonical and ((url and urls.join(url, content.canonical)) or content.canonical)
+        document = Document(
+            source, url, content.title, date, content.language, True, content.text, content.noindex, canonical
+        )
         return Scanned(document, occurrences, targets)
 
     def named(self, folder: str) -> str:

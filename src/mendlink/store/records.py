@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from mendlink.judge.mending import Withheld, why_withheld
 from mendlink.judge.standing import History
 from mendlink.model import Finding, Kind, Problem, Reason, Standing
 from mendlink.settings.service import SiteSettings
@@ -101,6 +102,13 @@ class SiteLink(Struct, frozen=True, gc=False):
     @property
     def standing(self) -> Standing:
         return Standing.HEALTHY if self.overruled is not None else self.history.standing
+
+    @property
+    def withheld(self) -> Withheld | None:
+        """Why it may not be mended. To set a replacement is a person's word that it is dead."""
+        if self.state is not State.DEAD or self.finding is None:
+            return Withheld.MAY_PASS if self.state is State.FAILING else Withheld.NOT_FAILING
+        return why_withheld(self.finding, self.standing, overruled=self.replacement is not None)
 
 
 class Check(Struct, frozen=True, gc=False):

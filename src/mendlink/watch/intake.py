@@ -88,9 +88,9 @@ def parts_of(document: StoredDocument, scanned: Scanned, policy: Policy) -> Iter
     for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
         if left_out := _left_out(occurrence, target, document, policy):
             target = Target(target.url, left_out)
-        # The same URL may be ignored in one place and meant in another.
-        is_ignored = target.finding is not None and target.finding.reason is Reason.IGNORED
-        key = key_of(f"ignored {target.url}" if is_ignored else target.url)
+        # The same URL may be ignored, or a button, in one place and an ordinary link in another.
+        reason = target.finding.reason if target.finding else None
+        key = key_of(f"{reason} {target.url}" if reason in (Reason.IGNORED, Reason.POSSIBLE_ACTION) else target.url)
         if len(entries) == BATCH:
             yield Part(document, entries, False)
             entries = []

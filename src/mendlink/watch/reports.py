@@ -67,6 +67,8 @@ def _as_link(service: Service, link: SiteLink, places: Iterable[Place]) -> Link:
         finding.verdict in service.settings.fail_on and not excused,
         GRACE if excused else "",
         (remedy,) if remedy else (),
+        finding.basis,
+        finding.second_sign,
     )
 
 

@@ -1,0 +1,31 @@
+"""Links whose markup shows that they act rather than lead somewhere: buttons that are written as `<a>`."""
+
+import re
+from collections.abc import Mapping
+
+# Rails, Turbo, Unpoly, ASP.NET and their imitators name the method; htmx and Intercooler have an attribute for each.
+_NAMES_A_METHOD = re.compile(r"(?:data|up)-(?:[\w-]+-)?(?:method|verb)")
+_SENDS = re.compile(r"(?:data-)?(?:hx|ic)-(?:post|put|patch|delete)(?:-to|-from)?")
+_UNSAFE_METHODS = frozenset({"post", "put", "patch", "delete"})
+_DESTRUCTIVE_CLASS = re.compile(r"(?i)(?:^|[\s_-])(?:danger|destructive|(?:submit)?delete|trash)(?:$|[\s_-])")
+
+
+def may_hold_controls(html: str) -> bool:
+    """A quick test that spares most pages a look at every link's attributes."""
+    return "-method=" in html or "hx-" in html or "-verb=" in html or "ic-post" in html or "ic-delete" in html
+
+
+def is_control(attributes: Mapping[str, str]) -> bool:
+    """Whether a script sends the link with another method than GET, so that a GET says nothing about it."""
+    return any(
+        _SENDS.fullmatch(name) or (_NAMES_A_METHOD.fullmatch(name) and value.strip().lower() in _UNSAFE_METHODS)
+        for name, value in attributes.items()
+    )
+
+
+def warns_before_following(attributes: Mapping[str, str]) -> bool:
+    """Whether the reader is asked to confirm the click, or the link is styled as destructive."""
+    return _DESTRUCTIVE_CLASS.search(attributes.get("class", "")) is not None or any(
+        "confirm" in name or ((name == "class" or "click" in name) and "confirm" in value.lower())
+        for name, value in attributes.items()
+    )
