@@ -44,6 +44,8 @@ class Options(TypedDict, total=False):
     headers: Sequence[str]
     cookies: Sequence[str]
     basic_auth: str
+    always_sign_in: bool
+    content_urls: Sequence[str]
     cache: bool
     cache_dir: Input
     cache_max_age: float | str

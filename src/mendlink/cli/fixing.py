@@ -30,8 +30,11 @@ def make_plan(paths: Sequence[str], settings: FixSettings) -> Plan:
     session = api.begin(paths, settings)
     planners: list[Planner] = []
 
+    def last_ok(link: str) -> float | None:
+        return session.histories[link].last_ok_at if link in session.histories else None
+
     def on_read() -> None:
-        planners.extend([Planner(session.workspace, settings)] if session.workspace else [])
+        planners.extend([Planner(session.workspace, settings, last_ok)] if session.workspace else [])
 
     if not work_through(session, on_read):
         raise KeyboardInterrupt

@@ -50,6 +50,17 @@ checking = together(
     click.option("--fail-on", metavar="VERDICTS", multiple=True, help="Or none. [default: broken,unreachable]"),
 )
 
+signing_in = together(
+    switch("--always-sign-in", "Send the credentials for every page, and not only where a visitor is turned away."),
+    click.option(
+        "--content-url",
+        "content_urls",
+        metavar="REGEX",
+        multiple=True,
+        help="Request links that match, though they look like actions. Repeatable.",
+    ),
+)
+
 reporting = together(
     click.option("--format", "-f", multiple=True, help="terminal, json, csv, markdown, html, junit, sarif or github."),
     click.option(

@@ -18,8 +18,8 @@ from mendlink.store.sites import list_ignores
 from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.
-_OF_A_PROJECT = ("root_dir", "base_url", "project", "exclude_paths", "headers", "cookies", "basic_auth")
 _SECRET = ("headers", "cookies", "basic_auth")
+_OF_A_PROJECT = ("root_dir", "base_url", "project", "exclude_paths", "always_sign_in", "content_urls", *_SECRET)
 
 
 def split_flags(flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from msgspec import structs
 
 from mendlink.crawl import scope as rules
+from mendlink.crawl.action_links import with_actions_skipped
+from mendlink.crawl.credentials import hand_over_credentials
 from mendlink.crawl.pages import scan_reply, targets_of
 from mendlink.crawl.scope import Scope
 from mendlink.crawl.seeds import parse_seed
@@ -18,7 +20,6 @@ from mendlink.engine.screening import Screen
 from mendlink.judge import urls
 from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
 from mendlink.judge.holds import Robots
-from mendlink.judge.redirects import follow
 from mendlink.judge.visit import Visit
 from mendlink.judge.wording import is_titled_as_gate
 from mendlink.model import Document, Finding, Kind, Note, Problem, Reason, Scanned, Target, Verdict
@@ -26,7 +27,13 @@ from mendlink.model import Document, Finding, Kind, Note, Problem, Reason, Scann
 Emit = Callable[[Scanned | Note | Problem], None]
 
 _GATE_LINKS = 3  # A page with more is a site's own, whatever its title.
-_SIGNS_OUT = Finding(Reason.IGNORED, "To ask for it would end the session that the crawl uses.")
+_FORBIDDEN = Finding(
+    Reason.POSSIBLE_ACTION, "It was not requested, because robots.txt forbids it to a signed-in crawl."
+)
+_NEVER_SIGNED_IN = (
+    "No page of {} asked for a sign-in, so it was read as a visitor sees it. If members see more at the same "
+    "addresses, pass --always-sign-in."
+)
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
 
 
@@ -62,7 +69,8 @@ class Crawl:
         self._read = set() if read is None else read
         self._robots = Robots(Reply())
         self._scope: Scope | None = None
-        self._private = self._signed_in = False
+        self._access = checker.gateway.access
+        self._private = self._signed_in = self._used_credentials = False
         self._asked: set[str] = set()
         self._linked: set[str] = set()
         self._reached: dict[str, str] = {}
@@ -86,12 +94,13 @@ class Crawl:
             return self._emit(Problem(urls.without_credentials(written), "is not a valid URL", fatal=True))
         seed, credentials = parsed
         self._scope = scope = Scope(seed)
-        self._signed_in = bool(credentials)
         await self._settle_in(seed, credentials)
+        self._signed_in = self._access.has_credentials(seed)
         visit = await self._checker.read(seed, trusted=True)
         arrival = visit.arrival
         if visit.finding.reason is not Reason.OK:
-            return self._emit(Problem(seed, f"cannot be crawled. {visit.finding.detail}", fatal=True))
+            advice = " If it is a page, name it with --content-url." * (visit.finding.reason is Reason.POSSIBLE_ACTION)
+            return self._emit(Problem(seed, f"cannot be crawled. {visit.finding.detail}{advice}", fatal=True))
         if arrival is None or arrival.method == "HEAD":
             return None  # Another seed's crawl has been here.
         if arrival.page and is_titled_as_gate(arrival.page) and arrival.reply.body.lower().count(b"<a ") < _GATE_LINKS:
@@ -102,7 +111,7 @@ class Crawl:
             return self._emit(Problem(seed, f"redirects to another site; crawl {start} if that is meant", fatal=True))
         scope.follow(start)
         if urls.origin_of(start) != urls.origin_of(seed):
-            await self._settle_in(start, ())
+            await self._settle_in(start)
         self._asked |= {seed, start}
         self._linked |= {seed, start}
         self._pages = 1
@@ -120,19 +129,12 @@ class Crawl:
             return self._emit(Problem(seed, f"is {arrival.reply.media_type}, not a page with links", fatal=True))
         return self._conclude(origin + scope.folder)
 
-    async def _settle_in(self, url: str, credentials: tuple[str, ...]) -> None:
+    async def _settle_in(self, url: str, credentials: tuple[str, ...] | None = None) -> None:
         gateway, manners = self._checker.gateway, self._checker.manners
         gateway.treat_as_own(url)
         self._screen.real_hosts.add(urls.host_of(url))
-        if credentials:
-            gateway.set_credentials(url, credentials)
-            # The seed's twin needs them too, and before its first page is asked for.
-            reached = (await manners.driver.run(follow(Request(url, "HEAD", trusted=True)))).url
-            port = urls.authority_of(reached).removeprefix(urls.host_of(reached))
-            same_port = urls.authority_of(url).removeprefix(urls.host_of(url)) == port
-            as_safe = reached.startswith("https") or not url.startswith("https")
-            if self._scope and self._scope.is_twin(reached) and same_port and as_safe:
-                gateway.set_credentials(reached, credentials)
+        if credentials is not None:
+            await manners.driver.run(hand_over_credentials(url, credentials, self._access))
         self._robots = await manners.driver.run(manners.robots(urls.origin_of(url), trusted=True))
 
     async def _finish_levels(self) -> None:
@@ -193,23 +195,34 @@ class Crawl:
         assert self._scope
         if not (self._scope.holds(url) if reply.is_html else reply.media_type == "text/css" and self.is_own(url)):
             return
+        self._used_credentials |= visit.signed_in
         self._read.add(url)
         self._asked.add(url)
         if reply.cut_off:
             self._emit(
                 Problem(url, f"was read only in part: it stalled, or is over the limit of {PAGE_BYTES >> 20} MB")
             )
-        scanned = scan_reply(url, reply, own=self._private and reply.private, with_text=self._with_text)
-        if self._signed_in:
-            scanned = structs.replace(scanned, targets=[self._spare_session(target) for target in scanned.targets])
+        scanned, content = scan_reply(url, reply, own=self._private and reply.private, with_text=self._with_text)
+        if self._signed_in or content.with_warning:
+            scanned = with_actions_skipped(scanned, content, signed_in=self._signed_in, concerns=self._may_act)
+        if self._signed_in and self._settings.obey_robots:
+            scanned = structs.replace(scanned, targets=list(map(self._unless_forbidden, scanned.targets)))
         if self._pages == 1 and not scanned.occurrences:
             self._emit(Problem(url, "holds no links; if a script adds them, they cannot be seen"))
         self._linked |= self._offer(scanned, trail) - {url}
         self._emit(scanned)
 
-    def _spare_session(self, target: Target) -> Target:
-        ends_it = target.finding is None and self.is_own(target.url) and rules.signs_out(target.url)
-        return Target(target.url, _SIGNS_OUT) if ends_it else target
+    def _may_act(self, url: str) -> bool:
+        assert self._scope
+        return self._scope.is_twin(url) and not self._access.is_declared_content(url) and rules.may_be_a_page(url)
+
+    def _unless_forbidden(self, target: Target) -> Target:
+        """A site often keeps robots from its actions, so with credentials such a link is not even checked."""
+        url = target.url.partition("#")[0]
+        if target.finding or not self.is_own(url) or not self._may_act(url) or self._robots.allows(url):
+            return target
+        self._cut[url] = _Cut.ROBOTS
+        return Target(target.url, _FORBIDDEN)
 
     def _offer(self, scanned: Scanned, trail: _Trail) -> set[str]:
         """Queues what is worth reading among a document's links, and gives all those on the site's own host."""
@@ -231,6 +244,8 @@ class Crawl:
             return
         steps = trail.calendar_steps + 1 if rules.is_calendar_step(page, url) else 0
         trail = _Trail(trail.depth + (not is_stylesheet), steps)
+        if self._access.refusal(Request(url)):
+            return
         if cut := self._limit_on(url, trail):
             self._cut[url] = cut
             return
@@ -258,11 +273,15 @@ class Crawl:
 
     def _conclude(self, where: str) -> None:
         self._emit(Note(f"Crawled {where}; links that lead out of it are checked, not followed."))
+        if self._signed_in and not self._used_credentials:
+            self._emit(Note(_NEVER_SIGNED_IN.format(where), caveat=True))
+        # With credentials, a rule for some paths only may be all that keeps the crawl from the site's actions.
+        may_advise = not self._signed_in or not self._robots.allows(where)
         why = {
             _Cut.DEPTH: f"the limit --depth {self._settings.depth} cut the crawl",
             _Cut.PAGES: f"the limit --max-pages {self._settings.max_pages} cut the crawl",
             _Cut.TRAP: "a limit on endless paths and calendars cut the crawl",
-            _Cut.ROBOTS: "robots.txt forbids crawling (on your own site, pass --no-obey-robots)",
+            _Cut.ROBOTS: "robots.txt forbids crawling" + " (on your own site, pass --no-obey-robots)" * may_advise,
             _Cut.FAILED: "the site did not answer properly",
             _Cut.SCRIPT: "links that only a script shows cannot be seen",
             _Cut.SIGNED_OUT: "the site asked to sign in, in spite of the credentials",

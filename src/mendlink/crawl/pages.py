@@ -7,14 +7,14 @@ from mendlink.extract.html import extract_html, says_noindex
 from mendlink.judge import urls
 from mendlink.judge.controls import with_controls_skipped
 from mendlink.judge.exchange import Reply
-from mendlink.model import Document, Finding, Occurrence, Reason, Scanned, Target
+from mendlink.model import Content, Document, Finding, Occurrence, Reason, Scanned, Target
 
 _IGNORED = Finding(Reason.IGNORED, "An inline comment says to ignore it.")
 
 
-def scan_reply(url: str, reply: Reply, *, own: bool, with_text: bool) -> Scanned:
+def scan_reply(url: str, reply: Reply, *, own: bool, with_text: bool) -> tuple[Scanned, Content]:
     if reply.is_html:
-        content = extract_html(reply.body, url, charset=reply.charset, with_text=with_text)
+        content = extract_html(reply.body, url, charset=reply.charset, with_text=with_text, with_marks=True)
     else:
         content = extract_css(decode(reply.body, CSS_DECLARATION, reply.charset).text, url)
     base = urls.join(url, content.base or "")
@@ -26,7 +26,7 @@ def scan_reply(url: str, reply: Reply, *, own: bool, with_text: bool) -> Scanned
     canonical = content.canonical and urls.join(base, content.canonical)
     address = url if reply.is_html else None
     document = Document(url, address, content.title, content.date, language, own, content.text, noindex, canonical)
-    return Scanned(document, content.occurrences + content.ignored, targets)
+    return Scanned(document, content.occurrences + content.ignored, targets), content
 
 
 def targets_of(occurrences: list[Occurrence], base: str) -> list[Target]:

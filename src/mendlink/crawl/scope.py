@@ -20,7 +20,6 @@ _ASSET = re.compile(
 _SESSION_ID = re.compile(r";jsessionid=[^/?#]*|(?<=[?&])(?:phpsessid|jsessionid|aspsessionid\w*)=[^&#]*&?", re.I)
 # These names may as well pick a conference's session, so the value must look the part too.
 _LIKELY_SESSION_ID = re.compile(r"(?<=[?&])(?:sid|sess(?:ion)?(?:[-_]?id)?)=[0-9a-z-]{26,}(?:&|$)", re.IGNORECASE)
-_SIGN_OUT = re.compile(r"\b(?:log|sign)[-_]?(?:out|off)\b", re.IGNORECASE)
 _DATED = re.compile(r"(?<!\d)\d{4}[-/]\d\d?(?!\d)|calendar|[?&](?:year|month|date|day|week)=", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 
@@ -69,10 +68,6 @@ def may_be_a_page(url: str) -> bool:
 def is_stylesheet(url: str, kind: Kind) -> bool:
     path = urls.path_of(url).lower()
     return path.endswith(".css") or (kind is Kind.EMBED and ("css" in path or "style" in path) and may_be_a_page(url))
-
-
-def signs_out(url: str) -> bool:
-    return _SIGN_OUT.search(urls.target_of(url)) is not None
 
 
 def without_session_id(url: str, page: str | None = None) -> str:

@@ -31,7 +31,7 @@ async def read_sitemaps(
             yield Problem(url, f"this sitemap and the rest were not read: the limit is {MAX_SITEMAPS:,}")
             return
         seen.add(url)
-        request = Request(url, trusted=trusted, limit=MAX_SITEMAP_BYTES + 1, other_types=ANY_TYPE)
+        request = Request(url, trusted=trusted, limit=MAX_SITEMAP_BYTES + 1, other_types=ANY_TYPE, signed_in=True)
         arrival = await driver.run(follow(request))
         finding = statuses.judge(url, arrival)
         is_a_page = arrival.reply.is_html and b"<loc" not in arrival.reply.body[:10_000]

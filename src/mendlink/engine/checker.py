@@ -36,7 +36,8 @@ class Checker:
     ) -> None:
         self.gateway, self._on_finding, self._remembers = gateway, on_finding, remember
         self.manners = Manners(gateway, {} if hosts is None else hosts)
-        self._rules = Rules(gateway.settings, gateway.accepted, self._known_page, os.environ.get("GITHUB_TOKEN"))
+        token = os.environ.get("GITHUB_TOKEN")
+        self._rules = Rules(gateway.settings, gateway.accepted, self._known_page, token, gateway.access.sign_in)
         self._jobs: dict[str, _Job] = {}
         self._visited: dict[str, _Visited] = {}
         self._fresh: dict[Lane, None] = {}

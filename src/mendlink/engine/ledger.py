@@ -7,6 +7,7 @@ from msgspec import structs
 
 from mendlink.engine.screening import Screen
 from mendlink.judge import urls
+from mendlink.judge.mending import with_history
 from mendlink.judge.standing import History
 from mendlink.model import Finding, Kind, Link, Occurrence, Reason, Scanned, Standing, Target, Verdict
 
@@ -68,6 +69,8 @@ class Ledger:
                 if finding.reason.verdict is not Verdict.SKIPPED:
                     finding, occurrences = self._screen_as_written(finding, occurrences)
             history = histories.get(url) if target.finding is None else None
+            if history and finding.second_sign:
+                finding = with_history(finding, history.standing)
             if "@" in url:
                 url, occurrences = _without_credentials(url, occurrences)
             verdict = finding.reason.verdict

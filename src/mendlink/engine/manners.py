@@ -47,9 +47,8 @@ class Manners:
     def robots(self, origin: str, trusted: bool) -> Steps[Robots]:
         """Reads the rules and slows to their delay. They are not kept: only a crawl needs them again."""
         timeout = min(_ROBOTS_SECONDS, self._gateway.settings.timeout)
-        request = Request(
-            f"{origin}/robots.txt", "GET", trusted, limit=MAX_ROBOTS_BYTES, other_types=ANY_TYPE, timeout=timeout
-        )
+        url = f"{origin}/robots.txt"
+        request = Request(url, "GET", trusted, (), MAX_ROBOTS_BYTES, ANY_TYPE, timeout=timeout, signed_in=True)
         reply = (yield from follow(request)).reply
         robots = Robots(reply)
         if 200 <= reply.status < 500:
@@ -87,7 +86,7 @@ class Manners:
 
     def _give_up(self, origin: str, host: Host, finding: Finding) -> None:
         if finding.verdict is Verdict.UNREACHABLE or finding.reason is Reason.RATE_LIMITED:
-            host.given_up = Finding(finding.reason, finding.detail, finding.status)
+            host.given_up = Finding(finding.reason, finding.detail, finding.status, issuer=finding.issuer)
         self._recover(origin, host)
 
     def _observe(self, url: str, reply: Reply) -> None:
@@ -102,7 +101,7 @@ class Manners:
             host.answered = True
             if host.setbacks:
                 self._recover(origin, host)
-        elif reply.failure is None or reply.failure.verdict is Verdict.UNREACHABLE:
+        elif reply.status or (reply.failure and reply.failure.verdict is Verdict.UNREACHABLE):
             host.setbacks += 1
             if host.setbacks >= LINKS_TO_GIVE_UP and not host.given_up:
                 # Let the links under way use up their retries before any more are begun.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypeVar
 
 from mendlink.judge import urls
+from mendlink.judge.comparison import intercepting_issuer, interception_notice
 from mendlink.judge.host import Host
 from mendlink.judge.standing import History, is_our_outage
 from mendlink.model import Finding, Problem, Verdict
@@ -58,6 +59,9 @@ class Memory:
 
     async def record(self, findings: Mapping[str, Finding]) -> None:
         checked = {link: findings[link] for link in self._asked if link in findings}
+        if issuer := intercepting_issuer(findings):
+            self.problems.append(Problem("network", interception_notice(issuer), incomplete=False))
+            checked = {link: finding for link, finding in checked.items() if finding.issuer != issuer}
         if self._is_outage(checked):
             self.problems.append(Problem("network", _OUTAGE, incomplete=False))
         elif checked:

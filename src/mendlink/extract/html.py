@@ -111,7 +111,9 @@ def _attributes(element: Element) -> dict[str, str]:
 
 
 def _warns(link: Element) -> bool:
-    return len(link.attrs) > 1 and controls.warns_before_following(_attributes(link))
+    """A control is skipped anyway, and shares its address with the plain link to the record's page."""
+    attributes = _attributes(link) if len(link.attrs) > 1 else {}
+    return controls.warns_before_following(attributes) and not controls.is_control(attributes)
 
 
 def _destinations(links: Iterable[Element]) -> frozenset[str]:

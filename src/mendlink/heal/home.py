@@ -9,7 +9,6 @@ from mendlink.judge import urls
 from mendlink.store.records import Site
 from mendlink.suggest.address import without_noise
 from mendlink.watch.ignores import is_web
-from mendlink.watch.policy import site_name
 
 # A Host header is anybody's to make up, so the pages of a site that has no address are kept under this one. The name
 # is a reserved one, and so links to it are never checked.
@@ -33,13 +32,13 @@ class Home(Struct, frozen=True):
         ]
         stated = given + seeds[:1]
         # A site may be swept at an inner address. But one with several hosts is healed one host at a time.
-        if given and site_name(given[0]) in map(site_name, seeds):
+        if given and urls.site_of(given[0]) in map(urls.site_of, seeds):
             stated = given[:1]
         addresses = [*stated, *filter(None, [upstream]), NOWHERE + "/"]
-        return cls(urls.origin_of(addresses[0]), frozenset(map(site_name, addresses)), bool(stated))
+        return cls(urls.origin_of(addresses[0]), frozenset(map(urls.site_of, addresses)), bool(stated))
 
     def owns(self, url: str) -> bool:
-        return is_web(url) and site_name(url) in self.names
+        return is_web(url) and urls.site_of(url) in self.names
 
     def key_of(self, url: str) -> str:
         """A link of the site's own without its origin, so that it is the same under each; any other as it is."""

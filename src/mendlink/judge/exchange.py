@@ -17,6 +17,7 @@ T = TypeVar("T")
 GLANCE_BYTES = 1 << 20  # Enough to see what kind of page it is.
 PAGE_BYTES = 8 << 20  # For a page whose anchors or links are all needed.
 ANY_TYPE = ("",)
+HANDSHAKE = "HANDSHAKE"  # As a method: look at the certificates without verifying them, and send nothing.
 
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
 
@@ -27,6 +28,9 @@ class Request(Struct, frozen=True, gc=False):
     `trusted` says that the user chose this URL, so it may lead to a private address. At most `limit` bytes of the body
     are read, after decompression, and only of HTML and media types that start with one of `other_types`. `hurry`
     stops reading a body that trickles in. `last` says that no other request to this host follows from this one.
+
+    `signed_in` asks for the user's credentials, which are sent if the URL looks like content. `configured` says that
+    the URL comes from the settings and not from a page, so it always gets them and is never taken for an action.
     """
 
     url: str
@@ -39,6 +43,8 @@ class Request(Struct, frozen=True, gc=False):
     last: bool = False
     timeout: float | None = None
     body: bytes | None = None
+    signed_in: bool = False
+    configured: bool = False
 
 
 class Reply(Struct, frozen=True, gc=False):
@@ -54,6 +60,7 @@ class Reply(Struct, frozen=True, gc=False):
     latency_ms: int = 0
     private: bool = False
     failure: Finding | None = None
+    issuer: str = ""  # For the method `HANDSHAKE`: who signed the last certificate that the host shows.
 
     def header(self, name: str) -> str | None:
         """The first value of the header with this lower-case name."""

@@ -12,6 +12,7 @@ from mendlink.judge.wording import is_gate_path, is_titled_as_gate
 
 _FORM_PAGE_WORDS = 200
 _BARE_PAGE_WORDS = 25
+_NAMES_OF_HOME = frozenset({"home", "homepage", "start", "main", "welcome", "index"})
 _GATE = "that may be a gate which lets readers through"
 
 
@@ -49,6 +50,10 @@ def is_titled_after(part: str, stencil: Stencil) -> bool:
     """Whether the page that all siblings get bears the name of this part of the link's path."""
     words = {word for word in words_of(part.replace("_", " ")) if len(word) > 2} - {"page", "not", "found", "error"}
     return 2 * len(words & stencil.title_words) > len(words)
+
+
+def is_named_as_home(url: str) -> bool:
+    return siblings.is_home(url) or name_of(url).lower() in _NAMES_OF_HOME
 
 
 def name_of(url: str) -> str:

@@ -3,7 +3,11 @@
 from enum import Enum
 from typing import Protocol
 
-from mendlink.model import Basis, Reason, Standing, Verdict
+from msgspec import structs
+
+from mendlink.model import Basis, Finding, Reason, Standing, Verdict
+
+OTHERS_RESOLVE = "Other names resolve."
 
 
 class Evidence(Protocol):
@@ -52,3 +56,9 @@ def why_withheld(evidence: Evidence, standing: Standing, *, overruled: bool = Fa
     if basis is Basis.VANTAGE:
         return Withheld.FROM_HERE
     return Withheld.ASSUMED_RULES if reason in (Reason.MISSING_FILE, Reason.MISSING_ANCHOR) else Withheld.INFERRED
+
+
+def with_history(finding: Finding, standing: Standing) -> Finding:
+    """A domain that has not resolved for days, while others do, is gone."""
+    is_lapsed = finding.reason is Reason.DNS and standing is Standing.DEAD and finding.second_sign == OTHERS_RESOLVE
+    return structs.replace(finding, rests_on=Basis.PROOF) if is_lapsed else finding

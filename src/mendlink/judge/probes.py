@@ -37,6 +37,7 @@ class Prober(Struct, frozen=True):
     trusted: bool
     settings: CheckSettings
     first_method: str
+    signed_in: bool = False
 
     def may_probe(self, section: Section) -> Steps[bool]:
         """Whether a section is probed although its link gives no special cause."""
@@ -53,12 +54,17 @@ class Prober(Struct, frozen=True):
         return host.lies
 
     def pretence(self, section: Section) -> Steps[Pretence | None]:
-        pretence: Pretence | None = yield Once(section, partial(self._probe, section))
+        pretence: Pretence | None = yield Once((section, self.signed_in), partial(self._probe, section))
         return pretence
 
     def home(self, origin: str) -> Steps[Arrival]:
-        home: Arrival = yield Once(origin, partial(self._get_home, origin + "/"))
+        home: Arrival = yield Once((origin, self.signed_in), partial(self._get_home, origin + "/"))
         return home
+
+    def whole_page(self, url: str) -> Steps[Arrival]:
+        """Unlike `home`, this keeps the body."""
+        arrival: Arrival = yield Once((url, self.signed_in), partial(self._ask, url))
+        return arrival
 
     def _probe(self, section: Section) -> Steps[Pretence | None]:
         (first, word), (second, other_word) = section.made_up(1), section.made_up(2)
@@ -84,7 +90,7 @@ class Prober(Struct, frozen=True):
 
     def _ask(self, url: str, method: str = "GET") -> Steps[Arrival]:
         """A whole section depends on the answer, so a hiccup is tried again. Silence is not: it takes too long."""
-        request = Request(url, method, self.trusted, hurry=True, last=method == "HEAD")
+        request = Request(url, method, self.trusted, hurry=True, last=method == "HEAD", signed_in=self.signed_in)
         arrival = yield from follow(request)
         for retry in range(self.settings.retries):
             failure = arrival.reply.failure

@@ -1,5 +1,7 @@
 """Deciding whether a page that says 200 is what the host shows for any missing page."""
 
+from msgspec import structs
+
 from mendlink.judge import excuses, siblings, urls
 from mendlink.judge.exchange import Steps
 from mendlink.judge.likeness import likeness
@@ -10,8 +12,9 @@ from mendlink.judge.siblings import Section
 from mendlink.judge.wording import is_error_path, is_titled_missing, says_missing, speaks_of_a_page
 from mendlink.model import Finding, Reason
 
-_NAMES_OF_HOME = frozenset({"home", "homepage", "start", "main", "welcome", "index"})
 _ERROR_PAGE_WORDS = 200
+_WORDED_AS_AN_ERROR = "It is worded as an error page."
+_UNLIKE_HOME = "The host gives this page for a made-up address at its root, and its home page can be told from it."
 
 
 class Inquiry:
@@ -45,7 +48,9 @@ class Inquiry:
                 continue
             if "?" not in section.pattern:
                 return (yield from self._weigh_path(arrival, section, pretence, evidence))
-            if _admits_plainly(arrival, pretence) or self._turns_an_id_away(arrival):
+            if _admits_plainly(arrival, pretence):
+                return _soft_404(arrival, evidence, _WORDED_AS_AN_ERROR)
+            if self._turns_an_id_away(arrival):
                 return arrival.finding(Reason.SOFT_404, f"{evidence}.")
             if siblings.query_names_a_page(self._url):
                 doubt = _in_doubt(arrival, evidence, "the host may ignore the query")
@@ -78,10 +83,10 @@ class Inquiry:
         home = yield from self._prober.home(section.origin)
         is_home = any(siblings.same_place(self._url, hop.url) for hop in home.redirects)
         is_the_error_page = not arrival.redirects and is_error_path(urls.path_of(self._url), certainly=True)
-        if is_home or is_the_error_page or (name.lower() in _NAMES_OF_HOME and not stencil.telling):
+        if is_home or is_the_error_page or (excuses.is_named_as_home(self._url) and not stencil.telling):
             return None
         if _admits_plainly(arrival, pretence):
-            return arrival.finding(Reason.SOFT_404, f"{evidence}.")
+            return _soft_404(arrival, evidence, _WORDED_AS_AN_ERROR)
         if (yield from self._goes_by_an_id(arrival)):
             if arrival.redirects or excuses.is_titled_after(name, stencil):
                 return None
@@ -93,7 +98,16 @@ class Inquiry:
             excuse = excuses.excuse_for_landing(arrival)
         elif arrival.page and not stencil.admissions:
             excuse = excuses.excuse_in_place(self._url, arrival.page, stencil, home.page)
-        return _in_doubt(arrival, evidence, excuse) if excuse else arrival.finding(Reason.SOFT_404, f"{evidence}.")
+        if excuse:
+            return _in_doubt(arrival, evidence, excuse)
+        is_unlike_home = home.succeeded and not pretence.landing and (yield from self._is_site_wide(arrival, section))
+        return _soft_404(arrival, evidence, _UNLIKE_HOME if is_unlike_home else "")
+
+    def _is_site_wide(self, arrival: Arrival, section: Section) -> Steps[bool]:
+        """A section's pages may be alike by design, as a calendar's are; the site's error page is the same anywhere."""
+        at_the_root = section if section.pattern.startswith("/{}") else Section(section.origin, "/{}")
+        other = yield from self._prober.pretence(at_the_root)
+        return bool(other and other.stencil and other.stencil.telling and self._resemblance(arrival, other))
 
     def _goes_by_an_id(self, arrival: Arrival) -> Steps[bool]:
         """Whether another id before the slug gives another answer."""
@@ -112,11 +126,16 @@ class Inquiry:
         if is_about_the_error or not page.has_fewer_words_than(_ERROR_PAGE_WORDS):
             return None
         if arrival.redirects and is_error_path(urls.path_of(arrival.url)):
-            return arrival.finding(Reason.SOFT_404, f"It redirects to an error page, {arrival.redirects[-1].url}.")
+            evidence = f"It redirects to an error page, {arrival.redirects[-1].url}"
+            return _soft_404(arrival, evidence, _WORDED_AS_AN_ERROR)
         title = (page.title or page.heading)[:80]
         if siblings.names_a_picture(self._url):
-            return arrival.finding(Reason.SOFT_404, f"Instead of the image comes a page titled “{title}”.")
+            return _soft_404(arrival, f"Instead of the image comes a page titled “{title}”", _WORDED_AS_AN_ERROR)
         return arrival.finding(Reason.POSSIBLE_SOFT_404, f"It says 200, but is titled “{title}”.")
+
+
+def _soft_404(arrival: Arrival, evidence: str, second_sign: str) -> Finding:
+    return structs.replace(arrival.finding(Reason.SOFT_404, f"{evidence}."), second_sign=second_sign)
 
 
 def _in_doubt(arrival: Arrival, evidence: str, excuse: str) -> Finding:

@@ -21,6 +21,7 @@ _SERIALISED = re.compile(
     re.ASCII,
 )
 _EXAMPLE_NAME = re.compile(r"https?://(?:[^/]*[.@])?(?:example\.(?:com|org|net)|example|invalid|test)\.?[:/](?![^/]*@)")
+_INNER_NAME = re.compile(r"[^.]+|.*\.(?:localhost|local|internal|intranet|lan|corp|home\.arpa|onion)")
 _CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
 
 _IS_PLACEHOLDER = Finding(Reason.PLACEHOLDER, "It holds a template placeholder.")
@@ -76,6 +77,11 @@ def is_example(url: str) -> bool:
     return may_be and _EXAMPLE_NAME.match(url) is not None
 
 
+def has_inner_name(url: str) -> bool:
+    """Whether the host's name is one that only somebody's own network can resolve."""
+    return _INNER_NAME.fullmatch(host_of(url)) is not None
+
+
 def without_credentials(text: str) -> str:
     return _CREDENTIALS.sub("", text) if "@" in text else text
 
@@ -95,6 +101,11 @@ def host_of(url: str) -> str:
 
 def origin_of(url: str) -> str:
     return f"{url.partition(':')[0]}://{authority_of(url)}"
+
+
+def site_of(url: str) -> str:
+    """What a site's twins, on https or with `www`, have in common."""
+    return authority_of(url).removeprefix("www.")
 
 
 def target_of(url: str) -> str:

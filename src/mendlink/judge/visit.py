@@ -11,6 +11,8 @@ from mendlink.judge.exchange import GLANCE_BYTES, PAGE_BYTES, Pause, Reply, Requ
 from mendlink.judge.host import Host
 from mendlink.judge.probes import Prober
 from mendlink.judge.redirects import Arrival, follow
+from mendlink.judge.second_look import with_rest_of_host
+from mendlink.judge.sign_in import NOT_SIGNED_IN, SignIn, may_be_walled
 from mendlink.judge.soft404 import Inquiry
 from mendlink.judge.walls import looks_like_sign_in
 from mendlink.model import Finding, Reason, Verdict
@@ -20,6 +22,7 @@ STUB_BYTES = 1024
 
 # An empty shell is only condemned on proof that it is the site's error page.
 _SEEMS_THERE = (Reason.OK, Reason.SCRIPT_ONLY)
+_NEED_A_SECOND_LOOK = (Reason.PARKED, Reason.SERVER_ERROR, Reason.TLS_UNTRUSTED)
 
 
 class Ask(Struct, gc=False):
@@ -41,6 +44,7 @@ class Visit(Struct, frozen=True, gc=False):
     ids: Set[str] | None = None
     blind: str = ""
     arrival: Arrival | None = None
+    signed_in: bool = False
 
     def finding_for(self, anchor: str | None) -> Finding:
         if anchor is None or self.ids is None or has_anchor(self.ids, anchor):
@@ -60,21 +64,41 @@ class Rules(Struct, frozen=True):
     accepted: Callable[[str], Container[int]]
     known: Callable[[str], Reply | None] | None = None
     github_token: str | None = None
+    sign_in: Callable[[str], SignIn] = lambda _: SignIn.NO_CREDENTIALS
 
 
 def visit(ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+    when = rules.sign_in(ask.url)
+    return _look(ask, host, rules) if when is SignIn.NO_CREDENTIALS else _visit_own(ask, host, rules, when)
+
+
+def _visit_own(ask: Ask, host: Host, rules: Rules, when: SignIn) -> Steps[Visit]:
+    """A visitor is not shown the links that act, and could do no harm by following them."""
+    if when is not SignIn.AT_ONCE:
+        seen = yield from _look(ask, host, structs.replace(rules, known=None), for_walls=True)
+        if not may_be_walled(ask.url, seen.finding, seen.arrival):
+            return seen
+        if when is SignIn.NEVER:
+            return seen if seen.finding.verdict is Verdict.SKIPPED else Visit(NOT_SIGNED_IN)
+    return structs.replace((yield from _look(ask, host, rules, signed_in=True)), signed_in=True)
+
+
+def _look(ask: Ask, host: Host, rules: Rules, *, signed_in: bool = False, for_walls: bool = False) -> Steps[Visit]:
+    """`for_walls` reads the page in any case, since a sign-in form may come with status 200."""
     settings, url = rules.settings, ask.url
     whole = ask.anchors or ask.body
-    at_once = whole or (settings.soft_404 and siblings.is_home(url))
+    at_once = whole or for_walls or (settings.soft_404 and siblings.is_home(url))
     limit = PAGE_BYTES if whole else GLANCE_BYTES
     types = ("text/css",) if ask.body else ()
     last = not settings.soft_404 and not ask.body
-    request = Request(url, "GET" if at_once else "HEAD", ask.trusted, (), limit, types, not whole, last)
+    request = Request(
+        url, "GET" if at_once else "HEAD", ask.trusted, (), limit, types, not whole, last, signed_in=signed_in
+    )
     arrival, finding = yield from persist(request, host, rules)
 
     if settings.soft_404 and finding.reason in _SEEMS_THERE and arrival.reply.reads_as_page:
         head_failed = not at_once and arrival.method == "GET"
-        inquiry = Inquiry(url, Prober(host, ask.trusted, settings, "GET" if head_failed else "HEAD"))
+        inquiry = Inquiry(url, Prober(host, ask.trusted, settings, "GET" if head_failed else "HEAD", signed_in))
         if not at_once and arrival.method == "HEAD" and _may_be_hollow(arrival):
             arrival, finding = yield from _read(request, host, rules)
         if finding.reason in _SEEMS_THERE and (yield from inquiry.needs_page(arrival)) and arrival.method == "HEAD":
@@ -83,8 +107,12 @@ def visit(ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
             fault = yield from inquiry.decide(arrival)
             if fault and (finding.reason is Reason.OK or fault.verdict is Verdict.BROKEN):
                 finding = fault
+    if finding.reason in _NEED_A_SECOND_LOOK:
+        finding = yield from with_rest_of_host(
+            url, arrival, finding, Prober(host, ask.trusted, settings, "GET", signed_in)
+        )
     if not whole:
-        return Visit(finding)
+        return Visit(finding, arrival=arrival if for_walls else None)
     return _with_ids(arrival, finding)
 
 
@@ -97,7 +125,7 @@ def persist(request: Request, host: Host, rules: Rules) -> Steps[tuple[Arrival, 
         reason = finding.reason
         if reason is Reason.OK or reason is Reason.BLOCKED_ADDRESS or reason is Reason.ACCEPTED_STATUS:
             return arrival, finding
-        if request.method == "HEAD" and reason is not Reason.RATE_LIMITED:
+        if request.method == "HEAD" and reason not in (Reason.RATE_LIMITED, Reason.POSSIBLE_ACTION):
             request = structs.replace(request, method="GET")
             continue
         may_pass = (

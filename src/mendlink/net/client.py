@@ -4,15 +4,16 @@ import asyncio
 import contextlib
 import os
 import socket
+import sys
 import time
 from collections.abc import Callable, Sequence
 
 import pycurl
 
-from mendlink.judge.exchange import Reply, Request
+from mendlink.judge.exchange import HANDSHAKE, Reply, Request
 from mendlink.judge.urls import target_of
 from mendlink.model import Finding
-from mendlink.net import failures
+from mendlink.net import failures, trust
 from mendlink.net.guard import is_public
 from mendlink.net.multi import IDLE_SECONDS, Multi
 
@@ -20,6 +21,8 @@ ACCEPT = "Accept: text/html,application/xhtml+xml,*/*;q=0.8"
 _HURRY_SECONDS = 3.0
 _WORTH_DRAINING = 16 << 10  # Reading this much is cheaper than losing the connection.
 _STOP = -1
+# Elsewhere the system's store is a file, which is in our own bundle.
+_SYSTEM_STORE = pycurl.SSLOPT_NATIVE_CA if sys.platform in ("win32", "darwin") else 0
 MAX_BUFFERED_BYTES = 32 << 20
 
 
@@ -43,6 +46,7 @@ class Client:
         self._multi = Multi(max_connections, self._finished)
         self._spare: list[_Transfer] = []
         self._busy: dict[pycurl.Curl, _Transfer] = {}
+        self._authorities = ""
         self.buffered = 0
         self._leader: _Transfer | None = None
         self._paused: set[_Transfer] = set()
@@ -51,7 +55,10 @@ class Client:
         self, request: Request, headers: tuple[str, ...], close: bool, proxy: str, done: Callable[[Reply], None]
     ) -> None:
         try:
-            transfer = self._spare.pop() if self._spare else _Transfer(self)
+            if request.method == HANDSHAKE:
+                transfer: _Transfer = _Handshake(self)
+            else:
+                transfer = self._spare.pop() if self._spare else _Transfer(self)
             transfer.prepare(request, headers, close, proxy, done)
             self._multi.add(transfer.curl)
         except (pycurl.error, ValueError):
@@ -59,6 +66,12 @@ class Client:
             asyncio.get_running_loop().call_soon(done, Reply(failure=failure))
             return
         self._busy[transfer.curl] = transfer
+
+    def authorities(self) -> str:
+        """The file of trusted certificates. It is made when the first secure request needs it."""
+        if not os.path.exists(self._authorities):
+            self._authorities = trust.bundle_path()
+        return self._authorities
 
     def close(self) -> None:
         self._multi.close()
@@ -88,7 +101,10 @@ class Client:
     def _finished(self, curl: pycurl.Curl, code: int, message: str) -> None:
         transfer = self._busy.pop(curl)
         reply, done = transfer.conclude(code, message)
-        self._spare.append(transfer)
+        if isinstance(transfer, _Handshake):
+            curl.close()  # It does not verify, so it must never carry a request.
+        else:
+            self._spare.append(transfer)
         if self._leader:
             self._make_room(transfer)
         done(reply)
@@ -104,7 +120,7 @@ class _Transfer:
         self._options: tuple[object, ...] = ()
         self._request = Request("")
         self._done: Callable[[Reply], None] | None = None
-        self._proxy = ""
+        self._proxy = self._authorities = ""
         self._size = self._limit = 0
         self._deadline: float | None = None
         self._veto: Finding | None = None
@@ -121,7 +137,7 @@ class _Transfer:
         curl.setopt(pycurl.OPENSOCKETFUNCTION, self._open_socket)
         # The default offers a post-quantum key share, which costs a third of a handshake and protects no secret here.
         curl.setopt(pycurl.SSL_EC_CURVES, "X25519:P-256:P-384:P-521")
-        curl.setopt(pycurl.CAINFO, os.fsencode(_trusted_certificates()))
+        curl.setopt(pycurl.SSL_OPTIONS, _SYSTEM_STORE)
         # With a folder of certificates set as well, libcurl would read the file again for every connection.
         curl.unsetopt(pycurl.CAPATH)
         if client.resolve:
@@ -138,6 +154,9 @@ class _Transfer:
             self._options = options
         url = request.url
         self.curl.setopt(pycurl.URL, url)
+        if "s" in (url[4], proxy[4:5]) and (authorities := self._client.authorities()) != self._authorities:
+            self._authorities = authorities
+            self.curl.setopt(pycurl.CAINFO, os.fsencode(authorities))
         # libcurl would respell the path; a plain-HTTP proxy needs the whole URL, which libcurl then writes.
         if not proxy:
             self.curl.setopt(pycurl.REQUEST_TARGET, target_of(url))
@@ -221,10 +240,21 @@ class _Transfer:
         return _STOP if self._size > self._limit or overdue else None
 
 
-def _trusted_certificates() -> str:
-    """libcurl ignores the variable that other tools obey, and its wheel knows no system's own path."""
-    if named := os.environ.get("SSL_CERT_FILE") or os.environ.get("CURL_CA_BUNDLE"):
-        return named
-    import certifi
+class _Handshake(_Transfer):
+    """libcurl tells of certificates only once it has accepted them, so this accepts any, and then sends nothing."""
 
-    return certifi.where()
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self.curl.setopt(pycurl.CONNECT_ONLY, True)
+        self.curl.setopt(pycurl.SSL_VERIFYPEER, False)
+        self.curl.setopt(pycurl.SSL_VERIFYHOST, False)
+        self.curl.setopt(pycurl.SSL_SESSIONID_CACHE, False)
+        self.curl.setopt(pycurl.OPT_CERTINFO, True)
+
+    def conclude(self, code: int, message: str) -> tuple[Reply, Callable[[Reply], None]]:
+        chain = [dict(fields) for fields in self.curl.getinfo_raw(pycurl.INFO_CERTINFO)]
+        _, done = super().conclude(code, message)
+        # Unrelated hosts that sign their own certificates often use one name, such as "localhost".
+        is_issued = chain and chain[0].get(b"Issuer") != chain[0].get(b"Subject")
+        issuer = chain[-1].get(b"Issuer", b"")[:200].decode(errors="replace") if is_issued else ""
+        return Reply(issuer="".join(filter(str.isprintable, issuer))), done

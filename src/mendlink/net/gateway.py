@@ -9,9 +9,10 @@ from msgspec import structs
 
 from mendlink.judge.exchange import Reply, Request
 from mendlink.judge.holds import requested_wait
-from mendlink.judge.urls import authority_of, host_of, origin_of
+from mendlink.judge.urls import authority_of, host_of
 from mendlink.model import Finding, Reason
 from mendlink.net import failures, proxies
+from mendlink.net.access import Access
 from mendlink.net.client import Client
 from mendlink.net.clock import Clock
 from mendlink.net.guard import Guard, is_loopback, is_public
@@ -68,7 +69,7 @@ class Gateway:
         self._lookups: dict[str, asyncio.Task[list[str]]] = {}
         self._lanes: dict[str, Lane] = {}
         self._overrides = {name.lower(): override for name, override in settings.hosts.items()}
-        self._credentials: dict[str, tuple[str, ...]] = {}
+        self.access = Access(settings, self.overrides)
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -92,6 +93,9 @@ class Gateway:
         if self._only and not self._only(request.url):
             asyncio.get_running_loop().call_soon(done, _KEPT_IN)
             return
+        if self.access.applies and (refusal := self.access.refusal(request)):
+            asyncio.get_running_loop().call_soon(done, Reply(failure=refusal))
+            return
         lane = lane or self.lane(request.url)
         self.pacer.queue(lane, partial(self._take_turn, lane, request, done))
 
@@ -106,6 +110,7 @@ class Gateway:
 
     def treat_as_own(self, url: str) -> None:
         """A user's own site can take more than a stranger's, unless they have set an interval."""
+        self.access.add_own(url)
         lane = self.lane(url)
         lane.interval = self._interval(url, 0.0 if is_loopback(lane.host) else INTERVAL)
 
@@ -119,14 +124,9 @@ class Gateway:
     def accepted(self, url: str) -> Container[int]:
         return self.overrides(url).accept
 
-    def set_credentials(self, url: str, headers: tuple[str, ...]) -> None:
-        """Sends these header lines to this URL's origin, and to no other."""
-        self._credentials[origin_of(url)] = headers
-
     def headers_for(self, url: str) -> tuple[str, ...]:
         """The user's own header lines for this URL. What is found with them is not for sharing."""
-        configured = tuple(f"{name}: {value}" for name, value in self.overrides(url).headers.items())
-        return configured + self._credentials.get(origin_of(url), ())
+        return self.access.all_headers(url)
 
     def forget_idle_hosts(self) -> None:
         """For a process that lives long: drops the state of hosts that have nothing queued or owed."""
@@ -179,8 +179,8 @@ class Gateway:
 
     def _start(self, client: Client, lane: Lane, request: Request, proxy: str, land: Done) -> None:
         headers = request.headers
-        if self._overrides or self._credentials:
-            headers = _with_one_cookie_line((*self.headers_for(request.url), *headers))
+        if self.access.applies:
+            headers = _with_one_cookie_line((*self.access.headers_for(request), *headers))
         nothing_due_soon = (request.last and not lane.backlog and not lane.requests) or lane.gap > IDLE_SECONDS
         client.start(request, headers, nothing_due_soon, proxy, land)
 

@@ -1,6 +1,6 @@
 """What `fix` decides, as plain data. The values of the enumerations appear in its JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 
 from msgspec import Struct
@@ -52,6 +52,7 @@ class Leftover(Struct, frozen=True):
 
 
 Decision = Change | Leftover
+LastOk = Callable[[str], float | None]  # When a link was last seen to work, as Unix time.
 
 
 class Revision(Struct, frozen=True):
@@ -71,6 +72,7 @@ class Plan(Struct, frozen=True):
     leftovers: list[Leftover]
     notes: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
+    caveats: tuple[str, ...] = ()
     written: bool = False
     folder: str = ""
 

@@ -7,15 +7,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mendlink.judge.mending import why_withheld
 from mendlink.model import Kind, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
 from mendlink.repair.documents import Documents
 from mendlink.repair.history import MAX_COMMITS
 from mendlink.repair.local import LocalTargets, is_broken_locally
-from mendlink.repair.plan import Action, Case, Change, Decision, Leftover, Obstacle, Plan
+from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Plan
 from mendlink.repair.saving import replace_file
-from mendlink.repair.triage import why_not_touched
+from mendlink.repair.triage import why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
 from mendlink.sources.workspace import Workspace
 
@@ -23,8 +22,8 @@ from mendlink.sources.workspace import Workspace
 class Planner:
     """Make it when the files have been read, before the web is asked."""
 
-    def __init__(self, workspace: Workspace, settings: FixSettings) -> None:
-        self._settings = settings
+    def __init__(self, workspace: Workspace, settings: FixSettings, last_ok: LastOk = lambda _: None) -> None:
+        self._settings, self._last_ok = settings, last_ok
         self._targets = LocalTargets(workspace, max_commits=MAX_COMMITS, thorough=True)
         self._documents = Documents(workspace, self._targets)
         self._problems: list[Problem] = []
@@ -46,12 +45,14 @@ class Planner:
         revisions, refused = self._documents.revise(each for each in decisions if isinstance(each, Change))
         leftovers = [each for each in [*decisions, *refused] if isinstance(each, Leftover)]
         problems = (*report.problems, *self._problems, *self._documents.problems)
-        plan = Plan(revisions, sorted(leftovers, key=_place), report.notes, tuple(dict.fromkeys(problems)))
+        plan = Plan(
+            revisions, sorted(leftovers, key=_place), report.notes, tuple(dict.fromkeys(problems)), report.caveats
+        )
         return _from_one_folder(plan)
 
     def _cases(self, report: Report) -> Iterator[Case]:
         for link in report.links:
-            is_bad = link.fails or link.verdict in (Verdict.BROKEN, Verdict.UNREACHABLE)
+            is_bad = link.fails or link.basis is not None
             is_moved = (
                 self._settings.redirects and link.verdict is Verdict.OK and permanent_end(link.url, link.redirects)
             )
@@ -71,16 +72,16 @@ class Planner:
             return Leftover(case, *obstacle)
         if self._documents.holds_credentials(case):
             return Leftover(case, Obstacle.NOT_TOUCHED, "it holds credentials, so it is not sent to an archive")
-        return None
+        why = withheld(case.link, self._settings)
+        return Leftover(case, Obstacle.UNCONFIRMED, why.value) if why and not why.lacks_second_sign else None
 
     def _unless_withheld(self, decision: Decision) -> Decision:
         """What was found for a local link that may not be touched is still offered to a person."""
-        link = decision.case.link
-        withheld = why_withheld(link, link.standing, overruled=self._settings.include_unconfirmed)
-        if withheld is None:
+        why = withheld(decision.case.link, self._settings)
+        if why is None:
             return decision
         found = decision.candidates if isinstance(decision, Leftover) else (decision.destination or "",)
-        return Leftover(decision.case, Obstacle.UNCONFIRMED, withheld.value, found)
+        return Leftover(decision.case, Obstacle.UNCONFIRMED, why.value, found)
 
     def _local(self, case: Case, path: str) -> Decision:
         search = partial(self._targets.guess, path, case.occurrence, case.link.url, case.link.reason)
@@ -110,7 +111,7 @@ class Planner:
 
         async def ask() -> list[Decision]:
             async with Gateway(self._settings) as gateway:
-                mender = WebMender(gateway, self._settings, answers, self._documents.date_of)
+                mender = WebMender(gateway, self._settings, answers, self._documents.date_of, self._last_ok)
                 return await mender.decide(cases, watch) + await mender.review(schemed)
 
         try:

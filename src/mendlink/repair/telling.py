@@ -23,7 +23,7 @@ _ACTIONS = {
 _OBSTACLES = {
     Obstacle.AMBIGUOUS: "with candidates to choose from",
     Obstacle.NO_REMEDY: "with no remedy",
-    Obstacle.UNCONFIRMED: "not yet confirmed dead",
+    Obstacle.UNCONFIRMED: "that may still work",
     Obstacle.ARCHIVE_UNAVAILABLE: "that the archive did not answer for",
     Obstacle.NOT_EDITABLE: "to edit by hand",
     Obstacle.NOT_TOUCHED: "of a kind that is never touched",
@@ -41,7 +41,11 @@ def reasons(plan: Plan) -> Iterator[str]:
         if group:
             yield f"\nLeft alone: {counted(len(group), 'link')} {words}"
         # These are the ones that a person can act on.
-        shown = group if obstacle in (Obstacle.AMBIGUOUS, Obstacle.NOT_EDITABLE) else group[:MAX_LISTED]
+        shown = (
+            group
+            if obstacle in (Obstacle.AMBIGUOUS, Obstacle.UNCONFIRMED, Obstacle.NOT_EDITABLE)
+            else group[:MAX_LISTED]
+        )
         for leftover in shown:
             yield printable(_where(leftover.case))
             yield printable(f"  {leftover.case.link.reason.label}; {leftover.reason}")
@@ -72,7 +76,8 @@ def summary(plan: Plan) -> Iterator[str]:
     if left[Obstacle.ARCHIVE_UNAVAILABLE]:
         yield "hint: The archive did not answer, so it may yet hold those pages. Run again later."
     if left[Obstacle.UNCONFIRMED]:
-        yield "hint: Links that are not confirmed dead may come back; --include-unconfirmed mends them all the same."
+        yield "hint: If you know that the links which may still work are dead, --include-unconfirmed mends them too."
+    yield from map(printable, plan.caveats)
 
 
 def as_json(plan: Plan) -> str:
@@ -82,6 +87,7 @@ def as_json(plan: Plan) -> str:
         "version": 1,
         "summary": {**counts, "written": plan.written},
         "notes": plan.notes,
+        "caveats": plan.caveats,
         "problems": [{"source": p.source, "message": p.message, "fatal": p.fatal} for p in plan.problems],
         "changes": list(map(_change_fields, changes)),
         "left": list(map(_leftover_fields, plan.leftovers)),
@@ -101,7 +107,8 @@ def _leftover_fields(leftover: Leftover) -> dict[str, object]:
 def _case_fields(case: Case) -> dict[str, object]:
     at, link = case.occurrence, case.link
     where = {"source": at.source, "line": at.line, "column": at.column, "written": at.written}
-    return {**where, "url": link.url, "verdict": link.verdict, "reason": link.reason}
+    evidence = {"verdict": link.verdict, "reason": link.reason, "basis": link.basis, "second_sign": link.second_sign}
+    return {**where, "url": link.url, **evidence}
 
 
 def _where(case: Case) -> str:

@@ -1,29 +1,28 @@
 """Which web links may be touched, and how a snapshot's address is written. No I/O."""
 
 from mendlink.judge import urls
-from mendlink.model import Link, Reason, Standing, Verdict
+from mendlink.judge.mending import Withheld, why_withheld
+from mendlink.model import Link, Reason
 from mendlink.repair.addresses import is_archived
 from mendlink.repair.plan import Obstacle
 from mendlink.settings.fix import FixSettings
 
-# The host says that all is well, and it is we who infer that it is not.
-_INFERRED = (Reason.SOFT_404, Reason.DEFAULT_PAGE)
-
 
 def why_not_touched(link: Link, settings: FixSettings) -> tuple[Obstacle, str] | None:
-    """For a web link that is not fine."""
-    if link.verdict not in (Verdict.BROKEN, Verdict.UNREACHABLE):
-        return Obstacle.NOT_TOUCHED, "a reader may well get there"
+    """For a web link that is not fine, whatever the evidence against it."""
+    if link.basis is None:
+        return Obstacle.NOT_TOUCHED, Withheld.NOT_FAILING.value
     if link.reason is Reason.MISSING_ANCHOR:
         return Obstacle.NOT_TOUCHED, "the page is alive, and only lacks the anchor"
     if link.reason is Reason.INVALID_URL or not link.url.startswith(("http://", "https://")):
         return Obstacle.NOT_TOUCHED, "it is no address that could be looked up"
     if is_archived(link.url, settings.archive_url):
         return Obstacle.NOT_TOUCHED, "it already points into an archive"
-    is_hosts_own_word = link.verdict is Verdict.BROKEN and link.reason not in _INFERRED
-    if is_hosts_own_word or link.standing is Standing.DEAD or settings.include_unconfirmed:
-        return None
-    return Obstacle.UNCONFIRMED, "it is not yet confirmed dead"
+    return None
+
+
+def withheld(link: Link, settings: FixSettings) -> Withheld | None:
+    return why_withheld(link, link.standing, overruled=settings.include_unconfirmed)
 
 
 def as_spelled(written: str, url: str) -> str:

@@ -13,10 +13,11 @@ from mendlink.judge import urls
 from mendlink.model import Kind, Standing, Verdict
 from mendlink.net.gateway import Gateway
 from mendlink.repair.archive import Answers
-from mendlink.repair.plan import Action, Case, Change, Decision, Leftover, Obstacle
+from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies, Remedy
+from mendlink.repair.second_sign import ask_the_archive
 from mendlink.repair.tags import robust_link
-from mendlink.repair.triage import as_spelled, why_not_touched
+from mendlink.repair.triage import as_spelled, why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
 
 PAGES_AT_ONCE = 6
@@ -29,8 +30,10 @@ Watcher = Callable[[int, int], None]
 class WebMender:
     """`date_of` may block. `watch(done, total)` is called ten times a second, counting pages."""
 
-    def __init__(self, gateway: Gateway, settings: FixSettings, answers: Answers, date_of: DateOf) -> None:
-        self._gateway, self._settings, self._date_of = gateway, settings, date_of
+    def __init__(
+        self, gateway: Gateway, settings: FixSettings, answers: Answers, date_of: DateOf, last_ok: LastOk
+    ) -> None:
+        self._gateway, self._settings, self._date_of, self._last_ok = gateway, settings, date_of, last_ok
         self._remedies = Remedies(gateway, settings, answers)
         self._dating = threading.Lock()
         self._done = 0
@@ -67,7 +70,7 @@ class WebMender:
             found: Decision | None = None
             if finding := findings.get(target.url):
                 link = replace(change.case.link, url=target.url, verdict=finding.verdict, reason=finding.reason)
-                link = replace(link, standing=Standing.UNKNOWN)
+                link = replace(link, standing=Standing.UNKNOWN, basis=finding.basis, second_sign=finding.second_sign)
                 is_moved = self._settings.redirects and finding.verdict is Verdict.OK and finding.redirects
                 if is_moved or not why_not_touched(link, self._settings):
                     found = await self._decide(replace(change.case, link=link), {})
@@ -78,6 +81,10 @@ class WebMender:
         remedies, url, embed = self._remedies, case.link.url, case.occurrence.kind is Kind.EMBED
         is_alive = case.link.verdict is Verdict.OK
         try:
+            if not is_alive:
+                case = await self._with_second_sign(case)
+                if why := withheld(case.link, self._settings):
+                    return Leftover(case, Obstacle.UNCONFIRMED, why.value)
             if (url, embed) not in homes:
                 search = remedies.redirected(url, trusted=True) if is_alive else remedies.new_home(url, embed=embed)
                 homes[url, embed] = await search
@@ -86,6 +93,14 @@ class WebMender:
             return None if is_alive else await self._archived(case, embed)
         except ArchiveUnavailable as error:
             return Leftover(case, Obstacle.ARCHIVE_UNAVAILABLE, str(error))
+
+    async def _with_second_sign(self, case: Case) -> Case:
+        link, why = case.link, withheld(case.link, self._settings)
+        if why is None or not why.lacks_second_sign:
+            return case
+        now = self._gateway.clock.now()
+        sign = await ask_the_archive(self._remedies, link.url, link.reason, self._last_ok(link.url), now)
+        return replace(case, link=replace(link, second_sign=sign))
 
     async def _archived(self, case: Case, embed: bool) -> Decision:
         url = case.link.url

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from mendlink.model import Link, Report, Verdict
+from mendlink.model import Link, Reason, Report, Verdict
 from mendlink.report.text import counted
 
 INTERRUPTED = "The run was stopped early, so some links were not checked."
@@ -28,6 +28,13 @@ def tally(report: Report) -> str:
     return f"{extent(report)}: {counts}." if counts else f"{extent(report)}."
 
 
+def actions_left_out(report: Report) -> str:
+    count = sum(link.reason is Reason.POSSIBLE_ACTION for link in report.links)
+    if not count:
+        return ""
+    return f"Skipped {counted(count, 'link')} that may change the site; --all lists them, --content-url lets one in."
+
+
 def severity(link: Link) -> Severity:
     if link.fails:
         return "error"
@@ -43,7 +50,7 @@ def chain(link: Link) -> str:
 
 def evidence(link: Link) -> list[str]:
     """All that is known of a link but its places, a sentence or so each."""
-    sentences = [link.detail]
+    sentences = [link.detail, link.second_sign]
     if link.suggestions:
         sentences.append(f"Did you mean {' or '.join(link.suggestions)}?")
     if link.excuse:

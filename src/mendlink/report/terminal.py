@@ -34,7 +34,7 @@ class _Writer:
         excused = [link for link in links if phrases.severity(link) == "warning"]
         doubtful = [link for link in links if phrases.severity(link) == "note"]
         if report.notes:
-            yield from (self._paint(note, "dim") for note in report.notes)
+            yield from (self._paint(note, "yellow" if note in report.caveats else "dim") for note in report.notes)
             yield ""
         yield from self._quiet([link for link in links if phrases.severity(link) == "none"])
         yield from self._unverified(doubtful)
@@ -120,8 +120,11 @@ class _Writer:
         causes = by_cause(failing)
         for cause in causes:
             yield f"  {len(cause.links):>{len(f'{len(causes[0].links):,}')},}  {cause.title}"
+        if left_out := phrases.actions_left_out(report):
+            yield left_out
         for hint in next_steps(report):
             yield f"{self._paint('hint:', 'cyan')} {hint}"
+        yield from (self._paint(caveat, "yellow") for caveat in report.caveats)
 
     def _paint(self, text: str, *styles: str) -> str:
         text = printable(text)

@@ -10,6 +10,7 @@ from msgspec import structs
 from mendlink.engine.checker import Checker
 from mendlink.engine.memory import Memory
 from mendlink.judge import urls
+from mendlink.judge.comparison import second_signs
 from mendlink.model import Note, Problem, Scanned
 from mendlink.net.gateway import Gateway
 from mendlink.run.session import Session
@@ -35,6 +36,7 @@ async def ask_the_web(session: Session, gateway: Gateway | None = None, tick: Ca
         if ticker:
             ticker.cancel()
         session.now = gateway.clock.now()
+        session.ledger.findings |= second_signs(session.ledger.findings)
         await memory.record(session.ledger.findings)
         session.histories = memory.histories
         session.problems += memory.problems

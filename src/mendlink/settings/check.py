@@ -59,6 +59,8 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     headers: tuple[str, ...] = ()
     cookies: tuple[str, ...] = ()
     basic_auth: str | None = None
+    always_sign_in: bool = False
+    content_urls: tuple[str, ...] = ()
     # Memory between runs
     cache: bool = True
     cache_dir: str | None = None
@@ -73,11 +75,12 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     all: bool = False
 
     def __post_init__(self) -> None:
-        for pattern in self.exclude:
-            try:
-                re.compile(pattern)
-            except re.error as error:
-                raise ValueError(f"exclude: {pattern!r} is not a regular expression ({error})") from None
+        for key in "exclude", "content_urls":
+            for pattern in getattr(self, key):
+                try:
+                    re.compile(pattern)
+                except re.error as error:
+                    raise ValueError(f"{key}: {pattern!r} is not a regular expression ({error})") from None
         if stranger := next((name for name in self.hosts if "/" in name or "@" in name), None):
             raise ValueError(f"hosts: {stranger.rpartition('@')[2]!r} must be a host, host:port or *.domain, not a URL")
         for network in self.allow_networks:

@@ -64,6 +64,8 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     headers: tuple[str, ...] = ()
     cookies: tuple[str, ...] = ()
     basic_auth: str | None = None
+    always_sign_in: bool = False
+    content_urls: tuple[str, ...] = ()
     # Checking
     anchors: bool | None = None
     soft_404: bool | None = None

@@ -104,6 +104,11 @@ class SiteLink(Struct, frozen=True, gc=False):
         return Standing.HEALTHY if self.overruled is not None else self.history.standing
 
     @property
+    def remedy_found(self) -> str | None:
+        """`proposed`, unless the link may not be mended; an earlier release proposed on weaker evidence."""
+        return None if self.withheld else self.proposed
+
+    @property
     def withheld(self) -> Withheld | None:
         """Why it may not be mended. To set a replacement is a person's word that it is dead."""
         if self.state is not State.DEAD or self.finding is None:

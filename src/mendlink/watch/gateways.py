@@ -58,7 +58,7 @@ class Gateways:
         for url in policy.own_urls:
             gateway.treat_as_own(url)
             if (seed := parse_seed(site.logins.get(url, url), settings)) and seed[1]:
-                gateway.set_credentials(*seed)
+                gateway.access.set_headers(*seed)
         return gateway
 
     @contextlib.asynccontextmanager

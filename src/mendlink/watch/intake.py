@@ -22,7 +22,7 @@ from mendlink.store.rollups import recount_pages
 from mendlink.store.schema import key_of
 from mendlink.store.sites import raise_revision
 from mendlink.watch.ignores import is_web
-from mendlink.watch.policy import Policy, site_name
+from mendlink.watch.policy import Policy
 
 BATCH = 2_000  # Occurrences in one transaction: few enough that other writers do not notice the wait.
 MAX_HOST = 260  # No longer name can be looked up, and PostgreSQL could not index any length.
@@ -168,7 +168,9 @@ def _left_out(occurrence: Occurrence, target: Target, document: StoredDocument, 
         return None
     if not is_web(url):
         return _OWN_MEDIA if occurrence.kind is Kind.EMBED and url.startswith("file:") else None
-    is_own = policy.is_own(url) or (is_web(document.url or "") and site_name(url) == site_name(document.url or ""))
+    is_own = policy.is_own(url) or (
+        is_web(document.url or "") and urls.site_of(url) == urls.site_of(document.url or "")
+    )
     return _OWN_MEDIA if is_own and (occurrence.kind is Kind.EMBED or not may_be_a_page(url)) else None
 
 

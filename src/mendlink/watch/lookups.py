@@ -1,11 +1,13 @@
 """Looking up replacements for dead links, one link at a time, since the archive is slow to ask."""
 
+import contextlib
 import datetime as dt
 
 from msgspec.structs import replace
 
 from mendlink.net.gateway import Gateway
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies
+from mendlink.repair.second_sign import ask_the_archive
 from mendlink.store import proposals as store
 from mendlink.store.archive import ArchiveAnswers
 from mendlink.store.links import links_by_id, save_links
@@ -41,7 +43,8 @@ class Lookups:
         days = await service.read(store.days_without_proposal, link)
         found: list[Proposal] = []
         try:
-            for day, embed in days[:DAYS_AT_ONCE]:
+            link = await self._with_second_sign(link, self._remedies)
+            for day, embed in () if link.withheld else days[:DAYS_AT_ONCE]:
                 date = None if day == UNDATED else _EPOCH + dt.timedelta(day)
                 if remedy := await self._remedies.find(link.url, date, embed=embed):
                     captured = remedy.captured.timestamp() if remedy.captured else None
@@ -54,6 +57,24 @@ class Lookups:
         if found:
             log("replacement.found", site_id=link.site_id, link=link.key.hex(), dates=len(found))
         return True
+
+    async def _with_second_sign(self, link: SiteLink, remedies: Remedies) -> SiteLink:
+        finding, service = link.finding, self._service
+        if finding is None or link.withheld is None or not link.withheld.lacks_second_sign:
+            return link
+        sign = await ask_the_archive(remedies, link.url, finding.reason, link.history.last_ok_at, service.clock.now())
+        if not sign:
+            return link
+        borne_out = replace(link, finding=replace(finding, second_sign=sign), lendable=False)
+        with contextlib.suppress(NotFound):
+            await service.call(self._save_finding, link, borne_out)
+        return borne_out
+
+    def _save_finding(self, was: SiteLink, link: SiteLink) -> None:
+        with self._service.changing(link.site_id) as (db, site):
+            unchanged = [current for current in links_by_id(db, [link.id]) if current.finding == was.finding]
+            edits = [(current, replace(current, finding=link.finding, lendable=False)) for current in unchanged]
+            save_links(db, site, edits, self._service.clock.now())
 
     def _save(self, link: SiteLink, found: list[Proposal], again_in: float, *, taking: bool = False) -> bool:
         """False if the link wants no lookup any more, or another worker has taken it."""

@@ -2,12 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
+from mendlink.engine.checker import check_links
 from mendlink.judge import urls
+from mendlink.judge.comparison import has_a_domain, intercepting_issuer
 from mendlink.judge.exchange import Request
 from mendlink.judge.standing import NO_CONNECTION, is_our_outage
-from mendlink.model import Reason
+from mendlink.model import Finding, Reason
 from mendlink.net.gateway import Gateway
 from mendlink.store import due
 from mendlink.store.due import Queue
@@ -25,7 +27,26 @@ class Lookout:
     def __init__(self, service: Service, gateway: Gateway) -> None:
         self._service, self._gateway = service, gateway
         self._asking = asyncio.Lock()
-        self._witnessed_at = -_TRUSTED_SECONDS
+        self._witnessed_at = self._resolved_at = -_TRUSTED_SECONDS
+        self._intercepting: str | None = None
+
+    @property
+    def names_resolve(self) -> bool:
+        """Whether a witness has just been reached by its name."""
+        return time.monotonic() - self._resolved_at < _TRUSTED_SECONDS
+
+    async def intercepting_issuer(self, findings: Mapping[str, Finding]) -> str | None:
+        """The unknown issuer that some of these links show, if it is that of a proxy on our side."""
+        if self._intercepting and any(finding.issuer == self._intercepting for finding in findings.values()):
+            return self._intercepting
+        issuer = intercepting_issuer(findings)
+        if issuer is None and not any(found.status and url.startswith("https:") for url, found in findings.items()):
+            hosts = set(map(urls.host_of, findings))
+            witnesses = await self._service.read(due.witnesses, lambda host: host not in hosts, 5 * _WITNESSES)
+            secure = [url for url in witnesses if url.startswith("https:")][:_WITNESSES]
+            issuer = intercepting_issuer({**findings, **await check_links(self._gateway, secure)})
+        self._intercepting = issuer or self._intercepting
+        return issuer
 
     async def is_outage(self, silent: Collection[Queue], heard: Collection[str]) -> bool:
         """`silent` got no connection, and `heard` are the hosts that answered in the same slice."""
@@ -42,6 +63,7 @@ class Lookout:
                 reply = await self._gateway.fetch(Request(url.partition("#")[0], "HEAD", timeout=_WITNESS_SECONDS))
                 if not reply.failure or reply.failure.reason not in NO_CONNECTION:
                     self._witnessed_at = time.monotonic()
+                    self._resolved_at = self._witnessed_at if has_a_domain(url) else self._resolved_at
                     return False
         lost = set(map(urls.host_of, witnesses))
         outcomes = [(host, Reason.TIMEOUT) for host in hosts | lost]

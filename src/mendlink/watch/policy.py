@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from mendlink.engine.ledger import LOCAL_EXAMPLE
 from mendlink.engine.screening import Screen
 from mendlink.judge import urls
+from mendlink.judge.mending import with_history
 from mendlink.model import Finding, Reason, Standing, Target, Verdict
 from mendlink.net.gateway import override_for
 from mendlink.settings.service import ServiceSettings
@@ -29,14 +30,14 @@ class Policy:
         self.own_urls = [*self.seeds, *filter(None, [urls.serialise(site.settings.base_url or "")])]
         self.screen = Screen(self.settings.exclude)
         self.screen.real_hosts.update(map(urls.host_of, self.own_urls))
-        self._own = {site_name(url) for url in self.own_urls}
+        self._own = {urls.site_of(url) for url in self.own_urls}
         self._ignores = IgnoreList(ignores)
         self._checks_differently = any(getattr(self.settings, key) != getattr(service, key) for key in _HOW_STRICT)
         # A sweep takes what would be due within this time, so that a daily link is not missed by a few minutes.
         self.slack = min(self.settings.healthy_every, self.settings.failing_every) / 7
 
     def is_own(self, url: str) -> bool:
-        return bool(self._own) and site_name(url) in self._own
+        return bool(self._own) and urls.site_of(url) in self._own
 
     def may_ask(self, url: str) -> bool:
         return self.site.outbound or self.is_own(url)
@@ -75,7 +76,15 @@ class Policy:
         finding = found if found.reason is Reason.OK or link.local else self._as_the_site_sees(link, found)
         history = link.history.after(finding.verdict, now, self.settings.confirm_after)
         lendable = finding is found and not borrowed and link.subject == link.key
+        earlier = link.finding
+        if earlier and earlier.second_sign and earlier.reason is finding.reason and not finding.second_sign:
+            # It came from the archive or from other links, neither of which is asked at every check.
+            finding, lendable = replace(finding, second_sign=earlier.second_sign), False
+        finding = with_history(finding, history.standing)
+        was_withheld = link.withheld is not None
         link = self._settle(replace(link, finding=finding, checked_at=now, history=history, lendable=lendable), now)
+        if was_withheld and link.remedy_due_at and not link.withheld:
+            link = replace(link, remedy_due_at=now)
         return link if link.subject is None else replace(link, due_at=self._next_due(link, now))
 
     def _is_private(self, url: str) -> bool:
@@ -125,11 +134,6 @@ class Policy:
         moment = int.from_bytes(link.key[:4]) / 2**32 * period
         earliest = checked_at + period / 7 + self.slack
         return earliest + (moment - earliest) % period
-
-
-def site_name(url: str) -> str:
-    """What a site's twins, on https or with `www`, have in common."""
-    return urls.authority_of(url).removeprefix("www.")
 
 
 def _state_of(link: SiteLink) -> State:

@@ -38,7 +38,7 @@ def record(
         sweeps.count_checks(db, site, len(edits))
 
 
-def postpone(db: sa.Connection, service: Service, subjects: Collection[bytes]) -> None:
+def postpone(db: sa.Connection, service: Service, subjects: Collection[bytes], why: str) -> None:
     """For links that failed during our own outage: nothing is recorded of them, and their sites' sweeps say why."""
     for site, links in _citing(db, subjects, ()):
         now = service.clock.now()
@@ -47,7 +47,7 @@ def postpone(db: sa.Connection, service: Service, subjects: Collection[bytes]) -
         save_links(db, site, [(link, replace(link, due_at=later)) for link in waiting], now)
         for sweep in sweeps.open_sweeps(db, site.id) if waiting else ():
             if sweep.state is SweepState.RUNNING and not sweep.error:
-                sweeps.update_sweep(db, sweep, error=OUTAGE)
+                sweeps.update_sweep(db, sweep, error=why)
 
 
 def _citing(

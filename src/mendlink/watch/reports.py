@@ -53,7 +53,7 @@ def _as_link(service: Service, link: SiteLink, places: Iterable[Place]) -> Link:
         note = f": {link.overruled}" if link.overruled else "."
         finding = replace(finding, reason=Reason.OK, detail=f"A person has marked it as fine{note}")
     excused = finding.verdict is Verdict.UNREACHABLE and link.history.in_grace(service.clock.now())
-    remedy = (link.replacement or link.proposed) if link.state is State.DEAD else None
+    remedy = (link.replacement or link.remedy_found) if link.state is State.DEAD else None
     return Link(
         link.url,
         finding.verdict,

@@ -14,6 +14,7 @@ from mendlink.crawl.scope import widest_first
 from mendlink.engine.checker import Checker
 from mendlink.engine.screening import Screen
 from mendlink.judge import urls
+from mendlink.judge.comparison import second_signs
 from mendlink.judge.standing import NO_CONNECTION
 from mendlink.model import Finding, MendlinkError, Note, Problem, Scanned
 from mendlink.sources.scan import scan
@@ -29,7 +30,7 @@ from mendlink.watch.gateways import Gateways
 from mendlink.watch.ignores import is_web
 from mendlink.watch.intake import BATCH, Part, Terms, drop_unseen, in_batches, parts_of, stored_document, take_in
 from mendlink.watch.logs import log_failure
-from mendlink.watch.policy import Policy, site_name
+from mendlink.watch.policy import Policy
 from mendlink.watch.recording import record
 from mendlink.watch.service import NotFound, Service, StoreError
 from mendlink.watch.sweeps import end_sweep
@@ -172,10 +173,12 @@ class _Scanner:
                         checker.submit(url)
                 await checker.drain()
         self._orphans += crawl.orphans
-        await self._service.call(self._record, findings)
+        await self._service.call(self._record, findings | second_signs(findings))
         if has_content or saw_seed or len(read) > read_before:
             return has_content
-        return any(site_name(url) == site_name(seed) for url in read)  # An earlier seed's crawl has read all of it.
+        return any(
+            urls.site_of(url) == urls.site_of(seed) for url in read
+        )  # An earlier seed's crawl has read all of it.
 
     def _store(self, policy: Policy, documents: Iterable[Scanned], terms: Terms) -> None:
         clock, site = self._service.clock, policy.site

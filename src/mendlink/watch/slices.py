@@ -13,6 +13,7 @@ from msgspec import structs
 
 from mendlink.engine.checker import Checker
 from mendlink.judge import urls
+from mendlink.judge.comparison import CAN_BE_BORNE_OUT, interception_notice, second_signs
 from mendlink.judge.host import Host
 from mendlink.judge.standing import NO_CONNECTION
 from mendlink.model import Finding
@@ -54,13 +55,15 @@ class Slice:
         self._stack = contextlib.AsyncExitStack()
         self._known: dict[str, Host] = {}
         self._lanes: set[Lane] = set()
-        self._submitted: set[bytes] = set()
+        self._submitted: dict[bytes, str] = {}
         self._awaited: dict[tuple[int, str], tuple[bytes, Queue]] = {}
         self._left: Counter[str] = Counter()
         self._found: dict[bytes, Finding] = {}
         self._heard: set[str] = set()
         # A failure to connect is held back until the slice's end shows whose fault it is.
         self._silent: dict[Queue, dict[bytes, Finding]] = {}
+        self._untrusted: dict[str, tuple[bytes, Queue]] = {}  # So is a certificate from an unknown issuer.
+        self._by_url: dict[str, Finding] = {}
         self._ended = asyncio.Event()
         self._draining = False
         self._deadline = time.monotonic() + 2 * SLICE_SECONDS
@@ -75,6 +78,7 @@ class Slice:
                 if not self._draining:
                     await self._check(await self._rest_of_the_given_up())
             await self._judge_the_silent()
+            await self._judge_the_untrusted()
         finally:
             await asyncio.shield(self._flush(set(self.hosts)))
 
@@ -98,7 +102,7 @@ class Slice:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._ended.wait(), _FLUSH_SECONDS)
             if self._awaited:
-                undecided = {queue.host for queue in self._silent}
+                undecided = {queue.host for queue in [*self._silent, *(queue for _, queue in self._untrusted.values())]}
                 await self._flush({host for host in self.hosts if not self._left[host]} - undecided)
             # A host that turns out to be slow must not be kept from other sites. A silent one is seen to its end.
             if time.monotonic() > self._deadline and (+self._left).keys() <= self._heard:
@@ -113,7 +117,7 @@ class Slice:
                 hosts = {}
             checker = Checker(gateway, partial(self._on_finding, owner), hosts=hosts)
             self._checkers[owner] = self._stack.enter_context(checker)
-        self._submitted.add(link.subject)
+        self._submitted[link.subject] = link.url
         self._awaited[owner, link.url] = link.subject, queue
         self._left[queue.host] += 1
         self._lanes.add(self._checkers[owner].gateway.lane(link.url))
@@ -122,11 +126,15 @@ class Slice:
     def _on_finding(self, owner: int, url: str, finding: Finding) -> None:
         subject, queue = self._awaited.pop((owner, url))
         self._left[queue.host] -= 1
+        self._by_url[url] = finding
         if finding.reason in NO_CONNECTION and not finding.redirects:
             self._silent.setdefault(queue, {})[subject] = finding
         else:
-            self._found[subject] = finding
             self._heard.add(queue.host)
+            if finding.issuer:
+                self._untrusted[url] = subject, queue
+            else:
+                self._found[subject] = finding
         if not self._awaited:
             self._ended.set()
 
@@ -148,14 +156,26 @@ class Slice:
         unheard = [queue for queue in self._silent if queue.host not in self._heard]
         if unheard and await self._lookout.is_outage(unheard, self._heard):
             log("network.outage", level=logging.WARNING, hosts=len(unheard), links=len(findings), detail=OUTAGE)
-            await self._service.write(postpone, self._service, findings)
+            await self._service.write(postpone, self._service, findings, OUTAGE)
         else:
             self._found |= findings
+
+    async def _judge_the_untrusted(self) -> None:
+        issuer = await self._lookout.intercepting_issuer(self._by_url) if self._untrusted else None
+        findings = {subject: self._by_url[url] for url, (subject, _) in self._untrusted.items()}
+        self._found |= {subject: finding for subject, finding in findings.items() if finding.issuer != issuer}
+        if issuer:
+            ours = [subject for subject, finding in findings.items() if finding.issuer == issuer]
+            log("network.outage", level=logging.WARNING, links=len(ours), detail=interception_notice(issuer))
+            await self._service.write(postpone, self._service, ours, interception_notice(issuer))
 
     async def _flush(self, done: set[str]) -> None:
         findings, self._found = self._found, {}
         if not findings and not done:
             return
+        if any(finding.reason in CAN_BE_BORNE_OUT for finding in findings.values()):
+            signs = second_signs(self._by_url, names_resolve=self._lookout.names_resolve)
+            findings = {subject: signs.get(self._submitted[subject], finding) for subject, finding in findings.items()}
         # Copies, because a redirect may still add to what is known of a host while the store reads it.
         learned = {
             origin: structs.replace(host, honest=set(host.honest))

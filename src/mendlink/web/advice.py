@@ -15,7 +15,7 @@ from mendlink.store.browsing import any_page_url
 from mendlink.store.records import Site, SiteLink, State, StoredDocument
 from mendlink.store.redirects import RedirectState, redirects_by_key
 from mendlink.store.schema import key_of
-from mendlink.watch.policy import Policy, site_name
+from mendlink.watch.policy import Policy
 from mendlink.watch.pushing import PushedDocument, read_document
 from mendlink.watch.service import Service
 
@@ -63,9 +63,9 @@ class _Known:
         self._policy, self._has_pages = policy, a_page is not None
         self._itself = _spellings(draft) if draft else []
         homes = [*policy.own_urls, draft] if policy.own_urls else [a_page, draft]
-        self._own = {site_name(url) for url in homes if url}
+        self._own = {urls.site_of(url) for url in homes if url}
         self._links = views.find_links(db, policy.site, [*cited, *(url.partition("#")[0] for url in cited)])
-        internal = [url for url in cited if site_name(url) in self._own]
+        internal = [url for url in cited if urls.site_of(url) in self._own]
         self._redirects = redirects_by_key(db, policy.site, [_path_key(url) for url in internal])
         addresses = [each for url in internal for each in _spellings(url)]
         found = sorted(views.documents_at(db, policy.site, addresses), key=lambda document: document.published)
@@ -73,7 +73,7 @@ class _Known:
 
     def about(self, target: Target, occurrences: list[Occurrence]) -> Advised:
         url = target.url
-        internal = target.finding is None and site_name(url) in self._own
+        internal = target.finding is None and urls.site_of(url) in self._own
         if all(at.written.lstrip().startswith("#") for at in occurrences):  # A new draft may have no address yet.
             internal, advice = True, _ITSELF
         elif finding := target.finding or self._policy.ignored(url):
@@ -117,7 +117,7 @@ def _outside(link: SiteLink | None) -> Advice:
     detail = link.finding.detail if link.finding else ""
     match link.state:
         case State.DEAD:
-            return Advice("dead", detail, link.replacement or link.proposed)
+            return Advice("dead", detail, link.replacement or link.remedy_found)
         case State.FAILING:
             return Advice("failing", detail, link.replacement)
         case State.HEALTHY:
@@ -136,7 +136,7 @@ def _path_key(url: str) -> bytes:
 def _spellings(url: str) -> list[str]:
     """The addresses under which the same page may be known, the likeliest first."""
     address = urls.without_credentials(url.partition("#")[0])
-    name, path = site_name(address), urls.path_of(address)
+    name, path = urls.site_of(address), urls.path_of(address)
     paths = (urls.target_of(address), path, path.removesuffix("/") if path.endswith("/") else path + "/")
     cased = [spelling for each in paths for spelling in _escapes_in_each_case(each)]
     twins = (f"{scheme}://{www}{name}{each}" for each in cased for scheme in ("https", "http") for www in ("", "www."))

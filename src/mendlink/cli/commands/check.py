@@ -22,6 +22,7 @@ INTERRUPTED = 130
 @click.option("--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send to the crawled site only.")
 @click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the crawled site only.")
 @click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the crawled site only.")
+@options.signing_in
 @click.option("--baseline", metavar="FILE", help="Fail only on what is not listed in this file.")
 @click.option("--write-baseline", is_flag=True, help="Write what fails now to the --baseline file.")
 @click.option("--since", metavar="REF", help="Fail only on what was broken since this git ref.")

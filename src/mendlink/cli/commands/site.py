@@ -23,6 +23,7 @@ _site_options = options.together(
     click.option("--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send to the site itself only."),
     click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the site itself only."),
     click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the site itself only."),
+    options.signing_in,
     click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any other setting of the site."),
     shared.organisation,
 )

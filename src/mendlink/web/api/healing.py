@@ -11,7 +11,7 @@ from mendlink.heal.mends import Remedy
 from mendlink.heal.static_sites import StaticSites, public_name
 from mendlink.heal.verdicts import verdict_of
 from mendlink.judge import urls
-from mendlink.model import Reason, Verdict
+from mendlink.model import Basis, Reason, Verdict
 from mendlink.watch.service import Service
 from mendlink.web.allowances import Allowance
 from mendlink.web.routing import BODY_LIMIT, Anyone, SiteInPath, Viewer, api_router
@@ -64,6 +64,8 @@ class VerdictHop(BaseModel):
 class UrlVerdict(BaseModel):
     url: str
     verdict: Verdict
+    basis: Basis | None
+    second_sign: str
     reason: Reason
     detail: str = Field(description="The evidence; for a soft 404, how like a made-up address's page this one is.")
     status: int | None
@@ -99,6 +101,8 @@ async def get_verdict(
     return UrlVerdict(
         url=shown,
         verdict=found.verdict,
+        basis=found.basis,
+        second_sign=found.second_sign,
         reason=found.reason,
         detail=urls.without_credentials(found.detail),
         status=found.status,

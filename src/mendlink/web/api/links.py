@@ -7,10 +7,10 @@ from fastapi import Path, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from mendlink.model import Kind, Reason, Standing, Verdict
+from mendlink.model import Basis, Kind, Reason, Standing, Verdict
 from mendlink.store import views
 from mendlink.store.browsing import browse_links, first_places
-from mendlink.store.records import Place, SiteLink, State
+from mendlink.store.records import BROKEN, Place, SiteLink, State
 from mendlink.store.views import Paged
 from mendlink.web import changes, listing
 from mendlink.web.api.shapes import Asked, Shown, Time
@@ -36,7 +36,9 @@ class Evidence(Shown):
 
     verdict: Verdict | None = None
     reason: Reason | None = None
+    basis: Basis | None = None
     detail: str = ""
+    second_sign: str = ""
     status: int | None = None
     redirects: tuple[Hop, ...] = ()
     latency_ms: int | None = None
@@ -64,6 +66,7 @@ class WatchedLink(Evidence):
     note: str | None = Field(description="Of the person who marked it fine.")
     replacement: str | None = Field(description="Set by a person.")
     proposed: str | None = Field(description="Found by the service.")
+    withheld: str | None = Field(description="Why a dead or failing link is not mended, and what would settle it.")
     occurrence_count: int
     occurrences: list[LinkOccurrence] = Field(description="The first few.")
 
@@ -161,18 +164,20 @@ def set_replacement(visit: Editor, site: SiteInPath, link: LinkId, replacement: 
 
 def _whole(db: sa.Connection, link: SiteLink) -> WholeLink:
     history = [{"at": check.at, **dict(Evidence.model_validate(check.finding))} for check in views.history(db, link)]
-    more = {"history": history, "proposals": views.proposals(db, link)}
+    more = {"history": history, "proposals": [] if link.withheld else views.proposals(db, link)}
     return WholeLink.model_validate(_fields(link, views.places(db, link)) | more)
 
 
 def _fields(link: SiteLink, places: Paged[Place]) -> dict[str, object]:
-    same = ("url", "host", "state", "standing", "checked_at", "replacement", "proposed")
+    same = ("url", "host", "state", "standing", "checked_at", "replacement")
     return {
         **(dict(Evidence.model_validate(link.shown)) if link.shown else {}),
         **{name: getattr(link, name) for name in same},
         "id": link.key.hex(),
+        "proposed": link.remedy_found,
         "last_ok_at": link.history.last_ok_at,
         "note": link.overruled,
+        "withheld": link.withheld.value if link.state in BROKEN and link.withheld else None,
         "occurrence_count": places.total,
         "occurrences": places.items,
     }

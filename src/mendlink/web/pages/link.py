@@ -36,6 +36,7 @@ def link_page(visit: Viewer, site: SiteInPath, link: str, page: PageNumber = 1) 
     with visit.service.reading() as db:
         found = get_link(db, site, link)
         rules = list_ignores(db, site) if found.state is State.IGNORED else []
+        proposals = [] if found.withheld else views.proposals(db, found)
         return visit.page(
             "link.html",
             site=site,
@@ -43,7 +44,7 @@ def link_page(visit: Viewer, site: SiteInPath, link: str, page: PageNumber = 1) 
             is_asked_for=found.due_at == NOW,
             stretches=_stretches(views.history(db, found)),
             places=views.places(db, found, *window(page)),
-            proposals=list({proposal.url: proposal for proposal in views.proposals(db, found)}.values()),
+            proposals=list({proposal.url: proposal for proposal in proposals}.values()),
             rule=next((rule for rule in rules if IgnoreList([rule]).finding_of(found.url)), None),
             confirm_after=visit.service.policy(db, site).settings.confirm_after,
             page=page,
