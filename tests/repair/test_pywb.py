@@ -52,6 +52,11 @@ def warc(site):
             record(site.url("/soft"), "2008-07-10", body=missing),
             record(site.url("/moved"), "2008-07-10", body=tides),
             record(site.url("/moved"), "2012-05-05", "301 Moved", headers=f"Location: {site.url('/kept')}"),
+            record(site.url("/pCL4f"), "2008-07-10", body=tides),
+            record(site.url("/pCL4f"), "2012-05-05", "301 Moved", headers=f"Location: {site.url('/kept')}"),
+            record(site.url("/Both"), "2008-06-02", body=page("Ropes")),
+            record(site.url("/both"), "2008-07-10", body=tides),
+            record(site.url("/caf%c3%a9?b=1&a=2"), "2008-07-10", body=tides),
             record(site.url("/a.png"), "2012-05-05", body="PNG", headers="Content-Type: image/png"),
             record(site.url("/a.css?v=1"), "2012-05-05", body="a{}", headers="Content-Type: text/css"),
         ]
@@ -91,6 +96,9 @@ def test_links_are_mended_from_pywb(served, write, monkeypatch, rows):
         "[c](@/soft)": f"[c]({archive}/20060301000000/@/soft)",
         "[d](@/moved)": "[d](@/kept)",
         "![e](@/a.png)": f"![e]({archive}/20120505000000id_/@/a.png)",
+        "[g](@/pcL4f)": "[g](@/pcL4f)",
+        "[h](@/both)": f"[h]({archive}/20080710000000/@/both)",
+        "[i](@/caf%C3%A9?a=2&b=1)": f"[i]({archive}/20080710000000/@/caf%C3%A9?a=2&b=1)",
         "[f](@/never) [similar](@/a.css?v=2)": "[f](@/never) [similar](@/a.css?v=2)",
     }
     write({"2008-06-01-a.md": "\n".join(mended).replace("@", site.origin)})
@@ -98,4 +106,4 @@ def test_links_are_mended_from_pywb(served, write, monkeypatch, rows):
     fix("--write", *flags)
     assert text_of("2008-06-01-a.md") == "\n".join(mended.values()).replace("@", site.origin)
     again = plan(*flags)
-    assert (again["changes"], [left["obstacle"] for left in again["left"]]) == ([], ["no-remedy"] * 2)
+    assert (again["changes"], [left["obstacle"] for left in again["left"]]) == ([], ["no-remedy"] * 3)

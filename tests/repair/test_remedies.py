@@ -272,3 +272,64 @@ def test_kept_answers_serve_the_next_run_and_other_dates(archive, site, answers)
     assert len(archive.lookups) == 1
     archive.trouble = [503] * 10
     assert find(archive, url, answers=answers).url == early
+
+
+@pytest.mark.parametrize(
+    ("path", "original"),
+    [("/a/pcL4f", "/a/pCL4f"), ("/watch?v=aB", "/watch?v=Ab"), ("/a?x=1", "/a?x=2"), ("/a%2Fb", "/a/b")],
+)
+def test_another_pages_capture_is_neither_a_copy_nor_a_move(archive, site, path, original):
+    url = site.url(path)
+    archive.add(url, "20080602", original=site.url(original))
+    archive.add(url, "20120101", redirect(site.url("/new/tides"), 301), original=site.url(original))
+    assert find(archive, url) is None
+    own = archive.add(url, "20200101")
+    assert find(archive, url).url == own
+
+
+@pytest.mark.parametrize(
+    ("url", "original"),
+    [
+        ("https://tides.test/A", "http://WWW.Tides.test:80/A"),
+        ("http://www.tides.test/A", "https://tides.test:443/A/"),
+        ("http://tides.test/~me/caf%C3%A9_(1)", "http://tides.test/%7eme/café_%281%29"),
+        ("http://tides.test/?b=x%20y&a=/B", "http://tides.test?a=%2FB&b=x+y"),
+        ("http://tides.test/a?b=1", "http://tides.test/a;jsessionid=1F?PHPSESSID=2e&b=1"),
+    ],
+)
+def test_a_capture_under_another_spelling_is_the_same_page(archive, url, original):
+    snapshot = archive.add(url, "20080602", original=original)
+    assert find(archive, url).url == snapshot
+
+
+@pytest.mark.parametrize("status", [200, 301])
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [
+        ("Link", '<http://a.test/a,b>; rel="timegate", <@>; rel="original"'),
+        ("Content-Location", "/web/20080602000000id_/@"),
+    ],
+)
+def test_a_replay_that_names_another_page_is_passed_over(archive, site, status, header, value):
+    def played(path):
+        headers = {header: value.replace("@", site.url(path)), "Location": site.url("/new/tides")}
+        archive.add(site.url("/aB"), "20080602", Answer(status, page("Tides"), headers))
+        return find(archive, site.url("/aB"))
+
+    assert played("/Ab") is None
+    assert played("/aB") is not None
+
+
+def test_the_archives_own_redirect_to_another_letter_case_is_not_followed(archive, site):
+    archive.add(site.url("/Ab"), "20080602")
+    onward = redirect(f"/web/20080602000000id_/{site.url('/Ab')}")
+    archive.add(site.url("/aB"), "20080602", onward, listed="200", played=False)
+    assert find(archive, site.url("/aB")) is None
+
+
+def test_answers_that_the_first_release_kept_are_asked_again(archive, site, answers):
+    url, now = site.url("/a"), LeapingClock().now()
+    snapshot = archive.add(url, "20080602")
+    answers.record(f"{archive.cdx} {captures.history_query(url)}", '{"captures":[],"rows":0,"is_pywb":false}', now)
+    answers.record(f"{archive.url}/20080602000000id_/{url}", '{"shown":"nothing"}', now)
+    assert find(archive, url, answers=answers).url == snapshot

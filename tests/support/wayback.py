@@ -25,19 +25,25 @@ class Wayback:
         self.settings = {"archive_url": self.url, "archive_cdx": self.cdx, "archive_interval": 0, "host_interval": 0}
         self.flags = [f"--{key.replace('_', '-')}={value}" for key, value in self.settings.items()]
 
-    def add(self, url, day, answer=None, *, listed=None, played=True):
+    def add(self, url, day, answer=None, *, listed=None, played=True, original=None, digest=None):
         """Record a capture on a day such as `20080710`, and give the address of its snapshot.
 
-        `listed` is its status in the index. Unless it is `played`, the answer is the archive's own.
+        `listed` is its status in the index. Unless it is `played`, the answer is the archive's own. `original` is
+        the URL that was really captured, which the index takes for `url`.
         """
         answer = answer if isinstance(answer, Answer) else Answer(body=page("Tides") if answer is None else answer)
         timestamp = day.ljust(14, "0")
-        self.captures.setdefault(url, {})[timestamp] = (listed or str(answer.status), answer, played)
+        row = [url, timestamp, original or url, "text/html", listed or str(answer.status), digest or timestamp, "900"]
+        self.captures.setdefault(url, {})[timestamp] = (row, answer, played)
         return f"{self.url}/{timestamp}/{url}"
 
     @property
     def lookups(self):
         return [request for request in self.host.seen if request.path.startswith("/cdx/")]
+
+    @property
+    def replays(self):
+        return [request for request in self.host.seen if request.path.startswith("/web/")]
 
     def _answer(self, request):
         if self.trouble:
@@ -52,8 +58,7 @@ class Wayback:
         return Answer(answer.status, answer.body, answer.headers | memento)
 
     def _index(self, query):
-        url = query["url"]
-        rows = [[url, at, url, "text/html", c[0], at, "900"] for at, c in sorted(self.captures.get(url, {}).items())]
+        rows = sorted(row for row, _, _ in self.captures.get(query["url"], {}).values())
         if "filter" in query:
             column, _, pattern = query["filter"].removeprefix("!").partition(":")
             rows = [row for row in rows if not re.fullmatch(pattern, row[_COLUMNS.index(column)])]

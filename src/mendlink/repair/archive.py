@@ -24,6 +24,8 @@ MAX_REDIRECT_REPLAYS = 3
 _TRIES_IN_ORDER = 8
 _FIRST_STRIDE = dt.timedelta(days=15)
 _LATEST = dt.datetime(2100, 1, 1, tzinfo=dt.UTC)
+# Part of each stored answer's key. Raise it when answers are read differently, so that the old ones are asked again.
+_ANSWER_VERSION = 2
 
 
 class Answers(Protocol):
@@ -81,13 +83,13 @@ class Archive:
 
     async def _captures(self, url: str, date: dt.datetime, without: str) -> list[Capture]:
         """All the captures, or if they are too many, at least those around the date with the statuses wanted."""
-        history = await self._listing(captures.history_query(url))
+        history = await self._listing(url, captures.history_query(url))
         if history.rows < captures.HISTORY_ROWS:
             return history.captures
-        nearby = await self._listing(captures.nearby_query(url, date, without, is_pywb=history.is_pywb))
+        nearby = await self._listing(url, captures.nearby_query(url, date, without, is_pywb=history.is_pywb))
         return list(dict.fromkeys(history.captures + nearby.captures))
 
-    async def _listing(self, query: str) -> Listing:
+    async def _listing(self, url: str, query: str) -> Listing:
         async def ask() -> Listing:
             reply = await self._line.look_up(query)
             refusal = f"{reply.header('x-archive-wayback-runtime-error')} {reply.body[:2000]!r}"
@@ -98,7 +100,7 @@ class Archive:
             try:
                 if reply.cut_off:
                     raise ValueError("it was cut off")
-                return captures.read_listing(reply.body, reply.media_type)
+                return captures.read_listing(url, reply.body, reply.media_type)
             except ValueError:
                 raise self._line.unavailable(f"what {self._line.index_url} sent is no list of captures") from None
 
@@ -109,7 +111,7 @@ class Archive:
 
         async def ask() -> Replay:
             reply = await self._line.replay(raw)
-            if respelled := same_capture_at(raw, reply):
+            if respelled := same_capture_at(url, raw, reply):
                 reply = await self._line.replay(respelled)
             replay = read_replay(url, capture, raw, reply)
             # A capture that is lost gets a 404. Passing over any other would settle for a worse one, for good.
@@ -123,7 +125,7 @@ class Archive:
         return self._line.unavailable(f"{self.url} does not play the captures that {self._line.index_url} lists")
 
     async def _remembered(self, question: str, kind: type[T], ask: Callable[[], Awaitable[T]]) -> T:
-        answers, now = self._answers, self._clock.now()
+        answers, now, question = self._answers, self._clock.now(), f"v{_ANSWER_VERSION} {question}"
         if answers and (kept := await asyncio.to_thread(answers.recall, question, now - KEPT_SECONDS)):
             try:
                 return msgspec.json.decode(kept, type=kind)

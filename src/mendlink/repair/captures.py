@@ -8,12 +8,14 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec import Struct
 
+from mendlink.repair.same_page import is_same_page
+
 # Most dead pages have fewer captures than this, so one lookup answers for every date.
 HISTORY_ROWS = 2000
 NEARBY_ROWS = 200
 REVISIT = "-"
 
-_COLUMNS = ["timestamp", "statuscode"]
+_COLUMNS = ["timestamp", "original", "statuscode"]
 
 
 class Capture(Struct, frozen=True, array_like=True, gc=False):
@@ -67,8 +69,8 @@ def _query(url: str, **others: str) -> str:
     return urlencode({"url": url, "output": "json", **exactly, **others})
 
 
-def read_listing(body: bytes, media_type: str) -> Listing:
-    """Raises ValueError for anything but an index's answer."""
+def read_listing(url: str, body: bytes, media_type: str) -> Listing:
+    """The captures of `url`, without those of similar URLs. Raises ValueError for anything but an index's answer."""
     body = body.strip()
     if not body and "ndjson" not in media_type:
         raise ValueError("it is empty")
@@ -84,11 +86,19 @@ def read_listing(body: bytes, media_type: str) -> Listing:
             rows = [dict(zip(names, row, strict=True)) for row in takewhile(bool, table)]
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    captures = [_capture(row) for row in rows if not row.get("is_fuzzy") and row.get("access", "allow") == "allow"]
+    if not all(map(_original, rows)):
+        raise ValueError("its rows do not say what was captured")
+    same = {original for original in set(map(_original, rows)) if is_same_page(url, original)}
+    own = [row for row in rows if _original(row) in same and not row.get("is_fuzzy")]
+    captures = [_capture(row) for row in own if row.get("access", "allow") == "allow"]
     usable = [capture for capture in dict.fromkeys(captures) if capture]
     if captures and not usable:
         raise ValueError("its rows have no timestamps")
     return Listing(usable, len(rows), is_pywb)
+
+
+def _original(row: dict[str, Any]) -> str:
+    return str(row.get("original") or row.get("url") or "")
 
 
 def _capture(row: dict[str, Any]) -> Capture | None:

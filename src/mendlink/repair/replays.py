@@ -16,8 +16,10 @@ from mendlink.judge.wording import is_titled_missing, says_missing
 from mendlink.model import Reason
 from mendlink.repair.addresses import PERMANENT
 from mendlink.repair.captures import REVISIT, Capture
+from mendlink.repair.same_page import is_same_page
 
 _IN_ARCHIVE = re.compile(r"/(\d{14})(?:[a-z]{2}_)?/(https?):/+(.+)", re.I)
+_ORIGINAL = re.compile(r'<([^<>]*)>[^<]*?;\s*rel="?(?:[\w ]* )?original\b', re.I)  # RFC 7089, section 2.2.1
 _NOTICE = re.compile(rb"has been excluded|response at crawl time|AccessControlException", re.I)
 _OUT_OF_ORDER = re.compile(
     r"(?i)\W*(?:\d{3}\W*)?(?:(?:this |web ?)?(?:account|site|blog|page) (?:has been |is )?)?"
@@ -48,13 +50,14 @@ class Replay(Struct, frozen=True, omit_defaults=True):
     private: bool = False
 
 
-def same_capture_at(asked: str, reply: Reply) -> str | None:
+def same_capture_at(url: str, asked: str, reply: Reply) -> str | None:
     """Where the archive itself redirects for the very same capture, as it does to respell a URL."""
     if reply.header("memento-datetime") or not 300 <= reply.status < 400:
         return None
     onward = urls.join(asked, _location(reply)) or ""
     was, now = _IN_ARCHIVE.search(asked), _IN_ARCHIVE.search(onward)
-    return onward if was and now and onward[: now.end(1)] == asked[: was.end(1)] else None
+    is_same_time = was and now and onward[: now.end(1)] == asked[: was.end(1)]
+    return onward if is_same_time and is_same_page(url, _archived_url(onward) or "") else None
 
 
 def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
@@ -64,6 +67,8 @@ def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
         return Replay(Shown.NOTHING if _is_refusal(asked, reply) else Shown.UNCLEAR)
     if capture.status != REVISIT and abs(played - capture.date) > dt.timedelta(days=1):
         return Replay(Shown.NOTHING)  # Another capture stands in, which has its own turn.
+    if not all(is_same_page(url, original) for original in _played_urls(asked, reply)):
+        return Replay(Shown.NOTHING)
     if reply.status in PERMANENT and (location := _live_address(url, asked, _location(reply))):
         return Replay(Shown.MOVED, location=location, private=reply.private)
     if reply.status != 200 or not (reply.body.strip() or reply.cut_off):
@@ -122,12 +127,28 @@ def _played_at(reply: Reply) -> dt.datetime | None:
     return date if date.tzinfo else date.replace(tzinfo=dt.UTC)
 
 
+def _played_urls(asked: str, reply: Reply) -> list[str]:
+    """What the archive says that it played, which may be a capture of a URL in another letter case."""
+    originals = [_ascii(found) for line in reply.headers("link") for found in _ORIGINAL.findall(line)]
+    places = (urls.join(asked, _ascii(line)) for line in reply.headers("content-location") if _IN_ARCHIVE.search(line))
+    return originals + [original for place in places if (original := _archived_url(place or ""))]
+
+
 def _location(reply: Reply) -> str:
-    return quote(reply.header("location") or "", "".join(map(chr, range(0x20, 0x7F))), "latin-1")[: urls.MAX_URL_LENGTH]
+    return _ascii(reply.header("location") or "")
+
+
+def _ascii(header: str) -> str:
+    return quote(header, "".join(map(chr, range(0x20, 0x7F))), "latin-1")[: urls.MAX_URL_LENGTH]
+
+
+def _archived_url(address: str) -> str | None:
+    """The URL that an address in an archive is a capture of."""
+    inside = _IN_ARCHIVE.search(address)
+    return urls.serialise(f"{inside[2]}://{inside[3]}") if inside else None
 
 
 def _live_address(url: str, asked: str, location: str) -> str | None:
     """Wayback points a recorded redirect into itself, and pywb leaves it as the site sent it."""
-    inside = _IN_ARCHIVE.search(urls.join(asked, location) or "") if location else None
-    live = urls.serialise(f"{inside[2]}://{inside[3]}") if inside else location and urls.join(url, location)
+    live = location and (_archived_url(urls.join(asked, location) or "") or urls.join(url, location))
     return live if live and live.startswith(("http://", "https://")) else None
