@@ -1,5 +1,7 @@
 import asyncio
 import datetime as dt
+import gzip
+import time
 from itertools import pairwise
 
 import pytest
@@ -333,3 +335,67 @@ def test_answers_that_the_first_release_kept_are_asked_again(archive, site, answ
     answers.record(f"{archive.cdx} {captures.history_query(url)}", '{"captures":[],"rows":0,"is_pywb":false}', now)
     answers.record(f"{archive.url}/20080602000000id_/{url}", '{"shown":"nothing"}', now)
     assert find(archive, url, answers=answers).url == snapshot
+
+
+HEAD = b"<!doctype html><html><head><script src=a.js></script>"
+
+
+def stalling(seconds):
+    yield HEAD
+    time.sleep(seconds)
+    yield page("Tides").partition("<head>")[2].encode()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Answer(body=stalling(1)),
+        lambda: Answer(body=iter([page("Tides").encode()[:600]]), headers={"Content-Length": 9000}),
+        lambda: Answer(body=iter([b"\x89PNG"]), headers={"Content-Length": 9000, "Content-Type": "image/png"}),
+        lambda: Answer(body=iter([HEAD])),
+        lambda: Answer(body=iter([])),
+        lambda: Answer(body=b"\x28\xb5\x2f\xfd....", headers={"Content-Encoding": "zstd"}),
+        lambda: Answer(body=b"not gzip at all", headers={"Content-Encoding": "gzip"}),
+        lambda: Answer(body=gzip.compress(page("Tides").encode())[:60], headers={"Content-Encoding": "gzip"}),
+        lambda: Answer(body=gzip.compress(page("Tides").encode())),
+    ],
+    ids=["slow", "short", "short file", "closed", "no body", "zstd", "bad gzip", "short gzip", "unnamed gzip"],
+)
+def test_an_incomplete_replay_neither_picks_a_worse_copy_nor_is_kept(archive, site, answers, make):
+    url = site.url("/a")
+    archive.add(url, "20240101")
+    archive.add(url, "20080602", make())
+    with pytest.raises(ArchiveUnavailable, match="capture of 2008-06-02"):
+        find(archive, url, answers=answers, timeout=0.5)
+    snapshot = archive.add(url, "20080602")
+    assert find(archive, url, answers=answers).url == snapshot
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Answer(body=page("Tides", f"<p>{words(1, 300_000)}</p>")),
+        Answer(body=page("Tides", head=f"<script>{'a();' * 400_000}</script>")),
+        Answer(body=b"%PDF" * 400_000, headers={"Content-Type": "application/pdf"}),
+        Answer(body=gzip.compress(page("Tides").encode()), headers={"Content-Encoding": "gzip"}),
+        Answer(body=gzip.compress(b"tar"), headers={"Content-Type": "application/gzip"}),
+    ],
+    ids=["long text", "long script", "large file", "gzip page", "gzip file"],
+)
+def test_a_large_or_compressed_capture_is_a_good_one(archive, site, answer):
+    snapshot = archive.add(site.url("/a"), "20080602", answer)
+    assert find(archive, site.url("/a")).url == snapshot
+
+
+def test_captures_that_cannot_be_unpacked_do_not_stop_other_lookups(archive, site, answers):
+    links = [site.url(f"/{n}") for n in range(5)]
+    for url in links[:4]:
+        archive.add(url, "20080602", Answer(body=b"....", headers={"Content-Encoding": "unheard-of"}))
+    find_all(archive, links[:4], answers=answers)
+    snapshot = archive.add(links[4], "20080602")
+    assert find_all(archive, links, answers=answers)[4].url == snapshot
+
+
+def test_a_lookup_may_take_longer_than_a_link(archive, site):
+    archive.trouble = [lambda _: time.sleep(0.6) or Answer(body="[]")]
+    assert find(archive, site.url("/a"), timeout=0.3, retries=0) is None

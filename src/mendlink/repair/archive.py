@@ -11,7 +11,8 @@ from mendlink.net.gateway import Gateway
 from mendlink.repair import captures
 from mendlink.repair.addresses import PERMANENT, names_a_file
 from mendlink.repair.captures import REVISIT, Capture, Listing
-from mendlink.repair.line import ArchiveUnavailable, Line
+from mendlink.repair.incomplete import is_incomplete, is_still_compressed
+from mendlink.repair.line import MAX_REPLAY_BYTES, ArchiveUnavailable, Line
 from mendlink.repair.replays import Replay, Shown, read_replay, same_capture_at
 from mendlink.settings.fix import FixSettings
 
@@ -113,6 +114,12 @@ class Archive:
             reply = await self._line.replay(raw)
             if respelled := same_capture_at(url, raw, reply):
                 reply = await self._line.replay(respelled)
+            if is_incomplete(reply, MAX_REPLAY_BYTES):
+                which = f"its capture of {capture.date:%Y-%m-%d}"
+                if is_still_compressed(reply):
+                    # This is one capture's fault, so it does not count towards leaving the archive alone.
+                    raise ArchiveUnavailable(f"the archive did not answer: {which} could not be unpacked")
+                raise self._line.unavailable(f"{which} was cut off or took too long")
             replay = read_replay(url, capture, raw, reply)
             # A capture that is lost gets a 404. Passing over any other would settle for a worse one, for good.
             if replay.shown is Shown.UNCLEAR and reply.status != 404:

@@ -5,14 +5,16 @@ import math
 from weakref import WeakKeyDictionary
 
 from mendlink.judge import urls
-from mendlink.judge.exchange import ANY_TYPE, Reply, Request
+from mendlink.judge.exchange import ANY_TYPE, GLANCE_BYTES, Reply, Request
 from mendlink.judge.holds import requested_wait
-from mendlink.model import MendlinkError, Verdict
+from mendlink.model import MendlinkError, Reason, Verdict
 from mendlink.net.gateway import Gateway
 from mendlink.net.pacer import Lane
 from mendlink.settings.fix import FixSettings
 
 MAX_INDEX_BYTES = 8 << 20
+MAX_REPLAY_BYTES = GLANCE_BYTES
+EXTRA_LOOKUP_SECONDS = 60.0  # Wayback's index often takes half a minute, and itself gives up after a whole one.
 REPLAYS_A_LOOKUP = 20  # The Internet Archive allows 24 lookups a minute, and 8 replays a second.
 THROTTLE_SECONDS = 60.0  # Going on after a 429 earns a block of an hour.
 FAILURES_TO_REST = 3
@@ -39,10 +41,14 @@ class Line:
 
     async def look_up(self, query: str) -> Reply:
         url = f"{self.index_url}{'&' if '?' in self.index_url else '?'}{query}"
-        return await self._ask(Request(url, trusted=True, limit=MAX_INDEX_BYTES, other_types=ANY_TYPE), self._lookups())
+        timeout = self._settings.timeout + EXTRA_LOOKUP_SECONDS
+        request = Request(url, trusted=True, limit=MAX_INDEX_BYTES, other_types=ANY_TYPE, timeout=timeout)
+        return await self._ask(request, self._lookups())
 
     async def replay(self, url: str) -> Reply:
-        return await self._ask(Request(url, trusted=True, other_types=ANY_TYPE, hurry=True), self._replays())
+        return await self._ask(
+            Request(url, trusted=True, limit=MAX_REPLAY_BYTES, other_types=ANY_TYPE), self._replays()
+        )
 
     def understood(self) -> None:
         self._failures = 0
@@ -69,7 +75,7 @@ class Line:
                     self._close(max(wait, THROTTLE_SECONDS))
                     raise self.unavailable("it is throttling this address (429)", rest=max(wait, THROTTLE_SECONDS))
                 was_throttled = True
-            elif retries == settings.retries or (reply.failure and reply.failure.verdict is not Verdict.UNREACHABLE):
+            elif retries == settings.retries or not _is_worth_retrying(request, reply):
                 self._check_rest()
                 raise self.unavailable(reply.failure.detail if reply.failure else f"it says {reply.status}")
             else:
@@ -121,6 +127,14 @@ class Line:
         woken = asyncio.Event()
         self._clock.call_later(seconds, woken.set)
         await woken.wait()
+
+
+def _is_worth_retrying(request: Request, reply: Reply) -> bool:
+    if reply.failure is None:
+        return True
+    # A lookup has a long timeout of its own; waiting for it several times would hold a run up for minutes.
+    was_given_longer = request.timeout is not None and reply.failure.reason is Reason.TIMEOUT
+    return reply.failure.verdict is Verdict.UNREACHABLE and not was_given_longer
 
 
 def _serialised(key: str, address: str) -> str:

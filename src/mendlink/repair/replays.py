@@ -71,13 +71,15 @@ def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
         return Replay(Shown.NOTHING)
     if reply.status in PERMANENT and (location := _live_address(url, asked, _location(reply))):
         return Replay(Shown.MOVED, location=location, private=reply.private)
-    if reply.status != 200 or not (reply.body.strip() or reply.cut_off):
+    if reply.status != 200 or not reply.body.strip():
         return Replay(Shown.NOTHING)
     if not reply.is_html or not (reply.media_type or reply.body.lstrip().startswith(b"<")):
         return Replay(Shown.FILE)
     page = read_page(reply)
     finding = statuses.judge(url, Arrival(url, "GET", reply, page=page))
-    if finding.reason is not Reason.OK or _is_excuse(url, page):
+    # The text of a page with large inline scripts or styles may begin after the part that was read.
+    is_blank = not reply.cut_off and (finding.reason is Reason.SCRIPT_ONLY or not (page.blocks or page.media))
+    if finding.reason not in (Reason.OK, Reason.SCRIPT_ONLY) or is_blank or _is_excuse(url, page):
         return Replay(Shown.NOTHING)
     return Replay(Shown.PAGE, (page.title or page.heading)[:200])
 
@@ -99,7 +101,7 @@ def _is_excuse(url: str, page: Page) -> bool:
     A live host can be probed and a past one cannot, so wording must decide here. The cost of being too strict is
     only that the next capture is tried.
     """
-    if page.refresh or not (page.blocks or page.media) or is_titled_missing(page):
+    if page.refresh or is_titled_missing(page):
         return True
     names = [*re.split(r" [|·•:–—›»-] ", page.title[:200]), page.heading[:200]]
     if any(_OUT_OF_ORDER.fullmatch(name) for name in names) and page.has_fewer_words_than(300):
