@@ -66,7 +66,7 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
         cookies = jar.header_for(onward)
         if onward == url and (onward, cookies) in seen and reply.status == 200:
             break  # A page that reloads itself is still there to be read.
-        hops.append(Redirect(reply.status, urls.without_credentials(onward)))
+        hops.append(Redirect(reply.status, urls.without_credentials(onward), _is_negotiated(reply)))
         if (onward, cookies) in seen:
             fault = Finding(Reason.REDIRECT_LOOP, f"It redirects in a circle, back to {hops[-1].url}.")
             break
@@ -85,6 +85,11 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
         else:
             reply = yield request
     return Arrival(url, method, reply, tuple(hops), latency, page, fault, own_fragment)
+
+
+def _is_negotiated(reply: Reply) -> bool:
+    names = {name.strip() for line in reply.headers("vary") for name in line.lower().split(",")}
+    return not names.isdisjoint(("accept-language", "cookie", "*"))
 
 
 def _refresh(reply: Reply, page: Page | None) -> str | None:

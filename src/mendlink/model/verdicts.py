@@ -103,11 +103,15 @@ _USUAL_BASIS = (
 )
 
 
-class Redirect(Struct, frozen=True, gc=False):
-    """One hop: the status that sent the reader on (200 for a meta refresh), and where to."""
+class Redirect(Struct, frozen=True, gc=False, omit_defaults=True):
+    """One hop: the status that sent the reader on (200 for a meta refresh), and where to.
+
+    `negotiated` says that, by its `Vary` header, it depends on the reader's language or cookies.
+    """
 
     status: int
     url: str
+    negotiated: bool = False
 
 
 class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
