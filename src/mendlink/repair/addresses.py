@@ -9,6 +9,8 @@ from mendlink.judge.siblings import is_home
 from mendlink.judge.walls import looks_like_sign_in
 from mendlink.judge.wording import is_error_path
 from mendlink.model import Redirect
+from mendlink.repair.pinning import pins
+from mendlink.repair.same_page import is_same_page
 
 PERMANENT = (301, 308)
 
@@ -23,11 +25,6 @@ _SECRET = re.compile(
 )
 _SESSION = re.compile(r"(?i)[?&;](?:\w*sess(?:ion)?(?:_?id)?|sid|cfid)=")
 _INNER_NAME = re.compile(r"[^.]+|.*\.(?:localhost|local|internal|intranet|lan|corp|home\.arpa)")
-# These exist in order to redirect.
-_RESOLVER = re.compile(
-    r"(?:[\w-]+\.)*(?:doi\.org|handle\.net|purl\.org|purl\.archive\.org|w3id\.org|n2t\.net|identifiers\.org|aka\.ms)"
-)
-_ALIAS = re.compile(r"(?i)latest|stable|current|lts|dev|devel|next|nightly|head|master|main|release|permalink")
 _LANGUAGE_HOME = re.compile(
     r"(?i)/(?:[a-z]{2}[-_][a-z]{2}|en|de|fr|es|it|pt|nl|ja|zh|ko|ru|us|uk|home)(?:/(?:home/?)?)?"
 )
@@ -94,7 +91,9 @@ def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
     end = url
     for hop in redirects:
         starts_a_session = _SESSION.search(hop.url) and not _SESSION.search(url)
-        if hop.status not in PERMANENT or starts_a_session or _is_alias(end, hop.url):
+        # Many sites send `Vary` with every reply, also with one that only adds https or a final slash.
+        is_negotiated = hop.negotiated and not is_same_page(end, hop.url)
+        if hop.status not in PERMANENT or starts_a_session or is_negotiated or pins(end, hop.url):
             break
         end = hop.url
     downgraded = url.startswith("https:") and not end.startswith("https:")
@@ -106,15 +105,6 @@ def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
 def with_fragment_of(old: str, new: str) -> str:
     """A redirect keeps the link's fragment unless it has its own."""
     return new if "#" in new else new + "".join(old.partition("#")[1:])
-
-
-def _is_alias(url: str, onward: str) -> bool:
-    """Whether following the redirect would pin down what the author left open."""
-    if _RESOLVER.fullmatch(urls.host_of(url)):
-        return True
-    kept = re.split(r"[/.@=]", onward.partition("#")[0].lower())
-    names = re.split(r"[/.@=]", url.partition("#")[0].lower())
-    return any(_ALIAS.fullmatch(name) and name not in kept for name in names)
 
 
 def _is_front(url: str) -> bool:
