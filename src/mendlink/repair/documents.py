@@ -7,10 +7,12 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache, partial
 
+from mendlink.extract.decoding import decode
 from mendlink.extract.formats import MAX_LIST_BYTES, format_of
 from mendlink.extract.positions import Lines
 from mendlink.model import Content, Problem
 from mendlink.repair.editor import EDITED_FORMATS, Edit, Editor
+from mendlink.repair.legal_texts import LegalBlocks, is_legal_file
 from mendlink.repair.local import LocalTargets
 from mendlink.repair.plan import Case, Change, Leftover, Obstacle, Revision
 from mendlink.repair.rewriting import rewrite
@@ -33,6 +35,7 @@ class Documents:
         self._lines = lru_cache(maxsize=32)(self._read_lines)
         self._editor = lru_cache(maxsize=32)(self._make_editor)
         self._secret_places = cache(self._find_secret_places)
+        self._legal_blocks = cache(self._find_legal_blocks)
         for path in workspace.paths:
             content, format = workspace.contents.get(path), format_of(path)
             is_editable = format.name in EDITED_FORMATS if format else not path.endswith((".gz", ".xml"))
@@ -48,6 +51,14 @@ class Documents:
     def holds_credentials(self, case: Case) -> bool:
         """A report leaves them out, so only the document can tell."""
         return (case.occurrence.line, case.occurrence.column) in self._secret_places(case.path or "")
+
+    def is_legal_text(self, case: Case) -> bool:
+        """Whether the link is in a licence file, or in a licence that its file quotes."""
+        at = case.occurrence
+        if case.path is None:
+            return is_legal_file(at.source)
+        blocks = self._legal_blocks(case.path, at.source)
+        return blocks is None or blocks.hold(at.line, at.column)
 
     def attribute_of(self, case: Case, name: str) -> str:
         """What the link says beside its destination and text, such as its `title`."""
@@ -102,6 +113,15 @@ class Documents:
     def _find_secret_places(self, path: str) -> set[tuple[int, int]]:
         links = (self._workspace.content(path) or Content()).occurrences
         return {(link.line, link.column) for link in links if _CREDENTIALS.match(link.written)}
+
+    def _find_legal_blocks(self, path: str, source: str) -> LegalBlocks | None:
+        """None if the whole file is legal text."""
+        # Of the real path only the last folder counts: a whole project may be kept under one called `licenses`.
+        real = os.path.realpath(path).split(os.sep)[-2:]
+        is_inside = not source.startswith("..") and not os.path.isabs(source)
+        if is_legal_file("/".join(real)) or is_legal_file(source if is_inside else os.path.basename(source)):
+            return None
+        return LegalBlocks(self._lines(path).text or decode(self._read(path)).text)
 
     def _read(self, path: str) -> bytes:
         try:

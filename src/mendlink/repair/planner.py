@@ -12,6 +12,7 @@ from mendlink.model import Kind, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
 from mendlink.repair.documents import Documents
 from mendlink.repair.history import MAX_COMMITS
+from mendlink.repair.legal_texts import WHY_VERBATIM
 from mendlink.repair.local import LocalTargets, is_broken_locally
 from mendlink.repair.plan import Action, Case, Change, Decision, Leftover, Obstacle, Plan
 from mendlink.repair.saving import replace_file
@@ -34,7 +35,10 @@ class Planner:
         decisions: list[Decision] = []
         on_the_web: list[Case] = []
         for case in self._cases(report):
-            if decision := self._without_the_web(case):
+            if self._documents.is_legal_text(case):
+                if case.link.verdict is not Verdict.OK:
+                    decisions.append(Leftover(case, Obstacle.NOT_TOUCHED, WHY_VERBATIM))
+            elif decision := self._without_the_web(case):
                 decisions.append(decision)
             else:
                 on_the_web.append(case)
