@@ -1,6 +1,7 @@
 """Against a real pywb on loopback, serving a WARC that is made here."""
 
 import base64
+import datetime as dt
 import gzip
 import hashlib
 import os
@@ -11,7 +12,11 @@ import uuid
 
 import pytest
 
+from mendlink.net.gateway import Gateway
 from mendlink.repair import captures
+from mendlink.repair.remedies import Remedies
+from mendlink.run import loop
+from mendlink.settings.fix import FixSettings
 from tests.support.fixing import fix, plan, text_of
 from tests.support.programs import free_port, need
 from tests.support.web import Web, page
@@ -57,6 +62,8 @@ def warc(site):
             record(site.url("/Both"), "2008-06-02", body=page("Ropes")),
             record(site.url("/both"), "2008-07-10", body=tides),
             record(site.url("/caf%c3%a9?b=1&a=2"), "2008-07-10", body=tides),
+            record(site.url("/gone"), "2006-03-01", body=tides),
+            record(site.url("/gone"), "2012-05-05", "404 Not Found", missing),
             record(site.url("/a.png"), "2012-05-05", body="PNG", headers="Content-Type: image/png"),
             record(site.url("/a.css?v=1"), "2012-05-05", body="a{}", headers="Content-Type: text/css"),
         ]
@@ -107,3 +114,23 @@ def test_links_are_mended_from_pywb(served, write, monkeypatch, rows):
     assert text_of("2008-06-01-a.md") == "\n".join(mended.values()).replace("@", site.origin)
     again = plan(*flags)
     assert (again["changes"], [left["obstacle"] for left in again["left"]]) == ([], ["no-remedy"] * 3)
+
+
+@pytest.mark.parametrize("rows", [captures.HISTORY_ROWS, 1], ids=["whole history", "latest"])
+def test_pywb_gives_a_second_sign(served, monkeypatch, rows):
+    monkeypatch.setattr(captures, "HISTORY_ROWS", rows)
+    site, archive = served
+    settings = FixSettings(archive_url=archive, archive_interval=0, host_interval=0)
+
+    async def signs(*paths):
+        async with Gateway(settings) as gateway:
+            remedies, since = Remedies(gateway, settings, None), dt.datetime(2010, 1, 1)
+            return [await remedies.archive_sign(site.url(path), since, silence_counts=True) for path in paths]
+
+    assert loop.run(signs("/a", "/moved", "/gone", "/soft", "/revisit")) == [
+        "",
+        "",
+        "The archive found it gone too, on 2012-05-05.",
+        "The archive found it gone too, on 2008-07-10.",
+        "The archive has no good copy since 2010-01-01.",
+    ]

@@ -86,6 +86,16 @@ def stands_in(old: str, new: str) -> bool:
     return old_path.startswith(new_path + "/") or lost_its_query or is_excuse
 
 
+def is_home_or_error(old: str, new: str) -> bool:
+    """Whether a redirect shows that the page is gone, which one to a sign-in page or a section does not."""
+    if looks_like_sign_in(new):
+        return False
+    # `example.org/tides` may have moved to a host of its own, `tides.org`.
+    name = _folder_or_page(old).rpartition("/")[2].lower()
+    has_own_host = urls.host_of(old) != urls.host_of(new) and name in urls.host_of(new).split(".")
+    return (_is_front(new) and not _is_front(old) and not has_own_host) or (_is_error(new) and not _is_error(old))
+
+
 def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
     """Where a link's permanent redirects lead, if the link can be replaced by that."""
     end = url

@@ -19,6 +19,7 @@ from mendlink.settings.fix import FixSettings
 T = TypeVar("T")
 
 KEPT_SECONDS = 30 * 86400
+RECENT_SECONDS = 86400  # An older listing cannot show that nothing has been captured lately.
 MAX_REPLAYS = 20
 MAX_REDIRECT_REPLAYS = 3
 # A parked domain is captured for years on end. After this many bad captures, each try strides further from the last.
@@ -64,7 +65,7 @@ class Archive:
                 break
             if _is_beside_a_bad_one(capture, tried):
                 continue
-            tried.append(snapshot := Snapshot(capture, await self._replay(url, capture)))
+            tried.append(snapshot := Snapshot(capture, await self.replay(url, capture)))
             if snapshot.replay.shown is Shown.PAGE and Shown.PAGE in wanted and names_a_file(url):
                 stand_by = stand_by or snapshot  # A page about a file, unless the file itself was captured.
             elif snapshot.replay.shown in wanted:
@@ -78,9 +79,20 @@ class Archive:
         listed = await self._captures(url, _LATEST, without="[245]..|30[2-7]|-")
         redirects = [capture for capture in listed if capture.status in map(str, PERMANENT)]
         for capture in sorted(redirects, key=lambda capture: capture.timestamp, reverse=True)[:MAX_REDIRECT_REPLAYS]:
-            replay = await self._replay(url, capture)
+            replay = await self.replay(url, capture)
             if replay.shown is Shown.MOVED:
                 yield Snapshot(capture, replay)
+
+    async def recent_history(self, url: str) -> Listing:
+        """All the captures, or if they are too many, at least the latest, and the latest that are no errors."""
+        history = await self._listing(url, captures.history_query(url), RECENT_SECONDS)
+        if history.rows < captures.HISTORY_ROWS:
+            return history
+        listed = history.captures.copy()
+        for without in "1..", "[45]..":  # No capture has a status of 1xx, so the first leaves nothing out.
+            query = captures.nearby_query(url, _LATEST, without, is_pywb=history.is_pywb)
+            listed += (await self._listing(url, query, RECENT_SECONDS)).captures
+        return msgspec.structs.replace(history, captures=list(dict.fromkeys(listed)))
 
     async def _captures(self, url: str, date: dt.datetime, without: str) -> list[Capture]:
         """All the captures, or if they are too many, at least those around the date with the statuses wanted."""
@@ -90,12 +102,12 @@ class Archive:
         nearby = await self._listing(url, captures.nearby_query(url, date, without, is_pywb=history.is_pywb))
         return list(dict.fromkeys(history.captures + nearby.captures))
 
-    async def _listing(self, url: str, query: str) -> Listing:
+    async def _listing(self, url: str, query: str, max_age: float = KEPT_SECONDS) -> Listing:
         async def ask() -> Listing:
             reply = await self._line.look_up(query)
             refusal = f"{reply.header('x-archive-wayback-runtime-error')} {reply.body[:2000]!r}"
             if reply.status == 403 and "AccessControlException" in refusal:
-                return Listing()  # The site's owner had it excluded.
+                return Listing(excluded=True)  # The site's owner had it excluded.
             if reply.status != 200:
                 raise self._line.unavailable(f"{self._line.index_url} says {reply.status}")
             try:
@@ -105,9 +117,9 @@ class Archive:
             except ValueError:
                 raise self._line.unavailable(f"what {self._line.index_url} sent is no list of captures") from None
 
-        return await self._remembered(f"{self._line.index_url} {query}", Listing, ask)
+        return await self._remembered(f"{self._line.index_url} {query}", Listing, ask, max_age)
 
-    async def _replay(self, url: str, capture: Capture) -> Replay:
+    async def replay(self, url: str, capture: Capture) -> Replay:
         raw = f"{self.url}/{capture.timestamp}id_/{url}"
 
         async def ask() -> Replay:
@@ -126,14 +138,14 @@ class Archive:
                 raise self._unplayed()
             return replay
 
-        return await self._remembered(raw, Replay, ask)
+        return await self._remembered(raw, Replay, ask, KEPT_SECONDS)
 
     def _unplayed(self) -> ArchiveUnavailable:
         return self._line.unavailable(f"{self.url} does not play the captures that {self._line.index_url} lists")
 
-    async def _remembered(self, question: str, kind: type[T], ask: Callable[[], Awaitable[T]]) -> T:
+    async def _remembered(self, question: str, kind: type[T], ask: Callable[[], Awaitable[T]], max_age: float) -> T:
         answers, now, question = self._answers, self._clock.now(), f"v{_ANSWER_VERSION} {question}"
-        if answers and (kept := await asyncio.to_thread(answers.recall, question, now - KEPT_SECONDS)):
+        if answers and (kept := await asyncio.to_thread(answers.recall, question, now - max_age)):
             try:
                 return msgspec.json.decode(kept, type=kind)
             except msgspec.DecodeError:

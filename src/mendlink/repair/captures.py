@@ -19,10 +19,14 @@ _COLUMNS = ["timestamp", "original", "statuscode"]
 
 
 class Capture(Struct, frozen=True, array_like=True, gc=False):
-    """`status` is `-` for a revisit, which repeats earlier content of whatever kind."""
+    """`status` is `-` for a revisit, which repeats earlier content of whatever kind.
+
+    `digest` is the end of the body's hash, if the index gives one.
+    """
 
     timestamp: str
     status: str
+    digest: str = ""
 
     @property
     def date(self) -> dt.datetime:
@@ -30,11 +34,12 @@ class Capture(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Listing(Struct, frozen=True):
-    """`rows` counts those that were sent, usable or not."""
+    """`rows` counts those that were sent, usable or not. `excluded` says that the archive withholds captures."""
 
     captures: list[Capture] = []
     rows: int = 0
     is_pywb: bool = False
+    excluded: bool = False
 
 
 def date_of(timestamp: str) -> dt.datetime:
@@ -94,7 +99,7 @@ def read_listing(url: str, body: bytes, media_type: str) -> Listing:
     usable = [capture for capture in dict.fromkeys(captures) if capture]
     if captures and not usable:
         raise ValueError("its rows have no timestamps")
-    return Listing(usable, len(rows), is_pywb)
+    return Listing(usable, len(rows), is_pywb, excluded=len(captures) < len(own))
 
 
 def _original(row: dict[str, Any]) -> str:
@@ -107,4 +112,5 @@ def _capture(row: dict[str, Any]) -> Capture | None:
         date_of(timestamp)
     except (ValueError, OverflowError):
         return None
-    return Capture(timestamp, str(row.get("statuscode") or row.get("status") or REVISIT)[:3])
+    status = str(row.get("statuscode") or row.get("status") or REVISIT)[:3]
+    return Capture(timestamp, status, str(row.get("digest") or "").strip("-")[-12:])

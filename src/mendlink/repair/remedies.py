@@ -15,6 +15,7 @@ from mendlink.net.gateway import Gateway
 from mendlink.repair import addresses
 from mendlink.repair.archive import Answers, Archive
 from mendlink.repair.line import ArchiveUnavailable
+from mendlink.repair.second_sign import second_sign
 from mendlink.settings.fix import FixSettings
 from mendlink.suggest.words import FILLERS, stems
 
@@ -91,6 +92,17 @@ class Remedies:
         which = f"the nearest good copy to {date:%Y-%m-%d}" if date else "the latest good copy"
         reason = f"archived on {found.capture.date:%Y-%m-%d}, {which}"
         return Remedy(RemedyKind.ARCHIVED, prefix + url, reason, found.capture.date, prefix)
+
+    async def archive_sign(self, url: str, since: dt.datetime, *, silence_counts: bool) -> str:
+        """The archive's second sign that a link which has failed `since` is dead, as a sentence; else "".
+
+        There is none if a capture since then is good. Otherwise it is that the latest capture shows the page gone, or,
+        if `silence_counts`, the mere lack of a good one. Raises `ArchiveUnavailable` if the archive did not answer.
+        """
+        if self.why_not_asked(url):
+            return ""
+        since = since if since.tzinfo else since.replace(tzinfo=dt.UTC)
+        return await second_sign(self._archive, url.partition("#")[0], since, silence_counts=silence_counts)
 
     async def redirected(self, url: str, *, trusted: bool = False) -> Remedy | None:
         """Where a live link's permanent redirects lead, if it can be replaced by that and lose nothing."""

@@ -31,13 +31,16 @@ _OUT_OF_ORDER = re.compile(
 _SIGN_IN = re.compile(r"(?i)\b(?:log|sign) ?(?:in|on)\b")
 _APOLOGY = re.compile(r"(?i)sorry|oops|requested|looking for|\b(?:th(?:e|is|at)) (?:page|post|article|url|file)\b")
 _ABOUT_ERRORS = re.compile(r"(?i)(?<!\d)404(?!\d)|not.?found|error|missing")
+_GONE = (Reason.NOT_FOUND, Reason.GONE, Reason.PARKED, Reason.DEFAULT_PAGE)
 
 
 class Shown(StrEnum):
     PAGE = "page"
     FILE = "file"
     MOVED = "moved"  # A permanent redirect.
-    NOTHING = "nothing"  # An error, a wall, a parked domain, or the archive's word that it will not play this.
+    REDIRECTED = "redirected"  # A temporary redirect, or a page that refreshes to another.
+    GONE = "gone"  # A 404 or 410, a soft 404, a parked domain or a server's default page.
+    NOTHING = "nothing"  # Another error, a wall, or the archive's word that it will not play this.
     UNCLEAR = "unclear"  # The archive's own page, although its index lists the capture.
 
 
@@ -69,18 +72,34 @@ def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
         return Replay(Shown.NOTHING)  # Another capture stands in, which has its own turn.
     if not all(is_same_page(url, original) for original in _played_urls(asked, reply)):
         return Replay(Shown.NOTHING)
-    if reply.status in PERMANENT and (location := _live_address(url, asked, _location(reply))):
-        return Replay(Shown.MOVED, location=location, private=reply.private)
-    if reply.status != 200 or not reply.body.strip():
+    if 300 <= reply.status < 400 and (location := _live_address(url, asked, _location(reply))):
+        shown = Shown.MOVED if reply.status in PERMANENT else Shown.REDIRECTED
+        return Replay(shown, location=location, private=reply.private)
+    if reply.status not in (200, 404, 410) or (reply.status == 200 and not reply.body.strip()):
         return Replay(Shown.NOTHING)
     if not reply.is_html or not (reply.media_type or reply.body.lstrip().startswith(b"<")):
-        return Replay(Shown.FILE)
+        return Replay(Shown.FILE if reply.status == 200 else Shown.GONE)
+    return _read_html(url, reply)
+
+
+def _read_html(url: str, reply: Reply) -> Replay:
+    """A live host can be probed and a past one cannot, so wording must decide whether a 200 is the real page."""
     page = read_page(reply)
-    finding = statuses.judge(url, Arrival(url, "GET", reply, page=page))
+    reason = statuses.judge(url, Arrival(url, "GET", reply, page=page)).reason
+    if reason not in (Reason.OK, Reason.SCRIPT_ONLY):
+        return Replay(Shown.GONE if reason in _GONE else Shown.NOTHING)
+    if is_titled_missing(page):
+        return Replay(Shown.GONE)
+    if page.refresh:
+        location = urls.join(url, page.refresh[1][: urls.MAX_URL_LENGTH]) or ""
+        is_web = location.startswith(("http://", "https://"))
+        return Replay(Shown.REDIRECTED, location=location) if is_web else Replay(Shown.NOTHING)
     # The text of a page with large inline scripts or styles may begin after the part that was read.
-    is_blank = not reply.cut_off and (finding.reason is Reason.SCRIPT_ONLY or not (page.blocks or page.media))
-    if finding.reason not in (Reason.OK, Reason.SCRIPT_ONLY) or is_blank or _is_excuse(url, page):
+    is_blank = not reply.cut_off and (reason is Reason.SCRIPT_ONLY or not (page.blocks or page.media))
+    if is_blank or _is_closed(url, page):
         return Replay(Shown.NOTHING)
+    if _is_soft_404(url, page):
+        return Replay(Shown.GONE)
     return Replay(Shown.PAGE, (page.title or page.heading)[:200])
 
 
@@ -95,30 +114,30 @@ def _is_refusal(asked: str, reply: Reply) -> bool:
     return reply.status == 451 or _NOTICE.search(cause + reply.body) is not None
 
 
-def _is_excuse(url: str, page: Page) -> bool:
-    """Whether a page that came with status 200 only says that there is nothing to see.
-
-    A live host can be probed and a past one cannot, so wording must decide here. The cost of being too strict is
-    only that the next capture is tried.
-    """
-    if page.refresh or is_titled_missing(page):
-        return True
-    names = [*re.split(r" [|·•:–—›»-] ", page.title[:200]), page.heading[:200]]
+def _is_closed(url: str, page: Page) -> bool:
+    """Whether the page only says that the site is out of order, or asks the reader to sign in."""
+    names = _names(page)
     if any(_OUT_OF_ORDER.fullmatch(name) for name in names) and page.has_fewer_words_than(300):
         return True
-    if page.password_field and _SIGN_IN.search(" ".join(names)) and not _SIGN_IN.search(url):
-        return True
+    return bool(page.password_field and _SIGN_IN.search(" ".join(names)) and not _SIGN_IN.search(url))
+
+
+def _is_soft_404(url: str, page: Page) -> bool:
     if _ABOUT_ERRORS.search(unquote(urls.target_of(url))):
         return False
     has_an_article = sum(words for words in map(count_words, page.blocks) if words >= 30) >= 200
     if has_an_article:
         return False
-    if any(says_missing(name) and count_words(name) <= 8 for name in names):
+    if any(says_missing(name) and count_words(name) <= 8 for name in _names(page)):
         return True
     is_bare = page.has_fewer_words_than(30)
     return any(
         count_words(block) < 30 and says_missing(block) and (is_bare or _APOLOGY.search(block)) for block in page.blocks
     )
+
+
+def _names(page: Page) -> list[str]:
+    return [*re.split(r" [|·•:–—›»-] ", page.title[:200]), page.heading[:200]]
 
 
 def _played_at(reply: Reply) -> dt.datetime | None:
