@@ -60,15 +60,17 @@ def test_a_diff_of_files_outside_the_working_folder_says_where_it_applies(write,
     assert (text_of(site / "a.md"), text_of(site / "deck/c.md")) == ("[a](b.md)", "[c](../b.md)")
 
 
-def test_a_broken_redirect_is_the_hosts_own_word_and_a_soft_404_is_not(write, site, archive, web):
+def test_what_is_no_proof_is_mended_only_with_a_second_sign(write, site, archive, web):
     site.routes |= {"/loop": redirect("/loop"), "/blank": redirect("about:blank")}
     lying = web.host({"/": page("Welcome")}, otherwise=page("Page not found", "<p>Sorry, we could not find it.</p>"))
     urls = [site.url("/loop"), site.url("/blank"), lying.url("/a")]
     snapshots = [archive.add(url, "20080710") for url in urls]
     write({"a.md": " ".join(urls)})
     found = plan(*archive.flags)
-    assert [change["new"] for change in found["changes"]] == snapshots[:2]
-    assert [(left["reason"], left["obstacle"]) for left in found["left"]] == [("soft-404", "unconfirmed")]
+    assert [change["new"] for change in found["changes"]] == snapshots[1:]
+    assert [(change["basis"], bool(change["second_sign"])) for change in found["changes"]] == [("proof", False), ("inference", True)]
+    assert [(left["basis"], left["obstacle"]) for left in found["left"]] == [("vantage", "unconfirmed")]
+    assert "would settle it" in found["left"][0]["detail"]
 
 
 def test_the_exit_code_says_whether_failing_links_remain(write, site, archive):

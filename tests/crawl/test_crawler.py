@@ -117,7 +117,8 @@ def test_a_seed_that_leads_to_another_site_is_not_followed(web):
 def test_credentials_go_to_the_site_alone_and_into_no_report(web):
     other = web.host({"/x": page()})
     host = web.host({"/": linking("a", other.url("/x")), "/a": page()})
-    report = report_of(host.url("/").replace("//", "//me:s3cret@"), headers=["X-Key: k"], cookies=["id=1"])
+    seed = host.url("/").replace("//", "//me:s3cret@")
+    report = report_of(seed, headers=["X-Key: k"], cookies=["id=1"], always_sign_in=True)
     assert all({"authorization", "x-key", "cookie"} <= request.headers.keys() for request in host.seen)
     assert not any({"authorization", "x-key", "cookie"} & request.headers.keys() for request in other.seen)
     assert "s3cret" not in repr(report)

@@ -3,10 +3,10 @@
 from mendlink.crawl.pages import scan_reply
 from mendlink.crawl.scope import may_be_a_page
 from mendlink.judge import statuses, urls
+from mendlink.judge.actions import signs_in
 from mendlink.judge.exchange import Request, Steps
 from mendlink.judge.redirects import Arrival, follow
 from mendlink.judge.sign_in import SignIn, may_be_walled
-from mendlink.judge.walls import looks_like_sign_in
 from mendlink.net.access import Access
 
 
@@ -38,5 +38,5 @@ def _shows_nothing(seed: str, arrival: Arrival) -> bool:
     scanned, _ = scan_reply(arrival.url, arrival.reply, own=False, with_text=False)
     links = {target.url.partition("#")[0] for target in scanned.targets if not target.finding} - {seed, arrival.url}
     return not any(
-        urls.site_of(url) == urls.site_of(seed) and may_be_a_page(url) and not looks_like_sign_in(url) for url in links
+        urls.site_of(url) == urls.site_of(seed) and may_be_a_page(url) and not signs_in(url) for url in links
     )

@@ -28,6 +28,7 @@ _CONTENT_NAME = re.compile(
 _RECORD_ID = re.compile(r"\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=.*\d)[0-9a-f]{16,}", re.IGNORECASE)
 _DATE_FOLDERS = re.compile(r"/(?:19|20)\d\d(?:/[01]?\d(?:/[0-3]?\d)?)?(?=/|$)")
 _SIGN_OUT = re.compile(r"(?<![a-z])(?:user)?(?:(?:log|sign)[-_ ]?(?:out|off)|abmelden|d[ée]connexion)(?![a-z])", re.I)
+_SIGN_IN = re.compile(r"[:=](?:user)?(?:log|sign)[-_]?(?:in|on)(?![a-z])", re.IGNORECASE)
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|jspa|do|action|cgi|pl|cfm|py|json)$", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 _SHORT_NAME_WORDS = 3
@@ -48,7 +49,9 @@ class _Address(NamedTuple):
 
     @property
     def is_in_a_library(self) -> bool:
-        return not self.parameters and not LIBRARIES.isdisjoint(name.lower() for name in self.names)
+        # A wiki keeps its tools beside its articles, under names such as `Special:Purge`.
+        is_plain = not self.parameters and not any(":" in name for name in self.names)
+        return is_plain and not LIBRARIES.isdisjoint(name.lower() for name in self.names)
 
 
 def why_it_may_act(url: str, *, signed_in: bool) -> str | None:
@@ -74,20 +77,24 @@ def carries_token(url: str) -> bool:
 def is_content(url: str) -> bool:
     """Whether an address in which `why_it_may_act` finds nothing also looks like that of a page or a file."""
     address = _parse(url)
-    if looks_like_sign_in(url) and not address.is_in_a_library:  # It may start another session, and end ours.
+    if signs_in(url) and not address.is_in_a_library:  # It may start another session, and end ours.
         return False
     if not all(_chooses_content(name, value, address.is_file) for name, value in address.parameters):
         return False
     if address.is_file or not address.names:
         return True
     *above, last = address.names
-    words = words_in(last)
+    words = words_in(last.rpartition(":")[2])
     if not words or len(words) > _SHORT_NAME_WORDS or not READING.isdisjoint(words[:1]) or last.isdecimal():
         return True
     # `/posts/3/zap` does something to a record, in whatever language; `/posts/3/a-longer-title` shows it.
     if above and _RECORD_ID.fullmatch(above[-1]) and len(words) < _SHORT_NAME_WORDS:
         return False
     return address.is_in_a_library or not (words[0] in CHANGING or words[0] in DESTRUCTIVE)
+
+
+def signs_in(url: str) -> bool:
+    return looks_like_sign_in(url) or _SIGN_IN.search(unquote(urls.target_of(url))) is not None
 
 
 def record_ids(url: str) -> set[str]:
@@ -115,7 +122,7 @@ def _parameters(url: str) -> list[tuple[str, str]]:
 
 
 def _starts_or_ends_with(verbs: frozenset[str], name: str, most_words: int = 2) -> bool:
-    words = words_in(name)
+    words = words_in(name.rpartition(":")[2])
     return 0 < len(words) <= most_words and (words[0] in verbs or words[-1] in verbs)
 
 

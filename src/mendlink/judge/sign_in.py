@@ -4,13 +4,13 @@ from enum import Enum, auto
 from urllib.parse import unquote
 
 from mendlink.judge import siblings, urls
+from mendlink.judge.actions import signs_in
 from mendlink.judge.redirects import Arrival
 from mendlink.judge.standing import NO_CONNECTION
-from mendlink.judge.walls import looks_like_sign_in
 from mendlink.judge.wording import is_titled_as_gate
 from mendlink.model import Finding, Reason, Verdict
 
-_FORM_PAGE_WORDS = 200
+_FORM_PAGE_WORDS = 400  # With the site's menus.
 _TEMPORARY = (200, 302, 303, 307)
 
 NOT_SIGNED_IN = Finding(
@@ -31,7 +31,7 @@ def may_be_walled(url: str, finding: Finding, arrival: Arrival | None) -> bool:
     if finding.verdict is not Verdict.OK:
         is_about_the_host = finding.reason in NO_CONNECTION or finding.verdict is Verdict.SKIPPED
         return bool(finding.redirects) or not is_about_the_host
-    if arrival is None or looks_like_sign_in(url):
+    if arrival is None or signs_in(url):
         return False
     page = arrival.page
     if page and (is_titled_as_gate(page) or (page.password_field and page.has_fewer_words_than(_FORM_PAGE_WORDS))):
@@ -45,5 +45,5 @@ def _is_sent_away(asked: str, reached: str) -> bool:
     to_home = siblings.is_home(reached) and not siblings.is_home(asked)
     remembers_the_way_back = f"={urls.path_of(asked)}" in unquote(reached) or asked in unquote(reached)
     return (
-        to_home or remembers_the_way_back or looks_like_sign_in(reached) or urls.site_of(asked) != urls.site_of(reached)
+        to_home or remembers_the_way_back or signs_in(reached) or urls.site_of(asked) != urls.site_of(reached)
     )

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from mendlink.judge import actions, urls
 from mendlink.judge.exchange import Request
 from mendlink.judge.sign_in import NOT_SIGNED_IN, SignIn
-from mendlink.judge.walls import looks_like_sign_in
 from mendlink.model import Finding, Reason
 from mendlink.settings.check import CheckSettings, HostSettings
 
@@ -62,7 +61,7 @@ class Access:
         if why := actions.why_it_may_act(url, signed_in=signed_in):
             return Finding(Reason.POSSIBLE_ACTION, f"It was not requested, because {why}.")
         # A redirect has led here. What a visitor gets at this address would be taken for what a member gets.
-        lacks_credentials = request.signed_in and self.sign_in(url) is SignIn.NEVER and not looks_like_sign_in(url)
+        lacks_credentials = request.signed_in and self.sign_in(url) is SignIn.NEVER and not actions.signs_in(url)
         return NOT_SIGNED_IN if lacks_credentials else None
 
     def sign_in(self, url: str) -> SignIn:

@@ -9,16 +9,21 @@ from mendlink.engine.checker import Checker
 from mendlink.judge import urls
 from mendlink.judge.anchors import anchor_of
 from mendlink.judge.host import Host
+from mendlink.judge.standing import NO_CONNECTION
 from mendlink.judge.visit import Visit
-from mendlink.model import Verdict
+from mendlink.model import Reason, Verdict
 from mendlink.net.gateway import Gateway
 from mendlink.repair import addresses
 from mendlink.repair.archive import Answers, Archive
 from mendlink.repair.line import ArchiveUnavailable
+from mendlink.repair.second_sign import second_sign
 from mendlink.settings.fix import FixSettings
 from mendlink.suggest.words import FILLERS, stems
 
 __all__ = ["ArchiveUnavailable", "Remedies", "Remedy", "RemedyKind"]
+
+# A link may have been failing us long before we first asked, so any good capture as recent as this speaks for it.
+RECENT_SECONDS = 180 * 86400
 
 _MAX_KNOWN_HOSTS = 10_000
 _IN_ANY_ADDRESS = stems("html htm php asp aspx index www en") | FILLERS
@@ -91,6 +96,16 @@ class Remedies:
         which = f"the nearest good copy to {date:%Y-%m-%d}" if date else "the latest good copy"
         reason = f"archived on {found.capture.date:%Y-%m-%d}, {which}"
         return Remedy(RemedyKind.ARCHIVED, prefix + url, reason, found.capture.date, prefix)
+
+    async def archive_sign(self, url: str, reason: Reason, last_ok_at: float | None) -> str:
+        """The archive's second sign that a link which fails for this reason is dead, as a sentence; else "".
+
+        Most pages go uncaptured for months, so the lack of a capture counts only where a failure would leave none.
+        """
+        if self.why_not_asked(url):
+            return ""
+        since = dt.datetime.fromtimestamp(max(last_ok_at or 0, self._gateway.clock.now() - RECENT_SECONDS), dt.UTC)
+        return await second_sign(self._archive, url.partition("#")[0], since, silence_counts=reason in NO_CONNECTION)
 
     async def redirected(self, url: str, *, trusted: bool = False) -> Remedy | None:
         """Where a live link's permanent redirects lead, if it can be replaced by that and lose nothing."""

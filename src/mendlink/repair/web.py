@@ -15,7 +15,6 @@ from mendlink.net.gateway import Gateway
 from mendlink.repair.archive import Answers
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies, Remedy
-from mendlink.repair.second_sign import ask_the_archive
 from mendlink.repair.tags import robust_link
 from mendlink.repair.triage import as_spelled, why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
@@ -98,8 +97,7 @@ class WebMender:
         link, why = case.link, withheld(case.link, self._settings)
         if why is None or not why.lacks_second_sign:
             return case
-        now = self._gateway.clock.now()
-        sign = await ask_the_archive(self._remedies, link.url, link.reason, self._last_ok(link.url), now)
+        sign = await self._remedies.archive_sign(link.url, link.reason, self._last_ok(link.url))
         return replace(case, link=replace(link, second_sign=sign))
 
     async def _archived(self, case: Case, embed: bool) -> Decision:

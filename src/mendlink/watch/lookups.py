@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from mendlink.net.gateway import Gateway
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies
-from mendlink.repair.second_sign import ask_the_archive
 from mendlink.store import proposals as store
 from mendlink.store.archive import ArchiveAnswers
 from mendlink.store.links import links_by_id, save_links
@@ -62,7 +61,7 @@ class Lookups:
         finding, service = link.finding, self._service
         if finding is None or link.withheld is None or not link.withheld.lacks_second_sign:
             return link
-        sign = await ask_the_archive(remedies, link.url, finding.reason, link.history.last_ok_at, service.clock.now())
+        sign = await remedies.archive_sign(link.url, finding.reason, link.history.last_ok_at)
         if not sign:
             return link
         borne_out = replace(link, finding=replace(finding, second_sign=sign), lendable=False)
