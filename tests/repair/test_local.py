@@ -11,7 +11,8 @@ POST = {"_posts/2008-05-02-low-tide.md": "---\ntitle: Low tide\n---\n## At noon\
 
 def outcome(write, link, files, source="a.md"):
     """What the link becomes, and what was only listed."""
-    write({source: f"---\nauthor: A\n---\n{link}\n", **files})
+    start = "\n\n\n" if source.endswith(".html") else "---\nauthor: A\n---\n"
+    write({source: f"{start}{link}\n", **files})
     candidates = [name for left in plan()["left"] for name in left["candidates"]]
     fix("--write")
     return text_of(source).split("\n")[3], candidates

@@ -11,6 +11,7 @@ _PROJECTS_NAMED = 10
 
 
 def notes_on(workspace: Workspace, projects: Sequence[Project]) -> Iterator[Note]:
+    yield from workspace.unknown_builds.notes()
     yield from (Note(project.describe()) for project in projects[:_PROJECTS_NAMED])
     if others := [workspace.files.shown(project.root) for project in projects[_PROJECTS_NAMED:]]:
         yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")

@@ -1,6 +1,7 @@
 """Documents in a repository that are published by a generator for which there are no rules here."""
 
 import re
+from typing import NamedTuple
 
 from mendlink.sources.files import Files, ancestors, is_within, join, parent
 
@@ -28,12 +29,44 @@ _GENERATORS = {
     "_toc.yml": "Jupyter Book",
     "myst.yml": "MyST",
     "siteConfig.js": "Docusaurus 1",
-    "website/siteConfig.js": "Docusaurus 1",
+    ".gitbook.yaml": "GitBook",
+    ".gitbook": "GitBook",
+    "book.json": "GitBook",
+    ".obsidian": "Obsidian",
+    "quartz.config": "Quartz",
+    "antora.yml": "Antora",
+    "zola.toml": "Zola",
+    "_bookdown.yml": "bookdown",
+    "_pkgdown.yml": "pkgdown",
+    "retype.yml": "Retype",
+    "fern.config.json": "Fern",
+    "writerside.cfg": "Writerside",
 }
 _STATIC_FOLDERS = ("public", "static")
 _CONFIG_ENDINGS = ("", ".js", ".mjs", ".cjs", ".ts", ".mts")
+_CONFIGS = {config + ending: name for config, name in _GENERATORS.items() for ending in _CONFIG_ENDINGS}
+_CONFIG_NAMES = frozenset(_CONFIGS)
 # GitHub Pages needs no config, so all that may show is the site's domain or its changes to the theme.
 _SIGNS_OF_GITHUB_PAGES = ("CNAME", "assets/css/style.scss")
+
+
+class OtherGenerator(NamedTuple):
+    name: str
+    config: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.config}"
+
+
+def generator_in(files: Files, folder: str) -> OtherGenerator | None:
+    """The generator whose config is in exactly this folder."""
+    listing = files.listing(folder)
+    if found := (_CONFIG_NAMES & listing.files) | (_CONFIG_NAMES & listing.folders):
+        config = min(found, key=list(_CONFIGS).index)
+        return OtherGenerator(_CONFIGS[config], config)
+    if "website" in listing.folders and files.is_file(join(folder, "website/siteConfig.js")):
+        return OtherGenerator("Docusaurus 1", "website/siteConfig.js")
+    return None
 
 
 class OtherSites:
@@ -41,14 +74,14 @@ class OtherSites:
 
     def __init__(self, files: Files, root: str) -> None:
         self._files, self._root = files, root
-        self._generators: dict[str, str | None] = {}
         self._mdx_folders: dict[str, bool] = {}
 
     def generator_of(self, path: str) -> str | None:
         # What lies at the top of a checkout, such as its README, is not a page of the site.
         if parent(path) == self._files.repository_of(self._root):
             return None
-        return next(filter(None, map(self._generator_in, self.folders_above(path))), None)
+        found = (generator_in(self._files, folder) for folder in self.folders_above(path))
+        return next((generator.name for generator in found if generator), None)
 
     def hinted_for(self, path: str, link: str) -> str | None:
         """Without a config: a generator that would make a route of the link, which names a page but for its ending."""
@@ -76,15 +109,6 @@ class OtherSites:
 
     def _is_page(self, stem: str) -> bool:
         return any(self._files.is_file(stem + ending) for ending in PAGE_ENDINGS)
-
-    def _generator_in(self, folder: str) -> str | None:
-        if folder not in self._generators:
-            names = (name for config, name in _GENERATORS.items() if self._exists(join(folder, config)))
-            self._generators[folder] = next(names, None)
-        return self._generators[folder]
-
-    def _exists(self, config: str) -> bool:
-        return self._files.is_folder(config) or any(self._files.is_file(config + each) for each in _CONFIG_ENDINGS)
 
     def _has_mdx(self, folder: str) -> bool:
         if folder not in self._mdx_folders:

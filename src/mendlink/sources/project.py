@@ -106,6 +106,10 @@ class Project:
         """One sentence that says what was detected and assumed."""
         raise NotImplementedError
 
+    def unknown_rules(self) -> str | None:
+        """A few words on what may change a generator's routes or heading ids in ways that are not modelled."""
+        return None
+
     # Hooks: reading a document. They may run in another process, so only what they return is kept.
 
     def patches(self, path: str, text: str) -> Iterable[Patch]:

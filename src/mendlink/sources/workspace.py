@@ -34,6 +34,7 @@ from mendlink.sources.files import Files, absolute, ancestors, is_within, parent
 from mendlink.sources.project import Project
 from mendlink.sources.repository import Repository
 from mendlink.sources.site import INDEX_NAMES, BuiltSite, FetchedPage
+from mendlink.sources.unknown_builds import UnknownBuilds
 from mendlink.sources.walk import MAYBE_FEEDS, Walker
 
 BINARY = "it is a binary file"
@@ -73,6 +74,7 @@ class Workspace:
         self.walker.other_formats -= Counter(map(extension_of, walked))
         self._drop_second_names()
         self._check_settings()
+        self.unknown_builds = UnknownBuilds(self)
 
     def project_of(self, path: str) -> Project:
         if path not in self._projects:
@@ -142,7 +144,8 @@ class Workspace:
         # A list has only web links, and may have millions, each of them once.
         is_on_the_web = project.address is None and format_of(path) in (TEXT, CSV, TSV)
         targets = list(map(urls.resolve, links)) if is_on_the_web else project.targets(path, links, content.base)
-        if self._is_test_data(path, project):
+        is_test_data = self._is_test_data(path, project)
+        if is_test_data:
             targets = purposes.as_test_data(targets)
         elif self.generators and isinstance(project, Repository):
             targets = purposes.as_included(self, path, links, targets)
@@ -153,6 +156,8 @@ class Workspace:
         if others:
             pairs = sorted([*zip(occurrences, targets, strict=True), *others], key=lambda p: (p[0].line, p[0].column))
             occurrences, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+        if not is_on_the_web and not is_test_data:
+            targets = self.unknown_builds.reconsidered(path, targets)
         date = content.date or date_in_name(relative(path, project.root) if is_within(path, project.root) else path)
         source = source or self.files.shown(path)
         url = project.url_of(path)

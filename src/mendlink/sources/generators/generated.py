@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
 
 MAX_INCLUDED_FILES = 1000
+# Plugins are too many to list, but one that changes addresses or ids mostly says so in its name.
+CHANGES_LINKS = re.compile(
+    r"(?i)slug|anchor|heading|header-?id|permalink|url|route|redirect|rewrit|alias|wiki|obsidian|link(?!ify|.?check|code)"
+)
 _THEME_FILES = (".css", ".js", ".map", ".ico", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf")
 
 _REDIRECTED = Finding(Reason.OK, "A redirect sends the reader on.")
@@ -90,6 +94,10 @@ class GeneratedSite(Project):
     def anchor_maker(self, page: str, text: str, anchor: str) -> str | None:
         """Half a sentence on what may make an anchor. `text` is that of the page and of all that it includes."""
         return None
+
+    def unknown_plugins(self) -> Iterable[str]:
+        """The plugins, scripts and settings that may change routes or heading ids, and that are not modelled."""
+        return ()
 
     def includes(self, path: str, text: str) -> Iterable[str]:
         """The files whose text becomes part of a document."""
@@ -224,6 +232,15 @@ class GeneratedSite(Project):
         published = f", published at {self.address}" if self.address else ""
         config = self.files.shown(self.config_file)
         return f"Found {self.name} ({config}): its rules apply to {self.workspace.named(self.sources)}{published}."
+
+    def unknown_rules(self) -> str | None:
+        return self._unknown_rules
+
+    @cached_property
+    def _unknown_rules(self) -> str | None:
+        if self.config_problems:
+            return f"{self.name} with a config that cannot be read"
+        return next((f"{self.name} with {name}" for name in self.unknown_plugins()), None)
 
     def pages(self) -> dict[str, str]:
         return {self.prefix + at[1:]: entry.file for at, entry in self.routes if entry.made is Made.PAGE}

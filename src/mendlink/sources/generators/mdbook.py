@@ -12,7 +12,7 @@ from mendlink.extract.patches import Patch
 from mendlink.extract.slugs import numbered
 from mendlink.model import Content
 from mendlink.sources.files import is_within, join, parent, relative
-from mendlink.sources.generators.generated import GeneratedSite
+from mendlink.sources.generators.generated import CHANGES_LINKS, GeneratedSite
 from mendlink.sources.generators.routes import Made, Routes, route
 from mendlink.sources.project import Place
 
@@ -133,6 +133,9 @@ class MdBook(GeneratedSite):
         if self.is_theme_file(path, at) or at.startswith(("/favicon.", "/fonts/")):
             return "The theme may have this file"
         return None
+
+    def unknown_plugins(self) -> Iterator[str]:
+        return filter(CHANGES_LINKS.search, self._link_makers)
 
     def heading_ids(self, page: str, content: Content) -> Iterator[str]:
         yield from (heading.id for heading in content.headings if heading.id)

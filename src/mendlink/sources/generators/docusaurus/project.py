@@ -15,7 +15,7 @@ from mendlink.sources.generators import DOCUSAURUS_CONFIGS
 from mendlink.sources.generators.config import Options
 from mendlink.sources.generators.docusaurus.javascript import find_object
 from mendlink.sources.generators.docusaurus.sections import Section, find_sections, plugins_of
-from mendlink.sources.generators.generated import GeneratedSite
+from mendlink.sources.generators.generated import CHANGES_LINKS, GeneratedSite
 from mendlink.sources.generators.routes import Made, Routes, is_page_like, route
 from mendlink.sources.generators.templates import mentions
 from mendlink.sources.project import Place
@@ -29,6 +29,8 @@ _SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs")
 _IMPORT = re.compile(r"^import\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)", re.M)
 _MAKES_ANCHORS = re.compile(r"\bid=|Markdown|\.mdx?[\"']")
 _LINK_PLUGIN = re.compile(r"[rR]emarkPlugins:\s*\[[^;]{0,500}?[lL]ink")
+_MARKDOWN_PLUGIN = re.compile(r"(?i)\b(?:remark|rehype)(?!Plugins)[\w/-]{1,100}")
+_OWN_PARSER = re.compile(r"\b(?:parseFrontMatter|maintainCase|numberPrefixParser(?!:\s*(?:false|true)))\b")
 _BLOG_LISTING = re.compile(r"tags(?:/.*)?|authors(?:/.*)?|archive/?|page/\d+/?|(?:rss|atom)\.xml|feed\.json")
 
 
@@ -174,6 +176,12 @@ class Docusaurus(GeneratedSite):
         paths += self.tree.walk(join(self.root, "versioned_sidebars"))
         texts = ((path, self.tree.text(path)) for path in dict.fromkeys(paths))
         return "\n".join(f"{parent(path)} {text}" for path, text in texts if "generated-index" in text)
+
+    def unknown_plugins(self) -> Iterator[str]:
+        config = self.tree.text(self.config_file)
+        names = [name for name, _ in self._plugins if "client-redirects" not in name]
+        yield from filter(CHANGES_LINKS.search, [*names, *_MARKDOWN_PLUGIN.findall(config)])
+        yield from _OWN_PARSER.findall(config)
 
     # Links
 

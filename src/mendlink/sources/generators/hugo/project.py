@@ -145,6 +145,17 @@ class Hugo(GeneratedSite):
                 return f"The content adapter {self.files.shown(file)} may make this page"
         return None
 
+    def unknown_plugins(self) -> Iterator[str]:
+        if (handler := self._config.table("markup").text("defaultMarkdownHandler", "goldmark")).lower() != "goldmark":
+            yield handler
+        for folder in self._layout.templates:
+            for name in ("_markup/render-heading.html", "_default/_markup/render-heading.html"):
+                hook = self.tree.text(join(folder, name))
+                if hook and re.search(
+                    r"anchorize|urlize|\.Anchor *\| *(?:replace|lower)|replace\w* [^}]*\.Anchor", hook
+                ):
+                    yield "a render hook that makes its own heading ids"
+
     # Links
 
     def patches(self, path: str, text: str) -> Iterable[Patch]:

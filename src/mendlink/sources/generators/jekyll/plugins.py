@@ -6,6 +6,7 @@ from functools import cached_property
 
 from mendlink.sources.files import join
 from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.generated import CHANGES_LINKS
 from mendlink.sources.generators.jekyll.liquid import without_raw
 from mendlink.sources.generators.routes import is_page_like, route
 from mendlink.sources.generators.templates import mentions
@@ -20,6 +21,10 @@ _MAKES_ASSETS = re.compile(
     r"jekyll[-_](?:assets|picture|responsive|webp|thumbnail|minibundle|postfiles|vite|imagemagick)"
 )
 _MAKES_LANGUAGES = re.compile(r"polyglot|multiple-languages")
+_MODELLED = {"jekyll-relative-links", "jekyll-redirect-from"}
+_SETS_ADDRESSES = re.compile(
+    r"""\[["'](?:permalink|slug)["']\]\s*(?:\|\|)?=[^=]|def (?:url\w*|generate_id|convert)\b"""
+)
 _LIQUID_TAGS = {"if", "elsif", "else", "unless", "case", "when", "for", "assign", "capture", "raw", "comment", "link"}
 _LIQUID_TAGS |= {"highlight", "post_url", "include", "include_relative", "include_cached", "gist", "break", "continue"}
 
@@ -41,6 +46,11 @@ class Plugins:
     @cached_property
     def _code(self) -> str:
         return "\n".join(self._tree.texts(folder, (".rb",)) for folder in sorted(self._folders))
+
+    def unknown(self) -> Iterator[str]:
+        yield from filter(CHANGES_LINKS.search, sorted(self._names - _MODELLED))
+        if _SETS_ADDRESSES.search(self._code):
+            yield "a plugin that sets addresses or ids"
 
     def routes(self) -> Iterator[str]:
         if self.has("jekyll-feed"):

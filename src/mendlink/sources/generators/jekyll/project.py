@@ -12,6 +12,7 @@ from mendlink.extract.patches import Patch
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.judge import urls
 from mendlink.model import Content, Reason, Target
+from mendlink.sources.build_signs import pages_workflows
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators import JEKYLL_CONFIGS, MKDOCS_CONFIGS
 from mendlink.sources.generators.config import Options
@@ -22,6 +23,7 @@ from mendlink.sources.generators.jekyll.catalogue import Catalogue
 from mendlink.sources.generators.jekyll.permalinks import split_name
 from mendlink.sources.generators.routes import Routes, route
 from mendlink.sources.generators.templates import variable_part
+from mendlink.sources.other_sites import generator_in
 from mendlink.sources.project import Place
 from mendlink.sources.repository import Repository
 
@@ -116,6 +118,17 @@ class Jekyll(GeneratedSite):
             return "A post has this address if the site is built in its author's time zone, which `timezone` can say"
         is_theme_file = self.is_theme_file(path, at) or (path not in self.routes.of_file and at.startswith("/assets/"))
         return self._plugins.route_maker(at, is_unknown=self.is_unknown_top(at), is_theme_file=is_theme_file)
+
+    def unknown_plugins(self) -> Iterator[str]:
+        yield from self._plugins.unknown()
+        if not self.files.listing(self.sources).folders.isdisjoint({"_posts", "_layouts", "_includes"}):
+            return
+        # A bare _config.yml may be left over from GitHub Pages, while something else builds the site.
+        found = (generator_in(self.files, folder) for folder in (self.root, self.tree.top))
+        yield from (f"the config of {generator.name}" for generator in found if generator)
+        workflows = dict(pages_workflows(self.files, self.tree.top))
+        if not any("jekyll" in text.lower() for text in workflows.values()):
+            yield from (f"{name}, which does not run it" for name in workflows)
 
     # Links
 

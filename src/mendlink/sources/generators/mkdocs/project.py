@@ -13,7 +13,7 @@ from mendlink.model import Content, Reason
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators import MKDOCS_CONFIGS
 from mendlink.sources.generators.config import Options
-from mendlink.sources.generators.generated import GeneratedSite
+from mendlink.sources.generators.generated import CHANGES_LINKS, GeneratedSite
 from mendlink.sources.generators.mkdocs import markup
 from mendlink.sources.generators.mkdocs.nav import nav_entries
 from mendlink.sources.generators.mkdocs.zensical import as_mkdocs_config
@@ -31,6 +31,8 @@ _FINDS_BY_NAME = {"autolinks", "ezlinks", "roamlinks", "obsidian-bridge"}
 _ADDS_FOLDERS = {"monorepo", "multirepo", "api-autonav", "mkdocs-autoapi", "mkapi", "mkdoxy", "gallery", "simple"}
 _ADDS_FOLDERS |= {"projects", "coverage", "typedoc"}
 _ADDS_FILES = {"rss": "feed_", "llmstxt": "llms", "print-site": "print_page", "with-pdf": ".pdf", "social": "/social/"}
+_MODELLED = {"redirects", "pymdownx.magiclink", "htmlproofer", *_FINDS_BY_NAME}
+_SETS_ADDRESSES = re.compile(r"\.(?:url|dest_uri|dest_path)\s*=[^=]|slugify")
 _API_BLOCK = re.compile(r"^[ \t]*(?::::[ \t]*[\w.-]*\w|::[\w.]+::|!!\w+ .*!!)|^```.*\bexec=", re.M)
 
 
@@ -267,6 +269,12 @@ class MkDocs(GeneratedSite):
             if not is_within(other, self.sources) and (self.files.is_file(other) or self.files.is_file(other + ".md")):
                 return f"A build step may copy it from {self.files.shown(other)}"
         return None
+
+    def unknown_plugins(self) -> Iterator[str]:
+        names = (name for name in (*self._plugins, *self._extensions) if name not in _MODELLED)
+        yield from filter(CHANGES_LINKS.search, names)
+        if _SETS_ADDRESSES.search(self._scripts):
+            yield "a hook that sets addresses or ids"
 
     def heading_ids(self, page: str, content: Content) -> Iterable[str]:
         return self._slugs.of_page(content)

@@ -14,7 +14,7 @@ from mendlink.extract.formats import CSS, HTML, MARKDOWN, NOTEBOOK, RST, SVG, TE
 from mendlink.judge import urls
 from mendlink.model import Content, Finding, Kind, Occurrence, Reason, Target, Verdict
 from mendlink.sources.files import file_url, is_within, join, parent, relative
-from mendlink.sources.generators.generated import GeneratedSite
+from mendlink.sources.generators.generated import CHANGES_LINKS, GeneratedSite
 from mendlink.sources.generators.references import as_references, with_raw_html_apart
 from mendlink.sources.generators.routes import Made, Routes, route
 from mendlink.sources.generators.sphinx import ids
@@ -135,6 +135,10 @@ class Sphinx(GeneratedSite):
         if _MADE_BY_SPHINX.match(at):
             return "Sphinx or the theme may make this file"
         return self._document_maker(at[1:].removesuffix(".html"))
+
+    def unknown_plugins(self) -> Iterator[str]:
+        names = self._config.texts("extensions")
+        yield from (name for name in names if CHANGES_LINKS.search(name) and not name.startswith("sphinx.ext."))
 
     def _document_maker(self, name: str) -> str | None:
         absent = (self.tree.why_absent(join(self.sources, name + ending)) for ending in self._endings)
