@@ -45,6 +45,7 @@ _PUBLISHES_PAGES = re.compile(
     r"(?m)upload-pages-artifact|deploy-pages|actions-gh-pages|github-pages-deploy|ghaction-github-pages"
     r"|cloudflare/pages-action|pages deploy|netlify deploy|github-wiki-action|^pages:"
 )
+_CHAPTER = re.compile(r"(?m)^[*-] \[.{0,200}\.md\)")
 _LAYOUT_FOLDERS = {"templates", "_templates", "layouts", "_layouts", "layout", "_includes", "themes", "theme"}
 _PAGE_FOLDERS = {"content", "contents", "posts", "_posts", "pages", "articles", "blog"}
 _TEMPLATE_ENDINGS = (".njk", ".liquid", ".pug", ".ejs", ".hbs", ".erb", ".haml", ".j2", ".jinja", ".twig", ".astro")
@@ -68,7 +69,9 @@ _NOT_ON_GITHUB = re.compile(
 _TEMPLATE_TAG = re.compile(
     r"\A---(?=\s)|\{%|<%|<\?php|<!--#include|@@include|\{\{-? ?(?:[#>]|define |template |block |range |partial )"
     r"""| th:[a-z]+=|(?<= href=["'])\{\{|(?<= src=["'])\{\{|%PUBLIC_URL%"""
+    r"|(?<=<title>)(?:\{\{?|\$\{?)(?= ?\w)"
 )
+_TEMPLATE_NAME = re.compile(r"(?i)(?:.*[._-])?(?:template|tmpl|tpl|layout|header|footer)\.html?")
 _VERBATIM = re.compile(r"(?is)<(pre|code|script|style|textarea|template)\b.*?(?:</\1>|\Z)")
 
 
@@ -84,9 +87,15 @@ def is_package(files: Files, folder: str) -> bool:
     return not _MANIFESTS.isdisjoint(files.listing(folder).files)
 
 
+def has_summary(files: Files, folder: str) -> bool:
+    """GitBook needs no config but this list of chapters."""
+    return _CHAPTER.search(text_of(files, join(folder, "SUMMARY.md"))) is not None
+
+
 def build_in(files: Files, folder: str) -> str | None:
     """A manifest, a script or templates that turn documents into pages."""
     listing = files.listing(folder)
+    layouts, pages = _LAYOUT_FOLDERS & listing.folders, _PAGE_FOLDERS & listing.folders
     for name in sorted(_MANIFESTS & listing.files):
         # A library may well name generators in its description and keywords.
         text = re.sub(
@@ -94,11 +103,17 @@ def build_in(files: Files, folder: str) -> str | None:
         )
         if found := _SITE_BUILDER.search(text) or _SITE_SCRIPT.search(text):
             return f"{found[1]} in {name}"
+        if pages and _CONVERTER.search(text):
+            return f"a Markdown converter in {name}"
+    if "content" in pages and re.search(r"(?m)^base_url *=", text_of(files, join(folder, "config.toml"))):
+        return "Zola: config.toml"
+    if has_summary(files, folder):
+        return "a book's SUMMARY.md"
     for name in islice(_scripts(files, folder), MAX_SCRIPTS_A_FOLDER):
         text = text_of(files, join(folder, name))
         if "html" in text.lower() and _CONVERTER.search(text):
             return f"{name} makes HTML"
-    if (layouts := _LAYOUT_FOLDERS & listing.folders) and (pages := _PAGE_FOLDERS & listing.folders):
+    if layouts and pages:
         return f"{min(layouts)}/ beside {min(pages)}/"
     if "index.html" in listing.files and "$docsify" in text_of(files, join(folder, "index.html")):
         return "docsify in index.html"
@@ -121,8 +136,11 @@ def pages_workflows(files: Files, folder: str) -> Iterator[tuple[str, str]]:
 
 
 def template_in(files: Files, folder: str) -> str | None:
-    names = (name for name in files.listing(folder).files if name.endswith(_TEMPLATE_ENDINGS))
-    return min((f"the template {name}" for name in names), default=None)
+    """A built site may have a page about templates, but it also has an index."""
+    names = files.listing(folder).files
+    found = [name for name in names if name.endswith(_TEMPLATE_ENDINGS)]
+    found += [] if "index.html" in names else filter(_TEMPLATE_NAME.fullmatch, names)
+    return f"the template {min(found)}" if found else None
 
 
 def _scripts(files: Files, folder: str) -> Iterator[str]:

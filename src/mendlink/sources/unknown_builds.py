@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
@@ -28,7 +28,8 @@ MIN_ROUTES = 3
 
 _PROSE = (MARKDOWN, MDX, RST, NOTEBOOK)
 _FOR_THE_FORGE = re.compile(
-    r"(?:(?i:readme|contributing|change(?:log|s)|history|licen[cs]e|security|code.of.conduct)(?:[._-].*)?|[A-Z_-]{4,})\.\w+"
+    r"(?:(?i:readme|contributing|change(?:log|s)|history|licen[cs]e|security|code.of.conduct)(?:[._-].*)?"
+    r"|(?!SUMMARY)[A-Z_-]{4,})\.\w+"
 )
 _README_IS_A_PAGE = {"VuePress", "docsify", "GitBook"}
 _DOCS_FOLDERS = {"docs", "doc", "documentation", "content", "pages", "posts", "blog", "guide", "guides", "book", "wiki"}
@@ -52,6 +53,8 @@ class UnknownBuilds:
         self._sign_of, self._declared_ids = cache(self._find_sign), cache(self._find_declared_ids)
         self._folders_from, self._configs_from = cache(self._find_folders), cache(self._find_configs)
         self._build_in, self._among = cache(self._find_build), cache(self._find_among_neighbours)
+        self._tree = cache(partial(Tree, self._files))
+        self._template_in = cache(partial(build_signs.template_in, self._files))
 
     def reconsidered(self, path: str, targets: list[Target]) -> list[Target]:
         """The targets of a document's links, with each local failure marked if it rests on assumed rules."""
@@ -86,7 +89,7 @@ class UnknownBuilds:
                 finding = Finding(
                     Reason.GENERATED, f"A heading of {self._files.shown(page)} declares #{anchor}{ADVICE}"
                 )
-        if sign:
+        if sign and finding and (finding.basis or finding.reason is Reason.GENERATED):
             self._met[sign] += 1
         if sign and finding and finding.basis:
             finding = replace(finding, rests_on=Basis.INFERENCE)
@@ -146,31 +149,36 @@ class UnknownBuilds:
         return Sign(what, folder) if what else None
 
     def _around(self, path: str) -> Sign | None:
-        is_for_the_forge = _FOR_THE_FORGE.fullmatch(path.rpartition("/")[2]) is not None
-        for folder in self._folders_from(parent(path)):
-            names = relative(parent(path), folder).split("/")
-            is_in_docs = not _DOCS_FOLDERS.isdisjoint(names)
-            if is_for_the_forge and (not is_in_docs or build_signs.is_package(self._files, parent(path))):
-                generator = generator_in(self._files, folder)
-                is_index = generator and generator.name in _README_IS_A_PAGE and "/readme." in path.lower()
-                if not is_index or parent(path) == self._files.repository_of(folder):
-                    continue
-            # A site often has a folder of its own, and takes its pages from the docs beside it.
-            beside = [join(folder, name) for name in _SITE_FOLDERS] if names[0] in _DOCS_FOLDERS else []
+        folders = [folder for folder in self._folders_from(parent(path)) if self._may_be_a_page(path, folder)]
+        # A config names the generator, so it makes a better message than a nearer sign does.
+        for folder in sorted(folders, key=lambda folder: generator_in(self._files, folder) is None):
             if sign := self._build_in(folder, with_hosting=True):
                 return sign
-            for site in filter(self._files.is_folder, beside):
-                if sign := self._build_in(site, with_hosting=False):
+            # A site often has a folder of its own, and takes its pages from the docs beside it.
+            is_in_docs = relative(path, folder).partition("/")[0] in _DOCS_FOLDERS
+            for site in (join(folder, name) for name in _SITE_FOLDERS) if is_in_docs else ():
+                if self._files.is_folder(site) and (sign := self._build_in(site, with_hosting=False)):
                     return sign
         return None
+
+    def _may_be_a_page(self, path: str, site: str) -> bool:
+        """A README and its like are read on the forge, unless they lie among the pages of the site in that folder."""
+        *folders, name = relative(path, site).split("/")
+        if not _FOR_THE_FORGE.fullmatch(name):
+            return True
+        if build_signs.is_package(self._files, parent(path)) or parent(path) == self._files.repository_of(site):
+            return False
+        generator = generator_in(self._files, site)
+        is_index = (generator and generator.name in _README_IS_A_PAGE) or build_signs.has_summary(self._files, site)
+        return bool(is_index) or not _DOCS_FOLDERS.isdisjoint(folders)
 
     def _of_web_file(self, path: str) -> Sign | None:
         """HTML is a built site unless it is a template, or lies among the sources of a build."""
         folders = self._folders_from(parent(path))
-        if Tree(self._files, folders[-1]).why_absent(path):  # What git ignores is the output of a build.
+        if self._tree(folders[-1]).why_absent(path):  # What git ignores is the output of a build.
             return None
         what = build_signs.syntax_in_html(build_signs.text_of(self._files, path)) if format_of(path) is HTML else None
-        if what := what or build_signs.template_in(self._files, parent(path)):
+        if what := what or self._template_in(parent(path)):
             return Sign(what, parent(path))
         for folder in folders:
             names = relative(parent(path), folder).split("/")
