@@ -39,6 +39,7 @@ def bases(*inputs, **settings):
         ({"docs/deck/a.md": PAGE + "{% note %}"}, "the syntax {%"),
         ({"docs/deck/a.md": PAGE + "See [[Ropes]]."}, "the syntax [["),
         ({"docs/deck/guide.md": "[a](/b) [b](/c/) [c](d.html)"}, "links written as routes"),
+        ({"mix.exs": '{:ex_doc, "~> 0.38"}'}, "ex_doc in mix.exs"),
         ({"docs/b.mdx": "", "docs/c.mdx": ""}, "MDX"),
     ],
 )

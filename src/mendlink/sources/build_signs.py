@@ -18,11 +18,11 @@ MAX_SCRIPTS_A_FOLDER = 50
 _MANIFESTS = {"package.json", "deno.json", "deno.jsonc", "Gemfile", "composer.json", "pyproject.toml", "Pipfile"}
 _MANIFESTS |= {"requirements.txt", "Cargo.toml", "go.mod", "mix.exs", "Package.swift", "build.sbt", "pom.xml"}
 _SITE_BUILDER = re.compile(
-    r"""(?im)(?:^|["'/ ])@?(gatsby|nextra|fumadocs|astro|vitepress|vuepress|rspress|11ty|hexo|docusaurus"""
+    r"""(?im)(?:^|["'/ :>])@?(gatsby|nextra|fumadocs|astro|vitepress|vuepress|rspress|11ty|hexo|docusaurus"""
     r"|docsify|honkit"
     r"|gitbook|mintlify|metalsmith|gridsome|docpad|wintersmith|docz|dumi|vocs|retypeapp|contentlayer|velite|mdsvex|lume"
     r"|mdx-js|markdoc|nuxt/content|middleman|nanoc|bridgetown|jekyll|jigsaw|sculpin|pelican|nikola|lektor|frozen-flask"
-    r"""|mkdocs|ex_doc|sbt-paradox|maven-site-plugin)(?=["'/ <>=~-]|$)"""
+    r"""|mkdocs|ex_doc|sbt-paradox|maven-site-plugin)(?=["'/ ,<>=~-]|$)"""
 )
 _SITE_SCRIPT = re.compile(
     r'"((?:build|generate|deploy|publish|serve|dev)[:_-](?:site|website|blog|book|pages)'

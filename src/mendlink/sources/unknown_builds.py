@@ -43,15 +43,21 @@ class Sign(NamedTuple):
     folder: str
 
 
+def _depends_on_the_build(target: Target) -> bool:
+    finding = target.finding
+    is_doubtful = finding is not None and (finding.basis is not None or finding.reason is Reason.GENERATED)
+    return is_doubtful and target.url.startswith("file:")
+
+
 class UnknownBuilds:
-    """Files are searched for signs only once a local link has failed or is unverified."""
+    """Unless a generator's config is around, signs are searched for only once a local link is in doubt."""
 
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace, self._files = workspace, workspace.files
         self._is_told = workspace.settings.project in ("repository", "site")
         self._met: Counter[Sign] = Counter()
         self._sign_of, self._declared_ids = cache(self._find_sign), cache(self._find_declared_ids)
-        self._folders_from, self._configs_from = cache(self._find_folders), cache(self._find_configs)
+        self._folders_from, self._is_under_a_config = cache(self._find_folders), cache(self._find_config)
         self._build_in, self._among = cache(self._find_build), cache(self._find_among_neighbours)
         self._tree = cache(partial(Tree, self._files))
         self._template_in = cache(partial(build_signs.template_in, self._files))
@@ -62,10 +68,10 @@ class UnknownBuilds:
             return targets
         fine = Reason.OK
         doubtful = {each for each in targets if each.finding and each.finding.reason is not fine}
-        if changed := {each: self._reconsidered(path, each) for each in doubtful if each.url.startswith("file:")}:
+        if changed := {each: self._reconsidered(path, each) for each in doubtful if _depends_on_the_build(each)}:
             return [changed.get(each, each) for each in targets]
         # A link that is right in a repository may still be broken on the site.
-        if self._configs_from(parent(path)) and any(each.url.startswith("file:") for each in targets):
+        if self._is_under_a_config(parent(path)) and any(each.url.startswith("file:") for each in targets):
             self._met.update(filter(None, [self._sign_of(path)]))
         return targets
 
@@ -89,7 +95,8 @@ class UnknownBuilds:
                 finding = Finding(
                     Reason.GENERATED, f"A heading of {self._files.shown(page)} declares #{anchor}{ADVICE}"
                 )
-        if sign and finding and (finding.basis or finding.reason is Reason.GENERATED):
+        # Many a library has example templates, which are worth a caveat only if a link in them fails.
+        if sign and finding and (finding.basis or format_of(path) in _PROSE):
             self._met[sign] += 1
         if sign and finding and finding.basis:
             finding = replace(finding, rests_on=Basis.INFERENCE)
@@ -134,7 +141,7 @@ class UnknownBuilds:
         above = islice(ancestors(folder), 1, depth + MAX_LEVELS_WITHOUT_GIT + 1)
         return [folder, *(each for each in above if each == working_folder or (each != home and each.count("/") > 1))]
 
-    def _find_configs(self, folder: str) -> bool:
+    def _find_config(self, folder: str) -> bool:
         return any(generator_in(self._files, each) for each in self._folders_from(folder))
 
     def _find_build(self, folder: str, *, with_hosting: bool) -> Sign | None:
