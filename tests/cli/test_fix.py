@@ -68,7 +68,10 @@ def test_what_is_no_proof_is_mended_only_with_a_second_sign(write, site, archive
     write({"a.md": " ".join(urls)})
     found = plan(*archive.flags)
     assert [change["new"] for change in found["changes"]] == snapshots[1:]
-    assert [(change["basis"], bool(change["second_sign"])) for change in found["changes"]] == [("proof", False), ("inference", True)]
+    assert [(change["basis"], bool(change["second_sign"])) for change in found["changes"]] == [
+        ("proof", False),
+        ("inference", True),
+    ]
     assert [(left["basis"], left["obstacle"]) for left in found["left"]] == [("vantage", "unconfirmed")]
     assert "would settle it" in found["left"][0]["detail"]
 

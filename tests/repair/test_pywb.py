@@ -12,6 +12,7 @@ import uuid
 
 import pytest
 
+from mendlink import Reason
 from mendlink.net.gateway import Gateway
 from mendlink.repair import captures
 from mendlink.repair.remedies import Remedies
@@ -119,13 +120,14 @@ def test_links_are_mended_from_pywb(served, write, monkeypatch, rows):
 @pytest.mark.parametrize("rows", [captures.HISTORY_ROWS, 1], ids=["whole history", "latest"])
 def test_pywb_gives_a_second_sign(served, monkeypatch, rows):
     monkeypatch.setattr(captures, "HISTORY_ROWS", rows)
+    monkeypatch.setattr("mendlink.repair.remedies.RECENT_SECONDS", 100 * 365 * 86400)
     site, archive = served
     settings = FixSettings(archive_url=archive, archive_interval=0, host_interval=0)
 
     async def signs(*paths):
         async with Gateway(settings) as gateway:
-            remedies, since = Remedies(gateway, settings, None), dt.datetime(2010, 1, 1)
-            return [await remedies.archive_sign(site.url(path), since, silence_counts=True) for path in paths]
+            remedies, last_ok = Remedies(gateway, settings, None), dt.datetime(2010, 1, 1, tzinfo=dt.UTC).timestamp()
+            return [await remedies.archive_sign(site.url(path), Reason.REFUSED, last_ok) for path in paths]
 
     assert loop.run(signs("/a", "/moved", "/gone", "/soft", "/revisit")) == [
         "",

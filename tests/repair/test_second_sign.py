@@ -2,6 +2,7 @@ import datetime as dt
 
 import pytest
 
+from mendlink import Reason
 from mendlink.net.gateway import Gateway
 from mendlink.repair import captures
 from mendlink.repair.archive import MAX_REPLAYS
@@ -25,13 +26,19 @@ def archive(web):
     return Wayback(web)
 
 
+@pytest.fixture(autouse=True)
+def every_capture_is_recent(monkeypatch):
+    monkeypatch.setattr("mendlink.repair.remedies.RECENT_SECONDS", 100 * 365 * 86400)
+
+
 def sign(archive, /, *, silence_counts=True, answers=None, clock=None, **options):
     settings = FixSettings(**archive.settings | options)
+    reason = Reason.REFUSED if silence_counts else Reason.SOFT_404
 
     async def work():
         async with Gateway(settings, clock=clock or LeapingClock()) as gateway:
             remedies = Remedies(gateway, settings, answers)
-            return await remedies.archive_sign(URL + "#noon", SINCE, silence_counts=silence_counts)
+            return await remedies.archive_sign(URL + "#noon", reason, SINCE.replace(tzinfo=dt.UTC).timestamp())
 
     return loop.run(work())
 

@@ -150,3 +150,14 @@ def test_a_verdict_is_guarded(dashboard, web):
     dashboard.add_site()
     assert dashboard.api().get(API + "/verdict", params={"url": host.url()}).json()["reason"] == "blocked-address"
     assert host.seen == []
+
+
+def test_a_verdict_never_asks_for_a_link_that_acts(dashboard, web):
+    own = web.host({"/out": redirect("/posts/3/delete")}, otherwise="done")
+    sites.add_site(
+        dashboard.service, dashboard.organisation(), "docs", [own.url()], settings=SiteSettings(cookies=("id=1",))
+    )
+    for path in "/post.php?post=3&_wpnonce=0a1b2c3d4e", "/admin/users", "/out":
+        answer = dashboard.api("editor").get(API + "/verdict", params={"url": own.url(path)}).json()
+        assert (answer["verdict"], answer["reason"]) == ("skipped", "possible-action")
+    assert {request.path for request in own.seen} == {"/out"}

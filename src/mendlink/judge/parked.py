@@ -55,7 +55,7 @@ def parked(asked: str, reached: str, body: bytes, page: Page | None) -> tuple[Re
     if page.has_fewer_words_than(150 if is_home else 60):
         for text in [*page.title[:200].split(" - "), *(block[:200] for block in page.blocks[:10])]:
             found = _FOR_SALE.fullmatch(text)
-            if found and _may_be_a_domain(found["name"], asked, reached):
+            if found and ("expired" not in text.lower() or _may_be_a_domain(found["name"], asked, reached)):
                 return Reason.PARKED, f"The domain is parked: the page says “{text[:80]}”."
     return None
 

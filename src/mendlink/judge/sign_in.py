@@ -44,6 +44,4 @@ def _is_sent_away(asked: str, reached: str) -> bool:
         return False
     to_home = siblings.is_home(reached) and not siblings.is_home(asked)
     remembers_the_way_back = f"={urls.path_of(asked)}" in unquote(reached) or asked in unquote(reached)
-    return (
-        to_home or remembers_the_way_back or signs_in(reached) or urls.site_of(asked) != urls.site_of(reached)
-    )
+    return to_home or remembers_the_way_back or signs_in(reached) or urls.site_of(asked) != urls.site_of(reached)

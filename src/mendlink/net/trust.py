@@ -14,7 +14,7 @@ import certifi
 
 _FILE_VARIABLES = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE")
 # Debian, Red Hat, SUSE, and Alpine with the BSDs. libcurl itself reads the stores of Windows and macOS.
-_SYSTEM_FILES = (
+SYSTEM_FILES = (
     "/etc/ssl/certs/ca-certificates.crt",
     "/etc/pki/tls/certs/ca-bundle.crt",
     "/etc/ssl/ca-bundle.pem",
@@ -38,7 +38,7 @@ def _bundle(named: tuple[str, ...], folders: str) -> str:
     usual = _certificates(Path(certifi.where()))
     others = {
         key: text
-        for file in _files([*_SYSTEM_FILES, *named, *filter(None, folders.split(os.pathsep))])
+        for file in _files([*SYSTEM_FILES, *named, *filter(None, folders.split(os.pathsep))])
         for key, text in _certificates(file).items()
         if key not in usual
     }

@@ -42,7 +42,9 @@ class Line:
     async def look_up(self, query: str) -> Reply:
         url = f"{self.index_url}{'&' if '?' in self.index_url else '?'}{query}"
         timeout = self._settings.timeout + EXTRA_LOOKUP_SECONDS
-        request = Request(url, trusted=True, limit=MAX_INDEX_BYTES, other_types=ANY_TYPE, timeout=timeout, configured=True)
+        request = Request(
+            url, trusted=True, limit=MAX_INDEX_BYTES, other_types=ANY_TYPE, timeout=timeout, configured=True
+        )
         return await self._ask(request, self._lookups())
 
     async def replay(self, url: str) -> Reply:

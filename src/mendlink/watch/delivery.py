@@ -55,7 +55,9 @@ async def send(service: Service, gateway: Gateway, letter: Letter, channel: Chan
     headers: tuple[str, ...] = ("Content-Type: application/json", "Accept: */*")
     if channel.kind is ChannelKind.WEBHOOK:
         headers += _signature(letter, channel.secret)
-    request = Request(channel.address, "POST", headers=headers, limit=0, last=True, timeout=TIMEOUT, body=letter.body, configured=True)
+    request = Request(
+        channel.address, "POST", headers=headers, limit=0, last=True, timeout=TIMEOUT, body=letter.body, configured=True
+    )
     try:
         reply = await asyncio.wait_for(gateway.fetch(request), 2 * TIMEOUT)
     except TimeoutError:

@@ -11,7 +11,7 @@ from mendlink.cli import options
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(allow_dash=True, readable=False))
 @click.option("--write", is_flag=True, help="Change the files. Without it, nothing is changed.")
 @click.option("--format", "-f", "shape", type=click.Choice(["diff", "json"]), default="diff", help="[default: diff]")
-@options.switch("--include-unconfirmed", "Mend soft 404s and unreachable links before they are confirmed dead.")
+@options.switch("--include-unconfirmed", "Also mend failing links that may still work.")
 @options.switch("--redirects", "Replace live links by where they permanently redirect.")
 @options.switch("--robust-links", "Add the Robust Links attributes to archived links in HTML.")
 @options.switch("--unlink", "Turn a link that has no remedy into its text.")
