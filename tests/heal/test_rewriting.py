@@ -4,11 +4,12 @@ import pytest
 import turbohtml
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from mendlink.heal.home import Home
 from mendlink.heal.mends import Mends
 from mendlink.heal.rewriting import Rewriter
-from mendlink.model import Reason
+from mendlink.model import Finding, Reason
 from mendlink.store.records import Proposal, SiteLink, State
 from mendlink.store.views import Mend
 
@@ -18,9 +19,8 @@ DAY = 86400
 
 
 def mend(url, replacement=None, reason=Reason.NOT_FOUND, proposals=()):
-    return Mend(
-        SiteLink(1, 1, b"", url, "", 0, state=State.DEAD, reason=reason, replacement=replacement), list(proposals)
-    )
+    link = SiteLink(1, 1, b"", url, "", 0, state=State.DEAD, reason=reason, replacement=replacement)
+    return Mend(replace(link, finding=Finding(reason)), list(proposals))
 
 
 USUAL = Mends(HOME, [mend(DEAD, NEW), mend(LOST), mend("http://dead.localhost/caf%C3%A9", NEW)])

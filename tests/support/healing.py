@@ -41,6 +41,29 @@ TITLES = {
     "/docs/client/logging/": "Client logs",
     "/about/": "About us",
 }
+# Attributes that make an <a> a button, and others that leave it a link.
+BUTTONS = [
+    'data-method="post"',
+    "DATA-TURBO-METHOD=delete",
+    'hx-post="/a"',
+    'hx-get="/a"',
+    'data-confirm="Sure?"',
+    'class="btn btn-danger"',
+    'role="button"',
+    'onclick="send(this); return false"',
+    'onclick="event.preventDefault()"',
+    '@click.prevent="open"',
+    'data-bs-toggle="modal"',
+    'aria-expanded="false"',
+    'data-action="click->cart#add"',
+]
+NO_BUTTONS = ['class="btn"', 'data-method="get"', 'onclick="count(1)"', 'data-toggle="tooltip"', 'data-ajax="false"']
+SIGN_IN_COOKIES = ["sessionid=1", "_ga=GA1.2.3; wordpress_logged_in_5c=a", "connect.sid=a", "remember_me=1"]
+ANONYMOUS_COOKIES = [
+    "_ga=GA1.2.1234567890.1700000000; _ga_AB12=GS1.1.1700000000.1.1; _fbp=fb.1.1700000000000.123456789",
+    "OptanonConsent=isGpcEnabled=0&datestamp=Mon; _hjSessionUser_1=eyJpZCI6IjEyMzQ1Njc4OTAifQ",
+    "theme=dark; csrftoken=0123456789abcdef0123456789abcdef",
+]
 NOT_FOUND = Finding(Reason.NOT_FOUND, "The server answers 404 Not Found.", 404)
 
 

@@ -15,6 +15,7 @@ from mendlink.watch.recording import record
 from mendlink.web.api import healing
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.dashboard import DAY, NOT_FOUND, serving
+from tests.support.healing import ANONYMOUS_COOKIES, BUTTONS, NO_BUTTONS, SIGN_IN_COOKIES
 from tests.support.web import page as html_page
 from tests.support.web import redirect
 
@@ -98,6 +99,33 @@ def test_the_script_mends_a_static_page(script, web, page, unlink):  # noqa: F81
     assert page.get_attribute("#own", "href") == host.url("/docs/installation/")
     assert (page.inner_html("#lost") == "<b>lost</b>") == (unlink == "true")
     assert page.get_attribute("#fine", "title") is None
+
+
+def test_the_script_leaves_buttons_alone(script, web, page):  # noqa: F811
+    links = "".join(f'<a href="{url}" {each}>x</a>' for each in BUTTONS + NO_BUTTONS for url in (LOST, DEAD))
+    tag = f'<script src="{script["src"]}" data-site="{script["site"]}"></script>'
+    page.goto(web.host({"/": f"<!doctype html>{tag}{links}"}).url())
+    page.wait_for_selector("[data-originalurl]")
+    addresses = page.eval_on_selector_all("a", "links => links.map(link => link.href)")
+    assert addresses == [LOST, DEAD] * len(BUTTONS) + [NEW] * len(NO_BUTTONS)
+
+
+def test_the_script_leaves_a_signed_in_page_alone(script, web, page):  # noqa: F811
+    def is_mended(cookies="", markup=""):
+        spy = "<script>fetch = () => { window.asked = true; return new Promise(() => {}) }</script>"
+        tag = f'<script src="{script["src"]}" data-site="{script["site"]}"></script>'
+        url = web.host({"/": f"<!doctype html>{spy}{tag}{markup}{BODY}"}).url()
+        pairs = [cookie.split("=", 1) for cookie in cookies.split("; ") if cookie]
+        page.context.clear_cookies()
+        page.context.add_cookies([{"name": name, "value": value, "url": url} for name, value in pairs])
+        page.goto(url)
+        return page.evaluate("'asked' in window")
+
+    assert all(map(is_mended, ANONYMOUS_COOKIES))
+    assert not any(map(is_mended, SIGN_IN_COOKIES))
+    assert not is_mended(markup='<body class="home logged-in">')
+    assert not is_mended(markup='<a href="/users/sign_out">Sign out</a>')
+    assert is_mended(markup='<a href="/users/sign_out" hidden>Sign out</a><a href="/blog/logout-bugs">Bugs</a>')
 
 
 def test_the_public_endpoint_knows_only_the_sites_links_fetches_nothing_and_is_limited(dashboard, script, web):

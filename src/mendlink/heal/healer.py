@@ -7,7 +7,7 @@ import threading
 import warnings
 from collections.abc import Mapping
 
-from mendlink.heal import clicks, served, validators
+from mendlink.heal import clicks, privacy, served, validators
 from mendlink.heal.catalogue import PageSource
 from mendlink.heal.codings import MAX_PAGE, coding_for
 from mendlink.heal.home import page_key
@@ -106,7 +106,8 @@ class Exchange:
         self.answer: Piece | None = None
         if request.path == request.root + clicks.ROUTE:
             self.answer = healer.not_found.follow(request, notes, healer.clock.now())
-        self._may_mend = bool(self._mends.dead) and not request.is_a_sweep
+        self._is_signed_in = privacy.is_signed_in(request, healer.settings.anonymous_cookies)
+        self._may_mend = bool(self._mends.dead) and not request.is_a_sweep and not self._is_signed_in
         self.method, self.withheld = request.method, frozenset[str]()
         if self._may_mend:
             self._ask_for_the_whole()
@@ -134,10 +135,13 @@ class Exchange:
     def _relay(self, head: Head) -> Relay:
         self._observe(head)
         if head.status == 404:
-            answer = self._healer.not_found.answer(self._request, head, self._notes, self._healer.clock.now())
+            now = self._healer.clock.now()
+            answer = self._healer.not_found.answer(self._request, head, self._notes, now, self._is_signed_in)
             return Replacing(answer) if answer else Passing(head)
         is_a_download = head.get("content-disposition").lower().startswith("attachment")
         if head.status != 200 or not head.is_html or is_a_download or (head.length or 0) > MAX_PAGE:
+            return Passing(head)
+        if self._may_mend and privacy.is_private(head, self._healer.settings.anonymous_cookies):
             return Passing(head)
         if self.method == "HEAD":
             return Passing(head.changed(without=validators.OF_THE_OLD_BYTES) if self._may_mend else head)
@@ -172,7 +176,7 @@ class Exchange:
                 notes.saw_html(key)
         elif head.status in (404, 410):
             is_this_site = notes.answers_as(request.host, self._mends.home)
-            if is_this_site and served.is_exact(request) and served.is_anonymous(request):
+            if is_this_site and served.is_exact(request) and not privacy.has_credentials(request):
                 notes.saw_gone(key, self._knowledge)
         elif 300 <= head.status < 400:
             to = urls.join(self._mends.home.origin + request.target, head.get("location"))

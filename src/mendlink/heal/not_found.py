@@ -35,8 +35,8 @@ class NotFound:
         self._knowledge, self._visitors = knowledge, Visitors(settings.trusted_proxies)
         self._template = _Template(settings.not_found_template)
 
-    def answer(self, request: Request, head: Head, notes: Notes, now: float) -> Piece | None:
-        """None leaves the site's own."""
+    def answer(self, request: Request, head: Head, notes: Notes, now: float, is_signed_in: bool) -> Piece | None:
+        """None leaves the site's own. For a visitor who is signed in, nothing is guessed or recorded."""
         knowledge, key = self._knowledge, page_key(request.target)
         if len(key) > MAX_PATH_LENGTH:
             return None
@@ -45,7 +45,7 @@ class NotFound:
             return page_key(page) not in notes.gone and not notes.leads_back(page_key(page), key)
 
         if (target := knowledge.redirects.active.get(key)) and is_there(target):
-            if not request.is_a_sweep:
+            if not request.is_a_sweep and not is_signed_in:
                 notes.events.append(Miss(key))
             caching = ("Cache-Control", f"max-age={REDIRECT_SECONDS}")
             return _redirect(head.changed(caching, without=("set-cookie",)), 301, _with_query(target, request, key))
@@ -53,6 +53,7 @@ class NotFound:
         is_an_api = "json" in head.media_type and "html" not in (accept or "")
         if (
             request.is_a_sweep
+            or is_signed_in
             or is_an_api
             or not is_page_request(request.target, "GET", accept, knowledge.catalogue.sections)
         ):

@@ -7,6 +7,7 @@ import re
 
 from mendlink.crawl.scope import without_session_id
 from mendlink.extract.decoding import HTML_DECLARATION, decode
+from mendlink.heal.buttons import is_button
 from mendlink.heal.home import Home
 from mendlink.heal.mends import Mends, Remedy
 from mendlink.heal.scanning import END_OF_LINK, LINK_TAGS
@@ -119,11 +120,13 @@ class Rewriter:
         """None if the link's end has yet to come."""
         tag, (start, end) = found[1], found.span(1)
         remedy = self._mends.remedy(key, self._date, embed=tag[1] in b"iI")
-        if remedy and remedy.url:
+        if remedy is None or (_remembered_is_button if len(tag) < _REMEMBERED_LENGTH else _is_button)(tag):
+            return []
+        if remedy.url:
             origin = "" if self._mends.home.owns(self._base) or is_web(remedy.url) else self._mends.home.origin
             mend = _remembered_tag if len(tag) < _REMEMBERED_LENGTH else _mended_tag
             return [ByteSplice(start, end, mend(tag, origin + remedy.url, remedy))]
-        if remedy is None or not self._unlinks or tag[2:3].isalpha():  # Only an <a> has text to be left as.
+        if not self._unlinks or tag[2:3].isalpha():  # Only an <a> has text to be left as.
             return []
         closing = END_OF_LINK.match(data, end)
         assert closing, "the pattern matches nothing at all, too"
@@ -152,6 +155,10 @@ def _as_text(data: bytes) -> str:
     return data.decode("ascii", "surrogateescape")
 
 
+def _is_button(tag: bytes) -> bool:
+    return tag[1] not in b"iI" and is_button(_LinkTag(View(_as_text(tag)), 0).values())
+
+
 def _unlinking(element: bytes) -> list[Splice]:
     return Tag(View(_as_text(element)), 0).unlink()
 
@@ -165,6 +172,9 @@ def _mended_tag(written: bytes, address: str, remedy: Remedy) -> bytes:
 
 
 class _LinkTag(Tag):
+    def values(self) -> dict[str, str]:
+        return {name: self.value(name) for name in self._attributes}
+
     def set(self, name: str, value: str) -> list[Splice]:
         attribute = self._attributes[name]
         return [Splice(*attribute.value, html.escape(value))] if self._is_quoted(name) else self._quoted(name, value)
@@ -187,5 +197,6 @@ class _LinkTag(Tag):
 
 
 _remembered_key = functools.lru_cache(50_000)(_key)
+_remembered_is_button = functools.lru_cache(5_000)(_is_button)
 _remembered_unlinking = functools.lru_cache(5_000)(_unlinking)
 _remembered_tag = functools.lru_cache(5_000)(_mended_tag)

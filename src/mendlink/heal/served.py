@@ -9,6 +9,7 @@ from typing import NamedTuple
 import turbohtml
 
 from mendlink.extract.decoding import HTML_DECLARATION, decode
+from mendlink.heal import privacy
 from mendlink.heal.codings import coding_for
 from mendlink.heal.home import Home, page_key
 from mendlink.heal.messages import Head, Request
@@ -24,11 +25,6 @@ MAX_SERVED_PAGES = 20_000
 MAX_COPIES = 20  # Of one body under different paths: an application may give the same page for any path.
 FIRST_PAUSE, LONGEST_PAUSE, RENEW_SECONDS = 10, 6 * 3600, 7 * 86400
 
-_SIGNS_IN = frozenset(
-    {"authorization", "cookie", "proxy-authorization", "x-api-key", "x-auth-token", "cf-access-jwt-assertion"}
-    | {"remote-user", "x-remote-user", "x-forwarded-user", "x-forwarded-email", "x-auth-request-user"}
-    | {"x-goog-iap-jwt-assertion", "x-amzn-oidc-identity", "x-ms-client-principal", "ssl-client-cert"}
-)
 _WANTS_A_FRAGMENT = frozenset({"hx-request", "x-requested-with", "turbo-frame"})
 _NOT_INDEXED = re.compile(r"\b(?:noindex|none)\b", re.I)
 # Whoever knows such an address may see the page, and nobody else should be led to it.
@@ -43,16 +39,11 @@ class Served(NamedTuple):
     body: bytes
 
 
-def is_anonymous(request: Request) -> bool:
-    return _SIGNS_IN.isdisjoint(request.headers)
-
-
 def is_public(request: Request, head: Head) -> bool:
     """Whether anybody who asked for this very address would have been given this page."""
-    if not is_anonymous(request) or not _WANTS_A_FRAGMENT.isdisjoint(request.headers):
+    if privacy.has_credentials(request) or not _WANTS_A_FRAGMENT.isdisjoint(request.headers):
         return False
-    caching = head.get("cache-control").lower()
-    if "private" in caching or "no-store" in caching or (head.get("set-cookie") and "public" not in caching):
+    if privacy.forbids_sharing(head) or (head.get("set-cookie") and "public" not in head.get("cache-control").lower()):
         return False
     if len(request.target) > MAX_PATH_LENGTH or _SECRET.search(request.target):
         return False

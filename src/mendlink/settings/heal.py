@@ -10,6 +10,7 @@ class HealSettings(ServiceSettings, frozen=True, kw_only=True):
 
     register_pages: bool = True
     unlink_dead: bool = True
+    anonymous_cookies: tuple[str, ...] = ()
     trusted_proxies: tuple[str, ...] = ()
     not_found_template: str | None = None
     page_list: str | None = None

@@ -7,6 +7,52 @@
   const endpoint = new URL("../api/v1/public/mends", script.src);
   const AT_ONCE = 500, MAX_BYTES = 200000, MAX_LENGTH = 16384, MAX_BATCHES = 20;
 
+  // The rules of extract/controls.py and heal/buttons.py, as [attribute, value]. A GET says nothing about a button.
+  const BUTTONS = [
+    [/^(data|up)-([\w-]+-)?(method|verb)$/, /^\s*(post|put|patch|delete)\s*$/i],
+    [/^(data-)?(hx|ic)-(post|put|patch|delete)(-to|-from)?$|confirm|^aria-(expanded|pressed)$/, /^/],
+    [/^class$/, /(^|[\s_-])(danger|destructive|(submit)?delete|trash)($|[\s_-])/i],
+    [/^class$|click/, /confirm/i],
+    [/^role$/, /(^|\s)(button|tab|switch|checkbox|radio)($|\s)/i],
+    [/^(data-)?(hx-get|ng-click|wire:click.*|phx-click)$|click.*\.prevent/, /^(?!false$)/],
+    [/^data-(remote|ajax|turbo-stream|(bs-)?dismiss)$|^aria-(haspopup|controls)$/, /^(?!false$)/],
+    [/^data-(bs-)?toggle$/, /^(?!tooltip$)/],
+    [/^on(click|mousedown|mouseup)$|^(@|v-on:|x-on:)click/, /\breturn\b(?!\s*true\b)|preventDefault|returnValue|\.submit\(|PostBack/],
+    [/^data-action$/, /#/],
+  ];
+  // The patterns of heal/privacy.py.
+  const ANONYMOUS_COOKIE = new RegExp(
+    "^(?:_ga|_gid|_gat|_gac|_gcl|_fbp|_fbc|_pk|_clck|_clsk|_ym|_pin|_ttp|_tt|_rdt|_scid|_vwo|_vis_opt|_dd_s" +
+    "|_parsely|_shopify_[sy]|_sp|_cs|_mkto_trk|ajs|amp|mp|ph|sbjs|tk|ai|s_(?:cc|sq|vi|fid|ecid)|amcvs?|utag|fpid" +
+    "|fplc|nmstat)(?:$|[_.])|^(?:__utm|_hj|_uet|__hs|hubspotutk|__gads|__gpi|__eoi|__qca|_cb$|_chartbeat|mtm_" +
+    "|optimizely|__stripe_|intercom-(?:id|device)|optanon|cookieyes|cookielaw|cmplz|borlabs|didomi|_iub|usprivacy" +
+    "|fcnec|klaro|cc_cookie|tarteaucitron|__cf|_cfuvid|cf_clearance|awsalb(?:tg)?(?:cors)?$|awselb|arraffinity" +
+    "|bigipserver|incap_ses|visid_incap|ak_bmsc|bm_s[vz]|_abck|datadome|wordpress_test_cookie)|consent|gdpr" +
+    "|cookie.?(?:notice|banner|policy|pref|control)|[cx]srf|antiforgery|user.?(?:lang|locale|theme)", "i");
+  const SIGN_IN_COOKIE = new RegExp(
+    "sess|auth|token|jwt|log(?:ged)?.?in|signed.?in|remember|identity|user|member|account|admin|staff|passw" +
+    "|postpass|(?:^|[^a-z])(?:s?sid|uid|sso)(?:$|[^a-z])", "i");
+  const SIGN_OUT = /(^|[/=])(log|sign)[-_]?(out|off)(\.php|\.aspx)?\/?($|[?&#])/i;
+
+  function isButton(element) {
+    const matches = ({ name, value }) => BUTTONS.some(([names, values]) => names.test(name) && values.test(value));
+    return element.localName !== "img" && [...element.attributes].some(matches);
+  }
+
+  // Links are checked as an anonymous visitor. A script cannot read most session cookies, so the page is asked too.
+  function isSignedIn() {
+    const cookies = document.cookie.split("; ").map((cookie) => cookie.split("="));
+    const signsOut = (element) => {
+      const written = element.getAttribute("href") ?? element.getAttribute("action");
+      return SIGN_OUT.test(written) && element.getClientRects().length > 0;
+    };
+    return (
+      cookies.some(([name, value]) => value && SIGN_IN_COOKIE.test(name) && !ANONYMOUS_COOKIE.test(name)) ||
+      document.querySelector("body.logged-in, body.user-logged-in, body.signed-in, #wpadminbar") !== null ||
+      [...document.querySelectorAll("a[href], form[action]")].some(signsOut)
+    );
+  }
+
   // The site's own links go as paths, since the page may be served under another name than the one that is watched.
   function addressOf(element) {
     const written = (element.getAttribute(element.localName === "img" ? "src" : "href") || "").trim();
@@ -55,8 +101,10 @@
   }
 
   async function heal() {
+    if (isSignedIn()) return;
     const elements = { links: new Map(), images: new Map() };
     for (const element of document.querySelectorAll("a[href], area[href], img[src]")) {
+      if (isButton(element)) continue;
       const address = addressOf(element), byAddress = element.localName === "img" ? elements.images : elements.links;
       if (address && !byAddress.has(address)) byAddress.set(address, []);
       if (address) byAddress.get(address).push(element);
