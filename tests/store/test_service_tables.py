@@ -8,6 +8,7 @@ from alembic.migration import MigrationContext
 
 from mendlink.model import Finding, Reason
 from mendlink.store import tables, views
+from mendlink.store.known_pages import known_pages
 from mendlink.store.records import BROKEN, CITED, IgnoreKind
 from mendlink.store.views import LinkFilter
 from mendlink.watch import decisions
@@ -35,6 +36,21 @@ def test_the_migrations_add_up_to_the_tables(watch):
         assert (
             compare_metadata(MigrationContext.configure(db, opts={"include_name": is_declared}), tables.metadata) == []
         )
+
+
+def test_pages_from_before_their_history_was_kept_count_as_known(watch, database_url):
+    site = watch.add(base_url="https://docs.localhost/")
+    for id, url in ("1", "/a"), ("2", "/a"), ("3", "/b"), ("4", None):
+        watch.push(site, id, url=url)
+    added = [("document", "noindex"), ("document", "canonical"), ("site_link", "looked_up_at")]
+    with watch.service.writing() as db:
+        for table, column in added:
+            db.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {column}")
+        db.exec_driver_sql("DROP TABLE known_page")
+        db.exec_driver_sql("UPDATE alembic_version SET version_num = '0004'")
+    with Watch(database_url).service as service, service.reading() as db:
+        assert sorted(page.address[-2:] for page in known_pages(db, site)) == ["/a", "/b"]
+        assert [page.noindex for page in views.pages(db, site)] == [False] * 3
 
 
 def lived_in(watch, seed):

@@ -1,4 +1,4 @@
-"""The tables of 404s, clicks and redirects. `store.missing` and `store.redirects` say what the columns mean."""
+"""The tables of healing. `store.missing`, `store.redirects` and `store.known_pages` say what the columns mean."""
 
 from sqlalchemy import Column, Float, ForeignKeyConstraint, Index, LargeBinary, Table, Text
 
@@ -39,6 +39,19 @@ missing_visit = Table(
     Column("clicked", Text),
     required("seen_at", Float),
     ForeignKeyConstraint(["site_id", "key"], ["missing_path.site_id", "missing_path.key"], ondelete="CASCADE"),
+)
+
+known_page = Table(
+    "known_page",
+    metadata,
+    owner("site_id", "site", primary_key=True),
+    Column("key", LargeBinary, primary_key=True),
+    required("address", Text),
+    required("first_seen_at", Float),
+    required("last_seen_at", Float),
+    Column("listed_until", Float),
+    Column("digest", LargeBinary),
+    Column("canonical", Text),
 )
 
 redirect = Table(

@@ -94,6 +94,7 @@ class SiteLink(Struct, frozen=True, gc=False):
     proposed: str | None = None  # Found by the service; other dates may have others.
     remedy_due_at: float | None = None
     told_dead: bool = False
+    looked_up_at: float | None = None  # When a lookup of its replacement last came to a conclusion.
 
     @property
     def shown(self) -> Finding | None:
@@ -102,6 +103,11 @@ class SiteLink(Struct, frozen=True, gc=False):
     @property
     def standing(self) -> Standing:
         return Standing.HEALTHY if self.overruled is not None else self.history.standing
+
+    @property
+    def awaits_lookup(self) -> bool:
+        """Whether a replacement may yet be found: the archive has not been asked, or has not answered."""
+        return self.remedy_due_at is not None and self.looked_up_at is None
 
     @property
     def withheld(self) -> Withheld | None:
@@ -118,7 +124,10 @@ class Check(Struct, frozen=True, gc=False):
 
 
 class StoredDocument(Struct, frozen=True, gc=False):
-    """`name` is its source, or the id that a CMS pushed it under. The counts are of its distinct links."""
+    """`name` is its source, or the id that a CMS pushed it under. The counts are of its distinct links.
+
+    `canonical` is a URL, or as it is written if the document has none.
+    """
 
     id: int
     site_id: int
@@ -138,6 +147,8 @@ class StoredDocument(Struct, frozen=True, gc=False):
     broken: int
     dead: int
     unverified: int
+    noindex: bool = False
+    canonical: str | None = None
 
 
 class Place(Struct, frozen=True, gc=False):

@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from mendlink.store import tables as t
 from mendlink.store.database import shared_time
+from mendlink.store.known_pages import trim_known_pages
 from mendlink.store.records import Site, State, day_of
 from mendlink.store.schema import archive_answer
 
@@ -26,6 +27,7 @@ def forget_of_site(db: sa.Connection, site: Site, before: float) -> bool:
     last = db.scalar(sa.select(sa.func.max(sweep.number)).where(sweep.site_id == site.id)) or 0
     db.execute(sa.delete(t.sweep).where(sweep.site_id == site.id, sweep.number < last, sweep.finished_at < before))
     db.execute(sa.delete(t.site_host).where(host.site_id == site.id, host.due_at.is_(None), host.links == 0))
+    trim_known_pages(db, site)
     uncited = sa.select(link.id).where(link.site_id == site.id, link.state == State.UNCITED, link.cited_at < before)
     return db.execute(sa.delete(t.site_link).where(link.id.in_(uncited.limit(AT_ONCE)))).rowcount == AT_ONCE
 

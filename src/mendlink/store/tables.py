@@ -84,6 +84,7 @@ site_link = Table(
     Column("proposed", Text),
     Column("remedy_due_at", Float),
     required("told_dead", Boolean),
+    Column("looked_up_at", Float),
     UniqueConstraint("site_id", "key"),
     Index("ix_site_link_by_host", "site_id", "state", "host", "id"),
     index_where(
@@ -137,6 +138,8 @@ document = Table(
     required("broken", Integer),
     required("dead", Integer),
     required("unverified", Integer),
+    required("noindex", Boolean),
+    Column("canonical", Text),
     UniqueConstraint("site_id", "key"),
     Index("ix_document_url", "site_id", "url_key"),
     Index("ix_document_broken", "site_id", "broken", "id"),

@@ -16,6 +16,7 @@ from mendlink.model import Document, Finding, Kind, Occurrence, Reason, Scanned,
 from mendlink.store import documents as store
 from mendlink.store.columns import storable
 from mendlink.store.database import batches
+from mendlink.store.known_pages import note_documents
 from mendlink.store.links import links_by_id, links_by_key, links_by_subject, save_links
 from mendlink.store.records import Site, SiteLink, State, StoredDocument
 from mendlink.store.rollups import recount_pages
@@ -60,6 +61,7 @@ def stored_document(site: Site, name: str, document: Document, stamp: int, now: 
     url = urls.serialise(storable(document.url)) if document.url else None
     url = url and urls.without_credentials(url.partition("#")[0])
     date = document.date and (document.date if document.date.tzinfo else document.date.replace(tzinfo=dt.UTC))
+    canonical = document.canonical if len(document.canonical or "") <= urls.MAX_URL_LENGTH else None
     return StoredDocument(
         id=0,
         site_id=site.id,
@@ -79,6 +81,8 @@ def stored_document(site: Site, name: str, document: Document, stamp: int, now: 
         broken=0,
         dead=0,
         unverified=0,
+        noindex=document.noindex,
+        canonical=storable(urls.without_credentials(canonical)) if canonical else None,
     )
 
 
@@ -116,6 +120,7 @@ def take_in(db: sa.Connection, policy: Policy, parts: Sequence[Part], terms: Ter
     """Stamps the documents and their occurrences, and gives the documents' ids. The site must be locked."""
     site = policy.site
     document_ids = store.save_documents(db, site, [part.document for part in parts])
+    note_documents(db, (part.document for part in parts), terms.since)
     cited: dict[bytes, list[Entry]] = {}
     for part in parts:
         for entry in part.entries:

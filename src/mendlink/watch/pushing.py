@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Literal
 
+import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -14,7 +15,10 @@ from mendlink.model import Content, Document, Finding, Kind, MendlinkError, Occu
 from mendlink.store.columns import storable
 from mendlink.store.database import batches
 from mendlink.store.documents import document_key, documents_by_key
-from mendlink.store.records import Site
+from mendlink.store.due import NOW
+from mendlink.store.known_pages import note_withdrawn
+from mendlink.store.links import links_by_key, save_links
+from mendlink.store.records import Site, State, StoredDocument
 from mendlink.watch.intake import Terms, drop_unseen, in_batches, parts_of, stored_document, take_in
 from mendlink.watch.service import Service
 
@@ -29,7 +33,8 @@ _NO_ADDRESS = Finding(Reason.OUTSIDE_PROJECT, "It is relative, and the document 
 class PushedDocument(Struct, frozen=True, kw_only=True):
     """Its links are those of `body` and those of the three lists. `url` may be relative to the site's own address.
 
-    `text` holds the opening words, for the suggester; an HTML body gives them by itself, like title, date and language.
+    `text` holds the opening words, for the suggester; an HTML body gives them by itself, like title, date and language,
+    and like `noindex` and `canonical`, which say whether and under which address it is suggested.
     """
 
     id: str
@@ -39,6 +44,8 @@ class PushedDocument(Struct, frozen=True, kw_only=True):
     date: dt.datetime | None = None
     language: str | None = None
     published: bool = True
+    noindex: bool = False
+    canonical: str | None = None
     body: str = ""
     format: Literal["html", "markdown", "text"] = "html"
     links: tuple[str, ...] = ()
@@ -60,9 +67,11 @@ def push_documents(service: Service, site: Site, documents: Sequence[PushedDocum
                 if not pushed.published:
                     stored, scanned = replace(stored, published=False, text=""), Scanned(scanned.document, [], [])
                 parts += list(parts_of(stored, scanned, policy))
+            note_withdrawn(db, site, earlier, now)  # Those that keep their address are noted again as they come in.
             for some in in_batches(parts):
                 take_in(db, policy, some, Terms(now), now)
             drop_unseen(db, policy, [document.id for document in earlier], stamp, now)
+            _check_links_to(db, site, [part.document for part in parts], now)
 
 
 def withdraw_documents(service: Service, site: Site, ids: Sequence[str]) -> int:
@@ -71,6 +80,7 @@ def withdraw_documents(service: Service, site: Site, ids: Sequence[str]) -> int:
     for batch in batches(ids, _AT_ONCE):
         with service.changing(site.id) as (db, site):
             documents = documents_by_key(db, site, [document_key(id, pushed=True) for id in batch])
+            note_withdrawn(db, site, documents, service.clock.now())
             drop_unseen(
                 db, service.policy(db, site), [document.id for document in documents], None, service.clock.now()
             )
@@ -97,14 +107,23 @@ def read_document(site: Site, pushed: PushedDocument) -> Scanned:
     ]
     if base := url or home:
         stated = urls.resolve(content.base or "", base)
-        targets = targets_of(occurrences, base if stated.finding else stated.url)
+        base = base if stated.finding else stated.url
+        targets = targets_of(occurrences, base)
     else:
         targets = [_without_base(occurrence.written) for occurrence in occurrences]
     title, text = pushed.title or content.title, pushed.text or content.text
-    document = Document(
-        source, url, title, pushed.date or content.date, pushed.language or content.language, False, text
-    )
+    date, language = pushed.date or content.date, pushed.language or content.language
+    written = pushed.canonical or content.canonical
+    canonical = urls.join(base, storable(written)) if base and written else None
+    document = Document(source, url, title, date, language, False, text, pushed.noindex or content.noindex, canonical)
     return Scanned(document, occurrences, targets)
+
+
+def _check_links_to(db: sa.Connection, site: Site, documents: Sequence[StoredDocument], now: float) -> None:
+    """A dead link to a page that has just been published would be mended until its next check, which may be far off."""
+    links = links_by_key(db, site, [each.url_key for each in documents if each.url_key and each.published])
+    dead = [link for link in links if link.state is State.DEAD and link.subject]
+    save_links(db, site, [(link, replace(link, due_at=NOW)) for link in dead], now)
 
 
 def _address(pushed: PushedDocument, home: str | None) -> str | None:

@@ -45,6 +45,8 @@ class Draft(Asked):
 
 class Document(Draft):
     id: str = Field(description="The CMS's own. A document replaces the one with the same id.")
+    noindex: bool = Field(False, description="If so, or if its HTML says so, the 404 page never suggests it.")
+    canonical: str | None = Field(None, description="The address under which it is suggested, if that is not `url`.")
 
 
 class Documents(Asked):
