@@ -107,6 +107,7 @@ class Policy:
             reason=reason,
             status=status,
             proposed=None if is_there else link.proposed,
+            looked_up_at=link.looked_up_at if wants_remedy else None,
             remedy_due_at=(link.remedy_due_at or now) if wants_remedy else None,
         )
 
