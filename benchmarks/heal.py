@@ -22,6 +22,7 @@ from mendlink import ASGIMiddleware, WSGIMiddleware
 from mendlink.model import Finding, Reason
 from mendlink.settings.service import ServiceSettings, SiteSettings
 from mendlink.store.schema import key_of
+from mendlink.store.tables import site_link
 from mendlink.watch import decisions, sites
 from mendlink.watch.pushing import PushedDocument, push_documents
 from mendlink.watch.recording import record
@@ -46,6 +47,8 @@ def make_store(db: str) -> list[str]:
             with service.writing() as connection:
                 findings = dict.fromkeys(map(key_of, dead), Finding(Reason.NOT_FOUND, "", 404))
                 record(connection, service, findings, time.time() + later)
+        with service.writing() as connection:  # The archive has no copy of any.
+            connection.execute(site_link.update().values(looked_up_at=time.time()))
         for link in dead[:100:2]:
             decisions.set_replacement(service, site, key_of(link), link.replace("gone", "new"))
     return dead

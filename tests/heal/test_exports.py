@@ -18,13 +18,21 @@ RULES = {
     "/a%22;b$c%5C(d)%7B*": "/pay$1;now",
     "/index.php?title=A+b/c": "/wiki/",
     LONG: "/short",
+    "/?cat=3": "/news/",
+    "/product.php?sku=5": "/five",
+    "/product.php?sku=6": "/six",
+    "/product.php?sku=6&f%5Bcolour%5D=red": "/red",
+    "/page?42": "/answer",
 }
 LEFT_ALONE = ["/about", "/oldXhtml", "/old.html/more", "/index.php", "/index.php?title=A+b/cd", "/revoked"]
+LEFT_ALONE += ["/", "/?cat=31", "/?subcat=3", "/product.php?sku=7", "/page?421", "/list", "/list?page=1"]
 
 
 @pytest.fixture
 def export(site, cli):
     for path, target in RULES.items():
+        set_redirect(site.service, site.site, path, target, "editor")
+    for path, target in ("/older", "/old.html"), ("/list", "/list?page=1"):
         set_redirect(site.service, site.site, path, target, "editor")
     set_redirect(site.service, site.site, "/" + "$" * 1500, "/too-long-for-a-server", "editor")
     assert (
@@ -42,6 +50,8 @@ def check(web):
     assert {path: destination(path) for path in RULES} == RULES | {"/a%22;b$c%5C(d)%7B*": "/pay%241%3Bnow"}
     assert destination("/index.php?x=1&title=A%20b%2Fc") == "/wiki/"
     assert destination("/old.html?utm=1") == "/new/?utm=1"
+    assert destination("/product.php?f[colour]=red&utm_source=a&sku=6") == "/red"
+    assert destination("/older") == "/new/"
     assert set(map(destination, LEFT_ALONE)) == {None}
 
 
@@ -67,7 +77,15 @@ def test_apache_loads_its_rules(site, export, write):
 
 def test_the_redirects_file_has_no_pattern_and_no_loop(export):
     lines = export("export", "--format", "netlify").splitlines()
-    assert lines[0] == "/index.php title=A+b/c /wiki/ 301"
+    assert lines[:2] == ["/product.php sku=6 f%5Bcolour%5D=red /red 301", "/ cat=3 /news/ 301"]
+    assert "/index.php title=A+b/c /wiki/ 301" in lines
     assert {"/old.html /new/ 301", "/a%22;b$c%5C(d)%7B%2A /pay%241%3Bnow 301"} <= set(lines)
-    assert not [line for line in lines if line.startswith(("/folder", "/revoked"))]
+    assert not [line for line in lines if line.startswith(("/folder", "/revoked", "/page", "/list"))]
     assert "revoked    /revoked -> /new/  (by command line)" in export("list")
+
+
+def test_the_command_warns_of_a_live_source_and_an_unknown_target(site, cli):
+    site.publish()
+    assert cli("redirects", "set", "docs", "/team", "/about/", "--db", site.db).stderr == ""
+    warnings = cli("redirects", "set", "docs", "/about/", "/mistake", "--db", site.db).stderr
+    assert "Warning: /about/ is a live page" in warnings and "Warning: /mistake is not known" in warnings

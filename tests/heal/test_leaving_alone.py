@@ -3,17 +3,23 @@
 from mendlink import WSGIMiddleware
 from mendlink.heal.overview import missing_paths
 from mendlink.heal.redirects import set_redirect
+from mendlink.store.due import NOW
+from mendlink.watch.lookups import UNAVAILABLE_SECONDS
 from tests.support.healing import (
     ANONYMOUS_COOKIES,
     BUTTONS,
     DEAD,
+    HOME,
     LOST,
     MENDED,
     NO_BUTTONS,
     PAGE,
     SIGN_IN_COOKIES,
+    look_up_all,
     settle,
 )
+from tests.support.watching import Watch
+from tests.support.wayback import Wayback
 
 
 class Served:
@@ -87,3 +93,42 @@ def test_a_signed_in_visitor_gets_redirect_rules_but_no_guess_and_is_not_recorde
     settle(served.middleware)
     assert site.watch.read(missing_paths, site.site, 0, 9).total == 0
     assert served.get("/docs/instalation", cookie=ANONYMOUS_COOKIES[0]).status_code == 302
+
+
+def test_a_link_is_back_as_soon_as_its_page_is_served_and_is_checked_again(site):
+    site.kill(HOME + "/later#top", HOME + "/later?v=2")
+    link, other = '<a href="/later#top">a</a>', '<a href="/later?v=2">b</a>'
+    served = Served(site, {"/": link + other})
+    assert served.get().text == "ab"
+    served.pages["/later"] = "Here"
+    served.get("/later", cookie="session=1")
+    assert served.get().text == "ab"
+    served.get("/later")
+    assert served.get().text == link + "b"
+    settle(served.middleware)
+    assert [url for url, each in site.watch.links(site.site).items() if each.due_at == NOW] == [HOME + "/later#top"]
+    del served.pages["/later"]
+    served.get("/later")
+    assert served.get().text == "ab"
+
+
+def test_a_dead_link_is_checked_again_when_its_page_is_pushed(site):
+    site.kill(HOME + "/later")
+    site.publish({"/later": "Later"})
+    assert site.watch.links(site.site)[HOME + "/later"].due_at == NOW
+
+
+def test_a_link_is_unlinked_only_when_the_archive_has_said_that_it_has_no_copy(site, web):
+    gone = web.host({}).url("/gone")
+    site.kill(gone, look_up=False)
+    served = Served(site, {"/": (link := f'<a href="{gone}">a</a>')})
+    assert served.get().text == link
+    down = web.host({}, 503).url("/web")
+    for archive, text in ({"archive_url": down, "archive_interval": 0}, link), (Wayback(web).settings, "a"):
+        worker = Watch(site.db, archive=True, **archive)
+        site.watch.later(2 * UNAVAILABLE_SECONDS)
+        worker.later(site.watch.clock.ahead)
+        with worker.service:
+            look_up_all(worker.service)
+        settle(served.middleware)
+        assert served.get().text == text

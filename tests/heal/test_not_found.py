@@ -1,12 +1,13 @@
 import httpx
 import pytest
+from msgspec.structs import replace
 
 from mendlink import MendlinkError, WSGIMiddleware
 from mendlink.heal.clicks import CLICK_SECONDS, Visitors
 from mendlink.heal.overview import missing_paths
 from mendlink.heal.redirects import revoke_redirect, set_redirect
 from mendlink.store import missing, redirects
-from mendlink.store.schema import metadata
+from mendlink.store.schema import key_of, metadata
 from mendlink.watch.pushing import withdraw_documents
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.healing import HOME, TITLES, healed_site, settle, suggested
@@ -116,7 +117,7 @@ def test_an_altered_click_leads_nowhere(shop, change):
 def test_a_redirect_answers_only_where_the_site_says_404_and_for_files_too(shop):
     shop.set("/about/", SERVER), shop.set(HOME + "/old.pdf", "/about/#team"), shop.set("/index.php?title=Café", CLIENT)
     assert shop.answer("/about/") == (200, None)
-    assert shop.answer("/old.pdf?a=1") == (301, "/docs/server/logging/?a=1")
+    assert shop.answer("/old.pdf?a=1") == (301, "/about/?a=1#team")
     assert shop.answer("/index.php?utm=1&title=Caf%c3%a9") == (301, CLIENT)
 
 
@@ -129,11 +130,62 @@ def test_a_redirect_can_neither_leave_the_site_nor_loop(shop, target):
         shop.set("/old", target)
 
 
-def test_chains_are_made_short_and_cannot_be_closed(shop):
+def test_chains_are_followed_to_their_end_and_cannot_be_closed(shop):
     shop.set("/a", "/b"), shop.set("/b", "/about/"), shop.set("/c", "/a")
     assert {shop.answer(path) for path in ("/a", "/b", "/c")} == {(301, "/about/")}
     with pytest.raises(MendlinkError, match="loop"):
         shop.set("/about/", "/c")
+
+
+def test_revoking_a_mistake_undoes_it(shop):
+    shop.set("/setup", "/docs/installation/"), shop.set("/docs/installation/", "/mistake")
+    shop.set("/older", "/old"), shop.set("/old", "/about/")
+    assert shop.answer("/setup") == (301, "/docs/installation/")
+    shop.set("/old", "/mistake")
+    assert shop.answer("/older") == (301, "/mistake")
+    revoke_redirect(shop.site.service, shop.site.site, "/docs/installation/", "editor"), shop.set("/old", "/about/")
+    assert (shop.answer("/setup"), shop.answer("/older")) == ((301, "/docs/installation/"), (301, "/about/"))
+
+
+def test_a_chain_goes_on_once_a_page_in_it_has_gone(shop):
+    shop.set("/setup", "/docs/installation/"), shop.set("/docs/installation/", "/about/")
+    del shop.answers["/docs/installation/"]
+    assert shop.answer("/docs/installation/") == shop.answer("/setup") == (301, "/about/")
+
+
+def test_a_loop_that_is_in_the_store_is_not_served(shop):
+    rule = shop.set("/a", "/b")
+    with shop.site.service.changing(rule.site_id) as (db, site):
+        redirects.save_redirects(db, site, [replace(rule, key=key_of("/b"), path="/b", target="/a")])
+    assert shop.answer("/a") == shop.answer("/b") == (404, None)
+
+
+def test_any_parameter_tells_rules_apart_but_for_those_that_track(shop):
+    shop.set("/product.php?sku=5", SERVER), shop.set("/product.php?sku=6&utm_source=a", CLIENT)
+    shop.set("/product.php?sku=5&colour=red", "/about/"), shop.set("/?cat=3", "/about/")
+    assert shop.answer("/product.php?fbclid=1&sku=5&view=wide") == (301, SERVER)
+    assert shop.answer("/product.php?sku=6") == (301, CLIENT)
+    assert shop.answer("/product.php?colour=red&sku=5") == shop.answer("/?cat=3") == (301, "/about/")
+    assert {shop.answer(path) for path in ("/product.php?sku=7", "/product.php", "/", "/?cat=4")} == {(404, None)}
+    revoke_redirect(shop.site.service, shop.site.site, "/product.php?colour=red&sku=5", "editor")
+    assert shop.answer("/product.php?sku=5&colour=red") == (404, None)
+    with pytest.raises(MendlinkError, match="loop"):
+        shop.set(SERVER, "/product.php?sku=5&view=wide")
+
+
+def test_404s_are_recorded_and_learned_by_their_query_unless_it_holds_a_secret(shop):
+    for visitor in range(1, 6):
+        shop.get(suggested(shop.get(f"/logging?v=1&gclid={visitor}", visitor))[SERVER], visitor)
+    shop.get("/logging?v=2"), shop.get("/logging?token=abc")
+    assert (shop.answer("/logging?v=1"), shop.answer("/logging?v=2")) == ((301, SERVER), (404, None))
+    listed = shop.site.watch.read(missing_paths, shop.site.site, 0, 9).items
+    assert [each.missing.path for each in listed] == ["/logging?v=1", "/logging?v=2"]
+
+
+def test_nobody_is_sent_to_another_record(shop):
+    shop.site.publish({"/product.php?sku=5": "Anchor"})
+    assert shop.answer("/product.php?sku=6") == shop.answer("/product.php") == (404, None)
+    assert shop.answer("/Product.php?sku=5") == (302, "/product.php?sku=5")
 
 
 def test_the_sites_own_redirect_makes_no_loop_with_ours(shop):
@@ -182,7 +234,7 @@ def test_the_list_of_404s_is_bounded_and_keeps_the_frequent(shop, monkeypatch):
     monkeypatch.setattr(missing, "MAX_PATHS", 20)
     monkeypatch.setattr(missing, "MAX_VISITORS", 3)
     for n in range(60):
-        shop.get(f"/logging?made-up={n}", n), shop.get(f"/made-up-{n}")
+        shop.get(f"/logging?utm_source={n}", n), shop.get(f"/made-up-{n}")
     settle(shop.middleware)
     listed = shop.site.watch.read(missing_paths, shop.site.site, 0, 99)
     first = listed.items[0]

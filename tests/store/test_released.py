@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from mendlink.store.cache import FILE_NAME, Cache
+from mendlink.store.schema import key_of
 
 
 def rows_by_table():
@@ -27,6 +28,14 @@ def test_the_migrations_lose_no_row(released):
     before = rows_by_table()
     Cache(".").close()
     assert before["cached_link"] and before.items() <= rows_by_table().items()
+
+
+def test_a_redirect_with_several_parameters_can_still_be_revoked(released, cli):
+    path = "/index.php?title=Help&id=7"
+    with contextlib.closing(sqlite3.connect(FILE_NAME)) as database, database:
+        database.execute("UPDATE redirect SET path = ?, key = ? WHERE rowid = 1", (path, key_of(path)))
+    assert cli("redirects", "revoke", "blog", path).returncode == 0
+    assert cli("redirects", "list", "blog").stdout.count(path) == 1
 
 
 def test_the_commands_find_what_was_stored(released, cli):

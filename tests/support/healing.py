@@ -14,11 +14,14 @@ import uvicorn
 from werkzeug.serving import make_server
 
 from mendlink.model import Finding, Reason
+from mendlink.run import loop
 from mendlink.store.proposals import save_proposals
 from mendlink.store.records import Proposal
 from mendlink.store.schema import key_of
 from mendlink.store.sites import raise_revision
+from mendlink.watch.checking import Checking
 from mendlink.watch.decisions import set_replacement
+from mendlink.watch.lookups import Lookups
 from mendlink.watch.recording import record
 from tests.support.programs import free_port, need
 from tests.support.watching import DAY, Watch, eventually
@@ -77,7 +80,7 @@ class HealedSite:
         for path, title in titles.items():
             self.watch.push(self.site, path, url=path, title=title)
 
-    def kill(self, *links, finding=NOT_FOUND):
+    def kill(self, *links, finding=NOT_FOUND, look_up=True):
         """Cites them, and records what a worker would have found on three days."""
         self.watch.push(self.site, f"citing {links[0]}", links=links)
         subjects = [link.subject for url, link in self.watch.links(self.site).items() if url in links]
@@ -85,6 +88,8 @@ class HealedSite:
             self.watch.later(DAY)
             with self.service.writing() as db:
                 record(db, self.service, dict.fromkeys(subjects, finding), self.watch.clock.now())
+        if look_up:
+            look_up_all(self.service)
 
     def kill_the_usual(self):
         self.kill(DEAD, LOST)
@@ -144,6 +149,18 @@ class HealedSite:
             f"server {{ listen 127.0.0.1:{port}; root {folder}/public; {server} }} }}"
         )
         return self.run([need("nginx"), "-e", "stderr", "-c", folder / "nginx.conf"], port)
+
+
+def look_up_all(service):
+    """Looks for the dead links' replacements, as a worker would."""
+
+    async def run():
+        async with Checking(service) as checking:
+            lookups = Lookups(service, checking.gateways.shared)
+            while await lookups.look_up_one():
+                pass
+
+    loop.run(run())
 
 
 def settle(middleware):

@@ -15,7 +15,7 @@ from mendlink.watch.recording import record
 from mendlink.web.api import healing
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.dashboard import DAY, NOT_FOUND, serving
-from tests.support.healing import ANONYMOUS_COOKIES, BUTTONS, NO_BUTTONS, SIGN_IN_COOKIES
+from tests.support.healing import ANONYMOUS_COOKIES, BUTTONS, NO_BUTTONS, SIGN_IN_COOKIES, look_up_all
 from tests.support.web import page as html_page
 from tests.support.web import redirect
 
@@ -51,6 +51,7 @@ def script(dashboard):
         with dashboard.service.writing() as db:
             record(db, dashboard.service, {link.subject: NOT_FOUND for link in dead}, dashboard.clock.now())
     decisions.set_replacement(dashboard.service, site, key_of(DEAD), NEW)
+    look_up_all(dashboard.service)
     return dashboard.api("viewer").get(API + "/script").json()
 
 
@@ -68,6 +69,26 @@ def test_the_api_lists_404s_and_sets_exports_and_revokes_a_redirect(dashboard, m
     with dashboard.service.reading() as db:
         actions = {entry.action for entry in audit.list_entries(db, dashboard.organisation()).items}
     assert {"redirect.set", "redirect.revoke"} <= actions
+
+
+def test_the_api_the_dashboard_and_advice_resolve_chains_and_warn(dashboard):
+    dashboard.add_site("docs", {"/install/": "<title>Install</title>", "/start/": "<title>Start</title>"})
+    api = dashboard.api("editor")
+
+    def put(path, target):
+        return api.put(API + "/redirects", json={"path": path, "target": target}).json()
+
+    assert put("/setup", "/install/")["warnings"] == []
+    assert (chained := put("/older", "/setup"))["target"] == "/setup"
+    assert (chained["destination"], chained["warnings"]) == ("/install/", [])
+    live, unknown = put("/start/", "/mistake")["warnings"]
+    assert live.startswith("/start/ is a live page") and unknown.startswith("/mistake is not known")
+    listed = dashboard.anonymous().get(
+        "/sites/docs/404s/redirects", headers={"cookie": f"mendlink_session={dashboard.session('editor')}"}
+    )
+    assert live in listed.text and unknown in listed.text
+    (advised,) = api.post(API + "/advice", json={"links": ["/older"]}).json()["links"]
+    assert advised["suggestion"] == "https://docs.localhost/install/"
 
 
 def test_an_editor_accepts_changes_exports_and_revokes_in_a_browser(dashboard, missed, page):  # noqa: F811

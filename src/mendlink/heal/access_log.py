@@ -10,7 +10,8 @@ from collections.abc import Container, Iterator
 from urllib.parse import quote
 
 from mendlink.model import Problem
-from mendlink.suggest.address import path_of, without_noise
+from mendlink.suggest.address import path_of
+from mendlink.suggest.queries import without_noise
 from mendlink.suggest.requests import is_page_request
 
 MAX_LINE_LENGTH = 65_536

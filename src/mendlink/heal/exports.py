@@ -4,10 +4,13 @@ Paths are strangers' text, so every byte that is not plainly harmless is written
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
+from msgspec.structs import replace
+
+from mendlink.heal.redirect_table import RedirectTable
 from mendlink.store.redirects import StoredRedirect
 
 Format = Literal["nginx", "apache", "netlify"]
@@ -27,14 +30,19 @@ class _Rule(NamedTuple):
     target: str
 
 
-def export(redirects: Iterable[StoredRedirect], format: Format) -> str:
+def export(redirects: Sequence[StoredRedirect], format: Format) -> str:
     """Those with a query come first, since the first match wins."""
-    rules = []
+    rules, notes = [], []
+    # A server applies a rule even to a page that is there, so `/list` to `/list?page=1` would never end.
+    table = RedirectTable(replace(each, unlisted=False, gone_at=None) for each in redirects)
     for redirect in redirects:
         path, _, query = redirect.path.partition("?")
-        rules.append(_Rule(path, query.split("&") if query else [], quote(redirect.target, "/:@!&()*+,=%?#")))
-    rules.sort(key=lambda rule: (-len(rule.parameters), rule))
-    return "".join(line + "\n" for line in _WRITERS[format](rules))
+        if table.loops(redirect.path, is_unconditional=True):
+            notes.append(f"# Left out, because the server would redirect it for ever: {redirect.path[:200]}")
+        else:
+            rules.append(_Rule(path, query.split("&") if query else [], quote(redirect.target, "/:@!&()*+,=%?#")))
+    rules.sort(key=lambda rule: (-len(rule.parameters), rule.path, sorted(rule.parameters)))
+    return "".join(line + "\n" for line in [*_WRITERS[format](rules), *notes])
 
 
 def _nginx(rules: Sequence[_Rule]) -> Iterator[str]:
@@ -67,7 +75,10 @@ def _netlify(rules: Sequence[_Rule]) -> Iterator[str]:
         path, target = (text.replace("*", "%2A").replace(":", "%3A") for text in (rule.path, rule.target))
         line = " ".join([path, *(each.replace(":", "%3A") for each in rule.parameters), target, "301"])
         loops = not rule.parameters and path.rstrip("/") == re.split("[?#]", target)[0].rstrip("/")
-        yield f"# Left out, because the host ignores a final slash: {line}" if loops else line
+        if any("=" not in each for each in rule.parameters):  # It would be read as the target.
+            yield f"# Left out, because the host cannot match a parameter without a value: {line}"
+        else:
+            yield f"# Left out, because the host ignores a final slash: {line}" if loops else line
 
 
 def _pattern(path: str) -> str:
@@ -78,10 +89,14 @@ def _pattern(path: str) -> str:
 def _parameter(written: str) -> str:
     """For the query as it was sent, where a character may be percent-encoded or not."""
     name, _, value = written.partition("=")
+    return _encoded(name) + (f"={_encoded(value)}" if value else "=?")
+
+
+def _encoded(written: str) -> str:
     spellings = {ord(" "): "(?:[+]|%20)"} | {byte: f"(?i:%{byte:02X})" for byte in b"&+%#"}
-    return f"{_pattern(name)}=" + "".join(
+    return "".join(
         spellings.get(byte) or (chr(byte) if byte in _PLAIN - {ord("/")} else f"(?:{_byte(byte)}|(?i:%{byte:02X}))")
-        for byte in unquote_to_bytes(value.replace("+", " "))
+        for byte in unquote_to_bytes(written.replace("+", " "))
     )
 
 

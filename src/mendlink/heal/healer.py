@@ -125,7 +125,7 @@ class Exchange:
         request, knowledge, headers = self._request, self._knowledge, self._request.headers
         if request.method == "GET" and validators.CONDITIONS.isdisjoint(headers) and "range" not in headers:
             return
-        is_html = self._key in self._notes.html or self._key in knowledge.catalogue.keys
+        is_html = self._key in self._notes.html or self._key in knowledge.catalogue.known
         is_html = is_html or request.path.endswith(("/", ".html", ".htm"))
         if is_html or (
             "range" not in headers and "html" in headers.get("accept", "") and is_page_request(request.path)
@@ -153,8 +153,9 @@ class Exchange:
         coding = coding_for(head.get("content-encoding"))
         if coding is None:
             return Passing(head)
-        mends, target, date = self._mends, self._request.target, self._knowledge.dates.get(self._key)
-        host = self._request.host
+        mends = self._mends.without(frozenset(self._notes.revived))
+        dates, target, host = self._knowledge.dates, self._request.target, self._request.host
+        date = dates.get(self._key, dates.get(self._request.path))
         rewriter = Rewriter(mends, target, date, head.charset, self._healer.settings.unlink_dead, host)
         version = f"{mends.version} {date} {head.charset} {host} {target}"
         return Mending(head, coding, rewriter, version, self._healer.memory)
@@ -169,7 +170,10 @@ class Exchange:
     def _observe(self, head: Head) -> None:
         """Keeps track of which pages there are."""
         request, notes, key = self._request, self._notes, self._key
-        if 200 <= head.status < 300 or head.status == 304:
+        is_served = 200 <= head.status < 300 or head.status == 304
+        if head.status < 400 and not self._is_signed_in and (dead := self._mends.own.get(key)):
+            notes.saw_dead_page(key, dead, is_served, self._healer.clock.monotonic())
+        if is_served:
             notes.saw_there(key, self._knowledge)
             notes.saw_host(request.host, key)
             if head.is_html:

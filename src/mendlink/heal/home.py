@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from mendlink.judge import urls
 from mendlink.store.records import Site
-from mendlink.suggest.address import without_noise
+from mendlink.suggest.queries import parameters
 from mendlink.watch.ignores import is_web
 from mendlink.watch.policy import site_name
 
@@ -38,6 +38,13 @@ class Home(Struct, frozen=True):
         addresses = [*stated, *filter(None, [upstream]), NOWHERE + "/"]
         return cls(urls.origin_of(addresses[0]), frozenset(map(site_name, addresses)), bool(stated))
 
+    @property
+    def origins(self) -> list[str]:
+        """All under which the store may know one of its pages."""
+        return [
+            f"{scheme}://{www}{name}" for name in self.names for scheme in ("https", "http") for www in ("", "www.")
+        ]
+
     def owns(self, url: str) -> bool:
         return is_web(url) and site_name(url) in self.names
 
@@ -52,9 +59,15 @@ def spelled(path: str | bytes) -> str:
 
 
 def page_key(target: str) -> str:
-    """What names a page: its path in one spelling, and as much of the query as says which page is meant."""
-    path, mark, query = without_noise(target).partition("?")
-    return spelled(unquote_to_bytes(path)) + mark + query
+    """What names a page: its path in one spelling, and its parameters, sorted and without those that track."""
+    return without_tracking(target, sort=True)
+
+
+def without_tracking(target: str, *, sort: bool = False) -> str:
+    path, mark, _ = target.partition("#")[0].partition("?")
+    counted = parameters(target) if mark else []
+    query = "&".join(sorted(counted) if sort else counted)
+    return spelled(unquote_to_bytes(path)) + (query and "?" + query)
 
 
 def as_location(target: str) -> str:

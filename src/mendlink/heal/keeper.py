@@ -9,12 +9,13 @@ from typing import TypeVar
 from msgspec import Struct
 
 from mendlink.heal import learning, served
-from mendlink.heal.catalogue import Catalogue, Embed, PageSource, given_pages, stored_pages
+from mendlink.heal.catalogue import Catalogue, Embed, PageSource, SitePages, given_pages
 from mendlink.heal.home import Home, page_key
-from mendlink.heal.knowledge import Knowledge, Notes, RedirectTable
+from mendlink.heal.knowledge import Knowledge, Notes
 from mendlink.heal.mends import Mends, own_pages
 from mendlink.heal.page_lists import read_pages
-from mendlink.heal.redirects import note_targets
+from mendlink.heal.redirects import note_targets, read_table
+from mendlink.heal.stored_pages import StoredPages, note_listed, stored_pages
 from mendlink.model import MendlinkError
 from mendlink.net.clock import Clock
 from mendlink.settings.heal import HealSettings
@@ -22,6 +23,7 @@ from mendlink.settings.suggest import SuggestSettings
 from mendlink.store import missing, redirects, sites, views
 from mendlink.store.records import Site
 from mendlink.suggest.pages import Page
+from mendlink.watch.decisions import check_now
 from mendlink.watch.pushing import PushedDocument, read_document
 from mendlink.watch.service import NotFound, Service
 
@@ -63,9 +65,11 @@ class Keeper:
         self._dead: list[views.Mend] = []
         self._own_dead: set[str] = set()
         self._guessed_by: Catalogue | None = None
-        self._stored: list[Page] = []
+        self._stored = StoredPages()
         self._listed: list[Page] = []
-        self._indexed: list[Page] | None = None
+        self._remembered: tuple[set[str], float] = set(), 0  # The listed paths that the store knows, and as of when.
+        self._pages: SitePages | None = None
+        self._indexed: SitePages | None = None
         self._embed: Embed | None = None
         self._done: dict[str, object] = {}
         self._due: dict[str, float] = {}
@@ -92,11 +96,11 @@ class Keeper:
             self.read()
             with self._indexing:
                 self._read_pages()
-                self._list_pages(may_call=False)
+                self._list_pages(is_starting=True)
         finally:
             if self._service:
                 self._service.close()
-        if len(pages := self._all_pages()) <= _QUICK_TO_INDEX:
+        if len((pages := self._all_pages()).public) <= _QUICK_TO_INDEX:
             self._knowledge.catalogue = Catalogue(pages)
             self._guess()
 
@@ -122,11 +126,12 @@ class Keeper:
                     self._own_dead = own_pages(self._dead, home)
                 earlier = knowledge.redirects
                 if self._done.get("redirects") != redirects_now:
-                    knowledge.redirects = RedirectTable(redirects.all_redirects(db, site))
+                    knowledge.redirects = read_table(db, site, home)
             table = knowledge.redirects
             # Whichever process saw a target come back, or a person set it again, has the last word.
             self.notes.gone -= table.live_targets - earlier.live_targets
-            if dead_changed or (table.active, table.barred) != (earlier.active, earlier.barred):
+            self.notes.revived.intersection_update(self._own_dead)
+            if dead_changed or (table.rules, table.live) != (earlier.rules, earlier.live):
                 self._publish_mends()
             self._done |= {"dead": dead_now, "redirects": redirects_now}
             if signing is None:
@@ -142,8 +147,8 @@ class Keeper:
                 return
             started = self._clock.monotonic()
             if started >= self._due.get("index", started):
-                self._read_pages()
                 self._list_pages()
+                self._read_pages()
                 if (pages := self._all_pages()) != self._indexed:
                     self._index(pages)
                 self._due["index"] = started + _REST_FACTOR * min(self._clock.monotonic() - started, 60)
@@ -165,6 +170,7 @@ class Keeper:
                 except MendlinkError:
                     notes.presence.extendleft(is_there.items())
                     raise
+            check_now(service, site, _take(notes.rechecks))
             notes.waiting_bytes = 0
             self._register(service, site, _take(notes.pages))
             served.withdraw(service, site, [key for key, there in is_there.items() if not there and key in notes.gone])
@@ -177,7 +183,7 @@ class Keeper:
         documents: list[PushedDocument] = []
         for page in pages:
             try:
-                if document := served.document_of(page, self._home):
+                if document := served.document_of(page, self._home, self._knowledge.catalogue.known):
                     read_document(site, document)  # One that is past a limit would fail the others with it.
                     documents.append(document)
             except Exception as error:
@@ -194,24 +200,38 @@ class Keeper:
         service, site = self._service, self._site
         if service and site and self._done.get("pages") != (now := (site.id, self._home, site.pages_revision)):
             with service.reading() as db:
-                self._stored, self._knowledge.dates = stored_pages(db, site, self._home)
-            self._done["pages"] = now
+                self._stored = stored_pages(db, site, self._home)
+            self._done["pages"], self._pages, self._knowledge.dates = now, None, self._stored.dates
 
-    def _all_pages(self) -> list[Page]:
-        """A sitemap has no titles, so what a sweep has read of the same page comes first."""
-        return sorted(self._listed + self._stored, key=lambda page: not page.title)
+    def _all_pages(self) -> SitePages:
+        self._pages = self._pages or SitePages.of(self._stored, self._listed)
+        return self._pages
 
-    def _list_pages(self, may_call: bool = True) -> None:
+    def _list_pages(self, is_starting: bool = False) -> None:
         source, file = self._setup.pages, self._setup.settings.page_list
-        if callable(source) and not may_call:
+        if callable(source) and is_starting:
             source = None
-        if self._is_due("list", LIST_SECONDS):
+        if (source or file) and self._is_due("list", LIST_SECONDS):
             try:
-                self._listed = given_pages(source or ()) + (read_pages(file) if file else [])
+                self._listed, self._pages = given_pages(source or ()) + (read_pages(file) if file else []), None
             except Exception:
                 logger.exception("mendlink cannot list the site's pages, and keeps those that it had")
+                return
+            if not is_starting:
+                self._remember_list()
 
-    def _index(self, pages: list[Page]) -> None:
+    def _remember_list(self) -> None:
+        """A page that leaves the list must still be known to have stood beside the others, also after a restart."""
+        (before, then), now = self._remembered, self._clock.now()
+        paths = {page.path for page in self._listed}
+        if paths != before and self._service and self._site:
+            with self._service.changing(self._site.id) as (db, site):
+                note_listed(db, site, self._home, before - paths, then)
+                note_listed(db, site, self._home, paths, now)
+            self._done.pop("pages", None)
+        self._remembered = paths, now
+
+    def _index(self, pages: SitePages) -> None:
         settings, knowledge = self._setup.settings, self._knowledge
         if not (self._embed and knowledge.catalogue.pages):
             knowledge.catalogue = Catalogue(pages)  # The first embedding of a site takes minutes.
@@ -237,7 +257,10 @@ class Keeper:
 
     def _publish_mends(self) -> None:
         knowledge = self._knowledge
-        knowledge.mends = Mends(self._home, self._dead, knowledge.redirects.moves(self._own_dead, knowledge.guesses))
+        moves = knowledge.redirects.moves(
+            self._own_dead, knowledge.guesses, lambda key: self.notes.is_live(key, knowledge)
+        )
+        knowledge.mends = Mends(self._home, self._dead, moves)
 
     def _is_due(self, job: str, seconds: float) -> bool:
         now = self._clock.monotonic()

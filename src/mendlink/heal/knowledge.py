@@ -3,45 +3,25 @@
 Background threads replace its parts whole, so a request needs no lock.
 """
 
+import math
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 
 from mendlink.heal.catalogue import Catalogue
-from mendlink.heal.home import NOWHERE, Home, page_key
+from mendlink.heal.home import NOWHERE, Home
 from mendlink.heal.learning import Choice, Miss
 from mendlink.heal.mends import Mends
+from mendlink.heal.redirect_table import RedirectTable
 from mendlink.heal.served import Served, Sightings
-from mendlink.store.redirects import RedirectState, StoredRedirect
+from mendlink.store.views import Mend
 
 MAX_EVENTS = 10_000  # That wait to be written; more are dropped.
 MAX_WAITING_BYTES = 32 << 20  # Of pages that wait to be registered; more are taken when they are next served.
 MAX_NOTED_PATHS = 20_000
+RECHECK_SECONDS = 600  # The least time between two requests to check one page again.
 
 _MAX_HOPS = 10
 _MAX_HOSTS = 100
-
-
-class RedirectTable:
-    """By the keys of pages. `barred` are the paths whose redirect a person has revoked."""
-
-    def __init__(self, redirects: Iterable[StoredRedirect] = ()) -> None:
-        self.active: dict[str, str] = {}
-        self.barred: set[str] = set()
-        self.live_targets: set[str] = set()
-        self.gone_targets: set[str] = set()
-        for redirect in redirects:
-            if redirect.state is RedirectState.ACTIVE:
-                self.active[redirect.path] = redirect.target
-                self.live_targets.add(page_key(redirect.target))
-            elif redirect.state is RedirectState.WITHDRAWN:
-                self.gone_targets.add(page_key(redirect.target))
-            else:
-                self.barred.add(redirect.path)
-
-    def moves(self, keys: Iterable[str], guesses: Mapping[str, str | None]) -> dict[str, str | None]:
-        """Where these missing pages went: as a redirect says, else as the suggester has guessed."""
-        guessed = {key: None if key in self.barred else guess for key, guess in guesses.items()}
-        return guessed | {key: self.active[key] for key in keys if key in self.active}
 
 
 class Knowledge:
@@ -64,6 +44,9 @@ class Notes:
         self.sightings = Sightings()
         self.html: set[str] = set()
         self.gone: set[str] = set()
+        self.revived: set[str] = set()  # Pages that dead links lead to, and that have been served since.
+        self.rechecks: deque[bytes] = deque(maxlen=MAX_EVENTS)  # The keys of links.
+        self._rechecked_at: dict[str, float] = {}
         self._sent_on: dict[str, str] = {}
         self._hosts: set[str] = set()
         self.events: deque[Miss | Choice] = deque(maxlen=MAX_EVENTS)
@@ -93,8 +76,20 @@ class Notes:
             self.gone.discard(key)
             self.presence.append((key, True))
 
+    def saw_dead_page(self, key: str, dead: Sequence[Mend], is_served: bool, now: float) -> None:
+        """The site has answered an anonymous visitor with a page or a redirect where these links are held dead."""
+        # A soft 404 was served with 200 when it was found dead, so only a check can tell that it is back.
+        if is_served and not all(mend.link.status == 200 for mend in dead):
+            self.revived.add(key)
+        if now - self._rechecked_at.get(key, -math.inf) >= RECHECK_SECONDS:
+            if len(self._rechecked_at) >= MAX_NOTED_PATHS:
+                self._rechecked_at.clear()
+            self._rechecked_at[key] = now
+            self.rechecks.extend(mend.link.key for mend in dead)
+
     def saw_gone(self, key: str, knowledge: Knowledge) -> None:
-        is_known = key in knowledge.catalogue.keys or key in knowledge.redirects.live_targets or key in self.html
+        self.revived.discard(key)
+        is_known = key in knowledge.catalogue.known or key in knowledge.redirects.live_targets or key in self.html
         if is_known and key not in self.gone:
             if len(self.gone) >= MAX_NOTED_PATHS:
                 self.gone.clear()
@@ -107,6 +102,10 @@ class Notes:
             self._sent_on.clear()
         self._sent_on[key] = to
 
+    def is_live(self, key: str, knowledge: Knowledge) -> bool:
+        is_known = key in knowledge.redirects.live or key in knowledge.catalogue.known or key in self.html
+        return is_known and key not in self.gone
+
     def leads_back(self, target: str, key: str) -> bool:
         """Whether the site's own redirects would bring a visitor from `target` to `key` again."""
         hop: str | None = target
@@ -117,6 +116,7 @@ class Notes:
         return hop == key
 
     def saw_page(self, key: str, page: Served, now: float) -> None:
-        if self.waiting_bytes < MAX_WAITING_BYTES and self.sightings.is_news(key, page.body, now):
+        content = page.body + page.head.get("x-robots-tag").encode(errors="replace")
+        if self.waiting_bytes < MAX_WAITING_BYTES and self.sightings.is_news(key, content, now):
             self.waiting_bytes += len(page.body) + 2_000
             self.pages.append(page)

@@ -33,9 +33,12 @@ class Miss(NamedTuple):
 
 
 class Choice(NamedTuple):
+    """A click. It is counted, but `teaches` nothing if the missing page is known not to have moved there."""
+
     path: str
     page: str
     visitor: str
+    teaches: bool = True
 
 
 class Votes(NamedTuple):
@@ -58,7 +61,7 @@ def record(db: sa.Connection, site: Site, home: Home, events: Sequence[Miss | Ch
     """The site must be locked."""
     store.add_hits(db, _counted(site, events, now))
     visits = _note_visits(db, site, [event for event in events if event.visitor], now)
-    chosen = dict.fromkeys((event.path, event.page) for event in events if isinstance(event, Choice))
+    chosen = dict.fromkeys((event.path, event.page) for event in events if isinstance(event, Choice) and event.teaches)
     for path, page in chosen:
         key = key_of(path)
         if votes_for(page, visits.get(key, {}).values()).are_enough:

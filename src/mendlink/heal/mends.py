@@ -1,5 +1,6 @@
 """What each of a site's dead links becomes. No I/O."""
 
+import copy
 import datetime as dt
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -44,8 +45,27 @@ class Mends:
     def __init__(self, home: Home, dead: Iterable[Mend] = (), moves: Mapping[str, str | None] | None = None) -> None:
         self.home, self._moves = home, moves or {}
         self.dead = {home.key_of(mend.link.url): mend for mend in dead if is_mendable(mend, home)}
-        facts = [(key, mend.link.replacement, sorted(p.url for p in mend.proposals)) for key, mend in self.dead.items()]
-        self.version = hashlib.sha256(repr((sorted(facts), sorted(self._moves.items()))).encode()).hexdigest()
+        facts = [
+            (key, mend.link.replacement, mend.link.awaits_lookup, sorted(found.url for found in mend.proposals))
+            for key, mend in self.dead.items()
+        ]
+        self.version = _digest(sorted(facts), sorted(self._moves.items()))
+        self.own: dict[str, list[Mend]] = {}  # The dead links to each of the site's own pages.
+        for key, mend in self.dead.items():
+            if key.startswith("/"):
+                self.own.setdefault(page_key(key), []).append(mend)
+        self._last_without: tuple[frozenset[str], Mends] = frozenset(), self
+
+    def without(self, pages: frozenset[str]) -> "Mends":
+        """With the links to these pages of the site's own left alone."""
+        known, mends = self._last_without
+        if pages != known:
+            mends = copy.copy(self)
+            mends.dead = {key: mend for key, mend in self.dead.items() if key[0] != "/" or page_key(key) not in pages}
+            mends.version = _digest(self.version, sorted(pages)) if pages else self.version
+            mends._last_without = frozenset(), self
+            self._last_without = pages, mends
+        return mends
 
     def remedy(self, key: str, date: float | None, *, embed: bool = False) -> Remedy | None:
         """`key` is from `Home.key_of`, and `date` is that of the page which holds the link."""
@@ -68,7 +88,7 @@ class Mends:
         found = mend.proposal_for(date, embed=embed)
         # An archive's page about an image is no image.
         if found is None or (embed and not found.embed):
-            return Remedy("none", original)
+            return None if mend.link.awaits_lookup else Remedy("none", original)
         if found.kind != "archived" or found.captured_at is None:
             return Remedy("moved", original, found.url, day, _MOVED)
         captured = _day(found.captured_at)
@@ -93,6 +113,10 @@ def own_pages(dead: Iterable[Mend], home: Home) -> set[str]:
     return {
         page_key(home.key_of(mend.link.url)) for mend in dead if home.owns(mend.link.url) and is_mendable(mend, home)
     }
+
+
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
 def _day(time: float) -> str:

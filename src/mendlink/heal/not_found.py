@@ -8,10 +8,12 @@ from mendlink.heal.home import as_location, page_key
 from mendlink.heal.knowledge import Knowledge, Notes
 from mendlink.heal.learning import Choice, Miss
 from mendlink.heal.messages import Head, Header, Piece, Request
+from mendlink.heal.redirect_table import with_query
 from mendlink.model import MendlinkError
 from mendlink.settings.heal import HealSettings
-from mendlink.suggest.address import MAX_PATH_LENGTH
+from mendlink.suggest.address import MAX_PATH_LENGTH, other_parameters
 from mendlink.suggest.pages import Candidate
+from mendlink.suggest.queries import is_secret, parameters
 from mendlink.suggest.requests import is_page_request
 
 REDIRECT_SECONDS = 3600
@@ -42,13 +44,21 @@ class NotFound:
             return None
 
         def is_there(page: str) -> bool:
-            return page_key(page) not in notes.gone and not notes.leads_back(page_key(page), key)
+            page = page_key(page)
+            return page not in notes.gone and not any(notes.leads_back(each, key) for each in (page, sent_to(page)))
 
-        if (target := knowledge.redirects.active.get(key)) and is_there(target):
+        def sent_to(page: str) -> str:
+            return page_key(with_query(page, request.query))
+
+        # Editors see what is recorded, and a query may hold a visitor's token or e-mail address.
+        is_recorded = not (request.is_a_sweep or is_signed_in or any(map(is_secret, parameters(key))))
+        rule = knowledge.redirects.rule_for(key)
+        target = knowledge.redirects.destination(request.target, lambda page: notes.is_live(page, knowledge))
+        if rule and target and is_there(target):
             if not request.is_a_sweep and not is_signed_in:
-                notes.events.append(Miss(key))
+                notes.events.append(Miss(page_key(rule.path)))
             caching = ("Cache-Control", f"max-age={REDIRECT_SECONDS}")
-            return _redirect(head.changed(caching, without=("set-cookie",)), 301, _with_query(target, request, key))
+            return _redirect(head.changed(caching, without=("set-cookie",)), 301, target)
         accept = request.headers.get("accept")
         is_an_api = "json" in head.media_type and "html" not in (accept or "")
         if (
@@ -61,11 +71,14 @@ class NotFound:
         suggestion = knowledge.catalogue.suggest(key, request.headers.get("accept-language", "")[:200])
         candidates = tuple(candidate for candidate in suggestion.candidates if is_there(candidate.path))
         sure = suggestion.redirect
-        if sure and is_there(sure) and key not in knowledge.redirects.barred:
-            notes.events.append(Miss(key, candidates, sure))
-            return _redirect(head.changed(_NOT_STORED), 302, _with_query(sure, request, key))
-        visitor = self._visitors.tag(knowledge.secret, request, key) if candidates else ""
-        notes.events.append(Miss(key, candidates, None, visitor))
+        sure = sure if sure and is_there(sure) and not knowledge.redirects.is_revoked(key) else None
+        visitor = self._visitors.tag(knowledge.secret, request, key) if candidates and is_recorded and not sure else ""
+        if is_recorded:
+            notes.events.append(Miss(key, candidates, sure, visitor))
+        if sure:
+            # A query that named the old page means nothing to the new one.
+            query = "" if len(other_parameters(key)) < len(parameters(key)) else request.query
+            return _redirect(head.changed(_NOT_STORED), 302, with_query(sure, query))
         if not knowledge.catalogue.pages:
             return None
         body = self._page(request, key, candidates, visitor, now)
@@ -80,7 +93,8 @@ class NotFound:
         if click is None:
             return None
         if click.counts_for(self._visitors.tag(secret, request, click.path), now):
-            notes.events.append(Choice(click.path, click.to, click.visitor))
+            teaches = not self._knowledge.catalogue.history.stood_beside(click.path, click.to)
+            notes.events.append(Choice(click.path, click.to, click.visitor, teaches))
         return _redirect(Head(302, [_NOT_STORED]), 302, click.to)
 
     def _page(self, request: Request, key: str, candidates: tuple[Candidate, ...], visitor: str, now: float) -> bytes:
@@ -117,13 +131,6 @@ class _Template:
             raise MendlinkError(f"not_found_template: {path}, line {error.lineno}: {error.message}") from None
         except (OSError, UnicodeError) as error:
             raise MendlinkError(f"not_found_template: {path} cannot be read as UTF-8 text: {error}") from None
-
-
-def _with_query(target: str, request: Request, key: str) -> str:
-    """A query that did not name the old page may still matter to the new one, as a campaign's tags do."""
-    path, mark, fragment = target.partition("#")
-    keeps = request.query and "?" not in key and "?" not in path
-    return f"{path}?{request.query}{mark}{fragment}" if keeps else target
 
 
 def _redirect(head: Head, status: int, target: str) -> Piece:

@@ -1,11 +1,13 @@
 """Setting, revoking and withdrawing a site's redirects. Like the service's other changes, these block."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import sqlalchemy as sa
 from msgspec.structs import replace
 
-from mendlink.heal.home import Home, as_location, page_key
+from mendlink.heal.home import Home, as_location, page_key, without_tracking
+from mendlink.heal.redirect_table import MAX_HOPS, RedirectTable, sources_for
+from mendlink.heal.stored_pages import live_pages
 from mendlink.judge import urls
 from mendlink.model import MendlinkError
 from mendlink.store import missing, views
@@ -24,15 +26,15 @@ MAX_REDIRECTS = 20_000
 def set_redirect(service: Service, site: Site, path: str, target: str, author: str) -> StoredRedirect:
     """Each is a path, or a URL of the site's own. It takes the place of whatever was set, learned or revoked."""
     home = Home.of(site)
-    path, target = page_key(_own_path(path, home, "from")), _own_path(target, home, "to")
+    path, target = without_tracking(_own_path(path, home, "from")), _own_path(target, home, "to")
     with service.changing(site.id) as (db, site):
         return save_redirect(db, site, home, path, target, storable(author), service.clock.now())
 
 
 def revoke_redirect(service: Service, site: Site, path: str, author: str) -> StoredRedirect:
     """From now on the path is not redirected, not even to a page that the suggester is sure of."""
-    path = page_key(_own_path(path, Home.of(site), "from"))
-    key, now = key_of(path), service.clock.now()
+    path = without_tracking(_own_path(path, Home.of(site), "from"))
+    key, now = key_of(page_key(path)), service.clock.now()
     with service.changing(site.id) as (db, site):
         known = store.redirects_by_key(db, site, [key]).get(key)
         target = known.target if known else missing.sure_page(db, site, key)
@@ -46,33 +48,48 @@ def revoke_redirect(service: Service, site: Site, path: str, author: str) -> Sto
 
 
 def active_redirects(service: Service, site: Site) -> list[StoredRedirect]:
+    """Those that are in force, each with the end of its chain as its target."""
     with service.reading() as db:
-        return [found for found in store.all_redirects(db, site) if found.state is RedirectState.ACTIVE]
+        table = read_table(db, site, Home.of(site))
+    return [replace(rule, target=end) for rule in table.rules.values() if (end := table.destination(rule.path))]
+
+
+def read_table(db: sa.Connection, site: Site, home: Home, starts: Collection[str] | None = None) -> RedirectTable:
+    """All the rules, or those that a request for one of `starts` can meet."""
+    table = RedirectTable(store.all_redirects(db, site) if starts is None else _rules_from(db, site, starts))
+    passed = [rule.target for rule in table.rules.values() if table.rule_for(page_key(rule.target))]
+    table.live = frozenset(live_pages(db, site, home, passed))
+    return table
 
 
 def save_redirect(
     db: sa.Connection, site: Site, home: Home, path: str, target: str, author: str | None, now: float
 ) -> StoredRedirect:
-    """No redirect ever leads to another, so there can be no loop: each is made to lead to the end at once."""
-    key, onward_key = key_of(path), key_of(page_key(target))
-    known = store.redirects_by_key(db, site, [key, onward_key])
-    onward = known.get(onward_key)
-    if onward and onward.state is RedirectState.ACTIVE and onward_key != key:
-        target = onward.target
-    if page_key(target) == path:
-        raise MendlinkError(f"that would send {path[:200]} round in a loop")
-    if key not in known:
+    """It is kept as it is written, and no other rule changes, so that revoking it undoes all that it did."""
+    key = key_of(page_key(path))
+    saved = StoredRedirect(site.id, key, path, as_location(target), author, now, _listed(db, site, home, target))
+    others = _rules_from(db, site, [path], saved)
+    if RedirectTable([*others, saved]).loops(path):
+        advice = "; revoke a redirect that leads back to it first" if page_key(target) != page_key(path) else ""
+        raise MendlinkError(f"that would send {path[:200]} round in a loop{advice}")
+    if not store.redirects_by_key(db, site, [key]):
         _check_room(db, site)
-    target, listed = as_location(target), _listed(db, site, home, target)
-    saved = StoredRedirect(site.id, key, path, target, author, now, listed)
-    changes = {key: saved}
-    for earlier in store.redirects_to(db, site, path):
-        if earlier.revoked_at is None and page_key(earlier.target) == path and earlier.key != key:
-            revoked_at = now if earlier.path == page_key(target) else None
-            changes[earlier.key] = replace(earlier, target=target, page_key=listed, gone_at=None, revoked_at=revoked_at)
-    store.save_redirects(db, site, list(changes.values()))
+    store.save_redirects(db, site, [saved])
     missing.forget_visits(db, site, key)
     return saved
+
+
+def _rules_from(
+    db: sa.Connection, site: Site, starts: Collection[str], unsaved: StoredRedirect | None = None
+) -> list[StoredRedirect]:
+    table, asked = RedirectTable([unsaved] if unsaved else []), {unsaved.key} if unsaved else set()
+    addresses = set(starts)
+    for _ in range(MAX_HOPS + 1):
+        keys = {key_of(source) for address in addresses for source in sources_for(page_key(address))} - asked
+        asked |= keys
+        table.add(store.redirects_by_key(db, site, list(keys)).values())
+        addresses = {onward for address in addresses if (onward := table.next_address(address))}
+    return list(table.rules.values())
 
 
 def note_targets(db: sa.Connection, site: Site, is_there: Mapping[str, bool], now: float) -> None:
@@ -81,7 +98,10 @@ def note_targets(db: sa.Connection, site: Site, is_there: Mapping[str, bool], no
     for found in store.all_redirects(db, site):
         seen = is_there.get(page_key(found.target))
         if seen and found.state is RedirectState.WITHDRAWN:
-            changed.append(replace(found, gone_at=None, page_key=None if found.unlisted else found.page_key))
+            # A learned one waits for its target to be listed again, which a page that has become `noindex` is not.
+            keeps = found.author is None or not found.unlisted
+            back = replace(found, gone_at=None, page_key=found.page_key if keeps else None)
+            changed += [back] if back != found else []
         elif seen is False and found.gone_at is None:
             changed.append(replace(found, gone_at=now))
     store.save_redirects(db, site, changed)

@@ -3,12 +3,14 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import turbohtml
+from msgspec.structs import replace
 
 from mendlink.extract.decoding import HTML_DECLARATION, decode
+from mendlink.extract.html import says_noindex
 from mendlink.heal import privacy
 from mendlink.heal.codings import coding_for
 from mendlink.heal.home import Home, page_key
@@ -18,6 +20,8 @@ from mendlink.store import served as store
 from mendlink.store import views
 from mendlink.store.records import Site
 from mendlink.suggest.address import MAX_PATH_LENGTH, parse
+from mendlink.suggest.queries import parameters
+from mendlink.suggest.secret_addresses import holds_secret
 from mendlink.watch.pushing import PushedDocument, push_documents, read_document, withdraw_documents
 from mendlink.watch.service import Service
 
@@ -26,9 +30,6 @@ MAX_COPIES = 20  # Of one body under different paths: an application may give th
 FIRST_PAUSE, LONGEST_PAUSE, RENEW_SECONDS = 10, 6 * 3600, 7 * 86400
 
 _WANTS_A_FRAGMENT = frozenset({"hx-request", "x-requested-with", "turbo-frame"})
-_NOT_INDEXED = re.compile(r"\b(?:noindex|none)\b", re.I)
-# Whoever knows such an address may see the page, and nobody else should be led to it.
-_SECRET = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-|(?<![a-z\d])(?=[a-z]*+\d++[a-z]++\d)[a-z\d]{20}", re.I)
 
 
 class Served(NamedTuple):
@@ -45,14 +46,12 @@ def is_public(request: Request, head: Head) -> bool:
         return False
     if privacy.forbids_sharing(head) or (head.get("set-cookie") and "public" not in head.get("cache-control").lower()):
         return False
-    if len(request.target) > MAX_PATH_LENGTH or _SECRET.search(request.target):
-        return False
-    return not _NOT_INDEXED.search(head.get("x-robots-tag")) and is_exact(request)
+    return len(request.target) <= MAX_PATH_LENGTH and not holds_secret(request.target) and is_exact(request)
 
 
 def is_exact(request: Request) -> bool:
-    """Whether its query, if it has one, holds nothing but what names a page."""
-    return not request.query or page_key(request.target).count("=") == request.query.count("&") + 1
+    """Whether its query, if it has one, holds nothing but what may name a page."""
+    return not request.query or len(parameters(request.target)) == request.query.count("&") + 1
 
 
 class _Sighting(NamedTuple):
@@ -91,8 +90,11 @@ class Sightings:
             self._copies[last.checksum] -= 1
 
 
-def document_of(page: Served, home: Home) -> PushedDocument | None:
-    """None if the page's own words, or the way in which it was asked for, speak against registering it."""
+def document_of(page: Served, home: Home, known: Container[str]) -> PushedDocument | None:
+    """None if the page's own words, or the way in which it was asked for, speak against registering it.
+
+    Of a page that is `known` from before or from another source, the fact that it is not to be listed is kept.
+    """
     request, key = page.request, page_key(page.request.target)
     coding = coding_for(page.head.get("content-encoding"))
     text = decode(coding.unpack(page.body), HTML_DECLARATION, page.head.charset).text if coding else ""
@@ -103,22 +105,25 @@ def document_of(page: Served, home: Home) -> PushedDocument | None:
             if found and home.is_stated:
                 return None
     tree = turbohtml.parse(text, positions=False)
-    if not text.strip() or any(
-        _NOT_INDEXED.search(tag.attr("content") or "") for tag in tree.select("meta[name=robots i]")
-    ):
+    if not text.strip():
         return None
+    bare = PushedDocument(id=store.PREFIX + key, url=home.origin + key)
+    robots = [page.head.get("x-robots-tag"), *(tag.attr("content") or "" for tag in tree.select("meta[name=robots i]"))]
+    noindex = any(map(says_noindex, robots))
     link = tree.select_one("link[rel~=canonical i][href]")
-    canonical = urls.resolve(link.attr("href") or "", home.origin + key) if link else None
-    if canonical and not canonical.finding:
-        if parse(page_key(urls.target_of(canonical.url))).key != parse(key).key:
-            return None
-    elif request.query:  # Only the page itself can tell that its query was not made up.
+    stated = urls.resolve(link.attr("href") or "", home.origin + key) if link else None
+    canonical = stated.url if stated and not stated.finding else None
+    if noindex or (canonical and not _is_same_page(page_key(urls.target_of(canonical)), key)):
+        return replace(bare, noindex=noindex, canonical=canonical) if key in known else None
+    if request.query and not canonical:  # Only the page itself can tell that its query was not made up.
         return None
     language = page.head.get("content-language").partition(",")[0].strip()
     declared = tree.root is not None and tree.root.attr("lang")
-    return PushedDocument(
-        id=store.PREFIX + key, url=home.origin + key, body=text, language=None if declared else language
-    )
+    return replace(bare, body=text, language=None if declared else language)
+
+
+def _is_same_page(one: str, other: str) -> bool:
+    return parse(one).key == parse(other).key and one.partition("?")[2] == other.partition("?")[2]
 
 
 def register(service: Service, site: Site, documents: Sequence[PushedDocument]) -> None:
@@ -130,7 +135,7 @@ def register(service: Service, site: Site, documents: Sequence[PushedDocument]) 
             known = views.documents_at(db, site, [urls.serialise(document.url or "") or ""])
             is_there = any(map(store.is_served, known))
             others = [store.urls_cited_by(db, other) for other in known if not store.is_served(other)]
-            if others and _urls_in(site, document) <= set().union(*others):
+            if others and document.body and _urls_in(site, document) <= set().union(*others):
                 spare += [document.id] if is_there else []
             elif is_there or room > 0:
                 room -= not is_there

@@ -1,6 +1,5 @@
 """Mends for the script on a statically hosted site. They come from the store alone: nothing is fetched."""
 
-import functools
 import hmac
 import threading
 from collections.abc import Sequence
@@ -9,15 +8,15 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from mendlink.crawl.scope import without_session_id
-from mendlink.heal.catalogue import Catalogue, stored_pages
+from mendlink.heal.catalogue import Catalogue, SitePages
 from mendlink.heal.home import Home, page_key
-from mendlink.heal.knowledge import RedirectTable
 from mendlink.heal.mends import Mends, Remedy, own_pages
+from mendlink.heal.redirects import read_table
+from mendlink.heal.stored_pages import stored_pages
 from mendlink.judge import urls
 from mendlink.store import redirects, sites, views
 from mendlink.store.columns import storable
 from mendlink.store.records import Site, State
-from mendlink.store.schema import key_of
 from mendlink.watch.service import NotFound, Service
 
 MAX_INDEXED_SITES = 16
@@ -61,9 +60,9 @@ class StaticSites:
                 return {}, {}
             documents = views.documents_at(db, site, _spellings(page_key(storable(page)), home))
             wanted = own_pages(dead, home)
-            table = RedirectTable(redirects.redirects_by_key(db, site, list(map(key_of, wanted))).values())
+            table = read_table(db, site, home, wanted)
         guesses: dict[str, str | None] = {}
-        if (unknown := wanted - table.active.keys()) and (catalogue := self._catalogue(service, site, home)):
+        if (unknown := wanted - table.moves(wanted, {}).keys()) and (catalogue := self._catalogue(service, site, home)):
             guesses = {key: catalogue.suggest(key).redirect for key in unknown}
         mends = Mends(home, dead, table.moves(wanted, guesses))
         date = next((document.date for document in documents if document.date is not None), None)
@@ -83,7 +82,7 @@ class StaticSites:
         if not is_good and self._indexing.acquire(blocking=False):
             try:
                 with service.reading() as db:
-                    pages, _ = stored_pages(db, site, home)
+                    pages = SitePages.of(stored_pages(db, site, home))
                 index = _Index(site.pages_revision, now, Catalogue(pages))
                 self._indexes = dict([*self._indexes.items(), (site.id, index)][-MAX_INDEXED_SITES:])
             finally:
@@ -107,12 +106,7 @@ def _spellings(written: str, home: Home) -> list[str]:
     if target.finding:
         return []
     url = without_session_id(target.url)
-    return [url, *(origin + home.key_of(url) for origin in _origins(home))] if home.owns(url) else [url]
-
-
-@functools.lru_cache(100)
-def _origins(home: Home) -> list[str]:
-    return [f"{scheme}://{www}{name}" for name in home.names for scheme in ("https", "http") for www in ("", "www.")]
+    return [url, *(origin + home.key_of(url) for origin in home.origins)] if home.owns(url) else [url]
 
 
 def _public_key(secret: bytes) -> str:

@@ -51,6 +51,12 @@ def sure_page(db: sa.Connection, site: Site, key: bytes) -> str | None:
     return page
 
 
+def last_seen(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> dict[str, float]:
+    """When each of these paths last answered 404, if it has."""
+    ours = sa.select(_path.path, _path.seen_at).where(_path.site_id == site.id)
+    return {path: at for batch in batches(keys) for path, at in db.execute(ours.where(_path.key.in_(batch)))}
+
+
 def add_hits(db: sa.Connection, paths: Sequence[Missing]) -> None:
     """One without candidates leaves the earlier ones as they are."""
     insert = insert_into(db, t.missing_path)

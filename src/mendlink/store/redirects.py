@@ -13,6 +13,7 @@ from mendlink.store.database import batches, insert_into, upsert
 from mendlink.store.records import Site
 from mendlink.store.tables import document
 from mendlink.store.views import Paged
+from mendlink.suggest.secret_addresses import holds_secret
 
 _redirect, _heal = t.redirect.c, t.heal_site.c
 
@@ -25,7 +26,8 @@ class RedirectState(StrEnum):
 
 class StoredRedirect(Struct, frozen=True):
     """A learned one has no `author`. `page_key` is the `url_key` of its target, if that was among the site's documents;
-    `unlisted`, which is no column, says that it no longer is. `gone_at` is when the target was seen to answer 404."""
+    `unlisted`, which is no column, says that it no longer is, or for a learned one that it has become `noindex`.
+    `gone_at` is when the target was seen to answer 404. `key` is made of `path` with its parameters sorted."""
 
     site_id: int
     key: bytes
@@ -42,7 +44,8 @@ class StoredRedirect(Struct, frozen=True):
     def state(self) -> RedirectState:
         if self.revoked_at is not None:
             return RedirectState.REVOKED
-        return RedirectState.WITHDRAWN if self.unlisted or self.gone_at is not None else RedirectState.ACTIVE
+        is_gone = self.unlisted or self.gone_at is not None or (self.author is None and holds_secret(self.target))
+        return RedirectState.WITHDRAWN if is_gone else RedirectState.ACTIVE
 
 
 class Signing(NamedTuple):
@@ -76,12 +79,6 @@ def redirects_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> di
     return {found.key: found for query in queries for found in _read(db, query)}
 
 
-def redirects_to(db: sa.Connection, site: Site, target: str) -> list[StoredRedirect]:
-    """With any query or fragment after it."""
-    longer = (_redirect.target.startswith(target + mark, autoescape=True) for mark in "?&#")
-    return _read(db, _select(site).where(sa.or_(_redirect.target == target, *longer)))
-
-
 def count(db: sa.Connection, site: Site) -> int:
     return db.execute(sa.select(sa.func.count()).where(_redirect.site_id == site.id)).scalar_one()
 
@@ -98,7 +95,9 @@ def save_redirects(db: sa.Connection, site: Site, redirects: Sequence[StoredRedi
 def _select(site: Site) -> sa.Select[Any]:
     page = document.c
     listed = sa.exists().where(page.site_id == site.id, page.url_key == _redirect.page_key, page.published)
-    return sa.select(t.redirect, sa.and_(_redirect.page_key.is_not(None), ~listed)).where(_redirect.site_id == site.id)
+    is_hidden = sa.and_(_redirect.author.is_(None), listed.where(page.noindex))
+    unlisted = sa.and_(_redirect.page_key.is_not(None), sa.or_(~listed, is_hidden))
+    return sa.select(t.redirect, unlisted).where(_redirect.site_id == site.id)
 
 
 def _read(db: sa.Connection, query: sa.Executable) -> list[StoredRedirect]:

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from itertools import pairwise
-from urllib.parse import parse_qsl, unquote, urlencode
+from urllib.parse import parse_qsl, unquote
 
 from msgspec import Struct
 
+from mendlink.suggest.queries import parameters
 from mendlink.suggest.words import stem, words
 
 MAX_PATH_LENGTH = 2048
@@ -51,11 +52,10 @@ def path_of(written: str) -> str:
     return "/" + written[origin.end() :] if origin else written
 
 
-def without_noise(target: str) -> str:
-    """The path, with only as much of its query as names a page: not what tracks, sorts or identifies a visitor."""
-    path, _, query = target.partition("#")[0].partition("?")
-    naming = urlencode(_naming_parameters(path, query), safe="/:")
-    return f"{path}?{naming}" if naming else path
+def other_parameters(target: str) -> set[str]:
+    """Those that count, but that `parse` leaves out because they hold no name to be matched, such as `sku=5`."""
+    path = target.partition("?")[0]
+    return {each for each in parameters(target) if not _naming_parameters(path, each)}
 
 
 def parse(path: str) -> Address:
@@ -113,7 +113,7 @@ def _segments(target: str) -> list[str]:
 
 
 def _naming_parameters(path: str, query: str) -> list[tuple[str, str]]:
-    """Those that say which page is meant. After an ordinary path, `?page=2` and `?q=x` do not."""
+    """Those that hold the name or id of the page. After an ordinary path, `?page=2` and `?q=x` do not."""
     is_script = path == "/" or _ENDS_IN_SCRIPT.search(path) is not None
     return [
         (key, value)

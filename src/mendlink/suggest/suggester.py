@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from mendlink.model import MendlinkError
 from mendlink.suggest import languages
-from mendlink.suggest.address import MAX_PATH_LENGTH, Address, parse, path_of
+from mendlink.suggest.address import MAX_PATH_LENGTH, Address, other_parameters, parse, path_of
 from mendlink.suggest.evidence import Match, compare
 from mendlink.suggest.index import Entry, Index, Query, entries_of
 from mendlink.suggest.pages import Candidate, Page, Suggestion, is_own_path
@@ -80,6 +80,8 @@ class Suggester:
                     sure = second.sure and not stated and other is self._default
                     ranking = Ranking(second.pages, second.chance, sure)
                     break
+        if ranking.sure and _is_another_record(target, address, ranking.pages[0][1]):
+            ranking = Ranking(ranking.pages, _LIKELY)
         redirect = ranking.pages[0][1].page.path if ranking.sure and itself is None else None
         candidates = _candidates(ranking, limit)
         if candidates and ranking.chance < _LIKELY and limit > 2:
@@ -155,6 +157,14 @@ class Suggester:
         indexes = {language: Index(entries) for language, entries in groups.items()}
         default = list(dict.fromkeys(outside + groups[main])) if handful else outside
         return indexes[main] if set(default) == set(groups[main]) else Index(default), indexes
+
+
+def _is_another_record(path: str, address: Address, entry: Entry) -> bool:
+    """Neither `/product.php?sku=6` nor `/product.php` has moved to `/product.php?sku=5`."""
+    asked = other_parameters(path)
+    unasked = other_parameters(entry.page.path) - asked
+    names = {each.partition("=")[0] for each in asked}
+    return any(entry.address.key == address.key or each.partition("=")[0] in names for each in unasked)
 
 
 def _candidates(ranking: Ranking, limit: int) -> list[Candidate]:

@@ -7,14 +7,13 @@ import sqlalchemy as sa
 from msgspec import Struct, structs
 
 from mendlink.crawl.scope import may_be_a_page
-from mendlink.heal.home import page_key
+from mendlink.heal.home import Home, page_key
+from mendlink.heal.redirects import read_table
 from mendlink.judge import urls
 from mendlink.model import Kind, Occurrence, Reason, Target, Verdict
 from mendlink.store import views
 from mendlink.store.browsing import any_page_url
 from mendlink.store.records import Site, SiteLink, State, StoredDocument
-from mendlink.store.redirects import RedirectState, redirects_by_key
-from mendlink.store.schema import key_of
 from mendlink.watch.policy import Policy, site_name
 from mendlink.watch.pushing import PushedDocument, read_document
 from mendlink.watch.service import Service
@@ -66,7 +65,7 @@ class _Known:
         self._own = {site_name(url) for url in homes if url}
         self._links = views.find_links(db, policy.site, [*cited, *(url.partition("#")[0] for url in cited)])
         internal = [url for url in cited if site_name(url) in self._own]
-        self._redirects = redirects_by_key(db, policy.site, [_path_key(url) for url in internal])
+        self._redirects = read_table(db, policy.site, Home.of(policy.site), list(map(_path_key, internal)))
         addresses = [each for url in internal for each in _spellings(url)]
         found = sorted(views.documents_at(db, policy.site, addresses), key=lambda document: document.published)
         self._documents = {document.url: document for document in found}  # A published one wins over a draft.
@@ -91,9 +90,8 @@ class _Known:
         document: StoredDocument | None = next(filter(None, map(self._documents.get, spellings)), None)
         if document and not document.published:
             return Advice("unpublished", "The page is a draft, so readers cannot reach it yet.")
-        redirect = self._redirects.get(_path_key(url))
-        if not document and redirect and redirect.state is RedirectState.ACTIVE:
-            return Advice("redirected", _SENT_ON, urls.join(urls.origin_of(url), redirect.target))
+        if not document and (target := self._redirects.destination(_path_key(url))):
+            return Advice("redirected", _SENT_ON, urls.join(urls.origin_of(url), target))
         checked = _outside(link)
         if link and link.finding and link.finding.redirects and checked.outcome == "ok":
             return Advice("redirected", _SENT_ON, link.finding.redirects[-1].url)
@@ -129,8 +127,8 @@ def _outside(link: SiteLink | None) -> Advice:
     return _UNKNOWN
 
 
-def _path_key(url: str) -> bytes:
-    return key_of(page_key(urls.target_of(url)))
+def _path_key(url: str) -> str:
+    return page_key(urls.target_of(url))
 
 
 def _spellings(url: str) -> list[str]:

@@ -22,14 +22,17 @@ def command() -> None:
 @shared.organisation
 def list_(name: str, org: str, **flags: Any) -> None:
     """List a site's redirects: active, withdrawn because the target has gone, or revoked."""
+    from mendlink.heal.redirect_reports import report_on
     from mendlink.report.text import printable
     from mendlink.store.redirects import all_redirects
 
     with shared.open_site(org, name, flags) as (service, site), service.reading() as db:
-        redirects = all_redirects(db, site)
+        redirects = report_on(db, site, all_redirects(db, site))
     for redirect in redirects:
         who = "learned" if redirect.author is None else f"by {redirect.author}"
-        click.echo(printable(f"{redirect.state:9}  {redirect.path} -> {redirect.target}  ({who})"))
+        end = f" -> {redirect.destination}" if redirect.is_chained else ""
+        click.echo(printable(f"{redirect.state:9}  {redirect.path} -> {redirect.target}{end}  ({who})"))
+        _warn(redirect.warnings)
     if not redirects:
         click.echo(f"{name} has no redirects; `mendlink redirects set` adds one.", err=True)
 
@@ -41,11 +44,16 @@ def list_(name: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def set_(name: str, path: str, target: str, org: str, **flags: Any) -> None:
     """Answer 301 to TARGET, a path of the same site, wherever PATH would answer 404."""
+    from mendlink.heal.redirect_reports import report_on
     from mendlink.heal.redirects import set_redirect
 
     with shared.open_site(org, name, flags) as (service, site):
-        redirect = set_redirect(service, site, path, target, _AUTHOR)
-    click.echo(f"{redirect.path} now leads to {redirect.target}.")
+        saved = set_redirect(service, site, path, target, _AUTHOR)
+        with service.reading() as db:
+            (redirect,) = report_on(db, site, [saved])
+    end = f", and from there to {redirect.destination}" if redirect.is_chained else ""
+    click.echo(f"{redirect.path} now leads to {redirect.target}{end}.")
+    _warn(redirect.warnings)
 
 
 @command.command("revoke", short_help="Stop redirecting a path.")
@@ -79,3 +87,8 @@ def export(name: str, kind: "Format", org: str, **flags: Any) -> None:
 
     with shared.open_site(org, name, flags) as (service, site):
         click.echo(exports.export(active_redirects(service, site), kind), nl=False)
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)

@@ -9,7 +9,8 @@ from pydantic import Field
 
 from mendlink.heal.exports import Format
 from mendlink.heal.overview import MissingPath, missing_paths
-from mendlink.store.redirects import RedirectState, latest_redirects
+from mendlink.heal.redirect_reports import latest_reports
+from mendlink.store.redirects import RedirectState
 from mendlink.web import redirecting
 from mendlink.web.api.shapes import Asked, Shown, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
@@ -25,7 +26,11 @@ class NewRedirect(Asked):
 
 class SiteRedirect(Shown):
     path: str
-    target: str
+    target: str = Field(description="As it was set.")
+    destination: str | None = Field(
+        description="Where visitors end up after any further redirects; null unless active."
+    )
+    warnings: list[str] = Field(description="Such as that the path is a live page, or that the target is not.")
     state: RedirectState
     author: str | None = Field(description="Null if it was learned from visitors' clicks.")
     changed_at: Time
@@ -77,7 +82,7 @@ def list_404s(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit 
 def list_redirects(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> SiteRedirects:
     """The latest first."""
     with visit.service.reading() as db:
-        redirects = latest_redirects(db, site, offset, limit)
+        redirects = latest_reports(db, site, offset, limit)
     return SiteRedirects(redirects=list(map(SiteRedirect.model_validate, redirects.items)), total=redirects.total)
 
 

@@ -6,8 +6,8 @@ from fastapi import Response
 
 from mendlink.heal.exports import Format
 from mendlink.heal.overview import missing_paths
+from mendlink.heal.redirect_reports import latest_reports
 from mendlink.heal.static_sites import public_name
-from mendlink.store.redirects import latest_redirects
 from mendlink.web import redirecting
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, page_router
@@ -26,7 +26,7 @@ def missing_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Respo
 def redirects_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1, path: str = "", target: str = "") -> Response:
     """`path` and `target` fill the form in."""
     with visit.service.reading() as db:
-        redirects = latest_redirects(db, site, *window(page))
+        redirects = latest_reports(db, site, *window(page))
     return visit.page(
         "redirects.html", site=site, page=page, redirects=redirects, path=path, target=target, unquote=unquote
     )
@@ -42,9 +42,9 @@ def set_up_page(visit: Viewer, site: SiteInPath) -> Response:
 def set_redirect(visit: Editor, site: SiteInPath, path: Field = "", target: Field = "", back: Field = "") -> Response:
     visit.form_page = lambda: redirects_page(visit, site)
     redirect = redirecting.set_redirect(visit.caller, site, path, target)
-    return visit.redirect(
-        back or f"/sites/{site.name}/404s/redirects", f"{redirect.path} now leads to {redirect.target}"
-    )
+    notice = f"{redirect.path} now leads to {redirect.target}"
+    notice = f"Saved, but take care: {' '.join(redirect.warnings)}" if redirect.warnings else notice
+    return visit.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
 
 
 @router.post("/revoke")
