@@ -66,8 +66,8 @@ class Lookups:
                     if wanted := after.remedy_due_at is not None and (not taking or after.remedy_due_at <= now):
                         proposed = found[-1].url if found else after.proposed
                         after = policy.replan(replace(after, proposed=proposed, remedy_due_at=now + again_in), now)
-                        if again_in == NOT_FOUND_SECONDS:  # Only now may a link without a copy be unlinked.
-                            after = replace(after, looked_up_at=now)
+                        if again_in == NOT_FOUND_SECONDS and not link.withheld:
+                            after = replace(after, looked_up_at=now)  # Only now may it be unlinked.
                         store.save_proposals(db, found)
                         if found:
                             raise_revision(db, site.id, "mends_revision")
