@@ -11,7 +11,7 @@ CREDENTIALS = {"cookies": ["id=1"]}, {"headers": ["X-Key: 1"]}, {"basic_auth": "
 BUTTONS = (
     '<a href="/kwa/{n}">Zap</a> <a href="/notes/{n}/fort">Weg {n}</a> <a href="/x.php?tee={n}">Do {n} now or so</a>'
     '<a href="/ya/{n}" onclick="return confirm(\'Sure?\')">Ya {n}</a> <a href="/hu/{n}" rel="nofollow">Hu</a>'
-    '<a href="/notes/{n}" data-method="delete">x</a> <a href="/hop/{n}">Hop to note {n}</a><a href="/io/{n}"><i></i></a>'
+    '<a href="/notes/{n}" data-method="delete">x</a> <a href="/hop/{n}">Hop to note {n}</a><a href="/io/{n}"></a>'
 )
 SIGN_IN_FORM = page("Kirjaudu", '<form method="post"><input type="password"></form>')
 

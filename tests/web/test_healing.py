@@ -15,6 +15,7 @@ from mendlink.watch.recording import record
 from mendlink.web.api import healing
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.dashboard import DAY, NOT_FOUND, serving
+from tests.support.healing import ANONYMOUS_COOKIES, BUTTONS, NO_BUTTONS, SIGN_IN_COOKIES, look_up_all
 from tests.support.web import page as html_page
 from tests.support.web import redirect
 
@@ -50,6 +51,7 @@ def script(dashboard):
         with dashboard.service.writing() as db:
             record(db, dashboard.service, {link.subject: NOT_FOUND for link in dead}, dashboard.clock.now())
     decisions.set_replacement(dashboard.service, site, key_of(DEAD), NEW)
+    look_up_all(dashboard.service)
     return dashboard.api("viewer").get(API + "/script").json()
 
 
@@ -67,6 +69,26 @@ def test_the_api_lists_404s_and_sets_exports_and_revokes_a_redirect(dashboard, m
     with dashboard.service.reading() as db:
         actions = {entry.action for entry in audit.list_entries(db, dashboard.organisation()).items}
     assert {"redirect.set", "redirect.revoke"} <= actions
+
+
+def test_the_api_the_dashboard_and_advice_resolve_chains_and_warn(dashboard):
+    dashboard.add_site("docs", {"/install/": "<title>Install</title>", "/start/": "<title>Start</title>"})
+    api = dashboard.api("editor")
+
+    def put(path, target):
+        return api.put(API + "/redirects", json={"path": path, "target": target}).json()
+
+    assert put("/setup", "/install/")["warnings"] == []
+    assert (chained := put("/older", "/setup"))["target"] == "/setup"
+    assert (chained["destination"], chained["warnings"]) == ("/install/", [])
+    live, unknown = put("/start/", "/mistake")["warnings"]
+    assert live.startswith("/start/ is a live page") and unknown.startswith("/mistake is not known")
+    listed = dashboard.anonymous().get(
+        "/sites/docs/404s/redirects", headers={"cookie": f"mendlink_session={dashboard.session('editor')}"}
+    )
+    assert live in listed.text and unknown in listed.text
+    (advised,) = api.post(API + "/advice", json={"links": ["/older"]}).json()["links"]
+    assert advised["suggestion"] == "https://docs.localhost/install/"
 
 
 def test_an_editor_accepts_changes_exports_and_revokes_in_a_browser(dashboard, missed, page):  # noqa: F811
@@ -98,6 +120,33 @@ def test_the_script_mends_a_static_page(script, web, page, unlink):  # noqa: F81
     assert page.get_attribute("#own", "href") == host.url("/docs/installation/")
     assert (page.inner_html("#lost") == "<b>lost</b>") == (unlink == "true")
     assert page.get_attribute("#fine", "title") is None
+
+
+def test_the_script_leaves_buttons_alone(script, web, page):  # noqa: F811
+    links = "".join(f'<a href="{url}" {each}>x</a>' for each in BUTTONS + NO_BUTTONS for url in (LOST, DEAD))
+    tag = f'<script src="{script["src"]}" data-site="{script["site"]}"></script>'
+    page.goto(web.host({"/": f"<!doctype html>{tag}{links}"}).url())
+    page.wait_for_selector("[data-originalurl]")
+    addresses = page.eval_on_selector_all("a", "links => links.map(link => link.href)")
+    assert addresses == [LOST, DEAD] * len(BUTTONS) + [NEW] * len(NO_BUTTONS)
+
+
+def test_the_script_leaves_a_signed_in_page_alone(script, web, page):  # noqa: F811
+    def is_mended(cookies="", markup=""):
+        spy = "<script>fetch = () => { window.asked = true; return new Promise(() => {}) }</script>"
+        tag = f'<script src="{script["src"]}" data-site="{script["site"]}"></script>'
+        url = web.host({"/": f"<!doctype html>{spy}{tag}{markup}{BODY}"}).url()
+        pairs = [cookie.split("=", 1) for cookie in cookies.split("; ") if cookie]
+        page.context.clear_cookies()
+        page.context.add_cookies([{"name": name, "value": value, "url": url} for name, value in pairs])
+        page.goto(url)
+        return page.evaluate("'asked' in window")
+
+    assert all(map(is_mended, ANONYMOUS_COOKIES))
+    assert not any(map(is_mended, SIGN_IN_COOKIES))
+    assert not is_mended(markup='<body class="home logged-in">')
+    assert not is_mended(markup='<a href="/users/sign_out">Sign out</a>')
+    assert is_mended(markup='<a href="/users/sign_out" hidden>Sign out</a><a href="/blog/logout-bugs">Bugs</a>')
 
 
 def test_the_public_endpoint_knows_only_the_sites_links_fetches_nothing_and_is_limited(dashboard, script, web):

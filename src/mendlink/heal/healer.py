@@ -7,7 +7,7 @@ import threading
 import warnings
 from collections.abc import Mapping
 
-from mendlink.heal import clicks, served, validators
+from mendlink.heal import clicks, privacy, served, validators
 from mendlink.heal.catalogue import PageSource
 from mendlink.heal.codings import MAX_PAGE, coding_for
 from mendlink.heal.home import page_key
@@ -106,7 +106,8 @@ class Exchange:
         self.answer: Piece | None = None
         if request.path == request.root + clicks.ROUTE:
             self.answer = healer.not_found.follow(request, notes, healer.clock.now())
-        self._may_mend = bool(self._mends.dead) and not request.is_a_sweep
+        self._is_signed_in = privacy.is_signed_in(request, healer.settings.anonymous_cookies)
+        self._may_mend = bool(self._mends.dead) and not request.is_a_sweep and not self._is_signed_in
         self.method, self.withheld = request.method, frozenset[str]()
         if self._may_mend:
             self._ask_for_the_whole()
@@ -124,7 +125,7 @@ class Exchange:
         request, knowledge, headers = self._request, self._knowledge, self._request.headers
         if request.method == "GET" and validators.CONDITIONS.isdisjoint(headers) and "range" not in headers:
             return
-        is_html = self._key in self._notes.html or self._key in knowledge.catalogue.keys
+        is_html = self._key in self._notes.html or self._key in knowledge.catalogue.known
         is_html = is_html or request.path.endswith(("/", ".html", ".htm"))
         if is_html or (
             "range" not in headers and "html" in headers.get("accept", "") and is_page_request(request.path)
@@ -134,10 +135,13 @@ class Exchange:
     def _relay(self, head: Head) -> Relay:
         self._observe(head)
         if head.status == 404:
-            answer = self._healer.not_found.answer(self._request, head, self._notes, self._healer.clock.now())
+            now = self._healer.clock.now()
+            answer = self._healer.not_found.answer(self._request, head, self._notes, now, self._is_signed_in)
             return Replacing(answer) if answer else Passing(head)
         is_a_download = head.get("content-disposition").lower().startswith("attachment")
         if head.status != 200 or not head.is_html or is_a_download or (head.length or 0) > MAX_PAGE:
+            return Passing(head)
+        if self._may_mend and privacy.is_private(head, self._healer.settings.anonymous_cookies):
             return Passing(head)
         if self.method == "HEAD":
             return Passing(head.changed(without=validators.OF_THE_OLD_BYTES) if self._may_mend else head)
@@ -149,8 +153,9 @@ class Exchange:
         coding = coding_for(head.get("content-encoding"))
         if coding is None:
             return Passing(head)
-        mends, target, date = self._mends, self._request.target, self._knowledge.dates.get(self._key)
-        host = self._request.host
+        mends = self._mends.without(frozenset(self._notes.revived))
+        dates, target, host = self._knowledge.dates, self._request.target, self._request.host
+        date = dates.get(self._key, dates.get(self._request.path))
         rewriter = Rewriter(mends, target, date, head.charset, self._healer.settings.unlink_dead, host)
         version = f"{mends.version} {date} {head.charset} {host} {target}"
         return Mending(head, coding, rewriter, version, self._healer.memory)
@@ -165,14 +170,17 @@ class Exchange:
     def _observe(self, head: Head) -> None:
         """Keeps track of which pages there are."""
         request, notes, key = self._request, self._notes, self._key
-        if 200 <= head.status < 300 or head.status == 304:
+        is_served = 200 <= head.status < 300 or head.status == 304
+        if head.status < 400 and not self._is_signed_in and (dead := self._mends.own.get(key)):
+            notes.saw_dead_page(key, dead, is_served, self._healer.clock.monotonic())
+        if is_served:
             notes.saw_there(key, self._knowledge)
             notes.saw_host(request.host, key)
             if head.is_html:
                 notes.saw_html(key)
         elif head.status in (404, 410):
             is_this_site = notes.answers_as(request.host, self._mends.home)
-            if is_this_site and served.is_exact(request) and served.is_anonymous(request):
+            if is_this_site and served.is_exact(request) and not privacy.has_credentials(request):
                 notes.saw_gone(key, self._knowledge)
         elif 300 <= head.status < 400:
             to = urls.join(self._mends.home.origin + request.target, head.get("location"))
