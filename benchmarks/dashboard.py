@@ -19,18 +19,19 @@ import httpx
 
 from mendlink.model import Document, Finding, Kind, Reason
 from mendlink.settings.service import ServiceSettings
-from mendlink.store import users, views
-from mendlink.store.account_records import Role
-from mendlink.store.documents import StoredOccurrence, save_documents, save_occurrences
-from mendlink.store.links import save_links
+from mendlink.store.accounts import users
+from mendlink.store.accounts.records import Role
+from mendlink.store.queries import views
+from mendlink.store.queries.documents import StoredOccurrence, save_documents, save_occurrences
+from mendlink.store.queries.links import save_links
+from mendlink.store.queries.rollups import recount_pages
+from mendlink.store.queries.sites import find_site
 from mendlink.store.records import Organisation, Site, SiteLink
-from mendlink.store.rollups import recount_pages
-from mendlink.store.schema import key_of
-from mendlink.store.sites import find_site
-from mendlink.watch.intake import stored_document
+from mendlink.store.tables.cache import key_of
+from mendlink.watch.ingest.documents import stored_document
+from mendlink.watch.ingest.pushing import PushedDocument, push_documents
 from mendlink.watch.policy import Policy
-from mendlink.watch.pushing import PushedDocument, push_documents
-from mendlink.watch.recording import record
+from mendlink.watch.scheduling.recording import record
 from mendlink.watch.service import Service
 from mendlink.watch.sites import add_site, ensure_organisation
 from mendlink.watch.sweeps import queue_sweep

@@ -21,11 +21,11 @@ from suggest import make_paths, make_site
 from mendlink import ASGIMiddleware, WSGIMiddleware
 from mendlink.model import Finding, Reason
 from mendlink.settings.service import ServiceSettings, SiteSettings
-from mendlink.store.schema import key_of
-from mendlink.store.tables import site_link
+from mendlink.store.tables.cache import key_of
+from mendlink.store.tables.service import site_link
 from mendlink.watch import decisions, sites
-from mendlink.watch.pushing import PushedDocument, push_documents
-from mendlink.watch.recording import record
+from mendlink.watch.ingest.pushing import PushedDocument, push_documents
+from mendlink.watch.scheduling.recording import record
 from mendlink.watch.service import Service
 
 PAGE_BYTES = 100_000

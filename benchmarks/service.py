@@ -17,14 +17,14 @@ from pathlib import Path
 from mendlink.model import Finding, Reason
 from mendlink.run import loop
 from mendlink.settings.service import ServiceSettings
-from mendlink.store import due, views
+from mendlink.store.queries import due, views
+from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import State
-from mendlink.store.schema import key_of
-from mendlink.store.views import LinkFilter
-from mendlink.watch.claims import Scope, claim
+from mendlink.store.tables.cache import key_of
 from mendlink.watch.foreground import sweep_now
-from mendlink.watch.pushing import PushedDocument, push_documents
-from mendlink.watch.recording import record
+from mendlink.watch.ingest.pushing import PushedDocument, push_documents
+from mendlink.watch.scheduling.claims import ClaimScope, claim
+from mendlink.watch.scheduling.recording import record
 from mendlink.watch.service import Service
 from mendlink.watch.sites import add_site, ensure_organisation, remove_site
 
@@ -62,7 +62,7 @@ def load(service: Service, total: int) -> None:
     print(f"({time.process_time() - cpu:.0f} s of CPU)")
 
     sizes = []
-    timed("choosing due work", lambda: sizes.append(len(claim(service, Scope(), "benchmark").links)), repeats=50)
+    timed("choosing due work", lambda: sizes.append(len(claim(service, ClaimScope(), "benchmark").links)), repeats=50)
     print(f"  each claim leased {statistics.median(sizes):.0f} hosts, and read their links")
 
     missing = Finding(Reason.NOT_FOUND, "The server answers 404 Not Found.", 404)

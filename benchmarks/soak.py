@@ -27,8 +27,8 @@ from typing import NamedTuple
 import httpx
 
 from mendlink.settings.service import ServiceSettings
-from mendlink.store import users
-from mendlink.store.account_records import Role
+from mendlink.store.accounts import users
+from mendlink.store.accounts.records import Role
 from mendlink.watch.service import Service
 from mendlink.watch.sites import ensure_organisation
 from mendlink.web.accounts.callers import digest, new_secret, operator

@@ -10,13 +10,13 @@ import statistics
 import tempfile
 import time
 
-from mendlink.suggest.pages import Page
+from mendlink.suggest.pages import SitePage
 from mendlink.suggest.suggester import Suggester
 
 TARGET_MS = 10
 
 
-def make_site(size: int, rng: random.Random) -> list[Page]:
+def make_site(size: int, rng: random.Random) -> list[SitePage]:
     syllables = [consonant + vowel for consonant in "bcdfghklmnprstvw" for vowel in ("a", "e", "i", "o", "u", "an")]
     vocabulary = ["".join(rng.choices(syllables, k=rng.randint(2, 4))) for _ in range(30_000)]
     frequencies = list(itertools.accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
@@ -25,16 +25,16 @@ def make_site(size: int, rng: random.Random) -> list[Page]:
         return rng.choices(vocabulary, cum_weights=frequencies, k=count)
 
     folders = ["/".join(words(rng.randint(1, 4))) for _ in range(max(1, size // 20))]
-    pages: dict[str, Page] = {}
+    pages: dict[str, SitePage] = {}
     while len(pages) < size:
         title = words(rng.randint(2, 8))
         name = rng.choice(["overview", "install", "faq"]) if rng.random() < 0.1 else "-".join(title[:6])
         path = f"/{rng.choice(folders)}/{name}/"
-        pages[path] = Page(path, " ".join(title).title(), " ".join(words(70)))
+        pages[path] = SitePage(path, " ".join(title).title(), " ".join(words(70)))
     return list(pages.values())
 
 
-def make_paths(pages: list[Page], rng: random.Random) -> dict[str, list[str]]:
+def make_paths(pages: list[SitePage], rng: random.Random) -> dict[str, list[str]]:
     sample = rng.choices(pages, k=200)
 
     def noise(length: int) -> str:
@@ -60,7 +60,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
         embed = None
         if arguments.model_dir:
-            from mendlink.heal.embeddings import Embedder
+            from mendlink.heal.pages.embeddings import Embedder
             from mendlink.settings.suggest import SuggestSettings
 
             embed = Embedder(SuggestSettings(model_dir=arguments.model_dir, cache_dir=cache))

@@ -22,7 +22,7 @@ import numpy as np
 from mendlink.suggest import weights
 from mendlink.suggest.evidence import Doubt, Match, doubt
 from mendlink.suggest.index import Index, Query
-from mendlink.suggest.pages import Page
+from mendlink.suggest.pages import SitePage
 from mendlink.suggest.ranking import Ranker
 from mendlink.suggest.suggester import Suggester
 
@@ -45,7 +45,7 @@ class Case:
     weight: float = 0
 
 
-def mangle(page: Page, rng: random.Random) -> str:
+def mangle(page: SitePage, rng: random.Random) -> str:
     """The page's path with a typo, or as another kind of site would have written it."""
     folder, _, name = re.sub(r"(/index)?(\.\w{3,4})?/?$", "", page.path).rpartition("/")
     at, letter = rng.randrange(max(len(name) - 1, 1)), rng.choice(string.ascii_lowercase)
@@ -68,7 +68,7 @@ def mangle(page: Page, rng: random.Random) -> str:
 
 
 def cases_of(site: dict) -> list[Case]:
-    pages = [Page(**page) for page in site["pages"]]
+    pages = [SitePage(**page) for page in site["pages"]]
     suggester, rng = Suggester(pages), random.Random(site["site"])
     asked = [("moved", pair["from"], pair["to"]) for pair in site["moved"]]
     asked += [("gone", path, None) for path in site["gone"]]
@@ -136,7 +136,7 @@ def fit(cases: list[Case]) -> Model:
 
 def measure(site: dict, model: Model) -> dict[str, float]:
     """What the product itself answers with these weights."""
-    suggester = Suggester((Page(**page) for page in site["pages"]), ranker=Ranker(*model))
+    suggester = Suggester((SitePage(**page) for page in site["pages"]), ranker=Ranker(*model))
     moved = {pair["from"]: pair["to"] for pair in site["moved"]}
     answers = {path: suggester.suggest(path) for path in [*moved, *site["gone"]]}
     ranked = {path: [candidate.path for candidate in answers[path].candidates] for path in moved}

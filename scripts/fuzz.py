@@ -18,16 +18,27 @@ import atheris
 
 with atheris.instrument_imports(include=["mendlink"]):
     # The extractors are otherwise imported on first use, too late to be instrumented.
-    from mendlink.extract import css, html, markdown, mdx, notebook, rst, sitemap, svg, table, text  # noqa: F401
     from mendlink.extract.formats import format_of
-    from mendlink.heal.access_log import MissingPages
+    from mendlink.extract.page import read_page
+    from mendlink.extract.readers import (
+        css,  # noqa: F401
+        html,  # noqa: F401
+        markdown,  # noqa: F401
+        mdx,  # noqa: F401
+        notebook,  # noqa: F401
+        rst,  # noqa: F401
+        sitemap,  # noqa: F401
+        svg,  # noqa: F401
+        table,  # noqa: F401
+        text,  # noqa: F401
+    )
+    from mendlink.heal.pages.access_log import MissingPages
     from mendlink.judge.exchange import Reply
-    from mendlink.judge.page import read_page
-    from mendlink.repair.captures import Capture, read_listing
-    from mendlink.repair.diff import unified_diff
-    from mendlink.repair.editor import EDITED_FORMATS, Edit
-    from mendlink.repair.replays import read_replay
-    from mendlink.repair.rewriting import rewrite
+    from mendlink.repair.archive.captures import Capture, read_listing
+    from mendlink.repair.archive.replays import read_replay
+    from mendlink.repair.edit.diff import unified_diff
+    from mendlink.repair.edit.editor import EDITED_FORMATS, Edit
+    from mendlink.repair.edit.rewriting import rewrite
     from mendlink.settings.check import CheckSettings
     from mendlink.sources.files import absolute
     from mendlink.sources.workspace import Workspace

@@ -65,7 +65,7 @@ def test_fix(cite, write, findings, archive):
     session = api.begin(["a.md"], options)
     session.read_files()
     planner = Planner(session.workspace, options)
-    session.ledger.findings |= links
+    session.collector.findings |= links
     session.histories = dict.fromkeys(links, History(failures=9, broken=9))
     changed = {change.case.link.url for change in planner.plan(session.report()).changes}
     assert next(iter(links)) in changed

@@ -10,8 +10,8 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from mendlink.api import check, check_async
-    from mendlink.heal.asgi import ASGIMiddleware
-    from mendlink.heal.wsgi import WSGIMiddleware
+    from mendlink.heal.middleware.asgi import ASGIMiddleware
+    from mendlink.heal.middleware.wsgi import WSGIMiddleware
     from mendlink.model import (
         Basis,
         Kind,
@@ -43,7 +43,12 @@ __all__ = [
     "check",
     "check_async",
 ]
-_HOMES = {"check": "api", "check_async": "api", "ASGIMiddleware": "heal.asgi", "WSGIMiddleware": "heal.wsgi"}
+_HOMES = {
+    "check": "api",
+    "check_async": "api",
+    "ASGIMiddleware": "heal.middleware.asgi",
+    "WSGIMiddleware": "heal.middleware.wsgi",
+}
 
 if not TYPE_CHECKING:
 

@@ -113,7 +113,7 @@ def conclude(session: Session, *, interrupted: bool = False, new_baseline: bool 
 
         report = apply_since(report, settings.since, session.inputs, settings)
     if hints and session.workspace and not interrupted and any(link.url[:5] == "file:" for link in report.failures):
-        from mendlink.repair.hints import with_suggestions
+        from mendlink.repair.local.hints import with_suggestions
 
         report = with_suggestions(report, session.workspace)
     return report

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mendlink.extract.bare import find_urls, whole_url
+from mendlink.extract.bare_urls import find_urls, whole_url
 
 H = "https://h.example"
 

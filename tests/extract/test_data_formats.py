@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mendlink.extract import formats
-from mendlink.extract.notebook import extract_notebook
-from mendlink.extract.svg import extract_svg
-from mendlink.extract.table import extract_table
-from mendlink.extract.text import extract_text
+from mendlink.extract.readers.notebook import extract_notebook
+from mendlink.extract.readers.svg import extract_svg
+from mendlink.extract.readers.table import extract_table
+from mendlink.extract.readers.text import extract_text
 from mendlink.model import Kind
 from tests.support.documents import pointed_at, written
 

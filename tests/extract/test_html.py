@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mendlink.extract.css import extract_css
-from mendlink.extract.html import extract_html
+from mendlink.extract.readers.css import extract_css
+from mendlink.extract.readers.html import extract_html
 from mendlink.model import Kind
 from tests.support.documents import pointed_at, written
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mendlink.extract.markdown import extract_markdown
+from mendlink.extract.readers.markdown import extract_markdown
 from mendlink.extract.slugs import github_anchors
 from mendlink.model import Kind
 from tests.support.documents import pointed_at, written

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mendlink.extract.markdown import extract_markdown
 from mendlink.extract.patches import Patch, Patched, extract_patched
+from mendlink.extract.readers.markdown import extract_markdown
 
 
 def test_held_text_is_parsed_as_a_word_and_given_back():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mendlink.extract.rst import extract_rst
+from mendlink.extract.readers.rst import extract_rst
 from tests.support.documents import pointed_at, written
 
 H = "https://h.example"

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from mendlink.extract import sitemap
-from mendlink.extract.sitemap import extract_sitemap, read_sitemap
+from mendlink.extract.readers import sitemap
+from mendlink.extract.readers.sitemap import extract_sitemap, read_sitemap
 from tests.support.documents import written
 
 H = "https://h.example"

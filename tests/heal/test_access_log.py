@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from mendlink.heal import access_log
-from mendlink.heal.access_log import MissingPages
+from mendlink.heal.pages import access_log
+from mendlink.heal.pages.access_log import MissingPages
 
 
 def line(target, status=404, method="GET"):

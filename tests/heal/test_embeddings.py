@@ -8,20 +8,20 @@ from click.testing import CliRunner
 
 from mendlink import WSGIMiddleware
 from mendlink.cli.main import cli
-from mendlink.heal.embeddings import Embedder, TextEmbedding
+from mendlink.heal.pages.embeddings import Embedder, TextEmbedding
 from mendlink.model import MendlinkError
 from mendlink.settings.suggest import SuggestSettings
-from mendlink.suggest.pages import Page
+from mendlink.suggest.pages import SitePage
 from mendlink.suggest.suggester import Suggester
 from tests.support.healing import settle, suggested
 from tests.support.programs import missing
 
 MODEL_DIR = os.path.abspath(os.environ["TEST_MODEL_DIR"]) if os.environ.get("TEST_MODEL_DIR") else None
 PAGES = [
-    Page("/careers/", "Careers", "We are hiring engineers and designers. Come and work with us."),
-    Page("/plans/", "Plans", "Subscriptions start at five dollars a month."),
-    Page("/help/sign-in/", "Trouble signing in", "Reset your credentials if you are locked out."),
-    Page("/blog/sourdough/", "Sourdough", "Flour, water, salt and a hot oven."),
+    SitePage("/careers/", "Careers", "We are hiring engineers and designers. Come and work with us."),
+    SitePage("/plans/", "Plans", "Subscriptions start at five dollars a month."),
+    SitePage("/help/sign-in/", "Trouble signing in", "Reset your credentials if you are locked out."),
+    SitePage("/blog/sourdough/", "Sourdough", "Flour, water, salt and a hot oven."),
 ]
 
 
@@ -46,7 +46,7 @@ def test_only_changed_pages_go_through_the_model_again(settings, monkeypatch):
     before = Embedder(settings)(PAGES)("jobs")
     embedded, embed = [], TextEmbedding.embed
     monkeypatch.setattr(TextEmbedding, "embed", lambda self, texts, **_: embedded.extend(texts) or embed(self, texts))
-    likeness = Embedder(settings)([*PAGES[:3], Page("/blog/sourdough/", "Rye", "Darker.")])
+    likeness = Embedder(settings)([*PAGES[:3], SitePage("/blog/sourdough/", "Rye", "Darker.")])
     assert embedded == ["Rye. Darker."]
     assert likeness("jobs")[:3] == pytest.approx(before[:3], abs=1e-5)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from mendlink.heal.redirects import set_redirect
+from mendlink.heal.redirects.rules import set_redirect
 from tests.support.programs import free_port, need
 
 LONG = "/" + "a-long-path/" * 30

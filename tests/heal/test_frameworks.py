@@ -17,8 +17,9 @@ from starlette.routing import Route, WebSocketRoute
 from websockets.sync.client import connect
 
 from mendlink import ASGIMiddleware, MendlinkError, WSGIMiddleware
-from mendlink.heal import codings, healer, rewriting
-from mendlink.store import views
+from mendlink.heal.middleware import codings, healer
+from mendlink.heal.rewrite import rewriter
+from mendlink.store.queries import views
 from tests.support.clock import ManualClock
 from tests.support.healing import DEAD, MENDED, NEW, PAGE, settle, suggested
 from tests.support.programs import free_port, need
@@ -175,7 +176,7 @@ def test_a_served_page_is_registered(served):
 
 
 def test_a_fault_in_mending_serves_the_original(rotten, monkeypatch):
-    monkeypatch.setattr(rewriting, "LINK_TAGS", None)
+    monkeypatch.setattr(rewriter, "LINK_TAGS", None)
     rotten.stream.go_on.set()
     assert rotten.web.get("/page").text == rotten.web.get("/stream").text == PAGE
 
@@ -244,7 +245,7 @@ def test_a_store_that_stops_answering_delays_nothing_and_ends_the_mending(site):
     app, clock = site.heal(WSGIMiddleware, None), ManualClock()
     app._healer.clock = clock
     settle(app)
-    with app._healer.keeper._reading, site.service.writing():
+    with app._healer.sync._reading, site.service.writing():
         assert call(app, [PAGE.encode()])[1] == MENDED.encode()
         clock.advance(healer.STALE_SECONDS + 1)
         assert call(app, [PAGE.encode()])[1] == PAGE.encode()

@@ -1,9 +1,9 @@
 """Buttons, private pages and links that work are served as they were written."""
 
 from mendlink import WSGIMiddleware
-from mendlink.heal.overview import missing_paths
-from mendlink.heal.redirects import set_redirect
-from mendlink.store.due import NOW
+from mendlink.heal.not_found.overview import missing_paths
+from mendlink.heal.redirects.rules import set_redirect
+from mendlink.store.queries.due import NOW
 from mendlink.watch.lookups import UNAVAILABLE_SECONDS
 from tests.support.healing import (
     ANONYMOUS_COOKIES,

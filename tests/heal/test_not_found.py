@@ -3,12 +3,12 @@ import pytest
 from msgspec.structs import replace
 
 from mendlink import MendlinkError, WSGIMiddleware
-from mendlink.heal.clicks import CLICK_SECONDS, Visitors
-from mendlink.heal.overview import missing_paths
-from mendlink.heal.redirects import revoke_redirect, set_redirect
-from mendlink.store import missing, redirects
-from mendlink.store.schema import key_of, metadata
-from mendlink.watch.pushing import withdraw_documents
+from mendlink.heal.not_found.clicks import CLICK_SECONDS, Visitors
+from mendlink.heal.not_found.overview import missing_paths
+from mendlink.heal.redirects.rules import revoke_redirect, set_redirect
+from mendlink.store.healing import missing, redirects
+from mendlink.store.tables.cache import key_of, metadata
+from mendlink.watch.ingest.pushing import withdraw_documents
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.healing import HOME, TITLES, healed_site, settle, suggested
 
@@ -277,7 +277,7 @@ def test_a_visitor_finds_the_page_in_a_browser(shop, page):  # noqa: F811
 def test_listed_pages_are_known_at_the_very_first_request(site, write):
     write({"pages.txt": "/careers/"})
     middleware = site.heal(WSGIMiddleware, None, pages=["/pricing/"], page_list="pages.txt")
-    assert middleware._healer.knowledge.catalogue.keys == {"/careers/", "/pricing/"}
+    assert middleware._healer.snapshot.catalogue.keys == {"/careers/", "/pricing/"}
 
 
 def test_a_404_under_a_made_up_host_withdraws_nothing(shop):
@@ -297,4 +297,4 @@ def test_pages_come_from_a_built_folder_that_has_no_address(site, write, home, f
     site.watch.sweep(site.watch.add("public", name="built"))
     middleware = site.heal(WSGIMiddleware, None, site="built")
     paths = {"/", "/docs/installation/", "/our%20team.html"}
-    assert middleware._healer.knowledge.catalogue.keys == (paths if found else set())
+    assert middleware._healer.snapshot.catalogue.keys == (paths if found else set())

@@ -3,10 +3,10 @@ import json
 
 import pytest
 
-from mendlink.heal import page_lists
-from mendlink.heal.page_lists import read_pages
+from mendlink.heal.pages import lists
+from mendlink.heal.pages.lists import read_pages
 from mendlink.model import MendlinkError
-from mendlink.suggest.pages import Page
+from mendlink.suggest.pages import SitePage
 
 RECORDS = [
     {"path": "/a/", "title": "Käse\u2028kuchen", "text": "Words", "language": "de", "views": 3},
@@ -29,7 +29,7 @@ SITEMAP = """<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas
 )
 def test_json_is_read_however_it_was_saved(write, content):
     write({"pages": content})
-    assert read_pages("pages") == [Page("/a/", "Käse\u2028kuchen", "Words", "de"), Page("/b?id=1")]
+    assert read_pages("pages") == [SitePage("/a/", "Käse\u2028kuchen", "Words", "de"), SitePage("/b?id=1")]
 
 
 @pytest.mark.parametrize(
@@ -38,12 +38,12 @@ def test_json_is_read_however_it_was_saved(write, content):
 )
 def test_sitemaps_and_plain_lists_give_paths(write, content):
     write({"pages": content})
-    assert read_pages("pages") == [Page("/"), Page("/b?id=1&c=2")]
+    assert read_pages("pages") == [SitePage("/"), SitePage("/b?id=1&c=2")]
 
 
 def test_a_feed_gives_titles_too(write):
     write({"feed": "<rss><channel><item><title>Hi</title><link>https://a.example/p</link></item></channel></rss>"})
-    assert read_pages("feed") == [Page("/p", "Hi")]
+    assert read_pages("feed") == [SitePage("/p", "Hi")]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_a_bad_file_is_refused_with_the_cause(write, content, cause):
 
 @pytest.mark.parametrize("limit", ["MAX_PAGES", "MAX_LIST_BYTES"])
 def test_a_list_past_a_limit_is_refused(write, monkeypatch, limit):
-    monkeypatch.setattr(page_lists, limit, 2)
+    monkeypatch.setattr(lists, limit, 2)
     write({"pages": "/a\n/b\n/c\n"})
     with pytest.raises(MendlinkError, match="limit"):
         read_pages("pages")

@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 
 from mendlink.cli.commands.proxy import command as proxy_command
 from mendlink.cli.commands.serve import command as serve_command
-from mendlink.heal.forwarding import Forwarding
+from mendlink.heal.proxy.forwarding import Forwarding
 from tests.support.healing import DEAD, MENDED, NEW, PAGE, suggested
 from tests.support.programs import free_port
 from tests.support.watching import eventually

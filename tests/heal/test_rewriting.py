@@ -6,21 +6,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from mendlink.heal.home import Home
-from mendlink.heal.mends import Mends
-from mendlink.heal.rewriting import Rewriter
+from mendlink.heal.home import SiteAddress
+from mendlink.heal.rewrite.mends import Mends
+from mendlink.heal.rewrite.rewriter import Rewriter
 from mendlink.model import Finding, Reason
+from mendlink.store.queries.views import DeadLink
 from mendlink.store.records import Proposal, SiteLink, State
-from mendlink.store.views import Mend
 
-HOME = Home("https://docs.localhost", frozenset({"docs.localhost"}), True)
+HOME = SiteAddress("https://docs.localhost", frozenset({"docs.localhost"}), True)
 DEAD, LOST, NEW = "http://dead.localhost/a", "http://lost.localhost/", "https://new.localhost/"
 DAY = 86400
 
 
 def mend(url, replacement=None, reason=Reason.NOT_FOUND, proposals=()):
     link = SiteLink(1, 1, b"", url, "", 0, state=State.DEAD, reason=reason, replacement=replacement)
-    return Mend(replace(link, finding=Finding(reason)), list(proposals))
+    return DeadLink(replace(link, finding=Finding(reason)), list(proposals))
 
 
 USUAL = Mends(HOME, [mend(DEAD, NEW), mend(LOST), mend("http://dead.localhost/caf%C3%A9", NEW)])

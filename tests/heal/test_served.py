@@ -5,8 +5,8 @@ import httpx
 import pytest
 
 from mendlink import WSGIMiddleware
-from mendlink.heal import served
-from mendlink.store import views
+from mendlink.heal.middleware import registration
+from mendlink.store.queries import views
 from tests.support.healing import HOME, healed_site, settle
 from tests.support.watching import DAY, Watch, eventually
 from tests.support.wayback import Wayback
@@ -94,8 +94,8 @@ def test_a_site_with_no_address_has_its_pages_kept_under_a_stand_in(tmp_path):
 
 
 def test_an_application_that_answers_any_path_cannot_fill_the_store(site, monkeypatch):
-    monkeypatch.setattr(served, "MAX_COPIES", 3)
-    monkeypatch.setattr(served, "MAX_SERVED_PAGES", 8)
+    monkeypatch.setattr(registration, "MAX_COPIES", 3)
+    monkeypatch.setattr(registration, "MAX_SERVED_PAGES", 8)
     pages = Pages(site)
     pages.get(*(f"/same/{n}" for n in range(9)))
     assert len(pages.registered()) == 3
@@ -105,7 +105,7 @@ def test_an_application_that_answers_any_path_cannot_fill_the_store(site, monkey
 
 
 def test_a_page_that_always_differs_is_taken_ever_more_rarely():
-    sightings = served.Sightings()
+    sightings = registration.Sightings()
     taken = [now for now in range(400) if sightings.is_due("/", now) and sightings.is_news("/", b"%d" % now, now)]
     assert taken == [0, 10, 30, 70, 150, 310]
 
@@ -117,7 +117,7 @@ def test_a_page_is_withdrawn_when_it_has_gone_or_long_not_been_seen(site):
     pages.status = "404 Not Found"
     pages.get("/a")
     assert pages.registered() == [HOME + "/b"]
-    served.withdraw_unseen(site.service, site.site, site.watch.clock.now() + DAY)
+    registration.withdraw_unseen(site.service, site.site, site.watch.clock.now() + DAY)
     assert (pages.registered(), site.watch.links(site.site)) == ([], {})
 
 
@@ -136,7 +136,7 @@ def test_registering_can_be_turned_off(site):
 
 def test_made_up_queries_do_not_keep_out_the_page_itself(site):
     pages = Pages(site)
-    pages.get(*(f"/a?title={n}" for n in range(2 * served.MAX_COPIES)), "/a")
+    pages.get(*(f"/a?title={n}" for n in range(2 * registration.MAX_COPIES)), "/a")
     assert pages.registered() == [HOME + "/a"]
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from mendlink import WSGIMiddleware
-from mendlink.suggest.secret_addresses import holds_secret
-from mendlink.watch.pushing import withdraw_documents
+from mendlink.urls.secrets import holds_secret
+from mendlink.watch.ingest.pushing import withdraw_documents
 from tests.support.healing import HOME, healed_site, settle, suggested
 from tests.support.watching import DAY
 

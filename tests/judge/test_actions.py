@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mendlink.judge import urls
-from mendlink.judge.actions import is_content, why_it_may_act
+from mendlink import urls
+from mendlink.judge.actions.addresses import is_content, why_it_may_act
 
 SITE = "https://site.localhost"
 NEVER = """

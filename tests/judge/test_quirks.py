@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from mendlink.judge.check import CheckContext, CheckRequest
 from mendlink.judge.exchange import Reply
-from mendlink.judge.host import Host
+from mendlink.judge.host import HostState
 from mendlink.judge.quirks import steps_for
-from mendlink.judge.visit import Ask, Rules
 from mendlink.settings.check import CheckSettings
 from tests.support.web import page
 
@@ -13,8 +13,8 @@ from tests.support.web import page
 def visit(url, answers, token=None):
     """Plays the hosts' part: `answers` maps a URL's start to a status and a body."""
     address, _, anchor = url.partition("#")
-    rules = Rules(CheckSettings(soft_404=False), lambda _: (), github_token=token)
-    steps, asked, reply = steps_for(Ask(address, False, bool(anchor)), Host(), rules), [], None
+    rules = CheckContext(CheckSettings(soft_404=False), lambda _: (), github_token=token)
+    steps, asked, reply = steps_for(CheckRequest(address, False, bool(anchor)), HostState(), rules), [], None
     try:
         while True:
             asked.append(request := steps.send(reply))

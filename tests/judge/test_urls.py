@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mendlink.judge import urls
+from mendlink import urls
+from mendlink.extract.page import read_page
 from mendlink.judge.exchange import Reply
-from mendlink.judge.holds import Robots, requested_wait
-from mendlink.judge.page import read_page
+from mendlink.judge.robots import Robots, requested_wait
 
 HOSTS = ["a.org", "A.org", "xn--a.org", "1.2.3.4", "01.2.3.4", "1.2.3.256", "a.0x1", "a..org", "-.a", "1.2.3"]
 near_misses = st.builds(
@@ -37,7 +37,7 @@ def test_any_text_resolves_to_something(text, start):
     st.lists(st.sampled_from(["<p id=a>", "<script>", "</", "<meta http-equiv=refresh content='0;", "\0", "é", "'>"]))
 )
 def test_any_markup_is_a_page(pieces):
-    assert read_page(Reply(200, "", "".join(pieces).encode())).ids <= {"a"}
+    assert read_page("".join(pieces).encode(), None, "text/html").ids <= {"a"}
 
 
 @pytest.mark.parametrize(

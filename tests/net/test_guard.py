@@ -6,7 +6,8 @@ import pytest
 
 from mendlink.judge.exchange import Reply, Request
 from mendlink.judge.redirects import follow
-from mendlink.net.guard import Guard, is_public
+from mendlink.net.guard import Guard
+from mendlink.urls.networks import is_public
 from tests.support.checking import finding_of, gateway_for
 from tests.support.web import page, redirect
 

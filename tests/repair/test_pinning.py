@@ -1,6 +1,6 @@
 import pytest
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.model import Redirect
 from mendlink.repair.addresses import permanent_end
 from tests.support.fixing import plan

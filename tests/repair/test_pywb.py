@@ -14,7 +14,7 @@ import pytest
 
 from mendlink import Reason
 from mendlink.net.gateway import Gateway
-from mendlink.repair import captures
+from mendlink.repair.archive import captures
 from mendlink.repair.remedies import Remedies
 from mendlink.run import loop
 from mendlink.settings.fix import FixSettings

@@ -7,13 +7,13 @@ from itertools import pairwise
 import pytest
 
 from mendlink.net.gateway import Gateway
-from mendlink.repair import captures
-from mendlink.repair.archive import MAX_REPLAYS
+from mendlink.repair.archive import captures
+from mendlink.repair.archive.lookup import MAX_REPLAYS
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies, RemedyKind
 from mendlink.run import loop
 from mendlink.settings.fix import FixSettings
-from mendlink.store.archive import ArchiveAnswers
 from mendlink.store.cache import Cache
+from mendlink.store.queries.archive import ArchiveAnswers
 from tests.support.clock import LeapingClock
 from tests.support.wayback import Wayback
 from tests.support.web import RESET, Answer, page, redirect, words

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mendlink.repair.diff import unified_diff
-from mendlink.repair.editor import Edit
-from mendlink.repair.rewriting import rewrite
+from mendlink.repair.edit.diff import unified_diff
+from mendlink.repair.edit.editor import Edit
+from mendlink.repair.edit.rewriting import rewrite
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import absolute
 from mendlink.sources.workspace import Workspace

@@ -4,13 +4,13 @@ import pytest
 
 from mendlink import Reason
 from mendlink.net.gateway import Gateway
-from mendlink.repair import captures
-from mendlink.repair.archive import MAX_REPLAYS
+from mendlink.repair.archive import captures
+from mendlink.repair.archive.lookup import MAX_REPLAYS
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies
 from mendlink.run import loop
 from mendlink.settings.fix import FixSettings
-from mendlink.store.archive import ArchiveAnswers
 from mendlink.store.cache import Cache
+from mendlink.store.queries.archive import ArchiveAnswers
 from tests.support.clock import LeapingClock
 from tests.support.wayback import Wayback
 from tests.support.web import Answer, page, redirect

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mendlink.store.cache import FILE_NAME, Cache
-from mendlink.store.schema import key_of
+from mendlink.store.tables.cache import key_of
 
 
 def rows_by_table():

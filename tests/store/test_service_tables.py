@@ -7,13 +7,14 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from mendlink.model import Finding, Reason
-from mendlink.store import tables, views
-from mendlink.store.known_pages import known_pages
+from mendlink.store.healing.known_pages import known_pages
+from mendlink.store.queries import views
+from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import BROKEN, CITED, IgnoreKind
-from mendlink.store.views import LinkFilter
+from mendlink.store.tables import service
 from mendlink.watch import decisions
-from mendlink.watch.pushing import withdraw_documents
-from mendlink.watch.recording import record
+from mendlink.watch.ingest.pushing import withdraw_documents
+from mendlink.watch.scheduling.recording import record
 from tests.support.watching import DAY, Watch
 
 URLS = [f"https://h{n % 4}.localhost/Page_{n}" for n in range(24)]
@@ -30,11 +31,11 @@ def watch(database_url):
 
 def test_the_migrations_add_up_to_the_tables(watch):
     def is_declared(name, kind, _):
-        return kind != "table" or name in tables.metadata.tables
+        return kind != "table" or name in service.metadata.tables
 
     with watch.service.reading() as db:
         assert (
-            compare_metadata(MigrationContext.configure(db, opts={"include_name": is_declared}), tables.metadata) == []
+            compare_metadata(MigrationContext.configure(db, opts={"include_name": is_declared}), service.metadata) == []
         )
 
 

@@ -1,13 +1,13 @@
 import pytest
 
-from mendlink.suggest.pages import Page
+from mendlink.suggest.pages import SitePage
 from mendlink.suggest.suggester import Suggester
 
 NAMES = ["docs/installation/", "docs/configuration/", "pricing/"]
 
 
 def site(*prefixes, extra=()):
-    return Suggester([*(Page(prefix + name) for prefix in prefixes for name in NAMES), *map(Page, extra)])
+    return Suggester([*(SitePage(prefix + name) for prefix in prefixes for name in NAMES), *map(SitePage, extra)])
 
 
 @pytest.mark.parametrize("main", ["/", "/en/"])
@@ -38,7 +38,7 @@ def test_a_second_wish_counts_when_the_site_is_known_to_lack_the_first():
 
 
 def test_pages_may_declare_their_language():
-    suggester = Suggester([Page("/a/download", language="en-GB"), Page("/b/download", language="de")])
+    suggester = Suggester([SitePage("/a/download", language="en-GB"), SitePage("/b/download", language="de")])
     assert [each.path for each in suggester.suggest("/download", "de").candidates] == ["/b/download"]
     assert [each.path for each in suggester.suggest("/download", "en").candidates] == ["/a/download"]
     assert len(suggester.suggest("/download").candidates) == 2

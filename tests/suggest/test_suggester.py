@@ -9,32 +9,32 @@ from mendlink.suggest import suggester as module
 from mendlink.suggest import weights
 from mendlink.suggest.address import MAX_PATH_LENGTH
 from mendlink.suggest.evidence import Doubt, Match
-from mendlink.suggest.pages import Page
+from mendlink.suggest.pages import SitePage
 from mendlink.suggest.suggester import Suggester
 
 PAGES = [
-    Page("/", "Acme"),
-    Page("/about/", "About us", "Who we are."),
-    Page("/contact/", "Contact", "Write to us."),
-    Page("/pricing/", "Pricing", "Plans for teams of every size."),
-    Page("/docs/", "Documentation"),
-    Page("/docs/installation/", "Installation", "Install the client on Linux, macOS or Windows."),
-    Page("/docs/getting-started/", "Getting started", "Your first project."),
-    Page("/docs/configuration/", "Configuration", "Every setting, including the proxy and certificates."),
-    Page("/docs/data-flow/", "Data flow", "How records travel."),
-    Page("/docs/server/logging/", "Logging", "The server's logs."),
-    Page("/docs/client/logging/", "Logging", "The client's logs."),
-    Page("/blog/2019/05/12/why-we-rewrote-the-scheduler/", "Why we rewrote the scheduler"),
-    Page("/blog/leaks/", "Hunting memory leaks in production"),
-    Page("/releases/acme-3.11/", "Acme 3.11 is out"),
-    Page("/releases/acme-3.12/", "Acme 3.12 is out"),
-    Page("/questions/48213/how-to-undo-a-merge", "How to undo a merge"),
-    Page("/tickets/7001/history", "History"),
-    Page(quote("/rezepte/käsekuchen/"), "Käsekuchen"),
-    Page(quote("/статьи/установка-сервера/"), "Установка сервера"),
-    Page("/notes/a7/", "数据库连接池配置"),
-    Page("/notes/a8/", "缓存失效策略"),
-    Page("/लेख/हिन्दी-व्याकरण/", "हिन्दी व्याकरण"),
+    SitePage("/", "Acme"),
+    SitePage("/about/", "About us", "Who we are."),
+    SitePage("/contact/", "Contact", "Write to us."),
+    SitePage("/pricing/", "Pricing", "Plans for teams of every size."),
+    SitePage("/docs/", "Documentation"),
+    SitePage("/docs/installation/", "Installation", "Install the client on Linux, macOS or Windows."),
+    SitePage("/docs/getting-started/", "Getting started", "Your first project."),
+    SitePage("/docs/configuration/", "Configuration", "Every setting, including the proxy and certificates."),
+    SitePage("/docs/data-flow/", "Data flow", "How records travel."),
+    SitePage("/docs/server/logging/", "Logging", "The server's logs."),
+    SitePage("/docs/client/logging/", "Logging", "The client's logs."),
+    SitePage("/blog/2019/05/12/why-we-rewrote-the-scheduler/", "Why we rewrote the scheduler"),
+    SitePage("/blog/leaks/", "Hunting memory leaks in production"),
+    SitePage("/releases/acme-3.11/", "Acme 3.11 is out"),
+    SitePage("/releases/acme-3.12/", "Acme 3.12 is out"),
+    SitePage("/questions/48213/how-to-undo-a-merge", "How to undo a merge"),
+    SitePage("/tickets/7001/history", "History"),
+    SitePage(quote("/rezepte/käsekuchen/"), "Käsekuchen"),
+    SitePage(quote("/статьи/установка-сервера/"), "Установка сервера"),
+    SitePage("/notes/a7/", "数据库连接池配置"),
+    SitePage("/notes/a8/", "缓存失效策略"),
+    SitePage("/लेख/हिन्दी-व्याकरण/", "हिन्दी व्याकरण"),
 ]
 SITE = Suggester(PAGES)
 
@@ -138,22 +138,22 @@ def test_a_listed_page_that_answers_404_is_never_sent_to_itself(missing):
 
 def test_pages_that_would_lead_off_the_site_are_dropped():
     strangers = ["//evil.example/offer", "/\\evil.example/offer", "/\t/evil.example/offer", "https://a.example/offer"]
-    assert len(Suggester(map(Page, strangers))) == 0
+    assert len(Suggester(map(SitePage, strangers))) == 0
 
 
 def test_the_site_name_in_every_title_is_not_held_against_a_page():
-    branded = Suggester(Page(page.path, f"{page.title} | Acme Industries Limited", page.text) for page in PAGES)
+    branded = Suggester(SitePage(page.path, f"{page.title} | Acme Industries Limited", page.text) for page in PAGES)
     missing = "/blog/hunting-memory-leaks-in-production"
     assert branded.suggest(missing).candidates[0].score == pytest.approx(SITE.suggest(missing).candidates[0].score)
 
 
 def test_paths_alone_are_enough():
-    bare = Suggester(Page(page.path) for page in PAGES)
+    bare = Suggester(SitePage(page.path) for page in PAGES)
     assert bare.suggest("/manual/GettingStarted.aspx").redirect == "/docs/getting-started/"
 
 
 def test_the_right_one_of_a_thousand_namesakes_is_found():
-    site = Suggester(Page(f"/products/model{number}/manual", "Manual") for number in range(1000))
+    site = Suggester(SitePage(f"/products/model{number}/manual", "Manual") for number in range(1000))
     assert paths(site.suggest("/shop/model987/manual"))[0] == "/products/model987/manual"
 
 

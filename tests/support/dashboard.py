@@ -12,12 +12,12 @@ import uvicorn
 
 from mendlink.model import Finding, Reason
 from mendlink.settings.service import ServiceSettings, SiteSettings
-from mendlink.store import users
-from mendlink.store.account_records import Role
-from mendlink.store.tables import site_link
+from mendlink.store.accounts import users
+from mendlink.store.accounts.records import Role
+from mendlink.store.tables.service import site_link
 from mendlink.watch import sites
-from mendlink.watch.pushing import PushedDocument, push_documents
-from mendlink.watch.recording import record
+from mendlink.watch.ingest.pushing import PushedDocument, push_documents
+from mendlink.watch.scheduling.recording import record
 from mendlink.watch.service import Service
 from mendlink.web.accounts import tokens
 from mendlink.web.accounts.callers import digest, new_secret, operator

@@ -15,14 +15,14 @@ from werkzeug.serving import make_server
 
 from mendlink.model import Finding, Reason
 from mendlink.run import loop
-from mendlink.store.proposals import save_proposals
+from mendlink.store.queries.proposals import save_proposals
+from mendlink.store.queries.sites import raise_revision
 from mendlink.store.records import Proposal
-from mendlink.store.schema import key_of
-from mendlink.store.sites import raise_revision
-from mendlink.watch.checking import Checking
+from mendlink.store.tables.cache import key_of
 from mendlink.watch.decisions import set_replacement
 from mendlink.watch.lookups import Lookups
-from mendlink.watch.recording import record
+from mendlink.watch.scheduling.recording import record
+from mendlink.watch.scheduling.runner import SliceRunner
 from tests.support.programs import free_port, need
 from tests.support.watching import DAY, Watch, eventually
 
@@ -155,7 +155,7 @@ def look_up_all(service):
     """Looks for the dead links' replacements, as a worker would."""
 
     async def run():
-        async with Checking(service) as checking:
+        async with SliceRunner(service) as checking:
             lookups = Lookups(service, checking.gateways.shared)
             while await lookups.look_up_one():
                 pass
@@ -165,12 +165,12 @@ def look_up_all(service):
 
 def settle(middleware):
     """Does now what its threads would do within a few seconds."""
-    keeper = middleware._healer.keeper
-    keeper.read()
-    keeper.write()
-    keeper.read()
-    keeper._due.pop("index", None)
-    keeper.index()
+    sync = middleware._healer.sync
+    sync.read()
+    sync.write()
+    sync.read()
+    sync._due.pop("index", None)
+    sync.index()
 
 
 def suggested(response):

@@ -8,12 +8,12 @@ import time
 from mendlink.net.clock import Clock
 from mendlink.run import loop
 from mendlink.settings.service import ServiceSettings, SiteSettings
-from mendlink.store import sites as stored
-from mendlink.store import views
+from mendlink.store.queries import sites as stored
+from mendlink.store.queries import views
 from mendlink.store.records import CITED
 from mendlink.watch import sites
 from mendlink.watch.foreground import sweep_now
-from mendlink.watch.pushing import PushedDocument, push_documents
+from mendlink.watch.ingest.pushing import PushedDocument, push_documents
 from mendlink.watch.service import Service
 from mendlink.watch.worker import work
 

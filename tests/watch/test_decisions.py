@@ -1,10 +1,10 @@
 import pytest
 
 from mendlink.model import MendlinkError
-from mendlink.store import views
+from mendlink.store.queries import views
 from mendlink.store.records import IgnoreKind
 from mendlink.watch import decisions
-from mendlink.watch.pushing import withdraw_documents
+from mendlink.watch.ingest.pushing import withdraw_documents
 from mendlink.watch.reports import site_report
 from tests.support.watching import DAY
 

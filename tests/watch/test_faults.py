@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from mendlink.store import sweeps, views
-from mendlink.watch.claims import Scope, claim
+from mendlink.store.queries import sweeps, views
+from mendlink.watch.scheduling.claims import ClaimScope, claim
 from mendlink.watch.service import StoreError
 from mendlink.watch.sweeps import queue_sweep
 from tests.support.databases import Postgres
@@ -78,10 +78,10 @@ def test_a_full_disk_loses_nothing_and_work_resumes(tmp_path, web, write):
 
 def test_no_more_sites_are_claimed_than_can_have_a_gateway(watch):
     sites = [watch.citing(f"http://127.0.0.{n + 2}:9/", name=f"site{n}", anchors=False) for n in range(3)]
-    first = claim(watch.service, Scope(), "me", most_sites=2)
+    first = claim(watch.service, ClaimScope(), "me", most_sites=2)
     assert first.private_sites == {queue.site_id for queue in first.links} == {sites[0].id, sites[1].id}
-    assert claim(watch.service, Scope(), "me", private_sites=first.private_sites, most_sites=2) is None
-    assert claim(watch.service, Scope(), "me", most_sites=2).private_sites == {sites[2].id}
+    assert claim(watch.service, ClaimScope(), "me", private_sites=first.private_sites, most_sites=2) is None
+    assert claim(watch.service, ClaimScope(), "me", most_sites=2).private_sites == {sites[2].id}
 
 
 def test_a_foreground_sweep_outlives_a_crash_of_postgresql(web):

@@ -9,11 +9,11 @@ import trustme
 from aiosmtpd.smtp import AuthResult
 
 from mendlink.model import MendlinkError
-from mendlink.store import outbox
+from mendlink.store.queries import outbox
 from mendlink.store.records import ChannelKind
-from mendlink.watch import schedule
-from mendlink.watch.channels import add_channel, send_test
-from mendlink.watch.mail import send_mail
+from mendlink.watch.notify.channels import add_channel, send_test
+from mendlink.watch.notify.mail import send_mail
+from mendlink.watch.scheduling import schedule
 from tests.support.mail import MailServer
 from tests.support.watching import DAY, HOUR, eventually
 from tests.support.web import redirect

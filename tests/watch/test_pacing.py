@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from mendlink.model import Reason
 from mendlink.settings.check import HostSettings
-from mendlink.store import due
-from mendlink.watch.claims import Scope, claim
+from mendlink.store.queries import due
 from mendlink.watch.reports import site_report
+from mendlink.watch.scheduling.claims import ClaimScope, claim
 from tests.support.web import Answer, redirect
 
 JITTER = 0.75  # A server's threads note a request's arrival a little unevenly.
@@ -59,8 +59,8 @@ def test_a_long_backlog_starves_nobody_and_is_shown(watching):
     watch = watching(host_interval=2)
     big = watch.citing(*(f"https://big.localhost/{n}" for n in range(3000)))
     small = watch.citing("https://big.localhost/mine", "https://small.localhost/", org="other")
-    claimed = {queue: len(links) for queue, links in claim(watch.service, Scope(), "one").links.items()}
+    claimed = {queue: len(links) for queue, links in claim(watch.service, ClaimScope(), "one").links.items()}
     assert claimed == {(big.id, "big.localhost"): 7, (small.id, "big.localhost"): 1, (small.id, "small.localhost"): 1}
-    assert claim(watch.service, Scope(), "two") is None
+    assert claim(watch.service, ClaimScope(), "two") is None
     assert watch.read(due.backlog, big, watch.clock.now()) == [("big.localhost", 3000)]
     assert any("3,000 links on big.localhost" in note for note in site_report(watch.service, big).notes)

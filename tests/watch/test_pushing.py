@@ -3,8 +3,8 @@ import datetime as dt
 import pytest
 
 from mendlink.model import MendlinkError
-from mendlink.store import views
-from mendlink.watch.pushing import MAX_LINKS, PushedDocument, push_documents, withdraw_documents
+from mendlink.store.queries import views
+from mendlink.watch.ingest.pushing import MAX_LINKS, PushedDocument, push_documents, withdraw_documents
 
 POST = "https://blog.localhost/2020/post"
 

@@ -3,10 +3,10 @@ from collections import Counter
 from zoneinfo import ZoneInfo
 
 from mendlink.model import Finding, Reason
-from mendlink.store import sweeps, views
-from mendlink.watch import schedule
-from mendlink.watch.pushing import withdraw_documents
-from mendlink.watch.recording import record
+from mendlink.store.queries import sweeps, views
+from mendlink.watch.ingest.pushing import withdraw_documents
+from mendlink.watch.scheduling import schedule
+from mendlink.watch.scheduling.recording import record
 from mendlink.watch.sweeps import queue_sweep
 from tests.support.watching import DAY, eventually
 from tests.support.wayback import Wayback

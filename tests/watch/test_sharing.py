@@ -1,10 +1,10 @@
 """Links are checked once for all, and yet no site learns anything of another."""
 
 from mendlink.settings.check import HostSettings
-from mendlink.store import views
+from mendlink.store.queries import views
 from mendlink.store.records import IgnoreKind
 from mendlink.watch import decisions, sites
-from mendlink.watch.recording import record
+from mendlink.watch.scheduling.recording import record
 from tests.support.watching import DAY
 from tests.support.web import page
 

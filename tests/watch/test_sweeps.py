@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mendlink.model import Reason
-from mendlink.store import sweeps, views
+from mendlink.store.queries import sweeps, views
 from mendlink.watch import sites
 from mendlink.watch.reports import site_report
 from mendlink.watch.sweeps import claim_scan, queue_sweep

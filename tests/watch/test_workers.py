@@ -9,9 +9,9 @@ from itertools import pairwise
 
 import pytest
 
-from mendlink.store import sweeps, views
+from mendlink.store.queries import sweeps, views
 from mendlink.store.records import ChannelKind
-from mendlink.watch.channels import add_channel
+from mendlink.watch.notify.channels import add_channel
 from mendlink.watch.sweeps import queue_sweep
 from tests.support.watching import Watch, eventually
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mendlink.heal.redirects import set_redirect
+from mendlink.heal.redirects.rules import set_redirect
 from mendlink.model import Finding, Reason, Redirect
 from mendlink.watch.sites import get_site
 from tests.support.dashboard import NOT_FOUND, OK

@@ -5,7 +5,7 @@ from msgspec import structs
 from pydantic import ValidationError
 
 from mendlink.settings.service import SiteSettings
-from mendlink.store.sites import update_site
+from mendlink.store.queries.sites import update_site
 from mendlink.watch import sites
 from mendlink.web.api.documents import Documents
 from mendlink.web.routing import MAX_BODY

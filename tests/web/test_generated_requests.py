@@ -8,8 +8,9 @@ import sys
 import pytest
 
 from mendlink.store.records import ChannelKind
-from mendlink.store.schema import key_of
-from mendlink.watch import channels, sweeps
+from mendlink.store.tables.cache import key_of
+from mendlink.watch import sweeps
+from mendlink.watch.notify import channels
 from mendlink.web.app import ROUTERS
 from tests.support.dashboard import NOT_FOUND, serving
 from tests.support.databases import database_url  # noqa: F401

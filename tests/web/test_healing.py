@@ -3,15 +3,16 @@
 import pytest
 from msgspec.structs import replace
 
-from mendlink.heal import learning
-from mendlink.heal.home import Home
-from mendlink.heal.learning import Choice, Miss
+from mendlink.heal.home import SiteAddress
+from mendlink.heal.not_found import learning
+from mendlink.heal.not_found.learning import Choice, Miss
 from mendlink.settings.service import SiteSettings
-from mendlink.store import audit, views
-from mendlink.store.schema import key_of
+from mendlink.store.accounts import audit
+from mendlink.store.queries import views
+from mendlink.store.tables.cache import key_of
 from mendlink.suggest.pages import Candidate
 from mendlink.watch import decisions, sites
-from mendlink.watch.recording import record
+from mendlink.watch.scheduling.recording import record
 from mendlink.web.api import healing
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.dashboard import DAY, NOT_FOUND, serving
@@ -37,7 +38,7 @@ def missed(dashboard):
         Choice("/logging", "/client/", "a"),
     ]
     with dashboard.service.changing(site.id) as (db, site):
-        learning.record(db, site, Home.of(site), events, dashboard.clock.now())
+        learning.record(db, site, SiteAddress.of(site), events, dashboard.clock.now())
 
 
 @pytest.fixture

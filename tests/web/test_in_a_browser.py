@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from mendlink.model import Finding, Reason, Redirect
-from mendlink.store.schema import key_of
+from mendlink.store.tables.cache import key_of
 from mendlink.watch.sweeps import queue_sweep
 from mendlink.web.accounts.users import first_admin_link
 from mendlink.web.app import ROUTERS

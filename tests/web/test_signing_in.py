@@ -3,7 +3,7 @@ import re
 import pytest
 
 from mendlink.settings.web import WebSettings
-from mendlink.store.schema import metadata
+from mendlink.store.tables.cache import metadata
 from mendlink.web.accounts import sessions, users
 from tests.support.dashboard import DAY, serving
 

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from mendlink.model import Finding, Reason, Redirect
-from mendlink.store.schema import key_of
+from mendlink.store.tables.cache import key_of
 from mendlink.watch import sites
-from mendlink.watch.pushing import PushedDocument, push_documents
+from mendlink.watch.ingest.pushing import PushedDocument, push_documents
 from tests.support.dashboard import NOT_FOUND, OK
 
 GONE = [f"https://manual.localhost/{n}" for n in range(60)]

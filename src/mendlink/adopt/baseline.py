@@ -9,10 +9,10 @@ import msgspec
 from msgspec.structs import replace
 
 from mendlink.adopt.excuses import blamed, excused
-from mendlink.judge.urls import without_credentials
 from mendlink.model import Link, MendlinkError, Occurrence, Report, Verdict
-from mendlink.report.places import Checkout, is_web, shown
+from mendlink.report.places import Checkout, shown
 from mendlink.report.text import counted, printable
+from mendlink.urls import is_web, without_credentials
 
 VERSION = 1
 MAX_BYTES = 256 << 20

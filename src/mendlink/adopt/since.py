@@ -15,13 +15,13 @@ from msgspec.structs import replace
 
 from mendlink.adopt import history
 from mendlink.adopt.excuses import blamed, excused
-from mendlink.judge.urls import without_credentials
 from mendlink.model import Link, MendlinkError, Occurrence, Report, Scanned, Target
-from mendlink.report.places import is_web, relative, split_file_url
+from mendlink.report.places import relative, split_file_url
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import absolute, is_within, join
 from mendlink.sources.git import repository_of
 from mendlink.sources.scan import scan
+from mendlink.urls import is_web, without_credentials
 
 
 class Base(NamedTuple):

@@ -12,20 +12,20 @@ from mendlink import api
 from mendlink.cli.progress import Progress
 from mendlink.cli.running import work_through
 from mendlink.model import MendlinkError
-from mendlink.repair import telling
-from mendlink.repair.diff import unified_diff
+from mendlink.repair import output
+from mendlink.repair.edit.diff import unified_diff
 from mendlink.repair.plan import Plan
 from mendlink.repair.planner import Planner
 from mendlink.report.text import counted, printable
-from mendlink.run.session import is_seed
 from mendlink.settings.fix import FixSettings
+from mendlink.urls import has_web_scheme
 
 _LOG_SECONDS = 30.0  # Between lines of progress, where there is no terminal to draw on.
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 
 
 def make_plan(paths: Sequence[str], settings: FixSettings) -> Plan:
-    if any(name == "-" or is_seed(name) for name in paths):
+    if any(name == "-" or has_web_scheme(name) for name in paths):
         raise MendlinkError("fix edits files, so it takes files and folders; `mendlink check` takes URLs and -")
     session = api.begin(paths, settings)
     planners: list[Planner] = []
@@ -51,16 +51,16 @@ def make_plan(paths: Sequence[str], settings: FixSettings) -> Plan:
 def tell(plan: Plan, format: str) -> None:
     """The diff or the JSON on stdout, and the words on stderr."""
     if format == "json":
-        click.echo(telling.as_json(plan))
+        click.echo(output.as_json(plan))
         words = []
     else:
         if not plan.written:
             _show_diff(plan)
-        words = list(telling.reasons(plan))
+        words = list(output.reasons(plan))
     for paragraph in map("\n".join, (map(printable, plan.notes), words)):
         if paragraph:
             click.echo(paragraph.lstrip("\n") + "\n", err=True)
-    click.echo("\n".join(telling.summary(plan)), err=True)
+    click.echo("\n".join(output.summary(plan)), err=True)
 
 
 def _show_diff(plan: Plan) -> None:

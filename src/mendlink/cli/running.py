@@ -29,6 +29,6 @@ def work_through(session: Session, on_read: Callable[[], None] = lambda: None) -
 
 
 def _show(session: Session, progress: Progress) -> None:
-    done, total = len(session.ledger.findings), session.to_check
-    words = f"{done:,} of {counted(total, 'web link')} in {counted(session.ledger.documents, 'document')}"
+    done, total = len(session.collector.findings), session.to_check
+    words = f"{done:,} of {counted(total, 'web link')} in {counted(session.collector.documents, 'document')}"
     progress.show(done, total or None, f"{words}, {session.troubles:,} failing" if session.troubles else words)

@@ -12,9 +12,9 @@ from mendlink.model import MendlinkError
 from mendlink.report.text import counted, printable
 from mendlink.settings.load import convert
 from mendlink.settings.service import ServiceSettings, SiteSettings
-from mendlink.store import due, outbox, sweeps, views
+from mendlink.store.queries import due, outbox, sweeps, views
+from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Site, State, Sweep
-from mendlink.store.sites import list_ignores
 from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 
 from msgspec import structs
 
-from mendlink.judge import actions, urls
-from mendlink.judge.action_words import CHANGING, DESTRUCTIVE, READING, words_in
+from mendlink import urls
+from mendlink.judge.actions import addresses
+from mendlink.judge.actions.words import CHANGING, DESTRUCTIVE, READING, words_in
 from mendlink.model import Content, Finding, Kind, Occurrence, Reason, Scanned, Target
 
 _LABEL_WORDS = 3
@@ -44,7 +45,7 @@ def with_actions_skipped(
 def _by_markup(links: dict[str, list[Occurrence]], content: Content, signed_in: bool) -> Iterator[tuple[str, str]]:
     for url, places in links.items():
         warns = any(place.written in content.with_warning for place in places)
-        if warns and (signed_in or "?" in url or actions.record_ids(url)):
+        if warns and (signed_in or "?" in url or addresses.record_ids(url)):
             yield url, "the page warns those who click it"
         elif signed_in and any(place.written in content.nofollow for place in places):
             yield url, "the page marks it nofollow"
@@ -52,11 +53,11 @@ def _by_markup(links: dict[str, list[Occurrence]], content: Content, signed_in: 
 
 def _by_label(links: dict[str, list[Occurrence]], page: str) -> Iterator[tuple[str, str]]:
     """A record's page is linked by its title. What is done to records is linked by one short label, in any language."""
-    of_the_page = actions.record_ids(page)
+    of_the_page = addresses.record_ids(page)
     rows: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for url, places in links.items():
         labels = {place.text for place in places}
-        label, ids = max(labels, key=len), actions.record_ids(url)
+        label, ids = max(labels, key=len), addresses.record_ids(url)
         words = words_in(label)
         if _SIGNS_OUT.fullmatch(label):
             yield url, "it would end the session"
@@ -75,7 +76,7 @@ def _by_label(links: dict[str, list[Occurrence]], page: str) -> Iterator[tuple[s
 
 def _shape(url: str) -> str:
     """The address without what picks the record."""
-    ids = actions.record_ids(url)
+    ids = addresses.record_ids(url)
     path, _, query = urls.target_of(url).partition("?")
     names = [pair.partition("=")[0] for pair in query.split("&")]
     return "/".join("" if name in ids else name for name in path.split("/")) + "?" + "&".join(names)

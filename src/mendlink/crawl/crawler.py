@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from mendlink import urls
 from mendlink.crawl import scope as rules
 from mendlink.crawl.action_links import with_actions_skipped
 from mendlink.crawl.credentials import hand_over_credentials
@@ -16,13 +17,13 @@ from mendlink.crawl.scope import Scope
 from mendlink.crawl.seeds import parse_seed
 from mendlink.crawl.sitemaps import read_sitemaps
 from mendlink.engine.checker import Checker
-from mendlink.engine.screening import Screen
-from mendlink.judge import urls
+from mendlink.engine.url_filter import UrlFilter
+from mendlink.judge.check import CheckResult
+from mendlink.judge.detectors.wording import is_titled_as_gate
 from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
-from mendlink.judge.holds import Robots
-from mendlink.judge.visit import Visit
-from mendlink.judge.wording import is_titled_as_gate
+from mendlink.judge.robots import Robots
 from mendlink.model import Document, Finding, Kind, Note, Problem, Reason, Scanned, Target, Verdict
+from mendlink.urls.media import may_be_a_page
 
 Emit = Callable[[Scanned | Note | Problem], None]
 
@@ -62,9 +63,15 @@ class Crawl:
     """
 
     def __init__(
-        self, checker: Checker, screen: Screen, emit: Emit, *, with_text: bool = False, read: set[str] | None = None
+        self,
+        checker: Checker,
+        url_filter: UrlFilter,
+        emit: Emit,
+        *,
+        with_text: bool = False,
+        read: set[str] | None = None,
     ) -> None:
-        self._checker, self._screen, self._emit, self._with_text = checker, screen, emit, with_text
+        self._checker, self._url_filter, self._emit, self._with_text = checker, url_filter, emit, with_text
         self._settings = checker.gateway.settings
         self._read = set() if read is None else read
         self._robots = Robots(Reply())
@@ -97,16 +104,20 @@ class Crawl:
         await self._settle_in(seed, credentials)
         self._signed_in = self._access.has_credentials(seed)
         visit = await self._checker.read(seed, trusted=True)
-        arrival = visit.arrival
+        response = visit.response
         if visit.finding.reason is not Reason.OK:
             advice = " If it is a page, name it with --content-url." * (visit.finding.reason is Reason.POSSIBLE_ACTION)
             return self._emit(Problem(seed, f"cannot be crawled. {visit.finding.detail}{advice}", fatal=True))
-        if arrival is None or arrival.method == "HEAD":
+        if response is None or response.method == "HEAD":
             return None  # Another seed's crawl has been here.
-        if arrival.page and is_titled_as_gate(arrival.page) and arrival.reply.body.lower().count(b"<a ") < _GATE_LINKS:
-            wall = (arrival.page.title or arrival.page.heading)[:80]
+        if (
+            response.page
+            and is_titled_as_gate(response.page)
+            and response.reply.body.lower().count(b"<a ") < _GATE_LINKS
+        ):
+            wall = (response.page.title or response.page.heading)[:80]
             return self._emit(Problem(seed, f"cannot be crawled: it is behind a wall, “{wall}”", fatal=True))
-        start, self._private = arrival.url, arrival.reply.private
+        start, self._private = response.url, response.reply.private
         if not scope.is_twin(start):
             return self._emit(Problem(seed, f"redirects to another site; crawl {start} if that is meant", fatal=True))
         scope.follow(start)
@@ -116,26 +127,26 @@ class Crawl:
         self._linked |= {seed, start}
         self._pages = 1
         origin = urls.origin_of(start)
-        if arrival.reply.is_html:
+        if response.reply.is_html:
             self._take(visit, _Trail())
             await self._finish_levels()
             if self._settings.depth is None:
                 guessed = list(dict.fromkeys([f"{origin}{scope.folder}sitemap.xml", f"{origin}/sitemap.xml"]))
                 await self._follow_sitemaps(origin, self._robots.sitemaps, guessed)
-        elif "xml" in arrival.reply.media_type or "sitemap" in start:
+        elif "xml" in response.reply.media_type or "sitemap" in start:
             await self._follow_sitemaps(origin, [start], [])
             self.orphans.clear()
         else:
-            return self._emit(Problem(seed, f"is {arrival.reply.media_type}, not a page with links", fatal=True))
+            return self._emit(Problem(seed, f"is {response.reply.media_type}, not a page with links", fatal=True))
         return self._conclude(origin + scope.folder)
 
     async def _settle_in(self, url: str, credentials: tuple[str, ...] | None = None) -> None:
-        gateway, manners = self._checker.gateway, self._checker.manners
+        gateway, host_policy = self._checker.gateway, self._checker.host_policy
         gateway.treat_as_own(url)
-        self._screen.real_hosts.add(urls.host_of(url))
+        self._url_filter.real_hosts.add(urls.host_of(url))
         if credentials is not None:
-            await manners.driver.run(hand_over_credentials(url, credentials, self._access))
-        self._robots = await manners.driver.run(manners.robots(urls.origin_of(url), trusted=True))
+            await host_policy.driver.run(hand_over_credentials(url, credentials, self._access))
+        self._robots = await host_policy.driver.run(host_policy.robots(urls.origin_of(url), trusted=True))
 
     async def _finish_levels(self) -> None:
         while self._flying or self._next_level:
@@ -150,7 +161,7 @@ class Crawl:
     async def _follow_sitemaps(self, origin: str, declared: list[str], guessed: list[str]) -> None:
         assert self._scope
         named: set[str] = set()
-        async for item in read_sitemaps(self._checker.manners.driver, origin, declared, guessed, self._private):
+        async for item in read_sitemaps(self._checker.host_policy.driver, origin, declared, guessed, self._private):
             if isinstance(item, Problem):
                 self._emit(item)
                 continue
@@ -169,10 +180,10 @@ class Crawl:
             pages = {self._reached.get(url, url) for url in named - linked}
             self.orphans = sorted((pages - linked) & self._read)
 
-    def _on_page(self, url: str, visit: Visit) -> None:
+    def _on_page(self, url: str, visit: CheckResult) -> None:
         self._take(visit, self._flying.pop(url))
-        if visit.arrival and visit.arrival.redirects:
-            self._reached[url] = visit.arrival.url
+        if visit.response and visit.response.redirects:
+            self._reached[url] = visit.response.url
         if visit.finding.verdict is Verdict.UNREACHABLE or visit.finding.reason in _PASSING:
             self._cut[url] = _Cut.FAILED
         elif visit.finding.reason is Reason.SCRIPT_ONLY:
@@ -182,16 +193,16 @@ class Crawl:
         if not self._flying:
             self._settled.set()
 
-    def _take(self, visit: Visit, trail: _Trail) -> None:
-        arrival = visit.arrival
+    def _take(self, visit: CheckResult, trail: _Trail) -> None:
+        response = visit.response
         if (
-            not arrival
-            or arrival.method == "HEAD"
+            not response
+            or response.method == "HEAD"
             or visit.finding.reason is not Reason.OK
-            or arrival.url in self._read
+            or response.url in self._read
         ):
             return
-        url, reply = arrival.url, arrival.reply
+        url, reply = response.url, response.reply
         assert self._scope
         if not (self._scope.holds(url) if reply.is_html else reply.media_type == "text/css" and self.is_own(url)):
             return
@@ -214,7 +225,7 @@ class Crawl:
 
     def _may_act(self, url: str) -> bool:
         assert self._scope
-        return self._scope.is_twin(url) and not self._access.is_declared_content(url) and rules.may_be_a_page(url)
+        return self._scope.is_twin(url) and not self._access.is_declared_content(url) and may_be_a_page(url)
 
     def _unless_forbidden(self, target: Target) -> Target:
         """A site often keeps robots from its actions, so with credentials such a link is not even checked."""
@@ -233,14 +244,14 @@ class Crawl:
             if target.finding or url in own or not self._scope.is_on_host(url):
                 continue
             own.add(url)
-            if url not in self._asked and not self._screen.excluded(url):
+            if url not in self._asked and not self._url_filter.excluded(url):
                 self._consider(url, occurrence.kind, scanned.document.source, trail)
         return own
 
     def _consider(self, url: str, kind: Kind, page: str, trail: _Trail) -> None:
         assert self._scope
         is_stylesheet = rules.is_stylesheet(url, kind)
-        if not is_stylesheet and not (self._scope.holds(url) and rules.may_be_a_page(url)):
+        if not is_stylesheet and not (self._scope.holds(url) and may_be_a_page(url)):
             return
         steps = trail.calendar_steps + 1 if rules.is_calendar_step(page, url) else 0
         trail = _Trail(trail.depth + (not is_stylesheet), steps)

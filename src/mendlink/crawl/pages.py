@@ -1,13 +1,13 @@
 """A fetched page or stylesheet, as a document with its links resolved."""
 
-from mendlink.crawl.scope import without_session_id
-from mendlink.extract.css import extract_css
+from mendlink import urls
 from mendlink.extract.decoding import CSS_DECLARATION, decode
-from mendlink.extract.html import extract_html, says_noindex
-from mendlink.judge import urls
-from mendlink.judge.controls import with_controls_skipped
+from mendlink.extract.readers.css import extract_css
+from mendlink.extract.readers.html import extract_html, says_noindex
+from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.judge.exchange import Reply
 from mendlink.model import Content, Document, Finding, Occurrence, Reason, Scanned, Target
+from mendlink.urls.sessions import without_session_id
 
 _IGNORED = Finding(Reason.IGNORED, "An inline comment says to ignore it.")
 
@@ -18,7 +18,7 @@ def scan_reply(url: str, reply: Reply, *, own: bool, with_text: bool) -> tuple[S
     else:
         content = extract_css(decode(reply.body, CSS_DECLARATION, reply.charset).text, url)
     base = urls.join(url, content.base or "")
-    base = base if base and base.startswith(("http://", "https://")) else url
+    base = base if base and urls.is_web(base) else url
     targets = targets_of(content.occurrences, base)
     targets += [Target(target.url, _IGNORED) for target in targets_of(content.ignored, base)]
     language = content.language or (reply.header("content-language") or "").partition(",")[0] or None
@@ -33,5 +33,7 @@ def targets_of(occurrences: list[Occurrence], base: str) -> list[Target]:
     known: dict[str, Target] = {}
     for written in {occurrence.written for occurrence in occurrences}:
         target = urls.resolve(written, base)
-        known[written] = target if target.finding else Target(without_session_id(target.url, base))
+        if target.finding is None and "=" in target.url:
+            target = Target(without_session_id(target.url, likely_too=urls.host_of(base) == urls.host_of(target.url)))
+        known[written] = target
     return with_controls_skipped(occurrences, [known[occurrence.written] for occurrence in occurrences])

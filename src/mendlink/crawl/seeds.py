@@ -3,7 +3,7 @@
 import base64
 from urllib.parse import unquote
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.settings.check import CheckSettings
 
 

@@ -3,9 +3,10 @@
 from collections import deque
 from collections.abc import AsyncIterator
 
+from mendlink import urls
 from mendlink.engine.driver import Driver
-from mendlink.extract.sitemap import MAX_SITEMAP_BYTES, read_sitemap
-from mendlink.judge import statuses, urls
+from mendlink.extract.readers.sitemap import MAX_SITEMAP_BYTES, read_sitemap
+from mendlink.judge import statuses
 from mendlink.judge.exchange import ANY_TYPE, Request
 from mendlink.judge.redirects import follow
 from mendlink.model import Occurrence, Problem, Reason, Verdict
@@ -22,7 +23,7 @@ async def read_sitemaps(
     while queue:
         written = queue.popleft()
         url = urls.join(origin + "/", written)
-        if url is None or not url.startswith(("http://", "https://")):
+        if url is None or not urls.has_web_scheme(url):
             yield Problem(origin, f"a sitemap's address is not a web URL: {written[:200]}")
             continue
         if url in seen:
@@ -32,18 +33,18 @@ async def read_sitemaps(
             return
         seen.add(url)
         request = Request(url, trusted=trusted, limit=MAX_SITEMAP_BYTES + 1, other_types=ANY_TYPE, signed_in=True)
-        arrival = await driver.run(follow(request))
-        finding = statuses.judge(url, arrival)
-        is_a_page = arrival.reply.is_html and b"<loc" not in arrival.reply.body[:10_000]
+        response = await driver.run(follow(request))
+        finding = statuses.judge(url, response)
+        is_a_page = response.reply.is_html and b"<loc" not in response.reply.body[:10_000]
         if not declared and url in guessed and finding.verdict is not Verdict.UNREACHABLE:  # noqa: SIM102
             if finding.reason is not Reason.OK or is_a_page:
                 continue
-        if not arrival.succeeded:
+        if not response.succeeded:
             message = f"the sitemap cannot be fetched. {finding.detail}"
             yield Problem(url, message, incomplete=finding.verdict is not Verdict.BROKEN)
             continue
         try:
-            sitemap = read_sitemap(arrival.reply.body, url)
+            sitemap = read_sitemap(response.reply.body, url)
         except ValueError as error:
             yield Problem(url, f"the sitemap cannot be read: {error}")
             continue

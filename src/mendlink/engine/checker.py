@@ -7,20 +7,20 @@ from typing import Self
 
 from msgspec import Struct, structs
 
-from mendlink.engine.manners import Manners
-from mendlink.judge import urls
-from mendlink.judge.anchors import anchor_of
+from mendlink import urls
+from mendlink.engine.host_policy import HostPolicy
+from mendlink.judge.check import CheckContext, CheckRequest, CheckResult
 from mendlink.judge.exchange import Reply
-from mendlink.judge.host import Host
+from mendlink.judge.host import HostState
 from mendlink.judge.quirks import steps_for
-from mendlink.judge.visit import Ask, Rules, Visit
 from mendlink.model import Finding, Reason
 from mendlink.net.failures import our_fault
 from mendlink.net.gateway import Gateway
 from mendlink.net.pacer import Lane
+from mendlink.urls.fragments import anchor_of
 
 OnFinding = Callable[[str, Finding], None]
-OnPage = Callable[[str, Visit], None]
+OnPage = Callable[[str, CheckResult], None]
 
 
 class Checker:
@@ -32,12 +32,17 @@ class Checker:
     """
 
     def __init__(
-        self, gateway: Gateway, on_finding: OnFinding, *, hosts: dict[str, Host] | None = None, remember: bool = False
+        self,
+        gateway: Gateway,
+        on_finding: OnFinding,
+        *,
+        hosts: dict[str, HostState] | None = None,
+        remember: bool = False,
     ) -> None:
         self.gateway, self._on_finding, self._remembers = gateway, on_finding, remember
-        self.manners = Manners(gateway, {} if hosts is None else hosts)
+        self.host_policy = HostPolicy(gateway, {} if hosts is None else hosts)
         token = os.environ.get("GITHUB_TOKEN")
-        self._rules = Rules(gateway.settings, gateway.accepted, self._known_page, token, gateway.access.sign_in)
+        self._rules = CheckContext(gateway.settings, gateway.accepted, self._known_page, token, gateway.access.sign_in)
         self._jobs: dict[str, _Job] = {}
         self._visited: dict[str, _Visited] = {}
         self._fresh: dict[Lane, None] = {}
@@ -51,22 +56,22 @@ class Checker:
 
     def __exit__(self, *_: object) -> None:
         self._closed = True
-        self.manners.driver.close()
+        self.host_policy.driver.close()
 
     def submit(self, link: str, *, trusted: bool = False) -> None:
         """`link` is a serialised web URL. `trusted` says that the user wrote it, so it may be a private address."""
         url, _, fragment = link.partition("#")
         anchors = bool(fragment) and self._rules.settings.anchors and anchor_of(fragment) is not None
-        self._enter(Ask(url, trusted, anchors), link)
+        self._enter(CheckRequest(url, trusted, anchors), link)
 
     def fetch(self, url: str, on_page: OnPage, *, trusted: bool = False) -> None:
-        """Checks a URL and reads it whole. The visit has no `arrival` if it failed or was read for someone else."""
-        self._enter(Ask(url, trusted, body=True), on_page)
+        """Checks a URL and reads it whole. The visit has no `response` if it failed or was read for someone else."""
+        self._enter(CheckRequest(url, trusted, body=True), on_page)
 
-    async def read(self, url: str, *, trusted: bool = False) -> Visit:
+    async def read(self, url: str, *, trusted: bool = False) -> CheckResult:
         visits, arrived = [], asyncio.Event()
 
-        def on_page(_: str, visit: Visit) -> None:
+        def on_page(_: str, visit: CheckResult) -> None:
             visits.append(visit)
             arrived.set()
 
@@ -89,28 +94,28 @@ class Checker:
         if self._error:
             raise self._error
 
-    def _enter(self, ask: Ask, waiter: str | OnPage) -> None:
-        url = ask.url
-        if (earlier := self._visited.get(url)) and earlier.answers(ask):
+    def _enter(self, check: CheckRequest, waiter: str | OnPage) -> None:
+        url = check.url
+        if (earlier := self._visited.get(url)) and earlier.answers(check):
             return self._tell(url, waiter, earlier.visit)
         job = self._jobs.get(url)
         if job is None:
             lane = self.gateway.lane(url)
-            host = self.manners.meet(urls.origin_of(url), lane, ask.trusted)
-            job = self._jobs[url] = _Job(self, ask, waiter, lane, host)
+            host = self.host_policy.meet(urls.origin_of(url), lane, check.trusted)
+            job = self._jobs[url] = _Job(self, check, waiter, lane, host)
             self.gateway.pacer.defer(lane, job)
             if not self._fresh:
                 asyncio.get_running_loop().call_soon(self._dispatch)
             self._fresh[lane] = None
-        elif job.started and not _covers(job.ask, ask):
+        elif job.started and not _covers(job.check, check):
             job.late = job.late or []
-            job.late.append((ask, waiter))
+            job.late.append((check, waiter))
         else:
             job.others = job.others or []
             job.others.append(waiter)
-            job.ask.trusted |= ask.trusted
-            job.ask.anchors |= ask.anchors
-            job.ask.body |= ask.body
+            job.check.trusted |= check.trusted
+            job.check.anchors |= check.anchors
+            job.check.body |= check.body
         return None
 
     def _dispatch(self) -> None:
@@ -120,27 +125,27 @@ class Checker:
     def _start(self, job: "_Job") -> None:
         if self._closed:
             self.gateway.pacer.finish(job.lane)
-        elif (earlier := self._visited.get(job.ask.url)) and earlier.answers(job.ask):
+        elif (earlier := self._visited.get(job.check.url)) and earlier.answers(job.check):
             job.finish(earlier.visit)  # Another link was redirected here meanwhile.
         elif job.host.given_up:
-            job.finish(Visit(job.host.given_up))
+            job.finish(CheckResult(job.host.given_up))
         else:
-            self.manners.driver.advance(steps_for(job.ask, job.host, self._rules), job.finish)
+            self.host_policy.driver.advance(steps_for(job.check, job.host, self._rules), job.finish)
 
-    def _finish(self, job: "_Job", visit: Visit) -> None:
+    def _finish(self, job: "_Job", visit: CheckResult) -> None:
         self.gateway.pacer.finish(job.lane)
         if self._closed:
             return
-        ask = job.ask
-        del self._jobs[ask.url]
+        check = job.check
+        del self._jobs[check.url]
         try:
             if job.host.exhausted:
-                self.manners.after_link(urls.origin_of(ask.url), job.host, visit.finding, ask.trusted)
+                self.host_policy.after_link(urls.origin_of(check.url), job.host, visit.finding, check.trusted)
             if self._remembers:
-                visit = self._remember(ask, visit)
-            self._tell(ask.url, job.waiter, visit)
+                visit = self._remember(check, visit)
+            self._tell(check.url, job.waiter, visit)
             for waiter in job.others or ():
-                self._tell(ask.url, waiter, visit)
+                self._tell(check.url, waiter, visit)
             for later, waiter in job.late or ():
                 self._enter(later, waiter)
         except Exception as error:  # A callback's fault must reach whoever waits, not the event loop's log.
@@ -150,7 +155,7 @@ class Checker:
         if not self._jobs:
             self._settled.set()
 
-    def _tell(self, url: str, waiter: str | OnPage, visit: Visit) -> None:
+    def _tell(self, url: str, waiter: str | OnPage, visit: CheckResult) -> None:
         if not isinstance(waiter, str):
             waiter(url, visit)
         elif visit.ids is None or not self._rules.settings.anchors:
@@ -158,62 +163,62 @@ class Checker:
         else:
             self._on_finding(waiter, visit.finding_for(anchor_of(waiter.partition("#")[2])))
 
-    def _remember(self, ask: Ask, visit: Visit) -> Visit:
+    def _remember(self, check: CheckRequest, visit: CheckResult) -> CheckResult:
         """Keeps the visit without its page, under the URL that it ended at too."""
-        arrival = visit.arrival
-        if arrival and arrival.redirects and visit.finding.reason is Reason.OK and not arrival.own_fragment:
-            if arrival.method == "HEAD" and (earlier := self._visited.get(arrival.url)):
+        response = visit.response
+        if response and response.redirects and visit.finding.reason is Reason.OK and not response.own_fragment:
+            if response.method == "HEAD" and (earlier := self._visited.get(response.url)):
                 visit = structs.replace(visit, ids=earlier.visit.ids, blind=earlier.visit.blind)
-            elif ask.body:
+            elif check.body:
                 direct = structs.replace(visit.finding, redirects=())
-                self._visited[arrival.url] = _Visited(ask, structs.replace(visit, finding=direct, arrival=None))
-        self._visited[ask.url] = _Visited(ask, structs.replace(visit, arrival=None))
+                self._visited[response.url] = _Visited(check, structs.replace(visit, finding=direct, response=None))
+        self._visited[check.url] = _Visited(check, structs.replace(visit, response=None))
         return visit
 
     def _known_page(self, url: str) -> Reply | None:
         """Stands in for a page that a redirect leads to, if it was read before and was fine."""
         earlier = self._visited.get(url)
-        if earlier and earlier.ask.body and earlier.visit.ids is not None and not earlier.visit.finding.redirects:
+        if earlier and earlier.check.body and earlier.visit.ids is not None and not earlier.visit.finding.redirects:
             return Reply(earlier.visit.finding.status or 200, "\ncontent-type: text/html")
         return None
 
 
-def _covers(made: Ask, wanted: Ask) -> bool:
+def _covers(made: CheckRequest, wanted: CheckRequest) -> bool:
     return made.body or (not wanted.body and made.anchors >= wanted.anchors)
 
 
 class _Visited(Struct, gc=False):
-    ask: Ask
-    visit: Visit
+    check: CheckRequest
+    visit: CheckResult
 
-    def answers(self, wanted: Ask) -> bool:
-        return _covers(self.ask, wanted) or self.visit.finding.reason is not Reason.OK
+    def answers(self, wanted: CheckRequest) -> bool:
+        return _covers(self.check, wanted) or self.visit.finding.reason is not Reason.OK
 
 
 class _Job(Struct, gc=False):
     """One URL, and the links and readers that wait for it. `late` ones want more than it had begun to fetch."""
 
     checker: Checker
-    ask: Ask
+    check: CheckRequest
     waiter: str | OnPage
     lane: Lane
-    host: Host
+    host: HostState
     others: list[str | OnPage] | None = None
-    late: list[tuple[Ask, str | OnPage]] | None = None
+    late: list[tuple[CheckRequest, str | OnPage]] | None = None
     started: bool = False
 
     def start(self) -> None:
         self.started = True
         self.checker._start(self)
 
-    def finish(self, result: Visit | Exception) -> None:
+    def finish(self, result: CheckResult | Exception) -> None:
         if isinstance(result, Exception):
-            result = Visit(our_fault(f"mendlink failed on it with {type(result).__name__}; please report this"))
+            result = CheckResult(our_fault(f"mendlink failed on it with {type(result).__name__}; please report this"))
         self.checker._finish(self, result)
 
 
 async def check_links(
-    gateway: Gateway, links: Iterable[str], *, trusted: bool = False, hosts: dict[str, Host] | None = None
+    gateway: Gateway, links: Iterable[str], *, trusted: bool = False, hosts: dict[str, HostState] | None = None
 ) -> dict[str, Finding]:
     """The finding of each of these serialised web URLs."""
     findings: dict[str, Finding] = {}

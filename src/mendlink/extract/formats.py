@@ -34,7 +34,7 @@ class Format(Struct, frozen=True):
 
     def extract(self, text: str, source: str) -> Content:
         module, _, name = self.extractor.partition(":")
-        extract: Callable[..., Content] = getattr(import_module(f"mendlink.extract.{module}"), name)
+        extract: Callable[..., Content] = getattr(import_module(f"mendlink.extract.readers.{module}"), name)
         return extract(text, source, **dict(self.options))
 
 

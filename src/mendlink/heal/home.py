@@ -5,10 +5,10 @@ from urllib.parse import quote, unquote_to_bytes
 
 from msgspec import Struct
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.store.records import Site
-from mendlink.suggest.queries import parameters
-from mendlink.watch.ignores import is_web
+from mendlink.urls import is_web
+from mendlink.urls.queries import parameters
 
 # A Host header is anybody's to make up, so the pages of a site that has no address are kept under this one. The name
 # is a reserved one, and so links to it are never checked.
@@ -17,7 +17,7 @@ NOWHERE = "http://site.invalid"
 _IN_A_PATH = "/:@!$&'()*+,;="
 
 
-class Home(Struct, frozen=True):
+class SiteAddress(Struct, frozen=True):
     """`names` are the hosts that mean this site. Unless the address `is_stated`, it is a stand-in."""
 
     origin: str

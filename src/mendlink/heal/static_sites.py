@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from mendlink.crawl.scope import without_session_id
-from mendlink.heal.catalogue import Catalogue, SitePages
-from mendlink.heal.home import Home, page_key
-from mendlink.heal.mends import Mends, Remedy, own_pages
-from mendlink.heal.redirects import read_table
-from mendlink.heal.stored_pages import stored_pages
-from mendlink.judge import urls
-from mendlink.store import redirects, sites, views
+from mendlink import urls
+from mendlink.heal.home import SiteAddress, page_key
+from mendlink.heal.pages.catalogue import PageCatalogue, SitePages
+from mendlink.heal.pages.stored import stored_pages
+from mendlink.heal.redirects.rules import read_table
+from mendlink.heal.rewrite.mends import LinkRewrite, Mends, own_pages
 from mendlink.store.columns import storable
+from mendlink.store.healing import redirects
+from mendlink.store.queries import sites, views
 from mendlink.store.records import Site, State
+from mendlink.urls.sessions import without_session_id
 from mendlink.watch.service import NotFound, Service
 
 MAX_INDEXED_SITES = 16
@@ -36,7 +37,7 @@ def public_name(service: Service, organisation: str, site: Site) -> str:
 class _Index(NamedTuple):
     revision: int
     made_at: float
-    catalogue: Catalogue
+    catalogue: PageCatalogue
 
 
 class StaticSites:
@@ -48,14 +49,16 @@ class StaticSites:
 
     def remedies(
         self, service: Service, name: str, page: str, links: Sequence[str], images: Sequence[str]
-    ) -> tuple[dict[str, Remedy], dict[str, Remedy]]:
+    ) -> tuple[dict[str, LinkRewrite], dict[str, LinkRewrite]]:
         """For those of the links, and of the images, that are dead. The site's own, and `page`, may be paths."""
         with service.reading() as db:
             site = _site_named(db, name)
-            home = Home.of(site)
+            home = SiteAddress.of(site)
             spellings = {written: _spellings(written, home) for written in {*links, *images}}
             known = views.find_links(db, site, [url for each in spellings.values() for url in each])
-            dead = [views.Mend(link, views.proposals(db, link)) for link in known.values() if link.state is State.DEAD]
+            dead = [
+                views.DeadLink(link, views.proposals(db, link)) for link in known.values() if link.state is State.DEAD
+            ]
             if not dead:
                 return {}, {}
             documents = views.documents_at(db, site, _spellings(page_key(storable(page)), home))
@@ -67,7 +70,7 @@ class StaticSites:
         mends = Mends(home, dead, table.moves(wanted, guesses))
         date = next((document.date for document in documents if document.date is not None), None)
 
-        def found(asked: Sequence[str], embed: bool) -> dict[str, Remedy]:
+        def found(asked: Sequence[str], embed: bool) -> dict[str, LinkRewrite]:
             keys = {written: home.key_of(spellings[written][0]) for written in asked if spellings[written]}
             return {
                 written: remedy for written, key in keys.items() if (remedy := mends.remedy(key, date, embed=embed))
@@ -75,7 +78,7 @@ class StaticSites:
 
         return found(links, False), found(images, True)
 
-    def _catalogue(self, service: Service, site: Site, home: Home) -> Catalogue | None:
+    def _catalogue(self, service: Service, site: Site, home: SiteAddress) -> PageCatalogue | None:
         """One request at a time does the indexing. The others make do with what there is."""
         index, now = self._indexes.get(site.id), service.clock.monotonic()
         is_good = index and (index.revision == site.pages_revision or now - index.made_at < INDEX_SECONDS)
@@ -83,7 +86,7 @@ class StaticSites:
             try:
                 with service.reading() as db:
                     pages = SitePages.of(stored_pages(db, site, home))
-                index = _Index(site.pages_revision, now, Catalogue(pages))
+                index = _Index(site.pages_revision, now, PageCatalogue(pages))
                 self._indexes = dict([*self._indexes.items(), (site.id, index)][-MAX_INDEXED_SITES:])
             finally:
                 self._indexing.release()
@@ -100,7 +103,7 @@ def _site_named(db: sa.Connection, name: str) -> Site:
     raise NotFound("there is no such site; copy the script's tag from the site's page of 404s")
 
 
-def _spellings(written: str, home: Home) -> list[str]:
+def _spellings(written: str, home: SiteAddress) -> list[str]:
     """The URLs under which the store may know a link."""
     target = urls.resolve(storable(written), home.origin)
     if target.finding:

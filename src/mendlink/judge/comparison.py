@@ -1,15 +1,16 @@
 """What the findings of one run say about each other."""
 
-import ipaddress
 from collections import defaultdict
 from collections.abc import Mapping
 
 from msgspec import structs
 
-from mendlink.judge import siblings, urls
-from mendlink.judge.excuses import is_named_as_home
+from mendlink import urls
 from mendlink.judge.mending import OTHERS_RESOLVE
+from mendlink.judge.soft404 import sections
+from mendlink.judge.soft404.doubts import is_named_as_home
 from mendlink.model import Finding, Reason
+from mendlink.urls.networks import is_public_name
 
 CAN_BE_BORNE_OUT = (Reason.DNS, Reason.SOFT_404)
 
@@ -46,36 +47,29 @@ def second_signs(findings: Mapping[str, Finding], *, names_resolve: bool = False
     }
     if not doubtful:
         return {}
-    names_resolve = names_resolve or any(found.status and has_a_domain(link) for link, found in findings.items())
+    names_resolve = names_resolve or any(
+        found.status and is_public_name(urls.host_of(link)) for link, found in findings.items()
+    )
     living = _living_pages(findings, {urls.origin_of(link) for link in doubtful})
     borne_out = {}
     for link, finding in doubtful.items():
         if finding.reason is Reason.DNS:
             # A name of an inner network resolves for those who are in it.
-            if names_resolve and has_a_domain(_end(link, finding)):
+            if names_resolve and is_public_name(urls.host_of(_end(link, finding))):
                 borne_out[link] = structs.replace(finding, second_sign=OTHERS_RESOLVE)
-        elif "?" not in link and (other := living.get(siblings.path_section(link))):
+        elif "?" not in link and (other := living.get(sections.path_section(link))):
             sign = f"Other pages of the folder, such as {urls.without_credentials(other)}, can be told from it."
             borne_out[link] = structs.replace(finding, second_sign=sign)
     return borne_out
 
 
-def has_a_domain(url: str) -> bool:
-    """Whether the host is a name in the public DNS."""
-    try:
-        ipaddress.ip_address(urls.host_of(url).strip("[]"))
-    except ValueError:
-        return not urls.has_inner_name(url)
-    return False
-
-
-def _living_pages(findings: Mapping[str, Finding], origins: set[str]) -> dict[siblings.Section, str]:
+def _living_pages(findings: Mapping[str, Finding], origins: set[str]) -> dict[sections.UrlPattern, str]:
     pages = (
         link.partition("#")[0]
         for link, finding in findings.items()
         if finding.reason is Reason.OK and not finding.redirects and urls.origin_of(link) in origins
     )
-    return {siblings.path_section(url): url for url in sorted(pages, reverse=True) if not is_named_as_home(url)}
+    return {sections.path_section(url): url for url in sorted(pages, reverse=True) if not is_named_as_home(url)}
 
 
 def _end(link: str, finding: Finding) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from mendlink.judge.urls import host_of, path_of
+from mendlink.urls import host_of, path_of
 
 MAX_COOKIES = 50
 

@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from mendlink.judge.siblings import Section
+from mendlink.judge.soft404.sections import UrlPattern
 from mendlink.model import Finding
 
 
-class Host(Struct):
+class HostState(Struct):
     """`honest` holds the patterns of the sections where a made-up address gets an error status, as it should."""
 
     honest: set[str] = set()
@@ -17,7 +17,7 @@ class Host(Struct):
     # The rest holds for this run only.
     links: int = 0
     hops: int = 0
-    probed: list[Section] = []
+    probed: list[UrlPattern] = []
     answered: bool = False
     setbacks: int = 0  # Requests in a row that got no reply, or 429.
     exhausted: int = 0  # Links that used up their retries that way.

@@ -10,7 +10,7 @@ from mendlink.model import Basis, Finding, Reason, Standing, Verdict
 OTHERS_RESOLVE = "Other names resolve."
 
 
-class Evidence(Protocol):
+class FailureEvidence(Protocol):
     """A `Finding` or a `Link`."""
 
     @property
@@ -39,7 +39,7 @@ class Withheld(Enum):
         return self in (Withheld.INFERRED, Withheld.FROM_HERE)
 
 
-def why_withheld(evidence: Evidence, standing: Standing, *, overruled: bool = False) -> Withheld | None:
+def why_withheld(evidence: FailureEvidence, standing: Standing, *, overruled: bool = False) -> Withheld | None:
     """None if the link may be mended. `overruled` says that a person takes it for dead.
 
     Failing again and again rules out an outage, but not a wrong inference, so no standing replaces a second sign.

@@ -7,98 +7,98 @@ from urllib.parse import quote
 
 from msgspec import structs
 
+from mendlink.judge.check import CheckContext, CheckRequest, CheckResult, check_url, fetch_with_retries
 from mendlink.judge.exchange import ANY_TYPE, PAGE_BYTES, Request, Steps
-from mendlink.judge.host import Host
-from mendlink.judge.visit import Ask, Rules, Visit, persist, visit
+from mendlink.judge.host import HostState
 from mendlink.model import Reason
 
 
 class Quirk(NamedTuple):
     name: str
     pattern: re.Pattern[str]
-    visit: Callable[[re.Match[str], Ask, Host, Rules], Steps[Visit]]
+    check: Callable[[re.Match[str], CheckRequest, HostState, CheckContext], Steps[CheckResult]]
 
 
-def _youtube(found: re.Match[str], ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+def _youtube(found: re.Match[str], check: CheckRequest, host: HostState, rules: CheckContext) -> Steps[CheckResult]:
     watch = quote(f"https://www.youtube.com/watch?v={found[1]}", safe="")
-    arrival, finding = yield from persist(
+    response, finding = yield from fetch_with_retries(
         Request(f"https://www.youtube.com/oembed?format=json&url={watch}"), host, rules
     )
     if finding.reason is not Reason.BOT_WALL:
         # The refusal has been seen to come with status 200.
-        match 403 if arrival.reply.body.strip() == b"Forbidden" else arrival.reply.status:
+        match 403 if response.reply.body.strip() == b"Forbidden" else response.reply.status:
             case 401:  # The owner only forbids embedding.
-                finding = arrival.finding(Reason.OK)
+                finding = response.finding(Reason.OK)
             case 403:
-                finding = arrival.finding(Reason.LOGIN_WALL, "YouTube says that the video is private.")
+                finding = response.finding(Reason.LOGIN_WALL, "YouTube says that the video is private.")
             case 400 | 404:
-                finding = arrival.finding(Reason.VIDEO_REMOVED, "YouTube has no such video, though its page says 200.")
-    return Visit(structs.replace(finding, redirects=()))
+                finding = response.finding(Reason.VIDEO_REMOVED, "YouTube has no such video, though its page says 200.")
+    return CheckResult(structs.replace(finding, redirects=()))
 
 
-def _vimeo(found: re.Match[str], ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+def _vimeo(found: re.Match[str], check: CheckRequest, host: HostState, rules: CheckContext) -> Steps[CheckResult]:
     # The link goes as it is: an unlisted video is found only with the hash that it carries.
-    request = Request(f"https://vimeo.com/api/oembed.json?url={quote(ask.url, safe='')}")
-    arrival, finding = yield from persist(request, host, rules)
+    request = Request(f"https://vimeo.com/api/oembed.json?url={quote(check.url, safe='')}")
+    response, finding = yield from fetch_with_retries(request, host, rules)
     if finding.reason is not Reason.BOT_WALL:
-        match arrival.reply.status:
+        match response.reply.status:
             case 403:  # The owner only forbids embedding.
-                finding = arrival.finding(Reason.OK)
+                finding = response.finding(Reason.OK)
             case 404:
-                finding = arrival.finding(Reason.VIDEO_REMOVED, "Vimeo has no such public video.")
-    return Visit(structs.replace(finding, redirects=()))
+                finding = response.finding(Reason.VIDEO_REMOVED, "Vimeo has no such public video.")
+    return CheckResult(structs.replace(finding, redirects=()))
 
 
-def _github(found: re.Match[str], ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+def _github(found: re.Match[str], check: CheckRequest, host: HostState, rules: CheckContext) -> Steps[CheckResult]:
     repository, rest = found[1].removesuffix(".git"), found[2] or ""
-    if ask.anchors and (file := re.fullmatch(r"/blob/([^?]+\.(?:md|markdown))", rest, re.IGNORECASE)):
+    if check.anchors and (file := re.fullmatch(r"/blob/([^?]+\.(?:md|markdown))", rest, re.IGNORECASE)):
         raw = yield from _github_markdown(f"https://raw.githubusercontent.com/{repository}/{file[1]}", host, rules)
         if raw:
             return raw
-    is_root = rest in ("", "/") and not ask.anchors and not ask.body
+    is_root = rest in ("", "/") and not check.anchors and not check.body
     if rules.github_token and is_root and (known := (yield from _github_repository(repository, host, rules))):
         return known
-    seen = yield from visit(ask, host, rules)
+    seen = yield from check_url(check, host, rules)
     if rules.github_token and not is_root and seen.finding.reason is Reason.NOT_FOUND:
         known = yield from _github_repository(repository, host, rules)
-        if known and known.arrival and re.search(rb'"private":\s*true', known.arrival.reply.body):
+        if known and known.response and re.search(rb'"private":\s*true', known.response.reply.body):
             detail = "The repository is private, and its pages are shown only to those who sign in."
-            return Visit(structs.replace(seen.finding, reason=Reason.LOGIN_WALL, detail=detail))
-    if seen.ids is None or seen.arrival is None:
+            return CheckResult(structs.replace(seen.finding, reason=Reason.LOGIN_WALL, detail=detail))
+    if seen.ids is None or seen.response is None:
         return seen
     # A rendered file reaches the browser inside JSON, and comments and diffs are fetched by scripts.
-    embedded = re.findall(rb'user-content-[^"\\\s<>]+', seen.arrival.reply.body)
+    embedded = re.findall(rb'user-content-[^"\\\s<>]+', seen.response.reply.body)
     ids = {*seen.ids, *(name.decode(errors="replace") for name in embedded), "readme"}
     rendered = embedded and re.fullmatch(r"/?|/(?:blob|tree|wiki)(?:/.*)?|/?\?.*", rest)
     return structs.replace(seen, ids=_AnyCase(ids), blind=seen.blind if rendered else "GitHub adds anchors by script")
 
 
-def _github_markdown(raw_url: str, host: Host, rules: Rules) -> Steps[Visit | None]:
-    from mendlink.extract.markdown import extract_markdown
+def _github_markdown(raw_url: str, host: HostState, rules: CheckContext) -> Steps[CheckResult | None]:
+    from mendlink.extract.readers.markdown import extract_markdown
     from mendlink.extract.slugs import github_anchors
 
     request = Request(raw_url, headers=_github_headers(rules), limit=PAGE_BYTES, other_types=ANY_TYPE)
-    arrival, finding = yield from persist(request, host, rules)
-    if finding.reason is not Reason.OK or arrival.reply.cut_off:
+    response, finding = yield from fetch_with_retries(request, host, rules)
+    if finding.reason is not Reason.OK or response.reply.cut_off:
         return None
-    content = extract_markdown(arrival.reply.body.decode("utf-8-sig", "replace"), raw_url)
-    return Visit(structs.replace(finding, redirects=()), _AnyCase({*github_anchors(content), "readme"}))
+    content = extract_markdown(response.reply.body.decode("utf-8-sig", "replace"), raw_url)
+    return CheckResult(structs.replace(finding, redirects=()), _AnyCase({*github_anchors(content), "readme"}))
 
 
-def _github_repository(repository: str, host: Host, rules: Rules) -> Steps[Visit | None]:
+def _github_repository(repository: str, host: HostState, rules: CheckContext) -> Steps[CheckResult | None]:
     """What the API says, if it is to be believed; a bad token or a spent quota leaves it to the page."""
     request = Request(
         f"https://api.github.com/repos/{repository}", headers=_github_headers(rules), other_types=ANY_TYPE
     )
-    arrival, finding = yield from persist(request, host, rules)
+    response, finding = yield from fetch_with_retries(request, host, rules)
     if finding.reason is Reason.NOT_FOUND:
-        finding = arrival.finding(Reason.NOT_FOUND, "GitHub has no such repository, or hides it from GITHUB_TOKEN.")
+        finding = response.finding(Reason.NOT_FOUND, "GitHub has no such repository, or hides it from GITHUB_TOKEN.")
     elif finding.reason is not Reason.OK:
         return None
-    return Visit(structs.replace(finding, redirects=()), arrival=arrival)
+    return CheckResult(structs.replace(finding, redirects=()), response=response)
 
 
-def _github_headers(rules: Rules) -> tuple[str, ...]:
+def _github_headers(rules: CheckContext) -> tuple[str, ...]:
     return (f"Authorization: Bearer {rules.github_token}",) if rules.github_token else ()
 
 
@@ -132,10 +132,10 @@ QUIRKS = (
 _ANY = re.compile("|".join(quirk.pattern.pattern for quirk in QUIRKS))
 
 
-def steps_for(ask: Ask, host: Host, rules: Rules) -> Steps[Visit]:
+def steps_for(check: CheckRequest, host: HostState, rules: CheckContext) -> Steps[CheckResult]:
     """The way to check this URL: its site's own, else the usual one."""
-    if _ANY.match(ask.url):
+    if _ANY.match(check.url):
         for quirk in QUIRKS:
-            if found := quirk.pattern.match(ask.url):
-                return quirk.visit(found, ask, host, rules)
-    return visit(ask, host, rules)
+            if found := quirk.pattern.match(check.url):
+                return quirk.check(found, check, host, rules)
+    return check_url(check, host, rules)

@@ -5,11 +5,11 @@ from urllib.parse import quote
 
 from msgspec import Struct, structs
 
-from mendlink.judge import urls
+from mendlink import urls
+from mendlink.extract.page import Page, read_page, refresh_of
 from mendlink.judge.cookies import Jar
+from mendlink.judge.detectors.walls import bot_wall
 from mendlink.judge.exchange import Reply, Request, Steps
-from mendlink.judge.page import Page, read_page, refresh_of
-from mendlink.judge.walls import bot_wall
 from mendlink.model import Finding, Reason, Redirect
 
 MAX_REDIRECTS = 10
@@ -18,7 +18,7 @@ _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _PRINTABLE_ASCII = "".join(map(chr, range(0x20, 0x7F)))
 
 
-class Arrival(Struct, frozen=True, gc=False):
+class FinalResponse(Struct, frozen=True, gc=False):
     """The end of a chain. `url` is the last one asked for; `fault` says why the chain could not go on from there.
 
     `page` is there if a body was read and is HTML. `own_fragment` says that a redirect chose its own anchor.
@@ -41,11 +41,11 @@ class Arrival(Struct, frozen=True, gc=False):
         return Finding(reason, detail, self.reply.status or None, self.redirects, self.latency_ms)
 
 
-def follow(request: Request, known: Callable[[str], Reply | None] | None = None) -> Steps[Arrival]:
+def follow(request: Request, known: Callable[[str], Reply | None] | None = None) -> Steps[FinalResponse]:
     """Follows redirects and immediate meta refreshes. `known` may stand in for a hop that was fetched before."""
     reply: Reply = yield request
     if reply.status == 200 and request.method == "HEAD" and "efresh:" not in reply.head:
-        return Arrival(request.url, "HEAD", reply, (), reply.latency_ms)
+        return FinalResponse(request.url, "HEAD", reply, (), reply.latency_ms)
     first, jar, cookies = request, Jar(), ""
     hops: list[Redirect] = []
     seen: set[tuple[str, str]] = set()
@@ -55,7 +55,7 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
         seen.add((url, cookies))
         latency += reply.latency_ms
         has_page = method == "GET" and reply.status not in _REDIRECTS and not reply.failure and reply.reads_as_page
-        page = read_page(reply) if has_page else None
+        page = read_page(reply.body, reply.charset, reply.media_type) if has_page else None
         onward = _onward(url, reply, page)
         if onward is None or isinstance(onward, Finding):
             fault = onward
@@ -84,7 +84,7 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
             request, reply = structs.replace(request, method="HEAD"), earlier
         else:
             reply = yield request
-    return Arrival(url, method, reply, tuple(hops), latency, page, fault, own_fragment)
+    return FinalResponse(url, method, reply, tuple(hops), latency, page, fault, own_fragment)
 
 
 def _is_negotiated(reply: Reply) -> bool:
@@ -112,7 +112,7 @@ def _onward(url: str, reply: Reply, page: Page | None) -> str | Finding | None:
     else:
         return None
     onward = urls.join(base, location) if len(location) <= urls.MAX_URL_LENGTH else None
-    if onward and onward.startswith(("http://", "https://")):
+    if onward and urls.has_web_scheme(onward):
         return onward
     if onward and page and not page.has_fewer_words_than(5):
         return None  # It opens an application, and the reader stays on this page.

@@ -4,37 +4,39 @@ from functools import partial
 
 from msgspec import structs
 
-from mendlink.judge import siblings, statuses, urls
+from mendlink import urls
+from mendlink.judge import statuses
+from mendlink.judge.detectors.parked import is_domain_market
 from mendlink.judge.exchange import HANDSHAKE, Once, Reply, Request, Steps
-from mendlink.judge.parked import is_domain_market
-from mendlink.judge.probes import Prober
-from mendlink.judge.redirects import Arrival
+from mendlink.judge.redirects import FinalResponse
+from mendlink.judge.soft404 import sections
+from mendlink.judge.soft404.probes import Prober
 from mendlink.model import Basis, Finding, Reason
 
 
-def with_rest_of_host(url: str, arrival: Arrival, finding: Finding, prober: Prober) -> Steps[Finding]:
-    origin = urls.origin_of(arrival.url)
+def with_rest_of_host(url: str, response: FinalResponse, finding: Finding, prober: Prober) -> Steps[Finding]:
+    origin = urls.origin_of(response.url)
     if finding.reason is Reason.PARKED:
-        return (yield from _parked(url, arrival, finding, prober))
+        return (yield from _parked(url, response, finding, prober))
     if finding.reason is Reason.TLS_UNTRUSTED:
         issuer: str = yield Once((origin, HANDSHAKE), partial(_issuer, origin, prober.trusted))
         return structs.replace(finding, issuer=issuer)
     # Some hosts answer every request of a checker with a server error.
-    is_alone = not siblings.is_home(arrival.url) and (yield from prober.home(origin)).succeeded
+    is_alone = not sections.is_home(response.url) and (yield from prober.home(origin)).succeeded
     return structs.replace(finding, rests_on=Basis.PROOF) if is_alone else finding
 
 
-def _parked(url: str, arrival: Arrival, finding: Finding, prober: Prober) -> Steps[Finding]:
+def _parked(url: str, response: FinalResponse, finding: Finding, prober: Prober) -> Steps[Finding]:
     """A domain is parked as a whole, so a page that only speaks of it is known by the living site around it."""
-    is_sent_to_market = is_domain_market(arrival.url)
-    page = url if is_sent_to_market else arrival.url
-    origin, is_home = urls.origin_of(page), siblings.is_home(page)
-    other = yield from prober.whole_page(siblings.Section(origin, "/{}").made_up(1)[0] if is_home else origin + "/")
+    is_sent_to_market = is_domain_market(response.url)
+    page = url if is_sent_to_market else response.url
+    origin, is_home = urls.origin_of(page), sections.is_home(page)
+    other = yield from prober.whole_page(sections.UrlPattern(origin, "/{}").made_up(1)[0] if is_home else origin + "/")
     reason = statuses.judge(origin + "/", other).reason
     if reason is Reason.PARKED:
         which = "A made-up address" if is_home else "The home page"
         return structs.replace(finding, second_sign=f"{which} is parked too.")
-    return arrival.finding(Reason.OK) if reason is Reason.OK and not is_home and not is_sent_to_market else finding
+    return response.finding(Reason.OK) if reason is Reason.OK and not is_home and not is_sent_to_market else finding
 
 
 def _issuer(origin: str, trusted: bool) -> Steps[str]:

@@ -11,11 +11,11 @@ from collections.abc import Callable, Sequence
 import pycurl
 
 from mendlink.judge.exchange import HANDSHAKE, Reply, Request
-from mendlink.judge.urls import target_of
 from mendlink.model import Finding
 from mendlink.net import failures, trust
-from mendlink.net.guard import is_public
 from mendlink.net.multi import IDLE_SECONDS, Multi
+from mendlink.urls import target_of
+from mendlink.urls.networks import is_public
 
 ACCEPT = "Accept: text/html,application/xhtml+xml,*/*;q=0.8"
 _HURRY_SECONDS = 3.0

@@ -5,8 +5,8 @@ import re
 
 import pycurl
 
-from mendlink.judge.urls import authority_of, host_of
 from mendlink.model import Finding, Reason
+from mendlink.urls import authority_of, host_of
 
 _OUR_ERRNOS = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM}
 _BAD_CA_FILE, _PROXY, _TOO_LARGE = 77, 97, 100

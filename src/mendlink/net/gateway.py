@@ -8,17 +8,18 @@ from typing import Any, Self
 from msgspec import structs
 
 from mendlink.judge.exchange import Reply, Request
-from mendlink.judge.holds import requested_wait
-from mendlink.judge.urls import authority_of, host_of
+from mendlink.judge.robots import requested_wait
 from mendlink.model import Finding, Reason
 from mendlink.net import failures, proxies
 from mendlink.net.access import Access
 from mendlink.net.client import Client
 from mendlink.net.clock import Clock
-from mendlink.net.guard import Guard, is_loopback, is_public
+from mendlink.net.guard import Guard
 from mendlink.net.multi import IDLE_SECONDS
 from mendlink.net.pacer import Lane, Pacer
 from mendlink.settings.check import CheckSettings, HostSettings
+from mendlink.urls import authority_of, host_of
+from mendlink.urls.networks import is_loopback, is_public
 
 Done = Callable[[Reply], None]
 # `reserve(host, gap)` claims the host's next turn among all processes: 0 if it is ours now, else the seconds to wait.

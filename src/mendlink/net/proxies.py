@@ -4,7 +4,7 @@ import asyncio
 import os
 import socket
 
-from mendlink.judge.urls import authority_of
+from mendlink.urls import authority_of
 
 _LOOKUP_SECONDS = 2
 

@@ -1,16 +1,17 @@
 """What an address says about how a link may be mended."""
 
-import ipaddress
 import re
 from collections.abc import Iterable, Mapping
 
-from mendlink.judge import urls
-from mendlink.judge.siblings import is_home
-from mendlink.judge.walls import looks_like_sign_in
-from mendlink.judge.wording import is_error_path
+from mendlink import urls
+from mendlink.judge.detectors.wording import is_error_path
+from mendlink.judge.soft404.sections import is_home
 from mendlink.model import Redirect
+from mendlink.repair.archive.same_page import is_same_page
 from mendlink.repair.pinning import pins
-from mendlink.repair.same_page import is_same_page
+from mendlink.urls.media import Media, media_of
+from mendlink.urls.sessions import has_session_id
+from mendlink.urls.sign_in import looks_like_sign_in
 
 PERMANENT = (301, 308)
 
@@ -23,13 +24,8 @@ _SECRET = re.compile(
     r"(?i)[?&;](?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|api[_-]?key|access[_-]?key)"
     r"|key|sig|pwd|pass|auth|jwt)=[^&]"
 )
-_SESSION = re.compile(r"(?i)[?&;](?:\w*sess(?:ion)?(?:_?id)?|sid|cfid)=")
 _LANGUAGE_HOME = re.compile(
     r"(?i)/(?:[a-z]{2}[-_][a-z]{2}|en|de|fr|es|it|pt|nl|ja|zh|ko|ru|us|uk|home)(?:/(?:home/?)?)?"
-)
-_FILE = re.compile(
-    r"(?i)\.(?:a?png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|css|m?js|woff2?|[ot]tf|eot|mp[34]|og[gv]|webm|wav|mov"
-    r"|swf|pdf|zip|t?gz|bz2|xz|7z|docx?|xlsx?|pptx?)$"
 )
 
 
@@ -46,18 +42,9 @@ def holds_secret(url: str) -> bool:
     return "@" in url.split("/", 3)[2] or _SECRET.search(url.partition("#")[0]) is not None
 
 
-def is_inner(url: str) -> bool:
-    """Whether the host can only be on somebody's own network, to judge by its name."""
-    host = urls.host_of(url)
-    try:
-        return not ipaddress.ip_address(host.strip("[]")).is_global
-    except ValueError:
-        return urls.has_inner_name(url)
-
-
 def names_a_file(url: str) -> bool:
     """Whether the address ends like that of something other than a page."""
-    return _FILE.search(urls.path_of(url)) is not None
+    return media_of(urls.path_of(url)) not in (None, Media.DATA)
 
 
 def by_rule(url: str, rules: Mapping[str, str]) -> str | None:
@@ -99,7 +86,7 @@ def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
     """Where a link's permanent redirects lead, if the link can be replaced by that."""
     end = url
     for hop in redirects:
-        starts_a_session = _SESSION.search(hop.url) and not _SESSION.search(url)
+        starts_a_session = has_session_id(hop.url) and not has_session_id(url)
         # Many sites send `Vary` with every reply, also with one that only adds https or a final slash.
         is_negotiated = hop.negotiated and not is_same_page(end, hop.url)
         if hop.status not in PERMANENT or starts_a_session or is_negotiated or pins(end, hop.url):

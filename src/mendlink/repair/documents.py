@@ -11,11 +11,11 @@ from mendlink.extract.decoding import decode
 from mendlink.extract.formats import MAX_LIST_BYTES, format_of
 from mendlink.extract.positions import Lines
 from mendlink.model import Content, Problem
-from mendlink.repair.editor import EDITED_FORMATS, Edit, Editor
+from mendlink.repair.edit.editor import EDITED_FORMATS, Edit, Editor
+from mendlink.repair.edit.rewriting import rewrite
 from mendlink.repair.legal_texts import LegalBlocks, is_legal_file
-from mendlink.repair.local import LocalTargets
+from mendlink.repair.local.search import LocalTargets
 from mendlink.repair.plan import Case, Change, Leftover, Obstacle, Revision
-from mendlink.repair.rewriting import rewrite
 from mendlink.repair.saving import ChangedMeanwhile
 from mendlink.sources.files import absolute
 from mendlink.sources.workspace import Workspace
@@ -23,7 +23,7 @@ from mendlink.sources.workspace import Workspace
 _CREDENTIALS = re.compile(r"\s*(?:\w+:)?//[^/?#]*@")
 
 
-class Documents:
+class EditableFiles:
     """Make it as soon as the files are read: what is decided about a file holds only while that stays the same."""
 
     def __init__(self, workspace: Workspace, targets: LocalTargets) -> None:

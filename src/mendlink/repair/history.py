@@ -59,7 +59,7 @@ class _Commit(NamedTuple):
         return [line for hunk in self.hunks for line in hunk.added]
 
 
-class _Mention(NamedTuple):
+class _LinkInCommit(NamedTuple):
     line: str
     number: int
     date: dt.datetime | None
@@ -81,7 +81,7 @@ class Stay(NamedTuple):
     commits: int
 
 
-class History:
+class GitHistory:
     """That of the checkout at `top`. Paths are those of `sources.files`."""
 
     def __init__(self, top: str, max_commits: int = MAX_COMMITS) -> None:
@@ -132,7 +132,7 @@ class History:
             came = self.stay_of(path, lambda text: _SPELLING.sub("", text) == line).came
             if came:
                 return came[0]
-        present: list[_Mention] = []
+        present: list[_LinkInCommit] = []
         for commit in commits:
             present = _after(present, commit, mentions)
         found = _nearest(present, line, number) or next(iter(present), None)
@@ -169,12 +169,12 @@ class History:
             return ""
 
 
-def _after(present: list[_Mention], commit: _Commit, mentions: Callable[[str], list[str]]) -> list[_Mention]:
+def _after(present: list[_LinkInCommit], commit: _Commit, mentions: Callable[[str], list[str]]) -> list[_LinkInCommit]:
     """A line that leaves hands its date on to the new line that is most like it."""
 
-    def among(lines: list[str], first: int) -> list[_Mention]:
+    def among(lines: list[str], first: int) -> list[_LinkInCommit]:
         numbered = enumerate(lines, first)
-        return [_Mention(text, number, commit.date) for number, line in numbered for text in mentions(line)]
+        return [_LinkInCommit(text, number, commit.date) for number, line in numbered for text in mentions(line)]
 
     def shift(number: int) -> int:
         return sum(len(hunk.added) - len(hunk.removed) for hunk in commit.hunks if hunk.line < number)
@@ -194,7 +194,7 @@ def _after(present: list[_Mention], commit: _Commit, mentions: Callable[[str], l
     return [mention._replace(date=commit.date) if commit.is_copy else mention for mention in kept] + coming
 
 
-def _nearest(mentions: list[_Mention], line: str, number: int) -> _Mention | None:
+def _nearest(mentions: list[_LinkInCommit], line: str, number: int) -> _LinkInCommit | None:
     """Numbers only tell equal lines apart: on branches that were merged, they are not exact."""
     same = (mention for mention in mentions if mention.line == line)
     return min(same, key=lambda mention: abs(mention.number - number), default=None)

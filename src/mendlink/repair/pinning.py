@@ -7,7 +7,7 @@ import re
 from itertools import pairwise
 from urllib.parse import parse_qsl, unquote
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.suggest.languages import folder_of
 
 # These exist in order to redirect.
@@ -48,7 +48,7 @@ def pins(url: str, onward: str) -> bool:
     """Whether `onward`, which `url` redirects to, is only one of the things that `url` can stand for."""
     if _RESOLVER.fullmatch(urls.host_of(url)):
         return True
-    old, new = _Address(url), _Address(onward)
+    old, new = _UrlWords(url), _UrlWords(onward)
     return bool(
         old.aliases - new.aliases
         or _adds_a_version(old, new)
@@ -58,7 +58,7 @@ def pins(url: str, onward: str) -> bool:
     )
 
 
-class _Address:
+class _UrlWords:
     """A URL in lower case. `names` are its subdomains, its path's segments and its query's values."""
 
     def __init__(self, url: str) -> None:
@@ -73,7 +73,7 @@ class _Address:
         self.path, self.has_id = path, _ID.search(f"{path}?{query}".rstrip("?")) is not None
 
 
-def _adds_a_version(old: _Address, new: _Address) -> bool:
+def _adds_a_version(old: _UrlWords, new: _UrlWords) -> bool:
     known = {_dotted(number) for name in (*old.labels, *old.names) for _, number in _NUMBER.findall(name)}
     known |= {*old.names, *old.words}
     if old.has_id and not old.aliases:
@@ -84,7 +84,7 @@ def _adds_a_version(old: _Address, new: _Address) -> bool:
     return bool(_versions(new, old) - known)
 
 
-def _versions(address: _Address, other: _Address) -> set[str]:
+def _versions(address: _UrlWords, other: _UrlWords) -> set[str]:
     """What looks like a version, release or date in an address, beside the other end of the redirect."""
     found = {value for key, value in address.parameters if _VERSION_NAME.fullmatch(key)}
     found |= {
@@ -102,7 +102,7 @@ def _versions(address: _Address, other: _Address) -> set[str]:
     return {_dotted(version) for version in found if not _ALIAS.fullmatch(version)}
 
 
-def _is_a_new_title(name: str, other: _Address) -> bool:
+def _is_a_new_title(name: str, other: _UrlWords) -> bool:
     """Such as `10-best-knots`, whose number is a part of its text."""
     wording = _wording(name)
     return len(wording) > 1 and wording not in other.wordings and not other.words.issuperset(wording)
@@ -116,12 +116,12 @@ def _dotted(version: str) -> str:
     return re.sub(r"^v(?=\d)", "", version).replace("_", ".")
 
 
-def _adds_a_locale(old: _Address, new: _Address) -> bool:
+def _adds_a_locale(old: _UrlWords, new: _UrlWords) -> bool:
     known = {name.replace("_", "-") for name in (*old.labels, *old.names)}
     return bool(_locales(new, old) - _locales(old, new) - known)
 
 
-def _locales(address: _Address, other: _Address) -> set[str]:
+def _locales(address: _UrlWords, other: _UrlWords) -> set[str]:
     found = {value for key, value in address.parameters if _LOCALE_KEY.fullmatch(key)}
     found.update(filter(_is_a_locale, address.names))
     stems = {*other.words, *other.names, *(_EXTENSION.sub("", name) for name in other.names), "index"}
@@ -147,7 +147,7 @@ def _changes_country(url: str, onward: str) -> bool:
     if len(new) < 2 or old[-1:] == new[-1:] or not _REGION.fullmatch(new[-1]):
         return False
     name = new[-3] if len(new) > 2 and new[-2] in ("co", "com", "org", "net") else new[-2]
-    return name in old and new[-1] not in _Address(url).names
+    return name in old and new[-1] not in _UrlWords(url).names
 
 
 def _labels(url: str) -> list[str]:

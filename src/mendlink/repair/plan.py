@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from mendlink.model import Link, Occurrence, Problem
-from mendlink.repair.rewriting import Rewritten
+from mendlink.repair.edit.rewriting import Rewritten
 
 
 class Action(StrEnum):

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from mendlink import urls
 from mendlink.model import Kind, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
-from mendlink.repair.documents import Documents
+from mendlink.repair.documents import EditableFiles
 from mendlink.repair.history import MAX_COMMITS
 from mendlink.repair.legal_texts import WHY_VERBATIM
-from mendlink.repair.local import LocalTargets, is_broken_locally
+from mendlink.repair.local.search import LocalTargets, is_broken_locally
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Plan
 from mendlink.repair.saving import replace_file
 from mendlink.repair.triage import why_not_touched, withheld
@@ -26,7 +27,7 @@ class Planner:
     def __init__(self, workspace: Workspace, settings: FixSettings, last_ok: LastOk = lambda _: None) -> None:
         self._settings, self._last_ok = settings, last_ok
         self._targets = LocalTargets(workspace, max_commits=MAX_COMMITS, thorough=True)
-        self._documents = Documents(workspace, self._targets)
+        self._documents = EditableFiles(workspace, self._targets)
         self._problems: list[Problem] = []
 
     def plan(self, report: Report, watch: Callable[[int, int], None] = lambda *_: None) -> Plan:
@@ -107,11 +108,11 @@ class Planner:
         self, cases: list[Case], schemed: list[Change], watch: Callable[[int, int], None]
     ) -> list[Decision]:
         from mendlink.net.gateway import Gateway
-        from mendlink.repair.answers import KeptAnswers
-        from mendlink.repair.web import WebMender
+        from mendlink.repair.archive.cache import AnswerCache
+        from mendlink.repair.web_links import WebMender
         from mendlink.run import loop
 
-        answers = KeptAnswers(self._settings)
+        answers = AnswerCache(self._settings)
 
         async def ask() -> list[Decision]:
             async with Gateway(self._settings) as gateway:
@@ -174,7 +175,7 @@ def _from_one_folder(plan: Plan) -> Plan:
 def _gains_a_scheme(decision: Decision) -> bool:
     if not isinstance(decision, Change) or decision.case.occurrence.written.lower().startswith(("http:", "https:")):
         return False
-    return (decision.destination or "").lower().startswith(("http://", "https://"))
+    return urls.has_web_scheme(decision.destination or "")
 
 
 def _place(decision: Decision) -> tuple[str, int, int]:

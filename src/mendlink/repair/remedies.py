@@ -5,20 +5,21 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from mendlink import urls
 from mendlink.engine.checker import Checker
-from mendlink.judge import urls
-from mendlink.judge.anchors import anchor_of
-from mendlink.judge.host import Host
+from mendlink.judge.check import CheckResult
+from mendlink.judge.host import HostState
 from mendlink.judge.standing import NO_CONNECTION
-from mendlink.judge.visit import Visit
 from mendlink.model import Reason, Verdict
 from mendlink.net.gateway import Gateway
 from mendlink.repair import addresses
-from mendlink.repair.archive import Answers, Archive
-from mendlink.repair.line import ArchiveUnavailable
-from mendlink.repair.second_sign import second_sign
+from mendlink.repair.archive.client import ArchiveUnavailable
+from mendlink.repair.archive.lookup import Answers, Archive
+from mendlink.repair.archive.second_sign import second_sign
 from mendlink.settings.fix import FixSettings
 from mendlink.suggest.words import FILLERS, stems
+from mendlink.urls.fragments import anchor_of
+from mendlink.urls.networks import is_private_host
 
 __all__ = ["ArchiveUnavailable", "Remedies", "Remedy", "RemedyKind"]
 
@@ -53,7 +54,7 @@ class Remedies:
     def __init__(self, gateway: Gateway, settings: FixSettings, answers: Answers | None) -> None:
         self._gateway, self._settings = gateway, settings
         self._archive = Archive(gateway, settings, answers)
-        self._hosts: dict[str, Host] = {}
+        self._hosts: dict[str, HostState] = {}
 
     async def find(self, url: str, date: dt.datetime | None, *, embed: bool = False) -> Remedy | None:
         """`date` is when the link was written. Raises `ArchiveUnavailable` if the archive did not answer."""
@@ -114,9 +115,14 @@ class Remedies:
             return None
         end = addresses.permanent_end(url, visit.finding.redirects)
         # The chain does not record a fragment that a redirect adds.
-        if not end or not visit.arrival or visit.arrival.own_fragment or addresses.is_archived(url, self._archive.url):
+        if (
+            not end
+            or not visit.response
+            or visit.response.own_fragment
+            or addresses.is_archived(url, self._archive.url)
+        ):
             return None
-        if await self._visit(url, end, trusted=trusted and visit.arrival.reply.private, embed=False):
+        if await self._visit(url, end, trusted=trusted and visit.response.reply.private, embed=False):
             return Remedy(RemedyKind.MOVED, end, "it redirects there for good")
         return None
 
@@ -128,11 +134,11 @@ class Remedies:
             return "it already points into an archive"
         if addresses.holds_secret(url) or self._gateway.headers_for(url):
             return "it needs or holds credentials, so it is not sent to an archive"
-        if addresses.is_inner(url) and not addresses.is_inner(self._archive.url + "/"):
+        if is_private_host(urls.host_of(url)) and not is_private_host(urls.host_of(self._archive.url)):
             return "its host is a private one, so it is not sent to a public archive"
         return None
 
-    async def _visit(self, old: str, new: str, *, trusted: bool, embed: bool) -> Visit | None:
+    async def _visit(self, old: str, new: str, *, trusted: bool, embed: bool) -> CheckResult | None:
         """The visit to a new address, if a reader would get there and it is no stand-in."""
         visit = await self._read(new, trusted)
         finding = visit.finding_for(anchor_of(new.partition("#")[2]) if self._settings.anchors else None)
@@ -145,16 +151,16 @@ class Remedies:
             return None
         return None if embed and _is_a_page(visit) and addresses.names_a_file(old) else visit
 
-    async def _read(self, url: str, trusted: bool) -> Visit:
+    async def _read(self, url: str, trusted: bool) -> CheckResult:
         if len(self._hosts) > _MAX_KNOWN_HOSTS:
             self._hosts = {}
         with Checker(self._gateway, lambda *_: None, hosts=self._hosts) as checker:
             return await checker.read(url.partition("#")[0], trusted=trusted)
 
-    async def _is_a_stranger(self, old: str, moved_at: dt.datetime, new: str, visit: Visit) -> bool:
+    async def _is_a_stranger(self, old: str, moved_at: dt.datetime, new: str, visit: CheckResult) -> bool:
         """Whoever buys a lapsed domain redirects it too: to another host, where neither path nor title is the same."""
-        page = visit.arrival.page if visit.arrival else None
-        if page is None or urls.host_of(old).removeprefix("www.") == urls.host_of(new).removeprefix("www."):
+        page = visit.response.page if visit.response else None
+        if page is None or urls.domain_of(old) == urls.domain_of(new):
             return False
         if stems(urls.target_of(old)) & stems(urls.target_of(new)) - _IN_ANY_ADDRESS:
             return False
@@ -162,11 +168,11 @@ class Remedies:
         was = stems(before.replay.title) - FILLERS if before else frozenset()
         return bool(was) and was.isdisjoint(stems(f"{page.title} {page.heading}"))
 
-    def _settled(self, url: str, visit: Visit) -> str:
+    def _settled(self, url: str, visit: CheckResult) -> str:
         """With `redirects`, the next run would otherwise change the link again."""
-        follows = self._settings.redirects and visit.arrival and not visit.arrival.own_fragment
+        follows = self._settings.redirects and visit.response and not visit.response.own_fragment
         return (addresses.permanent_end(url, visit.finding.redirects) if follows else None) or url
 
 
-def _is_a_page(visit: Visit) -> bool:
-    return visit.arrival is not None and visit.arrival.reply.is_html and bool(visit.arrival.reply.media_type)
+def _is_a_page(visit: CheckResult) -> bool:
+    return visit.response is not None and visit.response.reply.is_html and bool(visit.response.reply.media_type)

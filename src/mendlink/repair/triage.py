@@ -1,6 +1,6 @@
 """Which web links may be touched, and how a snapshot's address is written. No I/O."""
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.judge.mending import Withheld, why_withheld
 from mendlink.model import Link, Reason
 from mendlink.repair.addresses import is_archived
@@ -14,7 +14,7 @@ def why_not_touched(link: Link, settings: FixSettings) -> tuple[Obstacle, str] |
         return Obstacle.NOT_TOUCHED, Withheld.NOT_FAILING.value
     if link.reason is Reason.MISSING_ANCHOR:
         return Obstacle.NOT_TOUCHED, "the page is alive, and only lacks the anchor"
-    if link.reason is Reason.INVALID_URL or not link.url.startswith(("http://", "https://")):
+    if link.reason is Reason.INVALID_URL or not urls.has_web_scheme(link.url):
         return Obstacle.NOT_TOUCHED, "it is no address that could be looked up"
     if is_archived(link.url, settings.archive_url):
         return Obstacle.NOT_TOUCHED, "it already points into an archive"

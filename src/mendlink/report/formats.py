@@ -11,21 +11,21 @@ class Renderer(Protocol):
     def __call__(self, report: Report, *, everything: bool) -> Iterable[str]: ...
 
 
-class Format(NamedTuple):
+class ReportFormat(NamedTuple):
     module: str
     endings: tuple[str, ...] = ()  # Of the file names that ask for it.
 
 
 DEFAULT = "terminal"
 FORMATS = {
-    "terminal": Format("mendlink.report.terminal"),
-    "json": Format("mendlink.report.json", (".json",)),
-    "csv": Format("mendlink.report.csv", (".csv",)),
-    "markdown": Format("mendlink.report.markdown", (".md", ".markdown")),
-    "html": Format("mendlink.report.html", (".html", ".htm")),
-    "junit": Format("mendlink.report.junit", (".xml",)),
-    "sarif": Format("mendlink.report.sarif", (".sarif", ".sarif.json")),
-    "github": Format("mendlink.report.github"),
+    "terminal": ReportFormat("mendlink.report.terminal"),
+    "json": ReportFormat("mendlink.report.json", (".json",)),
+    "csv": ReportFormat("mendlink.report.csv", (".csv",)),
+    "markdown": ReportFormat("mendlink.report.markdown", (".md", ".markdown")),
+    "html": ReportFormat("mendlink.report.html", (".html", ".htm")),
+    "junit": ReportFormat("mendlink.report.junit", (".xml",)),
+    "sarif": ReportFormat("mendlink.report.sarif", (".sarif", ".sarif.json")),
+    "github": ReportFormat("mendlink.report.github"),
 }
 _OTHER_NAMES = {"md": "markdown", "text": "terminal"}
 

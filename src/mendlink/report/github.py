@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from mendlink.model import Link, Report
 from mendlink.report import markdown, phrases
 from mendlink.report.grouping import by_cause, listed
-from mendlink.report.places import Checkout, is_web, place, shown
+from mendlink.report.places import Checkout, place, shown
 from mendlink.report.text import printable
+from mendlink.urls import is_web
 
 MAX_SUMMARY_BYTES = 1 << 20  # GitHub drops a longer summary whole.
 

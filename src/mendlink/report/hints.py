@@ -2,8 +2,9 @@
 
 from collections import Counter
 
+from mendlink import urls
 from mendlink.model import Reason, Report, Verdict
-from mendlink.report.places import is_web
+from mendlink.urls import is_web
 
 _MENDABLE = (Reason.NOT_FOUND, Reason.GONE, Reason.PARKED)
 _MANY = 25
@@ -13,7 +14,7 @@ _MOST_HINTS = 2
 def next_steps(report: Report) -> list[str]:
     failures = report.failures
     reasons = Counter([link.reason for link in report.links if link.verdict is not Verdict.OK])
-    web = [link for link in report.links if link.verdict is not Verdict.SKIPPED and link.url.startswith("http")]
+    web = [link for link in report.links if link.verdict is not Verdict.SKIPPED and urls.has_web_scheme(link.url)]
     cut_off = sum(reasons[reason] for reason in (Reason.DNS, Reason.REFUSED, Reason.TIMEOUT, Reason.OUR_FAULT))
     rooted = sum(link.reason is Reason.MISSING_FILE and link.occurrences[0].written[:1] == "/" for link in failures)
     limited_by_github = any(link.reason is Reason.RATE_LIMITED and "//github.com/" in link.url for link in web)

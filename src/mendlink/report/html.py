@@ -12,8 +12,9 @@ from mendlink import __version__
 from mendlink.model import Link, Report, Standing, Verdict
 from mendlink.report import phrases
 from mendlink.report.grouping import Cause, by_cause, listed
-from mendlink.report.places import is_web, place, shown
+from mendlink.report.places import place, shown
 from mendlink.report.text import printable
+from mendlink.urls import is_web
 
 # Mail programs and some CI servers run no scripts; there the page lists this many links, and places of each.
 MAX_PLAIN_LINKS = 500

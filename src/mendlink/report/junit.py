@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 from mendlink.model import Link, Report, Verdict
 from mendlink.report import phrases
 from mendlink.report.grouping import by_cause, listed
-from mendlink.report.places import is_web, place, shown
+from mendlink.report.places import place, shown
 from mendlink.report.text import printable
+from mendlink.urls import is_web
 
 
 class _Case(NamedTuple):

@@ -7,12 +7,9 @@ import re
 from urllib.parse import unquote
 
 from mendlink.model import Occurrence
+from mendlink.urls import is_web
 
 _FILE_URL = re.compile(r"file://(/[^?#]*)(.*)", re.DOTALL)
-
-
-def is_web(url: str) -> bool:
-    return url.startswith(("http://", "https://"))
 
 
 def place(occurrence: Occurrence) -> str:

@@ -11,8 +11,9 @@ from mendlink import __version__
 from mendlink.model import Link, Occurrence, Reason, Report, Verdict
 from mendlink.report import phrases
 from mendlink.report.grouping import by_cause, listed
-from mendlink.report.places import Checkout, is_web, shown
+from mendlink.report.places import Checkout, shown
 from mendlink.report.text import printable
+from mendlink.urls import is_web
 
 MAX_RESULTS = 25_000  # GitHub turns down a run with more.
 MAX_URL_SHOWN = 500

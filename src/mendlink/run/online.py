@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from mendlink import urls
 from mendlink.engine.checker import Checker
-from mendlink.engine.memory import Memory
-from mendlink.judge import urls
+from mendlink.engine.result_cache import ResultCache
 from mendlink.judge.comparison import second_signs
 from mendlink.model import Note, Problem, Scanned
 from mendlink.net.gateway import Gateway
@@ -27,23 +27,23 @@ async def ask_the_web(session: Session, gateway: Gateway | None = None, tick: Ca
     if gateway is None:
         async with Gateway(session.settings) as gateway:
             return await ask_the_web(session, gateway, tick)
-    memory = Memory(gateway)
+    cache = ResultCache(gateway)
     ticker = asyncio.create_task(_keep_calling(tick)) if tick else None
     try:
-        with Checker(gateway, session.note_finding, hosts=memory.hosts, remember=bool(session.seeds)) as checker:
-            await _Feeder(session, checker, memory).run()
+        with Checker(gateway, session.note_finding, hosts=cache.hosts, remember=bool(session.seeds)) as checker:
+            await _Feeder(session, checker, cache).run()
     finally:
         if ticker:
             ticker.cancel()
         session.now = gateway.clock.now()
-        session.ledger.findings |= second_signs(session.ledger.findings)
-        await memory.record(session.ledger.findings)
-        session.histories = memory.histories
-        session.problems += memory.problems
-        if memory.reused:
-            verb = "link was" if memory.reused == 1 else "links were"
+        session.collector.findings |= second_signs(session.collector.findings)
+        await cache.record(session.collector.findings)
+        session.histories = cache.histories
+        session.problems += cache.problems
+        if cache.reused:
+            verb = "link was" if cache.reused == 1 else "links were"
             session.notes.append(
-                f"{memory.reused:,} {verb} fine a short while ago and not asked again (--no-cache asks)."
+                f"{cache.reused:,} {verb} fine a short while ago and not asked again (--no-cache asks)."
             )
     return None
 
@@ -57,8 +57,8 @@ async def _keep_calling(tick: Callable[[], None]) -> None:
 class _Feeder:
     """Hands the ledger's new links to the checker, all but those that the cache can answer."""
 
-    def __init__(self, session: Session, checker: Checker, memory: Memory) -> None:
-        self._session, self._checker, self._memory = session, checker, memory
+    def __init__(self, session: Session, checker: Checker, cache: ResultCache) -> None:
+        self._session, self._checker, self._cache = session, checker, cache
         self._crawls: list[Crawl] = []
         self._awaited: dict[str, bool] = {}
         self._news = asyncio.Event()
@@ -85,12 +85,12 @@ class _Feeder:
 
         read: set[str] = set()
         self._crawls = [
-            Crawl(self._checker, self._session.ledger.screen, self._take, read=read) for _ in self._session.seeds
+            Crawl(self._checker, self._session.collector.url_filter, self._take, read=read) for _ in self._session.seeds
         ]
         turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
         async def run(crawl: Crawl, seed: str) -> None:
-            async with turns[urls.host_of(urls.serialise(seed) or "http://invalid/").removeprefix("www.")]:
+            async with turns[urls.domain_of(urls.serialise(seed) or "http://invalid/")]:
                 await crawl.run(seed)
 
         await asyncio.gather(*map(run, self._crawls, widest_first(self._session.seeds)))
@@ -101,13 +101,13 @@ class _Feeder:
         self._news.set()
 
     async def _feed(self) -> None:
-        links = dict(self._session.ledger.take_new())
+        links = dict(self._session.collector.take_new())
         self._session.to_check += len(links)
         # A site that is being crawled may have changed a minute ago, so the cache does not answer for it.
         own = {link for link in links if any(crawl.is_own(link) for crawl in self._crawls)} if self._crawls else set()
-        self._memory.note(own)
-        fresh = await self._memory.recall({link: links[link] for link in links if link not in own} if own else links)
-        self._session.ledger.findings.update(fresh)
+        self._cache.note(own)
+        fresh = await self._cache.recall({link: links[link] for link in links if link not in own} if own else links)
+        self._session.collector.findings.update(fresh)
         for link in fresh:
             del links[link]
         self._awaited |= {link: links.pop(link) for link in own if any(c.is_awaited(link) for c in self._crawls)}
@@ -124,7 +124,7 @@ class _Feeder:
             self._checker.gateway.pacer.lend(settings.concurrency * len(theirs))
         async with asyncio.TaskGroup() as helpers:
             for share in theirs:
-                helpers.create_task(delegate(share, settings, self._memory.hosts, self._session.note_finding))
+                helpers.create_task(delegate(share, settings, self._cache.hosts, self._session.note_finding))
             if theirs:
                 await asyncio.sleep(0)  # Lets them start up while our own share is queued.
             self._submit(ours)

@@ -5,18 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import structs
 
-from mendlink.engine.ledger import Ledger
-from mendlink.engine.screening import Screen
+from mendlink.engine.collector import LinkCollector
+from mendlink.engine.url_filter import UrlFilter
 from mendlink.judge.standing import History
-from mendlink.judge.urls import without_credentials
 from mendlink.model import Finding, Link, MendlinkError, Note, Occurrence, Problem, Reason, Report, Scanned
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.scan import scan
 from mendlink.sources.workspace import Workspace
-
-
-def is_seed(name: str) -> bool:
-    return name.lower().startswith(("http://", "https://"))
+from mendlink.urls import has_web_scheme, without_credentials
 
 
 class Session:
@@ -25,8 +21,8 @@ class Session:
     def __init__(self, inputs: Sequence[str], settings: CheckSettings) -> None:
         self.settings = settings
         self.inputs = list(dict.fromkeys(inputs)) or ["."]
-        self.seeds = [name for name in self.inputs if is_seed(name)]
-        self.ledger = Ledger(Screen(settings.exclude, settings.offline))
+        self.seeds = [name for name in self.inputs if has_web_scheme(name)]
+        self.collector = LinkCollector(UrlFilter(settings.exclude, settings.offline))
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
         self.notes: list[str] = []
         self.caveats: list[str] = []
@@ -40,18 +36,18 @@ class Session:
 
     def take(self, item: Scanned | Note | Problem) -> None:
         if isinstance(item, Scanned):
-            self.ledger.add(item)
+            self.collector.add(item)
         elif isinstance(item, Note):
             (self.caveats if item.caveat else self.notes).append(item.message)
         else:
             self.problems.append(item)
 
     def note_finding(self, link: str, finding: Finding) -> None:
-        self.ledger.findings[link] = finding
+        self.collector.findings[link] = finding
         self.troubles += finding.reason in self._failing
 
     def read_files(self) -> None:
-        if paths := [name for name in self.inputs if not is_seed(name)]:
+        if paths := [name for name in self.inputs if not has_web_scheme(name)]:
             for item in scan(paths, self.settings, keep=self._keep):
                 self.take(item)
         if self.settings.offline:
@@ -65,22 +61,22 @@ class Session:
 
     @property
     def needs_the_web(self) -> bool:
-        return not self.settings.offline and (bool(self.seeds) or self.ledger.has_web_links)
+        return not self.settings.offline and (bool(self.seeds) or self.collector.has_web_links)
 
     def report(self, *, interrupted: bool = False) -> Report:
         """Can be called once. Raises `MendlinkError` if there was nothing to read."""
-        if not self.ledger.documents and not interrupted:
+        if not self.collector.documents and not interrupted:
             causes = [f"{problem.source}: {problem.message}" for problem in self.problems[:5]]
             names = without_credentials(", ".join(self.inputs))
             raise MendlinkError("; ".join(causes) or " ".join([f"found nothing to read in {names}.", *self.notes]))
-        links = list(self.ledger.links(self.settings.fail_on, self.histories, self.now))
+        links = list(self.collector.links(self.settings.fail_on, self.histories, self.now))
         if self.seeds:
             links = _in_stable_order(links)
             self.problems.sort(key=lambda problem: problem.source)
             self.notes.sort()
         return Report(
             tuple(links),
-            self.ledger.documents,
+            self.collector.documents,
             tuple(dict.fromkeys(self.caveats + self.notes)),
             tuple(self.problems),
             tuple(sorted(set(self.orphans))),

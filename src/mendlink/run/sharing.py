@@ -15,12 +15,12 @@ import msgspec
 from msgspec import Struct
 
 from mendlink.engine.checker import Checker, OnFinding
-from mendlink.judge.host import Host
-from mendlink.judge.urls import host_of
+from mendlink.judge.host import HostState
 from mendlink.model import Finding
 from mendlink.net.gateway import Gateway
 from mendlink.run import loop
 from mendlink.settings.check import CheckSettings
+from mendlink.urls import host_of
 
 MIN_LINKS_A_PROCESS = 1_500
 MAX_PROCESSES = 4
@@ -30,12 +30,12 @@ _BATCH = 200
 class _Order(Struct):
     settings: CheckSettings
     links: dict[str, bool]
-    hosts: dict[str, Host]
+    hosts: dict[str, HostState]
 
 
 class _News(Struct, array_like=True):
     findings: list[tuple[str, Finding]]
-    hosts: dict[str, Host] = {}
+    hosts: dict[str, HostState] = {}
 
 
 def share_out(links: dict[str, bool], settings: CheckSettings) -> list[dict[str, bool]]:
@@ -55,7 +55,7 @@ def share_out(links: dict[str, bool], settings: CheckSettings) -> list[dict[str,
 
 
 async def delegate(
-    links: dict[str, bool], settings: CheckSettings, hosts: dict[str, Host], on_finding: OnFinding
+    links: dict[str, bool], settings: CheckSettings, hosts: dict[str, HostState], on_finding: OnFinding
 ) -> None:
     """Has another process check the links, and takes each out of `links` as it is told. A failure leaves the rest."""
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from mendlink import urls
 from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seconds, Share
 
 ProjectKind = Literal["auto", "repository", "site", "mkdocs", "mdbook", "docusaurus", "hugo", "jekyll", "sphinx"]
@@ -98,7 +99,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
             raise ValueError("basic_auth: write it as user:password")
         if self.contact and _CONTROL.search(self.contact):
             raise ValueError("contact: write one URL or e-mail address, on one line")
-        if self.base_url and not self.base_url.lower().startswith(("http://", "https://")):
+        if self.base_url and not urls.has_web_scheme(self.base_url):
             raise ValueError(f"base_url: {self.base_url!r} must start with http:// or https://")
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from mendlink.extract.fences import Code
+from mendlink import urls
 from mendlink.extract.formats import extension_of
-from mendlink.judge import urls
+from mendlink.extract.readers.fences import Code
 from mendlink.model import Content
 from mendlink.sources.files import Files, join, parent
 

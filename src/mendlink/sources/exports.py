@@ -8,12 +8,12 @@ from typing import IO
 
 import webencodings
 
+from mendlink import urls
 from mendlink.extract.decoding import XML_DECLARATION, decode
-from mendlink.extract.exports import Export, StackExchange, WordPress
 from mendlink.extract.formats import xml_root
-from mendlink.extract.xml import CHUNK_BYTES, without_leading_space
-from mendlink.judge import urls
-from mendlink.judge.controls import with_controls_skipped
+from mendlink.extract.readers.exports import Export, StackExchange, WordPress
+from mendlink.extract.readers.xml import CHUNK_BYTES, without_leading_space
+from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Finding, Note, Problem, Reason, Scanned, Target
 
 # The dumps unpack into folders that are named for their sites.

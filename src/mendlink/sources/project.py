@@ -12,14 +12,14 @@ from itertools import filterfalse
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 from urllib.parse import quote, unquote
 
+from mendlink import urls
 from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, NOTEBOOK, RST, Format, format_of
 from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.slugs import github_slug, numbered
-from mendlink.judge import urls
-from mendlink.judge.anchors import anchor_of, has_anchor
 from mendlink.model import Content, Finding, Occurrence, Reason, Target
 from mendlink.sources.bundlers import Bundlers
 from mendlink.sources.files import file_url, is_within, join, parent
+from mendlink.urls.fragments import anchor_of, has_anchor
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
@@ -77,7 +77,7 @@ class Project:
         self.root = root
         self.bundlers = Bundlers(self.files, root)
         address = urls.serialise(self.settings.base_url or address or "")
-        is_web = address is not None and address.startswith(("http://", "https://"))
+        is_web = address is not None and urls.has_web_scheme(address)
         self.address = re.split("[?#]", address)[0].rstrip("/") + "/" if address and is_web else None
         self.prefix = unquote(urls.path_of(self.address)) if self.address else "/"  # The path that the site is under.
         self._memories: defaultdict[tuple[str, str | None], _Memory] = defaultdict(lambda: _Memory({}, {}))
@@ -263,7 +263,7 @@ class Project:
         return place
 
     def _resolve_unusual(self, path: str, written: str, base: str | None) -> Target:
-        if written.startswith(("https://", "http://")):
+        if urls.has_web_scheme(written):
             return self._resolve_absolute(path, urls.resolve(written))
         if _is_absolute(written):
             # `//host` takes the scheme of the page.

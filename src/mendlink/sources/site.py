@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from mendlink import urls
 from mendlink.extract.decoding import decode
-from mendlink.judge import urls
 from mendlink.model import Content, Finding, Reason, Target
 from mendlink.sources.files import ancestors, file_url, is_within, join, parent, relative
 from mendlink.sources.other_sites import OtherSites

@@ -20,7 +20,7 @@ _SIGNS_OF_VENDORING = ("modules.txt", "autoload.php")  # Those of Go and Hugo, a
 MAYBE_FEEDS = (".xml", ".xml.gz", ".wxr", ".rdf")
 
 
-class Rules(NamedTuple):
+class ExclusionRules(NamedTuple):
     """Gitignore patterns, and the folder that they start from."""
 
     folder: str
@@ -33,7 +33,7 @@ class Rules(NamedTuple):
         return self.patterns.check_file(relative(path, self.folder) + ("/" if is_folder else "")).include
 
 
-def parse_rules(folder: str, lines: Sequence[str]) -> Rules:
+def parse_rules(folder: str, lines: Sequence[str]) -> ExclusionRules:
     from pathspec import GitIgnoreSpec
 
     def is_valid(line: str) -> bool:
@@ -44,9 +44,9 @@ def parse_rules(folder: str, lines: Sequence[str]) -> Rules:
         return True
 
     try:
-        return Rules(folder, GitIgnoreSpec.from_lines(lines, backend="simple"))
+        return ExclusionRules(folder, GitIgnoreSpec.from_lines(lines, backend="simple"))
     except ValueError:
-        return Rules(folder, GitIgnoreSpec.from_lines(filter(is_valid, lines), backend="simple"))
+        return ExclusionRules(folder, GitIgnoreSpec.from_lines(filter(is_valid, lines), backend="simple"))
 
 
 class Walker:
@@ -60,7 +60,7 @@ class Walker:
         self.other_formats: Counter[str] = Counter()
         self.left_out: dict[str, list[str]] = {}  # Paths, by the reason for it.
 
-    def exclusions(self, top: str) -> list[Rules]:
+    def exclusions(self, top: str) -> list[ExclusionRules]:
         """`exclude_paths` start from the working folder, and also from a folder that is given."""
         starts = dict.fromkeys([self._files.working_folder, top]) if self._exclude_paths else {}
         return [parse_rules(start, self._exclude_paths) for start in starts]
@@ -80,7 +80,9 @@ class Walker:
             rules = []
         return self._walk(top, rules, self.exclusions(top), 0)
 
-    def _walk(self, folder: str, rules: list[Rules], exclusions: list[Rules], depth: int) -> Iterator[str]:
+    def _walk(
+        self, folder: str, rules: list[ExclusionRules], exclusions: list[ExclusionRules], depth: int
+    ) -> Iterator[str]:
         listing = self._files.listing(folder)
         if listing.error or depth > MAX_FOLDER_DEPTH:
             cause = listing.error or f"it is nested deeper than the limit of {MAX_FOLDER_DEPTH} folders"
@@ -115,7 +117,7 @@ class Walker:
         files = self._files.listing(folder).files
         return "pyvenv.cfg" in files or (name in ("vendor", "_vendor") and not files.isdisjoint(_SIGNS_OF_VENDORING))
 
-    def _rules_in(self, folder: str, name: str) -> list[Rules]:
+    def _rules_in(self, folder: str, name: str) -> list[ExclusionRules]:
         try:
             text = self._files.read(join(folder, name), MAX_IGNORE_FILE_BYTES).decode("utf-8-sig", "replace")
         except (OSError, ValueError):
@@ -124,7 +126,7 @@ class Walker:
         return [parse_rules(folder, lines)] if lines else []
 
 
-def _is_ignored(path: str, is_folder: bool, rules: list[Rules]) -> bool:
+def _is_ignored(path: str, is_folder: bool, rules: list[ExclusionRules]) -> bool:
     for nearest in reversed(rules):
         if (verdict := nearest.verdict(path, is_folder)) is not None:
             return verdict

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from mendlink import urls
 from mendlink.extract.dates import date_in_name
 from mendlink.extract.decoding import Decoded, without_garbled_links
 from mendlink.extract.formats import (
@@ -24,8 +25,7 @@ from mendlink.extract.formats import (
     is_binary,
     sniff,
 )
-from mendlink.judge import urls
-from mendlink.judge.controls import with_controls_skipped
+from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources import purposes
@@ -88,7 +88,7 @@ class Workspace:
         if data is None:
             data = self.files.read(path, format.max_bytes if format else MAX_DOCUMENT_BYTES)
         if format is None:
-            from mendlink.extract.xml import gunzip
+            from mendlink.extract.readers.xml import gunzip
 
             data = gunzip(data, MAX_DOCUMENT_BYTES)
             format = sniff(data, path)

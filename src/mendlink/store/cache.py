@@ -8,12 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 import sqlalchemy as sa
 
-from mendlink.judge.host import Host
+from mendlink.judge.host import HostState
 from mendlink.judge.standing import History
 from mendlink.model import Finding, MendlinkError, Reason, Redirect
 from mendlink.store.database import batches, migrate, open_sqlite, upsert, writing
-from mendlink.store.hosts import load_hosts, save_hosts
-from mendlink.store.schema import cached_link, key_of
+from mendlink.store.queries.hosts import load_hosts, save_hosts
+from mendlink.store.tables.cache import cached_link, key_of
 
 FILE_NAME = "cache.sqlite3"
 KEPT_SECONDS = 180 * 86400
@@ -23,7 +23,7 @@ class CacheError(Exception):
     """The cache cannot be used; the run goes on without it."""
 
 
-class Entry(msgspec.Struct, frozen=True, gc=False):
+class CachedLink(msgspec.Struct, frozen=True, gc=False):
     """`finding` is there if the last check was `ok`, made by `method`."""
 
     history: History
@@ -61,11 +61,11 @@ class Cache:
             what = getattr(cause, "strerror", None) or cause
             raise CacheError(f"the cache {self.path} cannot be used ({what}); {advice}") from error
 
-    def recall(self, links: Sequence[str]) -> dict[str, Entry]:
+    def recall(self, links: Sequence[str]) -> dict[str, CachedLink]:
         with self.guarded(), self.engine.connect() as connection:
             return _recall(connection, links)
 
-    def recall_hosts(self, origins: Sequence[str], now: float) -> dict[str, Host]:
+    def recall_hosts(self, origins: Sequence[str], now: float) -> dict[str, HostState]:
         with self.guarded(), self.engine.connect() as connection:
             return load_hosts(connection, origins, now)
 
@@ -88,13 +88,13 @@ class Cache:
                 upsert(connection, cached_link, rows)
         return histories
 
-    def record_hosts(self, hosts: Mapping[str, Host], now: float) -> None:
+    def record_hosts(self, hosts: Mapping[str, HostState], now: float) -> None:
         with self.guarded(), writing(self.engine) as connection:
             save_hosts(connection, hosts, now)
             connection.execute(sa.delete(cached_link).where(cached_link.c.checked_at < now - KEPT_SECONDS))
 
 
-def _recall(connection: sa.Connection, links: Sequence[str]) -> dict[str, Entry]:
+def _recall(connection: sa.Connection, links: Sequence[str]) -> dict[str, CachedLink]:
     entries = {}
     for batch in batches(links):
         by_key = {key_of(link): link for link in batch}
@@ -104,7 +104,7 @@ def _recall(connection: sa.Connection, links: Sequence[str]) -> dict[str, Entry]
                 redirects = msgspec.json.decode(row.redirects, type=tuple[Redirect, ...])
                 finding = Finding(Reason.OK, "", row.status, redirects, row.latency_ms)
             history = History(row.last_ok_at, row.failures, row.broken, row.counted_at)
-            entries[by_key[row.key]] = Entry(history, row.checked_at, row.method, finding)
+            entries[by_key[row.key]] = CachedLink(history, row.checked_at, row.method, finding)
     return entries
 
 

@@ -156,7 +156,7 @@ class StoredDocument(Struct, frozen=True, gc=False):
     canonical: str | None = None
 
 
-class Place(Struct, frozen=True, gc=False):
+class OccurrenceInDocument(Struct, frozen=True, gc=False):
     """An occurrence, with what is known of its document."""
 
     document_key: bytes
@@ -281,7 +281,7 @@ class Channel(Struct, frozen=True):
         return f"{scheme}//{authority.rpartition('@')[2]}/…"
 
 
-class Letter(Struct, frozen=True):
+class OutboxMessage(Struct, frozen=True):
     """A notification in the outbox. `name` stays the same through its retries."""
 
     name: str

@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, unquote
 
 from msgspec import Struct
 
-from mendlink.suggest.queries import parameters
 from mendlink.suggest.words import stem, words
+from mendlink.urls.queries import parameters
 
 MAX_PATH_LENGTH = 2048
 MAX_NAME_LENGTH = 200

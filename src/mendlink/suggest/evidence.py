@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Prefix
 
 from mendlink.suggest.address import Address
-from mendlink.suggest.index import Entry, Index, Query
+from mendlink.suggest.index import Index, IndexedPage, Query
 from mendlink.suggest.words import FILLERS
 
 _OPENERS = frozenset({"overview", "intro", "introduction", "about", "gettingstarted", "home"})
@@ -81,7 +81,7 @@ class Doubt(NamedTuple):
     sibling_of_other_name: float  # The neighbours of a deleted page often look like it.
 
 
-def compare(index: Index, query: Query, entry: Entry) -> Match:
+def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
     old, new = query.address, entry.address
     wanted, wanted_anywhere = query.name_stems, query.name_stems.keys() | query.folder_stems.keys()
     named = entry.name_stems | entry.title_stems

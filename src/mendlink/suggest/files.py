@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from mendlink.suggest.names import Guess, evident, in_other_edition, is_slip_for, letters, listed, meaning, overlap
 from mendlink.suggest.words import stems
+from mendlink.urls.media import Media, media_of
 
 MAX_NAMESAKES = 50
 
 PAGE_ENDING = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$")
 _FILE_ENDING = re.compile(r"(?i)\.[a-z][a-z0-9]{0,4}$|\.7z$")
 _DATE = re.compile(r"^(?:19|20)\d\d-\d\d?-\d\d?-(?=.)")
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif")
 _OF_THE_FOLDER = ("index", "_index", "readme", "default")
 # Projects have many files of such a name, each about its own folder.
 _COMMON = stems(
@@ -162,7 +162,7 @@ def _among_similar(missing: str, wanted: _Name, text: str, similar: list[tuple[K
 
 
 def _is_other_picture(wanted: _Name, name: _Name) -> bool:
-    return wanted.ending in _PICTURES and name.ending in _PICTURES
+    return media_of(wanted.ending) is media_of(name.ending) is Media.IMAGE
 
 
 def _is_titled(known: Known, wanted: _Name, text: str) -> bool:

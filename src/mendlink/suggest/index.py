@@ -12,7 +12,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from mendlink.suggest.address import Address, parse
-from mendlink.suggest.pages import Page
+from mendlink.suggest.pages import SitePage
 from mendlink.suggest.words import FILLERS, stem, stems, words
 
 MAX_TITLE_LENGTH = 200
@@ -25,10 +25,10 @@ _MACHINE_WORD = 64  # RapidFuzz is several times faster on strings up to this lo
 _TITLE_SEPARATOR = re.compile(r" (?:[|·•»–—-]|::) ")
 
 
-class Entry(Struct, frozen=True, eq=False):
+class IndexedPage(Struct, frozen=True, eq=False):
     """A page, with its words ready to be compared. It equals itself only, which makes it a cheap key."""
 
-    page: Page
+    page: SitePage
     address: Address
     title: str  # Its words run together, like the address's name.
     name_stems: frozenset[str]
@@ -37,7 +37,7 @@ class Entry(Struct, frozen=True, eq=False):
     text_stems: tuple[str, ...]  # A set would take ten times the memory.
 
     @classmethod
-    def of(cls, page: Page, own_title: str) -> "Entry":
+    def of(cls, page: SitePage, own_title: str) -> "IndexedPage":
         address = parse(page.path)
         title = words(own_title) or address.name_words
         return cls(
@@ -64,17 +64,17 @@ class Query(Struct, frozen=True):
 class Index:
     """Look-up tables over the pages of one language."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[IndexedPage]) -> None:
         self.entries = entries
-        self.by_key: dict[str, list[Entry]] = {}
-        self.by_name: dict[str, list[Entry]] = {}
-        self.by_trail: dict[tuple[str, ...], list[Entry]] = {}
-        self.by_folder: dict[tuple[str, ...], list[Entry]] = {}
-        self.by_id: dict[str, list[Entry]] = {}
-        self.by_date: dict[tuple[int, ...], list[Entry]] = {}
+        self.by_key: dict[str, list[IndexedPage]] = {}
+        self.by_name: dict[str, list[IndexedPage]] = {}
+        self.by_trail: dict[tuple[str, ...], list[IndexedPage]] = {}
+        self.by_folder: dict[tuple[str, ...], list[IndexedPage]] = {}
+        self.by_id: dict[str, list[IndexedPage]] = {}
+        self.by_date: dict[tuple[int, ...], list[IndexedPage]] = {}
         self.below: Counter[tuple[str, ...]] = Counter()
         self.titles = Counter(entry.title for entry in entries)
-        postings: defaultdict[str, list[tuple[float, Entry]]] = defaultdict(list)
+        postings: defaultdict[str, list[tuple[float, IndexedPage]]] = defaultdict(list)
         for entry in entries:
             address = entry.address
             self.by_key.setdefault(address.key, []).append(entry)
@@ -129,7 +129,7 @@ class Index:
         folders = [stem(word) for word in address.folder_words[-MAX_WORDS:]]
         return Query(address, self._shares(name), self._shares(folders), self.weight(set(name)), respelled)
 
-    def shortlist(self, query: Query) -> list[Entry]:
+    def shortlist(self, query: Query) -> list[IndexedPage]:
         address = query.address
         found = self._by_words(query)[:25] + self.by_key.get(address.key, [])[:5]
         if address.name:
@@ -150,16 +150,16 @@ class Index:
                 found += self.by_date.get((year, month, near), [])[:5]
         return list(dict.fromkeys(found))
 
-    def section_for(self, address: Address) -> Entry | None:
+    def section_for(self, address: Address) -> IndexedPage | None:
         """Where to start looking by hand: the nearest page above the path, else the site's largest section."""
         for depth in range(len(address.folders), 0, -1):
             if above := self.by_trail.get(address.folders[:depth]):
                 return above[0]
         return self._main_section
 
-    def _by_words(self, query: Query) -> list[Entry]:
+    def _by_words(self, query: Query) -> list[IndexedPage]:
         wanted = {word: share * 0.35 for word, share in query.folder_stems.items()} | query.name_stems
-        scores: defaultdict[Entry, float] = defaultdict(float)
+        scores: defaultdict[IndexedPage, float] = defaultdict(float)
         budget = _PAGES_PER_QUERY
         for word in sorted(wanted, key=wanted.__getitem__, reverse=True):
             postings, share = self._postings.get(word, [])[:budget], wanted[word]
@@ -169,7 +169,7 @@ class Index:
         return sorted(scores, key=scores.__getitem__, reverse=True)
 
     @staticmethod
-    def _nearest(address: Address, namesakes: list[Entry], limit: int) -> list[Entry]:
+    def _nearest(address: Address, namesakes: list[IndexedPage], limit: int) -> list[IndexedPage]:
         if len(namesakes) <= limit:
             return namesakes
         keys = [entry.address.key for entry in namesakes]
@@ -203,13 +203,13 @@ class Index:
         return parts if parts and len(word) >= 3 * len(parts) else None
 
 
-def entries_of(pages: Sequence[Page]) -> list[Entry]:
+def entries_of(pages: Sequence[SitePage]) -> list[IndexedPage]:
     """The pages' entries, without the site's name that many titles begin or end with."""
     titles = [_TITLE_SEPARATOR.split(page.title[:MAX_TITLE_LENGTH]) for page in pages]
     ends = Counter(end for parts in titles if len(parts) > 1 for end in {parts[0], parts[-1]})
     branding = {end for end, count in ends.items() if count >= max(3, len(pages) / 4)}
     return [
-        Entry.of(page, " ".join(part for part in parts if part not in branding))
+        IndexedPage.of(page, " ".join(part for part in parts if part not in branding))
         for page, parts in zip(pages, titles, strict=True)
     ]
 
@@ -219,7 +219,7 @@ def _starting_with(start: str, in_order: list[str]) -> list[str]:
     return [longer for longer in in_order[after : after + 3] if longer.startswith(start)]
 
 
-def _strengths(entry: Entry) -> dict[str, float]:
+def _strengths(entry: IndexedPage) -> dict[str, float]:
     """How strongly each of its words stands for a page: most in its name, and more where it has less company."""
     strengths = dict.fromkeys(entry.text_stems, 0.3)
     for field, worth in (entry.folder_stems, 0.5), (entry.title_stems, 0.7), (entry.name_stems, 0.8):

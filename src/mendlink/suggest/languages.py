@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from mendlink.suggest.pages import Page
+from mendlink.suggest.pages import SitePage
 
 # The languages that sites are commonly translated into; all of ISO 639 would take `/io/` and `/os/` for languages.
 _CODES = (
@@ -31,7 +31,7 @@ def folder_of(path: str) -> tuple[str, str] | None:
     return (found[1].lower(), tag(found[2])) if found else None
 
 
-def language_folders(pages: Sequence[Page]) -> set[tuple[str, str]]:
+def language_folders(pages: Sequence[SitePage]) -> set[tuple[str, str]]:
     """The folders that really are a language's, unlike the `/it/` of an IT department.
 
     Their pages say so. Where pages do not say, it takes a second such folder, or paths that also exist outside it.
@@ -43,7 +43,7 @@ def language_folders(pages: Sequence[Page]) -> set[tuple[str, str]]:
             inside[folder].append(page)
     neighbours = Counter(parent for parent, _ in inside)
 
-    def is_language(parent: str, language: str, pages: list[Page]) -> bool:
+    def is_language(parent: str, language: str, pages: list[SitePage]) -> bool:
         if declared := [primary(page.language) for page in pages if page.language]:
             return primary(language) in declared
         mirrored = sum(_FOLDER.sub(r"\1", page.path, count=1) in paths for page in pages if page.path.count("/") > 1)

@@ -8,7 +8,7 @@ from msgspec import Struct
 _OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x1f\x7f\ud800-\udfff]*")
 
 
-class Page(Struct, frozen=True):
+class SitePage(Struct, frozen=True):
     """A page that exists. `path` is as it would be requested, `text` its opening words, `language` a tag like `de`."""
 
     path: str

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from mendlink.suggest import weights
 from mendlink.suggest.evidence import Doubt, Match, compare, doubt, ids_differ, is_same_record
-from mendlink.suggest.index import Entry, Index, Query
+from mendlink.suggest.index import Index, IndexedPage, Query
 
 SURE = 0.86
 # Without a title the name speaks twice, so the estimate runs high.
@@ -18,7 +18,7 @@ _ID_WEIGHT = 6.0
 
 
 class Ranking(Struct, frozen=True):
-    pages: list[tuple[float, Entry]] = []  # With the ranker's scores, best first.
+    pages: list[tuple[float, IndexedPage]] = []  # With the ranker's scores, best first.
     chance: float = 0  # That the first is right.
     sure: bool = False
 
@@ -31,12 +31,12 @@ class Ranker:
         self._rank = [rank.get(name, 0) for name in Match._fields]
         self._sure = [sure.get(name, 0) for name in (*Match._fields, *Doubt._fields)]
 
-    def score(self, index: Index, query: Query, entry: Entry, match: Match | None = None) -> float:
+    def score(self, index: Index, query: Query, entry: IndexedPage, match: Match | None = None) -> float:
         shared_ids = query.address.ids.keys() & entry.address.ids.keys()
         by_id = max((_ID_WEIGHT / len(index.by_id[number]) for number in shared_ids), default=0)
         return by_id + float(sum(map(mul, self._rank, match or compare(index, query, entry))))
 
-    def rank(self, index: Index, query: Query, matches: Mapping[Entry, Match]) -> Ranking:
+    def rank(self, index: Index, query: Query, matches: Mapping[IndexedPage, Match]) -> Ranking:
         pages = best_first((self.score(index, query, entry, match), entry) for entry, match in matches.items())
         if not pages:
             return Ranking()
@@ -54,5 +54,5 @@ class Ranker:
         return Ranking(pages, chance, chance >= (SURE if first.page.title else SURE_WITHOUT_TITLE))
 
 
-def best_first(pages: Iterable[tuple[float, Entry]]) -> list[tuple[float, Entry]]:
+def best_first(pages: Iterable[tuple[float, IndexedPage]]) -> list[tuple[float, IndexedPage]]:
     return sorted(pages, key=lambda scored: (-scored[0], scored[1].page.path))

@@ -6,17 +6,12 @@ from urllib.parse import unquote
 
 from mendlink.suggest.address import MAX_PATH_LENGTH
 from mendlink.suggest.pages import is_own_path
+from mendlink.urls.media import media_of
 
-# Named one by one, because the names of pages have dots too: `/blog/go1.2`, `/intro-to-asp.net`.
-_FILE = re.compile(
-    r"""\.(?:
-        css|[cm]?js|map|wasm|woff2?|ttf|otf|eot|swf|webmanifest
-      | a?png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|heic|mp[34]|m4[av]|webm|og[gv]|wav|flac|mov|avi|m3u8|ts|vtt
-      | pdf|docx?|xlsx?|pptx?|od[tsp]|epub|zip|t?gz|tar|bz2|xz|zst|7z|rar|[jw]ar|exe|dll|dmg|msi|apk|deb|rpm|whl|iso|bin
-      | json|xml|rss|atom|txt|csv|ya?ml|toml|ini|conf|config|cfg|env|properties|lock|log|sql|sqlite3?|db|pem|key|sh|py
-      | bak|backup|old|orig|save|swp|tmp|axd|ashx|asmx
-    )$|~$""",
-    re.VERBOSE,
+# Files that no page links to, but scanners ask for.
+_SERVERS_FILE = re.compile(
+    r"\.(?:ts|bin|ya?ml|toml|ini|conf|config|cfg|env|properties|lock|log|sql|sqlite3?|db|pem|key|sh|py"
+    r"|bak|backup|old|orig|save|swp|tmp|axd|ashx|asmx)$|~$"
 )
 # First folders that usually serve programs or files. Where a site has pages in one, as manuals do in /api/, they win.
 _NOT_FOR_READERS = re.compile(
@@ -47,7 +42,11 @@ def is_page_request(target: str, method: str = "GET", accept: str | None = None,
     if accept and "html" not in accept.lower() and not accept.lstrip().startswith(("*/*", "text/*")):
         return False
     path = unquote(target.partition("?")[0]).lower()
-    if _FILE.search(path) or _PROBE.search(path) or _ATTACK.search(unquote(unquote(target)).lower()):
+    if (
+        (media_of(path) or _SERVERS_FILE.search(path))
+        or _PROBE.search(path)
+        or _ATTACK.search(unquote(unquote(target)).lower())
+    ):
         return False
     folder = _NOT_FOR_READERS.match(path)
     return folder is None or folder[1] in sections

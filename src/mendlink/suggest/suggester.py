@@ -9,8 +9,8 @@ from mendlink.model import MendlinkError
 from mendlink.suggest import languages
 from mendlink.suggest.address import MAX_PATH_LENGTH, Address, other_parameters, parse, path_of
 from mendlink.suggest.evidence import Match, compare
-from mendlink.suggest.index import Entry, Index, Query, entries_of
-from mendlink.suggest.pages import Candidate, Page, Suggestion, is_own_path
+from mendlink.suggest.index import Index, IndexedPage, Query, entries_of
+from mendlink.suggest.pages import Candidate, SitePage, Suggestion, is_own_path
 from mendlink.suggest.ranking import Ranker, Ranking, best_first
 
 MAX_PAGES = 100_000
@@ -33,11 +33,11 @@ class Suggester:
 
     def __init__(
         self,
-        pages: Iterable[Page],
-        embed: Callable[[Sequence[Page]], Likeness] | None = None,
+        pages: Iterable[SitePage],
+        embed: Callable[[Sequence[SitePage]], Likeness] | None = None,
         ranker: Ranker | None = None,
     ) -> None:
-        usable: dict[str, Page] = {}
+        usable: dict[str, SitePage] = {}
         for page in pages:
             if len(page.path) <= MAX_PATH_LENGTH and is_own_path(page.path):
                 usable.setdefault(unquote(page.path), page)
@@ -91,18 +91,18 @@ class Suggester:
                 candidates = [*candidates[: limit - 1], Candidate(section.page.path, section.page.title, 0.0)]
         return Suggestion(path, tuple(candidates), redirect)
 
-    def examine(self, path: str) -> tuple[Index, Query, dict[Entry, Match]]:
+    def examine(self, path: str) -> tuple[Index, Query, dict[IndexedPage, Match]]:
         """The evidence on each page of the shortlist, from which weights are fitted."""
         index = self._languages.get(self._language_in(path) or "", self._default)
         query = index.query(parse(path))
         return index, query, {entry: compare(index, query, entry) for entry in index.shortlist(query)}
 
-    def _listed_as(self, path: str, address: Address) -> Entry | None:
+    def _listed_as(self, path: str, address: Address) -> IndexedPage | None:
         """The page that `path` itself is. If that answers 404 the list is stale, and a redirect could loop."""
         bare = self._entries.get(unquote(path.partition("?")[0]))
         return self._entries.get(unquote(path)) or (bare if bare and bare.address.key == address.key else None)
 
-    def _rank(self, index: Index, address: Address, itself: Entry | None) -> Ranking:
+    def _rank(self, index: Index, address: Address, itself: IndexedPage | None) -> Ranking:
         query = index.query(address)
         matches = {entry: compare(index, query, entry) for entry in index.shortlist(query) if entry is not itself}
         ranking = self._ranker.rank(index, query, matches)
@@ -136,9 +136,9 @@ class Suggester:
 
     def _index_by_language(self) -> tuple[Index, dict[str, Index]]:
         """An index for visitors of no known language, and one for each language."""
-        groups: dict[str, list[Entry]] = {}
-        outside: list[Entry] = []
-        unknown: list[Entry] = []
+        groups: dict[str, list[IndexedPage]] = {}
+        outside: list[IndexedPage] = []
+        unknown: list[IndexedPage] = []
         for entry in self._entries.values():
             page = entry.page
             folder = languages.folder_of(page.path)
@@ -159,7 +159,7 @@ class Suggester:
         return indexes[main] if set(default) == set(groups[main]) else Index(default), indexes
 
 
-def _is_another_record(path: str, address: Address, entry: Entry) -> bool:
+def _is_another_record(path: str, address: Address, entry: IndexedPage) -> bool:
     """Neither `/product.php?sku=6` nor `/product.php` has moved to `/product.php?sku=5`."""
     asked = other_parameters(path)
     unasked = other_parameters(entry.page.path) - asked

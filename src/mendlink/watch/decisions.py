@@ -7,15 +7,15 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.model import MendlinkError
-from mendlink.store import sites
 from mendlink.store.columns import storable
 from mendlink.store.database import batches
-from mendlink.store.due import NOW
-from mendlink.store.links import addresses_after, links_by_key, save_links
+from mendlink.store.queries import sites
+from mendlink.store.queries.due import NOW
+from mendlink.store.queries.links import addresses_after, links_by_key, save_links
 from mendlink.store.records import Ignore, IgnoreKind, Site, SiteLink, State
-from mendlink.store.schema import key_of
+from mendlink.store.tables.cache import key_of
 from mendlink.watch.ignores import IgnoreList
 from mendlink.watch.service import NotFound, Service
 
@@ -123,9 +123,7 @@ def _spelled(kind: IgnoreKind, value: str) -> str:
     if kind is IgnoreKind.PATTERN:
         return value if "*" in value else f"*{value}*"
     if kind is IgnoreKind.LINK:
-        return urls.without_credentials(
-            urls.resolve(value).url if urls.scheme_of(value) in ("http", "https") else value
-        )
+        return urls.without_credentials(urls.resolve(value).url if urls.has_web_scheme(value) else value)
     target = urls.resolve(value if "://" in value else f"https://{value.removeprefix('*.')}")
     if target.finding:
         raise MendlinkError(f"{value[:200]!r} is not a host's name")

@@ -9,17 +9,17 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from mendlink.model import MendlinkError
-from mendlink.store import views
-from mendlink.store.due import has_due
-from mendlink.store.outbox import is_sending
+from mendlink.store.queries import views
+from mendlink.store.queries.due import has_due
+from mendlink.store.queries.outbox import is_sending
+from mendlink.store.queries.sweeps import find_sweep
 from mendlink.store.records import Site, Sweep
-from mendlink.store.sweeps import find_sweep
-from mendlink.watch import schedule
-from mendlink.watch.checking import Checking
-from mendlink.watch.claims import Scope
-from mendlink.watch.delivery import deliver
+from mendlink.watch.ingest.scanning import scan_site
 from mendlink.watch.lookups import Lookups
-from mendlink.watch.scanning import scan_site
+from mendlink.watch.notify.delivery import deliver
+from mendlink.watch.scheduling import schedule
+from mendlink.watch.scheduling.claims import ClaimScope
+from mendlink.watch.scheduling.runner import SliceRunner
 from mendlink.watch.service import NotFound, Service, StoreError
 from mendlink.watch.sweeps import claim_scan, end_sweep, finish_sweeps, queue_sweep
 
@@ -37,7 +37,7 @@ async def sweep_now(
     """Gives the finished sweep, and the reasons why notifications could not be sent; those wait in the outbox."""
     sweep = await service.call(queue_sweep, service, site, everything=everything)
     try:
-        async with Checking(service) as checking:
+        async with SliceRunner(service) as checking:
             sweep = await _patiently(service, lambda: _scan(service, checking, sweep, progress))
             sweep = await _patiently(service, lambda: _check(service, checking, sweep, progress))
             await _patiently(service, lambda: _look_up(service, checking, site))
@@ -59,7 +59,7 @@ async def _patiently(service: Service, step: Callable[[], Awaitable[T]]) -> T:
     return await step()
 
 
-async def _scan(service: Service, checking: Checking, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
+async def _scan(service: Service, checking: SliceRunner, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
     while sweep.scanned_at is None and not sweep.is_over:
         if claimed := await service.call(claim_scan, service, sweep.site_id, checking.holder):
             scanning = asyncio.create_task(scan_site(service, checking.gateways, claimed))
@@ -76,8 +76,8 @@ async def _scan(service: Service, checking: Checking, sweep: Sweep, progress: Ca
     return sweep
 
 
-async def _check(service: Service, checking: Checking, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
-    scope = Scope(site_id=sweep.site_id, until=sweep.scanned_at)
+async def _check(service: Service, checking: SliceRunner, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
+    scope = ClaimScope(site_id=sweep.site_id, until=sweep.scanned_at)
     while not await service.read(_is_done, service, sweep):
         while await checking.start_slice(scope):
             pass
@@ -99,7 +99,7 @@ def _is_done(db: sa.Connection, service: Service, sweep: Sweep) -> bool:
     return not has_due(db, sweep.site_id, sweep.scanned_at)
 
 
-async def _look_up(service: Service, checking: Checking, site: Site) -> None:
+async def _look_up(service: Service, checking: SliceRunner, site: Site) -> None:
     """With no worker running, nothing else would ever find replacements for the site's dead links."""
     lookups = Lookups(service, checking.gateways.shared)
     deadline = service.clock.monotonic() + LOOKUP_SECONDS
@@ -107,7 +107,7 @@ async def _look_up(service: Service, checking: Checking, site: Site) -> None:
         pass
 
 
-async def _tell(service: Service, checking: Checking, site: Site) -> list[str]:
+async def _tell(service: Service, checking: SliceRunner, site: Site) -> list[str]:
     await service.call(schedule.tick_site, service, site.id, swept=True)
     unsent = await deliver(service, checking.gateways.shared, site.id)
     while await service.read(is_sending, site):  # A worker got to a letter first.

@@ -10,13 +10,13 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from mendlink import urls
 from mendlink.crawl.seeds import parse_seed
-from mendlink.judge import urls
 from mendlink.net.gateway import SERVICE_INTERVAL, Gateway, override_for
 from mendlink.settings.check import HostSettings
 from mendlink.settings.service import ServiceSettings
-from mendlink.watch.pacing import Pacing
 from mendlink.watch.policy import Policy
+from mendlink.watch.scheduling.pacing import SharedPacing
 from mendlink.watch.service import Service
 
 _DESCRIPTORS = 10_240  # As many as macOS grants.
@@ -31,7 +31,7 @@ class Gateways:
     """
 
     def __init__(self, service: Service) -> None:
-        self._service, self._pacing = service, Pacing(service)
+        self._service, self._pacing = service, SharedPacing(service)
         descriptors = _claim_descriptors()
         self._requests = min(max(descriptors // 64, _FEWEST_REQUESTS), _MOST_REQUESTS)
         # Sites get a third. A gateway keeps two connections for each request, and libcurl takes a few for itself.

@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Iterable
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.model import Finding, Reason
 from mendlink.store.records import Ignore, IgnoreKind
 
@@ -28,7 +28,7 @@ class IgnoreList:
     def finding_of(self, url: str) -> Finding | None:
         if url in self._links:
             return self._links[url]
-        if self._hosts and is_web(url):
+        if self._hosts and urls.is_web(url):
             labels = urls.host_of(url).split(".")
             for name in urls.authority_of(url), *(".".join(labels[n:]) for n in range(len(labels))):
                 if name in self._hosts:
@@ -37,11 +37,3 @@ class IgnoreList:
             if pattern.match(url):
                 return finding
         return None
-
-
-_WEB = re.compile(r"https?://(?:[^/]*@)?[^/@]+/")
-
-
-def is_web(url: str) -> bool:
-    """Whether a link's text has the shape of a serialised web URL. An invalid one is kept as it was written."""
-    return _WEB.match(url) is not None

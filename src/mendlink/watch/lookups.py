@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from mendlink.net.gateway import Gateway
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies
-from mendlink.store import proposals as store
-from mendlink.store.archive import ArchiveAnswers
-from mendlink.store.links import links_by_id, save_links
+from mendlink.store.queries import proposals as store
+from mendlink.store.queries.archive import ArchiveAnswers
+from mendlink.store.queries.links import links_by_id, save_links
+from mendlink.store.queries.sites import raise_revision
 from mendlink.store.records import UNDATED, Proposal, SiteLink
-from mendlink.store.sites import raise_revision
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.service import NotFound, Service
 

@@ -4,16 +4,17 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from mendlink.engine.ledger import LOCAL_EXAMPLE
-from mendlink.engine.screening import Screen
-from mendlink.judge import urls
+from mendlink import urls
+from mendlink.engine.collector import LOCAL_EXAMPLE
+from mendlink.engine.url_filter import UrlFilter
 from mendlink.judge.mending import with_history
 from mendlink.model import Finding, Reason, Standing, Target, Verdict
 from mendlink.net.gateway import override_for
 from mendlink.settings.service import ServiceSettings
 from mendlink.store.records import Ignore, Site, SiteLink, State
-from mendlink.store.schema import key_of
-from mendlink.watch.ignores import IgnoreList, is_web
+from mendlink.store.tables.cache import key_of
+from mendlink.urls import is_web
+from mendlink.watch.ignores import IgnoreList
 
 OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
 _MAY_PASS = (Reason.RATE_LIMITED, Reason.OUR_FAULT, Reason.BLOCKED_ADDRESS)
@@ -28,8 +29,8 @@ class Policy:
         self.site, self.settings = site, site.settings.over(service)
         self.seeds = [source for source in site.sources if is_web(source)]
         self.own_urls = [*self.seeds, *filter(None, [urls.serialise(site.settings.base_url or "")])]
-        self.screen = Screen(self.settings.exclude)
-        self.screen.real_hosts.update(map(urls.host_of, self.own_urls))
+        self.url_filter = UrlFilter(self.settings.exclude)
+        self.url_filter.real_hosts.update(map(urls.host_of, self.own_urls))
         self._own = {urls.site_of(url) for url in self.own_urls}
         self._ignores = IgnoreList(ignores)
         self._checks_differently = any(getattr(self.settings, key) != getattr(service, key) for key in _HOW_STRICT)
@@ -50,13 +51,13 @@ class Policy:
         return (self.site.signs_in and self.is_own(url)) or bool(override_for(self.site.settings.hosts, url).headers)
 
     def ignored(self, url: str) -> Finding | None:
-        return self._ignores.finding_of(url) or self.screen.excluded(url)
+        return self._ignores.finding_of(url) or self.url_filter.excluded(url)
 
     def place(self, link: SiteLink, now: float) -> SiteLink:
         """The link as the site's settings and people's decisions have it now."""
         skip = self.ignored(link.url)
         if skip is None and not link.local:
-            skip = self.screen.finding_of(Target(link.url)) if self.may_ask(link.url) else OUTBOUND_OFF
+            skip = self.url_filter.finding_of(Target(link.url)) if self.may_ask(link.url) else OUTBOUND_OFF
         if skip or link.local or link.state is State.UNCITED:
             return self._settle(replace(link, skip=skip, subject=None, due_at=None, lendable=False), now)
         subject = key_of(f"{link.site_id} {link.key.hex()}") if self._is_private(link.url) else link.key

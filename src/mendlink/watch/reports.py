@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 import sqlalchemy as sa
 from msgspec.structs import replace
 
-from mendlink.engine.ledger import GRACE
+from mendlink.engine.collector import GRACE
 from mendlink.model import Finding, Link, Occurrence, Problem, Reason, Report, Verdict
 from mendlink.report.text import counted
-from mendlink.store import due, views
-from mendlink.store.records import CITED, Place, Site, SiteLink, State
-from mendlink.store.sweeps import list_sweeps
-from mendlink.store.views import LinkFilter
+from mendlink.store.queries import due, views
+from mendlink.store.queries.sweeps import list_sweeps
+from mendlink.store.queries.views import LinkFilter
+from mendlink.store.records import CITED, OccurrenceInDocument, Site, SiteLink, State
 from mendlink.watch.service import Service
 
 _TROUBLED = (State.DEAD, State.FAILING, State.UNVERIFIED)
@@ -47,7 +47,7 @@ def as_links(service: Service, db: sa.Connection, links: Sequence[SiteLink]) -> 
     return [_as_link(service, link, places[link.id]) for link in links]
 
 
-def _as_link(service: Service, link: SiteLink, places: Iterable[Place]) -> Link:
+def _as_link(service: Service, link: SiteLink, places: Iterable[OccurrenceInDocument]) -> Link:
     finding = link.shown or _NOT_YET
     if link.state is State.FINE and finding.verdict is not Verdict.OK:
         note = f": {link.overruled}" if link.overruled else "."

@@ -17,8 +17,8 @@ from mendlink.model import MendlinkError
 from mendlink.net.clock import Clock
 from mendlink.settings.service import ServiceSettings
 from mendlink.store import database
+from mendlink.store.queries.sites import list_ignores, lock_sites
 from mendlink.store.records import Site
-from mendlink.store.sites import list_ignores, lock_sites
 from mendlink.watch.policy import Policy
 
 P = ParamSpec("P")

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import structs
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.model import MendlinkError
 from mendlink.net.guard import Guard
 from mendlink.settings.service import MAX_SITE_INTERVAL, ServiceSettings, SiteSettings, next_tick
-from mendlink.store import sites as store
+from mendlink.store.queries import sites as store
 from mendlink.store.records import Organisation, Site
 from mendlink.watch.decisions import replan_links
 from mendlink.watch.service import NotFound, Service
@@ -102,7 +102,7 @@ def remove_site(service: Service, site: Site) -> None:
 
 
 def is_address(written: str) -> bool:
-    return urls.scheme_of(written) in ("http", "https")
+    return urls.has_web_scheme(written)
 
 
 def refuse_private(service: Service, url: str) -> None:

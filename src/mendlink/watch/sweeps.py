@@ -4,11 +4,11 @@ import contextlib
 
 import sqlalchemy as sa
 
-from mendlink.store import due, views
-from mendlink.store import sweeps as store
 from mendlink.store.database import shared_time
+from mendlink.store.queries import due, views
+from mendlink.store.queries import sweeps as store
+from mendlink.store.queries.sites import update_site
 from mendlink.store.records import Site, State, Sweep, SweepState
-from mendlink.store.sites import update_site
 from mendlink.watch.logs import log
 from mendlink.watch.service import NotFound, Service
 
@@ -92,7 +92,7 @@ def end_sweep(service: Service, sweep: Sweep, error: str | None = None) -> None:
 
 
 def _finish(service: Service, db: sa.Connection, site: Site, sweep: Sweep, error: str | None = None) -> None:
-    from mendlink.watch.news import post_changes  # Whoever only queues a sweep writes no mail.
+    from mendlink.watch.notify.news import post_changes  # Whoever only queues a sweep writes no mail.
 
     now, totals, error = service.clock.now(), dict(views.totals(db, site)), error or sweep.error
     state = SweepState.FAILED if error else SweepState.COMPLETED

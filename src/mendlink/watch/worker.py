@@ -5,13 +5,13 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from mendlink.watch import schedule
-from mendlink.watch.checking import DRAIN_SECONDS, Checking
-from mendlink.watch.claims import Scope
-from mendlink.watch.delivery import deliver
+from mendlink.watch.ingest.scanning import scan_site
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.lookups import Lookups
-from mendlink.watch.scanning import scan_site
+from mendlink.watch.notify.delivery import deliver
+from mendlink.watch.scheduling import schedule
+from mendlink.watch.scheduling.claims import ClaimScope
+from mendlink.watch.scheduling.runner import DRAIN_SECONDS, SliceRunner
 from mendlink.watch.service import Service
 from mendlink.watch.sweeps import claim_scan, finish_sweeps, sites_to_scan
 
@@ -31,7 +31,7 @@ async def work(service: Service, stop: asyncio.Event) -> None:
     No fault of the database, a site or a mail server ends it. Any number may run on one database. It needs an event
     loop that can watch sockets, such as `run.loop.new_event_loop` gives.
     """
-    async with Checking(service) as checking:
+    async with SliceRunner(service) as checking:
         log("worker.started", worker=checking.holder, database=service.engine.dialect.name)
         gateway = checking.gateways.shared
         claiming = asyncio.Lock()
@@ -71,20 +71,20 @@ async def _repeat(name: str, step: Step, pause: float, stop: asyncio.Event) -> N
             await asyncio.wait_for(stop.wait(), wait)
 
 
-def _checks(service: Service, checking: Checking) -> Step:
+def _checks(service: Service, checking: SliceRunner) -> Step:
     if service.is_cluster:
-        from mendlink.watch.cluster import work_shards
+        from mendlink.watch.scheduling.cluster import work_shards
 
         return partial(work_shards, service, checking)
 
     async def work_all() -> None:
-        if not await checking.start_slice(Scope()):
+        if not await checking.start_slice(ClaimScope()):
             await checking.wait(POLL_SECONDS)
 
     return work_all
 
 
-async def _scan_one(service: Service, checking: Checking, claiming: asyncio.Lock) -> bool:
+async def _scan_one(service: Service, checking: SliceRunner, claiming: asyncio.Lock) -> bool:
     async with claiming:
         waiting = await service.read(sites_to_scan)
         sweep = await service.call(claim_scan, service, waiting[0], checking.holder) if waiting else None
@@ -93,5 +93,5 @@ async def _scan_one(service: Service, checking: Checking, claiming: asyncio.Lock
     return sweep is not None
 
 
-async def _send(service: Service, checking: Checking) -> None:
+async def _send(service: Service, checking: SliceRunner) -> None:
     await deliver(service, checking.gateways.shared)

@@ -6,16 +6,16 @@ from typing import Literal
 import sqlalchemy as sa
 from msgspec import Struct, structs
 
-from mendlink.crawl.scope import may_be_a_page
-from mendlink.heal.home import Home, page_key
-from mendlink.heal.redirects import read_table
-from mendlink.judge import urls
+from mendlink import urls
+from mendlink.heal.home import SiteAddress, page_key
+from mendlink.heal.redirects.rules import read_table
 from mendlink.model import Kind, Occurrence, Reason, Target, Verdict
-from mendlink.store import views
-from mendlink.store.browsing import any_page_url
+from mendlink.store.queries import views
+from mendlink.store.queries.browsing import any_page_url
 from mendlink.store.records import Site, SiteLink, State, StoredDocument
+from mendlink.urls.media import may_be_a_page
+from mendlink.watch.ingest.pushing import PushedDocument, read_document
 from mendlink.watch.policy import Policy
-from mendlink.watch.pushing import PushedDocument, read_document
 from mendlink.watch.service import Service
 
 Outcome = Literal["ok", "missing", "unpublished", "redirected", "dead", "failing", "invalid", "unknown", "skipped"]
@@ -65,7 +65,7 @@ class _Known:
         self._own = {urls.site_of(url) for url in homes if url}
         self._links = views.find_links(db, policy.site, [*cited, *(url.partition("#")[0] for url in cited)])
         internal = [url for url in cited if urls.site_of(url) in self._own]
-        self._redirects = read_table(db, policy.site, Home.of(policy.site), list(map(_path_key, internal)))
+        self._redirects = read_table(db, policy.site, SiteAddress.of(policy.site), list(map(_path_key, internal)))
         addresses = [each for url in internal for each in _spellings(url)]
         found = sorted(views.documents_at(db, policy.site, addresses), key=lambda document: document.published)
         self._documents = {document.url: document for document in found}  # A published one wins over a draft.

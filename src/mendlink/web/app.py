@@ -18,6 +18,7 @@ from mendlink.web.api import rollups as rollups_api
 from mendlink.web.api import site_settings as site_settings_api
 from mendlink.web.api import sites as sites_api
 from mendlink.web.api import sweeps as sweeps_api
+from mendlink.web.errors import handle_errors
 from mendlink.web.headers import CommonHeaders
 from mendlink.web.pages import (
     account,
@@ -33,7 +34,6 @@ from mendlink.web.pages import (
     site_settings,
     sweeps,
 )
-from mendlink.web.refusals import handle_errors
 
 ROUTERS = [
     assets.router,

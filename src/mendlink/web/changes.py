@@ -5,17 +5,18 @@ from typing import Literal
 
 from msgspec import structs
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
 from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
 from mendlink.settings.service import SiteSettings
-from mendlink.store.account_records import Role
+from mendlink.store.accounts.records import Role
 from mendlink.store.columns import storable
-from mendlink.store.links import links_by_key
+from mendlink.store.queries.links import links_by_key
 from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Site
-from mendlink.watch import channels, decisions, sites
+from mendlink.watch import decisions, sites
+from mendlink.watch.notify import channels
 from mendlink.watch.service import NotFound
 from mendlink.watch.sweeps import queue_sweep
 from mendlink.web.accounts.callers import Caller

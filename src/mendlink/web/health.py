@@ -5,9 +5,9 @@ from collections import Counter
 import sqlalchemy as sa
 from msgspec import Struct
 
-from mendlink.store import sweeps, views
+from mendlink.store.queries import sweeps, views
+from mendlink.store.queries.views import Day
 from mendlink.store.records import BROKEN, Site, State, Sweep, day_of
-from mendlink.store.views import Day
 
 TREND_DAYS = 30
 

@@ -11,14 +11,14 @@ import sqlalchemy as sa
 from fastapi import Depends, Path, Query
 from fastapi.responses import StreamingResponse
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.model import Reason, Report
 from mendlink.report import csv
-from mendlink.store import views
+from mendlink.store.queries import views
+from mendlink.store.queries.sweeps import find_sweep
+from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import BROKEN, CITED, Site, SiteLink, State, Sweep
-from mendlink.store.sweeps import find_sweep
-from mendlink.store.views import LinkFilter
-from mendlink.watch.ignores import is_web
+from mendlink.urls import is_web
 from mendlink.watch.reports import as_links
 from mendlink.watch.service import NotFound, Service
 from mendlink.web.routing import key_named
@@ -66,7 +66,7 @@ def get_sweep(db: sa.Connection, site: Site, number: int) -> Sweep:
     return sweep
 
 
-def causes_apart(db: sa.Connection, site: Site) -> tuple[list[views.CauseCount], list[views.CauseCount]]:
+def causes_apart(db: sa.Connection, site: Site) -> tuple[list[views.LinksOfCause], list[views.LinksOfCause]]:
     """Those of what is broken, and those of what could not be verified."""
     return views.by_cause(db, site), views.by_cause(db, site, (State.UNVERIFIED,))
 

@@ -7,9 +7,9 @@ import sqlalchemy as sa
 from fastapi.responses import PlainTextResponse
 
 from mendlink import __version__
-from mendlink.store import sites, sweeps, views
+from mendlink.store.accounts.users import organisations_with_users
+from mendlink.store.queries import sites, sweeps, views
 from mendlink.store.records import CITED, Site, SweepState
-from mendlink.store.users import organisations_with_users
 from mendlink.web.routing import Anyone, api_router
 
 router = api_router("operations", prefix="")

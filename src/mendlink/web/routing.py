@@ -12,14 +12,14 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.types import Message
 
-from mendlink.store.account_records import Role
+from mendlink.store.accounts.records import Role
 from mendlink.store.records import Site
 from mendlink.watch.service import NotFound
 from mendlink.watch.sites import get_site
 from mendlink.web.accounts.callers import Forbidden
 from mendlink.web.accounts.sessions import caller_of_session
 from mendlink.web.accounts.tokens import caller_of_token
-from mendlink.web.visits import MemberVisit, Visit
+from mendlink.web.context import MemberContext, RequestContext
 
 API_PREFIX = "/api/v1"
 MAX_BODY = 1 << 20
@@ -38,10 +38,10 @@ async def _visit(request: Request) -> Any:
     return request.state.visit
 
 
-Anyone = Annotated[Visit, _Needs(None), Depends(_visit)]
-Viewer = Annotated[MemberVisit, _Needs(Role.VIEWER), Depends(_visit)]
-Editor = Annotated[MemberVisit, _Needs(Role.EDITOR), Depends(_visit)]
-Admin = Annotated[MemberVisit, _Needs(Role.ADMIN), Depends(_visit)]
+Anyone = Annotated[RequestContext, _Needs(None), Depends(_visit)]
+Viewer = Annotated[MemberContext, _Needs(Role.VIEWER), Depends(_visit)]
+Editor = Annotated[MemberContext, _Needs(Role.EDITOR), Depends(_visit)]
+Admin = Annotated[MemberContext, _Needs(Role.ADMIN), Depends(_visit)]
 
 
 def _site(visit: Viewer, name: Annotated[str, Path(description="The site's name.", examples=["docs"])]) -> Site:
@@ -84,7 +84,7 @@ class GatedRoute(APIRoute):
 
         async def gated(request: Request) -> Response:
             request = _limited(request, self.max_body)
-            request.state.visit = Visit(request)
+            request.state.visit = RequestContext(request)
             return await self.admit(request, handler)
 
         return gated
@@ -97,10 +97,10 @@ class PageRoute(GatedRoute):
     """For browsers: a session's cookie says who is asking, and whatever changes anything is a form."""
 
     async def admit(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
-        visit: Visit = request.state.visit
+        visit: RequestContext = request.state.visit
         secret = visit.cookie("session")
         if secret and (caller := await run_in_threadpool(caller_of_session, visit.service, secret)):
-            visit = request.state.visit = MemberVisit(request, caller)
+            visit = request.state.visit = MemberContext(request, caller)
             caller.require(self.role or Role.VIEWER)
         elif self.role:
             is_deep = request.method in _READING and visit.here != "/"
@@ -122,7 +122,7 @@ class JsonRoute(GatedRoute):
         is_given = scheme.lower() == "bearer"
         service = request.state.visit.service
         if is_given and (caller := await run_in_threadpool(caller_of_token, service, secret.strip())):
-            request.state.visit = MemberVisit(request, caller)
+            request.state.visit = MemberContext(request, caller)
             caller.require(self.role or Role.VIEWER)
         elif is_given or self.role:
             why = "the token is unknown or revoked" if is_given else "send a token as Authorization: Bearer TOKEN"

@@ -15,8 +15,8 @@ from mendlink import __version__
 from mendlink.report.grouping import Cause
 from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
-from mendlink.store.account_records import Role
-from mendlink.watch.ignores import is_web
+from mendlink.store.accounts.records import Role
+from mendlink.urls import is_web
 from mendlink.web.paging import PAGE_SIZE
 
 STATIC = Path(__file__).parent / "static"

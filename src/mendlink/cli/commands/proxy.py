@@ -36,12 +36,12 @@ def command(name: str, org: str, upstream: str, host: str, port: int, preserve_h
 
     import uvicorn
 
-    from mendlink.heal.asgi import Healing
-    from mendlink.heal.forwarding import Forwarding, upstream_origin
-    from mendlink.heal.healer import Healer
-    from mendlink.heal.keeper import Setup
-    from mendlink.heal.page_lists import read_pages
-    from mendlink.heal.proxy import MAX_MESSAGE, Proxy
+    from mendlink.heal.middleware.asgi import Healing
+    from mendlink.heal.middleware.background_sync import HealerOptions
+    from mendlink.heal.middleware.healer import Healer
+    from mendlink.heal.pages.lists import read_pages
+    from mendlink.heal.proxy.app import MAX_MESSAGE, Proxy
+    from mendlink.heal.proxy.forwarding import Forwarding, upstream_origin
     from mendlink.model import MendlinkError
     from mendlink.report.text import printable
     from mendlink.settings.heal import HealSettings
@@ -51,7 +51,7 @@ def command(name: str, org: str, upstream: str, host: str, port: int, preserve_h
     origin, settings = upstream_origin(upstream), options.settings_from(HealSettings, flags)
     if settings.page_list:
         read_pages(settings.page_list)  # A mistake is better told now than logged later.
-    healer = Healer(Setup(settings, name, org, upstream=origin + "/"))
+    healer = Healer(HealerOptions(settings, name, org, upstream=origin + "/"))
     if isinstance(healer.trouble, StoreError):
         click.echo(
             f"mendlink: warning: pages are served as they are for now: {printable(str(healer.trouble))}", err=True

@@ -7,7 +7,7 @@ import click
 from mendlink.cli import service as shared
 
 if TYPE_CHECKING:
-    from mendlink.heal.exports import Format
+    from mendlink.heal.redirects.exports import Format
 
 _AUTHOR = "command line"
 
@@ -22,9 +22,9 @@ def command() -> None:
 @shared.organisation
 def list_(name: str, org: str, **flags: Any) -> None:
     """List a site's redirects: active, withdrawn because the target has gone, or revoked."""
-    from mendlink.heal.redirect_reports import report_on
+    from mendlink.heal.redirects.reports import report_on
     from mendlink.report.text import printable
-    from mendlink.store.redirects import all_redirects
+    from mendlink.store.healing.redirects import all_redirects
 
     with shared.open_site(org, name, flags) as (service, site), service.reading() as db:
         redirects = report_on(db, site, all_redirects(db, site))
@@ -44,8 +44,8 @@ def list_(name: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def set_(name: str, path: str, target: str, org: str, **flags: Any) -> None:
     """Answer 301 to TARGET, a path of the same site, wherever PATH would answer 404."""
-    from mendlink.heal.redirect_reports import report_on
-    from mendlink.heal.redirects import set_redirect
+    from mendlink.heal.redirects.reports import report_on
+    from mendlink.heal.redirects.rules import set_redirect
 
     with shared.open_site(org, name, flags) as (service, site):
         saved = set_redirect(service, site, path, target, _AUTHOR)
@@ -62,7 +62,7 @@ def set_(name: str, path: str, target: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def revoke(name: str, path: str, org: str, **flags: Any) -> None:
     """Stop redirecting PATH. Nothing is learned or guessed for it until a redirect is set again."""
-    from mendlink.heal.redirects import revoke_redirect
+    from mendlink.heal.redirects.rules import revoke_redirect
 
     with shared.open_site(org, name, flags) as (service, site):
         redirect = revoke_redirect(service, site, path, _AUTHOR)
@@ -82,8 +82,8 @@ def revoke(name: str, path: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def export(name: str, kind: "Format", org: str, **flags: Any) -> None:
     """Print a site's active redirects as a web server's configuration."""
-    from mendlink.heal import exports
-    from mendlink.heal.redirects import active_redirects
+    from mendlink.heal.redirects import exports
+    from mendlink.heal.redirects.rules import active_redirects
 
     with shared.open_site(org, name, flags) as (service, site):
         click.echo(exports.export(active_redirects(service, site), kind), nl=False)

@@ -74,7 +74,7 @@ def edit(
 ) -> None:
     """Change what is given, and show the site. Any SOURCE replaces all of the site's sources."""
     from mendlink.cli.sites import changed, describe_site, split_flags
-    from mendlink.watch import channels
+    from mendlink.watch.notify import channels
     from mendlink.watch.sites import edit_site
 
     wanted = _take_channels(flags)
@@ -96,7 +96,7 @@ def edit(
 def list_(name: str | None, org: str, **flags: Any) -> None:
     """Show the organisation's sites; with a NAME, that one with its settings and its ignore list."""
     from mendlink.cli.sites import describe_site
-    from mendlink.store.sites import list_sites
+    from mendlink.store.queries.sites import list_sites
     from mendlink.watch.sites import get_site
 
     with shared.open_organisation(org, flags) as (service, owner):
@@ -132,7 +132,7 @@ def _take_channels(flags: dict[str, Any]) -> list[tuple["ChannelKind", str]]:
 
 def _check_channels(service: "Service", wanted: list[tuple["ChannelKind", str]]) -> None:
     """Before anything is changed, so that a mistake leaves nothing half done."""
-    from mendlink.watch.channels import checked_address
+    from mendlink.watch.notify.channels import checked_address
 
     for kind, address in wanted:
         checked_address(service, kind, address)
@@ -140,7 +140,7 @@ def _check_channels(service: "Service", wanted: list[tuple["ChannelKind", str]])
 
 def _add_channels(service: "Service", site: "Site", wanted: list[tuple["ChannelKind", str]]) -> list["Channel"]:
     """Before anything is printed, since a closed pipe ends the command."""
-    from mendlink.watch.channels import add_channel
+    from mendlink.watch.notify.channels import add_channel
 
     return [add_channel(service, site, kind, address) for kind, address in wanted]
 

@@ -56,8 +56,8 @@ def command(
     import json
     import os
 
-    from mendlink.heal.listing import as_json, as_text
-    from mendlink.heal.page_lists import read_pages
+    from mendlink.cli.suggestions import as_json, as_text
+    from mendlink.heal.pages.lists import read_pages
     from mendlink.model import MendlinkError
     from mendlink.settings.load import load
     from mendlink.settings.suggest import SuggestSettings
@@ -75,7 +75,7 @@ def command(
         raise MendlinkError(f"{', '.join(page_files)}: there is no page in it")
     wanted = _wanted(paths)
     if settings.semantic:
-        from mendlink.heal.embeddings import Embedder
+        from mendlink.heal.pages.embeddings import Embedder
 
         suggester = Suggester(pages, Embedder(settings))
     else:
@@ -94,7 +94,7 @@ def command(
 
 def _wanted(arguments: tuple[str, ...]) -> list[str]:
     from mendlink.extract.decoding import decode
-    from mendlink.heal.page_lists import numbered_lines
+    from mendlink.heal.pages.lists import numbered_lines
     from mendlink.model import MendlinkError
 
     paths = []
@@ -116,7 +116,7 @@ def _wanted(arguments: tuple[str, ...]) -> list[str]:
 
 def _most_missed(logs: tuple[str, ...], suggester: Suggester, top: int) -> tuple[dict[str, int], bool]:
     """The most frequent missing paths with their counts, and whether a log could not be read."""
-    from mendlink.heal.access_log import MissingPages
+    from mendlink.heal.pages.access_log import MissingPages
     from mendlink.report.text import counted, printable
 
     if not logs:

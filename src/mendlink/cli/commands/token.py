@@ -20,7 +20,7 @@ def command() -> None:
 @shared.organisation
 def create(name: str, role: str, org: str, **flags: Any) -> None:
     """Print a new token, and nothing else. Only its hash is kept."""
-    from mendlink.store.account_records import Role
+    from mendlink.store.accounts.records import Role
     from mendlink.web.accounts.callers import operator
     from mendlink.web.accounts.tokens import create_token
 
@@ -32,7 +32,7 @@ def create(name: str, role: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def list_(org: str, **flags: Any) -> None:
     """Print each token's id, role and name."""
-    from mendlink.store.tokens import list_tokens
+    from mendlink.store.accounts.tokens import list_tokens
 
     with shared.open_organisation(org, flags) as (service, organisation), service.reading() as db:
         for token in list_tokens(db, organisation):

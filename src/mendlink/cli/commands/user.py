@@ -22,7 +22,7 @@ def link(name: str, role: str | None, public_url: str | None, org: str, **flags:
     """Print a one-time link at which a user chooses a new password."""
     from mendlink.settings.load import load
     from mendlink.settings.web import WebSettings
-    from mendlink.store.account_records import Role
+    from mendlink.store.accounts.records import Role
     from mendlink.watch.service import NotFound
     from mendlink.web.accounts import users
     from mendlink.web.accounts.callers import operator

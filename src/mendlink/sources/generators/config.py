@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mendlink.extract.front_matter import parse_toml, parse_yaml, simplified, yaml_loader
+from mendlink.extract.readers.front_matter import parse_toml, parse_yaml, simplified, yaml_loader
 from mendlink.sources.files import Files
 
 MAX_CONFIG_BYTES = 4 * 2**20
 
 
-class Options:
+class ConfigTable:
     """A table of settings. A value of the wrong type counts as missing, and the letter case of keys is ignored."""
 
     def __init__(self, values: object = None) -> None:
@@ -44,31 +44,31 @@ class Options:
     def texts(self, key: str) -> list[str]:
         return [str(item) for item in self.items(key) if _is_text(item)]
 
-    def tables(self, key: str) -> list["Options"]:
-        return [Options(item) for item in self.items(key) if isinstance(item, dict)]
+    def tables(self, key: str) -> list["ConfigTable"]:
+        return [ConfigTable(item) for item in self.items(key) if isinstance(item, dict)]
 
-    def table(self, *keys: str) -> "Options":
+    def table(self, *keys: str) -> "ConfigTable":
         options = self
         for key in keys:
-            options = Options(options.get(key))
+            options = ConfigTable(options.get(key))
         return options
 
-    def named(self, key: str) -> dict[str, "Options"]:
+    def named(self, key: str) -> dict[str, "ConfigTable"]:
         """Plugins and the like, each written as a name or as a name with its options."""
-        found: dict[str, Options] = {}
+        found: dict[str, ConfigTable] = {}
         for item in self.items(key):
             if isinstance(item, str):
-                found[item] = Options()
+                found[item] = ConfigTable()
             elif isinstance(item, dict):
-                found |= {name: Options(options) for name, options in item.items()}
+                found |= {name: ConfigTable(options) for name, options in item.items()}
         return found
 
-    def over(self, base: "Options") -> "Options":
+    def over(self, base: "ConfigTable") -> "ConfigTable":
         """These options laid over others; tables are merged."""
         merged = {key: value for key, value in base.values.items() if key not in self}
         for key, value in self.values.items():
             merged[key] = self.table(key).over(base.table(key)).values if isinstance(value, dict) else value
-        return Options(merged)
+        return ConfigTable(merged)
 
 
 def config_text(files: Files, path: str) -> str:

@@ -9,13 +9,13 @@ from urllib.parse import quote, unquote, urlsplit
 
 from msgspec.structs import replace
 
+from mendlink import urls
 from mendlink.extract.formats import HTML, MARKDOWN, MDX, RST, Format, format_of
-from mendlink.extract.front_matter import read_front_matter
-from mendlink.judge import urls
+from mendlink.extract.readers.front_matter import read_front_matter
 from mendlink.model import Content, Finding, Occurrence, Problem, Reason, Target
 from mendlink.sources.files import file_url, is_within, join, parent
 from mendlink.sources.generators.builds import BuildScripts
-from mendlink.sources.generators.config import Options, config_text, parse_config
+from mendlink.sources.generators.config import ConfigTable, config_text, parse_config
 from mendlink.sources.generators.hosts import HostRules
 from mendlink.sources.generators.makers import any_maker
 from mendlink.sources.generators.references import RAW_HTML, with_raw_html_apart
@@ -111,7 +111,7 @@ class GeneratedSite(Project):
 
     # For the hooks
 
-    def read_config(self, path: str, parse: Callable[[str, str], object] = parse_config) -> Options:
+    def read_config(self, path: str, parse: Callable[[str, str], object] = parse_config) -> ConfigTable:
         """A broken config is reported and counts as empty, so that the rest is still checked."""
         try:
             if not self.tree.holds(path):
@@ -119,28 +119,28 @@ class GeneratedSite(Project):
             values = parse(path, config_text(self.files, path))
             if values is not None and not isinstance(values, dict):
                 raise ValueError("it is not a table of settings")
-            return Options(values)
+            return ConfigTable(values)
         except ValueError as error:
             message = f"cannot be read, so the defaults of {self.name} are assumed: {error}"
             self.config_problems.append(Problem(self.files.shown(path), message, incomplete=False))
-            return Options()
+            return ConfigTable()
 
     def publish_at(self, url: str, prefix: str = "") -> None:
         """Take the address from the config, unless a setting gave it. Either part may be empty."""
         if self.address:
             return
         address = urls.serialise("https:" + url if url.startswith("//") else url) or ""
-        is_web = address.startswith(("http://", "https://"))
+        is_web = urls.has_web_scheme(address)
         path = prefix or (urlsplit(address).path if is_web else url if url.startswith("/") else "")
         self.prefix = unquote(f"/{path.strip('/')}/").replace("//", "/")
         if is_web and urls.host_of(address) not in ("localhost", "0.0.0.0"):
             self.address = urls.origin_of(address) + _escaped(self.prefix)
 
-    def front_matter(self, path: str) -> Options:
+    def front_matter(self, path: str) -> ConfigTable:
         content = self.workspace.contents.get(path)
         if isinstance(content, Content) and content.front_matter:
-            return Options(content.front_matter)
-        return Options(read_front_matter(self.tree.text(path)).values)
+            return ConfigTable(content.front_matter)
+        return ConfigTable(read_front_matter(self.tree.text(path)).values)
 
     def with_includes(self, page: str) -> dict[str, str]:
         """The text of a page and of each file that it includes, however indirectly."""

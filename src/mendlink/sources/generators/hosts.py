@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from mendlink.sources.files import join
-from mendlink.sources.generators.config import Options, parse_config
+from mendlink.sources.generators.config import ConfigTable, parse_config
 from mendlink.sources.generators.tree import Tree
 from mendlink.sources.redirects import Redirects, paths_in_redirects_file
 
@@ -51,7 +51,7 @@ def _rules(tree: Tree, folder: str) -> Iterator[tuple[str, str]]:
             yield re.sub(r"(?::\w+[*+]|(?::\w+)?\(\.[*+]\)|\*\*).*", "*", rule.text("source")), ""
 
 
-def _config(tree: Tree, folder: str, name: str) -> Options:
+def _config(tree: Tree, folder: str, name: str) -> ConfigTable:
     with suppress(ValueError):
-        return Options(parse_config(name, tree.text(join(folder, name))))
-    return Options()
+        return ConfigTable(parse_config(name, tree.text(join(folder, name))))
+    return ConfigTable()

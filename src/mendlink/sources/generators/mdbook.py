@@ -93,7 +93,7 @@ class MdBook(GeneratedSite):
         return (Patch(*helper.span()) for helper in _HELPER.finditer(text))
 
     def includes(self, path: str, text: str) -> Iterator[str]:
-        from mendlink.extract.fences import Code
+        from mendlink.extract.readers.fences import Code
 
         code = Code(text) if "{{" in text else ()
         for helper in _HELPER.finditer(text):

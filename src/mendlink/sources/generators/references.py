@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from mendlink import urls
 from mendlink.extract.positions import Lines
-from mendlink.judge import urls
 from mendlink.model import Content, Occurrence, Reference
 
 RAW_HTML = "html"

@@ -8,7 +8,7 @@ from functools import cached_property
 from mendlink.extract.decoding import decode
 from mendlink.extract.formats import MAX_DOCUMENT_BYTES
 from mendlink.sources.files import Files, absolute, ancestors, is_within, join, parent
-from mendlink.sources.walk import MAX_FOLDER_DEPTH, Rules, parse_rules
+from mendlink.sources.walk import MAX_FOLDER_DEPTH, ExclusionRules, parse_rules
 
 MAX_SITE_FILES = 1_000_000
 
@@ -21,7 +21,7 @@ class Tree:
         inside = is_within(root, files.working_folder)
         self.top = files.repository_of(root) or (files.working_folder if inside else parent(root))
         self._real_top = absolute(os.path.realpath(self.top))
-        self._ignore_rules: dict[str, Rules] = {}
+        self._ignore_rules: dict[str, ExclusionRules] = {}
 
     def holds(self, path: str) -> bool:
         return "\0" not in path and is_within(absolute(os.path.realpath(path)), self._real_top)

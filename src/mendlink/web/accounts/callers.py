@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from msgspec import Struct
 
 from mendlink.model import MendlinkError
-from mendlink.store import audit
-from mendlink.store.account_records import Role, User
+from mendlink.store.accounts import audit
+from mendlink.store.accounts.records import Role, User
 from mendlink.store.records import Organisation, Site
 from mendlink.watch.service import Service
 

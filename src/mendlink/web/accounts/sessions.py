@@ -7,10 +7,10 @@ import sqlalchemy as sa
 
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
-from mendlink.store import users as store
-from mendlink.store.account_records import Role, User
+from mendlink.store.accounts import users as store
+from mendlink.store.accounts.records import Role, User
+from mendlink.store.queries.sites import find_organisation
 from mendlink.store.records import Organisation
-from mendlink.store.sites import find_organisation
 from mendlink.watch.logs import log
 from mendlink.watch.service import NotFound, Service
 from mendlink.web.accounts import passwords

@@ -3,9 +3,9 @@
 import contextlib
 
 from mendlink.model import MendlinkError
-from mendlink.store import tokens as store
-from mendlink.store.account_records import Role, Token
-from mendlink.store.users import organisation_by_id
+from mendlink.store.accounts import tokens as store
+from mendlink.store.accounts.records import Role, Token
+from mendlink.store.accounts.users import organisation_by_id
 from mendlink.watch.service import NotFound, Service, StoreError
 from mendlink.web.accounts.callers import MAX_NAME, Caller, digest, new_secret
 

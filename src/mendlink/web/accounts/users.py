@@ -5,8 +5,8 @@ import re
 import sqlalchemy as sa
 
 from mendlink.model import MendlinkError
-from mendlink.store import users as store
-from mendlink.store.account_records import Invitation, Role, User
+from mendlink.store.accounts import users as store
+from mendlink.store.accounts.records import Invitation, Role, User
 from mendlink.store.records import Organisation
 from mendlink.watch.service import NotFound, Service
 from mendlink.web.accounts.callers import MAX_NAME, Caller, digest, new_secret

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from fastapi import Query
 from pydantic import Field, field_validator
 
-from mendlink.watch import pushing
+from mendlink.watch.ingest import pushing
 from mendlink.web.advice import Outcome, advise
-from mendlink.web.api.shapes import Asked, Shown
+from mendlink.web.api.shapes import RequestBody, ResponseBody
 from mendlink.web.routing import BODY_LIMIT, Editor, SiteInPath, Viewer, api_router
 
 router = api_router("documents")
@@ -20,7 +20,7 @@ _LARGE = {BODY_LIMIT: 16 << 20}
 Addresses = Annotated[tuple[str, ...], Field(fail_fast=True)]
 
 
-class Draft(Asked):
+class Draft(RequestBody):
     """Its links are those of `body` and those of the three lists."""
 
     id: str = "draft"
@@ -49,26 +49,26 @@ class Document(Draft):
     canonical: str | None = Field(None, description="The address under which it is suggested, if that is not `url`.")
 
 
-class Documents(Asked):
+class Documents(RequestBody):
     documents: list[Document] = Field(max_length=MAX_DOCUMENTS, fail_fast=True)
 
 
-class Pushed(Shown):
+class Pushed(ResponseBody):
     pushed: int
 
 
-class Withdrawn(Shown):
+class Withdrawn(ResponseBody):
     withdrawn: int = Field(description="The number that were there.")
 
 
-class DraftOccurrence(Shown):
+class DraftOccurrence(ResponseBody):
     line: int
     column: int
     written: str
     text: str
 
 
-class AdvisedLink(Shown):
+class AdvisedLink(ResponseBody):
     url: str
     internal: bool
     advice: Outcome
@@ -77,7 +77,7 @@ class AdvisedLink(Shown):
     occurrences: list[DraftOccurrence]
 
 
-class AdvisedLinks(Shown):
+class AdvisedLinks(ResponseBody):
     links: list[AdvisedLink]
 
 

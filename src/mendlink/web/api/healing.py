@@ -6,14 +6,14 @@ from weakref import WeakKeyDictionary
 from fastapi import Form, Query, Response
 from pydantic import BaseModel, Field
 
-from mendlink.heal.clicks import Visitors
-from mendlink.heal.mends import Remedy
+from mendlink import urls
+from mendlink.heal.not_found.clicks import Visitors
+from mendlink.heal.rewrite.mends import LinkRewrite
 from mendlink.heal.static_sites import StaticSites, public_name
-from mendlink.heal.verdicts import verdict_of
-from mendlink.judge import urls
 from mendlink.model import Basis, Reason, Verdict
 from mendlink.watch.service import Service
-from mendlink.web.allowances import Allowance
+from mendlink.watch.verdicts import verdict_of
+from mendlink.web.rate_limits import RateLimiter
 from mendlink.web.routing import BODY_LIMIT, Anyone, SiteInPath, Viewer, api_router
 
 MENDS_A_MINUTE = 120  # From one address.
@@ -26,7 +26,11 @@ router = api_router("healing")
 
 class _Shared:
     def __init__(self) -> None:
-        self.sites, self.mends, self.verdicts = StaticSites(), Allowance(MENDS_A_MINUTE), Allowance(VERDICTS_A_MINUTE)
+        self.sites, self.mends, self.verdicts = (
+            StaticSites(),
+            RateLimiter(MENDS_A_MINUTE),
+            RateLimiter(VERDICTS_A_MINUTE),
+        )
 
 
 _shared: WeakKeyDictionary[Service, _Shared] = WeakKeyDictionary()
@@ -111,7 +115,7 @@ async def get_verdict(
     )
 
 
-def _listed(remedies: dict[str, Remedy]) -> list[LinkRemedy]:
+def _listed(remedies: dict[str, LinkRewrite]) -> list[LinkRemedy]:
     return [
         LinkRemedy(link=link, url=remedy.url, note=remedy.note, attributes=remedy.attributes if remedy.url else {})
         for link, remedy in remedies.items()

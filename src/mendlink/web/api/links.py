@@ -8,12 +8,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from mendlink.model import Basis, Kind, Reason, Standing, Verdict
-from mendlink.store import views
-from mendlink.store.browsing import browse_links, first_places
-from mendlink.store.records import BROKEN, Place, SiteLink, State
-from mendlink.store.views import Paged
+from mendlink.store.queries import views
+from mendlink.store.queries.browsing import browse_links, first_places
+from mendlink.store.queries.views import Paged
+from mendlink.store.records import BROKEN, OccurrenceInDocument, SiteLink, State
 from mendlink.web import changes, listing
-from mendlink.web.api.shapes import Asked, Shown, Time
+from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
 from mendlink.web.changes import MAX_BULK, Action
 from mendlink.web.listing import Wanted
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
@@ -26,12 +26,12 @@ OCCURRENCES_IN_A_LIST = 5
 LinkId = Annotated[str, Path(description="The link's id.")]
 
 
-class Hop(Shown):
+class Hop(ResponseBody):
     status: int
     url: str
 
 
-class Evidence(Shown):
+class Evidence(ResponseBody):
     """What one check found; all empty before the first."""
 
     verdict: Verdict | None = None
@@ -44,7 +44,7 @@ class Evidence(Shown):
     latency_ms: int | None = None
 
 
-class LinkOccurrence(Shown):
+class LinkOccurrence(ResponseBody):
     source: str
     url: str | None
     title: str
@@ -75,7 +75,7 @@ class PastCheck(Evidence):
     at: Time
 
 
-class LinkProposal(Shown):
+class LinkProposal(ResponseBody):
     kind: str = Field(description="moved or archived")
     url: str
     reason: str
@@ -87,27 +87,27 @@ class WholeLink(WatchedLink):
     proposals: list[LinkProposal]
 
 
-class Links(Shown):
+class Links(ResponseBody):
     links: list[WatchedLink]
     total: int
 
 
-class Occurrences(Shown):
+class Occurrences(ResponseBody):
     occurrences: list[LinkOccurrence]
     total: int
 
 
-class Decision(Asked):
+class Decision(RequestBody):
     action: Action
     links: list[str] = Field(max_length=MAX_BULK, description="Their ids.")
     note: str = ""
 
 
-class Decided(Shown):
+class Decided(ResponseBody):
     done: int = Field(description="The number of links that it applied to.")
 
 
-class Replacement(Asked):
+class Replacement(RequestBody):
     url: str | None = Field(description="Null takes it back.")
 
 
@@ -168,7 +168,7 @@ def _whole(db: sa.Connection, link: SiteLink) -> WholeLink:
     return WholeLink.model_validate(_fields(link, views.places(db, link)) | more)
 
 
-def _fields(link: SiteLink, places: Paged[Place]) -> dict[str, object]:
+def _fields(link: SiteLink, places: Paged[OccurrenceInDocument]) -> dict[str, object]:
     same = ("url", "host", "state", "standing", "checked_at", "replacement")
     return {
         **(dict(Evidence.model_validate(link.shown)) if link.shown else {}),

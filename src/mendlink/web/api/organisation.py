@@ -2,38 +2,38 @@
 
 from pydantic import Field
 
-from mendlink.store import audit
-from mendlink.store import tokens as stored_tokens
-from mendlink.store import users as stored_users
-from mendlink.store.account_records import Role
+from mendlink.store.accounts import audit
+from mendlink.store.accounts import tokens as stored_tokens
+from mendlink.store.accounts import users as stored_users
+from mendlink.store.accounts.records import Role
 from mendlink.web.accounts import tokens, users
-from mendlink.web.api.shapes import Asked, Shown, Time
+from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Admin, api_router
 
 router = api_router("organisation")
 
 
-class Newcomer(Asked):
+class Newcomer(RequestBody):
     name: str
     role: Role = Role.VIEWER
 
 
-class NewRole(Asked):
+class NewRole(RequestBody):
     role: Role
 
 
-class Member(Shown):
+class Member(ResponseBody):
     name: str
     role: Role
     created_at: Time
 
 
-class Users(Shown):
+class Users(ResponseBody):
     users: list[Member]
 
 
-class PasswordLink(Shown):
+class PasswordLink(ResponseBody):
     link: str = Field(description="Where the user chooses a password. It works once, for seven days.")
 
 
@@ -41,7 +41,7 @@ class InvitedMember(Member, PasswordLink):
     pass
 
 
-class ApiToken(Shown):
+class ApiToken(ResponseBody):
     id: str
     name: str
     role: Role
@@ -54,11 +54,11 @@ class CreatedToken(ApiToken):
     token: str = Field(description="The secret. It is not shown again.")
 
 
-class Tokens(Shown):
+class Tokens(ResponseBody):
     tokens: list[ApiToken]
 
 
-class LogEntry(Shown):
+class LogEntry(ResponseBody):
     at: Time
     actor: str
     site: str | None
@@ -66,7 +66,7 @@ class LogEntry(Shown):
     detail: str
 
 
-class AuditLog(Shown):
+class AuditLog(ResponseBody):
     entries: list[LogEntry]
     total: int
 

@@ -7,24 +7,24 @@ from fastapi.responses import PlainTextResponse
 from msgspec import structs
 from pydantic import Field
 
-from mendlink.heal.exports import Format
-from mendlink.heal.overview import MissingPath, missing_paths
-from mendlink.heal.redirect_reports import latest_reports
-from mendlink.store.redirects import RedirectState
+from mendlink.heal.not_found.overview import MissingPath, missing_paths
+from mendlink.heal.redirects.exports import Format
+from mendlink.heal.redirects.reports import latest_reports
+from mendlink.store.healing.redirects import RedirectState
 from mendlink.web import redirecting
-from mendlink.web.api.shapes import Asked, Shown, Time
+from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router
 
 router = api_router("redirects")
 
 
-class NewRedirect(Asked):
+class NewRedirect(RequestBody):
     path: str = Field(description="The path that answers 404.", examples=["/old"])
     target: str = Field(description="A path of the same site.", examples=["/new"])
 
 
-class SiteRedirect(Shown):
+class SiteRedirect(ResponseBody):
     path: str
     target: str = Field(description="As it was set.")
     destination: str | None = Field(
@@ -36,7 +36,7 @@ class SiteRedirect(Shown):
     changed_at: Time
 
 
-class SuggestedPage(Shown):
+class SuggestedPage(ResponseBody):
     path: str
     title: str
     score: float = Field(description="The chance that it is the page that was wanted.")
@@ -44,7 +44,7 @@ class SuggestedPage(Shown):
     clicks: int = Field(description="How many of those chose it.")
 
 
-class NotFoundPath(Shown):
+class NotFoundPath(ResponseBody):
     path: str
     hits: int
     seen_at: Time
@@ -60,12 +60,12 @@ class NotFoundPath(Shown):
         )
 
 
-class NotFoundPaths(Shown):
+class NotFoundPaths(ResponseBody):
     paths: list[NotFoundPath]
     total: int
 
 
-class SiteRedirects(Shown):
+class SiteRedirects(ResponseBody):
     redirects: list[SiteRedirect]
     total: int
 

@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from mendlink.model import Reason
-from mendlink.store import views
-from mendlink.web.api.shapes import Id, Shown
+from mendlink.store.queries import views
+from mendlink.web.api.shapes import Id, ResponseBody
 from mendlink.web.listing import causes_apart
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import SiteInPath, Viewer, api_router
@@ -12,18 +12,18 @@ from mendlink.web.routing import SiteInPath, Viewer, api_router
 router = api_router("links")
 
 
-class CauseCount(Shown):
+class CauseCount(ResponseBody):
     reason: Reason | None
     status: int | None
     links: int
 
 
-class Causes(Shown):
+class Causes(ResponseBody):
     broken: list[CauseCount]
     unverified: list[CauseCount]
 
 
-class Counts(Shown):
+class Counts(ResponseBody):
     links: int
     broken: int = Field(description="The dead and the failing.")
     dead: int
@@ -41,12 +41,12 @@ class PageCounts(Counts):
     title: str
 
 
-class Hosts(Shown):
+class Hosts(ResponseBody):
     hosts: list[HostCounts]
     total: int
 
 
-class Pages(Shown):
+class Pages(ResponseBody):
     pages: list[PageCounts]
     total: int
 

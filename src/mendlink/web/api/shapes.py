@@ -5,10 +5,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from mendlink.watch.pushing import MAX_BODY
+from mendlink.watch.ingest.pushing import MAX_BODY
 
 
-class Asked(BaseModel):
+class RequestBody(BaseModel):
     """A request's body. A misspelt field is refused, and not passed over."""
 
     # Any limit on strings also makes pydantic refuse lone surrogates, which no database could store.
@@ -25,7 +25,7 @@ class Asked(BaseModel):
         return given
 
 
-class Shown(BaseModel):
+class ResponseBody(BaseModel):
     """An answer. `model_validate` takes its fields from a record's attributes."""
 
     model_config = ConfigDict(from_attributes=True)

@@ -3,24 +3,24 @@
 from pydantic import Field
 
 from mendlink.model import MendlinkError
-from mendlink.store import outbox, sites
+from mendlink.store.queries import outbox, sites
 from mendlink.store.records import ChannelKind, IgnoreKind, Site
-from mendlink.watch.channels import send_test
+from mendlink.watch.notify.channels import send_test
 from mendlink.web import changes
-from mendlink.web.api.shapes import Asked, Id, Shown, Time
+from mendlink.web.api.shapes import Id, RequestBody, ResponseBody, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_named
 
 router = api_router("settings")
 
 
-class NewIgnoreRule(Asked):
+class NewIgnoreRule(RequestBody):
     kind: IgnoreKind
     value: str
     note: str = ""
 
 
-class IgnoreRule(Shown):
+class IgnoreRule(ResponseBody):
     id: Id = Field(validation_alias="key")
     kind: IgnoreKind
     value: str
@@ -29,32 +29,32 @@ class IgnoreRule(Shown):
     created_at: Time
 
 
-class IgnoreRules(Shown):
+class IgnoreRules(ResponseBody):
     ignores: list[IgnoreRule]
     total: int
 
 
-class Pace(Asked):
+class Pace(RequestBody):
     interval: float | None = Field(None, description="Seconds between requests.")
     concurrency: int | None = Field(None, le=1_000, description="Requests at once.")
 
 
-class HostPace(Shown):
+class HostPace(ResponseBody):
     host: str
     interval: float | None
     concurrency: int | None
 
 
-class Pacing(Shown):
+class Pacing(ResponseBody):
     pacing: list[HostPace]
 
 
-class NewChannel(Asked):
+class NewChannel(RequestBody):
     kind: ChannelKind
     address: str
 
 
-class NotificationChannel(Shown):
+class NotificationChannel(ResponseBody):
     id: str = Field(validation_alias="name")
     kind: ChannelKind
     address: str = Field(validation_alias="shown_address", description="A URL's path is left out: it may be a secret.")
@@ -67,7 +67,7 @@ class AddedChannel(NotificationChannel):
     secret: str | None = Field(description="A new webhook's signing secret. It is not shown again.")
 
 
-class Channels(Shown):
+class Channels(ResponseBody):
     channels: list[NotificationChannel]
 
 

@@ -7,11 +7,11 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
+from mendlink.store.queries.sites import list_sites as sites_of
 from mendlink.store.records import CITED, Site, State
-from mendlink.store.sites import list_sites as sites_of
 from mendlink.web import changes
 from mendlink.web.accounts.callers import Caller
-from mendlink.web.api.shapes import Asked, Shown, Time
+from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
 from mendlink.web.api.sweeps import SweepSummary
 from mendlink.web.health import TREND_DAYS, Health, health_of, trend_of
 from mendlink.web.paging import MAX_LIMIT, Limit, Offset
@@ -20,7 +20,7 @@ from mendlink.web.routing import Admin, Editor, SiteInPath, Viewer, api_router
 router = api_router("sites")
 
 
-class Schedule(Asked):
+class Schedule(RequestBody):
     """Null means the server's setting. Periods are in seconds."""
 
     sweep_cron: str | None = Field(None, max_length=200, examples=["0 3 * * *"])
@@ -30,7 +30,7 @@ class Schedule(Asked):
     failing_every: float | None = None
 
 
-class WatchedSite(Shown):
+class WatchedSite(ResponseBody):
     name: str
     sources: list[str]
     base_url: str | None
@@ -43,35 +43,35 @@ class WatchedSite(Shown):
     next_sweep_at: Time | None
 
 
-class Sites(Shown):
+class Sites(ResponseBody):
     sites: list[WatchedSite]
     total: int
 
 
-class NewSite(Asked):
+class NewSite(RequestBody):
     name: str
     sources: list[str] = Field([], fail_fast=True, description="Web addresses to crawl; none if documents are pushed.")
     base_url: str | None = Field(None, description="The site's own address, if no source gives it.")
     outbound: bool = Field(False, description="Check links to other sites. Only an admin may turn it on.")
 
 
-class SiteChange(Asked):
+class SiteChange(RequestBody):
     """A field that is left out stays as it is."""
 
     sources: tuple[str, ...] = Field((), fail_fast=True)
     base_url: str | None = None
 
 
-class Outbound(Asked):
+class Outbound(RequestBody):
     outbound: bool
 
 
-class TrendDay(Shown):
+class TrendDay(ResponseBody):
     date: dt.date
     totals: dict[str, int]
 
 
-class Trend(Shown):
+class Trend(ResponseBody):
     days: list[TrendDay]
 
 

@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
-from mendlink.store import sweeps
-from mendlink.store.browsing import sweep_count
+from mendlink.store.queries import sweeps
+from mendlink.store.queries.browsing import sweep_count
 from mendlink.store.records import SweepState
 from mendlink.watch.sweeps import queue_sweep
 from mendlink.web import listing
-from mendlink.web.api.shapes import Asked, Shown, Time
+from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
 from mendlink.web.listing import SweepNumber
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router
@@ -15,7 +15,7 @@ from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router
 router = api_router("sweeps")
 
 
-class SweepSummary(Shown):
+class SweepSummary(ResponseBody):
     number: int
     state: SweepState
     everything: bool
@@ -29,7 +29,7 @@ class SweepSummary(Shown):
     error: str | None
 
 
-class SweepProblem(Shown):
+class SweepProblem(ResponseBody):
     source: str
     message: str
 
@@ -40,12 +40,12 @@ class WholeSweep(SweepSummary):
     orphans: list[str] = Field(description="Pages that only a sitemap names.")
 
 
-class Sweeps(Shown):
+class Sweeps(ResponseBody):
     sweeps: list[SweepSummary]
     total: int
 
 
-class NewSweep(Asked):
+class NewSweep(RequestBody):
     everything: bool = Field(False, description="Check every link, due or not.")
 
 

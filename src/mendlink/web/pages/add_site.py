@@ -4,7 +4,7 @@ import re
 
 from fastapi import Response
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.model import MendlinkError
 from mendlink.web import changes
 from mendlink.web.routing import Editor, Field, page_router
@@ -37,5 +37,5 @@ def sources_in(text: str) -> list[str]:
 
 def _name_for(source: str) -> str:
     target = urls.resolve(source)
-    host = "" if target.finding else urls.host_of(target.url).removeprefix("www.")
+    host = "" if target.finding else urls.domain_of(target.url)
     return re.sub(r"[^a-z0-9.]+", "-", host).strip("-.")[:100] or "site"

@@ -7,10 +7,10 @@ from fastapi import Form, Response
 from msgspec import Struct
 
 from mendlink.model import Finding
-from mendlink.store import views
-from mendlink.store.due import NOW
+from mendlink.store.queries import views
+from mendlink.store.queries.due import NOW
+from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Check, State
-from mendlink.store.sites import list_ignores
 from mendlink.watch.ignores import IgnoreList
 from mendlink.web import changes
 from mendlink.web.changes import Action

@@ -6,10 +6,10 @@ from fastapi import Form, Response
 
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
-from mendlink.store import views
-from mendlink.store.browsing import browse_links, first_places
-from mendlink.store.documents import documents_by_key
-from mendlink.store.due import NOW
+from mendlink.store.queries import views
+from mendlink.store.queries.browsing import browse_links, first_places
+from mendlink.store.queries.documents import documents_by_key
+from mendlink.store.queries.due import NOW
 from mendlink.web import changes
 from mendlink.web.changes import MAX_BULK, Action
 from mendlink.web.health import health_of

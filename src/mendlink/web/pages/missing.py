@@ -4,9 +4,9 @@ from urllib.parse import unquote
 
 from fastapi import Response
 
-from mendlink.heal.exports import Format
-from mendlink.heal.overview import missing_paths
-from mendlink.heal.redirect_reports import latest_reports
+from mendlink.heal.not_found.overview import missing_paths
+from mendlink.heal.redirects.exports import Format
+from mendlink.heal.redirects.reports import latest_reports
 from mendlink.heal.static_sites import public_name
 from mendlink.web import redirecting
 from mendlink.web.paging import PageNumber, window

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
-from mendlink.store.account_records import Role
-from mendlink.store.audit import list_entries
-from mendlink.store.tokens import list_tokens
-from mendlink.store.users import list_users
+from mendlink.store.accounts.audit import list_entries
+from mendlink.store.accounts.records import Role
+from mendlink.store.accounts.tokens import list_tokens
+from mendlink.store.accounts.users import list_users
 from mendlink.web.accounts import tokens, users
+from mendlink.web.context import MemberContext
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Admin, Field, page_router
-from mendlink.web.visits import MemberVisit
 
 router = page_router("/organisation")
 
@@ -72,12 +72,12 @@ def log_page(visit: Admin, page: PageNumber = 1) -> Response:
         return visit.page("log.html", found=list_entries(db, visit.caller.organisation, *window(page)), page=page)
 
 
-def _users(visit: MemberVisit, invited: str = "", path: str = "") -> Response:
+def _users(visit: MemberContext, invited: str = "", path: str = "") -> Response:
     with visit.service.reading() as db:
         everyone = list_users(db, visit.caller.organisation)
     return visit.page("users.html", users=everyone, invited=invited, path=path, lasts=users.INVITATION_SECONDS)
 
 
-def _tokens(visit: MemberVisit, secret: str = "") -> Response:
+def _tokens(visit: MemberContext, secret: str = "") -> Response:
     with visit.service.reading() as db:
         return visit.page("tokens.html", tokens=list_tokens(db, visit.caller.organisation), secret=secret)

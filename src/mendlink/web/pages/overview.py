@@ -3,9 +3,9 @@
 from fastapi import Response
 from msgspec import Struct
 
+from mendlink.store.queries.sites import list_sites
+from mendlink.store.queries.views import Day
 from mendlink.store.records import State, day_of
-from mendlink.store.sites import list_sites
-from mendlink.store.views import Day
 from mendlink.web.health import TREND_DAYS, health_of, trend_of
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Viewer, page_router

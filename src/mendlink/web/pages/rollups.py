@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from mendlink.store import views
+from mendlink.store.queries import views
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import SiteInPath, Viewer, page_router
 

@@ -5,15 +5,15 @@ from typing import Annotated
 from fastapi import Depends, Form, Response
 
 from mendlink.model import MendlinkError
-from mendlink.store.outbox import list_channels
+from mendlink.store.queries.outbox import list_channels
+from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import ChannelKind, IgnoreKind, Site
-from mendlink.store.sites import list_ignores
-from mendlink.watch.channels import send_test
+from mendlink.watch.notify.channels import send_test
 from mendlink.web import changes
+from mendlink.web.context import MemberContext
 from mendlink.web.pages.add_site import sources_in
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Admin, Editor, Field, SiteInPath, Viewer, key_named, page_router
-from mendlink.web.visits import MemberVisit
 
 router = page_router("/sites/{name}/settings")
 
@@ -106,11 +106,11 @@ def remove_site(visit: Admin, site: FormSite, confirm: Field = "") -> Response:
     return visit.redirect("/", f"{site.name} is removed.")
 
 
-def _done(visit: MemberVisit, site: Site, notice: str) -> Response:
+def _done(visit: MemberContext, site: Site, notice: str) -> Response:
     return visit.redirect(f"/sites/{site.name}/settings", notice)
 
 
-def _page(visit: MemberVisit, site: Site, page: int = 1, secret: str | None = None) -> Response:
+def _page(visit: MemberContext, site: Site, page: int = 1, secret: str | None = None) -> Response:
     offset, limit = window(page)
     with visit.service.reading() as db:
         rules, channels = list_ignores(db, site)[::-1], list_channels(db, site)

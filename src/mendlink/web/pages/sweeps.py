@@ -2,9 +2,9 @@
 
 from fastapi import Response
 
-from mendlink.store import due
-from mendlink.store.browsing import sweep_count
-from mendlink.store.sweeps import list_sweeps
+from mendlink.store.queries import due
+from mendlink.store.queries.browsing import sweep_count
+from mendlink.store.queries.sweeps import list_sweeps
 from mendlink.watch.sweeps import queue_sweep
 from mendlink.web.listing import SweepNumber, get_sweep
 from mendlink.web.paging import PageNumber, window

@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from mendlink.extract.dates import language_of
-from mendlink.extract.fences import Code
 from mendlink.extract.formats import MARKDOWN, MDX, Format
+from mendlink.extract.readers.fences import Code
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.model import Content, Reason, Target
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators import DOCUSAURUS_CONFIGS
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 from mendlink.sources.generators.docusaurus.javascript import find_object
 from mendlink.sources.generators.docusaurus.sections import Section, find_sections, plugins_of
 from mendlink.sources.generators.generated import CHANGES_LINKS, GeneratedSite
@@ -49,7 +49,9 @@ class Docusaurus(GeneratedSite):
         self.sources = next((each.folder for each in self._sections if each.kind == "docs"), self.root)
         self._static = [join(self.root, name) for name in config.texts("staticDirectories") or ["static"]]
         self._plugins = [*plugins_of(config, "plugins"), *plugins_of(config, "themes")]
-        self._redirects = next((options for name, options in self._plugins if "client-redirects" in name), Options())
+        self._redirects = next(
+            (options for name, options in self._plugins if "client-redirects" in name), ConfigTable()
+        )
         self.language = language_of(config.table("i18n").text("defaultLocale"))
         self.publish_at(config.text("url"), config.text("baseUrl", "/"))
 
@@ -83,7 +85,7 @@ class Docusaurus(GeneratedSite):
                 name = relative(path, section.folder)
                 if section.publishes(name) and self._section_of(path) is section:
                     is_script = name.endswith(_SCRIPTS)
-                    front = Options() if is_script else self.front_matter(path)
+                    front = ConfigTable() if is_script else self.front_matter(path)
                     is_draft = front.flag("draft") or section.is_retired
                     made = Made.FILE if is_script else Made.DRAFT if is_draft else Made.PAGE
                     routes.add(self._with_slash(section.route_of(name, front)), made, path)

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from mendlink.sources.files import Files, join
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 from mendlink.sources.generators.routes import route
 from mendlink.sources.generators.tree import Tree
 
@@ -23,7 +23,7 @@ class Section(NamedTuple):
     kind: str
     folder: str
     start: str
-    options: Options
+    options: ConfigTable
     locale: str = ""
     original: str = ""
     is_retired: bool = False  # A version that is kept, but no longer published.
@@ -37,7 +37,7 @@ class Section(NamedTuple):
             return False
         return not _matches(name, self.options.texts("exclude")) and "/_" not in "/" + name
 
-    def route_of(self, name: str, front: Options) -> str:
+    def route_of(self, name: str, front: ConfigTable) -> str:
         stem, slug = name.rpartition(".")[0], front.text("slug")
         if self.kind == "docs":
             return route(self.start, self._doc_slug(stem, slug, front))
@@ -47,7 +47,7 @@ class Section(NamedTuple):
         dated = _DATED.fullmatch(stem)
         return route(self.start, slug or ("/".join([*dated.group(2, 3, 4), dated[1] + dated[5]]) if dated else stem))
 
-    def _doc_slug(self, stem: str, slug: str, front: Options) -> str:
+    def _doc_slug(self, stem: str, slug: str, front: ConfigTable) -> str:
         *folders, base = stem.split("/")
         is_index = base.lower() in ("index", "readme", *(folder.lower() for folder in folders[-1:]))
         if front.flag("parse_number_prefixes", True) and self.options.flag("numberPrefixParser", True):
@@ -57,15 +57,15 @@ class Section(NamedTuple):
         return route(*folders, slug or ("/" if is_index else front.text("id", base)))
 
 
-def plugins_of(config: Options, key: str) -> Iterator[tuple[str, Options]]:
+def plugins_of(config: ConfigTable, key: str) -> Iterator[tuple[str, ConfigTable]]:
     """Each is a name, or a list of a name and options. One that is computed has no name."""
     for item in config.items(key):
         name, *rest = item if isinstance(item, list) and item else [item]
         if name is not None and name is not False:
-            yield name if isinstance(name, str) else "", Options(rest[0] if rest else None)
+            yield name if isinstance(name, str) else "", ConfigTable(rest[0] if rest else None)
 
 
-def find_sections(files: Files, tree: Tree, root: str, config: Options) -> Iterator[Section]:
+def find_sections(files: Files, tree: Tree, root: str, config: ConfigTable) -> Iterator[Section]:
     translations = join(root, config.table("i18n").text("path", "i18n"))
     locales = files.listing(translations).folders - {config.table("i18n").text("defaultLocale", "en")}
     for kind, options in _content_plugins(config):
@@ -87,25 +87,25 @@ def find_sections(files: Files, tree: Tree, root: str, config: Options) -> Itera
                 yield Section(kind, source, route(start, source.rpartition("version-")[2]), options, is_retired=True)
 
 
-def _content_plugins(config: Options) -> list[tuple[str, Options]]:
+def _content_plugins(config: ConfigTable) -> list[tuple[str, ConfigTable]]:
     found = [
         (kind, options)
         for name, options in plugins_of(config, "plugins")
         for kind in _DEFAULTS
         if f"content-{kind}" in name
     ]
-    presets = [options for _, options in plugins_of(config, "presets")] or ([] if found else [Options()])
+    presets = [options for _, options in plugins_of(config, "presets")] or ([] if found else [ConfigTable()])
     return found + [
         (kind, options.table(kind)) for options in presets[:1] for kind in _DEFAULTS if options.flag(kind, True)
     ]
 
 
-def _versions(tree: Tree, root: str, folder: str, options: Options) -> Iterator[tuple[str, str, str]]:
+def _versions(tree: Tree, root: str, folder: str, options: ConfigTable) -> Iterator[tuple[str, str, str]]:
     """For each version: its folder's name among translations, its folder, and its part of the address."""
     mark = "" if options.text("id", "default") == "default" else options.text("id") + "_"
     names: list[str] = []
     with suppress(ValueError, RecursionError):
-        names = Options({"names": json.loads(tree.text(join(root, f"{mark}versions.json")))}).texts("names")
+        names = ConfigTable({"names": json.loads(tree.text(join(root, f"{mark}versions.json")))}).texts("names")
     names = [] if options.flag("disableVersioning") else names
     last = options.text("lastVersion") or next(iter(names), "current")
     for name in ["current", *names]:

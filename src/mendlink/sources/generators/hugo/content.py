@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mendlink.sources.files import relative
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 from mendlink.sources.generators.hugo.layout import Layout
-from mendlink.sources.generators.hugo.permalinks import Permalinks
+from mendlink.sources.generators.hugo.permalinks import HugoPermalinks
 from mendlink.sources.generators.routes import Made, Routes, route
 from mendlink.sources.generators.tree import Tree
 
@@ -28,7 +28,7 @@ PAGE_ENDINGS: tuple[str, ...] = (
 PAGE_ENDINGS += (".pandoc", ".pdc", ".rmd", ".rmarkdown")
 
 
-class Page(NamedTuple):
+class HugoPage(NamedTuple):
     file: str
     language: str
     folder: str  # Within the content.
@@ -40,14 +40,16 @@ class Page(NamedTuple):
         return self.folder if self.stem in ("index", "_index") else f"{self.folder}/{self.stem}".lstrip("/")
 
 
-class Pages:
-    def __init__(self, tree: Tree, layout: Layout, config: Options, front_matter: Callable[[str], Options]) -> None:
+class HugoPages:
+    def __init__(
+        self, tree: Tree, layout: Layout, config: ConfigTable, front_matter: Callable[[str], ConfigTable]
+    ) -> None:
         self._layout, self._config, self._front_matter = layout, config, front_matter
-        self._permalinks = Permalinks(config)
-        self.by_file: dict[str, Page] = {}
+        self._permalinks = HugoPermalinks(config)
+        self.by_file: dict[str, HugoPage] = {}
         self.adapted: list[tuple[str, str]] = []  # Each content adapter's folder in the content, and its file.
-        self._by_name: dict[tuple[str, str], Page] = {}
-        self._by_last_name: dict[tuple[str, str], Page] = {}
+        self._by_name: dict[tuple[str, str], HugoPage] = {}
+        self._by_last_name: dict[tuple[str, str], HugoPage] = {}
         self._resources: list[tuple[str, str, str]] = []  # The file, its language and its path in the content.
         found = list(self._find(tree))
         self._leaves = {(page.language, page.folder) for page in found if page.stem == "index" and page.folder}
@@ -62,7 +64,7 @@ class Pages:
             if page.name != page.folder or "/" in page.folder
         }
 
-    def _find(self, tree: Tree) -> Iterator[Page]:
+    def _find(self, tree: Tree) -> Iterator[HugoPage]:
         tops = {mount.folder for mount in self._layout.content}
         for mount in self._layout.content:
             files = tree.walk(mount.folder, tops.__contains__)
@@ -80,15 +82,15 @@ class Pages:
                     stem = base.rpartition(".")[0]
                     if "." in stem and stem.rpartition(".")[2].lower() in self._layout.languages:
                         stem, language = stem.rpartition(".")[0], stem.rpartition(".")[2].lower()
-                    yield Page(file, language, folder, stem)
+                    yield HugoPage(file, language, folder, stem)
 
-    def _is_resource(self, page: Page) -> bool:
+    def _is_resource(self, page: HugoPage) -> bool:
         folders = list(_folders_above(page.folder))
         return any((page.language, folder) in self._leaves for folder in folders[page.stem == "index" :])
 
     # Looking pages up
 
-    def named(self, name: str, seen_from: Page | None, language: str) -> Page | None:
+    def named(self, name: str, seen_from: HugoPage | None, language: str) -> HugoPage | None:
         """As `ref` and `.GetPage` find it: beside the page, from the top, then by its last name alone."""
         name = re.sub(
             rf"(?:\.{re.escape(language)})?\.(?:{'|'.join(e[1:] for e in PAGE_ENDINGS)})$", "", name, flags=re.I
@@ -101,7 +103,7 @@ class Pages:
             if page := self._by_name.get((language, key)):
                 return page
             if (language, key) in self._sections or not key:
-                return Page("", language, key, "_index")
+                return HugoPage("", language, key, "_index")
         return self._by_last_name.get((language, _key(name).rstrip("/"))) if not name.startswith("/") else None
 
     # Routes
@@ -126,7 +128,7 @@ class Pages:
         routes.add("/", Made.LISTING, "")
         for language, section in self._sections:
             if (language, _key(section)) not in self._by_name:
-                routes.add(self._route(Page("", language, section, "_index"), Options()), Made.LISTING, "")
+                routes.add(self._route(HugoPage("", language, section, "_index"), ConfigTable()), Made.LISTING, "")
         for file, language, name in self._resources:
             folder = next((each for each in _folders_above(name.rpartition("/")[0]) if each in bundles), "")
             for start in bundles.get(folder, {}).values():
@@ -134,7 +136,7 @@ class Pages:
             if not any((each, folder) in self._leaves for each in self._layout.languages):
                 routes.add(route(self._layout.start_of(language), name), Made.FILE, file)
 
-    def _add_aliases_and_terms(self, routes: Routes, page: Page, front: Options, at: str) -> None:
+    def _add_aliases_and_terms(self, routes: Routes, page: HugoPage, front: ConfigTable, at: str) -> None:
         start = self._layout.start_of(page.language)
         for alias in front.texts("aliases"):
             beside = "" if alias.startswith("/") else at.rstrip("/").rpartition("/")[0]
@@ -143,13 +145,13 @@ class Pages:
                 routes.add(old if old.endswith(".html") else route(old, "/"), Made.REDIRECT, page.file)
         for plural in self.taxonomies(page.language):
             for term in front.texts(plural):
-                listing = Page("", page.language, f"{plural}/{term}", "_index")
-                routes.add(self._route(listing, Options({"title": term})), Made.LISTING, "")
+                listing = HugoPage("", page.language, f"{plural}/{term}", "_index")
+                routes.add(self._route(listing, ConfigTable({"title": term})), Made.LISTING, "")
             if (page.language, plural) not in self._by_name:
-                routes.add(self._route(Page("", page.language, plural, "_index"), Options()), Made.LISTING, "")
+                routes.add(self._route(HugoPage("", page.language, plural, "_index"), ConfigTable()), Made.LISTING, "")
 
     def is_only_a_link(self, file: str) -> bool:
-        front = self.with_cascade(self.by_file[file]) if file in self.by_file else Options()
+        front = self.with_cascade(self.by_file[file]) if file in self.by_file else ConfigTable()
         return front.table("build").over(front.table("_build")).text("render") == "link"
 
     def taxonomies(self, language: str) -> list[str]:
@@ -161,7 +163,7 @@ class Pages:
         table = options.table("taxonomies") or options.table("indexes")
         return [table.text(name) for name in table if table.text(name)]
 
-    def with_cascade(self, page: Page) -> Options:
+    def with_cascade(self, page: HugoPage) -> ConfigTable:
         front = self._front_matter(page.file)
         for folder in _folders_above(page.folder):
             if (section := self._by_name.get((page.language, _key(folder)))) and section.stem == "_index":
@@ -170,7 +172,7 @@ class Pages:
                         front = front.over(values)
         return front
 
-    def _route(self, page: Page, front: Options) -> str:
+    def _route(self, page: HugoPage, front: ConfigTable) -> str:
         options = self._layout.languages.get(page.language, self._config)
         start, section = self._layout.start_of(page.language), page.folder.partition("/")[0]
         kind = self._kind_of(page)
@@ -191,7 +193,7 @@ class Pages:
         is_ugly = options.flag("uglyURLs") or options.table("uglyURLs").flag(section)
         return at.rstrip("/") + ".html" if is_ugly and page.name and kind in ("page", "term") else route(at, "/")
 
-    def _kind_of(self, page: Page) -> str:
+    def _kind_of(self, page: HugoPage) -> str:
         """As the `permalinks` setting names them."""
         if page.stem != "_index":
             return "page"
@@ -200,7 +202,7 @@ class Pages:
             return "section"
         return "term" if rest else "taxonomy"
 
-    def _filled(self, pattern: str, page: Page, front: Options) -> str:
+    def _filled(self, pattern: str, page: HugoPage, front: ConfigTable) -> str:
         folders = [folder for folder in _folders_above(page.folder) if self._is_section(page.language, folder)]
         sections = [folder.rpartition("/")[2] for folder in reversed(folders)]
         return self._permalinks.filled(pattern, page.name.rpartition("/")[2], sections, front)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mendlink.sources.files import Files, join, parent
 from mendlink.sources.generators import HUGO_CONFIGS
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 
 ENDINGS = (".toml", ".yaml", ".yml", ".json")
 
@@ -43,22 +43,24 @@ def _is_needed(name: str) -> bool:
     return name.endswith(ENDINGS) and name.partition(".")[0].lower() in _NEEDED_PARTS
 
 
-def merged_config(paths: list[str], read: Callable[[str], Options]) -> Options:
-    config = Options()
+def merged_config(paths: list[str], read: Callable[[str], ConfigTable]) -> ConfigTable:
+    config = ConfigTable()
     for path in paths:
         options, name = read(path), path.rpartition("/")[2]
         key, *language, _ = name.split(".")
         if name not in HUGO_CONFIGS and list(options) != [key]:
-            options = Options({key: options.values})
+            options = ConfigTable({key: options.values})
         if language:
             # `languages.de.toml` holds the settings of that language, and `permalinks.de.toml` one of them.
-            options = Options({"languages": {language[0]: options.get(key) if key == "languages" else options.values}})
+            options = ConfigTable(
+                {"languages": {language[0]: options.get(key) if key == "languages" else options.values}}
+            )
         config = options.over(config)
     return config
 
 
 class Layout:
-    def __init__(self, files: Files, root: str, config: Options) -> None:
+    def __init__(self, files: Files, root: str, config: ConfigTable) -> None:
         self._root, self._config = root, config
         self.default_language = config.text("defaultContentLanguage", "en").lower()
         languages = config.table("languages")

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from mendlink.extract.dates import first_date
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 
 _DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)[-_ ]?(.*)")
 _DATE_KEYS = ("date", "publishdate", "pubdate", "published", "lastmod", "modified")
@@ -13,18 +13,18 @@ _DATE_TOKENS = {"year": "%Y", "month": "%m", "monthname": "%B", "day": "%d", "we
 _GO_DATE_PARTS = {"2006": "%Y", "January": "%B", "Jan": "%b", "01": "%m", "02": "%d", "06": "%y"}
 
 
-class Permalinks:
+class HugoPermalinks:
     """`name` is that of a page's file or bundle, without its extension."""
 
-    def __init__(self, config: Options) -> None:
+    def __init__(self, config: ConfigTable) -> None:
         self._config = config
         self._date_keys = config.table("frontmatter").texts("date") or [":default"]
 
-    def slug(self, name: str, front: Options) -> str:
+    def slug(self, name: str, front: ConfigTable) -> str:
         dated = _DATED_NAME.fullmatch(name) if ":filename" in self._date_keys else None
         return front.text("slug") or (dated[2] if dated else "")
 
-    def filled(self, pattern: str, name: str, sections: list[str], front: Options) -> str:
+    def filled(self, pattern: str, name: str, sections: list[str], front: ConfigTable) -> str:
         date, slug, title = self._date(name, front), self.slug(name, front), front.text("title")
         tokens = {token: date.strftime(shape) for token, shape in _DATE_TOKENS.items()}
         tokens |= {"yearday": str(date.timetuple().tm_yday), "1": str(date.month), "2": str(date.day)}
@@ -50,7 +50,7 @@ class Permalinks:
         path = "/".join(re.sub(r"-?\s[\s-]*", "-", part.strip()) for part in path.split("/"))
         return path if self._config.flag("disablePathToLower") else path.lower()
 
-    def _date(self, name: str, front: Options) -> dt.datetime:
+    def _date(self, name: str, front: ConfigTable) -> dt.datetime:
         values: list[object] = []
         for key in self._date_keys:
             values += [name[:10]] if key == ":filename" else map(front.get, _DATE_KEYS if key == ":default" else [key])

@@ -18,7 +18,7 @@ from mendlink.sources.files import file_url, is_within, join, parent, relative
 from mendlink.sources.generators.generated import GeneratedSite
 from mendlink.sources.generators.hosts import HostRules
 from mendlink.sources.generators.hugo import shortcodes
-from mendlink.sources.generators.hugo.content import Page, Pages
+from mendlink.sources.generators.hugo.content import HugoPage, HugoPages
 from mendlink.sources.generators.hugo.layout import Layout, Mount, config_files, merged_config
 from mendlink.sources.generators.hugo.templates import ACTION, Templates
 from mendlink.sources.generators.routes import Routes, is_page_like
@@ -90,8 +90,8 @@ class Hugo(GeneratedSite):
     # Routes
 
     @cached_property
-    def _content(self) -> Pages:
-        return Pages(self.tree, self._layout, self._config, cache(self.front_matter))
+    def _content(self) -> HugoPages:
+        return HugoPages(self.tree, self._layout, self._config, cache(self.front_matter))
 
     def find_routes(self, routes: Routes) -> None:
         self._content.add_to(routes)
@@ -201,12 +201,12 @@ class Hugo(GeneratedSite):
         maker = maker or self.tree.why_absent(file)
         return self.generated(file, maker) if maker else self.missing(file, f"No page goes by the name {name}.")
 
-    def _page_named(self, path: str, name: str, language: str = "") -> Page | None:
+    def _page_named(self, path: str, name: str, language: str = "") -> HugoPage | None:
         here = self._content.by_file.get(path)
         language = language.lower() or (here.language if here else self._layout.default_language)
         return self._content.named(name, here, language)
 
-    def _place_of_page(self, page: Page) -> Place:
+    def _place_of_page(self, page: HugoPage) -> Place:
         return self.found(page.file) if page.file else Place(file_url(join(self.sources, page.folder)), FOUND)
 
     def locate(self, path: str, link: str) -> Place:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from mendlink.extract.front_matter import read_front_matter
+from mendlink import urls
 from mendlink.extract.patches import Patch
+from mendlink.extract.readers.front_matter import read_front_matter
 
 SHORTCODE = re.compile(r"\{\{[<%]\s*+(/?)\s*+(\w[\w./-]*+)((?:[^>%{]|[>%](?!\}\})|\{(?!\{[<%])){0,5000}+)[>%]\}\}")
 
@@ -41,7 +42,7 @@ def _as_html(name: str, given: dict[str, str]) -> str:
     """`figure` is Hugo's own. What another shortcode makes of a local path is its own business; a URL is a URL."""
     html = ""
     for key, value in given.items():
-        if value.startswith(("http://", "https://")) or (name == "figure" and value):
+        if urls.has_web_scheme(value) or (name == "figure" and value):
             if key == "src":
                 html += f'<img src="{escape(value)}">'
             elif key in ("href", "link", "attrlink", "url"):

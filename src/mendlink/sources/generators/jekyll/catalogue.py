@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
-from mendlink.sources.generators.config import Options
-from mendlink.sources.generators.jekyll.permalinks import MARKUP, POST_NAME, Permalinks, split_name
+from mendlink.sources.generators.config import ConfigTable
+from mendlink.sources.generators.jekyll.permalinks import MARKUP, POST_NAME, JekyllPermalinks, split_name
 from mendlink.sources.generators.jekyll.plugins import Plugins
 from mendlink.sources.generators.routes import Made, Routes, route
 from mendlink.sources.generators.tree import Tree
@@ -24,7 +24,7 @@ class Filed(NamedTuple):
 
 class Catalogue:
     def __init__(
-        self, files: Files, tree: Tree, root: str, config: Options, front_matter: Callable[[str], Options]
+        self, files: Files, tree: Tree, root: str, config: ConfigTable, front_matter: Callable[[str], ConfigTable]
     ) -> None:
         self._files, self._tree, self._config, self._front_matter = files, tree, config, front_matter
         self.sources = join(root, config.text("source", "."))
@@ -32,8 +32,8 @@ class Catalogue:
         self.collections_folder = join(self.sources, config.text("collections_dir"))
         self.plugins = Plugins(config, tree, root, self.sources)
         self.in_other_zones: set[str] = set()  # Routes that posts have only if the site is built in another time zone.
-        self._permalinks = Permalinks(config)
-        self._collections = {"posts": Options(), **config.named("collections")}
+        self._permalinks = JekyllPermalinks(config)
+        self._collections = {"posts": ConfigTable(), **config.named("collections")}
         self._included = [pattern.strip("/") for pattern in config.texts("include")]
         self._excluded = [each.removeprefix("./").strip("/") for each in config.texts("exclude") + _ALWAYS_EXCLUDED]
         self._defaults = sorted(config.tables("defaults"), key=lambda each: len(each.table("scope").text("path")))
@@ -77,9 +77,9 @@ class Catalogue:
     def _inner(self, path: str) -> str:
         return relative(path, self.collections_folder if is_within(path, self.collections_folder) else self.sources)
 
-    def settings_of(self, path: str) -> Options:
+    def settings_of(self, path: str) -> ConfigTable:
         """The front matter, over the `defaults` whose scope the file is in; the longest path counts most."""
-        kinds, values = ("", self.filed(path).collection or "pages"), Options()
+        kinds, values = ("", self.filed(path).collection or "pages"), ConfigTable()
         for default in self._defaults:
             scope = default.table("scope")
             pattern = scope.text("path").strip("./") + "*"
@@ -91,7 +91,7 @@ class Catalogue:
     def add_to(self, routes: Routes) -> None:
         for path in self._tree.walk(self.sources, self._is_skipped):
             collection, name, categories = self.filed(path)
-            options = self._collections.get(collection, Options())
+            options = self._collections.get(collection, ConfigTable())
             is_post = collection == "posts" and POST_NAME.match(name.rpartition("/")[2])
             if not collection and self.is_rendered(path):
                 front = self.settings_of(path)
@@ -107,7 +107,7 @@ class Catalogue:
         for at in self.plugins.routes():
             routes.add(at, Made.LISTING, "")
 
-    def _add(self, routes: Routes, at: str, path: str, front: Options) -> None:
+    def _add(self, routes: Routes, at: str, path: str, front: ConfigTable) -> None:
         if not front.flag("published", True) and not self._config.flag("unpublished"):
             routes.add(at, Made.DRAFT, path)
             return

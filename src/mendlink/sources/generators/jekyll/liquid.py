@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 
-from mendlink.extract.front_matter import read_front_matter
 from mendlink.extract.patches import Patch
+from mendlink.extract.readers.front_matter import read_front_matter
 
 LINK_TAG = re.compile(r"\{%-?\s*(link|post_url)\s+[\"']?([^%{}\"']+?)[\"']?\s*-?%\}")
 INCLUDE_TAG = re.compile(r"\{%-?\s*include(_relative|_cached)?\s+([\w./-]+)")

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from mendlink.extract.dates import first_date
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 from mendlink.sources.generators.routes import route
 
 POST_NAME = re.compile(r"(\d{2,4})-(\d{1,2})-(\d{1,2})-(.+)")
@@ -46,8 +46,8 @@ def split_name(name: str) -> tuple[str, str]:
     return stem, ".html" if extension.lower() in MARKUP else compiled.get(extension, extension)
 
 
-class Permalinks:
-    def __init__(self, config: Options) -> None:
+class JekyllPermalinks:
+    def __init__(self, config: ConfigTable) -> None:
         style = config.text("permalink", "date")
         self._for_posts = _STYLES.get(style, style)
         self._zone: dt.tzinfo | None = None
@@ -57,7 +57,7 @@ class Permalinks:
             with suppress(KeyError, ValueError, OSError):
                 self._zone = ZoneInfo(config.text("timezone"))
 
-    def of_page(self, name: str, front: Options) -> str:
+    def of_page(self, name: str, front: ConfigTable) -> str:
         stem, extension = split_name(name)
         folder, _, base = stem.rpartition("/")
         if extension != ".html":
@@ -66,7 +66,9 @@ class Permalinks:
             default = "/:path/" if base == "index" else "/:path/:basename" + self._ending()
         return _filled(front.text("permalink", default), {"path": folder, "basename": base, "output_ext": extension})
 
-    def of_document(self, collection: str, template: str, name: str, front: Options, folders: list[str]) -> list[str]:
+    def of_document(
+        self, collection: str, template: str, name: str, front: ConfigTable, folders: list[str]
+    ) -> list[str]:
         """Its route, and then any that it has instead if it is built in another time zone.
 
         `name` is its path in the collection, and `folders` are those above `_posts`, which are categories.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from mendlink.sources.files import join
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 from mendlink.sources.generators.generated import CHANGES_LINKS
 from mendlink.sources.generators.jekyll.liquid import without_raw
 from mendlink.sources.generators.routes import is_page_like, route
@@ -30,7 +30,7 @@ _LIQUID_TAGS |= {"highlight", "post_url", "include", "include_relative", "includ
 
 
 class Plugins:
-    def __init__(self, config: Options, tree: Tree, root: str, sources: str) -> None:
+    def __init__(self, config: ConfigTable, tree: Tree, root: str, sources: str) -> None:
         self._config, self._tree = config, tree
         self._folders = {join(folder, name) for folder in (root, sources) for name in ("_plugins", "plugins")}
         gemfile = re.sub(r"#.*", "", tree.text(join(root, "Gemfile")) or tree.text(join(tree.top, "Gemfile")))

@@ -6,16 +6,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 from urllib.parse import unquote
 
+from mendlink import urls
 from mendlink.extract.dates import language_of
 from mendlink.extract.formats import HTML, MARKDOWN, format_of
 from mendlink.extract.patches import Patch
 from mendlink.extract.slugs import github_slug, numbered
-from mendlink.judge import urls
 from mendlink.model import Content, Reason, Target
 from mendlink.sources.build_signs import pages_workflows
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators import JEKYLL_CONFIGS, MKDOCS_CONFIGS
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 from mendlink.sources.generators.dialects import markdown_inside_html, spaces_in_destinations
 from mendlink.sources.generators.generated import GeneratedSite
 from mendlink.sources.generators.jekyll import liquid
@@ -64,7 +64,7 @@ class Jekyll(GeneratedSite):
 
     def configure(self) -> None:
         self._config = config = (
-            self.read_config(self.config_file) if self.files.is_file(self.config_file) else Options()
+            self.read_config(self.config_file) if self.files.is_file(self.config_file) else ConfigTable()
         )
         self._site = Catalogue(self.files, self.tree, self.root, config, self.front_matter)
         self.sources, self._plugins = self._site.sources, self._site.plugins

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from mendlink.extract.fences import Code
 from mendlink.extract.patches import Patch
+from mendlink.extract.readers.fences import Code
 from mendlink.model import Content
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 from mendlink.sources.generators.dialects import markdown_inside_html, spaces_in_destinations
 
 _LINE = re.compile(r"^([ \t]*)(\S.*)", re.M)
@@ -55,8 +55,8 @@ def included_names(text: str) -> Iterator[str]:
 class Slugs:
     """The ids that the `toc` extension gives, as it is configured."""
 
-    def __init__(self, extensions: dict[str, Options]) -> None:
-        toc = extensions.get("toc", Options())
+    def __init__(self, extensions: dict[str, ConfigTable]) -> None:
+        toc = extensions.get("toc", ConfigTable())
         self._function = toc.text("slugify") or toc.table("slugify").text("name")
         self._arguments = toc.table("slugify", "kwds")
         self._separator = toc.text("separator", "-")

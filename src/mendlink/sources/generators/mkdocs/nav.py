@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import yaml
 
-from mendlink.judge import urls
+from mendlink import urls
 from mendlink.model import Occurrence
 
 

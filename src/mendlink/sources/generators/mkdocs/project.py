@@ -12,7 +12,7 @@ from mendlink.extract.slugs import github_slug
 from mendlink.model import Content, Reason
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators import MKDOCS_CONFIGS
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 from mendlink.sources.generators.generated import CHANGES_LINKS, GeneratedSite
 from mendlink.sources.generators.mkdocs import markup
 from mendlink.sources.generators.mkdocs.nav import nav_entries
@@ -20,7 +20,7 @@ from mendlink.sources.generators.mkdocs.zensical import as_mkdocs_config
 from mendlink.sources.generators.routes import Made, Routes, is_page_like, route
 from mendlink.sources.generators.templates import mentions
 from mendlink.sources.project import Place
-from mendlink.sources.walk import Rules, parse_rules
+from mendlink.sources.walk import ExclusionRules, parse_rules
 
 if TYPE_CHECKING:
     from mendlink.sources.workspace import Workspace
@@ -65,7 +65,7 @@ class MkDocs(GeneratedSite):
         on_read_the_docs = any(self.files.is_file(join(self.tree.top, f".readthedocs.{e}")) for e in ("yml", "yaml"))
         self.is_versioned = "mike" in self._plugins or "version" in config.table("extra") or on_read_the_docs
 
-    def _read_configs(self) -> tuple[Options, list[str]]:
+    def _read_configs(self) -> tuple[ConfigTable, list[str]]:
         if self.config_file.endswith(".toml"):
             return as_mkdocs_config(self.read_config(self.config_file)), []
         paths = [self.config_file]
@@ -76,8 +76,8 @@ class MkDocs(GeneratedSite):
             config = config.over(latest)
         return config, paths[1:]
 
-    def _plugin(self, name: str) -> Options:
-        return self._plugins.get(name, Options())
+    def _plugin(self, name: str) -> ConfigTable:
+        return self._plugins.get(name, ConfigTable())
 
     def owns(self, path: str) -> bool:
         if path == self.config_file:
@@ -102,7 +102,7 @@ class MkDocs(GeneratedSite):
         return bool(self._exclusions.verdict(path, False))
 
     @cached_property
-    def _exclusions(self) -> Rules:
+    def _exclusions(self) -> ExclusionRules:
         lines = [".*", "/templates/", *self._config.text("exclude_docs").splitlines()]
         lines += self._config.text("draft_docs").splitlines()
         lines += ["/" + glob for glob in self._plugin("exclude").texts("glob")]
@@ -173,7 +173,7 @@ class MkDocs(GeneratedSite):
         return markup.patches(text) if format_of(path) is MARKDOWN else ()
 
     def includes(self, path: str, text: str) -> Iterator[str]:
-        snippets = self._extensions.get("pymdownx.snippets", Options())
+        snippets = self._extensions.get("pymdownx.snippets", ConfigTable())
         bases = [
             *(join(self.root, base) for base in snippets.texts("base_path")),
             self.root,

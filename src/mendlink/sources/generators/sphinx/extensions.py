@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from mendlink.sources.files import join
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 from mendlink.sources.generators.templates import mentions
 from mendlink.sources.generators.tree import Tree
 
@@ -16,7 +16,7 @@ _LABEL = re.compile(r"\.\. _`?([^:`\n]+)`?:")
 
 
 class Extensions:
-    def __init__(self, config: Options, tree: Tree, root: str) -> None:
+    def __init__(self, config: ConfigTable, tree: Tree, root: str) -> None:
         self._config, self._tree, self._root = config, tree, root
         self._names = " ".join(config.texts("extensions"))
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from mendlink.extract.formats import NOTEBOOK, RST, Format
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.model import Content
-from mendlink.sources.generators.config import Options
+from mendlink.sources.generators.config import ConfigTable
 
 _MAKES_IDS = r"auto\w+|\w+:[\w:]+|function|class|method|module|attribute|data|option|envvar|confval|doxygen\w+"
 _MAKES_IDS += r"|click|argparse|glossary|raw|[\w-]*(?:changelog|notes|news|towncrier)[\w-]*"
 _DIRECTIVE = re.compile(rf"(?:^[ \t]*\.\. |[`:]{{3}}\{{)({_MAKES_IDS})(?:::|\}})", re.M)
 
 
-def of_page(content: Content, format: Format | None, config: Options) -> Iterator[str]:
+def of_page(content: Content, format: Format | None, config: ConfigTable) -> Iterator[str]:
     yield from map(id_of, content.ids)
     yield from (heading.id for heading in content.headings if heading.id)
     yield from (id_of(heading.text) for heading in content.headings)
@@ -24,7 +24,7 @@ def of_page(content: Content, format: Format | None, config: Options) -> Iterato
         yield from numbered(github_slug(each.text.strip()) for each in content.headings if str(each.level) <= depth)
 
 
-def maker(text: str, anchor: str, config: Options) -> str | None:
+def maker(text: str, anchor: str, config: ConfigTable) -> str | None:
     if re.fullmatch(r"(?:id|index-)\d+", anchor) or "myst_heading_slug_func" in config:
         return "Sphinx numbers the ids that it makes up"
     directive = _DIRECTIVE.search(text)

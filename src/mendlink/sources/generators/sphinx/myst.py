@@ -10,7 +10,7 @@ from mendlink.extract.formats import MARKDOWN, RST
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.positions import Lines
-from mendlink.extract.rst import NOT_PROSE
+from mendlink.extract.readers.rst import NOT_PROSE
 from mendlink.model import Content, Kind, Occurrence, Reference
 
 _FENCE = re.compile(
@@ -52,10 +52,10 @@ def _is_prose(directive: str) -> bool:
 
 
 def extract_myst(text: str, source: str) -> Content:
-    return _Reader(text, source).read()
+    return _MystReader(text, source).read()
 
 
-class _Reader:
+class _MystReader:
     def __init__(self, text: str, source: str) -> None:
         self._text, self._source, self._lines = text, source, Lines(text)
         self._patches: list[Patch] = []

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from mendlink import urls
 from mendlink.extract.dates import language_of
 from mendlink.extract.formats import CSS, HTML, MARKDOWN, NOTEBOOK, RST, SVG, TEXT, Format, format_of
-from mendlink.judge import urls
 from mendlink.model import Content, Finding, Kind, Occurrence, Reason, Target, Verdict
 from mendlink.sources.files import file_url, is_within, join, parent, relative
 from mendlink.sources.generators.generated import CHANGES_LINKS, GeneratedSite

@@ -1,0 +1,112 @@
+"""Every link of a run with its occurrences, from the documents that come in to the results that go out."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from msgspec import structs
+
+from mendlink import urls
+from mendlink.engine.url_filter import UrlFilter
+from mendlink.judge.mending import with_history
+from mendlink.judge.standing import History
+from mendlink.model import Finding, Kind, Link, Occurrence, Reason, Scanned, Standing, Target, Verdict
+
+_NOT_REACHED = Finding(Reason.INTERRUPTED, "The run was stopped before its turn came.")
+_LOCALHOST = re.compile(r"https?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])[:/]")
+_FIRST_STANDING = {
+    Verdict.OK: Standing.HEALTHY,
+    Verdict.BROKEN: Standing.FAILING,
+    Verdict.UNREACHABLE: Standing.FAILING,
+}
+LOCAL_EXAMPLE = Finding(Reason.LOCAL_EXAMPLE, "Nothing listens here, but in prose that is an example.")
+GRACE = "It worked within the last week, so it only warns until it is confirmed dead."
+
+
+class LinkCollector:
+    def __init__(self, url_filter: UrlFilter) -> None:
+        self.url_filter = url_filter
+        self.documents = 0
+        self.findings: dict[str, Finding] = {}
+        self._occurrences: dict[Target, list[Occurrence]] = {}
+        self._new: list[Target] = []
+        self._foreign_sources: set[str] = set()
+
+    def add(self, scanned: Scanned) -> None:
+        self.documents += 1
+        if not scanned.document.own:
+            self._foreign_sources.add(scanned.document.source)
+        known, new = self._occurrences, self._new
+        for target, occurrence in zip(scanned.targets, scanned.occurrences, strict=True):
+            if places := known.get(target):
+                places.append(occurrence)
+            else:
+                known[target] = [occurrence]
+                if target.finding is None:
+                    new.append(target)
+
+    @property
+    def has_web_links(self) -> bool:
+        return any(self.url_filter.finding_of(target) is None for target in self._new)
+
+    def take_new(self) -> Iterator[tuple[str, bool]]:
+        """The web links added since the last call that must be checked, each with whether the user wrote it."""
+        new, self._new = self._new, []
+        foreign = self._foreign_sources
+        for target in new:
+            if self.url_filter.finding_of(target) is None:
+                yield target.url, not foreign or any(o.source not in foreign for o in self._occurrences[target])
+
+    def links(self, fail_on: tuple[str, ...], histories: Mapping[str, History], now: float) -> Iterator[Link]:
+        """Empties the ledger as it goes, so that a million links are not held twice."""
+        failing = {Verdict(name) for name in fail_on if name != "none"}
+        known = self._occurrences
+        for target in list(known):
+            url, occurrences = target.url, known.pop(target)
+            finding = self.url_filter.finding_of(target) or self.findings.get(url, _NOT_REACHED)
+            if finding.reason.verdict is not Verdict.OK:
+                if finding.reason is Reason.REFUSED and is_local_example(url, occurrences):
+                    finding = LOCAL_EXAMPLE
+                if finding.reason.verdict is not Verdict.SKIPPED:
+                    finding, occurrences = self._url_filter_as_written(finding, occurrences)
+            history = histories.get(url) if target.finding is None else None
+            if history and finding.second_sign:
+                finding = with_history(finding, history.standing)
+            if "@" in url:
+                url, occurrences = _without_credentials(url, occurrences)
+            verdict = finding.reason.verdict
+            excused = verdict is Verdict.UNREACHABLE and history is not None and history.in_grace(now)
+            yield Link(
+                url,
+                verdict,
+                finding.reason,
+                finding.detail,
+                finding.status,
+                finding.redirects,
+                finding.latency_ms,
+                history.standing if history else _FIRST_STANDING.get(verdict, Standing.UNKNOWN),
+                tuple(occurrences),
+                verdict in failing and not excused,
+                GRACE if excused else "",
+                (),
+                None if verdict is Verdict.OK else finding.basis,
+                finding.second_sign,
+            )
+
+    def _url_filter_as_written(
+        self, finding: Finding, occurrences: list[Occurrence]
+    ) -> tuple[Finding, list[Occurrence]]:
+        """A pattern may also be meant for the link as the author wrote it, such as `^/api/`."""
+        kept = [occurrence for occurrence in occurrences if not self.url_filter.excluded(occurrence.written)]
+        return (finding, kept) if kept else (self.url_filter.excluded(occurrences[0].written) or finding, occurrences)
+
+
+def is_local_example(url: str, occurrences: list[Occurrence]) -> bool:
+    """In a list made for checking, or on a site that is itself served from this machine, such a link is meant."""
+    return _LOCALHOST.match(url) is not None and all(
+        occurrence.kind is not Kind.ENTRY and not _LOCALHOST.match(occurrence.source) for occurrence in occurrences
+    )
+
+
+def _without_credentials(url: str, occurrences: list[Occurrence]) -> tuple[str, list[Occurrence]]:
+    hide = urls.without_credentials
+    return hide(url), [structs.replace(o, written=hide(o.written), text=hide(o.text)) for o in occurrences]

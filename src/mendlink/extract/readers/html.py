@@ -1,0 +1,244 @@
+"""HTML, parsed as a browser parses it."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable, Iterator
+from typing import cast
+
+import turbohtml
+from turbohtml import Element
+
+from mendlink.extract import controls
+from mendlink.extract.dates import first_date, language_of
+from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_links
+from mendlink.extract.ignores import IgnoredLines
+from mendlink.extract.patches import Patch, extract_patched
+from mendlink.extract.positions import Lines
+from mendlink.extract.readers.css import find_css_urls
+from mendlink.extract.words import MAX_LINK_TEXT, link_text, opening
+from mendlink.model import Content, Heading, Kind, Occurrence
+
+# The attributes that are links, and the elements on which they are. Others (`action`, `cite`, `ping`, `longdesc`)
+# hold URLs too, but no reader can click them and no browser loads them.
+_CLICKED = {"href": {"a", "area"}, "xlink:href": {"a"}, "content": {"meta"}}
+_LOADED = {
+    "src": {"img", "script", "iframe", "frame", "embed", "source", "track", "audio", "video", "input"},
+    "srcset": {"img", "source"},
+    "imagesrcset": {"link"},
+    "href": {"link", "use", "image", "feImage", "script"},
+    "xlink:href": {"use", "image", "feImage", "script"},
+    "poster": {"video"},
+    "data": {"object"},
+    "background": {"body", "table", "td", "th"},
+}
+_LOADED_RELATIONS = {"stylesheet", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "manifest"}
+_LOADED_RELATIONS |= {"preload", "modulepreload"}
+# A browser, a feed reader or a search engine offers these to the reader.
+_OFFERED_RELATIONS = {"alternate", "canonical", "next", "prev", "previous", "up", "home", "index", "search", "help"}
+_OFFERED_RELATIONS |= {"author", "license", "copyright", "contents", "start", "first", "last", "top", "me", "amphtml"}
+_DATE_NAMES = ["article:published_time", "datepublished", "dcterms.created", "dcterms.issued", "dc.date.issued"]
+_DATE_NAMES += ["citation_publication_date", "citation_date", "dcterms.date", "dc.date", "date", "pubdate"]
+# XML closes an element with `/>`. To an HTML parser these stay open, and the rest of the page is their text.
+_EMPTY_IN_XHTML = re.compile(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
+_JSON_LD_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
+_NOINDEX = re.compile(r"(?:^|[\s,])(?:noindex|(?<!: )none)\b", re.I)
+_NOT_PROSE = "script, style, template, noscript, nav, aside, footer, [role=navigation], [hidden], .headerlink"
+# With fewer characters than this beside a script, the script is taken to build the page.
+_SHELL_TEXT = 50
+
+
+def extract_html(
+    data: bytes | str,
+    source: str,
+    *,
+    charset: str | None = None,
+    with_text: bool = False,
+    with_marks: bool = False,
+    in_markdown: bool = False,
+) -> Content:
+    """`charset` is the label that came with the bytes, if any. `in_markdown`, headings and names are anchors too.
+
+    `with_marks` asks for `nofollow` and `with_warning`.
+    """
+    if not isinstance(data, str):
+        decoded = decode(data, HTML_DECLARATION, charset)
+        content = extract_html(
+            decoded.text, source, with_text=with_text, with_marks=with_marks, in_markdown=in_markdown
+        )
+        return without_garbled_links(content, decoded)
+    text = data.removeprefix("\ufeff")
+    if text.startswith("<?xml") and (empty := list(_EMPTY_IN_XHTML.finditer(text))):
+        patches = [Patch(tag.end() - 2, tag.end(), f"></{tag[1]}>") for tag in empty]
+        return extract_patched(
+            text, patches, lambda closed: _extract(closed, source, with_text, with_marks, in_markdown)
+        )
+    return _extract(text, source, with_text, with_marks, in_markdown)
+
+
+def _extract(text: str, source: str, with_text: bool, with_marks: bool, in_markdown: bool) -> Content:
+    page = turbohtml.parse(text, allow_declarative_shadow_roots=False)
+    ids = [element.attr("id") or "" for element in page.select("[id]")]
+    ids += cast("list[str]", page.xpath("//@name" if in_markdown else "//a/@name"))
+    head = _Head(page)
+    if head.has_templates:
+        page.remove("template:not([shadowrootmode])")  # Their content is inert until a script fills it in.
+    content = Content(
+        _occurrences(page, source, Lines(text)),
+        ids=ids,
+        headings=[_heading(element) for element in page.select("h1, h2, h3, h4, h5, h6")] if in_markdown else [],
+        base=head.base,
+        title=head.title,
+        date=head.date(),
+        language=language_of(page.root and (page.root.attr("lang") or page.root.attr("xml:lang")))
+        or language_of(head.meta.get("content-language") or head.meta.get("og:locale")),
+        dynamic="url" in head.meta.get("refresh", "").lower() or (head.has_scripts and _is_shell(page)),
+        noindex=says_noindex(head.meta.get("robots", "")),
+        canonical=head.canonical,
+        nofollow=_destinations(page.select("a[rel~=nofollow i]")) if with_marks else frozenset(),
+        with_warning=_destinations(filter(_warns, page.select("a[href]"))) if with_marks else frozenset(),
+        text=_prose(page) if with_text else "",
+    )
+    return IgnoredLines(text, _comments(text)).applied_to(content)
+
+
+def says_noindex(directives: str) -> bool:
+    """For the content of a `robots` meta element, or an `X-Robots-Tag` header."""
+    return _NOINDEX.search(directives) is not None
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    return {name: element.attr(name) or "" for name in element.attrs}
+
+
+def _warns(link: Element) -> bool:
+    """A control is skipped anyway, and shares its address with the plain link to the record's page."""
+    attributes = _attributes(link) if len(link.attrs) > 1 else {}
+    return controls.warns_before_following(attributes) and not controls.is_control(attributes)
+
+
+def _destinations(links: Iterable[Element]) -> frozenset[str]:
+    return frozenset((link.attr("href") or "").strip() for link in links)
+
+
+def _comments(text: str) -> Iterator[tuple[int, int]]:
+    return (found.span() for found in re.finditer(r"<!--\s*mendlink:[^<>]*>", text))
+
+
+def _occurrences(page: turbohtml.Document, source: str, lines: Lines) -> list[Occurrence]:
+    found: list[Occurrence] = []
+    seen: set[tuple[int, int]] = set()
+    has_controls = controls.may_hold_controls(lines.text)
+    # This loop runs for every link of every page, so the common case is written out in it.
+    for element, attribute, url in page.links():
+        line, column = position = element.position or _position_of_merged(element, lines)
+        if attribute == "href" and element.tag == "a":
+            # To mend misnested tags the parser copies an <a>, position and all.
+            if position not in seen:
+                seen.add(position)
+                text = element.text
+                text = " ".join(text.split()) if len(text) <= MAX_LINK_TEXT else link_text(text)
+                if has_controls and controls.is_control(_attributes(element)):
+                    found.append(Occurrence(source, line, column + 1, url, text or _label(element), Kind.CONTROL))
+                else:
+                    found.append(Occurrence(source, line, column + 1, url, text or _label(element)))
+        elif attribute is None:
+            if position not in seen:
+                seen.add(position)
+                found += _in_style(source, lines, lines.offset(line, column + 1))
+        elif kind := _kind(element, attribute, url):
+            found.append(Occurrence(source, line, column + 1, url, _label(element), kind))
+    return found
+
+
+def _position_of_merged(element: Element, lines: Lines) -> tuple[int, int]:
+    """The parser has no position for a late <body> tag, whose attributes it moved to the body it had implied."""
+    tag = re.search(f"<{re.escape(element.tag)}", lines.text, re.I)
+    line, column = lines.position(tag.start() if tag else 0)
+    return line, column - 1
+
+
+def _kind(element: Element, attribute: str, url: str) -> Kind | None:
+    tag = element.tag
+    if attribute == "style":
+        return None if url.startswith("#") else Kind.EMBED
+    if tag == "link" and attribute == "href":
+        relations = (element.attr("rel") or "").lower().split()
+        if not _LOADED_RELATIONS.isdisjoint(relations):
+            return Kind.EMBED
+        # Here an e-mail address without `mailto:` is common, and harms nobody.
+        is_address = "@" in url and "/" not in url
+        return None if is_address or _OFFERED_RELATIONS.isdisjoint(relations) else Kind.LINK
+    if tag in _LOADED.get(attribute, ()):
+        # Pages keep their icons in a sprite that a script adds, so a bare `<use href="#a">` proves nothing.
+        return None if url.startswith("#") else Kind.EMBED
+    return Kind.LINK if tag in _CLICKED.get(attribute, ()) else None
+
+
+def _label(element: Element) -> str:
+    image = element.select_one("img[alt]") if element.tag == "a" else None
+    label = (image or element).attr("alt") or element.attr("aria-label") or element.attr("title")
+    return link_text(label) if label else ""
+
+
+def _in_style(source: str, lines: Lines, tag: int) -> Iterator[Occurrence]:
+    start = lines.text.find(">", tag) + 1
+    end = re.compile("</style|\\Z", re.I).search(lines.text, start)
+    for at, url in find_css_urls(lines.text[start : end.start() if end else None]):
+        yield Occurrence(source, *lines.position(start + at), url, "", Kind.EMBED)
+
+
+def _heading(element: Element) -> Heading:
+    return Heading(element.text, element.attr("id"), int(element.tag[1]), html=True)
+
+
+def _is_shell(page: turbohtml.Document) -> bool:
+    body = page.select_one("body")
+    if body is None or body.select_one("p, h1, h2, h3, li, a[href]"):
+        return False
+    hidden = sum(len(element.text.strip()) for element in body.select("script, style, noscript"))
+    return len(" ".join(body.text.split())) - hidden < _SHELL_TEXT
+
+
+def _prose(page: turbohtml.Document) -> str:
+    """This takes the page apart, so it comes last."""
+    page.remove(_NOT_PROSE)
+    main = page.select_one("main, [role=main]") or page.select_one("article") or page.main_content()
+    if main is None:
+        page.remove("head, header")
+    for block in (main or page).select("p, div, li, td, th, dt, dd, br, pre, h1, h2, h3, h4, h5, h6"):
+        block.insert_after(turbohtml.Text(" "))
+    return opening((main or page).text)
+
+
+class _Head:
+    """What a page says about itself."""
+
+    def __init__(self, page: turbohtml.Document) -> None:
+        self.base: str | None = None
+        self.canonical: str | None = None
+        self.title = ""
+        self.has_templates = self.has_scripts = False
+        self.meta: dict[str, str] = {}
+        self._other_dates: list[str | None] = []
+        for element in page.iter_elements(("meta", "title", "base", "link", "time", "script", "template")):
+            tag = element.tag
+            if tag == "meta":
+                name = element.attr("name") or element.attr("property") or element.attr("itemprop")
+                self.meta.setdefault((name or element.attr("http-equiv") or "").lower(), element.attr("content") or "")
+            elif tag == "title" and not self.title and element.namespace is turbohtml.Namespace.HTML:
+                self.title = link_text(element.text)
+            elif tag == "template":
+                self.has_templates = True
+            elif tag == "base" and self.base is None:
+                self.base = (element.attr("href") or "").strip() or None
+            elif tag == "link" and (element.attr("rel") or "").lower() == "canonical":
+                self.canonical = self.canonical or (element.attr("href") or "").strip() or None
+            elif tag == "script" and element.attr("type") == "application/ld+json":
+                self._other_dates += _JSON_LD_DATE.findall(element.text)
+            elif tag == "script":
+                self.has_scripts = True
+            elif tag == "time" and element.matches("[pubdate], [itemprop=datePublished], .published, .dt-published"):
+                self._other_dates.append(element.attr("datetime"))
+
+    def date(self) -> dt.datetime | None:
+        return first_date([*map(self.meta.get, _DATE_NAMES), *self._other_dates])

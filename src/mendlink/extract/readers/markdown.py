@@ -1,0 +1,273 @@
+"""Markdown as GitHub reads it, with the HTML inside it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import pyromark
+from pyromark import Options
+
+from mendlink.extract.bare_urls import find_urls
+from mendlink.extract.ignores import IgnoredLines
+from mendlink.extract.patches import Patch, extract_patched
+from mendlink.extract.positions import Lines, with_line_feeds
+from mendlink.extract.readers.front_matter import read_front_matter, with_front_matter
+from mendlink.extract.readers.math import math_patches
+from mendlink.extract.words import OPENING_LENGTH, link_text, opening
+from mendlink.model import Content, Heading, Kind, Occurrence
+
+_PARSER = pyromark.Markdown(
+    options=Options.ENABLE_TABLES
+    | Options.ENABLE_FOOTNOTES
+    | Options.ENABLE_STRIKETHROUGH
+    | Options.ENABLE_TASKLISTS
+    | Options.ENABLE_MATH
+)
+# `{#id}`, `{: #id .class}` and `{.class #id}`.
+_ATTRIBUTES = r"\{:?[ \t]*(?:[.\w][^\s{}]*[ \t]+){0,8}#([^\s{}]+)[^{}\n]{0,200}\}"
+_ID_IN_TEXT = re.compile(_ATTRIBUTES)
+_ID_OF_HEADING = re.compile(rf"[ \t]?{_ATTRIBUTES}\s*$")
+_ID_ATTRIBUTE_OF_HEADING = re.compile(r"[ \t]?\{:?[^{}]{0,200}?(?<![\w-])id=[\"']?([^\s{}\"']+)[^{}]{0,200}\}\s*$")
+_ID_IN_COMMENT = re.compile(r"<!--\s*#(\S+)\s*-->")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
+_ONLY_PUNCTUATION = re.compile(r"[.,:;!?(]*")
+_REST_OF_URL = re.compile(rb"(?:(?:_+|~+|\$)[\w({]|\*\w+\*\w)[!#-;=?-~]*")
+_INLINE_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|pre|script|style)[\s>]", re.I)
+# These make a browser read everything after them as text; in Markdown they never reach past their own block.
+_RAW_TEXT = ("iframe", "script", "style", "textarea", "title", "xmp", "noembed", "noframes")
+_END_OF_RAW_TEXT = "".join(f"</{tag}>" for tag in _RAW_TEXT)
+_BLOCKS = ("Paragraph", "HtmlBlock", "TableCell", "Item")
+
+
+def extract_markdown(text: str, source: str, *, mdx: bool = False) -> Content:
+    text = with_line_feeds(text)
+    if mdx:
+        from mendlink.extract.readers.mdx import mdx_patches
+
+        return extract_patched(text, mdx_patches(text), lambda plain: extract_markdown(plain, source))
+    front = read_front_matter(text)
+    patches = [Patch(0, front.end, "")] if front.end else []
+    patches += math_patches(text, front.end)
+    return with_front_matter(extract_patched(text, patches, lambda body: _MarkdownReader(body, source).read()), front)
+
+
+class _Spot(NamedTuple):
+    """A place in the source: the parser counts UTF-8 bytes, and what searches a piece of it counts characters."""
+
+    byte: int
+    characters_after: int = 0
+
+
+class _Link(NamedTuple):
+    spot: _Spot
+    written: str
+    words: list[str]
+    kind: Kind
+    label: str = ""  # Of a reference link.
+
+
+class _MarkdownReader:
+    """One pass over the parser's events."""
+
+    def __init__(self, text: str, source: str) -> None:
+        self._text, self._source = text, source
+        self._bytes = text.encode()
+        self._links: list[_Link] = []
+        self._open_links: list[_Link] = []
+        self._ids: list[str] = []
+        self._headings: list[Heading] = []
+        self._heading: list[str] | None = None
+        self._heading_id: str | None = None
+        self._prose: list[str] = []
+        self._in_code_block = False
+        self._searched = 0  # The byte up to which bare URLs have been found.
+        self._inside_tag: str | None = None  # An inline <a> or <code>, in which a URL is only text.
+        self._html: list[str] = []  # All the HTML, to be parsed as the one page that it becomes,
+        self._html_bytes: list[int] = []  # and where each piece of it starts.
+        self._comments: list[tuple[int, int]] = []
+
+    def read(self) -> Content:
+        events: Iterable[tuple[Any, Any]] = _PARSER.events_with_range(self._text, merge_text=True)
+        for event, span in events:
+            if isinstance(event, str):
+                self._add_words("\n")
+                continue
+            ((name, value),) = event.items()
+            if name == "Text":
+                if not self._in_code_block:
+                    self._on_text(value, span["start"], span["end"])
+            elif name == "Start":
+                self._on_start(value, span["start"])
+            elif name == "End":
+                self._on_end(value, span["start"])
+            elif name in ("Code", "InlineMath"):
+                self._add_words(value)
+            elif name in ("Html", "InlineHtml"):
+                self._on_html(value, span["start"], span["end"], inline=name == "InlineHtml")
+        return self._content()
+
+    def _add_words(self, words: str) -> None:
+        in_image = False
+        for link in self._open_links[-3:]:
+            link.words.append(words)
+            in_image |= link.kind is Kind.EMBED
+        if in_image:
+            return
+        if self._heading is not None:
+            self._heading.append(words)
+        if self._inside_tag == "a":
+            self._add_html(words.replace("&", "&amp;").replace("<", "&lt;"), 0)
+        if len(self._prose) < OPENING_LENGTH:
+            self._prose.append(words)
+
+    def _add_html(self, html: str, start: int) -> None:
+        self._html.append(html)
+        self._html_bytes.append(start)
+
+    def _on_text(self, words: str, start: int, end: int) -> None:
+        self._add_words(words)
+        if "#" in words and self._heading is None:
+            self._ids += _ID_IN_TEXT.findall(words)
+        if "://" in words and not self._open_links and not self._inside_tag:
+            self._find_bare_urls(max(start, self._searched), end)
+
+    def _find_bare_urls(self, start: int, end: int) -> None:
+        text = self._bytes[start:end].decode()
+        for at, url in find_urls(text):
+            # The parser ends the text at `/__init__.py`, seeing emphasis there. GitHub does not.
+            if _ONLY_PUNCTUATION.fullmatch(text, at + len(url)) and (rest := _REST_OF_URL.match(self._bytes, end)):
+                url = next(find_urls(text[at:] + rest[0].decode()), (0, url))[1]
+                self._searched = rest.end()
+            self._links.append(_Link(_Spot(start, at), _ESCAPE.sub(_unescaped, url), [], Kind.LINK))
+
+    def _on_start(self, tag: Any, start: int) -> None:
+        if isinstance(tag, str):
+            return
+        ((name, value),) = tag.items()
+        if name in ("Link", "Image"):
+            shape = value["link_type"]
+            written = "mailto:" + value["dest_url"] if shape == "Email" else value["dest_url"]
+            if len(written) > 2 and written[0] == written[-1] and written[0] in "%?":
+                written = f"<{written}>"  # The brackets of `<%= url %>` are a template's, and not Markdown's.
+            label = value["id"] if shape in ("Reference", "Collapsed", "Shortcut") else ""
+            link = _Link(_Spot(start), written, [], Kind.LINK if name == "Link" else Kind.EMBED, label)
+            # An image's description is plain text: a link in it cannot be clicked.
+            if written and not (self._open_links and self._open_links[-1].kind is Kind.EMBED):
+                self._links.append(link)
+            self._open_links.append(link)
+        elif name == "Heading":
+            self._heading, self._heading_id = [], None
+        elif name == "CodeBlock":
+            self._in_code_block = True
+        elif name == "FootnoteDefinition":
+            self._ids += [f"{prefix}{value}" for prefix in ("fn-", "fn:", "fnref-", "fnref:")]
+
+    def _on_end(self, tag: Any, start: int) -> None:
+        if tag in ("Link", "Image"):
+            self._open_links.pop()
+        elif tag == "CodeBlock":
+            self._in_code_block = False
+        elif tag in _BLOCKS:
+            self._end_block(start)
+        elif isinstance(tag, dict) and "Heading" in tag:
+            words = "".join(self._heading or ())
+            if explicit := _ID_OF_HEADING.search(words) or _ID_ATTRIBUTE_OF_HEADING.search(words):
+                words, self._heading_id = words[: explicit.start()], explicit[1]
+            self._headings.append(Heading(words, self._heading_id, int(tag["Heading"][1])))
+            self._heading = None
+            self._end_block(start)
+
+    def _end_block(self, start: int) -> None:
+        self._inside_tag = None
+        self._add_words(" ")
+        if self._html and self._html[-1] is not _END_OF_RAW_TEXT:
+            self._add_html(_END_OF_RAW_TEXT, start)
+
+    def _on_html(self, html: str, start: int, end: int, *, inline: bool) -> None:
+        if "mendlink:" in html:
+            self._comments.append((start, end))
+        if inline and self._heading is not None and (explicit := _ID_IN_COMMENT.fullmatch(html)):
+            self._heading_id = explicit[1]
+        if inline and (tag := _INLINE_TAG.match(html)):
+            if not tag[1] and not html.endswith("/>"):
+                self._inside_tag = self._inside_tag or tag[2].lower()
+            elif tag[2].lower() == self._inside_tag:
+                self._inside_tag = None
+        if not html.lower().startswith("<plaintext"):
+            self._add_html(html, start)
+
+    def _read_html(self) -> None:
+        html = "".join(self._html)
+        if "=" not in html and not re.search(r"<h[1-6]|<style", html, re.I):
+            return
+        from mendlink.extract.readers.html import extract_html
+
+        content = extract_html(html, self._source, in_markdown=True)
+        starts = [0]
+        for piece in self._html:
+            starts.append(starts[-1] + len(piece))
+        lines = Lines(html)
+        for found in content.occurrences + content.ignored:
+            offset = lines.offset(found.line, found.column)
+            number = bisect_right(starts, offset) - 1
+            spot = _Spot(self._html_bytes[number], offset - starts[number])
+            self._links.append(_Link(spot, found.written, [found.text], found.kind))
+        self._ids += content.ids
+        self._headings += content.headings
+
+    def _content(self) -> Content:
+        self._read_html()
+        definitions = self._definitions()
+        wanted = [link.spot.byte for link in self._links] + [edge for span in self._comments for edge in span]
+        offsets = _character_offsets(self._bytes, [*wanted, *definitions.values()])
+        ignored_lines = IgnoredLines(self._text, [(offsets[start], offsets[end]) for start, end in self._comments])
+        lines = Lines(self._text)
+        # A definition is one occurrence however often it is used, and is ignored only if all its uses are.
+        found: dict[tuple[int, int, str], Occurrence] = {}
+        checked: set[tuple[int, int, str]] = set()
+        for link in self._links:
+            used = position = lines.position(offsets[link.spot.byte] + link.spot.characters_after)
+            if link.label and (definition := definitions.get(_label_key(link.label))) is not None:
+                position = lines.position(offsets[definition])
+            key = (*position, link.written)
+            # What an image shares with a link must be loadable as an image.
+            if key not in found or (link.kind is Kind.EMBED and found[key].kind is not Kind.EMBED):
+                found[key] = Occurrence(self._source, *key, link_text("".join(link.words)), link.kind)
+            if used[0] not in ignored_lines and position[0] not in ignored_lines:
+                checked.add(key)
+        order = sorted(found, key=lambda key: key[:2])
+        return Content(
+            [found[key] for key in order if key in checked],
+            [found[key] for key in order if key not in checked],
+            self._ids,
+            self._headings,
+            title=next((link_text(heading.text) for heading in self._headings if heading.level == 1), ""),
+            text=opening("".join(self._prose)),
+        )
+
+    def _definitions(self) -> dict[str, int]:
+        if not any(link.label for link in self._links):
+            return {}
+        definitions = _PARSER.reference_definitions(self._text)
+        return {_label_key(label): definition["span"]["start"] for label, definition in definitions.items()}
+
+
+def _label_key(label: str) -> str:
+    return " ".join(label.split()).casefold()
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape[1]:
+        return escape[1]
+    from html.entities import html5
+
+    return html5.get(escape[0][1:], "&" if escape[0] == "&#38;" else escape[0])
+
+
+def _character_offsets(data: bytes, byte_offsets: Iterable[int]) -> dict[int, int]:
+    offsets, done, characters = {}, 0, 0
+    for byte in sorted(byte_offsets):
+        characters += len(data[done:byte].decode())
+        offsets[byte], done = characters, byte
+    return offsets

@@ -1,0 +1,1 @@
+"""The ASGI and WSGI middleware, and the core that they share."""

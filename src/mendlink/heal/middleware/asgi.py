@@ -1,0 +1,130 @@
+"""The healer as ASGI middleware."""
+
+from collections.abc import Awaitable, Callable, MutableMapping
+from typing import Any
+from urllib.parse import unquote_to_bytes
+
+from mendlink.heal.home import spelled
+from mendlink.heal.middleware.healer import Exchange, Healer, healer_for
+from mendlink.heal.middleware.messages import ResponseHead, ResponsePart, VisitorRequest
+from mendlink.heal.middleware.relays import Passing, Relay
+from mendlink.heal.pages.catalogue import PageSource
+
+Scope = MutableMapping[str, Any]
+Message = MutableMapping[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Scope, Receive, Send], Awaitable[None]]
+
+# With these a body would go past us.
+_SENDING_FILES = ("http.response.pathsend", "http.response.zerocopysend")
+
+
+class Healing:
+    def __init__(self, app: App, healer: Healer) -> None:
+        self.app, self._healer = app, healer
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._live(scope, receive, send)
+        is_a_read = scope["type"] == "http" and scope["method"] in ("GET", "HEAD")
+        exchange = self._healer.begin(_request_of(scope)) if is_a_read else None
+        if exchange is None:
+            return await self.app(scope, receive, send)
+        response = _AsgiResponse(exchange, send)
+        if exchange.answer:
+            return await response.send_piece(exchange.answer)
+        return await self.app(_as_asked(scope, exchange), receive, response.send)
+
+    def close(self) -> None:
+        """Writes what this process has noted, and ends its threads."""
+        self._healer.close()
+
+    async def _live(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def sending(message: Message) -> None:
+            if message["type"] == "lifespan.startup.complete":
+                self._healer.start()
+            elif message["type"] == "lifespan.shutdown.complete":
+                self.close()  # It blocks, but nothing is served any more.
+            await send(message)
+
+        await self.app(scope, receive, sending)
+
+
+class ASGIMiddleware(Healing):
+    """Mends the dead links in an application's pages, and turns its 404s into the right page.
+
+    `site` and `org` name a site of the service. `pages` are more pages to suggest, or a function that gives them: each
+    a path, or a mapping with `path` and any of `title`, `text` and `language`. `config` is a settings file, and any
+    other keyword is a setting, such as `db`.
+    """
+
+    def __init__(
+        self,
+        app: App,
+        site: str,
+        *,
+        org: str = "default",
+        pages: PageSource | None = None,
+        config: str | None = None,
+        **settings: object,
+    ) -> None:
+        super().__init__(app, healer_for(site, org, pages, config, settings))
+
+
+class _AsgiResponse:
+    def __init__(self, exchange: Exchange, send: Send) -> None:
+        self._exchange, self._send = exchange, send
+        self._start: Message = {"type": "http.response.start"}
+        self._head: ResponseHead | None = None
+        self._relay: Relay | None = None
+        self._is_over = False
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start" and not message.get("trailers"):
+            pairs = [(name.decode("latin-1"), value.decode("latin-1")) for name, value in message.get("headers", ())]
+            self._start, self._head = message, ResponseHead(message["status"], pairs)
+            relay = self._exchange.relay(self._head)
+            if isinstance(relay, Passing):  # A stream's headers must not wait for its first event.
+                await self.send_piece(relay.feed(b"", False))
+            else:
+                self._relay = relay
+        elif self._relay is None or message["type"] != "http.response.body":
+            await self._send(message)
+        elif not self._is_over:
+            await self.send_piece(self._relay.feed(bytes(message.get("body", b"")), not message.get("more_body")))
+
+    async def send_piece(self, piece: ResponsePart) -> None:
+        self._is_over = piece.last
+        if head := piece.head:
+            headers = [(name.lower().encode("latin-1"), value.encode("latin-1")) for name, value in head.headers]
+            await self._send({**self._start, "status": head.status, "headers": headers})
+        if piece.body or piece.last:
+            await self._send({"type": "http.response.body", "body": piece.body, "more_body": not piece.last})
+
+
+def _request_of(scope: Scope) -> VisitorRequest:
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in scope["headers"]:
+        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
+        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+    raw = scope.get("raw_path")
+    path = spelled(unquote_to_bytes(raw.partition(b"?")[0]) if raw else scope["path"].encode(errors="replace"))
+    root = spelled(scope.get("root_path", "").rstrip("/").encode(errors="replace"))
+    if not (path + "/").startswith(root + "/"):  # Servers differ in whether the path holds it.
+        path = root + path
+    peer = (scope.get("client") or [""])[0]
+    return VisitorRequest(scope["method"], path, scope.get("query_string", b"").decode("latin-1"), headers, peer, root)
+
+
+def _as_asked(scope: Scope, exchange: Exchange) -> Scope:
+    """The same object if possible, since outer middleware may read what the application writes into it."""
+    extensions = scope.get("extensions") or {}
+    if exchange.method == scope["method"] and not exchange.withheld and extensions.keys().isdisjoint(_SENDING_FILES):
+        return scope
+    return {
+        **scope,
+        "method": exchange.method,
+        "headers": [pair for pair in scope["headers"] if pair[0].decode("latin-1").lower() not in exchange.withheld],
+        "extensions": {name: value for name, value in extensions.items() if name not in _SENDING_FILES},
+    }

@@ -1,0 +1,158 @@
+"""The ways in which a response's body is passed on. No I/O.
+
+Each takes the application's chunks and says what to send. None of them lets a fault of its own reach the visitor.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Protocol
+
+from mendlink.heal.middleware import validators
+from mendlink.heal.middleware.codings import MAX_PAGE, Coding, TooLarge
+from mendlink.heal.middleware.messages import ResponseHead, ResponsePart, VisitorRequest
+from mendlink.heal.rewrite.rewriter import Rewriter
+
+MAX_REMEMBERED_BYTES = 32 << 20
+
+logger = logging.getLogger("mendlink.heal")
+
+_NOTHING = ResponsePart(None, b"", False)
+
+
+class Relay(Protocol):
+    def feed(self, chunk: bytes, last: bool) -> ResponsePart: ...
+
+
+class Passing:
+    """The body as it is."""
+
+    def __init__(self, head: ResponseHead) -> None:
+        self._head: ResponseHead | None = head
+
+    def feed(self, chunk: bytes, last: bool) -> ResponsePart:
+        head, self._head = self._head, None
+        return ResponsePart(head, chunk, last)
+
+
+class Replacing:
+    """Another response altogether. It waits for the application's to begin, which a server may rely on."""
+
+    def __init__(self, answer: ResponsePart) -> None:
+        self._answer = answer
+
+    def feed(self, chunk: bytes, last: bool) -> ResponsePart:
+        return self._answer
+
+
+class Copying:
+    """Hands the whole of the application's body to `keep`, unless it is too large."""
+
+    def __init__(self, inner: Relay, keep: Callable[[bytes], None]) -> None:
+        self._inner, self._keep = inner, keep
+        self._chunks: list[bytes] = []
+        self._size = 0
+
+    def feed(self, chunk: bytes, last: bool) -> ResponsePart:
+        self._size += len(chunk)
+        if self._size <= MAX_PAGE:
+            self._chunks.append(chunk)
+            if last:
+                self._keep(b"".join(self._chunks))
+        return self._inner.feed(chunk, last)
+
+
+class Answering:
+    """Answers what was kept from the application: the visitor's conditions and range, and that it said HEAD."""
+
+    def __init__(self, inner: Relay, request: VisitorRequest) -> None:
+        self._inner, self._request = inner, request
+
+    def feed(self, chunk: bytes, last: bool) -> ResponsePart:
+        piece = self._inner.feed(chunk, last)
+        if piece.head is None:
+            return piece
+        if unchanged := validators.not_modified(self._request, piece.head):
+            return ResponsePart(unchanged, b"", True)
+        if self._request.method == "HEAD":
+            return ResponsePart(piece.head, b"", True)
+        return validators.in_range(self._request, piece.head, piece.body) if piece.last else piece
+
+
+class Remembered:
+    """What each page last was and became, since most are the same at the next request. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._pages: dict[str, tuple[bytes, bytes]] = {}
+        self._size = 0
+
+    def get(self, name: str, body: bytes, make: Callable[[], bytes]) -> bytes:
+        known = self._pages.get(name)
+        if known and known[0] == body:
+            return known[1]
+        page = make()
+        if self._size > MAX_REMEMBERED_BYTES:
+            self._pages, self._size, known = {}, 0, None
+        self._pages[name] = body, page
+        self._size += len(body) + len(page) + (-sum(map(len, known)) if known else len(name) + 200)
+        return page
+
+
+class Mending:
+    """A page of a stated length, or in one chunk, is mended whole. Any other is mended as it flows.
+
+    `version` names all that the result depends on but the page's own bytes.
+    """
+
+    def __init__(
+        self, head: ResponseHead, coding: Coding, rewriter: Rewriter, version: str, memory: Remembered
+    ) -> None:
+        self._head, self._coding, self._rewriter, self._version, self._memory = head, coding, rewriter, version, memory
+        self._chunks: list[bytes] = []
+        self._size = 0
+        self._next: Callable[[bytes, bool], ResponsePart] = self._begin
+
+    def feed(self, chunk: bytes, last: bool) -> ResponsePart:
+        return self._next(chunk, last)
+
+    def _begin(self, chunk: bytes, last: bool) -> ResponsePart:
+        """Until something has been sent, the original can still take its place."""
+        self._chunks.append(chunk)
+        self._size += len(chunk)
+        try:
+            if self._size > MAX_PAGE:
+                raise TooLarge
+            if last:
+                return self._whole(b"".join(self._chunks))
+            if self._head.length is not None or not (plain := self._coding.unpack(chunk)):
+                return _NOTHING
+            self._next = self._flow
+            return ResponsePart(
+                validators.for_mended_stream(self._head, self._version), self._mended(plain, last), last
+            )
+        except Exception as error:
+            if not isinstance(error, TooLarge):
+                logger.exception("mendlink could not mend a page, and served it as it was")
+            self._next = Passing(self._head).feed
+            return self._next(b"".join(self._chunks), last)
+
+    def _whole(self, body: bytes) -> ResponsePart:
+        def make() -> bytes:
+            # A stream's first chunks have been unpacked already, to nothing.
+            plain = self._coding.unpack(body if self._head.length is not None else self._chunks[-1])
+            mended = self._rewriter.whole(plain)
+            return body if mended == plain else self._coding.pack(mended, True)
+
+        new = self._memory.get(f"{self._head.get('content-encoding')} {self._version}", body, make)
+        return ResponsePart(self._head if new == body else validators.for_mended(self._head, new), new, True)
+
+    def _flow(self, chunk: bytes, last: bool) -> ResponsePart:
+        # If the application's own bytes cannot be unpacked, the error ends the response, as a browser would.
+        return ResponsePart(None, self._mended(self._coding.unpack(chunk), last), last)
+
+    def _mended(self, plain: bytes, last: bool) -> bytes:
+        try:
+            ready = self._rewriter.feed(plain, last)
+        except Exception:
+            logger.exception("mendlink could not mend a page, and served the rest as it was")
+            ready = self._rewriter.give_up()
+        return self._coding.pack(ready, last) if ready or last else b""

@@ -1,0 +1,123 @@
+"""What a process knows of its site. Requests read it and leave notes in it, and touch nothing else. No I/O.
+
+Background threads replace its parts whole, so a request needs no lock.
+"""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+from mendlink import urls
+from mendlink.heal.home import NOWHERE, SiteAddress
+from mendlink.heal.middleware.registration import Served, Sightings
+from mendlink.heal.not_found.learning import Choice, Miss
+from mendlink.heal.pages.catalogue import PageCatalogue
+from mendlink.heal.redirects.table import RedirectTable
+from mendlink.heal.rewrite.mends import Mends
+from mendlink.store.queries.views import DeadLink
+
+MAX_EVENTS = 10_000  # That wait to be written; more are dropped.
+MAX_WAITING_BYTES = 32 << 20  # Of pages that wait to be registered; more are taken when they are next served.
+MAX_NOTED_PATHS = 20_000
+RECHECK_SECONDS = 600  # The least time between two requests to check one page again.
+
+_MAX_HOPS = 10
+_MAX_HOSTS = 100
+
+
+class SiteSnapshot:
+    """`read_at` is when the store last answered, on the monotonic clock; None if it never has."""
+
+    def __init__(self) -> None:
+        self.read_at: float | None = None
+        self.secret = b""
+        self.mends = Mends(SiteAddress(NOWHERE, frozenset(), False))
+        self.redirects = RedirectTable()
+        self.catalogue = PageCatalogue()
+        self.dates: dict[str, float] = {}
+        self.guesses: dict[str, str | None] = {}  # The sure page, if any, for each of its own that a dead link names.
+
+
+class Observations:
+    """What this process has seen of the site's answers, by the keys of pages; and what it has yet to write."""
+
+    def __init__(self) -> None:
+        self.sightings = Sightings()
+        self.html: set[str] = set()
+        self.gone: set[str] = set()
+        self.revived: set[str] = set()  # Pages that dead links lead to, and that have been served since.
+        self.rechecks: deque[bytes] = deque(maxlen=MAX_EVENTS)  # The keys of links.
+        self._rechecked_at: dict[str, float] = {}
+        self._sent_on: dict[str, str] = {}
+        self._hosts: set[str] = set()
+        self.events: deque[Miss | Choice] = deque(maxlen=MAX_EVENTS)
+        self.presence: deque[tuple[str, bool]] = deque(maxlen=MAX_EVENTS)
+        self.pages: deque[Served] = deque()
+        self.waiting_bytes = 0
+
+    def saw_html(self, key: str) -> None:
+        if len(self.html) >= MAX_NOTED_PATHS:
+            self.html.clear()
+        self.html.add(key)
+
+    def saw_host(self, host: str, key: str) -> None:
+        """A server's default site has a home page too, so that one says nothing."""
+        if key != "/" and host not in self._hosts:
+            if len(self._hosts) >= _MAX_HOSTS:
+                self._hosts.clear()
+            self._hosts.add(host)
+
+    def answers_as(self, host: str, home: SiteAddress) -> bool:
+        """Under a made-up name a server may say 404 to everything, which is no sign that a page has gone."""
+        return not self._hosts or host in self._hosts or urls.without_www(host) in home.names
+
+    def saw_there(self, key: str, snapshot: SiteSnapshot) -> None:
+        self._sent_on.pop(key, None)
+        if key in self.gone or key in snapshot.redirects.gone_targets:
+            self.gone.discard(key)
+            self.presence.append((key, True))
+
+    def saw_dead_page(self, key: str, dead: Sequence[DeadLink], is_served: bool, now: float) -> None:
+        """The site has answered an anonymous visitor with a page or a redirect where these links are held dead."""
+        # A soft 404 was served with 200 when it was found dead, so only a check can tell that it is back.
+        if is_served and not all(mend.link.status == 200 for mend in dead):
+            self.revived.add(key)
+        if now - self._rechecked_at.get(key, -math.inf) >= RECHECK_SECONDS:
+            if len(self._rechecked_at) >= MAX_NOTED_PATHS:
+                self._rechecked_at.clear()
+            self._rechecked_at[key] = now
+            self.rechecks.extend(mend.link.key for mend in dead)
+
+    def saw_gone(self, key: str, snapshot: SiteSnapshot) -> None:
+        self.revived.discard(key)
+        is_known = key in snapshot.catalogue.known or key in snapshot.redirects.live_targets or key in self.html
+        if is_known and key not in self.gone:
+            if len(self.gone) >= MAX_NOTED_PATHS:
+                self.gone.clear()
+            self.gone.add(key)
+            self.sightings.forget(key)
+            self.presence.append((key, False))
+
+    def saw_redirect(self, key: str, to: str) -> None:
+        if len(self._sent_on) >= MAX_NOTED_PATHS:
+            self._sent_on.clear()
+        self._sent_on[key] = to
+
+    def is_live(self, key: str, snapshot: SiteSnapshot) -> bool:
+        is_known = key in snapshot.redirects.live or key in snapshot.catalogue.known or key in self.html
+        return is_known and key not in self.gone
+
+    def leads_back(self, target: str, key: str) -> bool:
+        """Whether the site's own redirects would bring a visitor from `target` to `key` again."""
+        hop: str | None = target
+        for _ in range(_MAX_HOPS):
+            if hop is None or hop == key:
+                break
+            hop = self._sent_on.get(hop)
+        return hop == key
+
+    def saw_page(self, key: str, page: Served, now: float) -> None:
+        content = page.body + page.head.get("x-robots-tag").encode(errors="replace")
+        if self.waiting_bytes < MAX_WAITING_BYTES and self.sightings.is_news(key, content, now):
+            self.waiting_bytes += len(page.body) + 2_000
+            self.pages.append(page)

@@ -1,0 +1,1 @@
+"""The answer to a 404, and what is learned from it."""

@@ -1,0 +1,85 @@
+"""Telling visitors apart without keeping their addresses, and signing the links that they are shown. No I/O."""
+
+import hmac
+import ipaddress
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+from mendlink.heal.middleware.messages import VisitorRequest
+from mendlink.suggest.pages import is_own_path
+
+ROUTE = "/_mendlink/go"
+CLICK_SECONDS = 3600
+
+_ROBOT = re.compile(r"bot\b|crawl|spider|slurp|preview", re.I)
+_WITH_PORT = re.compile(r"\[([^\]]+)\](?::\d+)?|([\d.]+):\d+")
+_IPV6_PREFIX = 48  # One household may have all of a /56, or more.
+
+
+class Visitors:
+    def __init__(self, trusted_proxies: Iterable[str]) -> None:
+        self._trusted = [ipaddress.ip_network(network, strict=False) for network in trusted_proxies]
+
+    def trusts(self, peer: str) -> bool:
+        """A peer with no address is on a Unix socket, and so on this machine."""
+        address = _address(peer or "127.0.0.1")
+        return address is not None and any(address in network for network in self._trusted)
+
+    def network_of(self, peer: str, forwarded_for: str) -> str:
+        """The visitor's address, or for IPv6 its network. Only what trusted proxies have added is believed."""
+        hops = forwarded_for.split(",") if forwarded_for else []
+        while hops and self.trusts(peer):
+            peer = hops.pop().strip() or "unknown"
+        address = _address(peer)
+        if isinstance(address, ipaddress.IPv6Address):
+            return str(ipaddress.IPv6Network((int(address), _IPV6_PREFIX), strict=False))
+        return str(address or "")
+
+    def tag(self, secret: bytes, request: VisitorRequest, path: str) -> str:
+        """Empty for what is no person's choice. It differs from path to path, so nobody can be followed; and it is so
+        short that hundreds of addresses share it, so not even the secret gives the address back."""
+        headers = request.headers
+        is_ahead = "prefetch" in headers.get("sec-purpose", "") + headers.get("purpose", "")
+        if request.method != "GET" or is_ahead or _ROBOT.search(headers.get("user-agent", "")):
+            return ""
+        return _sign(secret, "visitor", path, self.network_of(request.peer, headers.get("x-forwarded-for", "")))[:6]
+
+
+class Click(NamedTuple):
+    """`path` is the missing one. `visitor` and `at` say to whom and when the link was shown."""
+
+    path: str
+    to: str
+    visitor: str
+    at: str
+
+    def link(self, secret: bytes, root: str) -> str:
+        return f"{root}{ROUTE}?{urlencode(self._asdict() | {'signature': _sign(secret, 'click', *self)}, safe='/')}"
+
+    def counts_for(self, visitor: str, now: float) -> bool:
+        """A link that has been passed on or kept still leads to its page, but teaches nothing."""
+        return bool(visitor) and visitor == self.visitor and now - int(self.at) < CLICK_SECONDS
+
+
+def read_click(secret: bytes, query: str) -> Click | None:
+    """None unless it was signed with this secret."""
+    fields = dict(parse_qsl(query))
+    click = Click(*(fields.get(name, "") for name in Click._fields))
+    is_signed = hmac.compare_digest(fields.get("signature", "").encode(), _sign(secret, "click", *click).encode())
+    return click if is_signed and is_own_path(click.to) else None
+
+
+def _sign(secret: bytes, *parts: str) -> str:
+    return hmac.digest(secret, urlencode([("", part) for part in parts]).encode(), "sha256").hex()[:32]
+
+
+def _address(written: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    with_port = _WITH_PORT.fullmatch(written)  # As some proxies write it.
+    bare = (with_port[1] or with_port[2]) if with_port else written
+    try:
+        address = ipaddress.ip_address(bare)
+    except ValueError:
+        return None
+    return (isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped) or address

@@ -1,0 +1,79 @@
+"""The missing pages that people asked for, from a web server's access log."""
+
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Container, Iterator
+from urllib.parse import quote
+
+from mendlink.model import Problem
+from mendlink.suggest.address import path_of
+from mendlink.suggest.requests import is_page_request
+from mendlink.urls.queries import without_noise
+
+MAX_LINE_LENGTH = 65_536
+MAX_DISTINCT_PATHS = 100_000
+
+# Common, combined and vhost_combined differ only in what comes before the time and after the status.
+_ENTRY = re.compile(r'\] "((?:[^"\\]|\\.)*+)" (\d{3})\b')
+_ESCAPE = re.compile(r"\\x([0-9A-Fa-f]{2})|\\(.)|[^ -~]+")
+
+
+class MissingPages:
+    """Counts the 404s of any number of logs. Memory is bounded, however long they are."""
+
+    def __init__(self, sections: Container[str] = ()) -> None:
+        self.hits: Counter[str] = Counter()
+        self.left_out = 0  # 404s of assets, APIs and probes.
+        self._sections = sections
+
+    def read(self, name: str) -> list[Problem]:
+        """`-` is stdin. What could be read is counted, even from a log that is cut short."""
+        problems = []
+        understood = strange = 0
+        try:
+            for line in _lines(name):
+                if entry := _ENTRY.search(line):
+                    understood += 1
+                    if entry[2] == "404":
+                        self._count(entry[1])
+                elif line.strip():
+                    strange += 1
+        except (OSError, EOFError, zlib.error) as error:
+            problems.append(
+                Problem(name, f"cannot read the log: {getattr(error, 'strerror', None) or error}", fatal=True)
+            )
+        if strange:
+            formats = "the common, combined or vhost_combined log format"
+            message = f"skipped {strange:,} of its lines, which are not in" if understood else "no line of it is in"
+            problems.append(Problem(name, f"{message} {formats}", fatal=not understood))
+        return problems
+
+    def _count(self, request: str) -> None:
+        method, _, rest = request.partition(" ")
+        target = path_of(_ESCAPE.sub(_percent_encoded, rest.rpartition(" HTTP/")[0] or rest))
+        if not is_page_request(target, method, sections=self._sections):
+            self.left_out += 1
+            return
+        self.hits[without_noise(target)] += 1
+        if len(self.hits) > MAX_DISTINCT_PATHS:
+            self.hits = Counter(dict(self.hits.most_common(MAX_DISTINCT_PATHS // 2)))
+
+
+def _lines(name: str) -> Iterator[str]:
+    """Of a line past the limit, only the start."""
+    with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file:
+        is_packed = file.peek(2).startswith(b"\x1f\x8b")
+        text = io.TextIOWrapper(gzip.GzipFile(fileobj=file) if is_packed else file, "utf-8", "surrogateescape")
+        while line := text.readline(MAX_LINE_LENGTH):
+            yield line
+            while line and not line.endswith("\n"):
+                line = text.readline(MAX_LINE_LENGTH)
+
+
+def _percent_encoded(escape: re.Match[str]) -> str:
+    """Servers write the bytes of a request that are not plain ASCII as `\\xHH`, `\\"`, or as they came."""
+    return f"%{escape[1].upper()}" if escape[1] else quote(escape[2] or escape[0], errors="surrogateescape")

@@ -1,0 +1,1 @@
+"""Mending the links of a page as it is served."""

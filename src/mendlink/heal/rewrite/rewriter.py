@@ -1,0 +1,202 @@
+"""A served page with its dead links mended, and every other byte as it was. No I/O."""
+
+import codecs
+import functools
+import html
+import re
+
+from mendlink import urls
+from mendlink.extract.decoding import HTML_DECLARATION, decode
+from mendlink.heal.home import SiteAddress
+from mendlink.heal.rewrite.buttons import is_button
+from mendlink.heal.rewrite.mends import LinkRewrite, Mends
+from mendlink.heal.rewrite.scanner import END_OF_LINK, LINK_TAGS
+from mendlink.repair.edit.rewriting import ByteSplice
+from mendlink.repair.edit.tags import ENTITY, Tag, read_entity
+from mendlink.repair.edit.views import Splice, View, spliced
+from mendlink.urls import is_web
+from mendlink.urls.sessions import without_session_id
+
+# What a stream has begun and not finished, such as a script, is read again with each chunk: so much in all.
+MAX_REREAD = 32 << 20
+
+_REMEMBERED_LENGTH = 1_000
+_HEAD_BYTES = 8192
+_ENTITY = re.compile(ENTITY)
+# In these, a byte that looks like `<` may be half of another character.
+_NOT_ASCII_BASED = ("utf-16", "iso2022")
+
+
+class Rewriter:
+    """For one page, whole or in chunks. `target` is its path and query, and `charset` that of its Content-Type.
+
+    `host` is the name that it was asked by, from which an application may have built links to its own pages.
+    """
+
+    def __init__(
+        self, mends: Mends, target: str, date: float | None, charset: str | None, unlink: bool, host: str = ""
+    ) -> None:
+        self._as_visited = (f"http://{host}/", f"https://{host}/")
+        self._mends, self._date, self._charset, self._unlinks = mends, date, charset, unlink
+        self._base, self._has_base = mends.home.origin + target, False
+        self._head = self._held = b""
+        self._reread = 0
+        self._encoding = "utf-8"
+        self._is_on = True
+
+    def whole(self, page: bytes) -> bytes:
+        decoded = decode(page[:_HEAD_BYTES], HTML_DECLARATION, self._charset)
+        self._encoding = decoded.encoding
+        if not decoded.encoding.startswith(_NOT_ASCII_BASED):
+            return self._mend(page, last=True)[0]
+        body, self._encoding = page[len(decoded.bom) :], "utf-8"
+        text = codecs.decode(body, decoded.encoding, "replace")
+        if text.encode(decoded.encoding, "replace") != body:
+            return page
+        return decoded.bom + self._mend(text.encode(), last=True)[0].decode().encode(decoded.encoding)
+
+    def feed(self, chunk: bytes, last: bool) -> bytes:
+        """As much as can be sent on: all but a tag that is not yet whole."""
+        data, self._held = self._held + chunk, b""
+        if chunk and len(self._head) < _HEAD_BYTES:
+            self._head += chunk[:_HEAD_BYTES]
+            self._encoding = decode(self._head, HTML_DECLARATION, self._charset).encoding
+        self._is_on &= self._reread < MAX_REREAD and not self._encoding.startswith(_NOT_ASCII_BASED)
+        if not self._is_on:
+            return data
+        self._held = data  # So that nothing is lost if mending fails.
+        ready, self._held = self._mend(data, last)
+        self._reread += len(self._held)
+        return ready
+
+    def give_up(self) -> bytes:
+        """What has been held back. From now on, chunks pass as they are."""
+        held, self._held, self._is_on = self._held, b"", False
+        return held
+
+    def _mend(self, data: bytes, last: bool) -> tuple[bytes, bytes]:
+        """What is done, and what must wait for more."""
+        dead, names, root = self._mends.dead, self._mends.home.names, urls.origin_of(self._base) + "/"
+        edits: list[ByteSplice] = []
+        end = len(data)
+        for found in LINK_TAGS.finditer(data):
+            tag, written = found.groups()
+            if tag is None:
+                end = end if last else found.end()
+                break
+            if written is None or len(written) > urls.MAX_URL_LENGTH:
+                continue
+            if tag[1] in b"bB":
+                root = self._take_base(written)
+                continue
+            # Most links mean the same on every page, and are then resolved once for the whole site.
+            base = root if written.startswith((b'"/', b'"https://', b'"http://')) else self._base
+            resolve = _remembered_key if len(written) + len(base) < _REMEMBERED_LENGTH else _key
+            key = resolve(written, base, self._encoding, names)
+            if key.startswith(self._as_visited) and key not in dead:
+                key = "/" + key.split("/", 3)[3]
+            if key not in dead:
+                continue
+            more = self._edits(data, found, key, last)
+            if more is None:
+                end = found.start(1)
+                break
+            edits += more
+        pieces, done = [], 0
+        for start, stop, new in sorted(edits):
+            pieces += [data[done:start], new]
+            done = stop
+        return b"".join([*pieces, data[done:end]]), data[end:]
+
+    def _take_base(self, written: bytes) -> str:
+        """Only a page's first <base> counts. Gives the root of its origin."""
+        url = urls.join(self._base, _read(written, self._encoding))
+        if url and is_web(url) and not self._has_base:
+            self._base = url
+        self._has_base = True
+        return urls.origin_of(self._base) + "/"
+
+    def _edits(self, data: bytes, found: re.Match[bytes], key: str, last: bool) -> list[ByteSplice] | None:
+        """None if the link's end has yet to come."""
+        tag, (start, end) = found[1], found.span(1)
+        remedy = self._mends.remedy(key, self._date, embed=tag[1] in b"iI")
+        if remedy is None or (_remembered_is_button if len(tag) < _REMEMBERED_LENGTH else _is_button)(tag):
+            return []
+        if remedy.url:
+            origin = "" if self._mends.home.owns(self._base) or is_web(remedy.url) else self._mends.home.origin
+            mend = _remembered_tag if len(tag) < _REMEMBERED_LENGTH else _mended_tag
+            return [ByteSplice(start, end, mend(tag, origin + remedy.url, remedy))]
+        if not self._unlinks or tag[2:3].isalpha():  # Only an <a> has text to be left as.
+            return []
+        closing = END_OF_LINK.match(data, end)
+        assert closing, "the pattern matches nothing at all, too"
+        if closing.lastindex is None and not last:
+            return None
+        element = data[start : closing.end() if closing[1] else end]
+        splices = (_remembered_unlinking if len(element) < _REMEMBERED_LENGTH else _unlinking)(element)
+        return [ByteSplice(start + splice.start, start + splice.end, splice.text.encode()) for splice in splices]
+
+
+def _read(written: bytes, encoding: str) -> str:
+    value = written[1:-1] if written.startswith((b'"', b"'")) else written
+    return _ENTITY.sub(read_entity, value.decode(encoding, "replace")).strip("\t\n\f\r ")
+
+
+def _key(written: bytes, base: str, encoding: str, names: frozenset[str]) -> str:
+    """The link as `Mends` knows it; empty if it does not leave the page, or is no web link."""
+    address = _read(written, encoding)
+    if not address or address.startswith("#") or (target := urls.resolve(address, base)).finding:
+        return ""
+    return SiteAddress("", names, False).key_of(without_session_id(target.url))
+
+
+def _as_text(data: bytes) -> str:
+    """A character a byte, whatever the encoding, and none that could be taken for white space."""
+    return data.decode("ascii", "surrogateescape")
+
+
+def _is_button(tag: bytes) -> bool:
+    return tag[1] not in b"iI" and is_button(_LinkTag(View(_as_text(tag)), 0).values())
+
+
+def _unlinking(element: bytes) -> list[Splice]:
+    return Tag(View(_as_text(element)), 0).unlink()
+
+
+def _mended_tag(written: bytes, address: str, remedy: LinkRewrite) -> bytes:
+    text = _as_text(written)
+    tag = _LinkTag(View(text), 0)
+    added = remedy.attributes | {"title": remedy.note}
+    splices = [*tag.set("src" if tag.name == "img" else "href", address), *tag.add_to_title(remedy.note)]
+    return spliced(text, splices + tag.add(added)).encode("ascii", "surrogateescape")
+
+
+class _LinkTag(Tag):
+    def values(self) -> dict[str, str]:
+        return {name: self.value(name) for name in self._attributes}
+
+    def set(self, name: str, value: str) -> list[Splice]:
+        attribute = self._attributes[name]
+        return [Splice(*attribute.value, html.escape(value))] if self._is_quoted(name) else self._quoted(name, value)
+
+    def add_to_title(self, note: str) -> list[Splice]:
+        """The author's own tooltip stays in front."""
+        if "title" not in self._attributes:
+            return []
+        _, _, quoting, (start, end) = self._attributes["title"]
+        if self._is_quoted("title"):
+            return [Splice(end, end, html.escape(f" ({note})" if end > start else note))]
+        return self._quoted("title", f"{self._view.text[start:end]} ({note})" if quoting else note)
+
+    def _is_quoted(self, name: str) -> bool:
+        return self._attributes[name].quoting in ("double", "single")
+
+    def _quoted(self, name: str, value: str) -> list[Splice]:
+        attribute = self._attributes[name]
+        return [Splice(attribute.start, attribute.end, f' {name}="{html.escape(value)}"')]
+
+
+_remembered_key = functools.lru_cache(50_000)(_key)
+_remembered_is_button = functools.lru_cache(5_000)(_is_button)
+_remembered_unlinking = functools.lru_cache(5_000)(_unlinking)
+_remembered_tag = functools.lru_cache(5_000)(_mended_tag)

@@ -1,0 +1,1 @@
+"""Links that may change a site when they are requested, and when credentials are sent."""

@@ -1,0 +1,1 @@
+"""What one response shows, a detector a file."""

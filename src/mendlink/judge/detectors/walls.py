@@ -1,0 +1,77 @@
+"""Pages that stand between a checker and the page that a reader would get."""
+
+import re
+from typing import NamedTuple
+
+from mendlink.extract.page import Page
+from mendlink.judge.detectors.wording import is_titled_as_gate
+from mendlink.judge.exchange import Reply
+from mendlink.urls.sign_in import looks_like_sign_in
+
+
+class Wall(NamedTuple):
+    """Any one marker is enough. Markers in the body or title count only on a short page, not in an article on them."""
+
+    name: str
+    header: str | None = None
+    body: tuple[bytes, ...] = ()
+    title: str | None = None
+
+
+WALLS = (
+    Wall(
+        "Cloudflare",
+        r"cf-mitigated: *challenge",
+        (b"_cf_chl_opt", b"cf-browser-verification"),
+        r"just a moment(\.\.\.|…)|attention required! \| cloudflare",
+    ),
+    Wall("AWS WAF", r"x-amzn-waf-action: *(?:challenge|captcha)", (b"window.gokuProps",)),
+    Wall("Vercel", r"x-vercel-mitigated: *(?:challenge|deny)", title=r"vercel security checkpoint"),
+    Wall("Akamai", body=(b"errors.edgesuite.net", b"errors&#46;edgesuite&#46;net")),
+    Wall("DataDome", r"x-dd-b: *[12]", (b"captcha-delivery.com",)),
+    Wall("Anubis", body=(b'id="anubis_challenge"', b"/.within.website/x/cmd/anubis/")),
+    Wall("Imperva", body=(b"Incapsula incident ID",), title=r"pardon our interruption"),
+    Wall("HUMAN", body=(b'id="px-captcha"',)),
+    Wall("Sucuri", r"x-sucuri-block:", (b"sucuri_cloudproxy_js",)),
+    Wall("SiteGround", r"sg-captcha: *challenge", (b"/.well-known/sgcaptcha/",)),
+    Wall("DDoS-Guard", title=r"ddos-guard"),
+    Wall("Fastly", title=r"client challenge"),
+    Wall("F5", title=r"request rejected"),
+    Wall("Amazon", body=(b"To discuss automated access to Amazon data",)),
+    Wall("A CAPTCHA", title=r"(robot|bot) check|are you a (robot|human)\??|human verification"),
+)
+_SHORT_PAGE_WORDS = 300
+_ANY_HEADER = re.compile("\n(?:" + "|".join(wall.header for wall in WALLS if wall.header) + ")")
+
+_WAY_BACK = re.compile(r"[?&][\w.-]*(next|return|redir|continue|dest|service|goto|back|url|saml|from)[\w.-]*=", re.I)
+
+
+def bot_wall(reply: Reply, page: Page | None) -> str | None:
+    """The name of the bot wall that answered, if one did."""
+    head = reply.head.lower()
+    if _ANY_HEADER.search(head):
+        return next(wall.name for wall in WALLS if wall.header and re.search("\n" + wall.header, head))
+    if page is None or reply.status in (404, 410) or not page.has_fewer_words_than(_SHORT_PAGE_WORDS):
+        return None
+    for wall in WALLS:
+        if wall.title and re.fullmatch(wall.title, page.title, re.IGNORECASE):
+            return wall.name
+        if any(marker in reply.body for marker in wall.body) and _is_not_quoted(wall, reply, page):
+            return wall.name
+    return None
+
+
+def _is_not_quoted(wall: Wall, reply: Reply, page: Page) -> bool:
+    """A good page whose visible text holds the marker is writing about the wall."""
+    return reply.status != 200 or not any(marker.decode() in block for marker in wall.body for block in page.blocks)
+
+
+def login_wall(asked: str, reached: str, page: Page | None) -> bool:
+    """Whether a link that redirected from `asked` to `reached` was sent to sign in, rather than pointing there."""
+    if looks_like_sign_in(asked):
+        return False
+    way_back = _WAY_BACK.search(reached) is not None
+    password = page is not None and page.password_field
+    if not looks_like_sign_in(reached):
+        return password and (way_back or (page is not None and is_titled_as_gate(page)))
+    return way_back or password or (page is not None and (page.script_only or is_titled_as_gate(page)))

@@ -1,0 +1,1 @@
+"""Missing pages that answer with status 200."""

@@ -1,0 +1,158 @@
+"""Deciding whether a page that says 200 is what the host shows for any missing page."""
+
+from msgspec import structs
+
+from mendlink import urls
+from mendlink.extract.page import words_of
+from mendlink.judge.detectors.wording import is_error_path, is_titled_missing, says_missing, speaks_of_a_page
+from mendlink.judge.exchange import Steps
+from mendlink.judge.redirects import FinalResponse
+from mendlink.judge.soft404 import doubts, sections
+from mendlink.judge.soft404.likeness import likeness
+from mendlink.judge.soft404.probes import Prober, ProbeResult
+from mendlink.judge.soft404.sections import UrlPattern
+from mendlink.model import Finding, Reason
+
+_ERROR_PAGE_WORDS = 200
+_WORDED_AS_AN_ERROR = "It is worded as an error page."
+_UNLIKE_HOME = "The host gives this page for a made-up address at its root, and its home page can be told from it."
+
+
+class Soft404Detector:
+    """The case of one link: first `needs_page`, then `decide`."""
+
+    def __init__(self, url: str, prober: Prober) -> None:
+        self._url, self._prober = url, prober
+        self._suspects: list[tuple[UrlPattern, ProbeResult]] = []
+
+    def needs_page(self, response: FinalResponse) -> Steps[bool]:
+        """Probes as far as the link gives cause. True if its own page must be seen to decide."""
+        moved = bool(response.redirects) and _may_be_a_landing(self._url, response.url)
+        gives_cause = moved or (response.page is not None and is_titled_missing(response.page))
+        by_query = sections.query_section(self._url)
+        by_path = None if sections.is_home(self._url) else sections.path_section(self._url)
+        for section in filter(None, (by_query, by_path)):
+            if not gives_cause and not (yield from self._prober.may_probe(section)):
+                break
+            probe = yield from self._prober.probe(section)
+            if probe is None:
+                break
+            self._suspects.append((section, probe))
+        return any(probe.landing is None or response.redirects for _, probe in self._suspects)
+
+    def decide(self, response: FinalResponse) -> Steps[Finding | None]:
+        """What is wrong with the page, if anything is."""
+        doubt = None
+        for section, probe in self._suspects:
+            evidence = self._resemblance(response, probe)
+            if evidence is None:
+                continue
+            if "?" not in section.pattern:
+                return (yield from self._weigh_path(response, section, probe, evidence))
+            if _admits_plainly(response, probe):
+                return _soft_404(response, evidence, _WORDED_AS_AN_ERROR)
+            if self._turns_an_id_away(response):
+                return response.finding(Reason.SOFT_404, f"{evidence}.")
+            if sections.query_names_a_page(self._url):
+                doubt = _in_doubt(response, evidence, "the host may ignore the query")
+        return doubt or self._own_admission(response)
+
+    def _resemblance(self, response: FinalResponse, probe: ProbeResult) -> str | None:
+        """The evidence that the link is answered as a made-up address is."""
+        if probe.landing:
+            if not response.redirects or not sections.same_place(response.url, probe.landing):
+                return None
+            if "?" not in response.url or response.url == probe.landing or is_error_path(urls.path_of(response.url)):
+                tidying = sections.same_place(self._url, response.url) or sections.is_within(response.url, self._url)
+                return None if tidying else f"It redirects to {response.redirects[-1].url}, as a made-up address does"
+        if probe.signature and response.page:
+            share = likeness(response.page, f"{self._url} {response.url}", probe.signature)
+            if share >= self._prober.settings.soft_404_threshold:
+                return f"It says 200, but is {share:.0%} like the page that a made-up address gets"
+        return None
+
+    def _turns_an_id_away(self, response: FinalResponse) -> bool:
+        to_home = sections.is_home(response.url) and "?" not in response.url and not sections.is_home(self._url)
+        return to_home and sections.query_names_a_page(self._url)
+
+    def _weigh_path(
+        self, response: FinalResponse, section: UrlPattern, probe: ProbeResult, evidence: str
+    ) -> Steps[Finding | None]:
+        """A match can also mean that the host ignores the last part of the path, or shows one application for all."""
+        name, signature = doubts.name_of(self._url), probe.signature
+        assert signature is not None
+        home = yield from self._prober.home(section.origin)
+        is_home = any(sections.same_place(self._url, hop.url) for hop in home.redirects)
+        is_the_error_page = not response.redirects and is_error_path(urls.path_of(self._url), certainly=True)
+        if is_home or is_the_error_page or (doubts.is_named_as_home(self._url) and not signature.telling):
+            return None
+        if _admits_plainly(response, probe):
+            return _soft_404(response, evidence, _WORDED_AS_AN_ERROR)
+        if (yield from self._goes_by_an_id(response)):
+            if response.redirects or doubts.is_titled_after(name, signature):
+                return None
+            return _in_doubt(response, evidence, "the host may go by the id alone")
+        if not response.reply.is_html and not signature.admissions:
+            return None
+        excuse = None
+        if probe.landing and not signature.admissions:
+            excuse = doubts.excuse_for_landing(response)
+        elif response.page and not signature.admissions:
+            excuse = doubts.excuse_in_place(self._url, response.page, signature, home.page)
+        if excuse:
+            return _in_doubt(response, evidence, excuse)
+        is_unlike_home = home.succeeded and not probe.landing and (yield from self._is_site_wide(response, section))
+        return _soft_404(response, evidence, _UNLIKE_HOME if is_unlike_home else "")
+
+    def _is_site_wide(self, response: FinalResponse, section: UrlPattern) -> Steps[bool]:
+        """A section's pages may be alike by design, as a calendar's are; the site's error page is the same anywhere."""
+        at_the_root = section if section.pattern.startswith("/{}") else UrlPattern(section.origin, "/{}")
+        other = yield from self._prober.probe(at_the_root)
+        return bool(other and other.signature and other.signature.telling and self._resemblance(response, other))
+
+    def _goes_by_an_id(self, response: FinalResponse) -> Steps[bool]:
+        """Whether another id before the slug gives another answer."""
+        section = sections.id_section(self._url)
+        if section is None or (response.redirects and sections.is_home(response.url)):
+            return False
+        probe = yield from self._prober.probe(section)
+        return probe is None or self._resemblance(response, probe) is None
+
+    def _own_admission(self, response: FinalResponse) -> Finding | None:
+        """For a page that is titled as an error, though made-up addresses are answered in another way."""
+        page = response.page
+        if page is None or sections.is_home(self._url) or not is_titled_missing(page):
+            return None
+        is_about_the_error = says_missing(" ".join(words_of(urls.path_of(self._url).replace("_", " "))))
+        if is_about_the_error or not page.has_fewer_words_than(_ERROR_PAGE_WORDS):
+            return None
+        if response.redirects and is_error_path(urls.path_of(response.url)):
+            evidence = f"It redirects to an error page, {response.redirects[-1].url}"
+            return _soft_404(response, evidence, _WORDED_AS_AN_ERROR)
+        title = (page.title or page.heading)[:80]
+        if sections.names_a_picture(self._url):
+            return _soft_404(response, f"Instead of the image comes a page titled “{title}”", _WORDED_AS_AN_ERROR)
+        return response.finding(Reason.POSSIBLE_SOFT_404, f"It says 200, but is titled “{title}”.")
+
+
+def _soft_404(response: FinalResponse, evidence: str, second_sign: str) -> Finding:
+    return structs.replace(response.finding(Reason.SOFT_404, f"{evidence}."), second_sign=second_sign)
+
+
+def _in_doubt(response: FinalResponse, evidence: str, excuse: str) -> Finding:
+    return response.finding(Reason.POSSIBLE_SOFT_404, f"{evidence}; but {excuse}.")
+
+
+def _admits_plainly(response: FinalResponse, probe: ProbeResult) -> bool:
+    """Whether the wording is that of an error page, and not of a real one that mentions some error."""
+    if response.redirects and is_error_path(urls.path_of(response.url)):
+        return True
+    admissions = probe.signature.admissions if probe.signature else ()
+    titled = response.page is not None and is_titled_missing(response.page)
+    return bool(admissions) and (titled or any(map(speaks_of_a_page, admissions)))
+
+
+def _may_be_a_landing(asked: str, reached: str) -> bool:
+    """A redirect that keeps the page's name (to https, to another host or folder) gives no cause for suspicion."""
+    name = doubts.name_of(asked).lower()
+    return not sections.same_place(asked, reached) and (not name or name not in urls.path_of(reached).lower())

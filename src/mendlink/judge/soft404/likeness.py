@@ -1,0 +1,108 @@
+"""How like a host's answer for made-up addresses a page is."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote_plus
+
+from msgspec import Struct
+
+from mendlink.extract.page import Page, count_words, words_of
+from mendlink.judge.detectors.wording import says_missing
+
+_LONGEST_ERROR_WORDS = 150
+_TEASER_WORDS = 80
+_TITLE, _MEDIA = "\0title ", "\0media "
+# Clocks, counters and request ids change between any two answers, even if both probes happened to agree.
+_NOISE = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d+(?:[:.]\d+)+\b|\b[0-9a-f]{16,}\b")
+
+
+class ErrorPageSignature(Struct, frozen=True):
+    """What a host says for a missing page.
+
+    `stable` holds the blocks that both probes share, and `telling` those of them that are not in the site's template.
+    `echoes` are the texts before and after each place where the asked address is repeated. `changing` is the number
+    of words that differ from one answer to the next. `admissions` are the telling blocks that say "missing".
+    `repeats_name` says that the asked name is used as a real page would use it, and not quoted as an address.
+    """
+
+    stable: frozenset[str]
+    telling: frozenset[str]
+    echoes: frozenset[tuple[str, str]]
+    changing: int
+    title_changes: bool
+    admissions: frozenset[str]
+    repeats_name: bool
+
+    @property
+    def title_words(self) -> set[str]:
+        return {word for block in self.telling if block.startswith(_TITLE) for word in words_of(block[len(_TITLE) :])}
+
+
+def signature_of(probes: list[tuple[Page, str]], home: Page | None) -> ErrorPageSignature:
+    """`probes` are two answers, each with the made-up word that was asked for; `home` shows the site's template."""
+    plain, echoes = [], []
+    for page, word in probes:
+        blocks = _blocks(page)
+        plain.append({block for block in blocks if word not in block})
+        echoes.append({_around(block, word) for block in blocks if word in block})
+    stable, shared_echoes = plain[0] & plain[1], echoes[0] & echoes[1]
+    changing = max(
+        _weight(blocks - stable) + _weight(f"{before} {after} a b c d" for before, after in own - shared_echoes)
+        for blocks, own in zip(plain, echoes, strict=True)
+    )
+    telling = stable - _blocks(home) if home else stable
+    texts = [*telling, *map(" ".join, shared_echoes)] if _weight(telling) < _LONGEST_ERROR_WORDS else []
+    page, word = probes[0]
+    return ErrorPageSignature(
+        frozenset(stable),
+        frozenset(telling),
+        frozenset(shared_echoes),
+        changing,
+        any(block.startswith(_TITLE) for block in plain[0] - stable),
+        frozenset(text for text in texts if not text.startswith(_MEDIA) and says_missing(text)),
+        any(re.search(rf"(?<![/=]){word}", block) and len(block) > len(word) + 5 for block in page.blocks),
+    )
+
+
+def likeness(page: Page, url: str, signature: ErrorPageSignature) -> float:
+    """From 0 to 1: how much of the error page's own text is here, and how little else."""
+    blocks = _blocks(page)
+    address = set(words_of(unquote_plus(url))) | set(words_of(url))
+    others = {block for block in blocks - signature.stable if not _is_echo(block, address, signature)}
+    if not signature.title_changes and any(block.startswith(_TITLE) for block in others):
+        return 0.0
+    expected = signature.telling or signature.stable
+    same_heading = not page.heading or _NOISE.sub("", page.heading.lower()).strip() in signature.stable
+    if signature.admissions and signature.admissions <= blocks and same_heading and not signature.title_changes:
+        # With the same title and the same admission, what else differs is teasers, which two probes can miss.
+        allowance, expected = max(1.5 * signature.changing, _TEASER_WORDS), expected & blocks
+    else:
+        allowance = 1.5 * signature.changing  # Parts that change also vary in length.
+    own, lacking = max(0.0, _weight(others) - allowance), _weight(expected - blocks)
+    whole = min(_weight(expected), _LONGEST_ERROR_WORDS) or 1
+    return max(0.0, whole - lacking) / (whole + own)
+
+
+def _blocks(page: Page) -> set[str]:
+    texts = (_NOISE.sub("", text).strip() for text in [_TITLE + page.title.lower(), *map(str.lower, page.blocks)])
+    return {text for text in texts if text} | {_MEDIA + address.lower().partition("?")[0] for address in page.media}
+
+
+def _weight(blocks: Iterable[str]) -> int:
+    return sum(3 if block.startswith(_MEDIA) else count_words(block.removeprefix(_TITLE)) for block in blocks)
+
+
+def _around(block: str, word: str) -> tuple[str, str]:
+    """The text before and after the run of address characters that holds the word."""
+    before, after = block[: block.index(word)], block[block.rindex(word) + len(word) :]
+    address = "abcdefghijklmnopqrstuvwxyz0123456789/:.?=&%-_~"
+    return before.rstrip(address), after.lstrip(address)
+
+
+def _is_echo(block: str, address: set[str], signature: ErrorPageSignature) -> bool:
+    return any(
+        block.startswith(before)
+        and block.endswith(after)
+        and address.issuperset(words_of(block[len(before) : len(block) - len(after)]))
+        for before, after in signature.echoes
+    )

@@ -1,0 +1,106 @@
+"""Asking a host for made-up addresses, as few as will do, to learn how it answers for a missing page."""
+
+from functools import partial
+
+from msgspec import Struct, structs
+
+from mendlink.judge.detectors.walls import bot_wall
+from mendlink.judge.exchange import Once, Pause, Request, Steps
+from mendlink.judge.host import HostState
+from mendlink.judge.redirects import FinalResponse, follow
+from mendlink.judge.soft404 import sections
+from mendlink.judge.soft404.likeness import ErrorPageSignature, signature_of
+from mendlink.judge.soft404.sections import UrlPattern
+from mendlink.model import Reason
+from mendlink.settings.check import CheckSettings
+
+MAX_PROBES_OF_AN_HONEST_HOST = 3
+
+_MISSING = (404, 410)
+_MAY_PASS = (429, 502, 503, 504)
+
+
+class ProbeResult(Struct, frozen=True):
+    """How a section answers for made-up addresses, where HEAD does not admit that they are missing.
+
+    `landing` is where they all redirect to. Without a stencil, GET tells more than HEAD does, and can be believed.
+    """
+
+    signature: ErrorPageSignature | None = None
+    landing: str | None = None
+
+
+class Prober(Struct, frozen=True):
+    """`first_method` is GET where the host's HEAD cannot be believed."""
+
+    host: HostState
+    trusted: bool
+    settings: CheckSettings
+    first_method: str
+    signed_in: bool = False
+
+    def may_probe(self, section: UrlPattern) -> Steps[bool]:
+        """Whether a section is probed although its link gives no special cause."""
+        host = self.host
+        if section.pattern in host.honest:
+            return False
+        if section in host.probed or host.lies:
+            return True
+        if len(host.probed) < MAX_PROBES_OF_AN_HONEST_HOST:
+            host.probed.append(section)
+            return True
+        for earlier in host.probed:
+            yield from self.probe(earlier)
+        return host.lies
+
+    def probe(self, section: UrlPattern) -> Steps[ProbeResult | None]:
+        probe: ProbeResult | None = yield Once((section, self.signed_in), partial(self._probe, section))
+        return probe
+
+    def home(self, origin: str) -> Steps[FinalResponse]:
+        home: FinalResponse = yield Once((origin, self.signed_in), partial(self._get_home, origin + "/"))
+        return home
+
+    def whole_page(self, url: str) -> Steps[FinalResponse]:
+        """Unlike `home`, this keeps the body."""
+        response: FinalResponse = yield Once((url, self.signed_in), partial(self._ask, url))
+        return response
+
+    def _probe(self, section: UrlPattern) -> Steps[ProbeResult | None]:
+        (first, word), (second, other_word) = section.made_up(1), section.made_up(2)
+        glance = yield from self._ask(first, self.first_method)
+        if glance.reply.status in _MISSING:
+            self.host.honest.add(section.pattern)
+            return None
+        if glance.reply.status in (401, 403, *_MAY_PASS):
+            return None
+        one = glance if glance.method == "GET" else (yield from self._ask(first))
+        if not one.succeeded or not one.page or bot_wall(one.reply, one.page):
+            return ProbeResult() if glance.succeeded else None
+        two = yield from self._ask(second)
+        if not two.succeeded or not two.page:
+            return None
+        home = yield from self.home(section.origin)
+        signature = signature_of([(one.page, word), (two.page, other_word)], home.page if home.succeeded else None)
+        self.host.honest.discard(section.pattern)
+        # To ignore a query that means nothing to it is no lie.
+        self.host.lies |= "?" not in section.pattern or bool(signature.admissions)
+        lands = one.redirects and sections.same_place(one.url, two.url) and not sections.same_place(one.url, first)
+        return ProbeResult(signature, one.url if lands else None)
+
+    def _ask(self, url: str, method: str = "GET") -> Steps[FinalResponse]:
+        """A whole section depends on the answer, so a hiccup is tried again. Silence is not: it takes too long."""
+        request = Request(url, method, self.trusted, hurry=True, last=method == "HEAD", signed_in=self.signed_in)
+        response = yield from follow(request)
+        for retry in range(self.settings.retries):
+            failure = response.reply.failure
+            dropped = method == "GET" and failure is not None and failure.reason is Reason.RESET
+            if not dropped and (failure or response.reply.status not in _MAY_PASS):
+                break
+            yield Pause(self.settings.retry_wait * 2**retry)
+            response = yield from follow(request)
+        return response
+
+    def _get_home(self, url: str) -> Steps[FinalResponse]:
+        response = yield from self._ask(url)
+        return structs.replace(response, reply=structs.replace(response.reply, body=b""))

@@ -1,0 +1,101 @@
+"""Made-up addresses that a host should treat as it would treat a link, were the link dead."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+from mendlink import urls
+from mendlink.urls.media import Media, media_of
+
+_INDEX = re.compile(r"(?:index|default)\.\w+", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,4}$")
+_DECORATION = re.compile(
+    r"(?:utm_\w+|ref(?:errer|_\w+)?|\w*clid|mc_\w+|_\w+|source|src|via|from|si|lang\w*|hl|locale|amp)(?:=.*)?"
+)
+_LIKE_AN_ID = re.compile(r"^\d+$|\d{3}|^(?=.*\d)[\w-]{5,}$|[a-z][A-Z].*[A-Z]|\.(?:php|aspx?|cgi|jsp|cfm|pl)$")
+_NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p|page|title|article|post|item|name|slug|q|s)=|=\d+(?:&|$)", re.IGNORECASE)
+
+
+class UrlPattern(NamedTuple):
+    """A family of addresses: `pattern` has `{}` wherever they differ."""
+
+    origin: str
+    pattern: str
+    numeric: bool = False
+
+    def made_up(self, which: int) -> tuple[str, str]:
+        """An address in the section that nobody has used, and the word in it that was made up."""
+        number = int.from_bytes(hashlib.blake2b(f"{self}{which}".encode(), digest_size=8).digest())
+        # Ids stay below 2**31, where a database's column would overflow into another kind of error.
+        word = str(10**9 + number % 10**9) if self.numeric else _letters(number)
+        return self.origin + self.pattern.replace("{}", word), word
+
+
+def is_home(url: str) -> bool:
+    path = urls.path_of(url)
+    return path == "/" or _INDEX.fullmatch(path, 1) is not None
+
+
+def path_section(url: str) -> UrlPattern:
+    """The same folder and extension. A folder's index stands for the folder, so its siblings are other folders."""
+    folder, _, name = urls.path_of(url).rpartition("/")
+    ending = ""
+    if not name or _INDEX.fullmatch(name):
+        ending = "/" + name
+        folder, _, name = folder.rpartition("/")
+    elif extension := _EXTENSION.search(name):
+        name, ending = name[: extension.start()], extension[0]
+    return UrlPattern(_origin(url), f"{folder}/{{}}{ending}", name.isdigit())
+
+
+def query_section(url: str) -> UrlPattern | None:
+    """The same path with other values, unless the query only says where the reader came from or the like."""
+    path, _, query = urls.target_of(url).partition("?")
+    pairs = [pair.partition("=") for pair in query.split("&") if pair and not _DECORATION.fullmatch(pair)]
+    if not pairs:
+        return None
+    pattern = "&".join(f"{name}={{}}" if equals else "{}" for name, equals, _ in pairs)
+    return UrlPattern(_origin(url), f"{path}?{pattern}", any(value.isdigit() for _, _, value in pairs))
+
+
+def id_section(url: str) -> UrlPattern | None:
+    """The same last part under another id, if a folder above it looks like one."""
+    parts = path_section(url).pattern.split("/")
+    name = next(n for n, part in enumerate(parts) if "{}" in part)
+    chosen = next((n for n in reversed(range(1, name)) if _LIKE_AN_ID.search(parts[n])), None)
+    if chosen is None:
+        return None
+    numeric = parts[chosen].isdigit()
+    parts[chosen] = "{}"
+    return UrlPattern(_origin(url), "/".join(parts), numeric)
+
+
+def names_a_picture(url: str) -> bool:
+    return media_of(urls.path_of(url)) is Media.IMAGE
+
+
+def query_names_a_page(url: str) -> bool:
+    return _NAMES_A_PAGE.search(url) is not None
+
+
+def same_place(one: str, other: str) -> bool:
+    """Whether two addresses differ only as a host's tidying would make them."""
+    return _tidied(one) == _tidied(other)
+
+
+def is_within(url: str, folder: str) -> bool:
+    return _tidied(url).startswith(_tidied(folder) + "/")
+
+
+def _tidied(url: str) -> str:
+    path = re.sub(r"(?:/(?:index|default))?\.(?:html?|php|aspx?)$", "", urls.path_of(url).lower())
+    return urls.domain_of(url) + path.rstrip("/")
+
+
+def _origin(url: str) -> str:
+    """With the link's credentials, without which every probe would be turned away."""
+    return "/".join(url.split("/", 3)[:3])
+
+
+def _letters(number: int) -> str:
+    return "".join("bcdfghjklmnpqrstvwxz"[number // 20**place % 20] for place in range(12))

@@ -1,0 +1,145 @@
+"""The line to an archive: its rates, its 429 rule, and knowing when to stop asking."""
+
+import asyncio
+import math
+from weakref import WeakKeyDictionary
+
+from mendlink import urls
+from mendlink.judge.exchange import ANY_TYPE, GLANCE_BYTES, Reply, Request
+from mendlink.judge.robots import requested_wait
+from mendlink.model import MendlinkError, Reason, Verdict
+from mendlink.net.gateway import Gateway
+from mendlink.net.pacer import Lane
+from mendlink.settings.fix import FixSettings
+
+MAX_INDEX_BYTES = 8 << 20
+MAX_REPLAY_BYTES = GLANCE_BYTES
+EXTRA_LOOKUP_SECONDS = 60.0  # Wayback's index often takes half a minute, and itself gives up after a whole one.
+REPLAYS_A_LOOKUP = 20  # The Internet Archive allows 24 lookups a minute, and 8 replays a second.
+THROTTLE_SECONDS = 60.0  # Going on after a 429 earns a block of an hour.
+FAILURES_TO_REST = 3
+REST_SECONDS = 300.0
+
+# Lookups queue apart from replays, and all who share a gateway share that queue.
+_LOOKUP_LANES: WeakKeyDictionary[Gateway, dict[str, Lane]] = WeakKeyDictionary()
+
+
+class ArchiveUnavailable(MendlinkError):
+    """The archive did not answer, which says nothing about what it holds."""
+
+
+class ArchiveClient:
+    """Gives replies that are the archive's considered answer, and raises `ArchiveUnavailable` otherwise."""
+
+    def __init__(self, gateway: Gateway, settings: FixSettings) -> None:
+        self._gateway, self._settings, self._clock = gateway, settings, gateway.clock
+        self.index_url = _serialised("archive_cdx", settings.index_url)
+        self.replay_url = _serialised("archive_url", settings.archive_url).rstrip("/")
+        self._failures = 0
+        self._resting_until = -math.inf
+        self._cause = ""
+
+    async def look_up(self, query: str) -> Reply:
+        url = f"{self.index_url}{'&' if '?' in self.index_url else '?'}{query}"
+        timeout = self._settings.timeout + EXTRA_LOOKUP_SECONDS
+        request = Request(
+            url, trusted=True, limit=MAX_INDEX_BYTES, other_types=ANY_TYPE, timeout=timeout, configured=True
+        )
+        return await self._ask(request, self._lookups())
+
+    async def replay(self, url: str) -> Reply:
+        return await self._ask(
+            Request(url, trusted=True, limit=MAX_REPLAY_BYTES, other_types=ANY_TYPE, configured=True), self._replays()
+        )
+
+    def understood(self) -> None:
+        self._failures = 0
+
+    def unavailable(self, cause: str, *, rest: float | None = None) -> ArchiveUnavailable:
+        """The error to raise. After a few in a row, the archive is left alone for a while."""
+        self._failures += 1
+        self._cause = f"the archive did not answer: {cause.rstrip('.')}"
+        if rest or self._failures >= FAILURES_TO_REST:
+            self._resting_until = self._clock.monotonic() + max(rest or 0, REST_SECONDS)
+        return ArchiveUnavailable(self._cause)
+
+    async def _ask(self, request: Request, lane: Lane) -> Reply:
+        settings, retries, was_throttled = self._settings, 0, False
+        while True:
+            reply = await self._send(request, lane)
+            # An archived error is the site's own, and comes with the date of its capture.
+            if reply.header("memento-datetime") or not (reply.failure or reply.status == 429 or reply.status >= 500):
+                return reply
+            if reply.status == 429:
+                named = requested_wait(reply, self._clock.now())
+                wait = THROTTLE_SECONDS if named is None else named
+                if wait > settings.max_wait or retries == settings.retries or (was_throttled and named is None):
+                    self._close(max(wait, THROTTLE_SECONDS))
+                    raise self.unavailable("it is throttling this address (429)", rest=max(wait, THROTTLE_SECONDS))
+                was_throttled = True
+            elif retries == settings.retries or not _is_worth_retrying(request, reply):
+                self._check_rest()
+                raise self.unavailable(reply.failure.detail if reply.failure else f"it says {reply.status}")
+            else:
+                await self._sleep(settings.retry_wait * 2**retries)
+            retries += 1
+
+    async def _send(self, request: Request, lane: Lane) -> Reply:
+        self._check_rest()
+        future: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
+
+        def done(reply: Reply) -> None:
+            # The hold must be there before the gateway sends whatever is next in the queue.
+            if reply.status == 429 and not reply.header("memento-datetime"):
+                wait = requested_wait(reply, self._clock.now())
+                for held in self._lookups(), self._replays():
+                    if wait is None:
+                        self._gateway.on_hold(held.host, THROTTLE_SECONDS)  # Other processes share the address.
+                    self._gateway.pacer.hold(held, min(THROTTLE_SECONDS if wait is None else wait, REST_SECONDS))
+            if not future.done():
+                future.set_result(reply)
+
+        self._gateway.send(request, done, lane)
+        return await future
+
+    def _check_rest(self) -> None:
+        if self._clock.monotonic() < self._resting_until:
+            raise ArchiveUnavailable(self._cause)
+
+    def _close(self, seconds: float) -> None:
+        """Has the gateway turn back what is queued, without sending it."""
+        for lane in self._lookups(), self._replays():
+            lane.closed_until = max(lane.closed_until, self._clock.monotonic() + seconds)
+            self._gateway.pacer.release(lane)
+
+    def _lookups(self) -> Lane:
+        """It bears the host's name, so a reservation that processes share keeps its gap too."""
+        lanes, host = _LOOKUP_LANES.setdefault(self._gateway, {}), urls.host_of(self.index_url)
+        if host not in lanes:
+            usual = self._gateway.lane(self.index_url)
+            lanes[host] = Lane(host, max(usual.interval, self._settings.archive_interval), usual.concurrency)
+        return lanes[host]
+
+    def _replays(self) -> Lane:
+        lane = self._gateway.lane(self.replay_url + "/")
+        lane.interval = max(lane.interval, self._settings.archive_interval / REPLAYS_A_LOOKUP)
+        return lane
+
+    async def _sleep(self, seconds: float) -> None:
+        woken = asyncio.Event()
+        self._clock.call_later(seconds, woken.set)
+        await woken.wait()
+
+
+def _is_worth_retrying(request: Request, reply: Reply) -> bool:
+    if reply.failure is None:
+        return True
+    # A lookup has a long timeout of its own; waiting for it several times would hold a run up for minutes.
+    was_given_longer = request.timeout is not None and reply.failure.reason is Reason.TIMEOUT
+    return reply.failure.verdict is Verdict.UNREACHABLE and not was_given_longer
+
+
+def _serialised(key: str, address: str) -> str:
+    if url := urls.serialise(address):
+        return url
+    raise MendlinkError(f"{key}: {address!r} is not a valid address")

@@ -1,0 +1,1 @@
+"""Changing a link in a document, and no other byte."""

@@ -1,0 +1,1 @@
+"""What a broken local link was meant to be."""

@@ -1,0 +1,297 @@
+"""What a broken local link was meant to be. Every candidate is resolved by the project's own rules first."""
+
+import posixpath
+import re
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from mendlink.model import Link, Occurrence, Reason, Reference, Target
+from mendlink.repair.local import spelling
+from mendlink.repair.local.heading_match import reworded_heading
+from mendlink.repair.local.inventory import Inventory
+from mendlink.repair.local.spelling import Written
+from mendlink.sources.files import file_url, is_within, join, parent, relative
+from mendlink.sources.project import Project
+from mendlink.sources.workspace import Workspace
+from mendlink.suggest.files import PAGE_ENDING
+from mendlink.suggest.headings import is_counted, is_distinctive
+from mendlink.suggest.names import Guess, evident, in_other_edition, letters, listed, meaning, overlap
+
+if TYPE_CHECKING:
+    from mendlink.repair.history import GitHistory
+
+_SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb)$")
+_PUBLISHED_FROM = {"static", "public", "site", "_site", "docs", "src", "dist", "build", "www", "html", "content"}
+
+
+def is_broken_locally(link: Link) -> bool:
+    return link.reason in (Reason.MISSING_FILE, Reason.MISSING_ANCHOR) and link.url.startswith("file:")
+
+
+class LocalTargets:
+    """`max_commits` bounds the search of git's history for moves. Unless `thorough`, no page's own history is read."""
+
+    def __init__(self, workspace: Workspace, *, max_commits: int, thorough: bool) -> None:
+        self.workspace, self.thorough, self._max_commits = workspace, thorough, max_commits
+        self._inventories: dict[Project, Inventory] = {}
+        self._histories: dict[str, GitHistory] = {}
+
+    def guess(self, path: str, occurrence: Occurrence, url: str, reason: Reason, title: str = "") -> Guess:
+        """Destinations to write in its place, for a link that led to `url` and failed for `reason`.
+
+        The link's `title`, if given, ranks them instead of its text.
+        """
+        return _Search(self, path, occurrence, url, title or occurrence.text).guess(reason)
+
+    def inventory(self, path: str) -> Inventory:
+        project = self.workspace.project_of(path)
+        if project not in self._inventories:
+            self._inventories[project] = Inventory(project, thorough=self.thorough)
+        return self._inventories[project]
+
+    def history(self, path: str) -> "GitHistory | None":
+        top = self.workspace.files.repository_of(parent(path))
+        if top and top not in self._histories:
+            from mendlink.repair.history import GitHistory
+
+            self._histories[top] = GitHistory(top, self._max_commits)
+        return self._histories[top] if top else None
+
+
+class _Search:
+    """For one occurrence."""
+
+    def __init__(self, targets: LocalTargets, path: str, occurrence: Occurrence, url: str, text: str) -> None:
+        self._targets, self._path, self._occurrence, self._text = targets, path, occurrence, text
+        self._workspace, self._files = targets.workspace, targets.workspace.files
+        self._project, self._inventory = targets.workspace.project_of(path), targets.inventory(path)
+        self._old = spelling.parse(occurrence.written)
+        self._anchor = unquote(self._old.fragment or "")
+        self._missing = _path_in(url)
+        self._link_to = cache(self._spell)
+
+    def guess(self, reason: Reason) -> Guess:
+        if reason is Reason.MISSING_ANCHOR:
+            return self._within(self._missing, self._old) if self._anchor else Guess()
+        address = spelling.with_scheme(self._occurrence.written, self._text)
+        is_address = address and (address[1] or not self._may_be_a_file())
+        if address and is_address and not self._files.in_other_case(self._missing) and not self._moved().reason:
+            return evident(address[0], "it lacked its scheme")
+        slashed = self._old._replace(path=self._old.path.replace("\\", "/"))
+        if slashed != self._old and self._is_fine(self._resolve(slashed)):
+            return evident(str(slashed), "it had backslashes for slashes")
+        found = self._file()
+        if address and not found.candidates:
+            return listed(address[:1])
+        links = [(file, link) for file in found.candidates if (link := self._link_to(file))]
+        if not found.reason or not links:
+            return listed(str(link) for _, link in links)
+        file, link = links[0]
+        if self._is_fine(self._resolve(link)):
+            return evident(str(link), found.reason)
+        anchor = self._within(file, link, may_have_moved=False)
+        if anchor.reason:
+            return evident(anchor.candidates[0], f"{found.reason}, and {anchor.reason}")
+        return listed([*anchor.candidates, str(link._replace(fragment=None))])
+
+    # Files
+
+    def _file(self) -> Guess:
+        missing = self._missing
+        if (twin := self._files.in_other_case(missing)) and self._link_to(twin) and self._is_only_twin(twin):
+            return evident(twin, "only the letter case differs")
+        if (moved := self._moved()).reason:
+            return moved
+        found = self._inventory.index.guess(
+            missing, self._text, lambda file: self._link_to(file) is not None, self._has_anchor
+        )
+        if not found.reason and (above := self._from_above()):
+            found = evident(above, "the same path leads there from a folder above")
+        is_doubtful = found.reason and (self._former_file in self._fates or self._may_mean_more(found.candidates[0]))
+        return listed(found.candidates) if is_doubtful else found
+
+    def _from_above(self) -> str | None:
+        """The one file that the link would reach with another number of `../`, such as from the project's top."""
+        path = re.sub(r"^(?:\.\.?/)+", "", unquote(self._old.path)).rstrip("/")
+        if self._old.head or path.startswith("/") or "/" not in path:
+            return None
+        folders = [parent(self._path)]
+        while folders[-1] != self._project.root and is_within(folders[-1], self._project.root):
+            folders.append(parent(folders[-1]))
+        reached = (join(folder, path) for folder in folders)
+        files = [file for file in reached if self._files.is_file(file) and self._link_to(file)]
+        return files[0] if len(files) == 1 and not in_other_edition(self._missing, files[0]) else None
+
+    def _may_be_a_file(self) -> bool:
+        """`tides.org` is a host, unless the project has or had files with that ending."""
+        ending = posixpath.splitext(self._missing)[1].lower()
+        return ending in self._inventory.endings or self._missing in self._fates
+
+    def _moved(self) -> Guess:
+        """What git knows: that the target moved, or its folder, or the document with the link, or both."""
+        fates = self._fates
+        now = fates.get(self._former_file)
+        if now and self._link_to(now) and not (self._inventory.is_generated and in_other_edition(self._missing, now)):
+            return evident(now, f"git shows that it became {self._files.shown(now)}")
+        if self._former_file in fates or not self._old.path or not fates:
+            return Guess()
+        folder_was = self._missing + "/"
+        inside = {old: new for old, new in fates.items() if old.startswith(folder_was)}
+        folders = {new and new.removesuffix("/" + relative(old, self._missing)) for old, new in inside.items()}
+        if len(folders) == 1 and (folder := folders.pop()) and self._files.is_folder(folder) and self._link_to(folder):
+            return evident(folder, f"git shows that the folder became {self._files.shown(folder)}")
+        if self._old.head or self._old.path.startswith("/"):
+            return Guess()
+        meant = {join(parent(old), unquote(self._old.path)) for old, new in fates.items() if new == self._path}
+        files = {file for file in (fates.get(then) or then for then in meant) if self._link_to(file)}
+        return evident(files.pop(), "git shows that this document moved") if len(files) == 1 else Guess()
+
+    @cached_property
+    def _fates(self) -> dict[str, str | None]:
+        history = self._targets.history(self._path)
+        return history.fates if history else {}
+
+    @cached_property
+    def _former_file(self) -> str:
+        """The missing path as git would have known it: a generator makes `a/` of `a.md`."""
+        bare = PAGE_ENDING.sub("", self._missing)
+        endings = (".md", ".mdx", ".rst", "/index.md", "/_index.md") if self._inventory.is_generated else ()
+        names = [self._missing, *(bare + ending for ending in endings), f"{bare}.html", f"{bare}/index.html"]
+        return next((name for name in names if name in self._fates), self._missing)
+
+    def _is_only_twin(self, twin: str) -> bool:
+        listing, name = self._files.listing(parent(twin)), posixpath.basename(twin)
+        twins = [other for other in listing.files | listing.folders if other.casefold() == name.casefold()]
+        return len(twins) == 1 or name == posixpath.basename(self._missing)
+
+    def _may_mean_more(self, file: str) -> bool:
+        """Whether the link may well be right where the files are published, by rules that we do not know."""
+        if file == self._path and not self._anchor:
+            return True
+        if self._inventory.is_generated:
+            return False
+        if self._files.is_folder(file):
+            return not self._old.path.endswith("/")
+        is_page = PAGE_ENDING.search(file) is not None and not self._old.path.endswith("/")
+        if is_page and bool(_SOURCE.search(file)) != bool(_SOURCE.search(self._missing)):
+            return True
+        if not self._old.path.startswith("/") or self._project.settings.root_dir:
+            return False
+        was, now = (PAGE_ENDING.sub("", relative(path, self._project.root)) for path in (self._missing, file))
+        above = now.removesuffix("/index").removesuffix(was)
+        has_other_root = above.endswith("/") and ("/" in was or not _PUBLISHED_FROM.isdisjoint(above.split("/")))
+        return has_other_root or was.endswith("/" + now.removesuffix("/index"))
+
+    def _has_anchor(self, file: str) -> bool:
+        page = self._project.found(file).page
+        return bool(self._anchor and page) and self._anchor in self._project.anchors(file)
+
+    # Anchors
+
+    def _within(self, page: str, link: Written, *, may_have_moved: bool = True) -> Guess:
+        """For a `link` that leads to `page`, which lacks its anchor."""
+        if is_counted(self._anchor) and not self._targets.thorough:
+            return Guess()
+        anchors = self._inventory.anchors_of(page)
+
+        def spelled(found: Guess) -> Guess:
+            links = (link.with_anchor(anchor) for anchor in found.candidates)
+            fine = tuple(str(each) for each in links if self._is_fine(self._resolve(each)))
+            return Guess(fine, found.reason if fine else "")
+
+        if (same := spelled(anchors.respelled(self._anchor))).candidates:
+            return same
+        elsewhere = self._on_other_pages(page) if may_have_moved else Guess()
+        if not elsewhere.candidates and (renamed := spelled(self._renamed_heading(page))).reason:
+            return renamed
+        reworded = spelled(reworded_heading(anchors, self._anchor, self._text))
+        if elsewhere.reason and not reworded.reason:
+            return elsewhere
+        if reworded.reason and not elsewhere.candidates:
+            return reworded
+        return listed([*reworded.candidates, *elsewhere.candidates])
+
+    def _renamed_heading(self, page: str) -> Guess:
+        history = self._targets.history(page) if self._targets.thorough else None
+        name = letters(self._anchor)
+        for old, new, is_alone in history.rewordings(page) if history else ():
+            # With its text, a heading may have made way for another section.
+            if letters(old) == name and (is_alone or overlap(meaning(old), meaning(new)) >= 0.5):
+                name = letters(new)
+        found = self._inventory.anchors_of(page).spelled_like(name)
+        return evident(found[0], "git shows that the heading was reworded") if len(found) == 1 else Guess()
+
+    def _on_other_pages(self, page: str) -> Guess:
+        if not is_distinctive(self._anchor):
+            return Guess()
+        pages = [other for other in self._inventory.pages_with(self._anchor) if not in_other_edition(page, other)]
+        links = [link for other in pages[:10] if other != page and (link := self._link_to(other))]
+        if len(pages) == len(links) == 1 and self._targets.thorough and self._went(page, pages[0]):
+            return evident(str(links[0]), f"the heading moved to {self._files.shown(pages[0])}")
+        return listed(map(str, links))
+
+    def _went(self, page: str, other: str) -> bool:
+        """Whether the section went from one page to the other, rather than that each had one of that name."""
+        name = letters(self._anchor)
+
+        def is_it(line: str) -> bool:
+            return (
+                line.lstrip()[:1] != "[" and len(line) < 200 and (letters(line) == name or f'"{self._anchor}"' in line)
+            )
+
+        history = self._targets.history(page)
+        here, there = (history.stay_of(page, is_it), history.stay_of(other, is_it)) if history else (None, None)
+        if here and there and here.left and (left := here.left[-1]):
+            return any(came and abs(came - left).days < 2 for came in there.came)
+        if here and there and (here.came or here.commits > 2):
+            return bool(here.came) and not there.came  # The move is not committed yet.
+        # With no history to tell: a page that cites another under a heading of its own does not mean itself.
+        return other != self._path and len(set(parent(page).split("/")) ^ set(parent(other).split("/"))) <= 2
+
+    # Writing a link
+
+    def _spell(self, file: str) -> Written | None:
+        """The old link, changed to lead to this file."""
+        old, routes, wanted = self._old, self._inventory.routes, file_url(file)
+        if file == self._path and self._anchor and not old.head and not old.middle:
+            return old.with_path("")
+        here = next(iter(routes.get(self._path, ())), None)
+        for path in dict.fromkeys(spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)):
+            is_folder = old.path.endswith("/") and self._files.is_folder(file)
+            link = old.with_path(path + "/" * is_folder)
+            target = self._resolve(link._replace(fragment=None))
+            leads_to = target.url.partition("#")[0]
+            is_its_folder = leads_to == file_url(parent(file)) and "/readme." in file.lower()
+            if self._is_fine(target) and (leads_to == wanted or is_its_folder or self._is_index_of(file, leads_to)):
+                return link
+        return None
+
+    def _is_index_of(self, folder: str, url: str) -> bool:
+        return self._files.is_folder(folder) and url.rpartition("/index.")[0] == file_url(folder)
+
+    def _resolve(self, link: Written) -> Target:
+        content = self._workspace.content(self._path)
+        if content is None or self._role is None:
+            return self._workspace.resolve(self._path, str(link))
+        reference = Reference(self._role, replace(self._occurrence, written=str(link)))
+        found = self._project.references(self._path, replace(content, references=[reference]))
+        return next((target for _, target in found), Target(""))
+
+    @cached_property
+    def _role(self) -> str | None:
+        """That of a link by name, which the project resolves in its own way."""
+        content = self._workspace.content(self._path)
+        references = content.references if content else ()
+        return next((each.role for each in references if each.occurrence == self._occurrence), None)
+
+    @staticmethod
+    def _is_fine(target: Target) -> bool:
+        return target.finding is not None and target.finding.reason is Reason.OK
+
+
+def _path_in(url: str) -> str:
+    path = unquote(url.partition("#")[0].removeprefix("file://"), errors="surrogateescape")
+    return re.sub(r"^/(?=[A-Za-z]:/)", "", path).rstrip("/") or "/"

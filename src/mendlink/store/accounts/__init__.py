@@ -1,0 +1,1 @@
+"""Queries for users, tokens and the audit log."""

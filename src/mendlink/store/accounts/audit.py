@@ -1,0 +1,28 @@
+"""The log of who changed what. Entries are only ever added."""
+
+import sqlalchemy as sa
+
+from mendlink.store.accounts.records import AuditEntry
+from mendlink.store.columns import storable
+from mendlink.store.queries.views import Paged
+from mendlink.store.records import Organisation
+from mendlink.store.tables.accounts import audit_entry
+
+MAX_DETAIL = 2_000
+
+_entry = audit_entry.c
+
+
+def add_entry(
+    db: sa.Connection, organisation: Organisation, at: float, actor: str, site: str | None, action: str, detail: str
+) -> None:
+    values = {"at": at, "actor": actor, "site": site, "action": action, "detail": storable(detail[:MAX_DETAIL])}
+    db.execute(sa.insert(audit_entry).values(organisation_id=organisation.id, **values))
+
+
+def list_entries(db: sa.Connection, organisation: Organisation, offset: int = 0, limit: int = 50) -> Paged[AuditEntry]:
+    """The newest first."""
+    ours = _entry.organisation_id == organisation.id
+    rows = db.execute(sa.select(audit_entry).where(ours).order_by(_entry.id.desc()).offset(offset).limit(limit))
+    entries = [AuditEntry(*row) for row in rows]
+    return Paged(entries, db.execute(sa.select(sa.func.count()).select_from(audit_entry).where(ours)).scalar_one())

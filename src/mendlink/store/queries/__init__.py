@@ -1,0 +1,1 @@
+"""Queries for the cache and the service."""

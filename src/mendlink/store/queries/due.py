@@ -1,0 +1,156 @@
+"""The queue: which hosts have links that are due, and who is working on them."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from mendlink.store.database import batches, insert_into, shared_time
+from mendlink.store.queries.rollups import SHARDS
+from mendlink.store.records import Site, State
+from mendlink.store.tables import service as t
+
+LEASE_SECONDS = 20.0
+NOW = 0.0  # The `due_at` of a link that a person has asked for, which goes before all others.
+
+_MANY_HOSTS = 5_000
+_link, _host, _lease = t.site_link.c, t.site_host.c, t.host_lease.c
+
+
+class Queue(NamedTuple):
+    """One site's links on one host."""
+
+    site_id: int
+    host: str
+
+
+class DueLink(NamedTuple):
+    subject: bytes
+    key: bytes
+    url: str
+    state: State
+
+
+class Backlog(NamedTuple):
+    host: str
+    links: int
+
+
+def due_queues(
+    db: sa.Connection, until: float, limit: int, *, shard: int | None = None, site_id: int | None = None
+) -> list[Queue]:
+    """Those whose turn it is and whose host nobody is working on."""
+    leased = sa.exists().where(_lease.host == _host.host, _lease.leased_until > shared_time(db))
+    query = sa.select(_host.site_id, _host.host).where(~leased).limit(limit)
+    if site_id is not None:
+        query = query.where(_host.site_id == site_id, _host.due_at <= until).order_by(_host.due_at)
+    else:
+        query = query.where(_host.turn_at <= until).order_by(_host.turn_at)
+    return [Queue(*row) for row in db.execute(query if shard is None else query.where(_host.shard == shard))]
+
+
+def due_shards(db: sa.Connection, now: float) -> list[int]:
+    return [shard for shard in range(SHARDS) if due_queues(db, now, 1, shard=shard)]
+
+
+def lease_hosts(db: sa.Connection, hosts: Collection[str], holder: str) -> set[str]:
+    """Gives those that were free."""
+    now, insert = shared_time(db), insert_into(db, t.host_lease)
+    taken = {"holder": holder, "leased_until": now + LEASE_SECONDS}
+    statement = insert.on_conflict_do_update(index_elements=["host"], set_=taken, where=_lease.leased_until <= now)
+    return set(db.scalars(statement.returning(_lease.host), [{"host": host, **taken} for host in sorted(hosts)]))
+
+
+def renew_leases(db: sa.Connection, hosts: Collection[str], holder: str) -> None:
+    free = (
+        sa.select(_lease.host).where(_lease.host.in_(hosts), _lease.holder == holder).with_for_update(skip_locked=True)
+    )
+    db.execute(
+        sa.update(t.host_lease).where(_lease.host.in_(free)).values(leased_until=shared_time(db) + LEASE_SECONDS)
+    )
+
+
+def end_leases(db: sa.Connection, hosts: Collection[str] | None, holder: str) -> None:
+    """With None, all of the holder's."""
+    held = sa.delete(t.host_lease).where(_lease.holder == holder)
+    db.execute(held if hosts is None else held.where(_lease.host.in_(hosts)))
+
+
+_DUE_LINKS = (
+    sa.select(_link.subject, _link.key, sa.func.coalesce(_link.secret_url, _link.url), _link.state)
+    .where(_link.site_id == sa.bindparam("site_id"), _link.host == sa.bindparam("host"))
+    .where(_link.due_at <= sa.bindparam("until"))
+    .order_by(_link.due_at)
+    .limit(sa.bindparam("quota"))
+)
+
+
+def due_links(db: sa.Connection, queue: Queue, until: float, quota: int) -> list[DueLink]:
+    return [DueLink(*row) for row in db.execute(_DUE_LINKS, {**queue._asdict(), "until": until, "quota": quota})]
+
+
+def requeue(db: sa.Connection, queues: Sequence[Queue], now: float) -> None:
+    """Sends these to the back of the line, or to when their next link is due. Their sites must be locked."""
+    first = sa.select(sa.func.min(_link.due_at)).where(
+        _link.site_id == _host.site_id, _link.host == _host.host, _link.due_at.is_not(None)
+    )
+    due = first.scalar_subquery()
+    turn = sa.case((due.between(NOW + 1, now), now), else_=due)
+    ours = (_host.site_id == sa.bindparam("of_site"), _host.host == sa.bindparam("on_host"))
+    rows = [{"of_site": site_id, "on_host": host} for site_id, host in queues]
+    if rows:
+        db.execute(sa.update(t.site_host).where(*ours).values(due_at=due, turn_at=turn), rows)
+
+
+def has_due(db: sa.Connection, site_id: int, until: float) -> bool:
+    return db.scalar(sa.select(_host.host).where(_host.site_id == site_id, _host.due_at <= until).limit(1)) is not None
+
+
+def count_due(db: sa.Connection, site: Site, until: float) -> int:
+    return db.execute(sa.select(sa.func.count()).where(_link.site_id == site.id, _link.due_at <= until)).scalar_one()
+
+
+def backlog(db: sa.Connection, site: Site, now: float, limit: int = 5) -> list[Backlog]:
+    """The hosts where the most of the site's links are waiting for their check."""
+    waiting = sa.select(_host.host).where(_host.site_id == site.id, _host.due_at <= now)
+    if db.scalar(waiting.offset(_MANY_HOSTS).limit(1)) is not None:
+        # Reading the whole table is then quicker than going through the index, which `+ 0` hides.
+        waiting = sa.select(_host.host).where(_host.site_id + 0 == site.id, _host.due_at + 0 <= now)
+    hosts = db.scalars(waiting.order_by(_host.links.desc()).limit(10 * limit)).all()
+    query = sa.select(_link.host, sa.func.count()).where(
+        _link.site_id == site.id, _link.host.in_(hosts), _link.due_at <= now
+    )
+    return sorted(map(Backlog._make, db.execute(query.group_by(_link.host))), key=lambda row: -row.links)[:limit]
+
+
+def hosts_after(db: sa.Connection, site: Site, host: str, due_by: float, limit: int = 500) -> list[str]:
+    """The site's next hosts by name that will have something due, for going through them in short transactions."""
+    query = sa.select(_host.host).where(_host.site_id == site.id, _host.host > host, _host.due_at <= due_by)
+    return list(db.scalars(query.order_by(_host.host).limit(limit)))
+
+
+def bring_forward(
+    db: sa.Connection, site: Site, hosts: Sequence[str], due_by: float, unchecked_since: float, now: float
+) -> None:
+    """Makes due now what would be due by `due_by`, unless it has been checked since `unchecked_since`."""
+    soon = (_link.site_id == site.id, _link.host.in_(hosts), _link.due_at > now, _link.due_at <= due_by)
+    stale = sa.func.coalesce(_link.checked_at, 0) < unchecked_since
+    moved = set(db.scalars(sa.update(t.site_link).where(*soon, stale).values(due_at=now).returning(_link.host)))
+    for batch in batches(list(moved)):
+        later = (_host.site_id == site.id, _host.host.in_(batch), _host.due_at > now)
+        db.execute(sa.update(t.site_host).where(*later).values(due_at=now, turn_at=now))
+
+
+def witnesses(db: sa.Connection, wanted: Callable[[str], bool], limit: int) -> list[str]:
+    """Shared links that worked lately, each on another host that is `wanted`: if they fail too, the fault is ours."""
+    check = t.link_check.c
+    recent = sa.select(check.link_id).order_by(check.at.desc()).limit(5_000).subquery()
+    query = sa.select(_link.host, _link.url).join(recent, recent.c.link_id == _link.id)
+    rows = db.execute(query.where(_link.state == State.HEALTHY, _link.subject == _link.key, _link.secret_url.is_(None)))
+    return list({host: url for host, url in rows if wanted(host)}.values())[:limit]
+
+
+def healthy_hosts(db: sa.Connection, queues: Collection[Queue]) -> set[str]:
+    """Those where a link worked when it was last checked."""
+    works = sa.select(_link.id).where(_link.state == State.HEALTHY).limit(1)
+    return {host for site, host in queues if db.scalar(works.where(_link.site_id == site, _link.host == host))}

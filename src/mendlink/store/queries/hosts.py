@@ -1,0 +1,43 @@
+"""What each host is like, remembered between runs."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+import sqlalchemy as sa
+
+from mendlink.judge.host import HostState
+from mendlink.store.database import batches, upsert
+from mendlink.store.tables.cache import key_of, known_host
+
+REMEMBERED_SECONDS = 7 * 86400
+MAX_SECTIONS = 100
+
+
+def load_hosts(connection: sa.Connection, origins: Sequence[str], now: float) -> dict[str, HostState]:
+    hosts = {}
+    for batch in batches(origins):
+        by_key = {key_of(origin): origin for origin in batch}
+        query = sa.select(known_host).where(
+            known_host.c.key.in_(by_key), known_host.c.learned_at > now - REMEMBERED_SECONDS
+        )
+        for row in connection.execute(query):
+            honest = msgspec.json.decode(row.honest, type=set[str])
+            hosts[by_key[row.key]] = HostState(honest, row.lies, row.crawl_delay, row.learned_at)
+    return hosts
+
+
+def save_hosts(connection: sa.Connection, hosts: Mapping[str, HostState], now: float) -> None:
+    """Knowledge keeps the age of its oldest part, so that a host which changes is looked at afresh within a week."""
+    rows = [
+        {
+            "key": key_of(origin),
+            "learned_at": host.learned_at or now,
+            "honest": msgspec.json.encode(sorted(host.honest)[:MAX_SECTIONS]).decode(),
+            "lies": host.lies,
+            "crawl_delay": host.crawl_delay,
+        }
+        for origin, host in hosts.items()
+        if host.honest or host.lies or host.crawl_delay is not None
+    ]
+    upsert(connection, known_host, rows)
+    connection.execute(sa.delete(known_host).where(known_host.c.learned_at < now - REMEMBERED_SECONDS))

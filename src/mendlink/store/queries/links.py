@@ -1,0 +1,108 @@
+"""Reading and changing a site's links. Every change goes through `save_links`, under the site's lock."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+from msgspec import structs
+
+from mendlink.store.database import batches, execute_many, insert_into
+from mendlink.store.queries.proposals import delete_proposals
+from mendlink.store.queries.rollups import Edit, roll_up
+from mendlink.store.queries.sites import raise_revision, update_site
+from mendlink.store.records import Check, Site, SiteLink, State
+from mendlink.store.tables import service as t
+
+_link = t.site_link.c
+_FIELDS = SiteLink.__struct_fields__
+_PAGE = 5_000
+
+
+def links_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> list[SiteLink]:
+    return [
+        link for batch in batches(keys) for link in select_links(db, _link.site_id == site.id, _link.key.in_(batch))
+    ]
+
+
+def links_by_id(db: sa.Connection, ids: Sequence[int]) -> list[SiteLink]:
+    return [link for batch in batches(ids) for link in select_links(db, _link.id.in_(batch))]
+
+
+def links_by_subject(db: sa.Connection, subjects: Sequence[bytes]) -> list[SiteLink]:
+    return [link for batch in batches(subjects) for link in select_links(db, _link.subject.in_(batch))]
+
+
+def sites_citing(db: sa.Connection, subjects: Sequence[bytes]) -> set[int]:
+    queries = (sa.select(_link.site_id).where(_link.subject.in_(batch)) for batch in batches(subjects))
+    return {site_id for query in queries for site_id in db.scalars(query)}
+
+
+def addresses_after(db: sa.Connection, site: Site, key: bytes) -> list[tuple[bytes, str]]:
+    """The next few thousand keys and URLs, for going through a whole site in short transactions."""
+    query = sa.select(_link.key, _link.url).where(_link.site_id == site.id, _link.key > key)
+    return [(key, url) for key, url in db.execute(query.order_by(_link.key).limit(_PAGE))]
+
+
+def untold_links(db: sa.Connection, site: Site) -> list[SiteLink]:
+    """Those that have died or recovered since the site's channels last heard of them."""
+    ours, told = _link.site_id == site.id, sa.literal_column("told_dead", sa.Boolean)
+    recovered = sa.text("told_dead")  # Spelled as in its index, which SQLite would otherwise pass over.
+    return select_links(db, ours, _link.state == State.DEAD, ~told) + select_links(
+        db, ours, _link.state == State.HEALTHY, recovered
+    )
+
+
+def select_links(db: sa.Connection, *conditions: Any) -> list[SiteLink]:
+    return [SiteLink(*row) for row in db.execute(sa.select(t.site_link).where(*conditions))]
+
+
+def save_links(db: sa.Connection, site: Site, edits: Iterable[Edit], now: float) -> dict[bytes, int]:
+    """Writes what has changed, with the checks behind it and every count that follows. Gives the ids of new links."""
+    changed = [(before, after) for before, after in edits if before != after]
+    ids = _insert(db, [after for before, after in changed if before is None])
+    _update(db, ((before, after) for before, after in changed if before))
+    if checks := [structs.asdict(check) for check in _checks(changed, ids)]:
+        execute_many(db, insert_into(db, t.link_check).on_conflict_do_nothing(), checks)
+    delete_proposals(db, [after.id for before, after in changed if before and before.proposed and not after.proposed])
+    roll_up(db, site.id, changed)
+    dead = [after for before, after in changed if State.DEAD in (after.state, before and before.state)]
+    if dead:
+        raise_revision(db, site.id, "mends_revision")
+    if any(link.state is (State.HEALTHY if link.told_dead else State.DEAD) for _, link in changed):
+        update_site(db, site.id, news_since=sa.func.coalesce(t.site.c.news_since, now))
+    return ids
+
+
+def _insert(db: sa.Connection, links: Sequence[SiteLink]) -> dict[bytes, int]:
+    if not links:
+        return {}
+    rows = [structs.asdict(link) for link in links]
+    for row in rows:
+        del row["id"]
+    execute_many(db, sa.insert(t.site_link), rows)
+    ids: dict[bytes, int] = {}
+    for batch in batches([link.key for link in links]):
+        query = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id, _link.key.in_(batch))
+        ids.update(db.execute(query).all())
+    return ids
+
+
+def _update(db: sa.Connection, edits: Iterable[tuple[SiteLink, SiteLink]]) -> None:
+    """Only the columns that differ are named, because SQLite rewrites every index on a column that is."""
+    alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    for before, after in edits:
+        fields = zip(_FIELDS, structs.astuple(before), structs.astuple(after), strict=True)
+        row = {name: new for name, old, new in fields if old != new}
+        row["link_id"] = after.id
+        alike.setdefault(tuple(row), []).append(row)
+    for rows in alike.values():
+        execute_many(db, sa.update(t.site_link).where(_link.id == sa.bindparam("link_id")), rows)
+
+
+def _checks(edits: Sequence[Edit], new_ids: dict[bytes, int]) -> Iterator[Check]:
+    for before, after in edits:
+        if after.finding is None or after.checked_at is None or (before and before.checked_at == after.checked_at):
+            continue
+        # A file that is still there is no news, and a site can have millions of links to such.
+        if not (after.local and before and before.finding == after.finding and not after.history.failures):
+            yield Check(after.id or new_ids[after.key], after.checked_at, after.finding)

@@ -1,0 +1,92 @@
+"""Organisations, their sites, and the sites' ignore lists."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sqlalchemy as sa
+from msgspec import structs
+
+from mendlink.store.columns import storable
+from mendlink.store.database import insert_into, upsert
+from mendlink.store.records import Ignore, Organisation, Site
+from mendlink.store.tables import service as t
+
+
+def find_organisation(db: sa.Connection, name: str) -> Organisation | None:
+    row = db.execute(sa.select(t.organisation).where(t.organisation.c.name == storable(name))).first()
+    return Organisation(*row) if row else None
+
+
+def ensure_organisation(db: sa.Connection, name: str) -> Organisation:
+    db.execute(insert_into(db, t.organisation).values(name=name).on_conflict_do_nothing())
+    return Organisation(*db.execute(sa.select(t.organisation).where(t.organisation.c.name == name)).one())
+
+
+def find_site(db: sa.Connection, organisation: Organisation, name: str) -> Site | None:
+    return next(iter(_sites(db, t.site.c.organisation_id == organisation.id, t.site.c.name == storable(name))), None)
+
+
+def site_by_id(db: sa.Connection, site_id: int) -> Site | None:
+    """The site as it is now; cheap enough to poll for its revisions."""
+    return next(iter(_sites(db, t.site.c.id == site_id)), None)
+
+
+def list_sites(db: sa.Connection, organisation: Organisation) -> list[Site]:
+    return _sites(db, t.site.c.organisation_id == organisation.id)
+
+
+def all_site_ids(db: sa.Connection) -> list[int]:
+    return list(db.scalars(sa.select(t.site.c.id)))
+
+
+def sites_with_a_tick(db: sa.Connection, now: float, news_before: float) -> list[int]:
+    """Those that are owed a sweep, a report, or news of what has changed."""
+    site = t.site.c
+    owed = sa.or_(site.next_sweep_at <= now, site.next_report_at <= now, site.news_since <= news_before)
+    return list(db.scalars(sa.select(site.id).where(owed)))
+
+
+def lock_sites(db: sa.Connection, ids: Iterable[int]) -> list[Site]:
+    """Whoever changes anything of a site takes this lock first, so that its counts add up and nothing deadlocks."""
+    query = sa.select(t.site).where(t.site.c.id.in_(set(ids))).order_by(t.site.c.id).with_for_update(key_share=True)
+    return [Site(*row) for row in db.execute(query)]
+
+
+def insert_site(db: sa.Connection, site: Site) -> Site | None:
+    """None if the name is taken."""
+    values = structs.asdict(site)
+    del values["id"]
+    row = db.execute(insert_into(db, t.site).values(values).on_conflict_do_nothing().returning(*t.site.c)).first()
+    return Site(*row) if row else None
+
+
+def update_site(db: sa.Connection, site_id: int, **values: Any) -> Site:
+    return Site(*db.execute(sa.update(t.site).where(t.site.c.id == site_id).values(values).returning(*t.site.c)).one())
+
+
+def raise_revision(db: sa.Connection, site_id: int, column: str = "revision") -> Site:
+    return update_site(db, site_id, **{column: t.site.c[column] + 1})
+
+
+def delete_site(db: sa.Connection, site_id: int) -> None:
+    db.execute(sa.delete(t.site).where(t.site.c.id == site_id))
+
+
+def list_ignores(db: sa.Connection, site: Site) -> list[Ignore]:
+    rule = t.ignore_rule.c
+    query = sa.select(t.ignore_rule).where(rule.site_id == site.id).order_by(rule.created_at, rule.key)
+    return [Ignore(*row) for row in db.execute(query)]
+
+
+def save_ignore(db: sa.Connection, rule: Ignore) -> None:
+    upsert(db, t.ignore_rule, [structs.asdict(rule)])
+
+
+def delete_ignore(db: sa.Connection, site: Site, key: bytes) -> Ignore | None:
+    rule = t.ignore_rule.c
+    row = db.execute(sa.delete(t.ignore_rule).where(rule.site_id == site.id, rule.key == key).returning(*rule)).first()
+    return Ignore(*row) if row else None
+
+
+def _sites(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Site]:
+    return [Site(*row) for row in db.execute(sa.select(t.site).where(*conditions).order_by(t.site.c.name))]

@@ -1,0 +1,292 @@
+"""What people and programs are shown of a site. Every query is bound to the site, or to a link that came from it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+import sqlalchemy as sa
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mendlink.model import Reason
+from mendlink.store.columns import storable
+from mendlink.store.database import batches
+from mendlink.store.queries.links import links_by_id, links_by_key, select_links
+from mendlink.store.records import (
+    BROKEN,
+    Check,
+    OccurrenceInDocument,
+    Proposal,
+    Site,
+    SiteLink,
+    State,
+    StoredDocument,
+    day_of,
+)
+from mendlink.store.tables import service as t
+from mendlink.store.tables.cache import key_of
+
+T = TypeVar("T")
+
+_ROWS_A_LOOKUP = 8  # About so many rows are read in order in the time that one is found through an index.
+
+_link, _place, _document, _host = t.site_link.c, t.occurrence.c, t.document.c, t.site_host.c
+
+
+class Paged(Struct, Generic[T], frozen=True):
+    """One page of a list, and the length of the whole."""
+
+    items: list[T]
+    total: int
+
+
+class LinkFilter(Struct, frozen=True, kw_only=True):
+    """`document` is a document's key, and `search` a part of the URL in any letter case."""
+
+    states: tuple[State, ...] = BROKEN
+    reason: Reason | None = None
+    status: int | None = None
+    host: str | None = None
+    document: bytes | None = None
+    search: str = ""
+
+
+class LinksOfCause(Struct, frozen=True):
+    reason: Reason | None
+    status: int | None
+    links: int
+
+
+class HostCount(Struct, frozen=True):
+    """`broken` counts the failing and the dead. Links that are not web links have the empty host."""
+
+    host: str
+    links: int
+    broken: int
+    dead: int
+    unverified: int
+
+
+class Day(Struct, frozen=True):
+    """A site's totals as they last stood on one day (UTC), counted from 1970."""
+
+    day: int
+    totals: dict[State, int]
+
+
+class DeadLink(Struct, frozen=True):
+    """A dead link, and all that was found for it."""
+
+    link: SiteLink
+    proposals: list[Proposal]
+
+    def proposal_for(self, date: float | None, *, embed: bool = False) -> Proposal | None:
+        """The one for the nearest date. A person's `link.replacement` goes before it."""
+        day = day_of(date)
+        return min(self.proposals, key=lambda found: (found.embed != embed, abs(found.day - day)), default=None)
+
+
+def totals(db: sa.Connection, site: Site) -> Counter[State]:
+    cause = t.site_cause.c
+    query = sa.select(cause.state, sa.func.sum(cause.links)).where(cause.site_id == site.id).group_by(cause.state)
+    return Counter({state: int(links) for state, links in db.execute(query) if links})
+
+
+def trend(db: sa.Connection, site: Site, since: float) -> list[Day]:
+    """Oldest first. A day on which nothing ran is missing."""
+    day = t.site_day.c
+    query = sa.select(day.day, day.totals).where(day.site_id == site.id, day.day >= day_of(since)).order_by(day.day)
+    return [Day(*row) for row in db.execute(query)]
+
+
+def by_cause(db: sa.Connection, site: Site, states: Sequence[State] = BROKEN) -> list[LinksOfCause]:
+    """The most frequent first."""
+    cause, links = t.site_cause.c, sa.func.sum(t.site_cause.c.links)
+    query = (
+        sa.select(cause.reason, cause.status, links)
+        .where(cause.site_id == site.id, cause.state.in_(states), cause.links > 0)
+        .group_by(cause.reason, cause.status)
+        .order_by(links.desc(), cause.reason, cause.status)
+    )
+    return [
+        LinksOfCause(Reason(word) if word else None, status or None, int(n)) for word, status, n in db.execute(query)
+    ]
+
+
+def by_host(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50) -> Paged[HostCount]:
+    """The hosts with failing or dead links, those with the most first."""
+    where = (_host.site_id == site.id, _host.broken > sa.literal_column("0"))
+    query = sa.select(*(_host[name] for name in HostCount.__struct_fields__)).where(*where)
+    rows = db.execute(query.order_by(_host.broken.desc(), _host.host.desc()).offset(offset).limit(limit))
+    return Paged([HostCount(*row) for row in rows], _count(db, t.site_host, *where))
+
+
+def by_page(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50) -> Paged[StoredDocument]:
+    """The documents with failing or dead links, those with the most first."""
+    where = (_document.site_id == site.id, _document.broken > 0)
+    query = sa.select(t.document).where(*where).order_by(_document.broken.desc(), _document.id.desc())
+    rows = db.execute(query.offset(offset).limit(limit))
+    return Paged([StoredDocument(*row) for row in rows], _count(db, t.document, *where))
+
+
+def list_links(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int = 0, limit: int = 50) -> Paged[SiteLink]:
+    """The worst state first, and within a state by host."""
+    if wanted.search:  # It has to read every link of these states, so it does that once for both page and total.
+        found = _search(db, site, wanted)
+        return Paged(_in_order(db, found[offset : offset + limit]), len(found))
+    ids: list[int] = []
+    total = 0
+    for state, count in _counts(db, site, wanted).items():
+        if offset < total + count and len(ids) < limit:
+            ids += db.scalars(_ids(site, wanted, state).offset(max(0, offset - total)).limit(limit - len(ids)))
+        total += count
+    return Paged(_in_order(db, ids), total)
+
+
+def all_links(db: sa.Connection, site: Site, wanted: LinkFilter) -> Iterator[list[SiteLink]]:
+    """The whole of `list_links`, a few thousand at a time."""
+    for state in _counts(db, site, wanted):
+        for ids in batches(db.scalars(_ids(site, wanted, state)).all()):
+            yield _in_order(db, ids)
+
+
+def find_link(db: sa.Connection, site: Site, key: bytes) -> SiteLink | None:
+    return next((link for link in links_by_key(db, site, [key]) if link.state is not State.UNCITED), None)
+
+
+def find_links(db: sa.Connection, site: Site, urls: Sequence[str]) -> dict[str, SiteLink]:
+    """Those of these serialised URLs that the site cites."""
+    asked = {key_of(url): url for url in urls}
+    return {asked[link.key]: link for link in links_by_key(db, site, list(asked)) if link.state is not State.UNCITED}
+
+
+def history(db: sa.Connection, link: SiteLink, limit: int = 200) -> list[Check]:
+    """The newest first."""
+    query = sa.select(t.link_check).where(t.link_check.c.link_id == link.id).order_by(t.link_check.c.at.desc())
+    return [Check(*row) for row in db.execute(query.limit(limit))]
+
+
+def places(db: sa.Connection, link: SiteLink, offset: int = 0, limit: int = 50) -> Paged[OccurrenceInDocument]:
+    query = _PLACES.where(_place.link_id == link.id).offset(offset).limit(limit)
+    return Paged(
+        [OccurrenceInDocument(*row[1:]) for row in db.execute(query)],
+        _count(db, t.occurrence, _place.link_id == link.id),
+    )
+
+
+def places_of(db: sa.Connection, links: Sequence[SiteLink]) -> dict[int, list[OccurrenceInDocument]]:
+    """Every place of each link, by its `id`."""
+    found: dict[int, list[OccurrenceInDocument]] = {link.id: [] for link in links}
+    for batch in batches(list(found)):
+        for row in db.execute(_PLACES.where(_place.link_id.in_(batch))):
+            found[row[0]].append(OccurrenceInDocument(*row[1:]))
+    return found
+
+
+def place_counts(db: sa.Connection, links: Sequence[SiteLink]) -> dict[int, int]:
+    """How often each link of one page of a list is written, by its `id`."""
+    query = sa.select(_place.link_id, sa.func.count()).where(_place.link_id.in_([link.id for link in links]))
+    return dict(db.execute(query.group_by(_place.link_id)).all())
+
+
+def proposals(db: sa.Connection, link: SiteLink) -> list[Proposal]:
+    query = sa.select(t.proposal).where(t.proposal.c.link_id == link.id).order_by(t.proposal.c.day)
+    return [Proposal(*row) for row in db.execute(query)]
+
+
+def mends(db: sa.Connection, site: Site) -> list[DeadLink]:
+    """Every dead link. It changes only when the site's `mends_revision` does."""
+    dead = (_link.site_id == site.id, _link.state == State.DEAD)
+    found = {link.id: DeadLink(link, []) for link in select_links(db, *dead)}
+    for row in db.execute(sa.select(t.proposal).join(t.site_link).where(*dead)):
+        if row.link_id in found:
+            found[row.link_id].proposals.append(Proposal(*row))
+    return list(found.values())
+
+
+def pages(db: sa.Connection, site: Site) -> Iterator[StoredDocument]:
+    """The published documents that have an address. They change only when the site's `pages_revision` does."""
+    query = sa.select(t.document).where(_document.site_id == site.id, _document.published, _document.url.is_not(None))
+    return (StoredDocument(*row) for row in db.execute(query))
+
+
+def documents_at(db: sa.Connection, site: Site, urls: Sequence[str]) -> list[StoredDocument]:
+    """The documents, drafts included, whose address is one of these serialised URLs."""
+    ours = sa.select(t.document).where(_document.site_id == site.id)
+    keys = batches([key_of(url) for url in urls])
+    return [StoredDocument(*row) for batch in keys for row in db.execute(ours.where(_document.url_key.in_(batch)))]
+
+
+def document_count(db: sa.Connection, site: Site) -> int:
+    return _count(db, t.document, _document.site_id == site.id, _document.published)
+
+
+_PLACES = (
+    sa.select(
+        _place.link_id,
+        _document.key,
+        sa.case((_document.pushed, sa.func.coalesce(_document.url, _document.name)), else_=_document.name),
+        *(_document[name] for name in ("url", "title", "date")),
+        *(_place[name] for name in ("line", "col", "written", "text", "kind")),
+    )
+    .join_from(t.occurrence, t.document)
+    .order_by(_place.link_id, _place.document_id, _place.ordinal)
+)
+
+
+def _counts(db: sa.Connection, site: Site, wanted: LinkFilter) -> dict[State, int]:
+    """How many links of each state pass the filter: from the rollup where that can tell."""
+    cause = t.site_cause.c
+    query = sa.select(cause.state, sa.func.sum(cause.links)).where(cause.site_id == site.id, cause.links > 0)
+    if wanted.reason:
+        query = query.where(cause.reason == wanted.reason.value)
+    if wanted.status is not None:
+        query = query.where(cause.status == wanted.status)
+    known = dict(db.execute(query.group_by(cause.state)).all())
+    states = [state for state in State if state in wanted.states and state in known]
+    if wanted.host is None and wanted.document is None and not wanted.search:
+        return {state: int(known[state]) for state in states}
+    return {state: _count(db, _ids(site, wanted, state).order_by(None).subquery()) for state in states}
+
+
+def _search(db: sa.Connection, site: Site, wanted: LinkFilter) -> list[int]:
+    counts = _counts(db, site, replace(wanted, search="", host=None, document=None))
+    is_wide = wanted.host is None and wanted.document is None
+    if not is_wide or sum(counts.values()) * _ROWS_A_LOOKUP <= (db.scalar(sa.select(sa.func.max(_link.id))) or 0):
+        return [id for state in counts for id in db.scalars(_ids(site, wanted, state))]
+    # So many are read sooner in the table's own order than through an index, which `+ 0` and the CASE hide.
+    rank = sa.case(*((_link.state == state, number) for number, state in enumerate(counts)))
+    query = sa.select(_link.id).where(_link.site_id + 0 == site.id, rank.is_not(None))
+    return list(db.scalars(_filtered(query, wanted).order_by(rank, _link.host, _link.id)))
+
+
+def _ids(site: Site, wanted: LinkFilter, state: State) -> sa.Select[Any]:
+    query = sa.select(_link.id).order_by(_link.host, _link.id)
+    if wanted.document is None:
+        query = query.where(_link.site_id == site.id)
+    else:
+        # The document is the site's. Naming the site again would tempt a planner to go through all of its links.
+        page = sa.select(_document.id).where(_document.site_id == site.id, _document.key == wanted.document)
+        query = query.where(_link.id.in_(sa.select(_place.link_id).where(_place.document_id == page.scalar_subquery())))
+    return _filtered(query, wanted).where(_link.state == state)
+
+
+def _filtered(query: sa.Select[Any], wanted: LinkFilter) -> sa.Select[Any]:
+    if wanted.reason:
+        query = query.where(_link.reason == wanted.reason)
+    if wanted.status is not None:
+        query = query.where(_link.status == wanted.status)
+    if wanted.host is not None:
+        query = query.where(_link.host == storable(wanted.host))
+    if wanted.search:
+        query = query.where(_link.url.icontains(storable(wanted.search), autoescape=True))
+    return query
+
+
+def _in_order(db: sa.Connection, ids: Sequence[int]) -> list[SiteLink]:
+    links = {link.id: link for link in links_by_id(db, ids)}
+    return [links[id] for id in ids if id in links]
+
+
+def _count(db: sa.Connection, rows: sa.FromClause, *conditions: sa.ColumnElement[bool]) -> int:
+    return db.execute(sa.select(sa.func.count()).select_from(rows).where(*conditions)).scalar_one()

@@ -1,0 +1,43 @@
+"""What can be said of a URL from its text alone. The functions of `parsing` are used as `urls.host_of(...)`."""
+
+from mendlink.urls.parsing import (
+    MAX_URL_LENGTH,
+    authority_of,
+    domain_of,
+    has_web_scheme,
+    host_of,
+    is_example,
+    is_placeholder,
+    is_web,
+    join,
+    origin_of,
+    path_of,
+    resolve,
+    scheme_of,
+    serialise,
+    site_of,
+    target_of,
+    without_credentials,
+    without_www,
+)
+
+__all__ = [
+    "MAX_URL_LENGTH",
+    "authority_of",
+    "domain_of",
+    "has_web_scheme",
+    "host_of",
+    "is_example",
+    "is_placeholder",
+    "is_web",
+    "join",
+    "origin_of",
+    "path_of",
+    "resolve",
+    "scheme_of",
+    "serialise",
+    "site_of",
+    "target_of",
+    "without_credentials",
+    "without_www",
+]

@@ -1,0 +1,131 @@
+"""Resolving links as browsers do, and taking URLs apart."""
+
+import re
+
+import ada_url
+
+from mendlink.model import Finding, Reason, Target
+
+MAX_URL_LENGTH = 16_384
+
+_SCHEME = re.compile(r"[\x00-\x20]*([A-Za-z][A-Za-z0-9+.-]*):")
+_PLACEHOLDER = re.compile(
+    r"%[A-Z]+_[A-Z_]+%(?![0-9A-F]{2})|\{\{|\{%|<%|<\?|\$\{|\$\(\w+\)|\{[\w.:-]*\}|<[A-Za-z][\w -]*>|://\$[A-Z_]|://\.\.\.|://…"
+)
+# Most URLs are written just as a browser would serialise them; seeing that is ten times faster than parsing.
+_LABEL = r"(?!xn--)[a-z0-9-]+"
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_SERIALISED = re.compile(
+    rf"https?://(?:(?:{_LABEL}\.)+[a-z]+|(?:{_OCTET}\.){{3}}{_OCTET})(?::(?!80/|443/)(?:[1-9]\d{{0,3}}|[1-5]\d{{4}}))?"
+    r"(?:/(?:[\w~-][\w.~-]*+)?)++(?:\?[\w.~=&%+-]*)?(?:#[\w.~-]*)?",
+    re.ASCII,
+)
+_EXAMPLE_NAME = re.compile(r"https?://(?:[^/]*[.@])?(?:example\.(?:com|org|net)|example|invalid|test)\.?[:/](?![^/]*@)")
+_WEB = re.compile(r"https?://(?:[^/]*@)?[^/@]+/")
+_CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
+
+_IS_PLACEHOLDER = Finding(Reason.PLACEHOLDER, "It holds a template placeholder.")
+
+
+def scheme_of(written: str) -> str | None:
+    """The scheme that a destination starts with, in lower case."""
+    found = _SCHEME.match(written)
+    return found[1].lower() if found else None
+
+
+def has_web_scheme(written: str) -> bool:
+    """Whether text that somebody wrote is meant as a web address, valid or not."""
+    return written[:8].lower().startswith(("http://", "https://"))
+
+
+def is_web(url: str) -> bool:
+    """Whether a link has the shape of a serialised web URL, which `host_of` and its like need."""
+    return _WEB.match(url) is not None
+
+
+def is_placeholder(written: str) -> bool:
+    return _PLACEHOLDER.search(written) is not None
+
+
+def resolve(written: str, base: str | None = None) -> Target:
+    """Where a destination leads on the web. Without a `base` it must have a scheme, or start with `//`."""
+    if len(written) > MAX_URL_LENGTH and scheme_of(written) in ("http", "https", None):
+        detail = f"It is longer than the limit of {MAX_URL_LENGTH:,} characters."
+        return Target(written[:200] + "…", Finding(Reason.INVALID_URL, detail))
+    if _SERIALISED.fullmatch(written):
+        return Target(written)
+    scheme = scheme_of(written)
+    if scheme not in ("http", "https", None):
+        # A data: URL can be megabytes long, and nobody needs to read it in a report.
+        return Target(written.strip()[:200], Finding(Reason.OTHER_SCHEME, f"{scheme}: links are not checked."))
+    if is_placeholder(written):
+        return Target(written, _IS_PLACEHOLDER)
+    url = join(base, written) if base else serialise(written if scheme else "https:" + written.strip())
+    if url is None:
+        return Target(written, Finding(Reason.INVALID_URL, "A browser cannot make sense of its host or port."))
+    return Target(url)
+
+
+def serialise(url: str) -> str | None:
+    """The WHATWG serialisation of an absolute URL, or None if it is invalid."""
+    try:
+        return ada_url.normalize_url(url)
+    except ValueError:
+        return None
+
+
+def join(base: str, reference: str) -> str | None:
+    try:
+        return ada_url.join_url(base, reference)
+    except ValueError:
+        return None
+
+
+def is_example(url: str) -> bool:
+    """Whether the host is one of the names that RFC 2606 keeps for examples."""
+    may_be = "example" in url or "test" in url or "invalid" in url
+    return may_be and _EXAMPLE_NAME.match(url) is not None
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text) if "@" in text else text
+
+
+def without_www(host: str) -> str:
+    return host.removeprefix("www.")
+
+
+# The functions below take serialised web URLs, whose shape is regular enough to be cut by hand.
+
+
+def authority_of(url: str) -> str:
+    """The host, with its port if it is not the scheme's own."""
+    return url.split("/", 3)[2].rpartition("@")[2]
+
+
+def host_of(url: str) -> str:
+    authority = url.split("/", 3)[2].rpartition("@")[2]
+    return authority if authority[-1] == "]" else authority.rpartition(":")[0] or authority
+
+
+def origin_of(url: str) -> str:
+    return f"{url.partition(':')[0]}://{authority_of(url)}"
+
+
+def site_of(url: str) -> str:
+    """What a site's twins, on https or with `www`, have in common."""
+    return without_www(authority_of(url))
+
+
+def domain_of(url: str) -> str:
+    """`site_of`, under any port."""
+    return without_www(host_of(url))
+
+
+def target_of(url: str) -> str:
+    """The path and query, as they are sent."""
+    return "/" + url.partition("#")[0].split("/", 3)[3]
+
+
+def path_of(url: str) -> str:
+    return target_of(url).partition("?")[0]

@@ -1,0 +1,109 @@
+"""Emptying the outbox. A letter leaves it only once it has been taken, and is tried again until then."""
+
+import asyncio
+import base64
+import hashlib
+import hmac
+import logging
+import math
+import time
+
+import sqlalchemy as sa
+
+from mendlink.judge.exchange import Request
+from mendlink.model import MendlinkError
+from mendlink.net.gateway import Gateway
+from mendlink.store.columns import storable
+from mendlink.store.queries import outbox
+from mendlink.store.records import Channel, ChannelKind, OutboxMessage
+from mendlink.watch.logs import log
+from mendlink.watch.notify.channels import SECRET_PREFIX
+from mendlink.watch.notify.mail import TIMEOUT, send_mail
+from mendlink.watch.service import Service
+
+RETRY_SECONDS = (5, 60, 300, 1800, 7200, 6 * 3600)  # The last one is repeated until retention drops the letter.
+
+_LEASE_SECONDS = 50.0
+_AT_ONCE = 4
+
+
+class Gone(MendlinkError):
+    """The receiver wants no more."""
+
+
+async def deliver(service: Service, gateway: Gateway, site_id: int | None = None) -> list[str]:
+    """Sends what is due; or, for one site, all that is waiting. Gives the reasons why letters could not be sent."""
+    due_by = service.clock.now() if site_id is None else math.inf
+    names = await service.read(outbox.waiting_letters, due_by, site_id)
+    errors: list[str] = []
+
+    async def send_some() -> None:
+        while names:
+            taken = await service.write(outbox.take_letter, names.pop(0), due_by, _LEASE_SECONDS)
+            if taken and (error := await _attempt(service, gateway, *taken)):
+                errors.append(f"{taken[1].shown_address}: {error}")
+
+    await asyncio.gather(*(send_some() for _ in range(_AT_ONCE if site_id is None else 1)))
+    return errors
+
+
+async def send(service: Service, gateway: Gateway, letter: OutboxMessage, channel: Channel) -> None:
+    """Raises `MendlinkError` unless it was taken."""
+    settings = service.settings
+    if channel.kind is ChannelKind.EMAIL:
+        return await service.call(send_mail, settings.smtp_url, settings.mail_from, channel.address, letter.body)
+    headers: tuple[str, ...] = ("Content-Type: application/json", "Accept: */*")
+    if channel.kind is ChannelKind.WEBHOOK:
+        headers += _signature(letter, channel.secret)
+    request = Request(
+        channel.address, "POST", headers=headers, limit=0, last=True, timeout=TIMEOUT, body=letter.body, configured=True
+    )
+    try:
+        reply = await asyncio.wait_for(gateway.fetch(request), 2 * TIMEOUT)
+    except TimeoutError:
+        raise MendlinkError("its host's turn did not come") from None
+    if reply.failure:
+        raise MendlinkError(reply.failure.detail)
+    if reply.status == 410:
+        raise Gone("it answers 410 Gone, so the channel has been turned off")
+    if not 200 <= reply.status < 300:
+        raise MendlinkError(f"it answers {reply.status}")
+    return None
+
+
+async def _attempt(service: Service, gateway: Gateway, letter: OutboxMessage, channel: Channel) -> MendlinkError | None:
+    error = None
+    try:
+        await send(service, gateway, letter, channel)
+    except MendlinkError as failure:
+        error = failure
+    await service.write(_settle, letter, channel, error, service.clock.now())
+    facts = {"site_id": channel.site_id, "kind": channel.kind, "id": letter.name, "attempt": letter.attempts + 1}
+    if error:
+        log("notification.failed", level=logging.WARNING, error=str(error), **facts)
+    else:
+        log("notification.sent", level=logging.INFO, **facts)
+    return error
+
+
+def _settle(
+    db: sa.Connection, letter: OutboxMessage, channel: Channel, error: MendlinkError | None, now: float
+) -> None:
+    if error is None:
+        outbox.update_channel(db, channel, last_sent_at=now, last_error=None)
+        outbox.delete_letter(db, letter)
+    else:
+        outbox.update_channel(db, channel, last_error=storable(str(error)), enabled=not isinstance(error, Gone))
+        outbox.retry_letter(db, letter, now + RETRY_SECONDS[min(letter.attempts, len(RETRY_SECONDS) - 1)])
+
+
+def _signature(letter: OutboxMessage, secret: str) -> tuple[str, ...]:
+    """As Standard Webhooks has it."""
+    timestamp = int(time.time())
+    key = base64.b64decode(secret.removeprefix(SECRET_PREFIX))
+    digest = hmac.digest(key, f"{letter.name}.{timestamp}.".encode() + letter.body, hashlib.sha256)
+    return (
+        f"webhook-id: {letter.name}",
+        f"webhook-timestamp: {timestamp}",
+        f"webhook-signature: v1,{base64.b64encode(digest).decode()}",
+    )

@@ -1,0 +1,137 @@
+"""News of a site, put into words for e-mail, Slack and webhooks. No I/O."""
+
+import datetime as dt
+import email.policy
+import email.utils
+from email.message import EmailMessage
+from enum import StrEnum
+from html import escape
+
+import msgspec
+
+from mendlink.model import Link, Report
+from mendlink.report import csv
+from mendlink.report.phrases import clipped
+from mendlink.report.text import counted, printable
+from mendlink.store.queries.views import LinksOfCause
+from mendlink.store.records import State
+
+LISTED = 20  # Links of each kind in a message that people read.
+IN_A_WEBHOOK = 1_000
+_SHOWN_LENGTH = 300
+
+
+class Topic(StrEnum):
+    CHANGES = "links.changed"
+    REPORT = "site.report"
+    TEST = "test"
+
+
+class Group(msgspec.Struct, frozen=True):
+    """`links` may be only the first of `total`."""
+
+    name: str
+    title: str
+    total: int
+    links: list[Link]
+
+
+class News(msgspec.Struct, frozen=True):
+    topic: Topic
+    site: str
+    at: float
+    totals: dict[State, int]
+    causes: list[LinksOfCause]
+    groups: list[Group]
+
+    @property
+    def broken(self) -> int:
+        return self.totals.get(State.DEAD, 0) + self.totals.get(State.FAILING, 0)
+
+    @property
+    def subject(self) -> str:
+        broken = counted(self.broken, "broken link")
+        if self.topic is Topic.CHANGES:
+            changes = ", ".join(f"{group.total:,} {group.title.lower()}" for group in self.groups if group.total)
+            return f"{self.site}: {broken} ({changes})"
+        return f"{self.site}: {broken}" if self.topic is Topic.REPORT else f"{self.site}: a test from mendlink"
+
+    @property
+    def summary(self) -> str:
+        dead, failing = self.totals.get(State.DEAD, 0), self.totals.get(State.FAILING, 0)
+        counts = f"{self.site} has {counted(self.broken, 'broken link')} among {sum(self.totals.values()):,}"
+        return f"{counts}: {dead:,} dead, {failing:,} failing but not yet confirmed." if self.broken else f"{counts}."
+
+    def sections(self) -> list[tuple[str, list[str]]]:
+        """Headings, each with its lines of plain text."""
+        sections = [("By cause", [f"{cause.links:,} {_title(cause)}" for cause in self.causes])]
+        for group in self.groups:
+            lines = [_line(link) for link in group.links[:LISTED]]
+            more = [f"and {group.total - len(lines):,} more"] if group.total > len(lines) else []
+            sections.append((group.title, lines + more))
+        return [(heading, lines) for heading, lines in sections if lines]
+
+
+def as_email(news: News, sender: str, recipient: str, name: str) -> bytes:
+    message = EmailMessage(email.policy.SMTP.clone(cte_type="7bit"))
+    message["Subject"], message["From"], message["To"] = news.subject, sender, recipient
+    message["Date"] = email.utils.formatdate(news.at)
+    message["Message-ID"] = f"<{name}@{email.utils.parseaddr(sender)[1].rpartition('@')[2]}>"
+    message["Auto-Submitted"] = "auto-generated"
+    sections = news.sections()
+    blocks = ["\n".join([heading, *(f"  {line}" for line in lines)]) for heading, lines in sections]
+    message.set_content("\n\n".join([news.summary, *blocks]) + "\n")
+    lists = "".join(
+        f"<h2 style='font-size:1.1em'>{heading}</h2><ul>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ul>"
+        for heading, lines in sections
+    )
+    style = "font-family:system-ui,sans-serif;line-height:1.5;overflow-wrap:anywhere"
+    page = f"<!doctype html><html lang='en'><body style='{style}'><p>{escape(news.summary)}</p>{lists}</body></html>"
+    message.add_alternative(page, subtype="html")
+    if news.topic is not Topic.TEST:
+        report = Report(tuple(link for group in news.groups for link in group.links))
+        message.add_attachment("".join(csv.render(report, everything=True)), "csv", filename=f"{news.site}-links.csv")
+    return message.as_bytes()
+
+
+def as_slack(news: News) -> bytes:
+    def plain(text: str) -> str:
+        return escape(text, quote=False)
+
+    blocks = [
+        "\n".join([f"*{heading}*", *(f"• {plain(line)}" for line in lines)]) for heading, lines in news.sections()
+    ]
+    text = "\n\n".join([f"*{plain(news.subject)}*\n{plain(news.summary)}", *blocks])
+    return msgspec.json.encode({"text": text, "unfurl_links": False, "unfurl_media": False})
+
+
+def as_webhook(news: News) -> bytes:
+    data: dict[str, object] = {
+        "site": news.site,
+        "broken": news.broken,
+        "totals": news.totals,
+        "causes": news.causes,
+    }
+    for group in news.groups:
+        data[group.name] = {"total": group.total, "links": [_facts(link) for link in group.links[:IN_A_WEBHOOK]]}
+    return msgspec.json.encode(
+        {"type": news.topic, "timestamp": dt.datetime.fromtimestamp(news.at, dt.UTC), "data": data}
+    )
+
+
+def _title(cause: LinksOfCause) -> str:
+    if cause.reason is None:
+        return "not checked"
+    label = cause.reason.label
+    return label if cause.status in (None, 200) or str(cause.status) in label else f"{label}, status {cause.status}"
+
+
+def _line(link: Link) -> str:
+    where = f", in {clipped(link.occurrences[0].source, _SHOWN_LENGTH)}" if link.occurrences else ""
+    return printable(f"{clipped(link.url, _SHOWN_LENGTH)} - {link.reason.label}{where}")
+
+
+def _facts(link: Link) -> dict[str, object]:
+    sources = list(dict.fromkeys(occurrence.source for occurrence in link.occurrences))[:LISTED]
+    names = ("url", "verdict", "reason", "detail", "status", "standing")
+    return {name: getattr(link, name) for name in names} | {"sources": sources}

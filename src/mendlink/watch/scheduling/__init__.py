@@ -1,0 +1,1 @@
+"""Which links are checked when, and by which process."""

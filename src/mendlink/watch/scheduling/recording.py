@@ -1,0 +1,61 @@
+"""Writing down what checks have found, for every site that cites the link."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+
+import sqlalchemy as sa
+from msgspec.structs import replace
+
+from mendlink.model import Finding
+from mendlink.store.queries import sweeps
+from mendlink.store.queries.links import links_by_subject, save_links, sites_citing
+from mendlink.store.queries.sites import lock_sites
+from mendlink.store.records import Site, SiteLink, SweepState
+from mendlink.watch.service import Service
+
+OUTAGE = (
+    "nearly every host failed to resolve or connect, even those known to be healthy, so the fault is probably on this "
+    "side; those failures were not recorded"
+)
+OUTAGE_SECONDS = 300
+
+
+def record(
+    db: sa.Connection, service: Service, findings: Mapping[bytes, Finding], begun: float, lock_too: Collection[int] = ()
+) -> None:
+    """`findings` are by subject, from checks that began no earlier than `begun`.
+
+    If a link has been checked since then, that check overlapped with this one, and the two count once.
+    """
+    for site, links in _citing(db, findings, lock_too):
+        policy, now = service.policy(db, site), service.clock.now()
+        edits = [
+            (link, policy.after(link, findings[link.subject], now))
+            for link in links
+            if link.subject and ((link.checked_at or 0) < begun or (link.due_at or 0) <= begun)
+        ]
+        save_links(db, site, edits, now)
+        sweeps.count_checks(db, site, len(edits))
+
+
+def postpone(db: sa.Connection, service: Service, subjects: Collection[bytes], why: str) -> None:
+    """For links that failed during our own outage: nothing is recorded of them, and their sites' sweeps say why."""
+    for site, links in _citing(db, subjects, ()):
+        now = service.clock.now()
+        later = now + min(OUTAGE_SECONDS, service.policy(db, site).slack)
+        waiting = [link for link in links if link.due_at is not None and link.due_at < later]
+        save_links(db, site, [(link, replace(link, due_at=later)) for link in waiting], now)
+        for sweep in sweeps.open_sweeps(db, site.id) if waiting else ():
+            if sweep.state is SweepState.RUNNING and not sweep.error:
+                sweeps.update_sweep(db, sweep, error=why)
+
+
+def _citing(
+    db: sa.Connection, subjects: Collection[bytes], lock_too: Collection[int]
+) -> Iterator[tuple[Site, list[SiteLink]]]:
+    """The links are read once their sites are locked, since until then another worker may be changing them."""
+    sites = lock_sites(db, {*sites_citing(db, list(subjects)), *lock_too})
+    links = defaultdict(list)
+    for link in links_by_subject(db, list(subjects)):
+        links[link.site_id].append(link)
+    return ((site, links[site.id]) for site in sites if site.id in links)

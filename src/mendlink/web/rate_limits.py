@@ -1,0 +1,25 @@
+"""How often a caller may do something. Each process counts by itself, so that a refusal costs no query."""
+
+import threading
+from collections import Counter
+
+from mendlink.web.accounts.callers import TooOften
+
+MAX_CALLERS = 200_000  # In one minute; any more share one allowance.
+
+
+class RateLimiter:
+    def __init__(self, per_minute: int) -> None:
+        self._per_minute, self._minute = per_minute, 0
+        self._counts: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def spend(self, caller: str, now: float) -> None:
+        minute, second = divmod(now, 60)
+        with self._lock:
+            if minute != self._minute:
+                self._minute, self._counts = int(minute), Counter()
+            caller = caller if caller in self._counts or len(self._counts) < MAX_CALLERS else ""
+            self._counts[caller] += 1
+            if self._counts[caller] > self._per_minute:
+                raise TooOften(f"the limit is {self._per_minute} requests a minute", 60 - second)
