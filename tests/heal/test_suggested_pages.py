@@ -67,6 +67,9 @@ def test_a_sweep_offers_no_hidden_page_and_each_other_once(site):
         "/plans/header": html("Plans"),
         "/plans/9f86d081884c7d659a2feaa0c55ad015": html("Plans"),
         "/plans/draft?preview_token=abc": html("Plans"),
+        "/plans/private": html("Plans"),
+        "/plans/merger?key=hunter2": html("Plans"),
+        "/plans/xkqpzmwbvtrhgnls/": html("Plans"),
         "/plans/open/": html("Plans", canonical("/plans/open/")),
         "/plans/open/index.html": html("Plans"),
         "/plans/open/?sort=date": html("Plans"),
@@ -77,6 +80,7 @@ def test_a_sweep_offers_no_hidden_page_and_each_other_once(site):
     }
     origin = Origin(site, pages, swept=True)
     origin.headers["/plans/header"] = [("X-Robots-Tag", "noindex, nofollow")]
+    origin.headers["/plans/private"] = [("Cache-Control", "private, no-store")]
     origin.sweep()
     origin.options["pages"] = ["/plans/meta/", "/plans/header", "/print/plans", "/plans/listed?token=abc"]
     origin.restart()
@@ -123,6 +127,15 @@ def test_a_learned_redirect_ends_when_its_target_becomes_noindex(site):
         ("/d/qW3rT_yU1oP-aS9dF2gHjK", True),
         ("/invite/k3j9x2ab", True),
         ("/report?access_token=a", True),
+        ("/merger?key=hunter2", True),
+        ("/preview/merger?k=hunter2", True),
+        ("/d/xkqpzmwbvtrhgnls/roadmap", True),
+        ("/s/aumeorilantepsoa", True),
+        ("/d?doc=QHZUVKEJXOWFAPTG", True),
+        ("/country?code=DE", False),
+        ("/hilfe/rechtschreibpruefung/geschwindigkeitsbeschraenkung", False),
+        ("/pl/bezwzglednosc/najczestszepytania", False),
+        ("/api/xmlhttprequesteventtarget", False),
         ("/api/getElementsByTagNameNS", False),
         ("/man3/SSL_CTX_set1_X509_verify", False),
         ("/blog/2019/05/top-10-tips-for-2020-and-2021", False),

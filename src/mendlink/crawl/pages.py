@@ -5,6 +5,7 @@ from mendlink.extract.decoding import CSS_DECLARATION, decode
 from mendlink.extract.readers.css import extract_css
 from mendlink.extract.readers.html import extract_html, says_noindex
 from mendlink.judge.actions.controls import with_controls_skipped
+from mendlink.judge.caching import forbids_sharing
 from mendlink.judge.exchange import Reply
 from mendlink.model import Content, Document, Finding, Occurrence, Reason, Scanned, Target
 from mendlink.urls.sessions import without_session_id
@@ -23,6 +24,7 @@ def scan_reply(url: str, reply: Reply, *, own: bool, with_text: bool) -> tuple[S
     targets += [Target(target.url, _IGNORED) for target in targets_of(content.ignored, base)]
     language = content.language or (reply.header("content-language") or "").partition(",")[0] or None
     noindex = content.noindex or any(map(says_noindex, reply.headers("x-robots-tag")))
+    noindex = noindex or any(map(forbids_sharing, reply.headers("cache-control")))
     canonical = content.canonical and urls.join(base, content.canonical)
     address = url if reply.is_html else None
     document = Document(url, address, content.title, content.date, language, own, content.text, noindex, canonical)

@@ -13,8 +13,9 @@ _TRACKING = re.compile(
     re.I,
 )
 _SECRET = re.compile(
-    r"(?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|nonce|(?:api|access|preview)[_-]?key|e-?mail)"
-    r"|sig|pwd|pass|auth|jwt)=.+|(?:sid|sess(?:ion)?(?:[-_]?id)?)=(?!\d{1,9}$).+|(?:key|code|hash)=.{16,}",
+    r"(?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credential|nonce|e-?mail|passphrase"
+    r"|(?:api|access|auth|invite|pass|preview|share)[_-]?(?:key|code))|key|sig|pwd?|pin|otp|pass|auth|jwt)=.+"
+    r"|(?:sid|sess(?:ion)?(?:[-_]?id)?)=(?!\d{1,9}$).+|(?:code|hash)=.{16,}",
     re.I,
 )
 

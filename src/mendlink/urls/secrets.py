@@ -7,23 +7,38 @@ from mendlink.urls.queries import is_secret, parameters
 
 _TOKEN = re.compile(
     r"""[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-                                     # a UUID
+      | /(?:[dfs]|share|invite|preview)/[a-z]{16}                           # where file hosts put theirs
       | (?<![a-z\d])(?=[a-z]*+\d++[a-z]++\d|\d++[a-z]++\d)[a-z\d]{20}
       | (?<![a-z\d])(?=\d*+[a-f])(?=[a-f]*+\d)[0-9a-f]{16}
       | /(?:invit(?:e|ation)|share|preview|private|secret|token|confirm|verify|unsubscribe|(?:password[_-])?reset)s?
-        /(?=[a-z]*+\d++[a-z]|\d++[a-z]++\d)[a-z\d]{8}                       # a short one, where the folder says so
+        (?:/(?=[a-z]*+\d++[a-z]|\d++[a-z]++\d)[a-z\d]{8}                    # a short one, where the folder says so
+          | (?:/[^ ]*+)?[ ][^ =]++=)                                        # or any parameter there
     """,
     re.I | re.X,
 )
 _BASE64 = re.compile(r"[A-Za-z\d_-]{16,}")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}")
 _BREAK = re.compile(r"[a-z](?=[A-Z])|[A-Za-z](?=\d)|\d(?=[A-Za-z])")
+_LETTERS = re.compile(r"[a-z]{12,}|[A-Z]{12,}")
+# Two letters that seldom meet in words of the Latin script: a consonant before one that does not usually follow it.
+_RARE_PAIR = re.compile(
+    r"(?=q[^ul]|[^aeiounrs]q|[^aeiouynr]x|j[^aeiouyskn]|x[^aeiouycpt]|[^aeiouylnrsdb][jv]|[^aeiouylnrstdc]z"
+    r"|v[^aeiouylrn]|[bcfgjmpvwz][dfgkw](?<!ck)(?<!ff)(?<!gg)(?<!pf)(?<!zw)|[fghkpvwz][bcp](?<!pp)|[bdfmvz]h|y[yjq])"
+)
 
 
 def holds_secret(target: str) -> bool:
     """`target` is a path with any query. Tracking parameters are random too, and do not count."""
     counted = parameters(target)
     text = unquote(" ".join([target.partition("#")[0].partition("?")[0], *counted]))
-    return any(map(is_secret, counted)) or bool(_TOKEN.search(text)) or any(map(_is_random, _BASE64.findall(text)))
+    if any(map(is_secret, counted)) or _TOKEN.search(text):
+        return True
+    return any(map(_is_random, _BASE64.findall(text))) or any(map(_is_no_word, _LETTERS.findall(text)))
+
+
+def _is_no_word(letters: str) -> bool:
+    """Of random letters, two pairs in five are rare ones. Words that are run together have one where they meet."""
+    return len(_RARE_PAIR.findall(letters.lower())) >= max(3, len(letters) / 8)
 
 
 def _is_random(run: str) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from mendlink.heal.middleware.messages import ResponseHead, VisitorRequest
+from mendlink.judge.caching import forbids_sharing
 
 MAX_COOKIES = 200  # A request with more is taken to be signed in.
 
@@ -36,7 +37,6 @@ _SIGN_IN_COOKIE = re.compile(
     re.I,
 )
 _SHORTEST_SECRET = 16
-_PRIVATE = re.compile(r"\b(?:private|no-store)\b", re.I)
 
 
 def has_credentials(request: VisitorRequest) -> bool:
@@ -52,14 +52,11 @@ def is_signed_in(request: VisitorRequest, anonymous_cookies: Sequence[str]) -> b
     return len(cookies) > MAX_COOKIES or any(_may_sign_in(cookie, anonymous_cookies) for cookie in cookies)
 
 
-def forbids_sharing(head: ResponseHead) -> bool:
-    return _PRIVATE.search(head.get("cache-control")) is not None
-
-
 def is_private(head: ResponseHead, anonymous_cookies: Sequence[str]) -> bool:
     """Whether the response is for this visitor alone, or starts a session."""
     cookies = (value.partition(";")[0] for name, value in head.headers if name.lower() == "set-cookie")
-    return forbids_sharing(head) or any(_may_sign_in(cookie, anonymous_cookies) for cookie in cookies)
+    is_unshared = forbids_sharing(head.get("cache-control"))
+    return is_unshared or any(_may_sign_in(cookie, anonymous_cookies) for cookie in cookies)
 
 
 def _may_sign_in(cookie: str, anonymous_cookies: Sequence[str]) -> bool:

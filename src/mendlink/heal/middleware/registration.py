@@ -16,6 +16,7 @@ from mendlink.heal.home import SiteAddress, page_key
 from mendlink.heal.middleware import privacy
 from mendlink.heal.middleware.codings import coding_for
 from mendlink.heal.middleware.messages import ResponseHead, VisitorRequest
+from mendlink.judge.caching import forbids_sharing
 from mendlink.store.healing import served as store
 from mendlink.store.queries import views
 from mendlink.store.records import Site
@@ -44,7 +45,8 @@ def is_public(request: VisitorRequest, head: ResponseHead) -> bool:
     """Whether anybody who asked for this very address would have been given this page."""
     if privacy.has_credentials(request) or not _WANTS_A_FRAGMENT.isdisjoint(request.headers):
         return False
-    if privacy.forbids_sharing(head) or (head.get("set-cookie") and "public" not in head.get("cache-control").lower()):
+    caching = head.get("cache-control")
+    if forbids_sharing(caching) or (head.get("set-cookie") and "public" not in caching.lower()):
         return False
     return len(request.target) <= MAX_PATH_LENGTH and not holds_secret(request.target) and is_exact(request)
 
