@@ -182,6 +182,16 @@ def test_404s_are_recorded_and_learned_by_their_query_unless_it_holds_a_secret(s
     assert [each.missing.path for each in listed] == ["/logging?v=1", "/logging?v=2"]
 
 
+def test_a_guess_that_ignores_what_names_the_page_is_only_suggested(shop):
+    shop.site.publish({"/products/rope-12mm": "Rope 12mm", "/news/4711-tides": "Tides"})
+    for path in "/product.php?sku=7", "/product.php?id=7", "/installation.php?v=7", "/docs/instalation?item_id=7":
+        assert shop.answer(path) == (404, None) and suggested(shop.get(path))
+    assert shop.answer("/installation.php?lang=en")[0] == shop.answer("/docs/instalation?v=2")[0] == 302
+    assert shop.answer("/news.php?id=4711") == (302, "/news/4711-tides")
+    shop.set("/docs/instalation?v=1", SERVER)
+    assert shop.answer("/docs/instalation?v=2") == (404, None)
+
+
 def test_nobody_is_sent_to_another_record(shop):
     shop.site.publish({"/product.php?sku=5": "Anchor"})
     assert shop.answer("/product.php?sku=6") == shop.answer("/product.php") == (404, None)

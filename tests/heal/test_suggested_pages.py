@@ -158,8 +158,10 @@ def test_a_removed_page_has_not_moved_to_its_neighbour_after_sweeps_and_a_restar
     for _ in range(3):
         origin.sweep()
     origin.restart()
-    for path in CLIENT, CLIENT.rstrip("/"), CLIENT + "index.html", CLIENT + "?tab=1":
+    typos = "/docs/client/loging/", "/docs/clinet/logging/", "/doc/client/logging"
+    for path in CLIENT, CLIENT.rstrip("/"), CLIENT + "index.html", CLIENT + "?tab=1", *typos:
         assert isinstance(offered := origin.offered(path), set) and SERVER in offered
+    assert origin.offered("/docs/server/loging/") == SERVER
     assert origin.client.get("/about").text == origin.pages["/about"].replace(link, "client")
     for n in range(1, 7):
         visitor = site.client(origin.url, f"127.0.9.{n}")

@@ -20,6 +20,8 @@ PAGE_EXTENSION = re.compile(rf"(?:\.(?:[sx]?html?|mdx?|markdown|rst|{_SCRIPT})){
 _ENDS_IN_SCRIPT = re.compile(rf"\.(?:{_SCRIPT})/?$", re.IGNORECASE)
 _FOLDER_PAGES = frozenset({"index", "_index", "readme"})
 _NAMING_KEY = re.compile(r"title|(?:page|post|article)?_?(?:name|slug|id)|page|post|article|doc|topic|path|[pqt]")
+_ID_KEY = re.compile(r"(?:\w*_)?(?:\w?id|sku|isbn|item|product|article|post|no|nr|number)|(?:product|item|cat)id")
+_DISPLAY_KEYS = frozenset({"lang", "language", "locale", "hl", "ref", "source", "print", "amp", "sort", "order"})
 _DATE = re.compile(r"(?<=/)((?:19|20)\d\d)(?:[/_-](0?[1-9]|1[0-2])(?:[/_-](3[01]|[0-2]?\d))?[/_-]|/)")
 _ID_IN_NAME = re.compile(
     r"^(?!(?:19|20)\d\d\D)(\d+)[_-](?=[^\W\d_])|(?<=[^\W\d_])[_-](\d{5,}|(?=[a-f]*\d)[0-9a-f]{12})$"
@@ -56,6 +58,19 @@ def other_parameters(target: str) -> set[str]:
     """Those that count, but that `parse` leaves out because they hold no name to be matched, such as `sku=5`."""
     path = target.partition("?")[0]
     return {each for each in parameters(target) if not _naming_parameters(path, each)}
+
+
+def record_ids(target: str) -> set[str]:
+    """The values of the parameters that may say which record a page shows, and that no name can be matched with."""
+    is_script = _is_script(target.partition("?")[0])
+    others = other_parameters(target)
+    pairs = ((each, *each.lower().partition("=")[::2]) for each in parameters(target))
+    return {
+        value or key
+        for each, key, value in pairs
+        if (each in others or value.isdecimal())
+        and (_ID_KEY.fullmatch(key) or (is_script and key not in _DISPLAY_KEYS))
+    }
 
 
 def parse(path: str) -> Address:
@@ -114,9 +129,13 @@ def _segments(target: str) -> list[str]:
 
 def _naming_parameters(path: str, query: str) -> list[tuple[str, str]]:
     """Those that hold the name or id of the page. After an ordinary path, `?page=2` and `?q=x` do not."""
-    is_script = path == "/" or _ENDS_IN_SCRIPT.search(path) is not None
+    is_script = _is_script(path)
     return [
         (key, value)
         for key, value in parse_qsl(query)
         if key == "title" or (is_script and _NAMING_KEY.fullmatch(key.lower()))
     ]
+
+
+def _is_script(path: str) -> bool:
+    return path == "/" or _ENDS_IN_SCRIPT.search(path) is not None

@@ -2,12 +2,13 @@
 
 import heapq
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
 from mendlink.model import MendlinkError
 from mendlink.suggest import languages
-from mendlink.suggest.address import MAX_PATH_LENGTH, Address, other_parameters, parse, path_of
+from mendlink.suggest.address import MAX_PATH_LENGTH, Address, other_parameters, parse, path_of, record_ids
 from mendlink.suggest.evidence import Match, compare
 from mendlink.suggest.index import Index, IndexedPage, Query, entries_of
 from mendlink.suggest.pages import Candidate, SitePage, Suggestion, is_own_path
@@ -160,7 +161,11 @@ class Suggester:
 
 
 def _is_another_record(path: str, address: Address, entry: IndexedPage) -> bool:
-    """Neither `/product.php?sku=6` nor `/product.php` has moved to `/product.php?sku=5`."""
+    """Neither `/product.php?sku=6` nor `/product.php` has moved to `/product.php?sku=5`, and nothing says that the
+    first has moved to `/products/rope`."""
+    written = entry.page.path.lower()
+    if not all(re.search(rf"(?<![a-z\d]){re.escape(id)}(?![a-z\d])", written) for id in record_ids(path)):
+        return True
     asked = other_parameters(path)
     unasked = other_parameters(entry.page.path) - asked
     names = {each.partition("=")[0] for each in asked}

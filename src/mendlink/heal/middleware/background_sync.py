@@ -102,7 +102,8 @@ class BackgroundSync:
         finally:
             if self._service:
                 self._service.close()
-        if len((pages := self._all_pages()).public) <= _QUICK_TO_INDEX:
+        pages = self._all_pages()
+        if len(pages.public) + len(pages.history.former) <= _QUICK_TO_INDEX:
             self._snapshot.catalogue = PageCatalogue(pages)
             self._guess()
 

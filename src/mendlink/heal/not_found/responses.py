@@ -73,7 +73,7 @@ class NotFoundHandler:
         suggestion = snapshot.catalogue.suggest(key, request.headers.get("accept-language", "")[:200])
         candidates = tuple(candidate for candidate in suggestion.candidates if is_there(candidate.path))
         sure = suggestion.redirect
-        sure = sure if sure and is_there(sure) and not snapshot.redirects.is_revoked(key) else None
+        sure = sure if sure and is_there(sure) and snapshot.redirects.allows_guess(key) else None
         visitor = self._visitors.tag(snapshot.secret, request, key) if candidates and is_recorded and not sure else ""
         if is_recorded:
             notes.events.append(Miss(key, candidates, sure, visitor))
@@ -95,7 +95,7 @@ class NotFoundHandler:
         if click is None:
             return None
         if click.counts_for(self._visitors.tag(secret, request, click.path), now):
-            teaches = not self._snapshot.catalogue.history.stood_beside(click.path, click.to)
+            teaches = not self._snapshot.catalogue.is_neighbour(click.path, click.to)
             notes.events.append(Choice(click.path, click.to, click.visitor, teaches))
         return _redirect(ResponseHead(302, [_NOT_STORED]), 302, click.to)
 

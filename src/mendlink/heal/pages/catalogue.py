@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
 from itertools import islice
 from typing import Self
 
@@ -12,7 +13,7 @@ from mendlink.heal.pages.filter import FoundPage, public_pages
 from mendlink.heal.pages.history import PageHistory
 from mendlink.heal.pages.stored import StoredPages
 from mendlink.model import MendlinkError
-from mendlink.suggest.address import path_of
+from mendlink.suggest.address import MAX_NAME_LENGTH, parse, path_of
 from mendlink.suggest.index import MAX_TEXT_LENGTH
 from mendlink.suggest.pages import SitePage, Suggestion
 from mendlink.suggest.suggester import MAX_PAGES, Likeness, Suggester
@@ -49,11 +50,19 @@ class PageCatalogue:
         self.sections = suggester.sections
         self.keys = frozenset(page_key(page.path) for page in self.pages)
         self._suggest = functools.lru_cache(1_000)(suggester.suggest)
+        self._former = Suggester(map(SitePage, islice(self.history.former, MAX_PAGES)))
 
     def suggest(self, key: str, language: str | None = None) -> Suggestion:
         found = self._suggest(key, language)
-        is_a_neighbour = found.redirect and self.history.stood_beside(key, found.redirect)
-        return Suggestion(key, found.candidates) if is_a_neighbour else found
+        return Suggestion(key, found.candidates) if found.redirect and self.is_neighbour(key, found.redirect) else found
+
+    def is_neighbour(self, key: str, page: str) -> bool:
+        """Whether `key` is, or may be a misspelling of, a removed page that the site had at the same time as `page`."""
+        if not self.history.former:
+            return False
+        alike = (each.path for each in self._former.suggest(key).candidates)
+        meant = [key, *(old for old in alike if _similarity(key, old) >= _similarity(key, page))]
+        return any(self.history.stood_beside(old, page) for old in meant)
 
 
 def given_pages(source: PageSource) -> list[SitePage]:
@@ -67,3 +76,7 @@ def given_pages(source: PageSource) -> list[SitePage]:
             raise MendlinkError(f"pages: each must be a path, or a mapping that has one ({error})") from None
         pages.append(SitePage(path_of(page.path), page.title, page.text[:MAX_TEXT_LENGTH], page.language))
     return pages
+
+
+def _similarity(one: str, other: str) -> float:
+    return SequenceMatcher(None, *(parse(path).key[-MAX_NAME_LENGTH:] for path in (one, other))).ratio()

@@ -39,9 +39,12 @@ class RedirectTable:
             return None
         return next((self.rules[source] for source in sources_for(key) if source in self.rules), None)
 
-    def is_revoked(self, key: str) -> bool:
+    def allows_guess(self, key: str) -> bool:
+        """Not if its rule is revoked, nor if the rules for its path show that the query names the page."""
         rule = self.rule_for(key)
-        return rule is not None and rule.state is RedirectState.REVOKED
+        if rule is None:
+            return "?" not in key or key.partition("?")[0] not in self._paths
+        return rule.state is not RedirectState.REVOKED
 
     def next_address(self, address: str) -> str | None:
         """Where one rule sends a request for this path and query, whether or not that target is there."""
@@ -77,7 +80,7 @@ class RedirectTable:
         self, keys: Iterable[str], guesses: Mapping[str, str | None], is_live: Callable[[str], bool] | None = None
     ) -> dict[str, str | None]:
         """Where these missing pages went: as a redirect says, else as the suggester has guessed."""
-        guessed = {key: None if self.is_revoked(key) else guess for key, guess in guesses.items()}
+        guessed = {key: guess if self.allows_guess(key) else None for key, guess in guesses.items()}
         return guessed | {key: end for key in keys if (end := self.destination(key, is_live))}
 
     def _hops(self, address: str, is_unconditional: bool = False) -> Iterator[tuple[StoredRedirect, str]]:
