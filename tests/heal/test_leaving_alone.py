@@ -14,6 +14,7 @@ from tests.support.healing import (
     MENDED,
     NO_BUTTONS,
     PAGE,
+    SCRIPT_HOOKS,
     SIGN_IN_COOKIES,
     look_up_all,
     settle,
@@ -48,6 +49,12 @@ def test_a_button_stays_although_its_address_is_dead(site):
     served = Served(site, pages | {"/": links})
     assert {path: served.get(path).text for path in pages} == pages
     assert served.get().text == "a" * len(NO_BUTTONS)
+
+
+def test_a_link_to_the_site_itself_is_not_unlinked_if_a_script_may_use_it(site):
+    site.kill(HOME + "/vote")
+    hooked = "".join(f'<a href="/vote" {each}>a</a>' for each in SCRIPT_HOOKS)
+    assert Served(site, {"/": hooked + '<a href="/vote" title="Vote" rel=next>b</a>'}).get().text == hooked + "b"
 
 
 def test_a_signed_in_visitor_gets_the_page_as_it_is_and_any_other_gets_it_mended(site):

@@ -59,7 +59,11 @@ BUTTONS = [
     'data-bs-toggle="modal"',
     'aria-expanded="false"',
     'data-action="click->cart#add"',
+    'class="use-ajax"',
+    'data-request="onSave"',
 ]
+# No list names these, but a script may find its link by any of them.
+SCRIPT_HOOKS = ['class="vote-up"', 'id="sign-out"', 'data-handler="onSave"', "up-follow", 'onclick="go(this)"']
 NO_BUTTONS = ['class="btn"', 'data-method="get"', 'onclick="count(1)"', 'data-toggle="tooltip"', 'data-ajax="false"']
 SIGN_IN_COOKIES = ["sessionid=1", "_ga=GA1.2.3; wordpress_logged_in_5c=a", "connect.sid=a", "remember_me=1"]
 ANONYMOUS_COOKIES = [

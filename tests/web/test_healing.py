@@ -16,7 +16,7 @@ from mendlink.watch.scheduling.recording import record
 from mendlink.web.api import healing
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.dashboard import DAY, NOT_FOUND, serving
-from tests.support.healing import ANONYMOUS_COOKIES, BUTTONS, NO_BUTTONS, SIGN_IN_COOKIES, look_up_all
+from tests.support.healing import ANONYMOUS_COOKIES, BUTTONS, NO_BUTTONS, SCRIPT_HOOKS, SIGN_IN_COOKIES, look_up_all
 from tests.support.web import page as html_page
 from tests.support.web import redirect
 
@@ -44,9 +44,11 @@ def missed(dashboard):
 @pytest.fixture
 def script(dashboard):
     """That of a site with dead links."""
-    site = dashboard.add_site("docs", {"/": BODY, "/docs/installation/": "<title>Installation</title>"})
+    pages = {"/": BODY, "/docs/installation/": "<title>Installation</title>", "/poll": '<a href="/vote.php">Vote</a>'}
+    site = dashboard.add_site("docs", pages)
+    own = "https://docs.localhost/docs/instalation.html", "https://docs.localhost/vote.php"
     with dashboard.service.reading() as db:
-        dead = views.find_links(db, site, [DEAD, LOST, "https://docs.localhost/docs/instalation.html"]).values()
+        dead = views.find_links(db, site, [DEAD, LOST, *own]).values()
     for _ in range(2):
         dashboard.clock.advance(DAY)
         with dashboard.service.writing() as db:
@@ -130,6 +132,14 @@ def test_the_script_leaves_buttons_alone(script, web, page):  # noqa: F811
     page.wait_for_selector("[data-originalurl]")
     addresses = page.eval_on_selector_all("a", "links => links.map(link => link.href)")
     assert addresses == [LOST, DEAD] * len(BUTTONS) + [NEW] * len(NO_BUTTONS)
+
+
+def test_the_script_unlinks_no_link_to_the_site_itself_that_a_script_may_use(script, web, page):  # noqa: F811
+    links = "".join(f'<a href="/vote.php" {each}>x</a>' for each in [*SCRIPT_HOOKS, 'title="Plain"'])
+    tag = f'<script src="{script["src"]}" data-site="{script["site"]}"></script>'
+    page.goto(web.host({"/": f"<!doctype html>{tag}{links}"}).url())
+    page.wait_for_selector("[title=Plain]", state="detached")
+    assert page.locator("a[href]").count() == len(SCRIPT_HOOKS)
 
 
 def test_the_script_leaves_a_signed_in_page_alone(script, web, page):  # noqa: F811

@@ -8,7 +8,7 @@ import re
 from mendlink import urls
 from mendlink.extract.decoding import HTML_DECLARATION, decode
 from mendlink.heal.home import SiteAddress
-from mendlink.heal.rewrite.buttons import is_button
+from mendlink.heal.rewrite.buttons import has_script_hooks, is_button
 from mendlink.heal.rewrite.mends import LinkRewrite, Mends
 from mendlink.heal.rewrite.scanner import END_OF_LINK, LINK_TAGS
 from mendlink.repair.edit.rewriting import ByteSplice
@@ -120,7 +120,8 @@ class Rewriter:
         """None if the link's end has yet to come."""
         tag, (start, end) = found[1], found.span(1)
         remedy = self._mends.remedy(key, self._date, embed=tag[1] in b"iI")
-        if remedy is None or (_remembered_is_button if len(tag) < _REMEMBERED_LENGTH else _is_button)(tag):
+        is_button = _remembered_is_button if len(tag) < _REMEMBERED_LENGTH else _is_button
+        if remedy is None or is_button(tag, key.startswith("/") and not remedy.url):
             return []
         if remedy.url:
             origin = "" if self._mends.home.owns(self._base) or is_web(remedy.url) else self._mends.home.origin
@@ -155,8 +156,10 @@ def _as_text(data: bytes) -> str:
     return data.decode("ascii", "surrogateescape")
 
 
-def _is_button(tag: bytes) -> bool:
-    return tag[1] not in b"iI" and is_button(_LinkTag(View(_as_text(tag)), 0).values())
+def _is_button(tag: bytes, in_doubt: bool) -> bool:
+    """With `in_doubt`, a link counts as a button if a script could have made it one."""
+    attributes = {} if tag[1] in b"iI" else _LinkTag(View(_as_text(tag)), 0).values()
+    return is_button(attributes) or (in_doubt and has_script_hooks(attributes))
 
 
 def _unlinking(element: bytes) -> list[Splice]:

@@ -7,7 +7,7 @@
   const endpoint = new URL("../api/v1/public/mends", script.src);
   const AT_ONCE = 500, MAX_BYTES = 200000, MAX_LENGTH = 16384, MAX_BATCHES = 20;
 
-  // The rules of extract/controls.py and heal/buttons.py, as [attribute, value]. A GET says nothing about a button.
+  // The rules of extract/controls.py and heal/rewrite/buttons.py, as [attribute, value]. A GET says nothing about a button.
   const BUTTONS = [
     [/^(data|up)-([\w-]+-)?(method|verb)$/, /^\s*(post|put|patch|delete)\s*$/i],
     [/^(data-)?(hx|ic)-(post|put|patch|delete)(-to|-from)?$|confirm|^aria-(expanded|pressed)$/, /^/],
@@ -15,12 +15,15 @@
     [/^class$|click/, /confirm/i],
     [/^role$/, /(^|\s)(button|tab|switch|checkbox|radio)($|\s)/i],
     [/^(data-)?(hx-get|ng-click|wire:click.*|phx-click)$|click.*\.prevent/, /^(?!false$)/],
-    [/^data-(remote|ajax|turbo-stream|(bs-)?dismiss)$|^aria-(haspopup|controls)$/, /^(?!false$)/],
+    [/^data-(remote|ajax|request|turbo-stream|(bs-)?dismiss)$|^aria-(haspopup|controls)$/, /^(?!false$)/],
     [/^data-(bs-)?toggle$/, /^(?!tooltip$)/],
     [/^on(click|mousedown|mouseup)$|^(@|v-on:|x-on:)click/, /\breturn\b(?!\s*true\b)|preventDefault|returnValue|\.submit\(|PostBack/],
+    [/^class$/, /ajax/i],
     [/^data-action$/, /#/],
   ];
-  // The patterns of heal/privacy.py.
+  // A script may have bound itself to a link by any other attribute, so such a link to the site itself is not unlinked.
+  const PLAIN = /^(href|hreflang|lang|dir|name|rel|style|target|title|type|download)$/;
+  // The patterns of heal/middleware/privacy.py.
   const ANONYMOUS_COOKIE = new RegExp(
     "^(?:_ga|_gid|_gat|_gac|_gcl|_fbp|_fbc|_pk|_clck|_clsk|_ym|_pin|_ttp|_tt|_rdt|_scid|_vwo|_vis_opt|_dd_s" +
     "|_parsely|_shopify_[sy]|_sp|_cs|_mkto_trk|ajs|amp|mp|ph|sbjs|tk|ai|s_(?:cc|sq|vi|fid|ecid)|amcvs?|utag|fpid" +
@@ -66,14 +69,15 @@
     }
   }
 
-  function unlink(link) {
+  function unlink(link, address) {
     if (link.localName !== "a" || script.dataset.unlink === "false") return;
+    if (address.startsWith("/") && !link.getAttributeNames().every((name) => PLAIN.test(name))) return;
     if (link.id || link.hasAttribute("name")) link.removeAttribute("href");
     else link.replaceWith(...link.childNodes);
   }
 
   function mend(element, remedy) {
-    if (!remedy.url) return unlink(element);
+    if (!remedy.url) return unlink(element, remedy.link);
     const url = new URL(remedy.url, location.origin);
     if (!/^https?:$/.test(url.protocol)) return;
     element.setAttribute(element.localName === "img" ? "src" : "href", url.href);
