@@ -61,16 +61,13 @@ def other_parameters(target: str) -> set[str]:
 
 
 def record_ids(target: str) -> set[str]:
-    """The values of the parameters that may say which record a page shows, and that no name can be matched with."""
-    is_script = _is_script(target.partition("?")[0])
-    others = other_parameters(target)
-    pairs = ((each, *each.lower().partition("=")[::2]) for each in parameters(target))
-    return {
-        value or key
-        for each, key, value in pairs
-        if (each in others or value.isdecimal())
-        and (_ID_KEY.fullmatch(key) or (is_script and key not in _DISPLAY_KEYS))
-    }
+    """The values of the parameters that may say which record a page shows, unless another one gives its name."""
+    path, _, query = target.partition("?")
+    if any(not value.isdecimal() for _, value in _naming_parameters(path, query)):
+        return set()
+    pairs = (each.lower().partition("=")[::2] for each in parameters(target))
+    is_script = _is_script(path)
+    return {value or key for key, value in pairs if _ID_KEY.fullmatch(key) or (is_script and key not in _DISPLAY_KEYS)}
 
 
 def parse(path: str) -> Address:
