@@ -17,16 +17,17 @@ from pathlib import Path
 
 import httpx
 
+from mendlink.accounts.callers import digest, new_secret, operator
+from mendlink.accounts.tokens import create_token
 from mendlink.model import Document, Finding, Kind, Reason
 from mendlink.settings.service import ServiceSettings
 from mendlink.store.accounts import users
-from mendlink.store.accounts.records import Role
 from mendlink.store.queries import views
 from mendlink.store.queries.documents import StoredOccurrence, save_documents, save_occurrences
 from mendlink.store.queries.links import save_links
 from mendlink.store.queries.rollups import recount_pages
 from mendlink.store.queries.sites import find_site
-from mendlink.store.records import Organisation, Site, SiteLink
+from mendlink.store.records import Organisation, Role, Site, SiteLink
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.ingest.documents import stored_document
 from mendlink.watch.ingest.pushing import PushedDocument, push_documents
@@ -35,8 +36,6 @@ from mendlink.watch.scheduling.recording import record
 from mendlink.watch.service import Service
 from mendlink.watch.sites import add_site, ensure_organisation
 from mendlink.watch.sweeps import queue_sweep
-from mendlink.web.accounts.callers import digest, new_secret, operator
-from mendlink.web.accounts.tokens import create_token
 
 TARGET_MS = 200
 REPEATS = 5

@@ -26,13 +26,13 @@ from typing import NamedTuple
 
 import httpx
 
+from mendlink.accounts.callers import digest, new_secret, operator
+from mendlink.accounts.tokens import create_token
 from mendlink.settings.service import ServiceSettings
 from mendlink.store.accounts import users
-from mendlink.store.accounts.records import Role
+from mendlink.store.records import Role
 from mendlink.watch.service import Service
 from mendlink.watch.sites import ensure_organisation
-from mendlink.web.accounts.callers import digest, new_secret, operator
-from mendlink.web.accounts.tokens import create_token
 
 HABITS = (
     *("fine", "missing", "flapping", "failing", "limiting", "soft", "looping"),

@@ -99,7 +99,7 @@ def test_what_asks_nobody_loads_no_parser_checker_or_mailer(cli, command):
     cli("site", "add", "docs")
     traced = [sys.executable, "-X", "importtime", "-m", "mendlink", *command.split()]
     loaded = subprocess.run(traced, capture_output=True, text=True, timeout=60, check=True).stderr
-    unused = ("mendlink.extract", "sources.scan", "engine.checker", "watch.notify.messages", "smtplib")
+    unused = ("mendlink.extract", "sources.scan", "engine.checker", "watch.notify.formats", "smtplib")
     assert [name for name in unused if name in loaded] == []
 
 

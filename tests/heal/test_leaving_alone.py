@@ -4,7 +4,7 @@ from mendlink import WSGIMiddleware
 from mendlink.heal.not_found.overview import missing_paths
 from mendlink.heal.redirects.rules import set_redirect
 from mendlink.store.queries.due import NOW
-from mendlink.watch.lookups import UNAVAILABLE_SECONDS
+from mendlink.watch.replacements import UNAVAILABLE_SECONDS
 from tests.support.healing import (
     ANONYMOUS_COOKIES,
     BUTTONS,

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from mendlink.heal.home import SiteAddress
 from mendlink.heal.rewrite.mends import Mends
 from mendlink.heal.rewrite.rewriter import Rewriter
+from mendlink.heal.site_address import SiteAddress
 from mendlink.model import Finding, Reason
 from mendlink.store.queries.views import DeadLink
 from mendlink.store.records import Proposal, SiteLink, State

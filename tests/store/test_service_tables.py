@@ -107,9 +107,9 @@ def test_the_rollups_and_lists_agree_with_the_links(watch, seed):
     assert listed(search="%") == []
 
 
-@pytest.mark.parametrize("rows_a_lookup", [0, 8])
-def test_a_search_finds_the_same_by_index_as_by_reading_the_table(watch, monkeypatch, rows_a_lookup):
-    monkeypatch.setattr(views, "_ROWS_A_LOOKUP", rows_a_lookup)
+@pytest.mark.parametrize("share", [0, 1])
+def test_a_search_finds_the_same_by_index_as_by_reading_the_table(watch, monkeypatch, share):
+    monkeypatch.setattr(views, "FULL_SCAN_SHARE", share)
     site, _ = lived_in(watch, 0)
     watch.citing(*URLS, name="other")
     for states in CITED, BROKEN, ():

@@ -10,17 +10,17 @@ import pytest
 import sqlalchemy as sa
 import uvicorn
 
+from mendlink.accounts import tokens
+from mendlink.accounts.callers import digest, new_secret, operator
 from mendlink.model import Finding, Reason
 from mendlink.settings.service import ServiceSettings, SiteSettings
 from mendlink.store.accounts import users
-from mendlink.store.accounts.records import Role
+from mendlink.store.records import Role
 from mendlink.store.tables.service import site_link
 from mendlink.watch import sites
 from mendlink.watch.ingest.pushing import PushedDocument, push_documents
 from mendlink.watch.scheduling.recording import record
 from mendlink.watch.service import Service
-from mendlink.web.accounts import tokens
-from mendlink.web.accounts.callers import digest, new_secret, operator
 from mendlink.web.app import create_app
 from tests.support.clock import ManualClock
 

@@ -20,7 +20,7 @@ from mendlink.store.queries.sites import raise_revision
 from mendlink.store.records import Proposal
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.decisions import set_replacement
-from mendlink.watch.lookups import Lookups
+from mendlink.watch.replacements import Lookups
 from mendlink.watch.scheduling.recording import record
 from mendlink.watch.scheduling.runner import SliceRunner
 from tests.support.programs import free_port, need

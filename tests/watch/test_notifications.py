@@ -11,7 +11,8 @@ from aiosmtpd.smtp import AuthResult
 from mendlink.model import MendlinkError
 from mendlink.store.queries import outbox
 from mendlink.store.records import ChannelKind
-from mendlink.watch.notify.channels import add_channel, send_test
+from mendlink.watch.notify.channels import add_channel
+from mendlink.watch.notify.delivery import send_test
 from mendlink.watch.notify.mail import send_mail
 from mendlink.watch.scheduling import schedule
 from tests.support.mail import MailServer

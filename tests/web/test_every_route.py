@@ -5,12 +5,11 @@ import re
 import pytest
 from fastapi import APIRouter
 
-from mendlink.store.accounts.records import Role
-from mendlink.store.records import ChannelKind, IgnoreKind
+from mendlink.accounts import tokens, users
+from mendlink.store.records import ChannelKind, IgnoreKind, Role
 from mendlink.store.tables.cache import key_of, metadata
 from mendlink.watch import decisions, sweeps
 from mendlink.watch.notify import channels
-from mendlink.web.accounts import tokens, users
 from mendlink.web.app import ROUTERS
 from mendlink.web.routing import GatedRoute, JsonRoute, PageRoute
 from tests.support.dashboard import NOT_FOUND, serving

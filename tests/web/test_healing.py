@@ -3,9 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from mendlink.heal.home import SiteAddress
 from mendlink.heal.not_found import learning
 from mendlink.heal.not_found.learning import Choice, Miss
+from mendlink.heal.site_address import SiteAddress
 from mendlink.settings.service import SiteSettings
 from mendlink.store.accounts import audit
 from mendlink.store.queries import views

@@ -9,10 +9,10 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from mendlink.accounts.users import first_admin_link
 from mendlink.model import Finding, Reason, Redirect
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.sweeps import queue_sweep
-from mendlink.web.accounts.users import first_admin_link
 from mendlink.web.app import ROUTERS
 from mendlink.web.routing import PageRoute
 from tests.support.browser import browser, page  # noqa: F401

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
+from mendlink.accounts import sessions, users
 from mendlink.settings.web import WebSettings
 from mendlink.store.tables.cache import metadata
-from mendlink.web.accounts import sessions, users
 from tests.support.dashboard import DAY, serving
 
 PASSWORD = "correct horse battery"

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from mendlink import urls
-from mendlink.heal.home import SiteAddress, page_key
 from mendlink.heal.pages.catalogue import PageCatalogue, SitePages
 from mendlink.heal.pages.stored import stored_pages
 from mendlink.heal.redirects.rules import read_table
 from mendlink.heal.rewrite.mends import LinkRewrite, Mends, own_pages
+from mendlink.heal.site_address import SiteAddress, page_key
 from mendlink.store.columns import storable
 from mendlink.store.healing import redirects
 from mendlink.store.queries import sites, views

@@ -28,6 +28,18 @@ BROKEN = (State.DEAD, State.FAILING)
 CITED = tuple(state for state in State if state is not State.UNCITED)
 
 
+class Role(StrEnum):
+    """Each may do all that the ones before it may."""
+
+    VIEWER = "viewer"
+    EDITOR = "editor"
+    ADMIN = "admin"
+
+    def covers(self, needed: "Role") -> bool:
+        order = list(Role)
+        return order.index(self) >= order.index(needed)
+
+
 class Organisation(Struct, frozen=True):
     id: int
     name: str

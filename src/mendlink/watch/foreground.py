@@ -15,8 +15,8 @@ from mendlink.store.queries.outbox import is_sending
 from mendlink.store.queries.sweeps import find_sweep
 from mendlink.store.records import Site, Sweep
 from mendlink.watch.ingest.scanning import scan_site
-from mendlink.watch.lookups import Lookups
 from mendlink.watch.notify.delivery import deliver
+from mendlink.watch.replacements import Lookups
 from mendlink.watch.scheduling import schedule
 from mendlink.watch.scheduling.claims import ClaimScope
 from mendlink.watch.scheduling.runner import SliceRunner

@@ -1,12 +1,15 @@
 """A site's links, as the report that every format can write."""
 
+import itertools
 from collections.abc import Iterable, Sequence
+from typing import IO
 
 import sqlalchemy as sa
 from msgspec.structs import replace
 
 from mendlink.engine.collector import GRACE
 from mendlink.model import Finding, Link, Occurrence, Problem, Reason, Report, Verdict
+from mendlink.report import csv
 from mendlink.report.text import counted
 from mendlink.store.queries import due, views
 from mendlink.store.queries.sweeps import list_sweeps
@@ -22,7 +25,8 @@ _LONG_BACKLOG = 100
 def site_report(service: Service, site: Site, *, everything: bool = False) -> Report:
     """Without `everything`, the links that no format would list are there to be counted, and for nothing else."""
     with service.reading() as db:
-        links = matching_links(service, db, site, LinkFilter(states=CITED if everything else _TROUBLED))
+        batches = views.all_links(db, site, LinkFilter(states=CITED if everything else _TROUBLED))
+        links = [link for batch in batches for link in as_links(service, db, batch)]
         if not everything:
             links += _stand_ins(service, db, site)
         documents, notes = views.document_count(db, site), _waiting(service, db, site)
@@ -37,9 +41,12 @@ def site_report(service: Service, site: Site, *, everything: bool = False) -> Re
     return Report(tuple(links), documents, (*sweep.notes, *notes), problems, sweep.orphans, seconds)
 
 
-def matching_links(service: Service, db: sa.Connection, site: Site, wanted: LinkFilter) -> list[Link]:
-    """With all their occurrences; `Report(tuple(links))` can be rendered as an export."""
-    return [link for batch in views.all_links(db, site, wanted) for link in as_links(service, db, batch)]
+def write_csv(service: Service, site: Site, wanted: LinkFilter, file: IO[bytes]) -> None:
+    file.write("".join(csv.render(Report(()), everything=True)).encode("utf-8-sig"))  # Excel needs the BOM.
+    with service.reading() as db:
+        for batch in views.all_links(db, site, wanted):
+            rows = csv.render(Report(tuple(as_links(service, db, batch))), everything=True)
+            file.writelines(row.encode() for row in itertools.islice(rows, 1, None))
 
 
 def as_links(service: Service, db: sa.Connection, links: Sequence[SiteLink]) -> list[Link]:

@@ -92,7 +92,7 @@ def end_sweep(service: Service, sweep: Sweep, error: str | None = None) -> None:
 
 
 def _finish(service: Service, db: sa.Connection, site: Site, sweep: Sweep, error: str | None = None) -> None:
-    from mendlink.watch.notify.news import post_changes  # Whoever only queues a sweep writes no mail.
+    from mendlink.watch.notify.queueing import post_changes  # Whoever only queues a sweep writes no mail.
 
     now, totals, error = service.clock.now(), dict(views.totals(db, site)), error or sweep.error
     state = SweepState.FAILED if error else SweepState.COMPLETED

@@ -7,8 +7,8 @@ from functools import partial
 
 from mendlink.watch.ingest.scanning import scan_site
 from mendlink.watch.logs import log, log_failure
-from mendlink.watch.lookups import Lookups
 from mendlink.watch.notify.delivery import deliver
+from mendlink.watch.replacements import Lookups
 from mendlink.watch.scheduling import schedule
 from mendlink.watch.scheduling.claims import ClaimScope
 from mendlink.watch.scheduling.runner import DRAIN_SECONDS, SliceRunner

@@ -7,12 +7,12 @@ from urllib.parse import quote, unquote, urlencode
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from mendlink.accounts.callers import Caller, digest, new_secret
+from mendlink.accounts.sessions import SESSION_SECONDS
 from mendlink.settings.web import WebSettings
-from mendlink.store.accounts.records import Role
+from mendlink.store.records import Role
 from mendlink.watch.service import Service
 from mendlink.web import templating
-from mendlink.web.accounts.callers import Caller, digest, new_secret
-from mendlink.web.accounts.sessions import SESSION_SECONDS
 
 Cookie = Literal["session", "form", "notice"]
 

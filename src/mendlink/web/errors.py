@@ -10,10 +10,10 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from mendlink.accounts.callers import Forbidden, TooOften
 from mendlink.model import MendlinkError
 from mendlink.watch.logs import log_failure
 from mendlink.watch.service import NotFound, StoreError
-from mendlink.web.accounts.callers import Forbidden, TooOften
 from mendlink.web.context import RequestContext
 from mendlink.web.routing import JsonRoute
 

@@ -1,32 +1,25 @@
 """What a URL names within a site: one link or sweep, or the links that pass the filters in its query."""
 
-import itertools
 import re
-import tempfile
-from collections.abc import Iterator
-from typing import IO, Annotated, Literal
+from typing import Annotated, Literal
 from urllib.parse import quote
 
 import sqlalchemy as sa
 from fastapi import Depends, Path, Query
-from fastapi.responses import StreamingResponse
 
 from mendlink import urls
-from mendlink.model import Reason, Report
-from mendlink.report import csv
+from mendlink.model import Reason
 from mendlink.store.queries import views
 from mendlink.store.queries.sweeps import find_sweep
 from mendlink.store.queries.views import LinkFilter
-from mendlink.store.records import BROKEN, CITED, Site, SiteLink, State, Sweep
+from mendlink.store.records import BROKEN, CITED, Site, SiteLink, Sweep
 from mendlink.urls import is_web
-from mendlink.watch.reports import as_links
-from mendlink.watch.service import NotFound, Service
+from mendlink.watch.service import NotFound
 from mendlink.web.routing import key_named
 
 StateName = Literal["dead", "failing", "unverified", "pending", "healthy", "fine", "ignored", "skipped", "all"]
 SweepNumber = Annotated[int, Path(ge=1, le=2**31 - 1)]
 
-_CHUNK = 1 << 16
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -64,29 +57,3 @@ def get_sweep(db: sa.Connection, site: Site, number: int) -> Sweep:
     if sweep is None:
         raise NotFound(f"{site.name} has no sweep {number}")
     return sweep
-
-
-def causes_apart(db: sa.Connection, site: Site) -> tuple[list[views.LinksOfCause], list[views.LinksOfCause]]:
-    """Those of what is broken, and those of what could not be verified."""
-    return views.by_cause(db, site), views.by_cause(db, site, (State.UNVERIFIED,))
-
-
-def export_csv(service: Service, site: Site, wanted: LinkFilter) -> StreamingResponse:
-    """It goes through a file, so that a slow download holds neither memory nor a transaction."""
-    file = tempfile.TemporaryFile()  # noqa: SIM115
-    file.write("".join(csv.render(Report(()), everything=True)).encode("utf-8-sig"))  # Excel needs the BOM.
-    with service.reading() as db:
-        for batch in views.all_links(db, site, wanted):
-            rows = csv.render(Report(tuple(as_links(service, db, batch))), everything=True)
-            file.writelines(row.encode() for row in itertools.islice(rows, 1, None))
-    headers = {
-        "Content-Disposition": f'attachment; filename="{site.name}-links.csv"',
-        "Content-Length": str(file.tell()),
-    }
-    return StreamingResponse(_chunks(file), media_type="text/csv", headers=headers)
-
-
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(lambda: file.read(_CHUNK), b"")

@@ -12,13 +12,12 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.types import Message
 
-from mendlink.store.accounts.records import Role
-from mendlink.store.records import Site
+from mendlink.accounts.callers import Forbidden
+from mendlink.accounts.sessions import caller_of_session
+from mendlink.accounts.tokens import caller_of_token
+from mendlink.store.records import Role, Site
 from mendlink.watch.service import NotFound
 from mendlink.watch.sites import get_site
-from mendlink.web.accounts.callers import Forbidden
-from mendlink.web.accounts.sessions import caller_of_session
-from mendlink.web.accounts.tokens import caller_of_token
 from mendlink.web.context import MemberContext, RequestContext
 
 API_PREFIX = "/api/v1"

@@ -15,7 +15,7 @@ from mendlink import __version__
 from mendlink.report.grouping import Cause
 from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
-from mendlink.store.accounts.records import Role
+from mendlink.store.records import Role
 from mendlink.urls import is_web
 from mendlink.web.paging import PAGE_SIZE
 

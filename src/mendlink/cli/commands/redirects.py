@@ -44,13 +44,11 @@ def list_(name: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def set_(name: str, path: str, target: str, org: str, **flags: Any) -> None:
     """Answer 301 to TARGET, a path of the same site, wherever PATH would answer 404."""
-    from mendlink.heal.redirects.reports import report_on
+    from mendlink.heal.redirects.reports import report_of
     from mendlink.heal.redirects.rules import set_redirect
 
     with shared.open_site(org, name, flags) as (service, site):
-        saved = set_redirect(service, site, path, target, _AUTHOR)
-        with service.reading() as db:
-            (redirect,) = report_on(db, site, [saved])
+        redirect = report_of(service, site, set_redirect(service, site, path, target, _AUTHOR))
     end = f", and from there to {redirect.destination}" if redirect.is_chained else ""
     click.echo(f"{redirect.path} now leads to {redirect.target}{end}.")
     _warn(redirect.warnings)

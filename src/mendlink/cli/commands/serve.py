@@ -20,12 +20,12 @@ def command(host: str, port: int, public_url: str | None, worker: bool, org: str
     While the organisation has no admin, a one-time link that creates one is printed.
     """
     shared.need_extra("server", "argon2", "fastapi", "jinja2", "python_multipart", "uvicorn")
+    from mendlink.accounts.users import first_admin_link
     from mendlink.run import loop
     from mendlink.settings.load import load
     from mendlink.settings.web import WebSettings
     from mendlink.watch.logs import log_to_stderr
     from mendlink.web import server
-    from mendlink.web.accounts.users import first_admin_link
 
     settings = load(WebSettings, {"public_url": public_url}, flags["config"])
     with shared.open_organisation(org, flags) as (service, organisation), server.listen(host, port) as listener:

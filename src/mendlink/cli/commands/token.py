@@ -20,9 +20,9 @@ def command() -> None:
 @shared.organisation
 def create(name: str, role: str, org: str, **flags: Any) -> None:
     """Print a new token, and nothing else. Only its hash is kept."""
-    from mendlink.store.accounts.records import Role
-    from mendlink.web.accounts.callers import operator
-    from mendlink.web.accounts.tokens import create_token
+    from mendlink.accounts.callers import operator
+    from mendlink.accounts.tokens import create_token
+    from mendlink.store.records import Role
 
     with shared.open_organisation(org, flags) as (service, organisation):
         click.echo(create_token(operator(service, organisation), name, Role(role))[1])
@@ -44,8 +44,8 @@ def list_(org: str, **flags: Any) -> None:
 @shared.organisation
 def revoke(name: str, org: str, **flags: Any) -> None:
     """Revoke a token, by its name or its id."""
-    from mendlink.web.accounts.callers import operator
-    from mendlink.web.accounts.tokens import revoke_token
+    from mendlink.accounts.callers import operator
+    from mendlink.accounts.tokens import revoke_token
 
     with shared.open_organisation(org, flags) as (service, organisation):
         click.echo(f"Revoked {revoke_token(operator(service, organisation), name).name}.")

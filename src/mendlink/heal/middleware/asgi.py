@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
-from mendlink.heal.home import spelled
+from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware.healer import Exchange, Healer, healer_for
-from mendlink.heal.middleware.messages import ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware.relays import Passing, Relay
 from mendlink.heal.pages.catalogue import PageSource
+from mendlink.heal.site_address import spelled
 
 Scope = MutableMapping[str, Any]
 Message = MutableMapping[str, Any]

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from mendlink.heal.home import SiteAddress, page_key
 from mendlink.heal.middleware import registration
 from mendlink.heal.middleware.snapshot import Observations, SiteSnapshot
 from mendlink.heal.not_found import learning
@@ -17,6 +16,7 @@ from mendlink.heal.pages.lists import read_pages
 from mendlink.heal.pages.stored import StoredPages, note_listed, stored_pages
 from mendlink.heal.redirects.rules import note_targets, read_table
 from mendlink.heal.rewrite.mends import Mends, own_pages
+from mendlink.heal.site_address import SiteAddress, page_key
 from mendlink.model import MendlinkError
 from mendlink.net.clock import Clock
 from mendlink.settings.heal import HealSettings

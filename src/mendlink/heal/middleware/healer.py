@@ -8,17 +8,17 @@ import warnings
 from collections.abc import Mapping
 
 from mendlink import urls
-from mendlink.heal.home import page_key
+from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware import privacy, registration, validators
 from mendlink.heal.middleware.background_sync import BackgroundSync, HealerOptions
 from mendlink.heal.middleware.codings import MAX_PAGE, coding_for
-from mendlink.heal.middleware.messages import ResponseHead, ResponsePart, VisitorRequest
+from mendlink.heal.middleware.not_found import NotFoundHandler
 from mendlink.heal.middleware.relays import Answering, Copying, Mending, Passing, Relay, Remembered, Replacing
 from mendlink.heal.middleware.snapshot import Observations, SiteSnapshot
 from mendlink.heal.not_found import clicks
-from mendlink.heal.not_found.responses import NotFoundHandler
 from mendlink.heal.pages.catalogue import PageSource
 from mendlink.heal.rewrite.rewriter import Rewriter
+from mendlink.heal.site_address import page_key
 from mendlink.model import MendlinkError
 from mendlink.net.clock import Clock
 from mendlink.settings.heal import HealSettings

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 from mendlink import urls
 from mendlink.extract.decoding import HTML_DECLARATION, decode
 from mendlink.extract.readers.html import says_noindex
-from mendlink.heal.home import SiteAddress, page_key
+from mendlink.heal.messages import ResponseHead, VisitorRequest
 from mendlink.heal.middleware import privacy
 from mendlink.heal.middleware.codings import coding_for
-from mendlink.heal.middleware.messages import ResponseHead, VisitorRequest
+from mendlink.heal.site_address import SiteAddress, page_key
 from mendlink.judge.caching import forbids_sharing
-from mendlink.store.healing import served as store
+from mendlink.store.healing import documents as store
 from mendlink.store.queries import views
 from mendlink.store.records import Site
 from mendlink.suggest.address import MAX_PATH_LENGTH, parse

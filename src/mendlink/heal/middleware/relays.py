@@ -7,9 +7,9 @@ import logging
 from collections.abc import Callable
 from typing import Protocol
 
+from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware import validators
 from mendlink.heal.middleware.codings import MAX_PAGE, Coding, TooLarge
-from mendlink.heal.middleware.messages import ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.rewrite.rewriter import Rewriter
 
 MAX_REMEMBERED_BYTES = 32 << 20

@@ -8,12 +8,12 @@ from collections import deque
 from collections.abc import Sequence
 
 from mendlink import urls
-from mendlink.heal.home import NOWHERE, SiteAddress
 from mendlink.heal.middleware.registration import Served, Sightings
 from mendlink.heal.not_found.learning import Choice, Miss
 from mendlink.heal.pages.catalogue import PageCatalogue
 from mendlink.heal.redirects.table import RedirectTable
 from mendlink.heal.rewrite.mends import Mends
+from mendlink.heal.site_address import NOWHERE, SiteAddress
 from mendlink.store.queries.views import DeadLink
 
 MAX_EVENTS = 10_000  # That wait to be written; more are dropped.

@@ -8,7 +8,7 @@ import hashlib
 import re
 from email.utils import parsedate_tz
 
-from mendlink.heal.middleware.messages import ResponseHead, ResponsePart, VisitorRequest
+from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
 
 CONDITIONS = frozenset({"if-none-match", "if-modified-since"})
 RANGES = frozenset({"range", "if-range"})

@@ -5,11 +5,11 @@ from http import HTTPStatus
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from mendlink.heal.home import spelled
+from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware.healer import Exchange, healer_for
-from mendlink.heal.middleware.messages import Header, ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware.relays import Passing, Relay
 from mendlink.heal.pages.catalogue import PageSource
+from mendlink.heal.site_address import spelled
 
 
 class WSGIMiddleware:

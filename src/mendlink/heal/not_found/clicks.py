@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
-from mendlink.heal.middleware.messages import VisitorRequest
+from mendlink.heal.messages import VisitorRequest
 from mendlink.suggest.pages import is_own_path
 
 ROUTE = "/_mendlink/go"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from mendlink.heal.home import SiteAddress
 from mendlink.heal.redirects.rules import save_redirect
+from mendlink.heal.site_address import SiteAddress
 from mendlink.model import MendlinkError
 from mendlink.store.healing import missing as store
 from mendlink.store.healing.missing import MissingPathRow, MissingPathVisit

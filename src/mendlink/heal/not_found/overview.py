@@ -9,8 +9,8 @@ from mendlink.heal.redirects.reports import RedirectReport, report_on
 from mendlink.store.healing import missing
 from mendlink.store.healing.missing import MissingPathRow, MissingPathVisit
 from mendlink.store.healing.redirects import redirects_by_key
-from mendlink.store.queries.views import Paged
 from mendlink.store.records import Site
+from mendlink.store.rows import Paged
 from mendlink.suggest.pages import Candidate
 
 

@@ -8,10 +8,10 @@ from typing import Self
 
 import msgspec
 
-from mendlink.heal.home import page_key
 from mendlink.heal.pages.filter import FoundPage, public_pages
 from mendlink.heal.pages.history import PageHistory
 from mendlink.heal.pages.stored import StoredPages
+from mendlink.heal.site_address import page_key
 from mendlink.model import MendlinkError
 from mendlink.suggest.address import MAX_NAME_LENGTH, parse, path_of
 from mendlink.suggest.index import MAX_TEXT_LENGTH
@@ -79,4 +79,4 @@ def given_pages(source: PageSource) -> list[SitePage]:
 
 
 def _similarity(one: str, other: str) -> float:
-    return SequenceMatcher(None, *(parse(path).key[-MAX_NAME_LENGTH:] for path in (one, other))).ratio()
+    return SequenceMatcher(None, parse(one).key[-MAX_NAME_LENGTH:], parse(other).key[-MAX_NAME_LENGTH:]).ratio()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mendlink.heal.home import page_key
+from mendlink.heal.site_address import page_key
 from mendlink.suggest.pages import SitePage
 from mendlink.urls.secrets import holds_secret
 

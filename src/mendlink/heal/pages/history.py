@@ -6,7 +6,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from mendlink.heal.home import page_key
+from mendlink.heal.site_address import page_key
 from mendlink.suggest.address import parse
 
 

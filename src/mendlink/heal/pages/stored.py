@@ -9,11 +9,11 @@ import sqlalchemy as sa
 from msgspec import Struct
 
 from mendlink import urls
-from mendlink.heal.home import SiteAddress, page_key, spelled
 from mendlink.heal.pages.filter import FoundPage
 from mendlink.heal.pages.history import Lifetime
+from mendlink.heal.site_address import SiteAddress, page_key, spelled
 from mendlink.store.columns import storable
-from mendlink.store.healing import built
+from mendlink.store.healing.documents import html_files
 from mendlink.store.healing.known_pages import KnownPage, known_pages, save_known_pages
 from mendlink.store.queries import views
 from mendlink.store.queries.sites import raise_revision
@@ -98,7 +98,7 @@ def _built_pages(db: sa.Connection, site: Site) -> list[tuple[str, StoredDocumen
     if _root(site) is None:
         return []
     path_of_file = _file_paths(site)
-    files = islice(built.html_files(db, site), MAX_PAGES)
+    files = islice(html_files(db, site), MAX_PAGES)
     pages = [(path, document) for document in files if (path := path_of_file(document.name))]
     return pages if site.settings.root_dir or any(path == "/" for path, _ in pages) else []
 

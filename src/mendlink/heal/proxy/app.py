@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator, Awaitable, Iterable
 import aiohttp
 from yarl import URL
 
+from mendlink.heal.messages import Header
 from mendlink.heal.middleware.asgi import Receive, Scope, Send
-from mendlink.heal.middleware.messages import Header
 from mendlink.heal.proxy.forwarding import Forwarding
 
 CONNECT_SECONDS = 10

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from mendlink import urls
-from mendlink.heal.middleware.messages import Header
+from mendlink.heal.messages import Header
 from mendlink.heal.not_found.clicks import Visitors
 from mendlink.model import MendlinkError
 from mendlink.suggest.pages import is_own_path

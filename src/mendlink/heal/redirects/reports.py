@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from mendlink.heal.home import SiteAddress, page_key
 from mendlink.heal.pages.stored import live_pages
 from mendlink.heal.redirects.rules import read_table
+from mendlink.heal.site_address import SiteAddress, page_key
 from mendlink.store.healing import missing
 from mendlink.store.healing.redirects import RedirectState, StoredRedirect, latest_redirects
-from mendlink.store.queries.views import Paged
 from mendlink.store.records import Site
+from mendlink.store.rows import Paged
 from mendlink.store.tables.cache import key_of
+from mendlink.watch.service import Service
 
 
 class RedirectReport(NamedTuple):
@@ -34,6 +35,11 @@ class RedirectReport(NamedTuple):
 def latest_reports(db: sa.Connection, site: Site, offset: int, limit: int) -> Paged[RedirectReport]:
     rules = latest_redirects(db, site, offset, limit)
     return Paged(report_on(db, site, rules.items), rules.total)
+
+
+def report_of(service: Service, site: Site, rule: StoredRedirect) -> RedirectReport:
+    with service.reading() as db:
+        return report_on(db, site, [rule])[0]
 
 
 def report_on(db: sa.Connection, site: Site, rules: Sequence[StoredRedirect]) -> list[RedirectReport]:

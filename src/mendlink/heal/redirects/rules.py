@@ -6,9 +6,9 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from mendlink import urls
-from mendlink.heal.home import SiteAddress, as_location, page_key, without_tracking
 from mendlink.heal.pages.stored import live_pages
 from mendlink.heal.redirects.table import MAX_HOPS, RedirectTable, sources_for
+from mendlink.heal.site_address import SiteAddress, as_location, page_key, without_tracking
 from mendlink.model import MendlinkError
 from mendlink.store.columns import storable
 from mendlink.store.healing import missing

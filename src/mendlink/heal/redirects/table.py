@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import combinations
 
-from mendlink.heal.home import page_key
+from mendlink.heal.site_address import page_key
 from mendlink.store.healing.redirects import RedirectState, StoredRedirect
 
 MAX_HOPS = 20  # A longer chain is followed this far, and the browser asks again from there.

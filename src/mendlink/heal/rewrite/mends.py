@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mendlink.heal.home import SiteAddress, as_location, page_key
+from mendlink.heal.site_address import SiteAddress, as_location, page_key
 from mendlink.model import Reason, Verdict
 from mendlink.repair.edit.tags import robust_link
 from mendlink.store.queries.views import DeadLink

@@ -7,10 +7,10 @@ import re
 
 from mendlink import urls
 from mendlink.extract.decoding import HTML_DECLARATION, decode
-from mendlink.heal.home import SiteAddress
 from mendlink.heal.rewrite.buttons import has_script_hooks, is_button
 from mendlink.heal.rewrite.mends import LinkRewrite, Mends
 from mendlink.heal.rewrite.scanner import END_OF_LINK, LINK_TAGS
+from mendlink.heal.site_address import SiteAddress
 from mendlink.repair.edit.rewriting import ByteSplice
 from mendlink.repair.edit.tags import ENTITY, Tag, read_entity
 from mendlink.repair.edit.views import Splice, View, spliced

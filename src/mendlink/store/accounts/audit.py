@@ -4,8 +4,8 @@ import sqlalchemy as sa
 
 from mendlink.store.accounts.records import AuditEntry
 from mendlink.store.columns import storable
-from mendlink.store.queries.views import Paged
 from mendlink.store.records import Organisation
+from mendlink.store.rows import Paged, paged
 from mendlink.store.tables.accounts import audit_entry
 
 MAX_DETAIL = 2_000
@@ -22,7 +22,5 @@ def add_entry(
 
 def list_entries(db: sa.Connection, organisation: Organisation, offset: int = 0, limit: int = 50) -> Paged[AuditEntry]:
     """The newest first."""
-    ours = _entry.organisation_id == organisation.id
-    rows = db.execute(sa.select(audit_entry).where(ours).order_by(_entry.id.desc()).offset(offset).limit(limit))
-    entries = [AuditEntry(*row) for row in rows]
-    return Paged(entries, db.execute(sa.select(sa.func.count()).select_from(audit_entry).where(ours)).scalar_one())
+    query = sa.select(audit_entry).where(_entry.organisation_id == organisation.id).order_by(_entry.id.desc())
+    return paged(db, AuditEntry, query, offset, limit)

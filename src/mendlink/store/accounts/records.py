@@ -1,20 +1,8 @@
 """Users, tokens and the audit log, as plain data. A class's fields are its table's columns, in order."""
 
-from enum import StrEnum
-
 from msgspec import Struct
 
-
-class Role(StrEnum):
-    """Each may do all that the ones before it may."""
-
-    VIEWER = "viewer"
-    EDITOR = "editor"
-    ADMIN = "admin"
-
-    def covers(self, needed: "Role") -> bool:
-        order = list(Role)
-        return order.index(self) >= order.index(needed)
+from mendlink.store.records import Role
 
 
 class User(Struct, frozen=True):

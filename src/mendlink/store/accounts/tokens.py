@@ -5,6 +5,7 @@ from msgspec import structs
 
 from mendlink.store.accounts.records import Token
 from mendlink.store.records import Organisation
+from mendlink.store.rows import first
 from mendlink.store.tables.accounts import api_token
 
 _token = api_token.c
@@ -16,8 +17,7 @@ def list_tokens(db: sa.Connection, organisation: Organisation) -> list[Token]:
 
 
 def find_token(db: sa.Connection, key: bytes) -> Token | None:
-    row = db.execute(sa.select(api_token).where(_token.key == key)).first()
-    return Token(*row) if row else None
+    return first(db, Token, sa.select(api_token).where(_token.key == key))
 
 
 def insert_token(db: sa.Connection, token: Token) -> None:

@@ -5,10 +5,11 @@ from typing import Any
 import sqlalchemy as sa
 from msgspec import structs
 
-from mendlink.store.accounts.records import Invitation, Role, User
+from mendlink.store.accounts.records import Invitation, User
 from mendlink.store.columns import storable
 from mendlink.store.database import insert_into
-from mendlink.store.records import Organisation
+from mendlink.store.records import Organisation, Role
+from mendlink.store.rows import first
 from mendlink.store.tables import accounts as t
 from mendlink.store.tables.service import organisation as organisations
 
@@ -76,16 +77,15 @@ def insert_invitation(db: sa.Connection, invitation: Invitation, now: float) -> 
 
 
 def find_invitation(db: sa.Connection, key: bytes, now: float) -> Invitation | None:
-    row = db.execute(sa.select(t.invitation).where(_invitation.key == key, _invitation.expires_at > now)).first()
-    return Invitation(*row) if row else None
+    return first(db, Invitation, sa.select(t.invitation).where(_invitation.key == key, _invitation.expires_at > now))
 
 
 def delete_invitations(db: sa.Connection, user: User) -> None:
     """Those for the user; and, if they are an admin, those that would make a first one."""
     db.execute(sa.delete(t.invitation).where(_invitation.account_id == user.id))
     if user.role is Role.ADMIN:
-        first = (_invitation.organisation_id == user.organisation_id, _invitation.account_id.is_(None))
-        db.execute(sa.delete(t.invitation).where(*first))
+        for_first_admin = (_invitation.organisation_id == user.organisation_id, _invitation.account_id.is_(None))
+        db.execute(sa.delete(t.invitation).where(*for_first_admin))
 
 
 def count_attempt(db: sa.Connection, key: bytes, now: float, seconds: float) -> tuple[int, float]:

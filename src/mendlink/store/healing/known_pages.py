@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from mendlink.store.database import batches, execute_many, insert_into
 from mendlink.store.records import Site, StoredDocument
+from mendlink.store.rows import count_rows
 from mendlink.store.tables.cache import key_of
 from mendlink.store.tables.healing import known_page
 
@@ -72,7 +73,7 @@ def trim_known_pages(db: sa.Connection, site: Site) -> None:
     """Past the limit, those go that have not been seen for longest."""
     ours = _page.site_id == site.id
     oldest = sa.select(_page.key).where(ours).order_by(_page.last_seen_at.desc()).offset(MAX_KNOWN_PAGES)
-    if db.execute(sa.select(sa.func.count()).where(ours)).scalar_one() > MAX_KNOWN_PAGES:
+    if count_rows(db, ours) > MAX_KNOWN_PAGES:
         db.execute(sa.delete(known_page).where(ours, _page.key.in_(oldest)))
 
 

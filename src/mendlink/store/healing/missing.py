@@ -6,8 +6,8 @@ import sqlalchemy as sa
 from msgspec import Struct, structs
 
 from mendlink.store.database import batches, insert_into, upsert
-from mendlink.store.queries.views import Paged
 from mendlink.store.records import Site
+from mendlink.store.rows import Paged, count_rows, paged
 from mendlink.store.tables import healing as t
 from mendlink.suggest.pages import Candidate
 
@@ -42,8 +42,7 @@ class MissingPathVisit(Struct, frozen=True):
 
 def most_frequent(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50) -> Paged[MissingPathRow]:
     query = sa.select(t.missing_path).where(_path.site_id == site.id)
-    rows = db.execute(query.order_by(_path.hits.desc(), _path.seen_at.desc(), _path.key).offset(offset).limit(limit))
-    return Paged([MissingPathRow(*row) for row in rows], _count(db, site))
+    return paged(db, MissingPathRow, query.order_by(_path.hits.desc(), _path.seen_at.desc(), _path.key), offset, limit)
 
 
 def sure_page(db: sa.Connection, site: Site, key: bytes) -> str | None:
@@ -85,7 +84,7 @@ def forget_visits(db: sa.Connection, site: Site, key: bytes) -> None:
 
 def trim(db: sa.Connection, site: Site) -> None:
     """Past the limit the rarest go, and a tenth more, so that a new path has time to prove frequent."""
-    if (excess := _count(db, site) - MAX_PATHS) > 0:
+    if (excess := count_rows(db, _path.site_id == site.id) - MAX_PATHS) > 0:
         rarest = sa.select(_path.key).where(_path.site_id == site.id).order_by(_path.hits, _path.seen_at)
         spare = rarest.limit(excess + MAX_PATHS // 10)
         db.execute(sa.delete(t.missing_path).where(_path.site_id == site.id, _path.key.in_(spare)))
@@ -94,7 +93,3 @@ def trim(db: sa.Connection, site: Site) -> None:
 def forget_before(db: sa.Connection, site: Site, before: float) -> None:
     db.execute(sa.delete(t.missing_path).where(_path.site_id == site.id, _path.seen_at < before))
     db.execute(sa.delete(t.missing_visit).where(_visit.site_id == site.id, _visit.seen_at < before))
-
-
-def _count(db: sa.Connection, site: Site) -> int:
-    return db.execute(sa.select(sa.func.count()).where(_path.site_id == site.id)).scalar_one()

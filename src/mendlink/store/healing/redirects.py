@@ -6,11 +6,11 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from mendlink.store.database import batches, insert_into, upsert
-from mendlink.store.queries.views import Paged
 from mendlink.store.records import Site
+from mendlink.store.rows import Paged, count_rows, first, paged, values_of
 from mendlink.store.tables import healing as t
 from mendlink.store.tables.service import document
 from mendlink.urls.secrets import holds_secret
@@ -54,8 +54,7 @@ class Signing(NamedTuple):
 
 
 def signing(db: sa.Connection, site: Site) -> Signing | None:
-    row = db.execute(sa.select(_heal.secret, _heal.revision).where(_heal.site_id == site.id)).first()
-    return Signing(*row) if row else None
+    return first(db, Signing, sa.select(_heal.secret, _heal.revision).where(_heal.site_id == site.id))
 
 
 def raise_revision(db: sa.Connection, site: Site) -> Signing:
@@ -66,39 +65,32 @@ def raise_revision(db: sa.Connection, site: Site) -> Signing:
 
 
 def all_redirects(db: sa.Connection, site: Site) -> list[StoredRedirect]:
-    return _read(db, _select(site).order_by(_redirect.path))
+    return [StoredRedirect(*row) for row in db.execute(_select(site).order_by(_redirect.path))]
 
 
 def latest_redirects(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50) -> Paged[StoredRedirect]:
-    query = _select(site).order_by(_redirect.changed_at.desc(), _redirect.key).offset(offset).limit(limit)
-    return Paged(_read(db, query), count(db, site))
+    query = _select(site).order_by(_redirect.changed_at.desc(), _redirect.key)
+    return paged(db, StoredRedirect, query, offset, limit)
 
 
 def redirects_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> dict[bytes, StoredRedirect]:
     queries = (_select(site).where(_redirect.key.in_(batch)) for batch in batches(keys))
-    return {found.key: found for query in queries for found in _read(db, query)}
+    return {row.key: StoredRedirect(*row) for query in queries for row in db.execute(query)}
 
 
 def count(db: sa.Connection, site: Site) -> int:
-    return db.execute(sa.select(sa.func.count()).where(_redirect.site_id == site.id)).scalar_one()
+    return count_rows(db, _redirect.site_id == site.id)
 
 
 def save_redirects(db: sa.Connection, site: Site, redirects: Sequence[StoredRedirect]) -> None:
-    rows = [structs.asdict(redirect) for redirect in redirects]
-    for row in rows:
-        del row["unlisted"]
-    if rows:
-        upsert(db, t.redirect, rows)
+    if redirects:
+        upsert(db, t.redirect, [values_of(redirect, without="unlisted") for redirect in redirects])
         raise_revision(db, site)
 
 
-def _select(site: Site) -> sa.Select[Any]:
+def _select(site: Site) -> sa.Select[*tuple[Any, ...]]:
     page = document.c
     listed = sa.exists().where(page.site_id == site.id, page.url_key == _redirect.page_key, page.published)
     is_hidden = sa.and_(_redirect.author.is_(None), listed.where(page.noindex))
     unlisted = sa.and_(_redirect.page_key.is_not(None), sa.or_(~listed, is_hidden))
     return sa.select(t.redirect, unlisted).where(_redirect.site_id == site.id)
-
-
-def _read(db: sa.Connection, query: sa.Executable) -> list[StoredRedirect]:
-    return [StoredRedirect(*row) for row in db.execute(query)]

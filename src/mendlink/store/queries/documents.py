@@ -10,6 +10,7 @@ from mendlink.model import Kind
 from mendlink.store.database import batches, insert_into, upsert
 from mendlink.store.queries.rollups import Weight, recount_pages
 from mendlink.store.records import Site, StoredDocument
+from mendlink.store.rows import values_of
 from mendlink.store.tables import service as t
 from mendlink.store.tables.cache import key_of
 
@@ -39,9 +40,7 @@ def documents_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> li
 
 def save_documents(db: sa.Connection, site: Site, documents: Sequence[StoredDocument]) -> dict[bytes, int]:
     """Gives their ids. The counts of one that is there already are left alone."""
-    rows = {document.key: structs.asdict(document) for document in documents}
-    for row in rows.values():
-        del row["id"]
+    rows = {document.key: values_of(document) for document in documents}
     insert = insert_into(db, t.document)
     kept = ("id", "site_id", "key", *Weight._fields)
     values = {name: insert.excluded[name] for name in StoredDocument.__struct_fields__ if name not in kept}

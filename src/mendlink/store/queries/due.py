@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from mendlink.store.database import batches, insert_into, shared_time
 from mendlink.store.queries.rollups import SHARDS
 from mendlink.store.records import Site, State
+from mendlink.store.rows import count_rows
 from mendlink.store.tables import service as t
 
 LEASE_SECONDS = 20.0
@@ -107,7 +108,7 @@ def has_due(db: sa.Connection, site_id: int, until: float) -> bool:
 
 
 def count_due(db: sa.Connection, site: Site, until: float) -> int:
-    return db.execute(sa.select(sa.func.count()).where(_link.site_id == site.id, _link.due_at <= until)).scalar_one()
+    return count_rows(db, _link.site_id == site.id, _link.due_at <= until)
 
 
 def backlog(db: sa.Connection, site: Site, now: float, limit: int = 5) -> list[Backlog]:

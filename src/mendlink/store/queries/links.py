@@ -11,6 +11,7 @@ from mendlink.store.queries.proposals import delete_proposals
 from mendlink.store.queries.rollups import Edit, roll_up
 from mendlink.store.queries.sites import raise_revision, update_site
 from mendlink.store.records import Check, Site, SiteLink, State
+from mendlink.store.rows import values_of
 from mendlink.store.tables import service as t
 
 _link = t.site_link.c
@@ -76,10 +77,7 @@ def save_links(db: sa.Connection, site: Site, edits: Iterable[Edit], now: float)
 def _insert(db: sa.Connection, links: Sequence[SiteLink]) -> dict[bytes, int]:
     if not links:
         return {}
-    rows = [structs.asdict(link) for link in links]
-    for row in rows:
-        del row["id"]
-    execute_many(db, sa.insert(t.site_link), rows)
+    execute_many(db, sa.insert(t.site_link), list(map(values_of, links)))
     ids: dict[bytes, int] = {}
     for batch in batches([link.key for link in links]):
         query = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id, _link.key.in_(batch))

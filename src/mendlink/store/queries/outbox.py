@@ -8,6 +8,7 @@ from msgspec import structs
 
 from mendlink.store.database import shared_time
 from mendlink.store.records import Channel, OutboxMessage, Site
+from mendlink.store.rows import values_of
 from mendlink.store.tables import service as t
 
 _channel, _letter = t.channel.c, t.outbox.c
@@ -19,9 +20,7 @@ def list_channels(db: sa.Connection, site: Site) -> list[Channel]:
 
 
 def insert_channel(db: sa.Connection, channel: Channel) -> Channel:
-    values = structs.asdict(channel)
-    del values["id"]
-    return Channel(*db.execute(sa.insert(t.channel).values(values).returning(*_channel)).one())
+    return Channel(*db.execute(sa.insert(t.channel).values(values_of(channel)).returning(*_channel)).one())
 
 
 def update_channel(db: sa.Connection, channel: Channel, **values: Any) -> None:

@@ -8,6 +8,7 @@ from msgspec import structs
 from mendlink.model import Kind
 from mendlink.store.database import batches, upsert
 from mendlink.store.records import Proposal, SiteLink, day_of
+from mendlink.store.rows import first
 from mendlink.store.tables import service as t
 
 _link, _place = t.site_link.c, t.occurrence.c
@@ -15,8 +16,7 @@ _link, _place = t.site_link.c, t.occurrence.c
 
 def next_to_look_up(db: sa.Connection, now: float, site_id: int | None = None) -> SiteLink | None:
     query = sa.select(t.site_link).where(_link.remedy_due_at <= now).order_by(_link.remedy_due_at).limit(1)
-    row = db.execute(query if site_id is None else query.where(_link.site_id == site_id)).first()
-    return SiteLink(*row) if row else None
+    return first(db, SiteLink, query if site_id is None else query.where(_link.site_id == site_id))
 
 
 def days_without_proposal(db: sa.Connection, link: SiteLink) -> list[tuple[int, bool]]:

@@ -9,12 +9,12 @@ from msgspec import structs
 from mendlink.store.columns import storable
 from mendlink.store.database import insert_into, upsert
 from mendlink.store.records import Ignore, Organisation, Site
+from mendlink.store.rows import first, values_of
 from mendlink.store.tables import service as t
 
 
 def find_organisation(db: sa.Connection, name: str) -> Organisation | None:
-    row = db.execute(sa.select(t.organisation).where(t.organisation.c.name == storable(name))).first()
-    return Organisation(*row) if row else None
+    return first(db, Organisation, sa.select(t.organisation).where(t.organisation.c.name == storable(name)))
 
 
 def ensure_organisation(db: sa.Connection, name: str) -> Organisation:
@@ -24,6 +24,11 @@ def ensure_organisation(db: sa.Connection, name: str) -> Organisation:
 
 def find_site(db: sa.Connection, organisation: Organisation, name: str) -> Site | None:
     return next(iter(_sites(db, t.site.c.organisation_id == organisation.id, t.site.c.name == storable(name))), None)
+
+
+def find_site_by_names(db: sa.Connection, organisation: str, name: str) -> Site | None:
+    owner = find_organisation(db, organisation)
+    return find_site(db, owner, name) if owner else None
 
 
 def site_by_id(db: sa.Connection, site_id: int) -> Site | None:
@@ -54,10 +59,9 @@ def lock_sites(db: sa.Connection, ids: Iterable[int]) -> list[Site]:
 
 def insert_site(db: sa.Connection, site: Site) -> Site | None:
     """None if the name is taken."""
-    values = structs.asdict(site)
-    del values["id"]
-    row = db.execute(insert_into(db, t.site).values(values).on_conflict_do_nothing().returning(*t.site.c)).first()
-    return Site(*row) if row else None
+    return first(
+        db, Site, insert_into(db, t.site).values(values_of(site)).on_conflict_do_nothing().returning(*t.site.c)
+    )
 
 
 def update_site(db: sa.Connection, site_id: int, **values: Any) -> Site:
@@ -84,8 +88,7 @@ def save_ignore(db: sa.Connection, rule: Ignore) -> None:
 
 def delete_ignore(db: sa.Connection, site: Site, key: bytes) -> Ignore | None:
     rule = t.ignore_rule.c
-    row = db.execute(sa.delete(t.ignore_rule).where(rule.site_id == site.id, rule.key == key).returning(*rule)).first()
-    return Ignore(*row) if row else None
+    return first(db, Ignore, sa.delete(t.ignore_rule).where(rule.site_id == site.id, rule.key == key).returning(*rule))
 
 
 def _sites(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Site]:

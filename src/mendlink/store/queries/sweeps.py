@@ -7,6 +7,7 @@ from msgspec import structs
 
 from mendlink.store.database import upsert
 from mendlink.store.records import Site, State, Sweep, SweepState, day_of
+from mendlink.store.rows import count_rows, first
 from mendlink.store.tables import service as t
 
 _sweep = t.sweep.c
@@ -19,9 +20,12 @@ def list_sweeps(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50)
     return [Sweep(*row) for row in db.execute(query.offset(offset).limit(limit))]
 
 
+def sweep_count(db: sa.Connection, site: Site) -> int:
+    return count_rows(db, _sweep.site_id == site.id)
+
+
 def find_sweep(db: sa.Connection, site_id: int, number: int) -> Sweep | None:
-    row = db.execute(sa.select(t.sweep).where(_sweep.site_id == site_id, _sweep.number == number)).first()
-    return Sweep(*row) if row else None
+    return first(db, Sweep, sa.select(t.sweep).where(_sweep.site_id == site_id, _sweep.number == number))
 
 
 def open_sweeps(db: sa.Connection, site_id: int | None = None) -> list[Sweep]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 from msgspec import Struct
@@ -23,21 +23,14 @@ from mendlink.store.records import (
     StoredDocument,
     day_of,
 )
+from mendlink.store.rows import Paged, count_rows, paged
 from mendlink.store.tables import service as t
 from mendlink.store.tables.cache import key_of
 
-T = TypeVar("T")
-
-_ROWS_A_LOOKUP = 8  # About so many rows are read in order in the time that one is found through an index.
+FULL_SCAN_SHARE = 0.2  # The share of all rows past which reading the table in order beats going through an index.
+_FEW_PLACES = 20
 
 _link, _place, _document, _host = t.site_link.c, t.occurrence.c, t.document.c, t.site_host.c
-
-
-class Paged(Struct, Generic[T], frozen=True):
-    """One page of a list, and the length of the whole."""
-
-    items: list[T]
-    total: int
 
 
 class LinkFilter(Struct, frozen=True, kw_only=True):
@@ -117,28 +110,25 @@ def by_host(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50) -> 
     """The hosts with failing or dead links, those with the most first."""
     where = (_host.site_id == site.id, _host.broken > sa.literal_column("0"))
     query = sa.select(*(_host[name] for name in HostCount.__struct_fields__)).where(*where)
-    rows = db.execute(query.order_by(_host.broken.desc(), _host.host.desc()).offset(offset).limit(limit))
-    return Paged([HostCount(*row) for row in rows], _count(db, t.site_host, *where))
+    return paged(db, HostCount, query.order_by(_host.broken.desc(), _host.host.desc()), offset, limit)
 
 
 def by_page(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50) -> Paged[StoredDocument]:
     """The documents with failing or dead links, those with the most first."""
     where = (_document.site_id == site.id, _document.broken > 0)
     query = sa.select(t.document).where(*where).order_by(_document.broken.desc(), _document.id.desc())
-    rows = db.execute(query.offset(offset).limit(limit))
-    return Paged([StoredDocument(*row) for row in rows], _count(db, t.document, *where))
+    return paged(db, StoredDocument, query, offset, limit)
 
 
 def list_links(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int = 0, limit: int = 50) -> Paged[SiteLink]:
     """The worst state first, and within a state by host."""
-    if wanted.search:  # It has to read every link of these states, so it does that once for both page and total.
-        found = _search(db, site, wanted)
-        return Paged(_in_order(db, found[offset : offset + limit]), len(found))
+    if wanted.search:
+        return _search(db, site, wanted, offset, limit)
     ids: list[int] = []
     total = 0
     for state, count in _counts(db, site, wanted).items():
         if offset < total + count and len(ids) < limit:
-            ids += db.scalars(_ids(site, wanted, state).offset(max(0, offset - total)).limit(limit - len(ids)))
+            ids += db.scalars(_ids(db, site, wanted, state).offset(max(0, offset - total)).limit(limit - len(ids)))
         total += count
     return Paged(_in_order(db, ids), total)
 
@@ -146,7 +136,7 @@ def list_links(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int = 
 def all_links(db: sa.Connection, site: Site, wanted: LinkFilter) -> Iterator[list[SiteLink]]:
     """The whole of `list_links`, a few thousand at a time."""
     for state in _counts(db, site, wanted):
-        for ids in batches(db.scalars(_ids(site, wanted, state)).all()):
+        for ids in batches(db.scalars(_ids(db, site, wanted, state)).all()):
             yield _in_order(db, ids)
 
 
@@ -167,11 +157,8 @@ def history(db: sa.Connection, link: SiteLink, limit: int = 200) -> list[Check]:
 
 
 def places(db: sa.Connection, link: SiteLink, offset: int = 0, limit: int = 50) -> Paged[OccurrenceInDocument]:
-    query = _PLACES.where(_place.link_id == link.id).offset(offset).limit(limit)
-    return Paged(
-        [OccurrenceInDocument(*row[1:]) for row in db.execute(query)],
-        _count(db, t.occurrence, _place.link_id == link.id),
-    )
+    query = _PLACES.where(_place.link_id == link.id)
+    return paged(db, lambda _, *row: OccurrenceInDocument(*row), query, offset, limit)
 
 
 def places_of(db: sa.Connection, links: Sequence[SiteLink]) -> dict[int, list[OccurrenceInDocument]]:
@@ -183,10 +170,15 @@ def places_of(db: sa.Connection, links: Sequence[SiteLink]) -> dict[int, list[Oc
     return found
 
 
-def place_counts(db: sa.Connection, links: Sequence[SiteLink]) -> dict[int, int]:
-    """How often each link of one page of a list is written, by its `id`."""
+def first_places(db: sa.Connection, links: Sequence[SiteLink], limit: int) -> dict[int, Paged[OccurrenceInDocument]]:
+    """By the link's `id`. One query serves all but those that, like a footer's, are written in many places."""
     query = sa.select(_place.link_id, sa.func.count()).where(_place.link_id.in_([link.id for link in links]))
-    return dict(db.execute(query.group_by(_place.link_id)).all())
+    counts = dict(db.execute(query.group_by(_place.link_id)).all())
+    few = places_of(db, [link for link in links if counts.get(link.id, 0) <= _FEW_PLACES])
+    return {
+        link.id: Paged(few[link.id][:limit], len(few[link.id])) if link.id in few else places(db, link, limit=limit)
+        for link in links
+    }
 
 
 def proposals(db: sa.Connection, link: SiteLink) -> list[Proposal]:
@@ -217,8 +209,15 @@ def documents_at(db: sa.Connection, site: Site, urls: Sequence[str]) -> list[Sto
     return [StoredDocument(*row) for batch in keys for row in db.execute(ours.where(_document.url_key.in_(batch)))]
 
 
+def any_page_url(db: sa.Connection, site: Site) -> str | None:
+    """It tells where a site lives that has neither a source nor an address of its own."""
+    query = sa.select(_document.url).where(_document.site_id == site.id, _document.url_key.is_not(None))
+    url: str | None = db.scalar(query.limit(1))
+    return url
+
+
 def document_count(db: sa.Connection, site: Site) -> int:
-    return _count(db, t.document, _document.site_id == site.id, _document.published)
+    return count_rows(db, _document.site_id == site.id, _document.published)
 
 
 _PLACES = (
@@ -246,47 +245,48 @@ def _counts(db: sa.Connection, site: Site, wanted: LinkFilter) -> dict[State, in
     states = [state for state in State if state in wanted.states and state in known]
     if wanted.host is None and wanted.document is None and not wanted.search:
         return {state: int(known[state]) for state in states}
-    return {state: _count(db, _ids(site, wanted, state).order_by(None).subquery()) for state in states}
+    return {state: count_rows(db, *_conditions(db, site, wanted), _link.state == state) for state in states}
 
 
-def _search(db: sa.Connection, site: Site, wanted: LinkFilter) -> list[int]:
+def _search(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int, limit: int) -> Paged[SiteLink]:
+    """It has to read every link of the wanted states, so it does that once for both the page and the total."""
     counts = _counts(db, site, replace(wanted, search="", host=None, document=None))
-    is_wide = wanted.host is None and wanted.document is None
-    if not is_wide or sum(counts.values()) * _ROWS_A_LOOKUP <= (db.scalar(sa.select(sa.func.max(_link.id))) or 0):
-        return [id for state in counts for id in db.scalars(_ids(site, wanted, state))]
-    # So many are read sooner in the table's own order than through an index, which `+ 0` and the CASE hide.
-    rank = sa.case(*((_link.state == state, number) for number, state in enumerate(counts)))
-    query = sa.select(_link.id).where(_link.site_id + 0 == site.id, rank.is_not(None))
-    return list(db.scalars(_filtered(query, wanted).order_by(rank, _link.host, _link.id)))
+    of_the_site, *conditions = _conditions(db, site, wanted)
+    is_many = sum(counts.values()) > FULL_SCAN_SHARE * (db.scalar(sa.select(sa.func.max(_link.id))) or 0)
+    if is_many and wanted.host is None and wanted.document is None:
+        of_the_site = _link.site_id + 0 == site.id  # `+ 0` hides the index from the planner.
+    worst_first = sa.case({state.value: rank for rank, state in enumerate(State)}, value=_link.state)
+    query = sa.select(_link.id, sa.func.count().over()).where(*conditions, _link.state.in_(list(counts)), of_the_site)
+    found = db.execute(query.order_by(worst_first, _link.host, _link.id).offset(offset).limit(limit)).all()
+    if not found:
+        return Paged([], _search(db, site, wanted, 0, 1).total if offset else 0)
+    return Paged(_in_order(db, [id for id, _ in found]), found[0][1])
 
 
-def _ids(site: Site, wanted: LinkFilter, state: State) -> sa.Select[Any]:
-    query = sa.select(_link.id).order_by(_link.host, _link.id)
+def _ids(db: sa.Connection, site: Site, wanted: LinkFilter, state: State) -> sa.Select[Any]:
+    query = sa.select(_link.id).where(*_conditions(db, site, wanted), _link.state == state)
+    return query.order_by(_link.host, _link.id)
+
+
+def _conditions(db: sa.Connection, site: Site, wanted: LinkFilter) -> Iterator[sa.ColumnElement[bool]]:
+    """All of the filter but its states. The first binds the query to the site."""
     if wanted.document is None:
-        query = query.where(_link.site_id == site.id)
+        yield _link.site_id == site.id
     else:
         # The document is the site's. Naming the site again would tempt a planner to go through all of its links.
         page = sa.select(_document.id).where(_document.site_id == site.id, _document.key == wanted.document)
-        query = query.where(_link.id.in_(sa.select(_place.link_id).where(_place.document_id == page.scalar_subquery())))
-    return _filtered(query, wanted).where(_link.state == state)
-
-
-def _filtered(query: sa.Select[Any], wanted: LinkFilter) -> sa.Select[Any]:
+        yield _link.id.in_(sa.select(_place.link_id).where(_place.document_id == page.scalar_subquery()))
     if wanted.reason:
-        query = query.where(_link.reason == wanted.reason)
+        yield _link.reason == wanted.reason
     if wanted.status is not None:
-        query = query.where(_link.status == wanted.status)
+        yield _link.status == wanted.status
     if wanted.host is not None:
-        query = query.where(_link.host == storable(wanted.host))
+        yield _link.host == storable(wanted.host)
     if wanted.search:
-        query = query.where(_link.url.icontains(storable(wanted.search), autoescape=True))
-    return query
+        contains = _link.url.contains if db.dialect.name == "sqlite" else _link.url.icontains  # SQLite's ignores case.
+        yield contains(storable(wanted.search), autoescape=True)
 
 
 def _in_order(db: sa.Connection, ids: Sequence[int]) -> list[SiteLink]:
     links = {link.id: link for link in links_by_id(db, ids)}
     return [links[id] for id in ids if id in links]
-
-
-def _count(db: sa.Connection, rows: sa.FromClause, *conditions: sa.ColumnElement[bool]) -> int:
-    return db.execute(sa.select(sa.func.count()).select_from(rows).where(*conditions)).scalar_one()

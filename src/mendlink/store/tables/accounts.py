@@ -2,8 +2,8 @@
 
 from sqlalchemy import Column, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text, UniqueConstraint
 
-from mendlink.store.accounts.records import Role
 from mendlink.store.columns import Id, Word
+from mendlink.store.records import Role
 from mendlink.store.tables.cache import metadata
 from mendlink.store.tables.service import owner, required
 

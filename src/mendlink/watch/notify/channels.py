@@ -1,4 +1,4 @@
-"""Adding, removing and trying the channels that a site's news goes through."""
+"""Adding and removing the channels that a site's news goes through."""
 
 import base64
 import re
@@ -55,26 +55,6 @@ def remove_channel(service: Service, site: Site, name: str) -> Channel:
     with service.writing() as db:
         outbox.delete_channel(db, channel)
     return channel
-
-
-def send_test(service: Service, site: Site, name: str) -> None:
-    """Sends a message at once, past the outbox. Raises `MendlinkError` with the reason if it is not taken."""
-    # Here, so that `site add` does not load all that it takes to send something.
-    from mendlink.run import loop
-    from mendlink.watch.gateways import Gateways
-    from mendlink.watch.notify.delivery import send
-    from mendlink.watch.notify.messages import Topic
-    from mendlink.watch.notify.news import letter_to, news_of
-
-    channel = get_channel(service, site, name)
-    with service.reading() as db:
-        letter = letter_to(service, channel, news_of(service, db, site, Topic.TEST, []))
-
-    async def try_it() -> None:
-        async with Gateways(service) as gateways:
-            await send(service, gateways.shared, letter, channel)
-
-    loop.run(try_it())
 
 
 def checked_address(service: Service, kind: ChannelKind, address: str) -> str:

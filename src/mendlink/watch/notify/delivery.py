@@ -13,12 +13,16 @@ import sqlalchemy as sa
 from mendlink.judge.exchange import Request
 from mendlink.model import MendlinkError
 from mendlink.net.gateway import Gateway
+from mendlink.run import loop
 from mendlink.store.columns import storable
 from mendlink.store.queries import outbox
-from mendlink.store.records import Channel, ChannelKind, OutboxMessage
+from mendlink.store.records import Channel, ChannelKind, OutboxMessage, Site
+from mendlink.watch.gateways import Gateways
 from mendlink.watch.logs import log
-from mendlink.watch.notify.channels import SECRET_PREFIX
+from mendlink.watch.notify.channels import SECRET_PREFIX, get_channel
+from mendlink.watch.notify.formats import Topic
 from mendlink.watch.notify.mail import TIMEOUT, send_mail
+from mendlink.watch.notify.queueing import letter_to, news_of
 from mendlink.watch.service import Service
 
 RETRY_SECONDS = (5, 60, 300, 1800, 7200, 6 * 3600)  # The last one is repeated until retention drops the letter.
@@ -69,6 +73,20 @@ async def send(service: Service, gateway: Gateway, letter: OutboxMessage, channe
     if not 200 <= reply.status < 300:
         raise MendlinkError(f"it answers {reply.status}")
     return None
+
+
+def send_test(service: Service, site: Site, name: str) -> None:
+    """Sends a message at once, past the outbox. Raises `MendlinkError` with the reason if it is not taken."""
+
+    channel = get_channel(service, site, name)
+    with service.reading() as db:
+        letter = letter_to(service, channel, news_of(service, db, site, Topic.TEST, []))
+
+    async def try_it() -> None:
+        async with Gateways(service) as gateways:
+            await send(service, gateways.shared, letter, channel)
+
+    loop.run(try_it())
 
 
 async def _attempt(service: Service, gateway: Gateway, letter: OutboxMessage, channel: Channel) -> MendlinkError | None:

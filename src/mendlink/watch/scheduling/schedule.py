@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from mendlink.settings.service import next_tick
 from mendlink.store.queries import retention, sites, sweeps, views
 from mendlink.store.records import Site
-from mendlink.watch.notify.news import post_changes, post_report
+from mendlink.watch.notify.queueing import post_changes, post_report
 from mendlink.watch.service import NotFound, Service
 from mendlink.watch.sweeps import queue_in
 

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from fastapi import Query
 from pydantic import Field, field_validator
 
+from mendlink.heal.advice import Outcome, advise
 from mendlink.watch.ingest import pushing
-from mendlink.web.advice import Outcome, advise
-from mendlink.web.api.shapes import RequestBody, ResponseBody
+from mendlink.web.api.bodies import RequestBody, ResponseBody
 from mendlink.web.routing import BODY_LIMIT, Editor, SiteInPath, Viewer, api_router
 
 router = api_router("documents")

@@ -7,13 +7,13 @@ from fastapi import Form, Query, Response
 from pydantic import BaseModel, Field
 
 from mendlink import urls
+from mendlink.accounts.rate_limits import RateLimiter
 from mendlink.heal.not_found.clicks import Visitors
 from mendlink.heal.rewrite.mends import LinkRewrite
 from mendlink.heal.static_sites import StaticSites, public_name
 from mendlink.model import Basis, Reason, Verdict
 from mendlink.watch.service import Service
 from mendlink.watch.verdicts import verdict_of
-from mendlink.web.rate_limits import RateLimiter
 from mendlink.web.routing import BODY_LIMIT, Anyone, SiteInPath, Viewer, api_router
 
 MENDS_A_MINUTE = 120  # From one address.

@@ -7,14 +7,15 @@ from fastapi import Path, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
+from mendlink.accounts import changes
+from mendlink.accounts.changes import MAX_BULK, Action
 from mendlink.model import Basis, Kind, Reason, Standing, Verdict
 from mendlink.store.queries import views
-from mendlink.store.queries.browsing import browse_links, first_places
-from mendlink.store.queries.views import Paged
+from mendlink.store.queries.views import first_places
 from mendlink.store.records import BROKEN, OccurrenceInDocument, SiteLink, State
-from mendlink.web import changes, listing
-from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
-from mendlink.web.changes import MAX_BULK, Action
+from mendlink.store.rows import Paged
+from mendlink.web import downloads, listing
+from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
 from mendlink.web.listing import Wanted
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_named
@@ -115,7 +116,7 @@ class Replacement(RequestBody):
 def list_links(visit: Viewer, site: SiteInPath, wanted: Wanted, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Links:
     """By default the dead and the failing, in that order."""
     with visit.service.reading() as db:
-        found = browse_links(db, site, wanted, offset, limit)
+        found = views.list_links(db, site, wanted, offset, limit)
         places = first_places(db, found.items, OCCURRENCES_IN_A_LIST)
     return Links.model_validate(
         {"links": [_fields(link, places[link.id]) for link in found.items], "total": found.total}
@@ -129,7 +130,7 @@ def list_links(visit: Viewer, site: SiteInPath, wanted: Wanted, offset: Offset =
 )
 def export_links(visit: Viewer, site: SiteInPath, wanted: Wanted) -> Response:
     """A row for each place where a link is written."""
-    return listing.export_csv(visit.service, site, wanted)
+    return downloads.links(visit.service, site, wanted)
 
 
 @router.post("/sites/{name}/decisions")

@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
+from mendlink.accounts import tokens, users
 from mendlink.store.accounts import audit
 from mendlink.store.accounts import tokens as stored_tokens
 from mendlink.store.accounts import users as stored_users
-from mendlink.store.accounts.records import Role
-from mendlink.web.accounts import tokens, users
-from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
+from mendlink.store.records import Role
+from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Admin, api_router
 

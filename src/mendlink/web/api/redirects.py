@@ -7,12 +7,13 @@ from fastapi.responses import PlainTextResponse
 from msgspec import structs
 from pydantic import Field
 
+from mendlink.accounts import changes
 from mendlink.heal.not_found.overview import MissingPath, missing_paths
 from mendlink.heal.redirects.exports import Format
 from mendlink.heal.redirects.reports import latest_reports
 from mendlink.store.healing.redirects import RedirectState
-from mendlink.web import redirecting
-from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
+from mendlink.web import downloads
+from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router
 
@@ -89,16 +90,16 @@ def list_redirects(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: L
 @router.put("/sites/{name}/redirects")
 def set_redirect(visit: Editor, site: SiteInPath, redirect: NewRedirect) -> SiteRedirect:
     """Accepts a suggestion, or sets or changes a redirect."""
-    return SiteRedirect.model_validate(redirecting.set_redirect(visit.caller, site, redirect.path, redirect.target))
+    return SiteRedirect.model_validate(changes.set_redirect(visit.caller, site, redirect.path, redirect.target))
 
 
 @router.delete("/sites/{name}/redirects")
 def revoke_redirect(visit: Editor, site: SiteInPath, path: Annotated[str, Query(examples=["/old"])]) -> SiteRedirect:
     """Nothing is learned or guessed for the path until a redirect is set again."""
-    return SiteRedirect.model_validate(redirecting.revoke_redirect(visit.caller, site, path))
+    return SiteRedirect.model_validate(changes.revoke_redirect(visit.caller, site, path))
 
 
 @router.get("/sites/{name}/redirects/export", response_class=PlainTextResponse)
 def export_redirects(visit: Viewer, site: SiteInPath, format: Format = "nginx") -> Response:
     """The active redirects, as a web server's configuration. `netlify` is the `_redirects` file."""
-    return redirecting.exported(visit.service, site, format)
+    return downloads.redirects(visit.service, site, format)

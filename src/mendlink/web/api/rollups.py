@@ -4,8 +4,8 @@ from pydantic import Field
 
 from mendlink.model import Reason
 from mendlink.store.queries import views
-from mendlink.web.api.shapes import Id, ResponseBody
-from mendlink.web.listing import causes_apart
+from mendlink.watch.health import causes_apart
+from mendlink.web.api.bodies import Id, ResponseBody
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import SiteInPath, Viewer, api_router
 

@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
+from mendlink.accounts import changes
 from mendlink.model import MendlinkError
 from mendlink.store.queries import outbox, sites
 from mendlink.store.records import ChannelKind, IgnoreKind, Site
-from mendlink.watch.notify.channels import send_test
-from mendlink.web import changes
-from mendlink.web.api.shapes import Id, RequestBody, ResponseBody, Time
+from mendlink.watch.notify.delivery import send_test
+from mendlink.web.api.bodies import Id, RequestBody, ResponseBody, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_named
 

@@ -7,13 +7,13 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
+from mendlink.accounts import changes
+from mendlink.accounts.callers import Caller
 from mendlink.store.queries.sites import list_sites as sites_of
 from mendlink.store.records import CITED, Site, State
-from mendlink.web import changes
-from mendlink.web.accounts.callers import Caller
-from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
+from mendlink.watch.health import TREND_DAYS, Health, health_of, trend_of
+from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
 from mendlink.web.api.sweeps import SweepSummary
-from mendlink.web.health import TREND_DAYS, Health, health_of, trend_of
 from mendlink.web.paging import MAX_LIMIT, Limit, Offset
 from mendlink.web.routing import Admin, Editor, SiteInPath, Viewer, api_router
 

@@ -3,11 +3,11 @@
 from pydantic import Field
 
 from mendlink.store.queries import sweeps
-from mendlink.store.queries.browsing import sweep_count
+from mendlink.store.queries.sweeps import sweep_count
 from mendlink.store.records import SweepState
 from mendlink.watch.sweeps import queue_sweep
 from mendlink.web import listing
-from mendlink.web.api.shapes import RequestBody, ResponseBody, Time
+from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
 from mendlink.web.listing import SweepNumber
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router

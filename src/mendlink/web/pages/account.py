@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from mendlink.web.accounts import passwords, sessions
+from mendlink.accounts import passwords, sessions
 from mendlink.web.routing import Field, Viewer, page_router
 
 router = page_router("/account")

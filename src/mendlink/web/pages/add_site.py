@@ -5,8 +5,8 @@ import re
 from fastapi import Response
 
 from mendlink import urls
+from mendlink.accounts import changes
 from mendlink.model import MendlinkError
-from mendlink.web import changes
 from mendlink.web.routing import Editor, Field, page_router
 
 router = page_router("/add-site")

@@ -6,14 +6,14 @@ from typing import Annotated
 from fastapi import Form, Response
 from msgspec import Struct
 
+from mendlink.accounts import changes
+from mendlink.accounts.changes import Action
 from mendlink.model import Finding
 from mendlink.store.queries import views
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Check, State
 from mendlink.watch.ignores import IgnoreList
-from mendlink.web import changes
-from mendlink.web.changes import Action
 from mendlink.web.listing import get_link
 from mendlink.web.pages.links import DONE
 from mendlink.web.paging import PageNumber, window

@@ -4,16 +4,17 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
+from mendlink.accounts import changes
+from mendlink.accounts.changes import MAX_BULK, Action
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
 from mendlink.store.queries import views
-from mendlink.store.queries.browsing import browse_links, first_places
 from mendlink.store.queries.documents import documents_by_key
 from mendlink.store.queries.due import NOW
-from mendlink.web import changes
-from mendlink.web.changes import MAX_BULK, Action
-from mendlink.web.health import health_of
-from mendlink.web.listing import Wanted, causes_apart, export_csv
+from mendlink.store.queries.views import first_places
+from mendlink.watch.health import causes_apart, health_of
+from mendlink.web import downloads
+from mendlink.web.listing import Wanted
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, key_named, page_router
 
@@ -30,7 +31,7 @@ DONE: dict[Action, str] = {
 @router.get("")
 def links_page(visit: Viewer, site: SiteInPath, wanted: Wanted, page: PageNumber = 1) -> Response:
     with visit.service.reading() as db:
-        health, found = health_of(db, site), browse_links(db, site, wanted, *window(page))
+        health, found = health_of(db, site), views.list_links(db, site, wanted, *window(page))
         places = first_places(db, found.items, 1)
         broken, unverified = causes_apart(db, site)
         documents = documents_by_key(db, site, [wanted.document] if wanted.document else [])
@@ -76,4 +77,4 @@ def act_on_links(
 
 @router.get("/links.csv")
 def export(visit: Viewer, site: SiteInPath, wanted: Wanted) -> Response:
-    return export_csv(visit.service, site, wanted)
+    return downloads.links(visit.service, site, wanted)

@@ -4,11 +4,12 @@ from urllib.parse import unquote
 
 from fastapi import Response
 
+from mendlink.accounts import changes
 from mendlink.heal.not_found.overview import missing_paths
 from mendlink.heal.redirects.exports import Format
 from mendlink.heal.redirects.reports import latest_reports
 from mendlink.heal.static_sites import public_name
-from mendlink.web import redirecting
+from mendlink.web import downloads
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, page_router
 
@@ -41,7 +42,7 @@ def set_up_page(visit: Viewer, site: SiteInPath) -> Response:
 @router.post("/redirects")
 def set_redirect(visit: Editor, site: SiteInPath, path: Field = "", target: Field = "", back: Field = "") -> Response:
     visit.form_page = lambda: redirects_page(visit, site)
-    redirect = redirecting.set_redirect(visit.caller, site, path, target)
+    redirect = changes.set_redirect(visit.caller, site, path, target)
     notice = f"{redirect.path} now leads to {redirect.target}"
     notice = f"Saved, but take care: {' '.join(redirect.warnings)}" if redirect.warnings else notice
     return visit.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
@@ -49,11 +50,11 @@ def set_redirect(visit: Editor, site: SiteInPath, path: Field = "", target: Fiel
 
 @router.post("/revoke")
 def revoke_redirect(visit: Editor, site: SiteInPath, path: Field = "", back: Field = "") -> Response:
-    redirect = redirecting.revoke_redirect(visit.caller, site, path)
+    redirect = changes.revoke_redirect(visit.caller, site, path)
     notice = f"{redirect.path} is no longer redirected. Browsers may remember it for an hour."
     return visit.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
 
 
 @router.get("/export")
 def export_redirects(visit: Viewer, site: SiteInPath, format: Format = "nginx") -> Response:
-    return redirecting.exported(visit.service, site, format)
+    return downloads.redirects(visit.service, site, format)

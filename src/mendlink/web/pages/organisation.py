@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
+from mendlink.accounts import tokens, users
 from mendlink.store.accounts.audit import list_entries
-from mendlink.store.accounts.records import Role
 from mendlink.store.accounts.tokens import list_tokens
 from mendlink.store.accounts.users import list_users
-from mendlink.web.accounts import tokens, users
+from mendlink.store.records import Role
 from mendlink.web.context import MemberContext
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Admin, Field, page_router

@@ -6,7 +6,7 @@ from msgspec import Struct
 from mendlink.store.queries.sites import list_sites
 from mendlink.store.queries.views import Day
 from mendlink.store.records import State, day_of
-from mendlink.web.health import TREND_DAYS, health_of, trend_of
+from mendlink.watch.health import TREND_DAYS, health_of, trend_of
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Viewer, page_router
 

@@ -2,9 +2,9 @@
 
 from fastapi import Response
 
+from mendlink.accounts import passwords, sessions
+from mendlink.accounts.users import WELCOME_PATH
 from mendlink.store.accounts.users import organisations_with_users
-from mendlink.web.accounts import passwords, sessions
-from mendlink.web.accounts.users import WELCOME_PATH
 from mendlink.web.routing import Anyone, Field, Viewer, page_router
 
 router = page_router()

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import Depends, Form, Response
 
+from mendlink.accounts import changes
 from mendlink.model import MendlinkError
 from mendlink.store.queries.outbox import list_channels
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import ChannelKind, IgnoreKind, Site
-from mendlink.watch.notify.channels import send_test
-from mendlink.web import changes
+from mendlink.watch.notify.delivery import send_test
 from mendlink.web.context import MemberContext
 from mendlink.web.pages.add_site import sources_in
 from mendlink.web.paging import PageNumber, window

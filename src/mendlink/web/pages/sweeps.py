@@ -3,8 +3,7 @@
 from fastapi import Response
 
 from mendlink.store.queries import due
-from mendlink.store.queries.browsing import sweep_count
-from mendlink.store.queries.sweeps import list_sweeps
+from mendlink.store.queries.sweeps import list_sweeps, sweep_count
 from mendlink.watch.sweeps import queue_sweep
 from mendlink.web.listing import SweepNumber, get_sweep
 from mendlink.web.paging import PageNumber, window

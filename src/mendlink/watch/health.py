@@ -36,3 +36,8 @@ def trend_of(db: sa.Connection, health: Health, now: float, days: int = TREND_DA
     today = day_of(now)
     past = [day for day in views.trend(db, health.site, now - (days - 1) * 86400) if day.day < today]
     return [*past, Day(today, dict(health.totals))] if health.totals else past
+
+
+def causes_apart(db: sa.Connection, site: Site) -> tuple[list[views.LinksOfCause], list[views.LinksOfCause]]:
+    """Those of what is broken, and those of what could not be verified."""
+    return views.by_cause(db, site), views.by_cause(db, site, (State.UNVERIFIED,))

@@ -7,11 +7,11 @@ import sqlalchemy as sa
 from msgspec import Struct, structs
 
 from mendlink import urls
-from mendlink.heal.home import SiteAddress, page_key
 from mendlink.heal.redirects.rules import read_table
+from mendlink.heal.site_address import SiteAddress, page_key
 from mendlink.model import Kind, Occurrence, Reason, Target, Verdict
 from mendlink.store.queries import views
-from mendlink.store.queries.browsing import any_page_url
+from mendlink.store.queries.views import any_page_url
 from mendlink.store.records import Site, SiteLink, State, StoredDocument
 from mendlink.urls.media import may_be_a_page
 from mendlink.watch.ingest.pushing import PushedDocument, read_document

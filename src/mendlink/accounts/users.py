@@ -4,12 +4,12 @@ import re
 
 import sqlalchemy as sa
 
+from mendlink.accounts.callers import MAX_NAME, Caller, digest, new_secret
 from mendlink.model import MendlinkError
 from mendlink.store.accounts import users as store
-from mendlink.store.accounts.records import Invitation, Role, User
-from mendlink.store.records import Organisation
+from mendlink.store.accounts.records import Invitation, User
+from mendlink.store.records import Organisation, Role
 from mendlink.watch.service import NotFound, Service
-from mendlink.web.accounts.callers import MAX_NAME, Caller, digest, new_secret
 
 MAX_USERS = 1_000
 INVITATION_SECONDS = 7 * 86400

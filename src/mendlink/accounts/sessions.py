@@ -5,17 +5,17 @@ import math
 
 import sqlalchemy as sa
 
+from mendlink.accounts import passwords
+from mendlink.accounts.callers import MAX_NAME, Caller, TooOften, digest, new_secret
+from mendlink.accounts.users import insert_user, spelled
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
 from mendlink.store.accounts import users as store
-from mendlink.store.accounts.records import Role, User
+from mendlink.store.accounts.records import User
 from mendlink.store.queries.sites import find_organisation
-from mendlink.store.records import Organisation
+from mendlink.store.records import Organisation, Role
 from mendlink.watch.logs import log
 from mendlink.watch.service import NotFound, Service
-from mendlink.web.accounts import passwords
-from mendlink.web.accounts.callers import MAX_NAME, Caller, TooOften, digest, new_secret
-from mendlink.web.accounts.users import insert_user, spelled
 
 SESSION_SECONDS = 14 * 86400
 # Wrong passwords in one window. The tightest limit is for the pair, so that one stranger cannot lock a user out.

@@ -10,7 +10,7 @@ from mendlink.store.queries import outbox, views
 from mendlink.store.queries.links import save_links, untold_links
 from mendlink.store.queries.sites import update_site
 from mendlink.store.records import Channel, ChannelKind, OutboxMessage, Site, SiteLink
-from mendlink.watch.notify.messages import Group, News, Topic, as_email, as_slack, as_webhook
+from mendlink.watch.notify.formats import Group, News, Topic, as_email, as_slack, as_webhook
 from mendlink.watch.reports import as_links
 from mendlink.watch.service import Service
 

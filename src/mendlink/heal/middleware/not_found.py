@@ -3,12 +3,12 @@
 import os
 from urllib.parse import unquote
 
-from mendlink.heal.home import as_location, page_key
-from mendlink.heal.middleware.messages import Header, ResponseHead, ResponsePart, VisitorRequest
+from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware.snapshot import Observations, SiteSnapshot
 from mendlink.heal.not_found.clicks import Click, Visitors, read_click
 from mendlink.heal.not_found.learning import Choice, Miss
 from mendlink.heal.redirects.table import with_query
+from mendlink.heal.site_address import as_location, page_key
 from mendlink.model import MendlinkError
 from mendlink.settings.heal import HealSettings
 from mendlink.suggest.address import MAX_PATH_LENGTH, other_parameters

@@ -2,12 +2,13 @@
 
 import contextlib
 
+from mendlink.accounts.callers import MAX_NAME, Caller, digest, new_secret
 from mendlink.model import MendlinkError
 from mendlink.store.accounts import tokens as store
-from mendlink.store.accounts.records import Role, Token
+from mendlink.store.accounts.records import Token
 from mendlink.store.accounts.users import organisation_by_id
+from mendlink.store.records import Role
 from mendlink.watch.service import NotFound, Service, StoreError
-from mendlink.web.accounts.callers import MAX_NAME, Caller, digest, new_secret
 
 MAX_TOKENS = 1_000
 PREFIX = "mlk_"  # So that a secret scanner can tell one.

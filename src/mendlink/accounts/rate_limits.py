@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 
-from mendlink.web.accounts.callers import TooOften
+from mendlink.accounts.callers import TooOften
 
 MAX_CALLERS = 200_000  # In one minute; any more share one allowance.
 

@@ -6,20 +6,21 @@ from typing import Literal
 from msgspec import structs
 
 from mendlink import urls
+from mendlink.accounts.callers import Caller
+from mendlink.heal.redirects import rules as redirects
+from mendlink.heal.redirects.reports import RedirectReport, report_of
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
 from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
 from mendlink.settings.service import SiteSettings
-from mendlink.store.accounts.records import Role
 from mendlink.store.columns import storable
 from mendlink.store.queries.links import links_by_key
-from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Site
+from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Role, Site
 from mendlink.watch import decisions, sites
 from mendlink.watch.notify import channels
 from mendlink.watch.service import NotFound
 from mendlink.watch.sweeps import queue_sweep
-from mendlink.web.accounts.callers import Caller
 
 MAX_BULK = 10_000
 SCHEDULE = ("sweep_cron", "report_cron", "timezone", "healthy_every", "failing_every")
@@ -146,6 +147,18 @@ def set_replacement(caller: Caller, site: Site, key: bytes, url: str, replacemen
     decisions.set_replacement(caller.service, site, key, replacement)
     words = f"Set the replacement of {url} to {replacement}" if replacement else f"Removed the replacement of {url}"
     caller.log("link.replacement", words, site)
+
+
+def set_redirect(caller: Caller, site: Site, path: str, target: str) -> RedirectReport:
+    redirect = redirects.set_redirect(caller.service, site, path, target, caller.name)
+    caller.log("redirect.set", f"Redirected {redirect.path} to {redirect.target}", site)
+    return report_of(caller.service, site, redirect)
+
+
+def revoke_redirect(caller: Caller, site: Site, path: str) -> RedirectReport:
+    redirect = redirects.revoke_redirect(caller.service, site, path, caller.name)
+    caller.log("redirect.revoke", f"Revoked the redirect from {redirect.path} to {redirect.target}", site)
+    return report_of(caller.service, site, redirect)
 
 
 def _named(noun: str, values: Sequence[str]) -> str:

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from mendlink.model import MendlinkError
 from mendlink.store.accounts import audit
-from mendlink.store.accounts.records import Role, User
-from mendlink.store.records import Organisation, Site
+from mendlink.store.accounts.records import User
+from mendlink.store.records import Organisation, Role, Site
 from mendlink.watch.service import Service
 
 MAX_NAME = 200

@@ -1,0 +1,38 @@
+"""Rows as the records whose fields are their columns, and lists of them a page at a time."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import sqlalchemy as sa
+from msgspec import Struct, structs
+
+T = TypeVar("T")
+
+
+class Paged(Struct, Generic[T], frozen=True):
+    """One page of a list, and the length of the whole."""
+
+    items: list[T]
+    total: int
+
+
+def first(db: sa.Connection, record: Callable[..., T], statement: sa.Executable) -> T | None:
+    row = db.execute(statement).first()
+    return record(*row) if row else None
+
+
+def paged(db: sa.Connection, record: Callable[..., T], query: sa.Select[Any], offset: int, limit: int) -> Paged[T]:
+    """`query` reads one table, and has a WHERE."""
+    assert query.whereclause is not None
+    rows = db.execute(query.offset(offset).limit(limit))
+    return Paged([record(*row) for row in rows], count_rows(db, query.whereclause))
+
+
+def count_rows(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> int:
+    return db.execute(sa.select(sa.func.count()).where(*conditions)).scalar_one()
+
+
+def values_of(record: Struct, without: str = "id") -> dict[str, Any]:
+    values = structs.asdict(record)
+    del values[without]
+    return values
