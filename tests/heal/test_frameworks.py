@@ -1,5 +1,6 @@
 """The same site in Starlette, Flask and Django, on real servers."""
 
+import contextlib
 import gzip
 import sys
 import threading
@@ -10,6 +11,7 @@ from types import ModuleType
 import brotli
 import flask
 import pytest
+import sqlalchemy as sa
 from starlette.applications import Starlette
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, StreamingResponse
@@ -243,9 +245,20 @@ def test_it_starts_with_the_store_down_and_heals_once_that_is_back(site):
 def test_a_store_that_stops_answering_delays_nothing_and_ends_the_mending(site):
     site.kill_the_usual()
     app, clock = site.heal(WSGIMiddleware, None), ManualClock()
-    app._healer.clock = clock
+    app.healer.clock = clock
     settle(app)
-    with app._healer.sync._reading, site.service.writing():
+    is_waiting, may_answer = threading.Event(), threading.Event()
+
+    def hang(*_):
+        if threading.current_thread().name == "mendlink-read":
+            is_waiting.set()
+        may_answer.wait(60)
+
+    with contextlib.ExitStack() as ending:
+        sa.event.listen(sa.Engine, "before_cursor_execute", hang)
+        ending.callback(sa.event.remove, sa.Engine, "before_cursor_execute", hang)
+        ending.callback(may_answer.set)
+        assert is_waiting.wait(30)
         assert call(app, [PAGE.encode()])[1] == MENDED.encode()
         clock.advance(healer.STALE_SECONDS + 1)
         assert call(app, [PAGE.encode()])[1] == PAGE.encode()

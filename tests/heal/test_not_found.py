@@ -10,7 +10,7 @@ from mendlink.store.healing import missing, redirects
 from mendlink.store.tables.cache import key_of, metadata
 from mendlink.watch.ingest.pushing import withdraw_documents
 from tests.support.browser import browser, page  # noqa: F401
-from tests.support.healing import HOME, TITLES, healed_site, settle, suggested
+from tests.support.healing import HOME, TITLES, healed_site, no_pages, offered, settle, suggested
 
 SERVER, CLIENT = "/docs/server/logging/", "/docs/client/logging/"
 
@@ -93,7 +93,7 @@ def test_one_visitor_cannot_teach_it(shop):
 
 def test_an_old_link_still_leads_to_its_page_but_does_not_count(shop):
     links = {visitor: suggested(shop.get("/logging", visitor))[SERVER] for visitor in range(1, 6)}
-    shop.middleware._healer.clock = shop.site.watch.clock
+    shop.middleware.healer.clock = shop.site.watch.clock
     shop.site.watch.later(CLICK_SECONDS + 1)
     assert {shop.get(link, visitor).headers["location"] for visitor, link in links.items()} == {SERVER}
     assert shop.answer() == (404, None)
@@ -286,8 +286,8 @@ def test_a_visitor_finds_the_page_in_a_browser(shop, page):  # noqa: F811
 
 def test_listed_pages_are_known_at_the_very_first_request(site, write):
     write({"pages.txt": "/careers/"})
-    middleware = site.heal(WSGIMiddleware, None, pages=["/pricing/"], page_list="pages.txt")
-    assert middleware._healer.snapshot.catalogue.keys == {"/careers/", "/pricing/"}
+    middleware = site.heal(WSGIMiddleware, no_pages, pages=["/pricing/"], page_list="pages.txt")
+    assert [offered(middleware, path) for path in ("/Careers.html", "/pricing.php")] == [{"/careers/"}, {"/pricing/"}]
 
 
 def test_a_404_under_a_made_up_host_withdraws_nothing(shop):
@@ -305,6 +305,7 @@ def test_pages_come_from_a_built_folder_that_has_no_address(site, write, home, f
     names = [home, "404.html", "docs/installation/index.html", "our team.html"]
     write({f"public/{name}": "<p>Some words" for name in names})
     site.watch.sweep(site.watch.add("public", name="built"))
-    middleware = site.heal(WSGIMiddleware, None, site="built")
-    paths = {"/", "/docs/installation/", "/our%20team.html"}
-    assert middleware._healer.snapshot.catalogue.keys == (paths if found else set())
+    middleware = site.heal(WSGIMiddleware, no_pages, site="built")
+    asked = "/index.php", "/docs/installation.php", "/our-team", "/404.php"
+    paths = set().union(*(offered(middleware, path) for path in asked))
+    assert paths == ({"/", "/docs/installation/", "/our%20team.html"} if found else set())

@@ -164,7 +164,7 @@ def app(environ, start_response):
     return [{BODY.encode()}]
 wsgiref.util.setup_testing_defaults(environ := {{}})
 middleware = mendlink.WSGIMiddleware(app, site="docs", db={site.db!r})
-middleware._healer.keeper._has_read.wait()
+middleware.healer.sync.run_once()
 list(middleware(environ, lambda *_: None))
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=60)

@@ -169,18 +169,29 @@ def look_up_all(service):
 
 def settle(middleware):
     """Does now what its threads would do within a few seconds."""
-    sync = middleware._healer.sync
-    sync.read()
-    sync.write()
-    sync.read()
-    sync._due.pop("index", None)
-    sync.index()
+    middleware.healer.sync.run_once()
 
 
 def suggested(response):
     """The links of a page of suggestions, by the path that each leads to."""
     links = map(html.unescape, re.findall(r'href="([^"]*/_mendlink/go[^"]*)"', response.text))
     return {httpx.URL(link).params["to"]: link for link in links}
+
+
+def no_pages(environ, start_response):
+    start_response("404 Not Found", [("Content-Type", "text/html")])
+    return [b"Not here"]
+
+
+def get(middleware, path):
+    with httpx.Client(transport=httpx.WSGITransport(middleware)) as client:
+        return client.get(HOME + path)
+
+
+def offered(middleware, path):
+    """The pages that a visitor to a missing path is sent to or shown."""
+    response = get(middleware, path)
+    return {response.headers["location"]} if response.is_redirect else set(suggested(response))
 
 
 def _listens(port):

@@ -9,15 +9,14 @@ from mendlink import urls
 from mendlink.accounts.callers import Caller
 from mendlink.heal.redirects import rules as redirects
 from mendlink.heal.redirects.reports import RedirectReport, report_of
-from mendlink.model import MendlinkError
 from mendlink.report.text import counted
 from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
 from mendlink.settings.service import SiteSettings
-from mendlink.store.columns import storable
 from mendlink.store.queries.links import links_by_key
 from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Role, Site
 from mendlink.watch import decisions, sites
+from mendlink.watch.addresses import host_name, web_url
 from mendlink.watch.notify import channels
 from mendlink.watch.service import NotFound
 from mendlink.watch.sweeps import queue_sweep
@@ -85,7 +84,7 @@ def paced_hosts(site: Site) -> dict[str, HostSettings]:
 
 def set_pacing(caller: Caller, site: Site, host: str, interval: object, concurrency: object) -> Site:
     """With neither value, the override goes. The host's other settings, which the command line made, stay."""
-    name, hosts = _host_name(host), dict(site.settings.hosts)
+    name, hosts = host_name(host), dict(site.settings.hosts)
     given = {"interval": interval, "concurrency": concurrency}
     given |= convert(HostSettings, {key: value for key, value in given.items() if value is not None})
     if interval is None and concurrency is None and name not in hosts:
@@ -175,23 +174,11 @@ def _on(switch: bool) -> str:
 
 
 def _home(written: str | None) -> str | None:
-    if not written:
-        return None
-    target = urls.resolve(storable(written.strip()))
-    if target.finding or not urls.scheme_of(written):
-        raise MendlinkError("the site's own address must start with http:// or https://")
-    return urls.without_credentials(target.url)
+    error = "the site's own address must start with http:// or https://"
+    return urls.without_credentials(web_url(written, error)) if written else None
 
 
 def _origins(addresses: Sequence[str | None]) -> set[str]:
     """It must read an address just as `sites.edit_site` will, or an odd spelling would bring a host in unseen."""
     targets = (urls.resolve(address.strip()) for address in addresses if address)
     return {urls.origin_of(target.url) for target in targets if not target.finding}
-
-
-def _host_name(written: str) -> str:
-    written = storable(written.strip())
-    target = urls.resolve(written if "://" in written else f"https://{written}")
-    if target.finding:
-        raise MendlinkError(f"{written[:200]!r} is not a host's name")
-    return urls.authority_of(target.url)

@@ -1,6 +1,5 @@
 """Signing in and out, and choosing a password. Whatever signs a user in gives the secret of a new session."""
 
-import ipaddress
 import math
 
 import sqlalchemy as sa
@@ -14,6 +13,7 @@ from mendlink.store.accounts import users as store
 from mendlink.store.accounts.records import User
 from mendlink.store.queries.sites import find_organisation
 from mendlink.store.records import Organisation, Role
+from mendlink.urls.networks import subscriber_of
 from mendlink.watch.logs import log
 from mendlink.watch.service import NotFound, Service
 
@@ -110,7 +110,7 @@ def _organisation(db: sa.Connection, name: str) -> Organisation | None:
 
 def _verify(service: Service, user: User | None, who: str, password: str, address: str) -> bool:
     """An attempt is counted before it is judged, so that sending many at once gains nothing."""
-    network, now = _network_of(address), service.clock.now()
+    network, now = subscriber_of(address, 64) or address, service.clock.now()
     limits = {
         digest(f"address {network}"): MAX_FOR_ADDRESS,
         digest(f"pair {network} {who}"): MAX_FOR_USER_AT_ADDRESS,
@@ -130,12 +130,3 @@ def _verify(service: Service, user: User | None, who: str, password: str, addres
         for key in limits:
             store.uncount_attempt(db, key)
     return True
-
-
-def _network_of(address: str) -> str:
-    """One IPv6 subscriber has a whole /64."""
-    try:
-        parsed = ipaddress.IPv6Address(address)
-    except ValueError:
-        return address
-    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))

@@ -11,6 +11,7 @@ import click
 from mendlink import api
 from mendlink.cli.progress import Progress
 from mendlink.cli.running import work_through
+from mendlink.extract.decoding import decode
 from mendlink.model import MendlinkError
 from mendlink.repair import output
 from mendlink.repair.edit.diff import unified_diff
@@ -71,7 +72,7 @@ def _show_diff(plan: Plan) -> None:
         return
     # A terminal must not be sent a document's own bytes, which could drive it.
     for line in lines:
-        text = printable(line.decode(errors="replace").rstrip("\r\n").expandtabs())
+        text = printable(decode(line).text.rstrip("\r\n").expandtabs())
         click.secho(text, fg=_COLOURS.get(text[:1]), color=not os.environ.get("NO_COLOR"))
     if plan.revisions:
         click.echo()

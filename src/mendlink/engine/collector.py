@@ -1,7 +1,7 @@
 """Every link of a run with its occurrences, from the documents that come in to the results that go out."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from msgspec import structs
 
@@ -13,13 +13,13 @@ from mendlink.model import Finding, Kind, Link, Occurrence, Reason, Scanned, Sta
 
 _NOT_REACHED = Finding(Reason.INTERRUPTED, "The run was stopped before its turn came.")
 _LOCALHOST = re.compile(r"https?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])[:/]")
-_FIRST_STANDING = {
+_FIRST_STANDING = dict.fromkeys(Verdict, Standing.UNKNOWN) | {
     Verdict.OK: Standing.HEALTHY,
     Verdict.BROKEN: Standing.FAILING,
     Verdict.UNREACHABLE: Standing.FAILING,
 }
 LOCAL_EXAMPLE = Finding(Reason.LOCAL_EXAMPLE, "Nothing listens here, but in prose that is an example.")
-GRACE = "It worked within the last week, so it only warns until it is confirmed dead."
+_GRACE = "It worked within the last week, so it only warns until it is confirmed dead."
 
 
 class LinkCollector:
@@ -73,24 +73,7 @@ class LinkCollector:
                 finding = with_history(finding, history.standing)
             if "@" in url:
                 url, occurrences = _without_credentials(url, occurrences)
-            verdict = finding.reason.verdict
-            excused = verdict is Verdict.UNREACHABLE and history is not None and history.in_grace(now)
-            yield Link(
-                url,
-                verdict,
-                finding.reason,
-                finding.detail,
-                finding.status,
-                finding.redirects,
-                finding.latency_ms,
-                history.standing if history else _FIRST_STANDING.get(verdict, Standing.UNKNOWN),
-                tuple(occurrences),
-                verdict in failing and not excused,
-                GRACE if excused else "",
-                (),
-                None if verdict is Verdict.OK else finding.basis,
-                finding.second_sign,
-            )
+            yield link_of(url, finding, tuple(occurrences), history, failing, now)
 
     def _url_filter_as_written(
         self, finding: Finding, occurrences: list[Occurrence]
@@ -98,6 +81,35 @@ class LinkCollector:
         """A pattern may also be meant for the link as the author wrote it, such as `^/api/`."""
         kept = [occurrence for occurrence in occurrences if not self.url_filter.excluded(occurrence.written)]
         return (finding, kept) if kept else (self.url_filter.excluded(occurrences[0].written) or finding, occurrences)
+
+
+def link_of(
+    url: str,
+    finding: Finding,
+    occurrences: tuple[Occurrence, ...],
+    history: History | None,
+    fail_on: Container[str],
+    now: float,
+) -> Link:
+    """A finding as reports show it, for a run and for the service alike."""
+    verdict = finding.reason.verdict
+    excused = history is not None and verdict is Verdict.UNREACHABLE and history.in_grace(now)
+    return Link(
+        url,
+        verdict,
+        finding.reason,
+        finding.detail,
+        finding.status,
+        finding.redirects,
+        finding.latency_ms,
+        history.standing if history else _FIRST_STANDING[verdict],
+        occurrences,
+        verdict in fail_on and not excused,
+        _GRACE if excused else "",
+        (),
+        None if verdict is Verdict.OK else finding.basis,
+        finding.second_sign,
+    )
 
 
 def is_local_example(url: str, occurrences: list[Occurrence]) -> bool:

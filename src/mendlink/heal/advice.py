@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from mendlink import urls
 from mendlink.heal.redirects.rules import read_table
-from mendlink.heal.site_address import SiteAddress, page_key
+from mendlink.heal.site_address import SiteAddress, origins_of, page_key
 from mendlink.model import Kind, Occurrence, Reason, Target, Verdict
 from mendlink.store.queries import views
 from mendlink.store.queries.views import any_page_url
@@ -137,8 +137,7 @@ def _spellings(url: str) -> list[str]:
     name, path = urls.site_of(address), urls.path_of(address)
     paths = (urls.target_of(address), path, path.removesuffix("/") if path.endswith("/") else path + "/")
     cased = [spelling for each in paths for spelling in _escapes_in_each_case(each)]
-    twins = (f"{scheme}://{www}{name}{each}" for each in cased for scheme in ("https", "http") for www in ("", "www."))
-    return list(dict.fromkeys([address, *twins]))
+    return list(dict.fromkeys([address, *(origin + each for each in cased for origin in origins_of(name))]))
 
 
 def _escapes_in_each_case(path: str) -> list[str]:

@@ -42,11 +42,7 @@ class ResponseHead:
     """A response's status and headers. It is never altered."""
 
     def __init__(self, status: int, headers: list[Header]) -> None:
-        self.status, self.headers = status, headers
-        self._values: dict[str, str] = {}
-        for name, value in headers:
-            name = name.lower()
-            self._values[name] = f"{self._values[name]}, {value}" if name in self._values else value
+        self.status, self.headers, self._values = status, headers, joined(headers)
 
     def get(self, name: str) -> str:
         return self._values.get(name, "")
@@ -82,3 +78,12 @@ class ResponsePart(NamedTuple):
     head: ResponseHead | None
     body: bytes
     last: bool
+
+
+def joined(headers: list[Header]) -> dict[str, str]:
+    """By their names in lower case; the values of a repeated one are joined with commas (RFC 9110, 5.3)."""
+    values: dict[str, str] = {}
+    for name, value in headers:
+        name = name.lower()
+        values[name] = f"{values[name]}, {value}" if name in values else value
+    return values

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from mendlink import urls
 from mendlink.store.records import Site
+from mendlink.suggest.address import parse
 from mendlink.urls import is_web
 from mendlink.urls.queries import parameters
 
@@ -40,9 +41,7 @@ class SiteAddress(Struct, frozen=True):
     @property
     def origins(self) -> list[str]:
         """All under which the store may know one of its pages."""
-        return [
-            f"{scheme}://{www}{name}" for name in self.names for scheme in ("https", "http") for www in ("", "www.")
-        ]
+        return [origin for name in self.names for origin in origins_of(name)]
 
     def owns(self, url: str) -> bool:
         return is_web(url) and urls.site_of(url) in self.names
@@ -50,6 +49,10 @@ class SiteAddress(Struct, frozen=True):
     def key_of(self, url: str) -> str:
         """A link of the site's own without its origin, so that it is the same under each; any other as it is."""
         return "/" + url.split("/", 3)[3] if self.owns(url) else url
+
+
+def origins_of(name: str) -> list[str]:
+    return [f"{scheme}://{www}{name}" for scheme in ("https", "http") for www in ("", "www.")]
 
 
 def spelled(path: str | bytes) -> str:
@@ -72,3 +75,9 @@ def without_tracking(target: str, *, sort: bool = False) -> str:
 def as_location(target: str) -> str:
     """A path, with any query and fragment, fit for a header and a server's configuration."""
     return quote(target, _IN_A_PATH + "%?#")
+
+
+def page_name(key: str) -> str:
+    """The same for addresses that differ only in case, extension, slashes or an index file's name."""
+    path, mark, query = key.partition("?")
+    return parse(path).key + mark + query

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from mendlink import urls
 from mendlink.heal.pages.catalogue import PageCatalogue, SitePages
 from mendlink.heal.pages.stored import stored_pages
-from mendlink.heal.redirects.rules import read_table
+from mendlink.heal.redirects.rules import read_table, secret_of
 from mendlink.heal.rewrite.mends import LinkRewrite, Mends, own_pages
 from mendlink.heal.site_address import SiteAddress, page_key
 from mendlink.store.columns import storable
@@ -26,12 +26,7 @@ INDEX_SECONDS = 300  # The least time between two indexings of a site.
 
 def public_name(service: Service, organisation: str, site: Site) -> str:
     """What the script calls the site. It cannot be guessed, so a site that never publishes it stays unknown."""
-    with service.reading() as db:
-        signing = redirects.signing(db, site)
-    if signing is None:
-        with service.changing(site.id) as (db, site):
-            signing = redirects.raise_revision(db, site)
-    return f"{organisation}/{site.name}/{_public_key(signing.secret)}"
+    return f"{organisation}/{site.name}/{_public_key(secret_of(service, site))}"
 
 
 class _Index(NamedTuple):
@@ -95,8 +90,7 @@ class StaticSites:
 
 def _site_named(db: sa.Connection, name: str) -> Site:
     organisation_name, site_name, key = [*name.split("/", 2), "", ""][:3]
-    organisation = sites.find_organisation(db, organisation_name)
-    site = sites.find_site(db, organisation, site_name) if organisation else None
+    site = sites.find_site_by_names(db, organisation_name, site_name)
     signing = redirects.signing(db, site) if site else None
     if site and signing and hmac.compare_digest(storable(key).encode(), _public_key(signing.secret).encode()):
         return site

@@ -1,5 +1,6 @@
 """What the service keeps, as plain data. A class's fields are its table's columns, in order; times are Unix times."""
 
+import datetime as dt
 from enum import StrEnum
 
 from msgspec import Struct
@@ -203,6 +204,11 @@ UNDATED = -1_000_000
 
 def day_of(date: float | None) -> int:
     return UNDATED if date is None else int(date // 86400)
+
+
+def datetime_of(unix: float) -> dt.datetime:
+    """A page may date itself before 1970, which `fromtimestamp` refuses on Windows."""
+    return dt.datetime(1970, 1, 1, tzinfo=dt.UTC) + dt.timedelta(seconds=unix)
 
 
 class IgnoreKind(StrEnum):

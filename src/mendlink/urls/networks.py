@@ -59,3 +59,12 @@ def is_private_host(host: str) -> bool:
 def is_public_name(host: str) -> bool:
     """Whether a host is a name in the public DNS, and no literal address."""
     return host[-1] not in "0123456789]" and not is_private_host(host)
+
+
+def subscriber_of(address: str, ipv6_prefix: int) -> str:
+    """An IPv4 address, or the network of an IPv6 one, of which one subscriber has many. Empty if it is no address."""
+    try:
+        parsed = parse_address(address)
+    except ValueError:
+        return ""
+    return str(parsed if parsed.version == 4 else IPv6Network((int(parsed), ipv6_prefix), strict=False))

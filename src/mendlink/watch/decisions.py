@@ -16,6 +16,7 @@ from mendlink.store.queries.due import NOW
 from mendlink.store.queries.links import addresses_after, links_by_key, save_links
 from mendlink.store.records import Ignore, IgnoreKind, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
+from mendlink.watch.addresses import host_name, web_url
 from mendlink.watch.ignores import IgnoreList
 from mendlink.watch.service import NotFound, Service
 
@@ -41,10 +42,11 @@ def unmark_fine(service: Service, site: Site, keys: Sequence[bytes]) -> int:
 
 def set_replacement(service: Service, site: Site, key: bytes, url: str | None) -> int:
     """What the link is to become while it is dead; None takes that back."""
-    target = None if url is None else urls.resolve(storable(url.strip()))
-    if target and (target.finding or not urls.scheme_of((url or "").strip()) or "@" in target.url.split("/")[2]):
-        raise MendlinkError("a replacement must be a whole http:// or https:// address, with no password in it")
-    return _change(service, site, [key], lambda link: replace(link, replacement=target.url if target else None))
+    error = "a replacement must be a whole http:// or https:// address, with no password in it"
+    url = None if url is None else web_url(url, error)
+    if url and "@" in url.split("/")[2]:
+        raise MendlinkError(error)
+    return _change(service, site, [key], lambda link: replace(link, replacement=url))
 
 
 def ignore(
@@ -124,7 +126,4 @@ def _spelled(kind: IgnoreKind, value: str) -> str:
         return value if "*" in value else f"*{value}*"
     if kind is IgnoreKind.LINK:
         return urls.without_credentials(urls.resolve(value).url if urls.has_web_scheme(value) else value)
-    target = urls.resolve(value if "://" in value else f"https://{value.removeprefix('*.')}")
-    if target.finding:
-        raise MendlinkError(f"{value[:200]!r} is not a host's name")
-    return urls.authority_of(target.url)
+    return host_name(value.removeprefix("*."))

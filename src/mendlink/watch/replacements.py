@@ -1,7 +1,6 @@
 """Looking up replacements for dead links, one link at a time, since the archive is slow to ask."""
 
 import contextlib
-import datetime as dt
 
 from msgspec.structs import replace
 
@@ -11,7 +10,7 @@ from mendlink.store.queries import proposals as store
 from mendlink.store.queries.archive import ArchiveAnswers
 from mendlink.store.queries.links import links_by_id, save_links
 from mendlink.store.queries.sites import raise_revision
-from mendlink.store.records import UNDATED, Proposal, SiteLink
+from mendlink.store.records import UNDATED, Proposal, SiteLink, datetime_of
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.service import NotFound, Service
 
@@ -20,7 +19,6 @@ UNAVAILABLE_SECONDS = 900
 NOT_FOUND_SECONDS = 30 * 86400
 
 _TAKEN_SECONDS = 3600  # After this, a link whose lookup never ended is looked up again.
-_EPOCH = dt.datetime(1970, 1, 1, 12, tzinfo=dt.UTC)
 
 
 class Lookups:
@@ -44,7 +42,7 @@ class Lookups:
         try:
             link = await self._with_second_sign(link, self._remedies)
             for day, embed in () if link.withheld else days[:DAYS_AT_ONCE]:
-                date = None if day == UNDATED else _EPOCH + dt.timedelta(day)
+                date = None if day == UNDATED else datetime_of((day + 0.5) * 86400)
                 if remedy := await self._remedies.find(link.url, date, embed=embed):
                     captured = remedy.captured.timestamp() if remedy.captured else None
                     found.append(Proposal(link.id, day, embed, remedy.kind.value, remedy.url, remedy.reason, captured))

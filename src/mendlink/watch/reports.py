@@ -7,7 +7,7 @@ from typing import IO
 import sqlalchemy as sa
 from msgspec.structs import replace
 
-from mendlink.engine.collector import GRACE
+from mendlink.engine.collector import link_of
 from mendlink.model import Finding, Link, Occurrence, Problem, Reason, Report, Verdict
 from mendlink.report import csv
 from mendlink.report.text import counted
@@ -59,24 +59,10 @@ def _as_link(service: Service, link: SiteLink, places: Iterable[OccurrenceInDocu
     if link.state is State.FINE and finding.verdict is not Verdict.OK:
         note = f": {link.overruled}" if link.overruled else "."
         finding = replace(finding, reason=Reason.OK, detail=f"A person has marked it as fine{note}")
-    excused = finding.verdict is Verdict.UNREACHABLE and link.history.in_grace(service.clock.now())
+    occurrences = tuple(Occurrence(at.source, at.line, at.column, at.written, at.text, at.kind) for at in places)
+    shown = link_of(link.url, finding, occurrences, link.history, service.settings.fail_on, service.clock.now())
     remedy = (link.replacement or link.remedy_found) if link.state is State.DEAD else None
-    return Link(
-        link.url,
-        finding.verdict,
-        finding.reason,
-        finding.detail,
-        finding.status,
-        finding.redirects,
-        finding.latency_ms,
-        link.standing,
-        tuple(Occurrence(at.source, at.line, at.column, at.written, at.text, at.kind) for at in places),
-        finding.verdict in service.settings.fail_on and not excused,
-        GRACE if excused else "",
-        (remedy,) if remedy else (),
-        finding.basis,
-        finding.second_sign,
-    )
+    return replace(shown, standing=link.standing, suggestions=(remedy,) if remedy else ())
 
 
 def _stand_ins(service: Service, db: sa.Connection, site: Site) -> list[Link]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 from collections.abc import Sequence
 
 import msgspec
@@ -10,10 +9,10 @@ from msgspec import structs
 
 from mendlink import urls
 from mendlink.model import MendlinkError
-from mendlink.net.guard import Guard
 from mendlink.settings.service import MAX_SITE_INTERVAL, ServiceSettings, SiteSettings, next_tick
 from mendlink.store.queries import sites as store
 from mendlink.store.records import Organisation, Site
+from mendlink.watch.addresses import refuse_private, web_url
 from mendlink.watch.decisions import replan_links
 from mendlink.watch.service import NotFound, Service
 
@@ -101,22 +100,6 @@ def remove_site(service: Service, site: Site) -> None:
         store.delete_site(db, site.id)
 
 
-def is_address(written: str) -> bool:
-    return urls.has_web_scheme(written)
-
-
-def refuse_private(service: Service, url: str) -> None:
-    """Says now what the guard would say later. A name that does not resolve is left for the guard."""
-    host = urls.host_of(url).strip("[]")
-    try:
-        found = [] if urls.is_example(url) else socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
-        return
-    guard = Guard(service.settings.allow_networks)
-    if found and not any(guard.allows(str(address[4][0])) for address in found):
-        raise MendlinkError(f"{host} is on a private address; to permit that, add its network to allow_networks")
-
-
 def _check_name(name: str, of_what: str) -> None:
     if not _NAME.fullmatch(name):
         raise MendlinkError(f"{name[:120]!r} cannot name {of_what}: use up to 100 letters, digits, dots, - and _")
@@ -129,24 +112,17 @@ def _with_sources(service: Service, site: Site, written: Sequence[str], local: b
     for name in written:
         if name in site.sources:
             source, login = name, site.logins.get(name)
-        elif is_address(name.strip()):
-            login = _web_address(service, name)
+        elif urls.has_web_scheme(name.strip()):
+            login = web_url(name, f"{urls.without_credentials(name)[:200]!r} is not a valid URL").partition("#")[0]
+            refuse_private(service, login)
             source = urls.without_credentials(login)
         else:
             source, login = _path(name, local), None
         sources.append(source)
         if login and login != source:
             logins[source] = login
-    folder = site.folder or (os.getcwd() if local and not all(map(is_address, sources)) else None)
+    folder = site.folder or (os.getcwd() if local and not all(map(urls.has_web_scheme, sources)) else None)
     return structs.replace(site, sources=tuple(dict.fromkeys(sources)), logins=logins, folder=folder)
-
-
-def _web_address(service: Service, written: str) -> str:
-    target = urls.resolve(written.strip())
-    if target.finding:
-        raise MendlinkError(f"{urls.without_credentials(written)[:200]!r} is not a valid URL")
-    refuse_private(service, target.url)
-    return target.url.partition("#")[0]
 
 
 def _path(written: str, local: bool) -> str:

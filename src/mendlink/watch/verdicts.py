@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.engine.checker import check_links
-from mendlink.model import Finding, MendlinkError, Reason, Target
-from mendlink.store.columns import storable
+from mendlink.model import Finding, Reason, Target
 from mendlink.store.records import Site
+from mendlink.watch.addresses import web_url
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.policy import OUTBOUND_OFF, Policy
 from mendlink.watch.service import Service
@@ -20,10 +20,7 @@ _TOO_SLOW = Finding(Reason.INTERRUPTED, f"The check did not end within {MAX_SECO
 
 async def verdict_of(service: Service, site: Site, written: str, *, signed_in: bool) -> tuple[str, Finding]:
     """The URL as it is to be shown, and its finding, which is not stored. `signed_in` sends the site's credentials."""
-    target = urls.resolve(storable(written.strip()))
-    if target.finding or not urls.scheme_of(written):
-        raise MendlinkError("url: write a whole http:// or https:// address")
-    url = target.url
+    url = web_url(written, "url: write a whole http:// or https:// address")
     policy = await service.read(service.policy, site)
     finding = policy.ignored(url) or (
         policy.url_filter.finding_of(Target(url)) if policy.may_ask(url) else OUTBOUND_OFF

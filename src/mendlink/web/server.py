@@ -6,32 +6,12 @@ import socket
 
 import uvicorn
 
-from mendlink.model import MendlinkError
 from mendlink.settings.web import WebSettings
 from mendlink.watch.service import Service
 from mendlink.watch.worker import work
 from mendlink.web.app import create_app
 
 _GRACE_SECONDS = 5
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        cause = (error.strerror or str(error)).partition(" (while")[0]
-        raise MendlinkError(f"cannot listen on {host} port {port}: {cause}; see --host and --port") from None
-    listener.setsockopt(
-        socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
-    )  # asyncio would not set it on this socket's children.
-    return listener
-
-
-def address_of(listener: socket.socket) -> str:
-    """Where a browser on this machine finds it."""
-    host, port, *_ = listener.getsockname()
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 async def serve(service: Service, settings: WebSettings, listener: socket.socket, *, with_worker: bool) -> None:

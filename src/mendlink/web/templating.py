@@ -1,6 +1,5 @@
 """Jinja, and the filters by which templates put numbers, times and strangers' text into words."""
 
-import datetime as dt
 import functools
 import hashlib
 import re
@@ -15,7 +14,7 @@ from mendlink import __version__
 from mendlink.report.grouping import Cause
 from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
-from mendlink.store.records import Role
+from mendlink.store.records import Role, datetime_of
 from mendlink.urls import is_web
 from mendlink.web.paging import PAGE_SIZE
 
@@ -44,12 +43,12 @@ def _period(seconds: float | None) -> str:
 
 
 def _moment(unix: float) -> str:
-    moment = dt.datetime.fromtimestamp(unix, dt.UTC)
+    moment = datetime_of(unix)
     return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
 
 
 def _day(unix: float) -> str:
-    moment = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=unix)  # A page may date itself before 1970.
+    moment = datetime_of(unix)
     return f"{moment.day} {moment:%b %Y}"
 
 
@@ -58,7 +57,7 @@ def _when(context: jinja2.runtime.Context, unix: float) -> Markup:
     """`3 hours ago` or `in 2 days`, with the exact time as a tooltip."""
     ahead = unix - context["visit"].now
     words = "just now" if abs(ahead) < 60 else f"in {duration(ahead)}" if ahead > 0 else f"{duration(-ahead)} ago"
-    exact = dt.datetime.fromtimestamp(unix, dt.UTC).isoformat(timespec="seconds")
+    exact = datetime_of(unix).isoformat(timespec="seconds")
     return Markup('<time datetime="{}" title="{}">{}</time>').format(exact, _moment(unix), words)
 
 

@@ -32,17 +32,15 @@ def command(name: str, org: str, upstream: str, host: str, port: int, preserve_h
     The links are checked by `mendlink serve`, `worker` or `sweep`, on the same database.
     """
     shared.need_extra("server", "aiohttp", "jinja2", "uvicorn", "websockets")
-    import socket
-
     import uvicorn
 
+    from mendlink.cli.listening import address_of, listen
     from mendlink.heal.middleware.asgi import Healing
     from mendlink.heal.middleware.background_sync import HealerOptions
     from mendlink.heal.middleware.healer import Healer
     from mendlink.heal.pages.lists import read_pages
     from mendlink.heal.proxy.app import MAX_MESSAGE, Proxy
     from mendlink.heal.proxy.forwarding import Forwarding, upstream_origin
-    from mendlink.model import MendlinkError
     from mendlink.report.text import printable
     from mendlink.settings.heal import HealSettings
     from mendlink.watch.logs import log_to_stderr
@@ -58,11 +56,7 @@ def command(name: str, org: str, upstream: str, host: str, port: int, preserve_h
         )
     elif healer.trouble:
         raise healer.trouble
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise MendlinkError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener = listen(host, port)
     config = uvicorn.Config(
         Healing(Proxy(Forwarding(origin, preserve_host, settings.trusted_proxies)), healer),
         interface="asgi3",
@@ -76,7 +70,6 @@ def command(name: str, org: str, upstream: str, host: str, port: int, preserve_h
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
     log_to_stderr()
-    address = f"[{host}]" if ":" in host else host
-    click.echo(f"Healing {name} at http://{address}:{listener.getsockname()[1]}/, in front of {origin}", err=True)
+    click.echo(f"Healing {name} at {address_of(listener)}/, in front of {origin}", err=True)
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

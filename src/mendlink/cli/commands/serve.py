@@ -21,6 +21,7 @@ def command(host: str, port: int, public_url: str | None, worker: bool, org: str
     """
     shared.need_extra("server", "argon2", "fastapi", "jinja2", "python_multipart", "uvicorn")
     from mendlink.accounts.users import first_admin_link
+    from mendlink.cli.listening import address_of, listen
     from mendlink.run import loop
     from mendlink.settings.load import load
     from mendlink.settings.web import WebSettings
@@ -28,8 +29,8 @@ def command(host: str, port: int, public_url: str | None, worker: bool, org: str
     from mendlink.web import server
 
     settings = load(WebSettings, {"public_url": public_url}, flags["config"])
-    with shared.open_organisation(org, flags) as (service, organisation), server.listen(host, port) as listener:
-        address = (settings.public_url or server.address_of(listener)).rstrip("/")
+    with shared.open_organisation(org, flags) as (service, organisation), listen(host, port) as listener:
+        address = (settings.public_url or address_of(listener)).rstrip("/")
         click.echo(f"The dashboard is at {address}/")
         if path := first_admin_link(service, organisation):
             click.echo(f"Create the first admin with this one-time link:\n\n  {address}{path}\n")

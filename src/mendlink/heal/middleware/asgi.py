@@ -1,10 +1,10 @@
 """The healer as ASGI middleware."""
 
-from collections.abc import Awaitable, Callable, MutableMapping
+from collections.abc import Awaitable, Callable, Iterable, MutableMapping
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
-from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
+from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest, joined
 from mendlink.heal.middleware.healer import Exchange, Healer, healer_for
 from mendlink.heal.middleware.relays import Passing, Relay
 from mendlink.heal.pages.catalogue import PageSource
@@ -22,13 +22,13 @@ _SENDING_FILES = ("http.response.pathsend", "http.response.zerocopysend")
 
 class Healing:
     def __init__(self, app: App, healer: Healer) -> None:
-        self.app, self._healer = app, healer
+        self.app, self.healer = app, healer
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._live(scope, receive, send)
         is_a_read = scope["type"] == "http" and scope["method"] in ("GET", "HEAD")
-        exchange = self._healer.begin(_request_of(scope)) if is_a_read else None
+        exchange = self.healer.begin(_request_of(scope)) if is_a_read else None
         if exchange is None:
             return await self.app(scope, receive, send)
         response = _AsgiResponse(exchange, send)
@@ -38,12 +38,12 @@ class Healing:
 
     def close(self) -> None:
         """Writes what this process has noted, and ends its threads."""
-        self._healer.close()
+        self.healer.close()
 
     async def _live(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def sending(message: Message) -> None:
             if message["type"] == "lifespan.startup.complete":
-                self._healer.start()
+                self.healer.start()
             elif message["type"] == "lifespan.shutdown.complete":
                 self.close()  # It blocks, but nothing is served any more.
             await send(message)
@@ -82,7 +82,7 @@ class _AsgiResponse:
 
     async def send(self, message: Message) -> None:
         if message["type"] == "http.response.start" and not message.get("trailers"):
-            pairs = [(name.decode("latin-1"), value.decode("latin-1")) for name, value in message.get("headers", ())]
+            pairs = decoded_headers(message.get("headers", ()))
             self._start, self._head = message, ResponseHead(message["status"], pairs)
             relay = self._exchange.relay(self._head)
             if isinstance(relay, Passing):  # A stream's headers must not wait for its first event.
@@ -97,17 +97,21 @@ class _AsgiResponse:
     async def send_piece(self, piece: ResponsePart) -> None:
         self._is_over = piece.last
         if head := piece.head:
-            headers = [(name.lower().encode("latin-1"), value.encode("latin-1")) for name, value in head.headers]
-            await self._send({**self._start, "status": head.status, "headers": headers})
+            await self._send({**self._start, "status": head.status, "headers": encoded_headers(head.headers)})
         if piece.body or piece.last:
             await self._send({"type": "http.response.body", "body": piece.body, "more_body": not piece.last})
 
 
+def decoded_headers(headers: Iterable[tuple[bytes, bytes]]) -> list[Header]:
+    return [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in headers]
+
+
+def encoded_headers(headers: Iterable[Header]) -> list[tuple[bytes, bytes]]:
+    return [(name.lower().encode("latin-1"), value.encode("latin-1")) for name, value in headers]
+
+
 def _request_of(scope: Scope) -> VisitorRequest:
-    headers: dict[str, str] = {}
-    for raw_name, raw_value in scope["headers"]:
-        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
-        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+    headers = joined(decoded_headers(scope["headers"]))
     raw = scope.get("raw_path")
     path = spelled(unquote_to_bytes(raw.partition(b"?")[0]) if raw else scope["path"].encode(errors="replace"))
     root = spelled(scope.get("root_path", "").rstrip("/").encode(errors="replace"))

@@ -14,7 +14,7 @@ from mendlink.heal.not_found import learning
 from mendlink.heal.pages.catalogue import Embed, PageCatalogue, PageSource, SitePages, given_pages
 from mendlink.heal.pages.lists import read_pages
 from mendlink.heal.pages.stored import StoredPages, note_listed, stored_pages
-from mendlink.heal.redirects.rules import note_targets, read_table
+from mendlink.heal.redirects.rules import note_targets, read_table, secret_of
 from mendlink.heal.rewrite.mends import Mends, own_pages
 from mendlink.heal.site_address import SiteAddress, page_key
 from mendlink.model import MendlinkError
@@ -107,14 +107,20 @@ class BackgroundSync:
             self._snapshot.catalogue = PageCatalogue(pages)
             self._guess()
 
+    def run_once(self) -> None:
+        """Does at once what the threads would do within a few seconds, and raises what they would log."""
+        self.read()
+        self.write()
+        self.read()
+        self.index(at_once=True)
+
     def read(self) -> None:
         """One look at the site's revisions, and more only if they have risen."""
         setup, snapshot = self._setup, self._snapshot
         with self._reading:
             service = self._service = self._service or Service(setup.settings.of_service(), self._clock)
             with service.reading() as db:
-                organisation = sites.find_organisation(db, setup.org)
-                site = self._site = sites.find_site(db, organisation, setup.site) if organisation else None
+                site = self._site = sites.find_site_by_names(db, setup.org, setup.site)
                 if site is None:
                     snapshot.read_at = None
                     raise NotFound(
@@ -137,19 +143,17 @@ class BackgroundSync:
             if dead_changed or (table.rules, table.live) != (earlier.rules, earlier.live):
                 self._publish_mends()
             self._done |= {"dead": dead_now, "redirects": redirects_now}
-            if signing is None:
-                with service.changing(site.id) as (db, site):
-                    signing = redirects.raise_revision(db, site)
-            snapshot.secret, snapshot.read_at = signing.secret, self._clock.monotonic()
+            snapshot.secret = signing.secret if signing else secret_of(service, site)
+            snapshot.read_at = self._clock.monotonic()
         self._has_read.set()
 
-    def index(self) -> None:
+    def index(self, *, at_once: bool = False) -> None:
         """Keeps the suggester up with the site's pages, and asks it about the site's own dead links."""
         with self._indexing:
             if self._site is None:
                 return
             started = self._clock.monotonic()
-            if started >= self._due.get("index", started):
+            if at_once or started >= self._due.get("index", started):
                 self._list_pages()
                 self._read_pages()
                 if (pages := self._all_pages()) != self._indexed:

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware.snapshot import Observations, SiteSnapshot
+from mendlink.heal.middleware.validators import BODY_HEADERS
 from mendlink.heal.not_found.clicks import Click, Visitors, read_click
 from mendlink.heal.not_found.learning import Choice, Miss
 from mendlink.heal.redirects.table import with_query
@@ -25,10 +26,9 @@ _POLICY = (
 )
 _NOT_STORED = ("Cache-Control", "no-store")
 # The site's other headers stay, such as its cookies and Strict-Transport-Security.
-_OF_THE_OLD_ANSWER = frozenset(
-    {"content-length", "content-type", "content-encoding", "content-language", "content-disposition", "content-md5"}
-    | {"content-digest", "repr-digest", "digest", "transfer-encoding", "trailer", "etag", "last-modified", "refresh"}
-    | {"expires", "age", "pragma", "surrogate-control", "cdn-cache-control", "x-accel-expires", "x-accel-redirect"}
+_OF_THE_OLD_ANSWER = BODY_HEADERS.union(
+    {"content-disposition", "trailer", "etag", "last-modified", "refresh", "expires", "age", "pragma"},
+    {"surrogate-control", "cdn-cache-control", "x-accel-expires", "x-accel-redirect"},
 )
 
 

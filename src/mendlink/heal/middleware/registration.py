@@ -15,12 +15,12 @@ from mendlink.extract.readers.html import says_noindex
 from mendlink.heal.messages import ResponseHead, VisitorRequest
 from mendlink.heal.middleware import privacy
 from mendlink.heal.middleware.codings import coding_for
-from mendlink.heal.site_address import SiteAddress, page_key
+from mendlink.heal.site_address import SiteAddress, page_key, page_name
 from mendlink.judge.caching import forbids_sharing
 from mendlink.store.healing import documents as store
 from mendlink.store.queries import views
 from mendlink.store.records import Site
-from mendlink.suggest.address import MAX_PATH_LENGTH, parse
+from mendlink.suggest.address import MAX_PATH_LENGTH
 from mendlink.urls.queries import parameters
 from mendlink.urls.secrets import holds_secret
 from mendlink.watch.ingest.pushing import PushedDocument, push_documents, read_document, withdraw_documents
@@ -115,17 +115,13 @@ def document_of(page: Served, home: SiteAddress, known: Container[str]) -> Pushe
     link = tree.select_one("link[rel~=canonical i][href]")
     stated = urls.resolve(link.attr("href") or "", home.origin + key) if link else None
     canonical = stated.url if stated and not stated.finding else None
-    if noindex or (canonical and not _is_same_page(page_key(urls.target_of(canonical)), key)):
+    if noindex or (canonical and page_name(page_key(urls.target_of(canonical))) != page_name(key)):
         return replace(bare, noindex=noindex, canonical=canonical) if key in known else None
     if request.query and not canonical:  # Only the page itself can tell that its query was not made up.
         return None
     language = page.head.get("content-language").partition(",")[0].strip()
     declared = tree.root is not None and tree.root.attr("lang")
     return replace(bare, body=text, language=None if declared else language)
-
-
-def _is_same_page(one: str, other: str) -> bool:
-    return parse(one).key == parse(other).key and one.partition("?")[2] == other.partition("?")[2]
 
 
 def register(service: Service, site: Site, documents: Sequence[PushedDocument]) -> None:

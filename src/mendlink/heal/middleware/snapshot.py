@@ -6,6 +6,7 @@ Background threads replace its parts whole, so a request needs no lock.
 import math
 from collections import deque
 from collections.abc import Sequence
+from typing import Any
 
 from mendlink import urls
 from mendlink.heal.middleware.registration import Served, Sightings
@@ -56,15 +57,13 @@ class Observations:
         self.waiting_bytes = 0
 
     def saw_html(self, key: str) -> None:
-        if len(self.html) >= MAX_NOTED_PATHS:
-            self.html.clear()
+        _make_room(self.html)
         self.html.add(key)
 
     def saw_host(self, host: str, key: str) -> None:
         """A server's default site has a home page too, so that one says nothing."""
         if key != "/" and host not in self._hosts:
-            if len(self._hosts) >= _MAX_HOSTS:
-                self._hosts.clear()
+            _make_room(self._hosts, _MAX_HOSTS)
             self._hosts.add(host)
 
     def answers_as(self, host: str, home: SiteAddress) -> bool:
@@ -83,8 +82,7 @@ class Observations:
         if is_served and not all(mend.link.status == 200 for mend in dead):
             self.revived.add(key)
         if now - self._rechecked_at.get(key, -math.inf) >= RECHECK_SECONDS:
-            if len(self._rechecked_at) >= MAX_NOTED_PATHS:
-                self._rechecked_at.clear()
+            _make_room(self._rechecked_at)
             self._rechecked_at[key] = now
             self.rechecks.extend(mend.link.key for mend in dead)
 
@@ -92,15 +90,13 @@ class Observations:
         self.revived.discard(key)
         is_known = key in snapshot.catalogue.known or key in snapshot.redirects.live_targets or key in self.html
         if is_known and key not in self.gone:
-            if len(self.gone) >= MAX_NOTED_PATHS:
-                self.gone.clear()
+            _make_room(self.gone)
             self.gone.add(key)
             self.sightings.forget(key)
             self.presence.append((key, False))
 
     def saw_redirect(self, key: str, to: str) -> None:
-        if len(self._sent_on) >= MAX_NOTED_PATHS:
-            self._sent_on.clear()
+        _make_room(self._sent_on)
         self._sent_on[key] = to
 
     def is_live(self, key: str, snapshot: SiteSnapshot) -> bool:
@@ -121,3 +117,9 @@ class Observations:
         if self.waiting_bytes < MAX_WAITING_BYTES and self.sightings.is_news(key, content, now):
             self.waiting_bytes += len(page.body) + 2_000
             self.pages.append(page)
+
+
+def _make_room(seen: set[str] | dict[str, Any], limit: int = MAX_NOTED_PATHS) -> None:
+    """Visitors choose the keys, so memory must be bounded. What is dropped is learned again from later requests."""
+    if len(seen) >= limit:
+        seen.clear()

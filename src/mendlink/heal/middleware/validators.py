@@ -15,7 +15,7 @@ RANGES = frozenset({"range", "if-range"})
 DIGESTS = frozenset({"content-md5", "digest", "content-digest", "repr-digest"})
 OF_THE_OLD_BYTES = DIGESTS | {"content-length", "etag", "last-modified"}
 
-_OF_A_BODY = DIGESTS | {"content-length", "content-type", "content-encoding", "content-language", "transfer-encoding"}
+BODY_HEADERS = DIGESTS | {"content-length", "content-type", "content-encoding", "content-language", "transfer-encoding"}
 _ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
 _TAG = re.compile(r'(?:W/)?("[^"]*"|[^\s,]+)')
 
@@ -39,7 +39,7 @@ def not_modified(request: VisitorRequest, head: ResponseHead) -> ResponseHead | 
     else:
         since, changed = map(parsedate_tz, (request.headers.get("if-modified-since", ""), head.get("last-modified")))
         is_fresh = since is not None and changed is not None and changed[:6] <= since[:6]
-    return head.changed(without=_OF_A_BODY, status=304) if is_fresh and head.status == 200 else None
+    return head.changed(without=BODY_HEADERS, status=304) if is_fresh and head.status == 200 else None
 
 
 def in_range(request: VisitorRequest, head: ResponseHead, body: bytes) -> ResponsePart:
@@ -56,7 +56,7 @@ def in_range(request: VisitorRequest, head: ResponseHead, body: bytes) -> Respon
     end = min(size, int(final) + 1) if first and final else size
     if start >= size:
         nothing = ("Content-Range", f"bytes */{size}"), ("Content-Length", "0")
-        return ResponsePart(head.changed(*nothing, without=_OF_A_BODY, status=416), b"", True)
+        return ResponsePart(head.changed(*nothing, without=BODY_HEADERS, status=416), b"", True)
     if end <= start:
         return ResponsePart(head, body, True)
     part = ("Content-Range", f"bytes {start}-{end - 1}/{size}"), ("Content-Length", str(end - start))

@@ -30,11 +30,11 @@ class WSGIMiddleware:
         config: str | None = None,
         **settings: object,
     ) -> None:
-        self.app, self._healer = app, healer_for(site, org, pages, config, settings)
+        self.app, self.healer = app, healer_for(site, org, pages, config, settings)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         is_a_read = environ.get("REQUEST_METHOD") in ("GET", "HEAD") and "HTTP_UPGRADE" not in environ
-        exchange = self._healer.begin(_request_of(environ)) if is_a_read else None
+        exchange = self.healer.begin(_request_of(environ)) if is_a_read else None
         if exchange is None:
             return self.app(environ, start_response)
         response = _WsgiResponse(exchange, start_response)
@@ -46,7 +46,7 @@ class WSGIMiddleware:
 
     def close(self) -> None:
         """Writes what this process has noted, and ends its threads."""
-        self._healer.close()
+        self.healer.close()
 
 
 class _WsgiResponse:

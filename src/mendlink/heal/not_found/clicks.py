@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from mendlink.heal.messages import VisitorRequest
 from mendlink.suggest.pages import is_own_path
+from mendlink.urls.networks import parse_address, subscriber_of
 
 ROUTE = "/_mendlink/go"
 CLICK_SECONDS = 3600
@@ -24,18 +25,17 @@ class Visitors:
 
     def trusts(self, peer: str) -> bool:
         """A peer with no address is on a Unix socket, and so on this machine."""
-        address = _address(peer or "127.0.0.1")
-        return address is not None and any(address in network for network in self._trusted)
+        try:
+            return any(parse_address(_without_port(peer or "127.0.0.1")) in network for network in self._trusted)
+        except ValueError:
+            return False
 
     def network_of(self, peer: str, forwarded_for: str) -> str:
         """The visitor's address, or for IPv6 its network. Only what trusted proxies have added is believed."""
         hops = forwarded_for.split(",") if forwarded_for else []
         while hops and self.trusts(peer):
             peer = hops.pop().strip() or "unknown"
-        address = _address(peer)
-        if isinstance(address, ipaddress.IPv6Address):
-            return str(ipaddress.IPv6Network((int(address), _IPV6_PREFIX), strict=False))
-        return str(address or "")
+        return subscriber_of(_without_port(peer), _IPV6_PREFIX)
 
     def tag(self, secret: bytes, request: VisitorRequest, path: str) -> str:
         """Empty for what is no person's choice. It differs from path to path, so nobody can be followed; and it is so
@@ -75,11 +75,7 @@ def _sign(secret: bytes, *parts: str) -> str:
     return hmac.digest(secret, urlencode([("", part) for part in parts]).encode(), "sha256").hex()[:32]
 
 
-def _address(written: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    with_port = _WITH_PORT.fullmatch(written)  # As some proxies write it.
-    bare = (with_port[1] or with_port[2]) if with_port else written
-    try:
-        address = ipaddress.ip_address(bare)
-    except ValueError:
-        return None
-    return (isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped) or address
+def _without_port(peer: str) -> str:
+    """Some proxies write one."""
+    found = _WITH_PORT.fullmatch(peer)
+    return (found[1] or found[2]) if found else peer

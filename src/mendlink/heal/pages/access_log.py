@@ -1,7 +1,6 @@
 """The missing pages that people asked for, from a web server's access log."""
 
 import gzip
-import io
 import re
 import sys
 import zlib
@@ -18,8 +17,8 @@ MAX_LINE_LENGTH = 65_536
 MAX_DISTINCT_PATHS = 100_000
 
 # Common, combined and vhost_combined differ only in what comes before the time and after the status.
-_ENTRY = re.compile(r'\] "((?:[^"\\]|\\.)*+)" (\d{3})\b')
-_ESCAPE = re.compile(r"\\x([0-9A-Fa-f]{2})|\\(.)|[^ -~]+")
+_ENTRY = re.compile(rb'\] "((?:[^"\\]|\\.)*+)" (\d{3})\b')
+_ESCAPE = re.compile(rb"\\x([0-9A-Fa-f]{2})|\\(.)|[^ -~]+")
 
 
 class MissingPages:
@@ -38,7 +37,7 @@ class MissingPages:
             for line in _lines(name):
                 if entry := _ENTRY.search(line):
                     understood += 1
-                    if entry[2] == "404":
+                    if entry[2] == b"404":
                         self._count(entry[1])
                 elif line.strip():
                     strange += 1
@@ -52,9 +51,9 @@ class MissingPages:
             problems.append(Problem(name, f"{message} {formats}", fatal=not understood))
         return problems
 
-    def _count(self, request: str) -> None:
-        method, _, rest = request.partition(" ")
-        target = path_of(_ESCAPE.sub(_percent_encoded, rest.rpartition(" HTTP/")[0] or rest))
+    def _count(self, request: bytes) -> None:
+        method, _, rest = _ESCAPE.sub(_percent_encoded, request).decode("ascii").partition(" ")
+        target = path_of(rest.rpartition(" HTTP/")[0] or rest)
         if not is_page_request(target, method, sections=self._sections):
             self.left_out += 1
             return
@@ -63,17 +62,16 @@ class MissingPages:
             self.hits = Counter(dict(self.hits.most_common(MAX_DISTINCT_PATHS // 2)))
 
 
-def _lines(name: str) -> Iterator[str]:
-    """Of a line past the limit, only the start."""
+def _lines(name: str) -> Iterator[bytes]:
+    """Of a line past the limit, only the start. They stay bytes: a log holds requests as they came, in no encoding."""
     with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as file:
-        is_packed = file.peek(2).startswith(b"\x1f\x8b")
-        text = io.TextIOWrapper(gzip.GzipFile(fileobj=file) if is_packed else file, "utf-8", "surrogateescape")
-        while line := text.readline(MAX_LINE_LENGTH):
+        log = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        while line := log.readline(MAX_LINE_LENGTH):
             yield line
-            while line and not line.endswith("\n"):
-                line = text.readline(MAX_LINE_LENGTH)
+            while line and not line.endswith(b"\n"):
+                line = log.readline(MAX_LINE_LENGTH)
 
 
-def _percent_encoded(escape: re.Match[str]) -> str:
+def _percent_encoded(escape: re.Match[bytes]) -> bytes:
     """Servers write the bytes of a request that are not plain ASCII as `\\xHH`, `\\"`, or as they came."""
-    return f"%{escape[1].upper()}" if escape[1] else quote(escape[2] or escape[0], errors="surrogateescape")
+    return b"%" + escape[1].upper() if escape[1] else quote(escape[2] or escape[0]).encode()

@@ -41,14 +41,13 @@ class SitePages(msgspec.Struct, frozen=True):
 
 
 class PageCatalogue:
-    """It is never altered, so threads may share it. `keys` are those of the pages that it suggests."""
+    """It is never altered, so threads may share it."""
 
     def __init__(self, pages: SitePages | None = None, embed: Embed | None = None) -> None:
         pages = pages or SitePages()
         self.pages, self.known, self.history = pages.public, pages.known, pages.history
         suggester = Suggester(self.pages[:MAX_PAGES], embed)
         self.sections = suggester.sections
-        self.keys = frozenset(page_key(page.path) for page in self.pages)
         self._suggest = functools.lru_cache(1_000)(suggester.suggest)
         self._former = Suggester(map(SitePage, islice(self.history.former, MAX_PAGES)))
 

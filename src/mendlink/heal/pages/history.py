@@ -6,8 +6,7 @@ from typing import Self
 
 from msgspec import Struct
 
-from mendlink.heal.site_address import page_key
-from mendlink.suggest.address import parse
+from mendlink.heal.site_address import page_key, page_name
 
 
 class Lifetime(Struct, frozen=True, gc=False):
@@ -21,7 +20,7 @@ class Lifetime(Struct, frozen=True, gc=False):
 
 
 class PageHistory(Struct, frozen=True):
-    """`present` are the pages that may be suggested, and `former` all others, each by `_name`."""
+    """`present` are the pages that may be suggested, and `former` all others, each by `page_name`."""
 
     present: dict[str, list[Lifetime]] = {}
     former: dict[str, list[Lifetime]] = {}
@@ -33,7 +32,7 @@ class PageHistory(Struct, frozen=True):
         ordered = sorted(lifetimes, key=lambda each: (each[0], each[1].first_seen_at))
         for key, life in ordered:
             if key not in present_keys:
-                history.former.setdefault(_name(key), []).append(life)
+                history.former.setdefault(page_name(key), []).append(life)
         for key, life in ordered if history.former else ():
             if key in present_keys:
                 history.present.setdefault(key, []).append(Lifetime(life.first_seen_at, digest=life.digest))
@@ -42,9 +41,9 @@ class PageHistory(Struct, frozen=True):
     def stood_beside(self, missing: str, page: str) -> bool:
         """Whether the missing path was a page of its own while `page` was there, and so has not moved to it."""
         key = page_key(page)
-        if not self.former or _name(key) == _name(missing):
+        if not self.former or page_name(key) == page_name(missing):
             return False
-        olds = self.former.get(_name(missing)) or self.former.get(_name(missing.partition("?")[0]), [])
+        olds = self.former.get(page_name(missing)) or self.former.get(page_name(missing.partition("?")[0]), [])
         if any(old.canonical == key for old in olds):
             return False
         return any(_overlap(old, new) for old in olds for new in self.present.get(key, []))
@@ -56,9 +55,3 @@ def _overlap(old: Lifetime, new: Lifetime) -> bool:
     # A move may be reported in either order, so here the same words are what tells it from a neighbour.
     was_listed = new.first_seen_at < (math.inf if old.listed_until is None else old.listed_until)
     return was_listed and (old.digest is None or old.digest != new.digest)
-
-
-def _name(key: str) -> str:
-    """The same for addresses that differ only in case, extension, slashes or an index file's name."""
-    path, mark, query = key.partition("?")
-    return parse(path).key + mark + query

@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Awaitable, Iterable
+from collections.abc import AsyncIterator, Awaitable
 
 import aiohttp
 from yarl import URL
 
 from mendlink.heal.messages import Header
-from mendlink.heal.middleware.asgi import Receive, Scope, Send
+from mendlink.heal.middleware.asgi import Receive, Scope, Send, decoded_headers, encoded_headers
 from mendlink.heal.proxy.forwarding import Forwarding
 
 CONNECT_SECONDS = 10
@@ -66,8 +66,8 @@ class Proxy:
         finally:
             upload.is_answered = True
         async with response:
-            pairs = self._forwarding.response(_decoded(response.raw_headers), _host_of(scope))
-            await send({"type": "http.response.start", "status": response.status, "headers": _encoded(pairs)})
+            pairs = self._forwarding.response(decoded_headers(response.raw_headers), _host_of(scope))
+            await send({"type": "http.response.start", "status": response.status, "headers": encoded_headers(pairs)})
             try:
                 async for chunk in response.content.iter_any():
                     is_last = response.content.at_eof()
@@ -177,7 +177,7 @@ async def _until_one_ends(*jobs: Awaitable[None]) -> None:
 async def _fail(send: Send, status: int, text: str, protocol: str = "") -> None:
     body = text.encode() + b"\n"
     headers = [("content-type", "text/plain"), ("content-length", str(len(body))), ("cache-control", "no-store")]
-    await send({"type": f"{protocol}http.response.start", "status": status, "headers": _encoded(headers)})
+    await send({"type": f"{protocol}http.response.start", "status": status, "headers": encoded_headers(headers)})
     await send({"type": f"{protocol}http.response.body", "body": body})
 
 
@@ -187,11 +187,3 @@ def _close_code(code: int | None) -> int:
 
 def _host_of(scope: Scope) -> str:
     return next((value.decode("latin-1") for name, value in scope["headers"] if name == b"host"), "")
-
-
-def _decoded(headers: Iterable[tuple[bytes, bytes]]) -> list[Header]:
-    return [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in headers]
-
-
-def _encoded(headers: Iterable[Header]) -> list[tuple[bytes, bytes]]:
-    return [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers]

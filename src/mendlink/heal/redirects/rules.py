@@ -55,6 +55,15 @@ def active_redirects(service: Service, site: Site) -> list[StoredRedirect]:
     return [replace(rule, target=end) for rule in table.rules.values() if (end := table.destination(rule.path))]
 
 
+def secret_of(service: Service, site: Site) -> bytes:
+    """The key that signs the site's clicks. It is made on first use."""
+    with service.reading() as db:
+        if signing := store.signing(db, site):
+            return signing.secret
+    with service.changing(site.id) as (db, site):
+        return store.raise_revision(db, site).secret
+
+
 def read_table(
     db: sa.Connection, site: Site, home: SiteAddress, starts: Collection[str] | None = None
 ) -> RedirectTable:

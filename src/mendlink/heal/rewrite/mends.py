@@ -1,7 +1,6 @@
 """What each of a site's dead links becomes. No I/O."""
 
 import copy
-import datetime as dt
 import hashlib
 from collections.abc import Iterable, Mapping
 from typing import Literal
@@ -12,9 +11,9 @@ from mendlink.heal.site_address import SiteAddress, as_location, page_key
 from mendlink.model import Reason, Verdict
 from mendlink.repair.edit.tags import robust_link
 from mendlink.store.queries.views import DeadLink
+from mendlink.store.records import datetime_of
 from mendlink.urls import is_web
 
-_EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _MOVED = "The original link is dead. This is the new address of the page."
 
 
@@ -122,4 +121,4 @@ def _digest(*facts: object) -> str:
 
 
 def _day(time: float) -> str:
-    return (_EPOCH + dt.timedelta(seconds=time)).date().isoformat()
+    return datetime_of(time).date().isoformat()

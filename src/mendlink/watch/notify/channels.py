@@ -6,13 +6,12 @@ import secrets
 
 from msgspec.structs import replace
 
-from mendlink import urls
 from mendlink.model import MendlinkError
 from mendlink.store.columns import storable
 from mendlink.store.queries import outbox
 from mendlink.store.records import Channel, ChannelKind, Site
+from mendlink.watch.addresses import refuse_private, web_url
 from mendlink.watch.service import NotFound, Service
-from mendlink.watch.sites import is_address, refuse_private
 
 MAX_CHANNELS = 50
 SECRET_PREFIX = "whsec_"
@@ -63,8 +62,6 @@ def checked_address(service: Service, kind: ChannelKind, address: str) -> str:
         if not _EMAIL.fullmatch(address):
             raise MendlinkError(f"{address[:100]!r} is not an e-mail address")
         return address
-    target = urls.resolve(address)
-    if target.finding or not is_address(address):
-        raise MendlinkError(f"the address of a {kind} channel must be an http:// or https:// URL")
-    refuse_private(service, target.url)
-    return target.url.partition("#")[0]
+    url = web_url(address, f"the address of a {kind} channel must be an http:// or https:// URL")
+    refuse_private(service, url)
+    return url.partition("#")[0]

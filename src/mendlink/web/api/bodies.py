@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
+from mendlink.store.records import datetime_of
 from mendlink.watch.ingest.pushing import MAX_BODY
 
 
@@ -31,11 +32,5 @@ class ResponseBody(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
-def _from_unix(value: object) -> object:
-    if isinstance(value, int | float):
-        return dt.datetime(1970, 1, 1, tzinfo=dt.UTC) + dt.timedelta(seconds=int(value))
-    return value
-
-
-Time = Annotated[dt.datetime, BeforeValidator(_from_unix)]
+Time = Annotated[dt.datetime, BeforeValidator(lambda at: datetime_of(int(at)) if isinstance(at, int | float) else at)]
 Id = Annotated[str, BeforeValidator(lambda key: key.hex() if isinstance(key, bytes) else key)]

@@ -10,7 +10,7 @@ from pydantic import Field
 from mendlink.accounts import changes
 from mendlink.accounts.callers import Caller
 from mendlink.store.queries.sites import list_sites as sites_of
-from mendlink.store.records import CITED, Site, State
+from mendlink.store.records import CITED, Site, State, datetime_of
 from mendlink.watch.health import TREND_DAYS, Health, health_of, trend_of
 from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
 from mendlink.web.api.sweeps import SweepSummary
@@ -122,8 +122,7 @@ def get_trend(visit: Viewer, site: SiteInPath, days: Annotated[int, Query(ge=1, 
     """The totals of each day (UTC) on which the service ran, oldest first."""
     with visit.service.reading() as db:
         trend = trend_of(db, health_of(db, site), visit.now, days)
-    epoch = dt.date(1970, 1, 1)
-    return Trend(days=[TrendDay(date=epoch + dt.timedelta(day.day), totals=_every(day.totals)) for day in trend])
+    return Trend(days=[TrendDay(date=datetime_of(day.day * 86400).date(), totals=_every(day.totals)) for day in trend])
 
 
 def _as_it_is(caller: Caller, site: Site) -> WatchedSite:
