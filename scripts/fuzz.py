@@ -32,7 +32,7 @@ with atheris.instrument_imports(include=["mendlink"]):
         table,  # noqa: F401
         text,  # noqa: F401
     )
-    from mendlink.heal.pages.access_log import MissingPages
+    from mendlink.heal.pages.access_log import NotFoundCounter
     from mendlink.judge.exchange import Reply
     from mendlink.repair.archive.captures import Capture, read_listing
     from mendlink.repair.archive.replays import read_replay
@@ -117,7 +117,7 @@ def log(data: bytes) -> None:
     with tempfile.NamedTemporaryFile() as file:
         file.write(data)
         file.flush()
-        pages = MissingPages()
+        pages = NotFoundCounter()
         pages.read(file.name)
     "".join(pages.hits).encode()
 

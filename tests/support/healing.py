@@ -20,7 +20,7 @@ from mendlink.store.queries.sites import raise_revision
 from mendlink.store.records import Proposal
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.decisions import set_replacement
-from mendlink.watch.replacements import Lookups
+from mendlink.watch.replacements import ReplacementFinder
 from mendlink.watch.scheduling.recording import record
 from mendlink.watch.scheduling.runner import SliceRunner
 from tests.support.programs import free_port, need
@@ -160,7 +160,7 @@ def look_up_all(service):
 
     async def run():
         async with SliceRunner(service) as checking:
-            lookups = Lookups(service, checking.gateways.shared)
+            lookups = ReplacementFinder(service, checking.gateways.shared)
             while await lookups.look_up_one():
                 pass
 

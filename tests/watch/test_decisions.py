@@ -41,7 +41,7 @@ def test_a_link_marked_fine_fails_nothing_even_after_its_page_was_away(watch, we
     watch.push(site, "post", links=[url])
     watch.sweep(site, everything=True)
     report = site_report(watch.service, site, everything=True)
-    assert (report.exit_code, report.links[0].standing, watch.read(views.mends, site)) == (0, "healthy", [])
+    assert (report.exit_code, report.links[0].standing, watch.read(views.dead_links, site)) == (0, "healthy", [])
     decisions.unmark_fine(watch.service, site, [key])
     assert watch.states(site) == {url: "dead"}
 
@@ -61,7 +61,7 @@ def test_a_dead_link_with_a_replacement_is_checked_monthly(watch, web):
     watch.kill(site)
     revision, key = watch.fresh(site).mends_revision, watch.links(site)[url].key
     decisions.set_replacement(watch.service, site, key, "https://new.localhost/a")
-    [mend] = watch.read(views.mends, site)
+    [mend] = watch.read(views.dead_links, site)
     assert (mend.link.replacement, mend.link.due_at) == ("https://new.localhost/a", mend.link.checked_at + 30 * DAY)
     assert watch.fresh(site).mends_revision > revision
     for bad in "javascript:alert(1)", "/relative", "https://ann:sesame@new.localhost/":

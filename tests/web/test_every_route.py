@@ -11,7 +11,7 @@ from mendlink.store.tables.cache import key_of, metadata
 from mendlink.watch import decisions, sweeps
 from mendlink.watch.notify import channels
 from mendlink.web.app import ROUTERS
-from mendlink.web.routing import GatedRoute, JsonRoute, PageRoute
+from mendlink.web.routing import AuthorisedRoute, JsonRoute, PageRoute
 from tests.support.dashboard import NOT_FOUND, serving
 
 # A route is public if it takes `visit: Anyone`. It must be named here too, so that none is public by accident.
@@ -121,7 +121,7 @@ def test_a_route_admits_its_role_and_nobody_else(dashboard, method, route):
 
 def test_no_route_is_left_out_of_the_walk(dashboard):
     assert {id(route) for route in dashboard.app.routes} == {id(route) for _, route in ROUTES}
-    assert all(isinstance(route, GatedRoute) for _, route in ROUTES)
+    assert all(isinstance(route, AuthorisedRoute) for _, route in ROUTES)
 
 
 def test_a_route_that_names_no_role_cannot_be_made():

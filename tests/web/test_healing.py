@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from mendlink.heal.not_found import learning
-from mendlink.heal.not_found.learning import Choice, Miss
+from mendlink.heal.not_found.learning import ClickEvent, NotFoundEvent
 from mendlink.heal.site_address import SiteAddress
 from mendlink.settings.service import SiteSettings
 from mendlink.store.accounts import audit
@@ -33,9 +33,9 @@ def missed(dashboard):
     site = dashboard.add_site()
     candidates = Candidate("/server/", "<i>Server</i>", 0.5), Candidate("/client/", "Client", 0.4)
     events = [
-        Miss("/rare"),
-        *(Miss("/logging", candidates, None, v) for v in "ab"),
-        Choice("/logging", "/client/", "a"),
+        NotFoundEvent("/rare"),
+        *(NotFoundEvent("/logging", candidates, None, v) for v in "ab"),
+        ClickEvent("/logging", "/client/", "a"),
     ]
     with dashboard.service.changing(site.id) as (db, site):
         learning.record(db, site, SiteAddress.of(site), events, dashboard.clock.now())

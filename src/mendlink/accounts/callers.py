@@ -1,4 +1,4 @@
-"""Whoever is asking, and the secrets by which they are known."""
+"""The authenticated caller, and the secrets that identify one."""
 
 import hashlib
 import secrets
@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 
 from mendlink.model import MendlinkError
-from mendlink.store.accounts import audit
+from mendlink.store.accounts.audit import add_entry
 from mendlink.store.accounts.records import User
 from mendlink.store.records import Organisation, Role, Site
 from mendlink.watch.service import Service
@@ -19,7 +19,7 @@ class Forbidden(MendlinkError):
     """The caller is known, and may not do this."""
 
 
-class TooOften(MendlinkError):
+class RateLimited(MendlinkError):
     def __init__(self, message: str, seconds: float) -> None:
         super().__init__(message)
         self.seconds = seconds
@@ -38,14 +38,14 @@ class Caller(Struct, frozen=True):
         if not self.role.covers(role):
             raise Forbidden(f"it takes the role {role} to {to}, and yours is {self.role}")
 
-    def log(self, action: str, detail: str, site: Site | None = None) -> None:
+    def audit(self, action: str, detail: str, site: Site | None = None) -> None:
         """For a change that has made its own transaction."""
         with self.service.writing() as db:
-            self.log_in(db, action, detail, site)
+            self.audit_in(db, action, detail, site)
 
-    def log_in(self, db: sa.Connection, action: str, detail: str, site: Site | None = None) -> None:
+    def audit_in(self, db: sa.Connection, action: str, detail: str, site: Site | None = None) -> None:
         now = self.service.clock.now()
-        audit.add_entry(db, self.organisation, now, self.name, site.name if site else None, action, detail)
+        add_entry(db, self.organisation, now, self.name, site.name if site else None, action, detail)
 
 
 def operator(service: Service, organisation: Organisation) -> Caller:

@@ -1,4 +1,4 @@
-"""Changes to a site that the dashboard and the API both make: the service's own, and an entry in the audit log."""
+"""The changes that a caller makes to a site, each with its entry in the audit log."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal
@@ -31,9 +31,11 @@ def add_site(caller: Caller, name: str, sources: Sequence[str], base_url: str | 
     """Its first sweep is queued, if it has a source."""
     if outbound:
         caller.require(Role.ADMIN, "turn outbound checking on")
-    settings = SiteSettings(base_url=_home(base_url))
+    settings = SiteSettings(base_url=_base_url(base_url))
     site = sites.add_site(caller.service, caller.organisation, name, sources, outbound=outbound, settings=settings)
-    caller.log("site.add", f"Added the site, with outbound checking {_on(outbound)}. {_sources_of(site)}", site)
+    caller.audit(
+        "site.add", f"Added the site, with outbound checking {_on_or_off(outbound)}. {_sources_of(site)}", site
+    )
     if site.sources:
         queue_sweep(caller.service, site)
     return site
@@ -41,22 +43,25 @@ def add_site(caller: Caller, name: str, sources: Sequence[str], base_url: str | 
 
 def remove_site(caller: Caller, site: Site) -> None:
     sites.remove_site(caller.service, site)
-    caller.log("site.remove", "Removed the site.", site)
+    caller.audit("site.remove", "Removed the site.", site)
 
 
-def shown_home(site: Site) -> str | None:
+def shown_base_url(site: Site) -> str | None:
     return site.settings.base_url and urls.without_credentials(site.settings.base_url)
 
 
 def set_sources(caller: Caller, site: Site, sources: Sequence[str], base_url: str | None) -> Site:
     settings = site.settings
-    if base_url not in (settings.base_url, shown_home(site)):  # What is sent back as it was shown keeps its password.
-        settings = structs.replace(settings, base_url=_home(base_url))
+    if base_url not in (
+        settings.base_url,
+        shown_base_url(site),
+    ):  # What is sent back as it was shown keeps its password.
+        settings = structs.replace(settings, base_url=_base_url(base_url))
     is_new = _origins([*sources, settings.base_url]) - _origins([*site.sources, site.settings.base_url])
     if is_new and (settings.headers or settings.cookies or settings.basic_auth):
         caller.require(Role.ADMIN, "add a host that would be sent the site's credentials")
     site = sites.edit_site(caller.service, site, sources=sources, settings=settings)
-    caller.log("site.sources", _sources_of(site), site)
+    caller.audit("site.sources", _sources_of(site), site)
     return site
 
 
@@ -67,13 +72,13 @@ def set_schedule(caller: Caller, site: Site, given: Mapping[str, object]) -> Sit
     if changed:
         site = sites.edit_site(caller.service, site, settings=structs.replace(site.settings, **changed))
         words = (f"{key} to {'the default' if value is None else value}" for key, value in changed.items())
-        caller.log("site.schedule", f"Set {', '.join(words)}.", site)
+        caller.audit("site.schedule", f"Set {', '.join(words)}.", site)
     return site
 
 
 def set_outbound(caller: Caller, site: Site, outbound: bool) -> Site:
     site = sites.edit_site(caller.service, site, outbound=outbound)
-    caller.log("site.outbound", f"Turned outbound checking {_on(outbound)}.", site)
+    caller.audit("site.outbound", f"Turned outbound checking {_on_or_off(outbound)}.", site)
     return site
 
 
@@ -94,19 +99,19 @@ def set_pacing(caller: Caller, site: Site, host: str, interval: object, concurre
         del hosts[name]
     site = sites.edit_site(caller.service, site, settings=structs.replace(site.settings, hosts=hosts))
     words = ", ".join(f"{key} {value}" for key, value in given.items() if value is not None)
-    caller.log("site.pacing", f"Set the pacing of {name} to {words or 'the default'}.", site)
+    caller.audit("site.pacing", f"Set the pacing of {name} to {words or 'the default'}.", site)
     return site
 
 
 def ignore(caller: Caller, site: Site, kind: IgnoreKind, values: Sequence[str], note: str) -> list[Ignore]:
     rules = decisions.ignore(caller.service, site, kind, values, note, caller.name)
-    caller.log("ignore.add", f"Ignored {_named(kind, [rule.value for rule in rules])}", site)
+    caller.audit("ignore.add", f"Ignored {_named(kind, [rule.value for rule in rules])}", site)
     return rules
 
 
 def unignore(caller: Caller, site: Site, key: bytes) -> None:
     rule = decisions.unignore(caller.service, site, key)
-    caller.log("ignore.remove", f"Stopped ignoring the {rule.kind} {rule.value}", site)
+    caller.audit("ignore.remove", f"Stopped ignoring the {rule.kind} {rule.value}", site)
 
 
 def add_channel(caller: Caller, site: Site, kind: ChannelKind, address: str) -> tuple[Channel, str | None]:
@@ -116,13 +121,13 @@ def add_channel(caller: Caller, site: Site, kind: ChannelKind, address: str) -> 
     except NotFound:
         known = None
     channel = channels.add_channel(caller.service, site, kind, address)
-    caller.log("channel.add", f"Added the {kind} channel {channel.shown_address}", site)
+    caller.audit("channel.add", f"Added the {kind} channel {channel.shown_address}", site)
     return channel, None if known and known.name == channel.name else channel.secret or None
 
 
 def remove_channel(caller: Caller, site: Site, name: str) -> None:
     channel = channels.remove_channel(caller.service, site, name)
-    caller.log("channel.remove", f"Removed the {channel.kind} channel {channel.shown_address}", site)
+    caller.audit("channel.remove", f"Removed the {channel.kind} channel {channel.shown_address}", site)
 
 
 def decide(caller: Caller, site: Site, action: Action, keys: Sequence[bytes], note: str) -> int:
@@ -138,25 +143,25 @@ def decide(caller: Caller, site: Site, action: Action, keys: Sequence[bytes], no
         return len(ignore(caller, site, IgnoreKind.LINK, addresses, note))
     is_fine = action == "fine"
     done = decisions.mark_fine(service, site, keys, note) if is_fine else decisions.unmark_fine(service, site, keys)
-    caller.log(f"link.{action}", f"{'Marked' if is_fine else 'Unmarked'} as fine {_named('link', addresses)}", site)
+    caller.audit(f"link.{action}", f"{'Marked' if is_fine else 'Unmarked'} as fine {_named('link', addresses)}", site)
     return done
 
 
 def set_replacement(caller: Caller, site: Site, key: bytes, url: str, replacement: str | None) -> None:
     decisions.set_replacement(caller.service, site, key, replacement)
     words = f"Set the replacement of {url} to {replacement}" if replacement else f"Removed the replacement of {url}"
-    caller.log("link.replacement", words, site)
+    caller.audit("link.replacement", words, site)
 
 
 def set_redirect(caller: Caller, site: Site, path: str, target: str) -> RedirectReport:
     redirect = redirects.set_redirect(caller.service, site, path, target, caller.name)
-    caller.log("redirect.set", f"Redirected {redirect.path} to {redirect.target}", site)
+    caller.audit("redirect.set", f"Redirected {redirect.path} to {redirect.target}", site)
     return report_of(caller.service, site, redirect)
 
 
 def revoke_redirect(caller: Caller, site: Site, path: str) -> RedirectReport:
     redirect = redirects.revoke_redirect(caller.service, site, path, caller.name)
-    caller.log("redirect.revoke", f"Revoked the redirect from {redirect.path} to {redirect.target}", site)
+    caller.audit("redirect.revoke", f"Revoked the redirect from {redirect.path} to {redirect.target}", site)
     return report_of(caller.service, site, redirect)
 
 
@@ -165,15 +170,15 @@ def _named(noun: str, values: Sequence[str]) -> str:
 
 
 def _sources_of(site: Site) -> str:
-    address = f"; address: {home}" if (home := shown_home(site)) else ""
+    address = f"; address: {base_url}" if (base_url := shown_base_url(site)) else ""
     return f"Sources: {' '.join(site.sources) or 'none'}{address}"
 
 
-def _on(switch: bool) -> str:
+def _on_or_off(switch: bool) -> str:
     return "on" if switch else "off"
 
 
-def _home(written: str | None) -> str | None:
+def _base_url(written: str | None) -> str | None:
     error = "the site's own address must start with http:// or https://"
     return urls.without_credentials(web_url(written, error)) if written else None
 

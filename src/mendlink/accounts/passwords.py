@@ -19,23 +19,23 @@ def hash_password(password: str) -> str:
     if not MIN_LENGTH <= len(password) <= MAX_LENGTH:
         raise MendlinkError(f"a password must have {MIN_LENGTH} to {MAX_LENGTH:,} characters")
     with _at_once:
-        return _hasher.hash(_normal(password))
+        return _hasher.hash(_normalised(password))
 
 
 def matches(password: str, hashed: str | None) -> bool:
     """It takes as long without a hash as with one, so that the time does not tell who has an account."""
     with _at_once:
         try:
-            return _hasher.verify(hashed or _stand_in(), _normal(password)) and hashed is not None
+            return _hasher.verify(hashed or _dummy_hash(), _normalised(password)) and hashed is not None
         except argon2.exceptions.VerificationError:
             return False
 
 
 @functools.cache
-def _stand_in() -> str:
+def _dummy_hash() -> str:
     return _hasher.hash("")
 
 
-def _normal(password: str) -> str:
+def _normalised(password: str) -> str:
     """Keyboards spell an accented letter in different ways."""
     return unicodedata.normalize("NFKC", password)

@@ -1,11 +1,11 @@
-"""How often a caller may do something. Each process counts by itself, so that a refusal costs no query."""
+"""How often a caller may do something. Each process counts by itself, so that rejecting costs no query."""
 
 import threading
 from collections import Counter
 
-from mendlink.accounts.callers import TooOften
+from mendlink.accounts.callers import RateLimited
 
-MAX_CALLERS = 200_000  # In one minute; any more share one allowance.
+MAX_CALLERS = 200_000  # In one minute; any more share one limit.
 
 
 class RateLimiter:
@@ -14,7 +14,7 @@ class RateLimiter:
         self._counts: Counter[str] = Counter()
         self._lock = threading.Lock()
 
-    def spend(self, caller: str, now: float) -> None:
+    def count_request(self, caller: str, now: float) -> None:
         minute, second = divmod(now, 60)
         with self._lock:
             if minute != self._minute:
@@ -22,4 +22,4 @@ class RateLimiter:
             caller = caller if caller in self._counts or len(self._counts) < MAX_CALLERS else ""
             self._counts[caller] += 1
             if self._counts[caller] > self._per_minute:
-                raise TooOften(f"the limit is {self._per_minute} requests a minute", 60 - second)
+                raise RateLimited(f"the limit is {self._per_minute} requests a minute", 60 - second)

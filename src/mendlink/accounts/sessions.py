@@ -5,8 +5,8 @@ import math
 import sqlalchemy as sa
 
 from mendlink.accounts import passwords
-from mendlink.accounts.callers import MAX_NAME, Caller, TooOften, digest, new_secret
-from mendlink.accounts.users import insert_user, spelled
+from mendlink.accounts.callers import MAX_NAME, Caller, RateLimited, digest, new_secret
+from mendlink.accounts.users import insert_user, normalised_name
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
 from mendlink.store.accounts import users as store
@@ -33,7 +33,7 @@ def caller_of_session(service: Service, secret: str) -> Caller | None:
 
 def sign_in(service: Service, organisation: str, name: str, password: str, address: str) -> str:
     """The organisation may be left empty if only one has users, or it is `default`."""
-    name = spelled(name)
+    name = normalised_name(name)
     with service.reading() as db:
         owner = _organisation(db, organisation.strip())
         user = store.find_user(db, owner, name) if owner else None
@@ -79,7 +79,7 @@ def accept_invitation(service: Service, secret: str, name: str, password: str) -
         _, user = invited(db, service, secret)  # Somebody else may have used it meanwhile.
         if user is None:
             user = insert_user(db, service, organisation, name, Role.ADMIN)
-            _as_caller(db, service, user).log_in(db, "user.add", f"Added {user.name} as the first admin.")
+            _as_caller(db, service, user).audit_in(db, "user.add", f"Added {user.name} as the first admin.")
         return _set_password(db, service, user, hashed)
 
 
@@ -88,7 +88,7 @@ def _set_password(db: sa.Connection, service: Service, user: User, hashed: str) 
     store.update_user(db, user, password_hash=hashed)
     store.delete_sessions(db, user)
     store.delete_invitations(db, user)
-    _as_caller(db, service, user).log_in(db, "user.password", "Set their password.")
+    _as_caller(db, service, user).audit_in(db, "user.password", "Set their password.")
     return _new_session(db, service, user)
 
 
@@ -103,8 +103,8 @@ def _as_caller(db: sa.Connection, service: Service, user: User) -> Caller:
 
 
 def _organisation(db: sa.Connection, name: str) -> Organisation | None:
-    if not name and len(peopled := store.organisations_with_users(db, 2)) == 1:
-        return peopled[0]
+    if not name and len(with_users := store.organisations_with_users(db, 2)) == 1:
+        return with_users[0]
     return find_organisation(db, name or "default")
 
 
@@ -117,13 +117,13 @@ def _verify(service: Service, user: User | None, who: str, password: str, addres
         digest(f"user {who}"): MAX_FOR_USER,
     }
     with service.writing() as db:
-        store.forget_attempts(db, now)
+        store.delete_expired_attempts(db, now)
     with service.writing() as db:
         for key, limit in limits.items():
             attempts, expires_at = store.count_attempt(db, key, now, WINDOW_SECONDS)
             if attempts > limit:
                 wait = counted(math.ceil((expires_at - now) / 60), "minute")
-                raise TooOften(f"too many wrong passwords; try again in {wait}", expires_at - now)
+                raise RateLimited(f"too many wrong passwords; try again in {wait}", expires_at - now)
     if not passwords.matches(password, user.password_hash if user else None):
         return False
     with service.writing() as db:

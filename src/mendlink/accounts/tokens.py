@@ -13,7 +13,7 @@ from mendlink.watch.service import NotFound, Service, StoreError
 MAX_TOKENS = 1_000
 PREFIX = "mlk_"  # So that a secret scanner can tell one.
 
-_NOTE_USE_EVERY = 3600
+_RECORD_USE_EVERY = 3600
 
 
 def create_token(caller: Caller, name: str, role: Role) -> tuple[Token, str]:
@@ -26,7 +26,7 @@ def create_token(caller: Caller, name: str, role: Role) -> tuple[Token, str]:
         if len(store.list_tokens(db, caller.organisation)) >= MAX_TOKENS:
             raise MendlinkError(f"an organisation may have at most {MAX_TOKENS:,} tokens")
         store.insert_token(db, token)
-        caller.log_in(db, "token.create", f"Created the {role} token {name} ({token.id}).")
+        caller.audit_in(db, "token.create", f"Created the {role} token {name} ({token.id}).")
     return token, secret
 
 
@@ -38,7 +38,7 @@ def revoke_token(caller: Caller, id_or_name: str) -> Token:
         if len(found) > 1:
             raise MendlinkError(f"several tokens have that name; give an id: {', '.join(each.id for each in found)}")
         store.delete_token(db, token := found[0])
-        caller.log_in(db, "token.revoke", f"Revoked the token {token.name} ({token.id}).")
+        caller.audit_in(db, "token.revoke", f"Revoked the token {token.name} ({token.id}).")
     return token
 
 
@@ -49,7 +49,7 @@ def caller_of_token(service: Service, secret: str) -> Caller | None:
             return None
         organisation = organisation_by_id(db, token.organisation_id)
     now = service.clock.now()
-    if token.used_at is None or now - token.used_at > _NOTE_USE_EVERY:
+    if token.used_at is None or now - token.used_at > _RECORD_USE_EVERY:
         with contextlib.suppress(StoreError), service.writing() as db:  # A full disk need not stop readers.
-            store.note_use(db, token, now)
+            store.record_use(db, token, now)
     return Caller(service, organisation, f"token {token.name}", token.role)

@@ -18,7 +18,7 @@ WELCOME_PATH = "/welcome/"
 _NAME = re.compile(rf"\w[\w.@+'-]{{0,{MAX_NAME - 1}}}")
 
 
-def spelled(name: str) -> str:
+def normalised_name(name: str) -> str:
     return name.strip().lower()
 
 
@@ -32,7 +32,7 @@ def add_user(caller: Caller, name: str, role: Role) -> tuple[User, str]:
     """With the path at which they choose their password."""
     with caller.service.writing() as db:
         user = insert_user(db, caller.service, caller.organisation, name, role)
-        caller.log_in(db, "user.add", f"Added {user.name} as {role}.")
+        caller.audit_in(db, "user.add", f"Added {user.name} as {role}.")
         return user, _invite(db, caller.service, caller.organisation, user)
 
 
@@ -41,7 +41,7 @@ def password_link(caller: Caller, name: str) -> str:
     with caller.service.writing() as db:
         user = _locked_user(db, caller, name)
         store.delete_invitations(db, user)
-        caller.log_in(db, "user.link", f"Made a password link for {user.name}.")
+        caller.audit_in(db, "user.link", f"Made a password link for {user.name}.")
         return _invite(db, caller.service, caller.organisation, user)
 
 
@@ -50,7 +50,7 @@ def set_role(caller: Caller, name: str, role: Role) -> User:
         user = _locked_user(db, caller, name)
         if role is not user.role:
             _keep_an_admin(db, caller.organisation, user)
-            caller.log_in(db, "user.role", f"Changed {user.name} from {user.role} to {role}.")
+            caller.audit_in(db, "user.role", f"Changed {user.name} from {user.role} to {role}.")
         return store.update_user(db, user, role=role)
 
 
@@ -59,11 +59,11 @@ def remove_user(caller: Caller, name: str) -> None:
         user = _locked_user(db, caller, name)
         _keep_an_admin(db, caller.organisation, user)
         store.delete_user(db, user)
-        caller.log_in(db, "user.remove", f"Removed {user.name}.")
+        caller.audit_in(db, "user.remove", f"Removed {user.name}.")
 
 
 def insert_user(db: sa.Connection, service: Service, organisation: Organisation, name: str, role: Role) -> User:
-    name = spelled(name)
+    name = normalised_name(name)
     if not _NAME.fullmatch(name):
         raise MendlinkError(f"a user's name is one word or an e-mail address, of up to {MAX_NAME} characters")
     store.organisation_by_id(db, organisation.id, lock=True)
@@ -84,7 +84,7 @@ def _invite(db: sa.Connection, service: Service, organisation: Organisation, use
 
 def _locked_user(db: sa.Connection, caller: Caller, name: str) -> User:
     store.organisation_by_id(db, caller.organisation.id, lock=True)
-    user = store.find_user(db, caller.organisation, spelled(name))
+    user = store.find_user(db, caller.organisation, normalised_name(name))
     if user is None:
         raise NotFound("there is no such user")
     return user

@@ -1,4 +1,4 @@
-"""Taking `fix` through its steps, with a person watching."""
+"""Running `fix`, with its progress and its output."""
 
 import math
 import os
@@ -10,7 +10,7 @@ import click
 
 from mendlink import api
 from mendlink.cli.progress import Progress
-from mendlink.cli.running import work_through
+from mendlink.cli.running import run_session
 from mendlink.extract.decoding import decode
 from mendlink.model import MendlinkError
 from mendlink.repair import output
@@ -37,20 +37,20 @@ def make_plan(paths: Sequence[str], settings: FixSettings) -> Plan:
     def on_read() -> None:
         planners.extend([Planner(session.workspace, settings, last_ok)] if session.workspace else [])
 
-    if not work_through(session, on_read):
+    if not run_session(session, on_read):
         raise KeyboardInterrupt
     report = api.conclude(session, hints=False)
     try:
         with Progress() as progress:
-            return planners[0].plan(report, _Watcher(progress).show)
+            return planners[0].plan(report, _PlanProgress(progress).show)
     except KeyboardInterrupt:
         kept = "; the archive's answers are kept, so the next run resumes" if settings.cache else ""
         click.echo(f"mendlink: interrupted, and no file was changed{kept}", err=True)
         raise
 
 
-def tell(plan: Plan, format: str) -> None:
-    """The diff or the JSON on stdout, and the words on stderr."""
+def print_plan(plan: Plan, format: str) -> None:
+    """The diff or the JSON on stdout, and the explanation on stderr."""
     if format == "json":
         click.echo(output.as_json(plan))
         words = []
@@ -78,7 +78,7 @@ def _show_diff(plan: Plan) -> None:
         click.echo()
 
 
-class _Watcher:
+class _PlanProgress:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._started: float | None = None

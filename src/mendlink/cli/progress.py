@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 if TYPE_CHECKING:
     import rich.progress
 
-_PATIENCE_SECONDS = 0.3  # A run that ends sooner never pays for importing rich.
+_DELAY_SECONDS = 0.3  # A run that ends sooner never pays for importing rich.
 
 
 class Progress:
@@ -27,7 +27,7 @@ class Progress:
             self._bar.stop()
 
     def show(self, done: int, total: int | None, words: str) -> None:
-        if not self.is_shown or time.monotonic() - self._started < _PATIENCE_SECONDS:
+        if not self.is_shown or time.monotonic() - self._started < _DELAY_SECONDS:
             return
         self._bar = self._bar or _start_bar()
         self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=words, refresh=True)

@@ -1,4 +1,4 @@
-"""Taking a session through its steps, with a person watching."""
+"""Running a session, with its progress shown."""
 
 import gc
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from mendlink.report.text import counted
 from mendlink.run.session import Session
 
 
-def work_through(session: Session, on_read: Callable[[], None] = lambda: None) -> bool:
+def run_session(session: Session, on_read: Callable[[], None] = lambda: None) -> bool:
     """Reads the files, calls `on_read`, and asks the web. False if Ctrl-C cut it short."""
     # A run makes millions of objects that all live to its end; looking for garbage among them so often is waste.
     gc.set_threshold(200_000, 50, 100)

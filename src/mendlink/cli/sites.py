@@ -19,7 +19,7 @@ from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.
 _SECRET = ("headers", "cookies", "basic_auth")
-_OF_A_PROJECT = ("root_dir", "base_url", "project", "exclude_paths", "always_sign_in", "content_urls", *_SECRET)
+_PROJECT_SETTINGS = ("root_dir", "base_url", "project", "exclude_paths", "always_sign_in", "content_urls", *_SECRET)
 
 
 def split_flags(flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -33,7 +33,7 @@ def settings_in_force(service: ServiceSettings) -> SiteSettings:
     """What `mendlink.toml`, the variables and `.lycheeignore` say of the project at hand."""
     hosts = {name: host for name, host in service.hosts.items() if host.headers or host.accept}
     own_hosts = {name: structs.replace(host, interval=None, concurrency=None) for name, host in hosts.items()}
-    taken = {key: getattr(service, key) for key in _OF_A_PROJECT}
+    taken = {key: getattr(service, key) for key in _PROJECT_SETTINGS}
     return SiteSettings(**taken, exclude=service.exclude + patterns(), hosts=own_hosts)
 
 

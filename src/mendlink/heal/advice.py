@@ -29,7 +29,7 @@ class Advice(Struct, frozen=True):
     suggestion: str | None = None
 
 
-class Advised(Struct, frozen=True):
+class LinkAdvice(Struct, frozen=True):
     url: str
     internal: bool
     advice: Advice
@@ -38,11 +38,11 @@ class Advised(Struct, frozen=True):
 
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _ITSELF = Advice("ok", "It leads to this document.")
-_SENT_ON = "The site sends readers on to another address."
+_REDIRECTED = "The site sends readers on to another address."
 _UNKNOWN = Advice("unknown", "Nothing is known of it yet; it is checked once the document is published.")
 
 
-def advise(service: Service, site: Site, draft: PushedDocument) -> list[Advised]:
+def advise(service: Service, site: Site, draft: PushedDocument) -> list[LinkAdvice]:
     """Each link once, in the order in which they are written."""
     with service.reading() as db:
         policy, a_page = service.policy(db, site), any_page_url(db, site)
@@ -53,16 +53,18 @@ def advise(service: Service, site: Site, draft: PushedDocument) -> list[Advised]
     for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
         cited.setdefault(target, []).append(occurrence)
     with service.reading() as db:
-        known = _Known(db, policy, a_page, scanned.document.url, [target.url for target in cited if not target.finding])
+        known = _Adviser(
+            db, policy, a_page, scanned.document.url, [target.url for target in cited if not target.finding]
+        )
     return [known.about(target, occurrences) for target, occurrences in cited.items()]
 
 
-class _Known:
+class _Adviser:
     def __init__(self, db: sa.Connection, policy: Policy, a_page: str | None, draft: str | None, cited: list[str]):
         self._policy, self._has_pages = policy, a_page is not None
         self._itself = _spellings(draft) if draft else []
-        homes = [*policy.own_urls, draft] if policy.own_urls else [a_page, draft]
-        self._own = {urls.site_of(url) for url in homes if url}
+        own_urls = [*policy.own_urls, draft] if policy.own_urls else [a_page, draft]
+        self._own = {urls.site_of(url) for url in own_urls if url}
         self._links = views.find_links(db, policy.site, [*cited, *(url.partition("#")[0] for url in cited)])
         internal = [url for url in cited if urls.site_of(url) in self._own]
         self._redirects = read_table(db, policy.site, SiteAddress.of(policy.site), list(map(_path_key, internal)))
@@ -70,7 +72,7 @@ class _Known:
         found = sorted(views.documents_at(db, policy.site, addresses), key=lambda document: document.published)
         self._documents = {document.url: document for document in found}  # A published one wins over a draft.
 
-    def about(self, target: Target, occurrences: list[Occurrence]) -> Advised:
+    def about(self, target: Target, occurrences: list[Occurrence]) -> LinkAdvice:
         url = target.url
         internal = target.finding is None and urls.site_of(url) in self._own
         if all(at.written.lstrip().startswith("#") for at in occurrences):  # A new draft may have no address yet.
@@ -80,8 +82,8 @@ class _Known:
             advice = Advice(outcomes.get(finding.verdict, "unknown"), finding.detail)
         else:
             link = self._links.get(url) or self._links.get(url.partition("#")[0])
-            advice = self._internal(url, link, occurrences) if internal else _outside(link)
-        return Advised(urls.without_credentials(url), internal, advice, occurrences)
+            advice = self._internal(url, link, occurrences) if internal else _from_checks(link)
+        return LinkAdvice(urls.without_credentials(url), internal, advice, occurrences)
 
     def _internal(self, url: str, link: SiteLink | None, occurrences: list[Occurrence]) -> Advice:
         spellings = _spellings(url)
@@ -91,10 +93,10 @@ class _Known:
         if document and not document.published:
             return Advice("unpublished", "The page is a draft, so readers cannot reach it yet.")
         if not document and (target := self._redirects.destination(_path_key(url))):
-            return Advice("redirected", _SENT_ON, urls.join(urls.origin_of(url), target))
-        checked = _outside(link)
+            return Advice("redirected", _REDIRECTED, urls.join(urls.origin_of(url), target))
+        checked = _from_checks(link)
         if link and link.finding and link.finding.redirects and checked.outcome == "ok":
-            return Advice("redirected", _SENT_ON, link.finding.redirects[-1].url)
+            return Advice("redirected", _REDIRECTED, link.finding.redirects[-1].url)
         # The CMS knows better than an earlier check that a page is there, but not what is in it.
         lacks_anchor = link is not None and link.reason is Reason.MISSING_ANCHOR
         if document and (checked.outcome in ("ok", "unknown") or (document.pushed and not lacks_anchor)):
@@ -109,7 +111,7 @@ class _Known:
         return checked
 
 
-def _outside(link: SiteLink | None) -> Advice:
+def _from_checks(link: SiteLink | None) -> Advice:
     if link is None:
         return _UNKNOWN
     detail = link.finding.detail if link.finding else ""

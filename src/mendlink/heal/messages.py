@@ -13,7 +13,7 @@ _CHARSET = re.compile(r";\s*charset\s*=\s*[\"']?([\w:.-]+)", re.I)
 
 
 class VisitorRequest(Struct, frozen=True):
-    """`path` is as `home.spelled` gives it, and starts with `root`, where the application is mounted. The headers'
+    """`path` is from `encode_path`, and starts with `root`, where the application is mounted. The headers'
     names are in lower case. `peer` is the address that connected."""
 
     method: str

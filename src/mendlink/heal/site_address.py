@@ -11,15 +11,15 @@ from mendlink.suggest.address import parse
 from mendlink.urls import is_web
 from mendlink.urls.queries import parameters
 
-# A Host header is anybody's to make up, so the pages of a site that has no address are kept under this one. The name
+# Anybody can forge a Host header, so the pages of a site that has no address are kept under this one. The name
 # is a reserved one, and so links to it are never checked.
-NOWHERE = "http://site.invalid"
+PLACEHOLDER_ORIGIN = "http://site.invalid"
 
-_IN_A_PATH = "/:@!$&'()*+,;="
+_SAFE_IN_PATH = "/:@!$&'()*+,;="
 
 
 class SiteAddress(Struct, frozen=True):
-    """`names` are the hosts that mean this site. Unless the address `is_stated`, it is a stand-in."""
+    """`names` are the hosts that mean this site. Unless the address `is_stated`, it is a placeholder."""
 
     origin: str
     names: frozenset[str]
@@ -35,7 +35,7 @@ class SiteAddress(Struct, frozen=True):
         # A site may be swept at an inner address. But one with several hosts is healed one host at a time.
         if given and urls.site_of(given[0]) in map(urls.site_of, seeds):
             stated = given[:1]
-        addresses = [*stated, *filter(None, [upstream]), NOWHERE + "/"]
+        addresses = [*stated, *filter(None, [upstream]), PLACEHOLDER_ORIGIN + "/"]
         return cls(urls.origin_of(addresses[0]), frozenset(map(urls.site_of, addresses)), bool(stated))
 
     @property
@@ -55,9 +55,9 @@ def origins_of(name: str) -> list[str]:
     return [f"{scheme}://{www}{name}" for scheme in ("https", "http") for www in ("", "www.")]
 
 
-def spelled(path: str | bytes) -> str:
+def encode_path(path: str | bytes) -> str:
     """A path that has been decoded, encoded again in one way."""
-    return quote(path, _IN_A_PATH)
+    return quote(path, _SAFE_IN_PATH)
 
 
 def page_key(target: str) -> str:
@@ -69,12 +69,12 @@ def without_tracking(target: str, *, sort: bool = False) -> str:
     path, mark, _ = target.partition("#")[0].partition("?")
     counted = parameters(target) if mark else []
     query = "&".join(sorted(counted) if sort else counted)
-    return spelled(unquote_to_bytes(path)) + (query and "?" + query)
+    return encode_path(unquote_to_bytes(path)) + (query and "?" + query)
 
 
 def as_location(target: str) -> str:
     """A path, with any query and fragment, fit for a header and a server's configuration."""
-    return quote(target, _IN_A_PATH + "%?#")
+    return quote(target, _SAFE_IN_PATH + "%?#")
 
 
 def page_name(key: str) -> str:

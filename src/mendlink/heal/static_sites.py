@@ -29,7 +29,7 @@ def public_name(service: Service, organisation: str, site: Site) -> str:
     return f"{organisation}/{site.name}/{_public_key(secret_of(service, site))}"
 
 
-class _Index(NamedTuple):
+class _CachedCatalogue(NamedTuple):
     revision: int
     made_at: float
     catalogue: PageCatalogue
@@ -39,7 +39,7 @@ class StaticSites:
     """Threads may share it."""
 
     def __init__(self) -> None:
-        self._indexes: dict[int, _Index] = {}
+        self._indexes: dict[int, _CachedCatalogue] = {}
         self._indexing = threading.Lock()
 
     def remedies(
@@ -48,40 +48,42 @@ class StaticSites:
         """For those of the links, and of the images, that are dead. The site's own, and `page`, may be paths."""
         with service.reading() as db:
             site = _site_named(db, name)
-            home = SiteAddress.of(site)
-            spellings = {written: _spellings(written, home) for written in {*links, *images}}
+            site_address = SiteAddress.of(site)
+            spellings = {written: _spellings(written, site_address) for written in {*links, *images}}
             known = views.find_links(db, site, [url for each in spellings.values() for url in each])
             dead = [
                 views.DeadLink(link, views.proposals(db, link)) for link in known.values() if link.state is State.DEAD
             ]
             if not dead:
                 return {}, {}
-            documents = views.documents_at(db, site, _spellings(page_key(storable(page)), home))
-            wanted = own_pages(dead, home)
-            table = read_table(db, site, home, wanted)
+            documents = views.documents_at(db, site, _spellings(page_key(storable(page)), site_address))
+            wanted = own_pages(dead, site_address)
+            table = read_table(db, site, site_address, wanted)
         guesses: dict[str, str | None] = {}
-        if (unknown := wanted - table.moves(wanted, {}).keys()) and (catalogue := self._catalogue(service, site, home)):
+        if (unknown := wanted - table.moves(wanted, {}).keys()) and (
+            catalogue := self._catalogue(service, site, site_address)
+        ):
             guesses = {key: catalogue.suggest(key).redirect for key in unknown}
-        mends = Mends(home, dead, table.moves(wanted, guesses))
+        mends = Mends(site_address, dead, table.moves(wanted, guesses))
         date = next((document.date for document in documents if document.date is not None), None)
 
         def found(asked: Sequence[str], embed: bool) -> dict[str, LinkRewrite]:
-            keys = {written: home.key_of(spellings[written][0]) for written in asked if spellings[written]}
+            keys = {written: site_address.key_of(spellings[written][0]) for written in asked if spellings[written]}
             return {
                 written: remedy for written, key in keys.items() if (remedy := mends.remedy(key, date, embed=embed))
             }
 
         return found(links, False), found(images, True)
 
-    def _catalogue(self, service: Service, site: Site, home: SiteAddress) -> PageCatalogue | None:
-        """One request at a time does the indexing. The others make do with what there is."""
+    def _catalogue(self, service: Service, site: Site, site_address: SiteAddress) -> PageCatalogue | None:
+        """One request at a time does the indexing. The others use the previous index, or none."""
         index, now = self._indexes.get(site.id), service.clock.monotonic()
         is_good = index and (index.revision == site.pages_revision or now - index.made_at < INDEX_SECONDS)
         if not is_good and self._indexing.acquire(blocking=False):
             try:
                 with service.reading() as db:
-                    pages = SitePages.of(stored_pages(db, site, home))
-                index = _Index(site.pages_revision, now, PageCatalogue(pages))
+                    pages = SitePages.of(stored_pages(db, site, site_address))
+                index = _CachedCatalogue(site.pages_revision, now, PageCatalogue(pages))
                 self._indexes = dict([*self._indexes.items(), (site.id, index)][-MAX_INDEXED_SITES:])
             finally:
                 self._indexing.release()
@@ -97,13 +99,17 @@ def _site_named(db: sa.Connection, name: str) -> Site:
     raise NotFound("there is no such site; copy the script's tag from the site's page of 404s")
 
 
-def _spellings(written: str, home: SiteAddress) -> list[str]:
+def _spellings(written: str, site_address: SiteAddress) -> list[str]:
     """The URLs under which the store may know a link."""
-    target = urls.resolve(storable(written), home.origin)
+    target = urls.resolve(storable(written), site_address.origin)
     if target.finding:
         return []
     url = without_session_id(target.url)
-    return [url, *(origin + home.key_of(url) for origin in home.origins)] if home.owns(url) else [url]
+    return (
+        [url, *(origin + site_address.key_of(url) for origin in site_address.origins)]
+        if site_address.owns(url)
+        else [url]
+    )
 
 
 def _public_key(secret: bytes) -> str:

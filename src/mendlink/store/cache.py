@@ -33,7 +33,7 @@ class CachedLink(msgspec.Struct, frozen=True, gc=False):
 
 
 class Cache:
-    """Every method raises `CacheError`, and nothing else, if the file lets it down."""
+    """Every method raises `CacheError`, and nothing else, if the file cannot be used."""
 
     def __init__(self, folder: str | None) -> None:
         if folder is None:

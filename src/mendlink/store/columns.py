@@ -36,7 +36,7 @@ class Json(sa.TypeDecorator[Any]):
         return None if value is None else self._decode(value)
 
 
-class Word(sa.TypeDecorator[Any]):
+class EnumText(sa.TypeDecorator[Any]):
     """A member of an enumeration, kept as text so that a new member needs no migration."""
 
     impl = sa.Text

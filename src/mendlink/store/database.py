@@ -50,8 +50,8 @@ def open_sqlite(path: str) -> sa.Engine:
 def open_postgresql(url: str) -> sa.Engine:
     """`url` is a plain `postgresql://` one. Connections that the server has dropped are replaced unnoticed."""
     address = sa.make_url(url).set(drivername="postgresql+psycopg")
-    patience = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 3}
-    options = {name: value for name, value in patience.items() if name not in address.query}
+    timeouts = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 3}
+    options = {name: value for name, value in timeouts.items() if name not in address.query}
     engine = sa.create_engine(address, connect_args=options, pool_pre_ping=True, **_POOL)
 
     @sa.event.listens_for(engine, "connect")

@@ -12,7 +12,7 @@ from mendlink.settings.service import SiteSettings
 
 
 class State(StrEnum):
-    """How a link stands for one site: its standing, but for what people and settings have said. Worst first."""
+    """How a link stands for one site: its standing, unless a decision or a setting overrides it. Worst first."""
 
     DEAD = "dead"
     FAILING = "failing"
@@ -51,7 +51,7 @@ class Site(Struct, frozen=True):
 
     The files' names are kept relative to `folder`. Each revision rises when its part changes: `revision` with the
     settings and the ignore list, `mends_revision` with the dead links and their replacements, `pages_revision` with
-    the documents. `news_since` is when the oldest change happened that nobody has been told of.
+    the documents. `news_since` is when the oldest change happened that no notification has reported.
     """
 
     id: int
@@ -106,7 +106,7 @@ class SiteLink(Struct, frozen=True, gc=False):
     replacement: str | None = None  # Set by a person.
     proposed: str | None = None  # Found by the service; other dates may have others.
     remedy_due_at: float | None = None
-    told_dead: bool = False
+    told_dead: bool = False  # The last notification about it said that it is dead.
     looked_up_at: float | None = None  # When a lookup of its replacement last came to a conclusion.
 
     @property
@@ -129,7 +129,7 @@ class SiteLink(Struct, frozen=True, gc=False):
 
     @property
     def withheld(self) -> Withheld | None:
-        """Why it may not be mended. To set a replacement is a person's word that it is dead."""
+        """Why it may not be mended. A person who sets a replacement confirms that it is dead."""
         if self.state is not State.DEAD or self.finding is None:
             return Withheld.MAY_PASS if self.state is State.FAILING else Withheld.NOT_FAILING
         return why_withheld(self.finding, self.standing, overruled=self.replacement is not None)
@@ -278,7 +278,7 @@ class ChannelKind(StrEnum):
 
 
 class Channel(Struct, frozen=True):
-    """Where a site's news goes. `name` is random. A Slack `address` is a secret, as is a webhook's signing `secret`."""
+    """Where notifications go. `name` is random. A Slack `address` is a secret, as is a webhook's signing `secret`."""
 
     id: int
     site_id: int

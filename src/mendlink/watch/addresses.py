@@ -26,7 +26,7 @@ def host_name(written: str) -> str:
 
 
 def refuse_private(service: Service, url: str) -> None:
-    """Says now what the guard would say later. A name that does not resolve is left for the guard."""
+    """Refuses at once an address that the guard would block. A name that does not resolve is left for the guard."""
     host = urls.host_of(url).strip("[]")
     try:
         found = [] if urls.is_example(url) else socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)

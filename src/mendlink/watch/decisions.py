@@ -1,6 +1,6 @@
-"""What people say of links: fine, ignored, replaced, or to be checked now. It holds for their site alone.
+"""People's decisions on links: fine, ignored, replaced, or to be checked now. Each applies to one site only.
 
-Links are named by their keys. A key that the site does not cite is passed over; what is given back is the number done.
+Links are named by their keys. A key that the site does not cite is skipped; functions return the number changed.
 """
 
 from collections.abc import Callable, Sequence
@@ -54,8 +54,10 @@ def ignore(
 ) -> list[Ignore]:
     """Ignored links are neither checked nor counted. The same rule again only replaces its note."""
     now, note = service.clock.now(), _note(note)
-    spelled = dict.fromkeys(_spelled(kind, storable(value).strip()) for value in values)
-    rules = [Ignore(site.id, key_of(f"{kind} {value}"), kind, value, note, storable(author), now) for value in spelled]
+    normalised = dict.fromkeys(_normalised(kind, storable(value).strip()) for value in values)
+    rules = [
+        Ignore(site.id, key_of(f"{kind} {value}"), kind, value, note, storable(author), now) for value in normalised
+    ]
     with service.changing(site.id) as (db, site):
         if len({rule.key for rule in sites.list_ignores(db, site) + rules}) > MAX_IGNORES:
             raise MendlinkError(f"a site may have at most {MAX_IGNORES:,} ignore rules; use a host or a pattern")
@@ -77,7 +79,7 @@ def unignore(service: Service, site: Site, key: bytes) -> Ignore:
 
 
 def replan_links(service: Service, site: Site, concerns: Callable[[str], object] = lambda _: True) -> None:
-    """Holds the links whose URL it `concerns` against the site's settings again, in short transactions."""
+    """Applies the site's settings again to the links whose URL it `concerns`, in short transactions."""
     after = b""
     while True:
         with service.reading() as db:
@@ -117,7 +119,7 @@ def _note(note: str) -> str:
     return storable(note.strip())
 
 
-def _spelled(kind: IgnoreKind, value: str) -> str:
+def _normalised(kind: IgnoreKind, value: str) -> str:
     """The value as it will stand in the links that it is meant for."""
     limit = MAX_PATTERN if kind is IgnoreKind.PATTERN else urls.MAX_URL_LENGTH
     if not 0 < len(value) <= limit:

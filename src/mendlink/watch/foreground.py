@@ -16,19 +16,19 @@ from mendlink.store.queries.sweeps import find_sweep
 from mendlink.store.records import Site, Sweep
 from mendlink.watch.ingest.scanning import scan_site
 from mendlink.watch.notify.delivery import deliver
-from mendlink.watch.replacements import Lookups
+from mendlink.watch.replacements import ReplacementFinder
 from mendlink.watch.scheduling import schedule
 from mendlink.watch.scheduling.claims import ClaimScope
 from mendlink.watch.scheduling.runner import SliceRunner
 from mendlink.watch.service import NotFound, Service, StoreError
 from mendlink.watch.sweeps import claim_scan, end_sweep, finish_sweeps, queue_sweep
 
-LOOKUP_SECONDS = 60  # The archive is slow to ask; what is left waits for a worker or the next sweep.
+LOOKUP_SECONDS = 60  # The archive is slow; what is left waits for a worker or the next sweep.
 
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.25
-_PATIENCE = (1, 2, 4, 8, 15, 15, 15)  # The waits for a PostgreSQL that has gone away.
+_RETRY_WAITS = (1, 2, 4, 8, 15, 15, 15)  # The waits for a PostgreSQL that has gone away.
 
 
 async def sweep_now(
@@ -37,32 +37,32 @@ async def sweep_now(
     """Gives the finished sweep, and the reasons why notifications could not be sent; those wait in the outbox."""
     sweep = await service.call(queue_sweep, service, site, everything=everything)
     try:
-        async with SliceRunner(service) as checking:
-            sweep = await _patiently(service, lambda: _scan(service, checking, sweep, progress))
-            sweep = await _patiently(service, lambda: _check(service, checking, sweep, progress))
-            await _patiently(service, lambda: _look_up(service, checking, site))
-            unsent = await _patiently(service, lambda: _tell(service, checking, site))
+        async with SliceRunner(service) as runner:
+            sweep = await _retrying(service, lambda: _scan(service, runner, sweep, progress))
+            sweep = await _retrying(service, lambda: _check(service, runner, sweep, progress))
+            await _retrying(service, lambda: _look_up(service, runner, site))
+            unsent = await _retrying(service, lambda: _notify(service, runner, site))
     except asyncio.CancelledError:
         with contextlib.suppress(MendlinkError):
             await service.call(end_sweep, service, sweep, "it was stopped; what it had found is kept")
         raise
-    await _patiently(service, lambda: service.call(schedule.tidy, service))
+    await _retrying(service, lambda: service.call(schedule.clean_up, service))
     return replace(sweep, totals=dict(await service.read(views.totals, site))), unsent
 
 
-async def _patiently(service: Service, step: Callable[[], Awaitable[T]]) -> T:
+async def _retrying(service: Service, step: Callable[[], Awaitable[T]]) -> T:
     """A restart of PostgreSQL is waited out. What SQLite fails with, such as a full disk, does not pass by itself."""
-    for wait in _PATIENCE if service.is_cluster else ():
+    for wait in _RETRY_WAITS if service.is_cluster else ():
         with contextlib.suppress(StoreError):
             return await step()
         await asyncio.sleep(wait)
     return await step()
 
 
-async def _scan(service: Service, checking: SliceRunner, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
+async def _scan(service: Service, runner: SliceRunner, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
     while sweep.scanned_at is None and not sweep.is_over:
-        if claimed := await service.call(claim_scan, service, sweep.site_id, checking.holder):
-            scanning = asyncio.create_task(scan_site(service, checking.gateways, claimed))
+        if claimed := await service.call(claim_scan, service, sweep.site_id, runner.holder):
+            scanning = asyncio.create_task(scan_site(service, runner.gateways, claimed))
             try:
                 while not (await asyncio.wait([scanning], timeout=_POLL_SECONDS))[0]:
                     progress(await _reload(service, claimed))
@@ -76,18 +76,18 @@ async def _scan(service: Service, checking: SliceRunner, sweep: Sweep, progress:
     return sweep
 
 
-async def _check(service: Service, checking: SliceRunner, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
+async def _check(service: Service, runner: SliceRunner, sweep: Sweep, progress: Callable[[Sweep], None]) -> Sweep:
     scope = ClaimScope(site_id=sweep.site_id, until=sweep.scanned_at)
     while not await service.read(_is_done, service, sweep):
-        while await checking.start_slice(scope):
+        while await runner.start_slice(scope):
             pass
-        if checking.is_idle:
+        if runner.is_idle:
             await service.call(finish_sweeps, service, sweep.site_id)
         progress(sweep := await _reload(service, sweep))
         if not await service.read(_is_done, service, sweep):
-            await checking.wait(_POLL_SECONDS)
-        if error := checking.error:
-            checking.error = None
+            await runner.wait(_POLL_SECONDS)
+        if error := runner.error:
+            runner.error = None
             raise error
     return sweep
 
@@ -99,18 +99,18 @@ def _is_done(db: sa.Connection, service: Service, sweep: Sweep) -> bool:
     return not has_due(db, sweep.site_id, sweep.scanned_at)
 
 
-async def _look_up(service: Service, checking: SliceRunner, site: Site) -> None:
+async def _look_up(service: Service, runner: SliceRunner, site: Site) -> None:
     """With no worker running, nothing else would ever find replacements for the site's dead links."""
-    lookups = Lookups(service, checking.gateways.shared)
+    finder = ReplacementFinder(service, runner.gateways.shared)
     deadline = service.clock.monotonic() + LOOKUP_SECONDS
-    while service.clock.monotonic() < deadline and await lookups.look_up_one(site.id):
+    while service.clock.monotonic() < deadline and await finder.look_up_one(site.id):
         pass
 
 
-async def _tell(service: Service, checking: SliceRunner, site: Site) -> list[str]:
+async def _notify(service: Service, runner: SliceRunner, site: Site) -> list[str]:
     await service.call(schedule.tick_site, service, site.id, swept=True)
-    unsent = await deliver(service, checking.gateways.shared, site.id)
-    while await service.read(is_sending, site):  # A worker got to a letter first.
+    unsent = await deliver(service, runner.gateways.shared, site.id)
+    while await service.read(is_sending, site):  # A worker is already sending one of the messages.
         await asyncio.sleep(_POLL_SECONDS)
     return unsent
 

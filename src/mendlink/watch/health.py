@@ -12,7 +12,7 @@ from mendlink.store.records import BROKEN, Site, State, Sweep, day_of
 TREND_DAYS = 30
 
 
-class Health(Struct, frozen=True):
+class SiteHealth(Struct, frozen=True):
     """`under_way` is the sweep that is running or else waiting, and `last` the latest that is over."""
 
     site: Site
@@ -25,19 +25,21 @@ class Health(Struct, frozen=True):
         return sum(self.totals[state] for state in BROKEN)
 
 
-def health_of(db: sa.Connection, site: Site) -> Health:
+def health_of(db: sa.Connection, site: Site) -> SiteHealth:
     recent = sweeps.list_sweeps(db, site, limit=4)
     under_way = next((sweep for sweep in reversed(recent) if not sweep.is_over), None)
-    return Health(site, views.totals(db, site), under_way, next((sweep for sweep in recent if sweep.is_over), None))
+    return SiteHealth(site, views.totals(db, site), under_way, next((sweep for sweep in recent if sweep.is_over), None))
 
 
-def trend_of(db: sa.Connection, health: Health, now: float, days: int = TREND_DAYS) -> list[Day]:
+def trend_of(db: sa.Connection, health: SiteHealth, now: float, days: int = TREND_DAYS) -> list[Day]:
     """Oldest first, and today as it stands now. A day on which nothing ran is missing."""
     today = day_of(now)
     past = [day for day in views.trend(db, health.site, now - (days - 1) * 86400) if day.day < today]
     return [*past, Day(today, dict(health.totals))] if health.totals else past
 
 
-def causes_apart(db: sa.Connection, site: Site) -> tuple[list[views.LinksOfCause], list[views.LinksOfCause]]:
+def broken_and_unverified_causes(
+    db: sa.Connection, site: Site
+) -> tuple[list[views.LinksOfCause], list[views.LinksOfCause]]:
     """Those of what is broken, and those of what could not be verified."""
     return views.by_cause(db, site), views.by_cause(db, site, (State.UNVERIFIED,))

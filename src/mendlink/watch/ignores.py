@@ -1,4 +1,4 @@
-"""A site's ignore list, as a thing that URLs are held against."""
+"""A site's ignore list, and matching URLs against it."""
 
 import fnmatch
 import re

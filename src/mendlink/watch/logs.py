@@ -4,6 +4,8 @@ import datetime as dt
 import json
 import logging
 
+from mendlink.model import MendlinkError
+
 _logger = logging.getLogger("mendlink")
 _logger.addHandler(logging.NullHandler())
 
@@ -13,9 +15,7 @@ def log(event: str, *, level: int = logging.INFO, **facts: object) -> None:
 
 
 def log_failure(event: str, error: BaseException, **facts: object) -> None:
-    """An error that the service has words for needs no traceback; any other is a bug, and gets one."""
-    from mendlink.model import MendlinkError
-
+    """An expected error needs no traceback; any other is a bug, and gets one."""
     trace = None if isinstance(error, MendlinkError | OSError) else error
     _logger.error(event, extra={"facts": {**facts, "error": str(error) or type(error).__name__}}, exc_info=trace)
 

@@ -34,5 +34,6 @@ def _family(name: str, meaning: str, samples: Iterable[tuple[Mapping[str, object
     yield f"# HELP mendlink_{name} {meaning}\n"
     yield f"# TYPE mendlink_{name} {'counter' if name.endswith('_total') else 'gauge'}\n"
     for labels, value in samples:
-        spelled = ",".join(f'{label}="{text}"' for label, text in labels.items())
-        yield f"mendlink_{name}{f'{{{spelled}}}' if spelled else ''} {round(value, 3)}\n"
+        pairs = ",".join(f'{label}="{text}"' for label, text in labels.items())
+        braces = f"{{{pairs}}}" if pairs else ""
+        yield f"mendlink_{name}{braces} {round(value, 3)}\n"

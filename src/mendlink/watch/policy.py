@@ -17,9 +17,9 @@ from mendlink.urls import is_web
 from mendlink.watch.ignores import IgnoreList
 
 OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
-_MAY_PASS = (Reason.RATE_LIMITED, Reason.OUR_FAULT, Reason.BLOCKED_ADDRESS)
+_TRANSIENT = (Reason.RATE_LIMITED, Reason.OUR_FAULT, Reason.BLOCKED_ADDRESS)
 _BY_STANDING = {Standing.DEAD: State.DEAD, Standing.FAILING: State.FAILING}
-_HOW_STRICT = ("anchors", "soft_404", "soft_404_threshold")
+_STRICTNESS_SETTINGS = ("anchors", "soft_404", "soft_404_threshold")
 
 
 class Policy:
@@ -33,7 +33,9 @@ class Policy:
         self.url_filter.real_hosts.update(map(urls.host_of, self.own_urls))
         self._own = {urls.site_of(url) for url in self.own_urls}
         self._ignores = IgnoreList(ignores)
-        self._checks_differently = any(getattr(self.settings, key) != getattr(service, key) for key in _HOW_STRICT)
+        self._checks_differently = any(
+            getattr(self.settings, key) != getattr(service, key) for key in _STRICTNESS_SETTINGS
+        )
         # A sweep takes what would be due within this time, so that a daily link is not missed by a few minutes.
         self.slack = min(self.settings.healthy_every, self.settings.failing_every) / 7
 
@@ -53,49 +55,51 @@ class Policy:
     def ignored(self, url: str) -> Finding | None:
         return self._ignores.finding_of(url) or self.url_filter.excluded(url)
 
-    def place(self, link: SiteLink, now: float) -> SiteLink:
+    def apply(self, link: SiteLink, now: float) -> SiteLink:
         """The link as the site's settings and people's decisions have it now."""
         skip = self.ignored(link.url)
         if skip is None and not link.local:
             skip = self.url_filter.finding_of(Target(link.url)) if self.may_ask(link.url) else OUTBOUND_OFF
         if skip or link.local or link.state is State.UNCITED:
-            return self._settle(replace(link, skip=skip, subject=None, due_at=None, lendable=False), now)
+            return self._with_derived_fields(replace(link, skip=skip, subject=None, due_at=None, lendable=False), now)
         subject = key_of(f"{link.site_id} {link.key.hex()}") if self._is_private(link.url) else link.key
         if subject != link.subject:
             link = replace(link, skip=None, subject=subject, due_at=now, lendable=False)
-        return self._settle(link, now)
+        return self._with_derived_fields(link, now)
 
     def replan(self, link: SiteLink, now: float) -> SiteLink:
-        """`place`, for when the time to its next check may have changed as well."""
-        link = self.place(link, now)
+        """`apply`, for when the time to its next check may have changed as well."""
+        link = self.apply(link, now)
         if link.due_at is None or link.due_at <= now or link.checked_at is None:
             return link
         return replace(link, due_at=self._next_due(link, link.checked_at))
 
-    def after(self, link: SiteLink, found: Finding, now: float, *, borrowed: bool = False) -> SiteLink:
+    def after(self, link: SiteLink, found: Finding, now: float, *, reused: bool = False) -> SiteLink:
         """The link once a check has found this."""
-        finding = found if found.reason is Reason.OK or link.local else self._as_the_site_sees(link, found)
+        finding = found if found.reason is Reason.OK or link.local else self._with_site_overrides(link, found)
         history = link.history.after(finding.verdict, now, self.settings.confirm_after)
-        lendable = finding is found and not borrowed and link.subject == link.key
+        lendable = finding is found and not reused and link.subject == link.key
         earlier = link.finding
         if earlier and earlier.second_sign and earlier.reason is finding.reason and not finding.second_sign:
             # It came from the archive or from other links, neither of which is asked at every check.
             finding, lendable = replace(finding, second_sign=earlier.second_sign), False
         finding = with_history(finding, history.standing)
         was_withheld = link.withheld is not None
-        link = self._settle(replace(link, finding=finding, checked_at=now, history=history, lendable=lendable), now)
+        link = self._with_derived_fields(
+            replace(link, finding=finding, checked_at=now, history=history, lendable=lendable), now
+        )
         if was_withheld and link.remedy_due_at and not link.withheld:
             link = replace(link, remedy_due_at=now)
         return link if link.subject is None else replace(link, due_at=self._next_due(link, now))
 
     def _is_private(self, url: str) -> bool:
-        """Whether it is checked in a way of the site's own, so that the result is nobody else's business."""
+        """Whether it is checked in a way of the site's own, so that the result cannot be shared with others."""
         if self._checks_differently or self.is_own(url):
             return True
         override = override_for(self.site.settings.hosts, url)
         return bool(override.headers) or override.interval is not None or override.concurrency is not None
 
-    def _as_the_site_sees(self, link: SiteLink, finding: Finding) -> Finding:
+    def _with_site_overrides(self, link: SiteLink, finding: Finding) -> Finding:
         if finding.reason is Reason.REFUSED and link.example:
             return LOCAL_EXAMPLE
         end = finding.redirects[-1].url if finding.redirects else link.url
@@ -105,8 +109,8 @@ class Policy:
             return replace(finding, reason=Reason.ACCEPTED_STATUS, detail=detail)
         return finding
 
-    def _settle(self, link: SiteLink, now: float) -> SiteLink:
-        """Works out all that follows from the rest."""
+    def _with_derived_fields(self, link: SiteLink, now: float) -> SiteLink:
+        """Sets the state, the cause and the lookup's time, which follow from the other fields."""
         state, shown = _state_of(link), link.shown
         reason, status = (shown.reason, shown.status) if shown else (None, None)
         is_there = state is State.HEALTHY or reason is Reason.MISSING_ANCHOR
@@ -129,7 +133,7 @@ class Policy:
         settings = self.settings
         if link.state is State.DEAD and (link.replacement or link.proposed):
             return checked_at + settings.replaced_every
-        if link.state in (State.DEAD, State.FAILING) or link.reason in _MAY_PASS:
+        if link.state in (State.DEAD, State.FAILING) or link.reason in _TRANSIENT:
             return checked_at + settings.failing_every
         # Each link has its own moment in the week, the same for every site; so the load is even, and checks are shared.
         period = settings.healthy_every

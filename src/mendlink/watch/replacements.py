@@ -1,4 +1,4 @@
-"""Looking up replacements for dead links, one link at a time, since the archive is slow to ask."""
+"""Looking up replacements for dead links, one link at a time, since the archive is slow."""
 
 import contextlib
 
@@ -18,10 +18,10 @@ DAYS_AT_ONCE = 20  # A link that is cited under more dates goes to the back of t
 UNAVAILABLE_SECONDS = 900
 NOT_FOUND_SECONDS = 30 * 86400
 
-_TAKEN_SECONDS = 3600  # After this, a link whose lookup never ended is looked up again.
+_LEASE_SECONDS = 3600  # After this, a link whose lookup never ended is looked up again.
 
 
-class Lookups:
+class ReplacementFinder:
     def __init__(self, service: Service, gateway: Gateway) -> None:
         self._service, self._gateway = service, gateway
         self._remedies: Remedies | None = None
@@ -34,7 +34,7 @@ class Lookups:
         link = await service.read(store.next_to_look_up, service.clock.now(), site_id)
         if link is None:
             return False
-        if not await service.call(self._save, link, [], _TAKEN_SECONDS, taking=True):
+        if not await service.call(self._save, link, [], _LEASE_SECONDS, leasing=True):
             return True
         self._remedies = self._remedies or Remedies(self._gateway, service.settings, ArchiveAnswers(service.engine))
         days = await service.read(store.days_without_proposal, link)
@@ -62,10 +62,10 @@ class Lookups:
         sign = await remedies.archive_sign(link.url, finding.reason, link.history.last_ok_at)
         if not sign:
             return link
-        borne_out = replace(link, finding=replace(finding, second_sign=sign), lendable=False)
+        confirmed = replace(link, finding=replace(finding, second_sign=sign), lendable=False)
         with contextlib.suppress(NotFound):
-            await service.call(self._save_finding, link, borne_out)
-        return borne_out
+            await service.call(self._save_finding, link, confirmed)
+        return confirmed
 
     def _save_finding(self, was: SiteLink, link: SiteLink) -> None:
         with self._service.changing(link.site_id) as (db, site):
@@ -73,15 +73,15 @@ class Lookups:
             edits = [(current, replace(current, finding=link.finding, lendable=False)) for current in unchanged]
             save_links(db, site, edits, self._service.clock.now())
 
-    def _save(self, link: SiteLink, found: list[Proposal], again_in: float, *, taking: bool = False) -> bool:
+    def _save(self, link: SiteLink, found: list[Proposal], again_in: float, *, leasing: bool = False) -> bool:
         """False if the link wants no lookup any more, or another worker has taken it."""
         service = self._service
         try:
             with service.changing(link.site_id) as (db, site):
                 policy, now = service.policy(db, site), service.clock.now()
                 for current in links_by_id(db, [link.id]):
-                    after = policy.place(current, now)
-                    if wanted := after.remedy_due_at is not None and (not taking or after.remedy_due_at <= now):
+                    after = policy.apply(current, now)
+                    if wanted := after.remedy_due_at is not None and (not leasing or after.remedy_due_at <= now):
                         proposed = found[-1].url if found else after.proposed
                         after = policy.replan(replace(after, proposed=proposed, remedy_due_at=now + again_in), now)
                         if again_in == NOT_FOUND_SECONDS and not link.withheld:

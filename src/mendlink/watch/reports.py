@@ -17,7 +17,7 @@ from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import CITED, OccurrenceInDocument, Site, SiteLink, State
 from mendlink.watch.service import Service
 
-_TROUBLED = (State.DEAD, State.FAILING, State.UNVERIFIED)
+_LISTED_STATES = (State.DEAD, State.FAILING, State.UNVERIFIED)
 _NOT_YET = Finding(Reason.INTERRUPTED, "It has not been checked yet.")
 _LONG_BACKLOG = 100
 
@@ -25,11 +25,11 @@ _LONG_BACKLOG = 100
 def site_report(service: Service, site: Site, *, everything: bool = False) -> Report:
     """Without `everything`, the links that no format would list are there to be counted, and for nothing else."""
     with service.reading() as db:
-        batches = views.all_links(db, site, LinkFilter(states=CITED if everything else _TROUBLED))
+        batches = views.all_links(db, site, LinkFilter(states=CITED if everything else _LISTED_STATES))
         links = [link for batch in batches for link in as_links(service, db, batch)]
         if not everything:
-            links += _stand_ins(service, db, site)
-        documents, notes = views.document_count(db, site), _waiting(service, db, site)
+            links += _placeholders(service, db, site)
+        documents, notes = views.document_count(db, site), _backlog_notes(service, db, site)
         sweep = next((sweep for sweep in list_sweeps(db, site, limit=3) if sweep.scanned_at or sweep.is_over), None)
     if sweep is None:
         unread = [f"{site.name} has not been swept yet; run `mendlink sweep {site.name}`."] if site.sources else []
@@ -50,7 +50,7 @@ def write_csv(service: Service, site: Site, wanted: LinkFilter, file: IO[bytes])
 
 
 def as_links(service: Service, db: sa.Connection, links: Sequence[SiteLink]) -> list[Link]:
-    places = views.places_of(db, links)
+    places = views.occurrences_of(db, links)
     return [_as_link(service, link, places[link.id]) for link in links]
 
 
@@ -65,17 +65,17 @@ def _as_link(service: Service, link: SiteLink, places: Iterable[OccurrenceInDocu
     return replace(shown, standing=link.standing, suggestions=(remedy,) if remedy else ())
 
 
-def _stand_ins(service: Service, db: sa.Connection, site: Site) -> list[Link]:
-    """One link of each quiet state stands for all of them, so that a million need not be read to be counted."""
+def _placeholders(service: Service, db: sa.Connection, site: Site) -> list[Link]:
+    """One link of each unlisted state is repeated for all of them, so that a million need not be read to be counted."""
     links = []
     for state in CITED:
-        if state not in _TROUBLED:
+        if state not in _LISTED_STATES:
             found = views.list_links(db, site, LinkFilter(states=(state,)), limit=1)
             links += [_as_link(service, link, ()) for link in found.items] * found.total
     return links
 
 
-def _waiting(service: Service, db: sa.Connection, site: Site) -> list[str]:
+def _backlog_notes(service: Service, db: sa.Connection, site: Site) -> list[str]:
     notes = []
     if pending := views.totals(db, site)[State.PENDING]:
         notes.append(f"Not checked yet: {counted(pending, 'link')}.")

@@ -43,11 +43,11 @@ class Service:
         self.settings, self.clock = settings, clock or Clock()
         self.engine = _open(settings.db)
         self.is_cluster = self.engine.dialect.name == "postgresql"
-        # SQLite has one writer at a time, and would have this process's own threads poll for their turn.
+        # SQLite has one writer at a time, and would have this process's own threads poll for the lock.
         self._writer = contextlib.nullcontext() if self.is_cluster else threading.Lock()
         self._threads = ThreadPoolExecutor(_THREADS, "mendlink")
         self._policies: dict[int, Policy] = {}
-        with self._translating():
+        with self._store_errors():
             database.migrate(self.engine)
 
     def __enter__(self) -> Self:
@@ -62,13 +62,13 @@ class Service:
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        with self._translating(), self.engine.connect() as db:
+        with self._store_errors(), self.engine.connect() as db:
             yield db
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """One transaction. Never begin another inside it."""
-        with self._writer, self._translating(), database.writing(self.engine) as db:
+        with self._writer, self._store_errors(), database.writing(self.engine) as db:
             yield db
 
     @contextlib.contextmanager
@@ -97,7 +97,7 @@ class Service:
         return await self.call(_within, self.writing, lambda db: change(db, *args, **kwargs))
 
     @contextlib.contextmanager
-    def _translating(self) -> Iterator[None]:
+    def _store_errors(self) -> Iterator[None]:
         try:
             yield
         except (sa.exc.IntegrityError, sa.exc.DataError):

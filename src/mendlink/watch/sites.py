@@ -21,7 +21,7 @@ MAX_SETTINGS_BYTES = 256 << 10
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 # These reach the server's files, or are regular expressions that could stall it.
-_FOR_THE_COMMAND_LINE = ("root_dir", "exclude", "exclude_paths", "content_urls")
+_COMMAND_LINE_ONLY = ("root_dir", "exclude", "exclude_paths", "content_urls")
 _SCHEDULE = {"sweep_cron", "report_cron", "timezone"}
 
 
@@ -148,8 +148,8 @@ def _with_settings(service: Service, site: Site, settings: SiteSettings, local: 
     if len(encoded) > MAX_SETTINGS_BYTES:
         raise MendlinkError(f"a site's settings may hold at most {MAX_SETTINGS_BYTES >> 10} KB")
     changed = _differences(site.settings, settings)
-    if not local and (barred := changed.intersection(_FOR_THE_COMMAND_LINE)):
-        raise MendlinkError(f"{min(barred)} can only be set on the command line")
+    if not local and (forbidden := changed.intersection(_COMMAND_LINE_ONLY)):
+        raise MendlinkError(f"{min(forbidden)} can only be set on the command line")
     if "base_url" in changed and settings.base_url and urls.resolve(settings.base_url).finding:
         raise MendlinkError("base_url is not a valid URL")
     if any((host.interval or 0) > MAX_SITE_INTERVAL for host in settings.hosts.values()):

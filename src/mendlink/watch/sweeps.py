@@ -30,7 +30,7 @@ def queue_in(db: sa.Connection, site: Site, everything: bool, now: float) -> Swe
 
 
 def sites_to_scan(db: sa.Connection) -> list[int]:
-    """Those with a sweep that is queued, or whose scanner has gone silent."""
+    """Those with a sweep that is queued, or whose scanner's lease has expired."""
     unscanned = [sweep for sweep in store.open_sweeps(db) if sweep.scanned_at is None]
     now = shared_time(db)
     busy = {sweep.site_id for sweep in unscanned if sweep.leased_until > now}
@@ -92,18 +92,18 @@ def end_sweep(service: Service, sweep: Sweep, error: str | None = None) -> None:
 
 
 def _finish(service: Service, db: sa.Connection, site: Site, sweep: Sweep, error: str | None = None) -> None:
-    from mendlink.watch.notify.queueing import post_changes  # Whoever only queues a sweep writes no mail.
+    from mendlink.watch.notify.queueing import queue_changes  # Here, so that queueing a sweep loads no mailer.
 
     now, totals, error = service.clock.now(), dict(views.totals(db, site)), error or sweep.error
     state = SweepState.FAILED if error else SweepState.COMPLETED
     # Nothing is dead after one sweep, so whoever has just added a broken site would hear nothing for a day.
-    has_untold = not error and State.FAILING in totals and State.DEAD not in totals
-    if has_untold and site.next_report_at is not None and not store.has_completed_one(db, site):
+    is_unreported = not error and State.FAILING in totals and State.DEAD not in totals
+    if is_unreported and site.next_report_at is not None and not store.has_completed_one(db, site):
         update_site(db, site.id, next_report_at=now)
     to_check = max(sweep.to_check, sweep.checked)
     store.update_sweep(
         db, sweep, state=state, error=error, finished_at=now, totals=totals, to_check=to_check, holder=None
     )
     store.save_day(db, site, totals, now)
-    post_changes(service, db, site)
+    queue_changes(service, db, site)
     log(f"sweep.{state}", site=site.name, site_id=site.id, sweep=sweep.number, checked=sweep.checked, error=error)

@@ -8,7 +8,7 @@ from functools import partial
 from mendlink.watch.ingest.scanning import scan_site
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.notify.delivery import deliver
-from mendlink.watch.replacements import Lookups
+from mendlink.watch.replacements import ReplacementFinder
 from mendlink.watch.scheduling import schedule
 from mendlink.watch.scheduling.claims import ClaimScope
 from mendlink.watch.scheduling.runner import DRAIN_SECONDS, SliceRunner
@@ -18,7 +18,7 @@ from mendlink.watch.sweeps import claim_scan, finish_sweeps, sites_to_scan
 SCANS_AT_ONCE = 4
 POLL_SECONDS = 0.5
 
-_TIDY_SECONDS = 3600
+_CLEAN_UP_SECONDS = 3600
 _LOOKUP_SECONDS = 5
 _LONGEST_BACKOFF = 15
 
@@ -31,31 +31,31 @@ async def work(service: Service, stop: asyncio.Event) -> None:
     No fault of the database, a site or a mail server ends it. Any number may run on one database. It needs an event
     loop that can watch sockets, such as `run.loop.new_event_loop` gives.
     """
-    async with SliceRunner(service) as checking:
-        log("worker.started", worker=checking.holder, database=service.engine.dialect.name)
-        gateway = checking.gateways.shared
+    async with SliceRunner(service) as runner:
+        log("worker.started", worker=runner.holder, database=service.engine.dialect.name)
+        gateway = runner.gateways.shared
         claiming = asyncio.Lock()
         steps: list[tuple[str, Step, float]] = [
             ("schedule", partial(service.call, schedule.tick, service), 2 * POLL_SECONDS),
             ("sweeps", partial(service.call, finish_sweeps, service), POLL_SECONDS),
-            ("retention", partial(service.call, schedule.tidy, service), _TIDY_SECONDS),
-            ("lookups", Lookups(service, gateway).look_up_one, _LOOKUP_SECONDS),
-            ("checks", _checks(service, checking), 0),
+            ("retention", partial(service.call, schedule.clean_up, service), _CLEAN_UP_SECONDS),
+            ("lookups", ReplacementFinder(service, gateway).look_up_one, _LOOKUP_SECONDS),
+            ("checks", _checks(service, runner), 0),
         ]
-        steps += [("scans", partial(_scan_one, service, checking, claiming), POLL_SECONDS)] * SCANS_AT_ONCE
+        steps += [("scans", partial(_scan_one, service, runner, claiming), POLL_SECONDS)] * SCANS_AT_ONCE
         tasks = [asyncio.create_task(_repeat(*step, stop)) for step in steps]
-        # A letter that is cut off on its way would be sent twice, so this one is given time to end.
-        sending = asyncio.create_task(_repeat("outbox", partial(_send, service, checking), POLL_SECONDS, stop))
+        # A message that is cut off on its way would be sent twice, so this one is given time to end.
+        sending = asyncio.create_task(_repeat("outbox", partial(_send, service, runner), POLL_SECONDS, stop))
         try:
             await stop.wait()
-            log("worker.draining", worker=checking.holder)
+            log("worker.draining", worker=runner.holder)
             for task in tasks:
                 task.cancel()
-            await asyncio.gather(checking.drain(), asyncio.wait([sending, *tasks], timeout=DRAIN_SECONDS))
+            await asyncio.gather(runner.drain(), asyncio.wait([sending, *tasks], timeout=DRAIN_SECONDS))
         finally:
             for task in sending, *tasks:
                 task.cancel()
-    log("worker.stopped", worker=checking.holder)
+    log("worker.stopped", worker=runner.holder)
 
 
 async def _repeat(name: str, step: Step, pause: float, stop: asyncio.Event) -> None:
@@ -71,27 +71,27 @@ async def _repeat(name: str, step: Step, pause: float, stop: asyncio.Event) -> N
             await asyncio.wait_for(stop.wait(), wait)
 
 
-def _checks(service: Service, checking: SliceRunner) -> Step:
+def _checks(service: Service, runner: SliceRunner) -> Step:
     if service.is_cluster:
         from mendlink.watch.scheduling.cluster import work_shards
 
-        return partial(work_shards, service, checking)
+        return partial(work_shards, service, runner)
 
     async def work_all() -> None:
-        if not await checking.start_slice(ClaimScope()):
-            await checking.wait(POLL_SECONDS)
+        if not await runner.start_slice(ClaimScope()):
+            await runner.wait(POLL_SECONDS)
 
     return work_all
 
 
-async def _scan_one(service: Service, checking: SliceRunner, claiming: asyncio.Lock) -> bool:
+async def _scan_one(service: Service, runner: SliceRunner, claiming: asyncio.Lock) -> bool:
     async with claiming:
         waiting = await service.read(sites_to_scan)
-        sweep = await service.call(claim_scan, service, waiting[0], checking.holder) if waiting else None
+        sweep = await service.call(claim_scan, service, waiting[0], runner.holder) if waiting else None
     if sweep:
-        await scan_site(service, checking.gateways, sweep)
+        await scan_site(service, runner.gateways, sweep)
     return sweep is not None
 
 
-async def _send(service: Service, checking: SliceRunner) -> None:
-    await deliver(service, checking.gateways.shared)
+async def _send(service: Service, runner: SliceRunner) -> None:
+    await deliver(service, runner.gateways.shared)

@@ -20,7 +20,7 @@ _MAX_NOTICE = 300
 
 
 class RequestContext:
-    """Templates have it as `visit`. `caller` is None for an anonymous visitor; see `MemberContext` for the others."""
+    """Templates have it as `context`. `caller` is None for an anonymous visitor; see `MemberContext` for the others."""
 
     def __init__(self, request: Request, caller: Caller | None = None) -> None:
         self.request, self.caller = request, caller
@@ -29,7 +29,7 @@ class RequestContext:
         self.now = self.service.clock.now()
         self.form: Mapping[str, object] = {}
         self.error: str | None = None
-        # If a form's route sets this, a refusal shows that page again, with the error and all that was typed.
+        # If a form's route sets this, an error shows that page again, with its message and all that was typed.
         self.form_page: Callable[[], Response] | None = None
         self._new_form_secret: str | None = None
 
@@ -58,8 +58,8 @@ class RequestContext:
     def may(self, role: str) -> bool:
         return self.caller is not None and self.caller.role.covers(Role(role))
 
-    def typed(self, field: str, otherwise: object = "") -> object:
-        """What a field is to show: after a refusal, what was sent in it."""
+    def submitted(self, field: str, otherwise: object = "") -> object:
+        """What a field is to show: after an error, what was sent in it."""
         return self.form.get(field, otherwise) if self.error else otherwise
 
     def query(self, **changes: object) -> str:
@@ -67,9 +67,9 @@ class RequestContext:
         kept = [(key, value) for key, value in self.request.query_params.multi_items() if key not in changes]
         return "?" + urlencode(kept + [(key, value) for key, value in changes.items() if value is not None])
 
-    def page(self, template: str, **context: object) -> Response:
+    def page(self, template: str, **variables: object) -> Response:
         notice = unquote(self.cookie("notice"))
-        response = HTMLResponse(templating.render(template, visit=self, notice=notice, **context))
+        response = HTMLResponse(templating.render(template, context=self, notice=notice, **variables))
         if notice:
             self.set_cookie(response, "notice", "", 0)
         if self._new_form_secret:
@@ -105,6 +105,6 @@ class RequestContext:
 
 
 class MemberContext(RequestContext):
-    """A visit by somebody who has the role that the route asks for."""
+    """A request from somebody who has the role that the route asks for."""
 
     caller: Caller

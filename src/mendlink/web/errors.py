@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from mendlink.accounts.callers import Forbidden, TooOften
+from mendlink.accounts.callers import Forbidden, RateLimited
 from mendlink.model import MendlinkError
 from mendlink.watch.logs import log_failure
 from mendlink.watch.service import NotFound, StoreError
@@ -36,12 +36,12 @@ def _answer(request: Request, error: Exception) -> Response:
     status, message, headers = _describe(error)
     if isinstance(request.scope.get("route"), JsonRoute) or request.scope["path"].startswith("/api/"):
         return Response(json.dumps({"detail": message}), status, headers, "application/json")
-    visit: RequestContext = getattr(request.state, "visit", None) or RequestContext(request)
-    if visit.form_page and status in (400, 403, 429):
-        visit.error = message
-        response = visit.form_page()
+    context: RequestContext = getattr(request.state, "context", None) or RequestContext(request)
+    if context.form_page and status in (400, 403, 429):
+        context.error = message
+        response = context.form_page()
     else:
-        response = visit.page("refusal.html", heading=_HEADINGS.get(status, "That could not be done"), message=message)
+        response = context.page("error.html", heading=_HEADINGS.get(status, "That could not be done"), message=message)
     response.status_code = status
     response.headers.update(headers)
     return response
@@ -54,11 +54,11 @@ def _describe(error: Exception) -> tuple[int, str, Mapping[str, str]]:
         case HTTPException():
             return error.status_code, error.detail, error.headers or {}
         case RequestValidationError():
-            return 422, "; ".join(map(_fault, error.errors()[:5])), {}
+            return 422, "; ".join(map(_validation_message, error.errors()[:5])), {}
         case StoreError():
             log_failure("request.failed", error)  # Its message names the database, which is the operator's business.
             return 503, "the database cannot be used just now; try again in a moment", {"Retry-After": "5"}
-        case TooOften():
+        case RateLimited():
             return 429, str(error), {"Retry-After": str(math.ceil(error.seconds))}
         case NotFound():
             return 404, str(error), {}
@@ -69,7 +69,7 @@ def _describe(error: Exception) -> tuple[int, str, Mapping[str, str]]:
     return 500, "mendlink has a fault; the server's log has the details", {}
 
 
-def _fault(fault: Mapping[str, Any]) -> str:
+def _validation_message(fault: Mapping[str, Any]) -> str:
     if fault["type"] == "json_invalid":
         return f"the body is not valid JSON at character {fault['loc'][-1] + 1}: {fault['ctx']['error']}"
     if isinstance(fault.get("input"), bytes):  # FastAPI parses only a body that says it is JSON.

@@ -15,7 +15,7 @@ from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import BROKEN, CITED, Site, SiteLink, Sweep
 from mendlink.urls import is_web
 from mendlink.watch.service import NotFound
-from mendlink.web.routing import key_named
+from mendlink.web.routing import key_from_id
 
 StateName = Literal["dead", "failing", "unverified", "pending", "healthy", "fine", "ignored", "skipped", "all"]
 SweepNumber = Annotated[int, Path(ge=1, le=2**31 - 1)]
@@ -23,7 +23,7 @@ SweepNumber = Annotated[int, Path(ge=1, le=2**31 - 1)]
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
-async def _wanted(
+async def _link_filter(
     state: Annotated[list[StateName], Query(description="Repeatable. By default, dead and failing.")] = [],  # noqa: B006
     reason: Reason | None = None,
     status: Annotated[int | None, Query(ge=0, le=999, description="The HTTP status of the last check.")] = None,
@@ -32,7 +32,7 @@ async def _wanted(
     q: Annotated[str, Query(max_length=urls.MAX_URL_LENGTH, description="A part of the URL, in any letter case.")] = "",
 ) -> LinkFilter:
     states = CITED if "all" in state else tuple(each for each in CITED if each.value in state) or BROKEN
-    key = None if document is None else key_named(document)
+    key = None if document is None else key_from_id(document)
     search = q.strip()
     if host is None and is_web(search.lower()) and (pasted := urls.serialise(search)):
         # An address as the browser's bar shows it. Its host spares a search through all of the site's links.
@@ -42,11 +42,11 @@ async def _wanted(
     return LinkFilter(states=states, reason=reason, status=status, host=host, document=key, search=search)
 
 
-Wanted = Annotated[LinkFilter, Depends(_wanted)]
+LinkFilterQuery = Annotated[LinkFilter, Depends(_link_filter)]
 
 
 def get_link(db: sa.Connection, site: Site, id: str) -> SiteLink:
-    link = views.find_link(db, site, key_named(id))
+    link = views.find_link(db, site, key_from_id(id))
     if link is None:
         raise NotFound(f"{site.name} has no such link; it may have been mended or removed")
     return link

@@ -12,23 +12,23 @@ router = api_router("operations", prefix="")
 
 
 @router.get("/healthz")
-def health(visit: Anyone) -> dict[str, str]:
+def health(context: Anyone) -> dict[str, str]:
     """200 if the database answers, and 503 if it does not."""
-    with visit.service.reading() as db:
+    with context.service.reading() as db:
         organisations_with_users(db, 1)
     return {"status": "ok"}
 
 
 @router.get("/metrics", response_class=PlainTextResponse, openapi_extra={"security": [{}, {"token": []}]})
-def metrics(visit: Anyone) -> PlainTextResponse:
+def metrics(context: Anyone) -> PlainTextResponse:
     """For Prometheus. A token adds the series of its organisation's sites."""
-    organisation = visit.caller.organisation if visit.caller else None
-    lines = metrics_of(visit.service, organisation, visit.request.app.state.statuses.copy())
+    organisation = context.caller.organisation if context.caller else None
+    lines = metrics_of(context.service, organisation, context.request.app.state.statuses.copy())
     return PlainTextResponse("".join(lines), media_type="text/plain; version=0.0.4")
 
 
 @router.get("/openapi.json", include_in_schema=False)
-def openapi(visit: Anyone) -> dict[str, Any]:
-    described: dict[str, Any] = visit.request.app.openapi()
+def openapi(context: Anyone) -> dict[str, Any]:
+    described: dict[str, Any] = context.request.app.openapi()
     described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     return described

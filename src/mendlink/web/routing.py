@@ -1,4 +1,4 @@
-"""How a route says who may use it, and the gate that holds it to that before any of the request's body is read."""
+"""How a route says who may use it, which is enforced before any of the request's body is read."""
 
 import secrets
 from collections.abc import Awaitable, Callable, Coroutine
@@ -29,29 +29,29 @@ _READING = ("GET", "HEAD")
 
 
 @dataclass(frozen=True)
-class _Needs:
+class _RequiredRole:
     role: Role | None
 
 
-async def _visit(request: Request) -> Any:
-    return request.state.visit
+async def _context(request: Request) -> Any:
+    return request.state.context
 
 
-Anyone = Annotated[RequestContext, _Needs(None), Depends(_visit)]
-Viewer = Annotated[MemberContext, _Needs(Role.VIEWER), Depends(_visit)]
-Editor = Annotated[MemberContext, _Needs(Role.EDITOR), Depends(_visit)]
-Admin = Annotated[MemberContext, _Needs(Role.ADMIN), Depends(_visit)]
+Anyone = Annotated[RequestContext, _RequiredRole(None), Depends(_context)]
+Viewer = Annotated[MemberContext, _RequiredRole(Role.VIEWER), Depends(_context)]
+Editor = Annotated[MemberContext, _RequiredRole(Role.EDITOR), Depends(_context)]
+Admin = Annotated[MemberContext, _RequiredRole(Role.ADMIN), Depends(_context)]
 
 
-def _site(visit: Viewer, name: Annotated[str, Path(description="The site's name.", examples=["docs"])]) -> Site:
-    return get_site(visit.service, visit.caller.organisation, name)
+def _site(context: Viewer, name: Annotated[str, Path(description="The site's name.", examples=["docs"])]) -> Site:
+    return get_site(context.service, context.caller.organisation, name)
 
 
 SiteInPath = Annotated[Site, Depends(_site)]
 Field = Annotated[str, Form()]
 
 
-def key_named(id: str) -> bytes:
+def key_from_id(id: str) -> bytes:
     """Links, documents and ignore rules are named by their keys, in hex."""
     try:
         return bytes.fromhex(id)
@@ -63,12 +63,14 @@ class Refusal(BaseModel):
     detail: str
 
 
-class GatedRoute(APIRoute):
+class AuthorisedRoute(APIRoute):
     """`role` is the least that may use it, or None if it is public. A route that does not say cannot be made."""
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         hints = get_type_hints(endpoint, include_extras=True).values()
-        needs = [mark for hint in hints for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, _Needs)]
+        needs = [
+            mark for hint in hints for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, _RequiredRole)
+        ]
         if len(needs) != 1:
             raise TypeError(f"{path} must have one parameter of the type Anyone, Viewer, Editor or Admin")
         self.role = needs[0].role
@@ -81,47 +83,47 @@ class GatedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
 
-        async def gated(request: Request) -> Response:
+        async def authorised(request: Request) -> Response:
             request = _limited(request, self.max_body)
-            request.state.visit = RequestContext(request)
-            return await self.admit(request, handler)
+            request.state.context = RequestContext(request)
+            return await self.authorise(request, handler)
 
-        return gated
+        return authorised
 
-    async def admit(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
+    async def authorise(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
         raise NotImplementedError
 
 
-class PageRoute(GatedRoute):
+class PageRoute(AuthorisedRoute):
     """For browsers: a session's cookie says who is asking, and whatever changes anything is a form."""
 
-    async def admit(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
-        visit: RequestContext = request.state.visit
-        secret = visit.cookie("session")
-        if secret and (caller := await run_in_threadpool(caller_of_session, visit.service, secret)):
-            visit = request.state.visit = MemberContext(request, caller)
+    async def authorise(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
+        context: RequestContext = request.state.context
+        secret = context.cookie("session")
+        if secret and (caller := await run_in_threadpool(caller_of_session, context.service, secret)):
+            context = request.state.context = MemberContext(request, caller)
             caller.require(self.role or Role.VIEWER)
         elif self.role:
-            is_deep = request.method in _READING and visit.here != "/"
-            return visit.redirect("/sign-in" + (f"?{urlencode({'next': visit.here})}" if is_deep else ""))
+            is_deep = request.method in _READING and context.here != "/"
+            return context.redirect("/sign-in" + (f"?{urlencode({'next': context.here})}" if is_deep else ""))
         if request.method not in _READING:
-            visit.form = await request.form(max_files=0)
-            sent = str(visit.form.get("csrf", "")).encode(errors="replace")
+            context.form = await request.form(max_files=0)
+            sent = str(context.form.get("csrf", "")).encode(errors="replace")
             is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-            if is_foreign or not secrets.compare_digest(sent, visit.csrf_token.encode()):
+            if is_foreign or not secrets.compare_digest(sent, context.csrf_token.encode()):
                 raise Forbidden("the form has expired or came from another site; load its page again")
         return await handler(request)
 
 
-class JsonRoute(GatedRoute):
-    """For programs: only a token says who is asking, so no other site can borrow a browser's cookie."""
+class JsonRoute(AuthorisedRoute):
+    """For programs: only a token says who is asking, so no other site can use a browser's cookie."""
 
-    async def admit(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
+    async def authorise(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         is_given = scheme.lower() == "bearer"
-        service = request.state.visit.service
+        service = request.state.context.service
         if is_given and (caller := await run_in_threadpool(caller_of_token, service, secret.strip())):
-            request.state.visit = MemberContext(request, caller)
+            request.state.context = MemberContext(request, caller)
             caller.require(self.role or Role.VIEWER)
         elif is_given or self.role:
             why = "the token is unknown or revoked" if is_given else "send a token as Authorization: Bearer TOKEN"

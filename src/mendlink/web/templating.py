@@ -24,8 +24,8 @@ _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 _ESCAPED_BEYOND_ASCII = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
 
 
-def render(template: str, **context: object) -> str:
-    return _environment.get_template(template).render(context)
+def render(template: str, **variables: object) -> str:
+    return _environment.get_template(template).render(variables)
 
 
 def duration(seconds: float) -> str:
@@ -53,9 +53,9 @@ def _day(unix: float) -> str:
 
 
 @jinja2.pass_context
-def _when(context: jinja2.runtime.Context, unix: float) -> Markup:
+def _when(variables: jinja2.runtime.Context, unix: float) -> Markup:
     """`3 hours ago` or `in 2 days`, with the exact time as a tooltip."""
-    ahead = unix - context["visit"].now
+    ahead = unix - variables["context"].now
     words = "just now" if abs(ahead) < 60 else f"in {duration(ahead)}" if ahead > 0 else f"{duration(-ahead)} ago"
     exact = datetime_of(unix).isoformat(timespec="seconds")
     return Markup('<time datetime="{}" title="{}">{}</time>').format(exact, _moment(unix), words)
@@ -66,9 +66,9 @@ def _shown(text: str, length: int = 20_000) -> str:
 
 
 @jinja2.pass_context
-def _address(context: jinja2.runtime.Context, url: str, length: int) -> str:
+def _address(variables: jinja2.runtime.Context, url: str, length: int) -> str:
     """For people to read: letters and not their escapes, and a file by its path from where the site was added."""
-    site = context.get("site")
+    site = variables.get("site")
     if site and site.folder and url.startswith("file:"):
         url = url.removeprefix(Path(site.folder).absolute().as_uri().rstrip("/") + "/") or url
     return _shown(_ESCAPED_BEYOND_ASCII.sub(_as_letters, url), length)

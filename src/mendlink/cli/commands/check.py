@@ -34,7 +34,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
     """
     from mendlink import api
     from mendlink.cli.output import plan_outputs, write_reports
-    from mendlink.cli.running import work_through
+    from mendlink.cli.running import run_session
     from mendlink.model import MendlinkError
     from mendlink.settings.check import CheckSettings
 
@@ -45,7 +45,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
         raise MendlinkError(f"{min(both)} is an input; --output would write the report over it")
     outputs = plan_outputs(settings.format, settings.output)
     session = api.begin(inputs, settings, new_baseline=write_baseline)
-    finished = work_through(session)
+    finished = run_session(session)
     report = api.conclude(session, interrupted=not finished, new_baseline=write_baseline)
     write_reports(report, outputs, everything=settings.all)
     gc.freeze()  # The process is about to end; a last search for garbage would only delay that.

@@ -32,7 +32,7 @@ def command(paths: tuple[str, ...], write: bool, shape: str, moved: tuple[tuple[
     """
     from msgspec.structs import replace
 
-    from mendlink.cli.fixing import make_plan, tell
+    from mendlink.cli.fixing import make_plan, print_plan
     from mendlink.repair.planner import carry_out
     from mendlink.settings.fix import FixSettings
 
@@ -41,5 +41,5 @@ def command(paths: tuple[str, ...], write: bool, shape: str, moved: tuple[tuple[
     plan = make_plan(paths, replace(settings, since=None))
     if write:
         plan = carry_out(plan)
-    tell(plan, shape)
+    print_plan(plan, shape)
     raise click.exceptions.Exit(plan.exit_code)

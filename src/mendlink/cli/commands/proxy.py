@@ -35,12 +35,12 @@ def command(name: str, org: str, upstream: str, host: str, port: int, preserve_h
     import uvicorn
 
     from mendlink.cli.listening import address_of, listen
-    from mendlink.heal.middleware.asgi import Healing
+    from mendlink.heal.middleware.asgi import HealingApp
     from mendlink.heal.middleware.background_sync import HealerOptions
     from mendlink.heal.middleware.healer import Healer
     from mendlink.heal.pages.lists import read_pages
     from mendlink.heal.proxy.app import MAX_MESSAGE, Proxy
-    from mendlink.heal.proxy.forwarding import Forwarding, upstream_origin
+    from mendlink.heal.proxy.forwarding import HeaderForwarder, upstream_origin
     from mendlink.report.text import printable
     from mendlink.settings.heal import HealSettings
     from mendlink.watch.logs import log_to_stderr
@@ -48,17 +48,17 @@ def command(name: str, org: str, upstream: str, host: str, port: int, preserve_h
 
     origin, settings = upstream_origin(upstream), options.settings_from(HealSettings, flags)
     if settings.page_list:
-        read_pages(settings.page_list)  # A mistake is better told now than logged later.
+        read_pages(settings.page_list)  # A bad list should fail the command, and not only be logged.
     healer = Healer(HealerOptions(settings, name, org, upstream=origin + "/"))
-    if isinstance(healer.trouble, StoreError):
+    if isinstance(healer.startup_error, StoreError):
         click.echo(
-            f"mendlink: warning: pages are served as they are for now: {printable(str(healer.trouble))}", err=True
+            f"mendlink: warning: pages are served as they are for now: {printable(str(healer.startup_error))}", err=True
         )
-    elif healer.trouble:
-        raise healer.trouble
+    elif healer.startup_error:
+        raise healer.startup_error
     listener = listen(host, port)
     config = uvicorn.Config(
-        Healing(Proxy(Forwarding(origin, preserve_host, settings.trusted_proxies)), healer),
+        HealingApp(Proxy(HeaderForwarder(origin, preserve_host, settings.trusted_proxies)), healer),
         interface="asgi3",
         lifespan="on",
         log_config=None,

@@ -14,7 +14,7 @@ from mendlink.cli import service as shared
 @click.option("--fail-on", metavar="VERDICTS", multiple=True, help="Or none. [default: broken,unreachable]")
 @shared.organisation
 def command(name: str, org: str, **flags: Any) -> None:
-    """Report what is known of a watched site's links, without asking anyone.
+    """Report what is known of a watched site's links, without any request.
 
     Exit code 0: nothing fails. 1: links fail. 2: the job could not be done, or the last sweep failed.
     """

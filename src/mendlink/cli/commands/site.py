@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 _site_options = options.together(
     options.switch("--outbound/--no-outbound", "Check links to other sites. [default: on]"),
-    click.option("--email", metavar="ADDRESS", multiple=True, help="Send news and a weekly report here. Repeatable."),
+    click.option(
+        "--email", metavar="ADDRESS", multiple=True, help="Send changes and a weekly report here. Repeatable."
+    ),
     click.option("--slack", metavar="URL", multiple=True, help="The same, to a Slack incoming webhook."),
     click.option("--webhook", metavar="URL", multiple=True, help="The same, as signed JSON."),
     click.option("--sweep-cron", metavar="CRON", help="When to sweep, or never. [default: 0 3 * * *]"),
@@ -53,7 +55,7 @@ def add(
         site = add_site(service, owner, name, sources, outbound=outbound is not False, settings=settings, local=True)
         added = _add_channels(service, site, wanted)
         click.echo(f"Added {name}. {_outbound(site)}")
-        _tell_of_channels(service, added)
+        _print_channels(service, added)
     sweep = f"mendlink sweep {name}{'' if org == 'default' else f' --org {org}'}"
     click.echo(f"`{sweep}` checks it now; `mendlink serve` or `mendlink worker` does so on schedule.")
 
@@ -86,7 +88,7 @@ def edit(
         site = edit_site(service, site, sources=sources or None, outbound=outbound, settings=settings, local=True)
         for channel in unwanted:
             channels.remove_channel(service, site, channel)
-        _tell_of_channels(service, _add_channels(service, site, wanted))
+        _print_channels(service, _add_channels(service, site, wanted))
         click.echo("\n".join(describe_site(service, site, in_full=True)))
 
 
@@ -145,7 +147,7 @@ def _add_channels(service: "Service", site: "Site", wanted: list[tuple["ChannelK
     return [add_channel(service, site, kind, address) for kind, address in wanted]
 
 
-def _tell_of_channels(service: "Service", channels: list["Channel"]) -> None:
+def _print_channels(service: "Service", channels: list["Channel"]) -> None:
     for channel in channels:
         if channel.secret:
             click.echo(f"Webhooks to {channel.shown_address} are signed with {channel.secret}")

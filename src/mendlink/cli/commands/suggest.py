@@ -73,7 +73,7 @@ def command(
     pages = [page for name in page_files for page in read_pages(name)]
     if not pages:
         raise MendlinkError(f"{', '.join(page_files)}: there is no page in it")
-    wanted = _wanted(paths)
+    wanted = _read_paths(paths)
     if settings.semantic:
         from mendlink.heal.pages.embeddings import Embedder
 
@@ -92,7 +92,7 @@ def command(
         raise click.exceptions.Exit(2)
 
 
-def _wanted(arguments: tuple[str, ...]) -> list[str]:
+def _read_paths(arguments: tuple[str, ...]) -> list[str]:
     from mendlink.extract.decoding import decode
     from mendlink.heal.pages.lists import numbered_lines
     from mendlink.model import MendlinkError
@@ -116,12 +116,12 @@ def _wanted(arguments: tuple[str, ...]) -> list[str]:
 
 def _most_missed(logs: tuple[str, ...], suggester: Suggester, top: int) -> tuple[dict[str, int], bool]:
     """The most frequent missing paths with their counts, and whether a log could not be read."""
-    from mendlink.heal.pages.access_log import MissingPages
+    from mendlink.heal.pages.access_log import NotFoundCounter
     from mendlink.report.text import counted, printable
 
     if not logs:
         return {}, False
-    missing = MissingPages(suggester.sections)
+    missing = NotFoundCounter(suggester.sections)
     problems = [problem for name in logs for problem in missing.read(name)]
     for problem in problems:
         click.echo(printable(f"mendlink: {problem.source}: {problem.message}"), err=True)

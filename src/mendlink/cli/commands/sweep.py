@@ -62,15 +62,15 @@ def _sweep(service: "Service", site: "Site", everything: bool) -> tuple["Sweep",
         else:
             progress.show(sweep.checked, sweep.to_check, f"{sweep.checked:,} of {counted(sweep.to_check, 'link')}")
 
-    async def sweep_until_told() -> tuple["Sweep", list[str]]:
-        """SIGTERM is heeded as Ctrl-C is: what has been found is recorded."""
+    async def sweep_until_signal() -> tuple["Sweep", list[str]]:
+        """SIGTERM is handled like Ctrl-C: what has been found is recorded."""
         sweeping = asyncio.create_task(sweep_now(service, site, everything=everything, progress=show))
         signal.signal(signal.SIGTERM, lambda *_: sweeping.get_loop().call_soon_threadsafe(sweeping.cancel))
         return await sweeping
 
     try:
         with Progress() as progress:
-            return loop.run(sweep_until_told())
+            return loop.run(sweep_until_signal())
     except asyncio.CancelledError:
         raise click.exceptions.Exit(128 + signal.SIGTERM) from None
     finally:

@@ -23,7 +23,7 @@ def command(**flags: Any) -> None:
     from mendlink.watch.logs import log_to_stderr
     from mendlink.watch.worker import work
 
-    async def work_until_told() -> None:
+    async def work_until_signal() -> None:
         stop, running = asyncio.Event(), asyncio.get_running_loop()
         for number in signal.SIGTERM, signal.SIGINT:
             signal.signal(number, lambda *_: running.call_soon_threadsafe(stop.set))
@@ -31,4 +31,4 @@ def command(**flags: Any) -> None:
 
     with shared.open_service(flags) as service:
         log_to_stderr()
-        loop.run(work_until_told())
+        loop.run(work_until_signal())

@@ -6,9 +6,9 @@ from urllib.parse import unquote_to_bytes
 
 from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest, joined
 from mendlink.heal.middleware.healer import Exchange, Healer, healer_for
-from mendlink.heal.middleware.relays import Passing, Relay
+from mendlink.heal.middleware.relays import PassThroughRelay, Relay
 from mendlink.heal.pages.catalogue import PageSource
-from mendlink.heal.site_address import spelled
+from mendlink.heal.site_address import encode_path
 
 Scope = MutableMapping[str, Any]
 Message = MutableMapping[str, Any]
@@ -16,31 +16,31 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
-# With these a body would go past us.
-_SENDING_FILES = ("http.response.pathsend", "http.response.zerocopysend")
+# With these the server would send a body that the middleware never sees.
+_FILE_EXTENSIONS = ("http.response.pathsend", "http.response.zerocopysend")
 
 
-class Healing:
+class HealingApp:
     def __init__(self, app: App, healer: Healer) -> None:
         self.app, self.healer = app, healer
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            return await self._live(scope, receive, send)
+            return await self._lifespan(scope, receive, send)
         is_a_read = scope["type"] == "http" and scope["method"] in ("GET", "HEAD")
         exchange = self.healer.begin(_request_of(scope)) if is_a_read else None
         if exchange is None:
             return await self.app(scope, receive, send)
         response = _AsgiResponse(exchange, send)
         if exchange.answer:
-            return await response.send_piece(exchange.answer)
-        return await self.app(_as_asked(scope, exchange), receive, response.send)
+            return await response.send_part(exchange.answer)
+        return await self.app(_for_application(scope, exchange), receive, response.send)
 
     def close(self) -> None:
-        """Writes what this process has noted, and ends its threads."""
+        """Writes what this process has observed, and ends its threads."""
         self.healer.close()
 
-    async def _live(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _lifespan(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def sending(message: Message) -> None:
             if message["type"] == "lifespan.startup.complete":
                 self.healer.start()
@@ -51,7 +51,7 @@ class Healing:
         await self.app(scope, receive, sending)
 
 
-class ASGIMiddleware(Healing):
+class ASGIMiddleware(HealingApp):
     """Mends the dead links in an application's pages, and turns its 404s into the right page.
 
     `site` and `org` name a site of the service. `pages` are more pages to suggest, or a function that gives them: each
@@ -85,21 +85,21 @@ class _AsgiResponse:
             pairs = decoded_headers(message.get("headers", ()))
             self._start, self._head = message, ResponseHead(message["status"], pairs)
             relay = self._exchange.relay(self._head)
-            if isinstance(relay, Passing):  # A stream's headers must not wait for its first event.
-                await self.send_piece(relay.feed(b"", False))
+            if isinstance(relay, PassThroughRelay):  # A stream's headers must not wait for its first event.
+                await self.send_part(relay.feed(b"", False))
             else:
                 self._relay = relay
         elif self._relay is None or message["type"] != "http.response.body":
             await self._send(message)
         elif not self._is_over:
-            await self.send_piece(self._relay.feed(bytes(message.get("body", b"")), not message.get("more_body")))
+            await self.send_part(self._relay.feed(bytes(message.get("body", b"")), not message.get("more_body")))
 
-    async def send_piece(self, piece: ResponsePart) -> None:
-        self._is_over = piece.last
-        if head := piece.head:
+    async def send_part(self, part: ResponsePart) -> None:
+        self._is_over = part.last
+        if head := part.head:
             await self._send({**self._start, "status": head.status, "headers": encoded_headers(head.headers)})
-        if piece.body or piece.last:
-            await self._send({"type": "http.response.body", "body": piece.body, "more_body": not piece.last})
+        if part.body or part.last:
+            await self._send({"type": "http.response.body", "body": part.body, "more_body": not part.last})
 
 
 def decoded_headers(headers: Iterable[tuple[bytes, bytes]]) -> list[Header]:
@@ -113,22 +113,28 @@ def encoded_headers(headers: Iterable[Header]) -> list[tuple[bytes, bytes]]:
 def _request_of(scope: Scope) -> VisitorRequest:
     headers = joined(decoded_headers(scope["headers"]))
     raw = scope.get("raw_path")
-    path = spelled(unquote_to_bytes(raw.partition(b"?")[0]) if raw else scope["path"].encode(errors="replace"))
-    root = spelled(scope.get("root_path", "").rstrip("/").encode(errors="replace"))
+    path = encode_path(unquote_to_bytes(raw.partition(b"?")[0]) if raw else scope["path"].encode(errors="replace"))
+    root = encode_path(scope.get("root_path", "").rstrip("/").encode(errors="replace"))
     if not (path + "/").startswith(root + "/"):  # Servers differ in whether the path holds it.
         path = root + path
     peer = (scope.get("client") or [""])[0]
     return VisitorRequest(scope["method"], path, scope.get("query_string", b"").decode("latin-1"), headers, peer, root)
 
 
-def _as_asked(scope: Scope, exchange: Exchange) -> Scope:
+def _for_application(scope: Scope, exchange: Exchange) -> Scope:
     """The same object if possible, since outer middleware may read what the application writes into it."""
     extensions = scope.get("extensions") or {}
-    if exchange.method == scope["method"] and not exchange.withheld and extensions.keys().isdisjoint(_SENDING_FILES):
+    if (
+        exchange.method == scope["method"]
+        and not exchange.removed_headers
+        and extensions.keys().isdisjoint(_FILE_EXTENSIONS)
+    ):
         return scope
     return {
         **scope,
         "method": exchange.method,
-        "headers": [pair for pair in scope["headers"] if pair[0].decode("latin-1").lower() not in exchange.withheld],
-        "extensions": {name: value for name, value in extensions.items() if name not in _SENDING_FILES},
+        "headers": [
+            pair for pair in scope["headers"] if pair[0].decode("latin-1").lower() not in exchange.removed_headers
+        ],
+        "extensions": {name: value for name, value in extensions.items() if name not in _FILE_EXTENSIONS},
     }

@@ -13,8 +13,8 @@ from mendlink.heal.middleware.snapshot import Observations, SiteSnapshot
 from mendlink.heal.not_found import learning
 from mendlink.heal.pages.catalogue import Embed, PageCatalogue, PageSource, SitePages, given_pages
 from mendlink.heal.pages.lists import read_pages
-from mendlink.heal.pages.stored import StoredPages, note_listed, stored_pages
-from mendlink.heal.redirects.rules import note_targets, read_table, secret_of
+from mendlink.heal.pages.stored import StoredPages, record_listed, stored_pages
+from mendlink.heal.redirects.rules import read_table, record_targets, secret_of
 from mendlink.heal.rewrite.mends import Mends, own_pages
 from mendlink.heal.site_address import SiteAddress, page_key
 from mendlink.model import MendlinkError
@@ -34,16 +34,16 @@ T = TypeVar("T")
 READ_SECONDS = 2.0
 WRITE_SECONDS = 1.0
 LIST_SECONDS = 300.0  # Between two looks at the application's pages and the page list.
-TIDY_SECONDS = 3600.0
+CLEAN_UP_SECONDS = 3600.0
 
-_REST_FACTOR = 20  # Indexing competes with requests for the interpreter, so it rests this many times its length.
+_PAUSE_FACTOR = 20  # Indexing competes with requests for the interpreter, so it pauses for this many times its length.
 _QUICK_TO_INDEX = 2_000
 
 logger = logging.getLogger("mendlink.heal")
 
 
 class HealerOptions(Struct, frozen=True):
-    """What the operator has said. `upstream` is the proxy's."""
+    """The operator's arguments. `upstream` is the proxy's."""
 
     settings: HealSettings
     site: str
@@ -55,21 +55,21 @@ class HealerOptions(Struct, frozen=True):
 class BackgroundSync:
     """Reading, indexing and writing each have a thread, so that neither of the slow two delays a new replacement."""
 
-    def __init__(self, setup: HealerOptions, snapshot: SiteSnapshot, clock: Clock) -> None:
-        self._setup, self._snapshot, self._clock = setup, snapshot, clock
-        self.notes = Observations()
+    def __init__(self, options: HealerOptions, snapshot: SiteSnapshot, clock: Clock) -> None:
+        self._options, self._snapshot, self._clock = options, snapshot, clock
+        self.observations = Observations()
         self._service: Service | None = None
         self._site: Site | None = None
         self._stop, self._has_read = threading.Event(), threading.Event()
         self._reading, self._indexing, self._writing = threading.Lock(), threading.Lock(), threading.Lock()
         self._threads: list[threading.Thread] = []
-        self._home = snapshot.mends.home
+        self._site_address = snapshot.mends.site_address
         self._dead: list[views.DeadLink] = []
         self._own_dead: set[str] = set()
         self._guessed_by: PageCatalogue | None = None
         self._stored = StoredPages()
         self._listed: list[SitePage] = []
-        self._remembered: tuple[set[str], float] = set(), 0  # The listed paths that the store knows, and as of when.
+        self._stored_list: tuple[set[str], float] = set(), 0  # The listed paths that the store knows, and since when.
         self._pages: SitePages | None = None
         self._indexed: SitePages | None = None
         self._embed: Embed | None = None
@@ -82,12 +82,12 @@ class BackgroundSync:
             self._threads.append(threading.Thread(target=self._repeat, args=(job, seconds), name=name, daemon=True))
             self._threads[-1].start()
 
-    def close(self, patience: float = 5.0) -> None:
-        """Writes what has been noted, unless that takes too long."""
+    def close(self, timeout: float = 5.0) -> None:
+        """Writes what has been observed, unless that takes too long."""
         self._stop.set()
         self._has_read.set()
         for thread in self._threads:
-            thread.join(patience / len(self._threads))
+            thread.join(timeout / len(self._threads))
         if self._service:
             self._service.close()
 
@@ -115,31 +115,30 @@ class BackgroundSync:
         self.index(at_once=True)
 
     def read(self) -> None:
-        """One look at the site's revisions, and more only if they have risen."""
-        setup, snapshot = self._setup, self._snapshot
+        """Reads the site's revisions, and its dead links and redirects only if they changed."""
+        options, snapshot = self._options, self._snapshot
         with self._reading:
-            service = self._service = self._service or Service(setup.settings.of_service(), self._clock)
+            service = self._service = self._service or Service(options.settings.of_service(), self._clock)
             with service.reading() as db:
-                site = self._site = sites.find_site_by_names(db, setup.org, setup.site)
+                site = self._site = sites.find_site_by_names(db, options.org, options.site)
                 if site is None:
                     snapshot.read_at = None
-                    raise NotFound(
-                        f"the organisation {setup.org} has no site named {setup.site!r}; `mendlink site add` adds one"
-                    )
+                    missing_site = f"the organisation {options.org} has no site named {options.site!r}"
+                    raise NotFound(f"{missing_site}; `mendlink site add` adds one")
                 signing = redirects.signing(db, site)
-                self._home = home = SiteAddress.of(site, setup.settings.base_url, setup.upstream)
-                dead_now = site.id, home, site.mends_revision
+                self._site_address = site_address = SiteAddress.of(site, options.settings.base_url, options.upstream)
+                dead_now = site.id, site_address, site.mends_revision
                 redirects_now = site.id, signing, site.pages_revision
                 if dead_changed := self._done.get("dead") != dead_now:
-                    self._dead = views.mends(db, site)
-                    self._own_dead = own_pages(self._dead, home)
+                    self._dead = views.dead_links(db, site)
+                    self._own_dead = own_pages(self._dead, site_address)
                 earlier = snapshot.redirects
                 if self._done.get("redirects") != redirects_now:
-                    snapshot.redirects = read_table(db, site, home)
+                    snapshot.redirects = read_table(db, site, site_address)
             table = snapshot.redirects
-            # Whichever process saw a target come back, or a person set it again, has the last word.
-            self.notes.gone -= table.live_targets - earlier.live_targets
-            self.notes.revived.intersection_update(self._own_dead)
+            # A target is live again once any process has seen it served, or a person has set it again.
+            self.observations.gone -= table.live_targets - earlier.live_targets
+            self.observations.revived.intersection_update(self._own_dead)
             if dead_changed or (table.rules, table.live) != (earlier.rules, earlier.live):
                 self._publish_mends()
             self._done |= {"dead": dead_now, "redirects": redirects_now}
@@ -158,43 +157,43 @@ class BackgroundSync:
                 self._read_pages()
                 if (pages := self._all_pages()) != self._indexed:
                     self._index(pages)
-                self._due["index"] = started + _REST_FACTOR * min(self._clock.monotonic() - started, 60)
+                self._due["index"] = started + _PAUSE_FACTOR * min(self._clock.monotonic() - started, 60)
             self._guess()
 
     def write(self) -> None:
         """What cannot be written is dropped: counts may be a little low, and a page is taken again when next served."""
         with self._writing:
-            service, site, notes, now = self._service, self._site, self.notes, self._clock.now()
+            service, site, observations, now = self._service, self._site, self.observations, self._clock.now()
             if service is None or site is None:
                 return
-            events, is_there = _take(notes.events), dict(_take(notes.presence))
+            events, is_there = _drain(observations.events), dict(_drain(observations.page_changes))
             if events or is_there:
                 try:
                     with service.changing(site.id) as (db, site):
                         if is_there:
-                            note_targets(db, site, is_there, now)
-                        learning.record(db, site, self._home, events, now)
+                            record_targets(db, site, is_there, now)
+                        learning.record(db, site, self._site_address, events, now)
                 except MendlinkError:
-                    notes.presence.extendleft(is_there.items())
+                    observations.page_changes.extendleft(is_there.items())
                     raise
-            check_now(service, site, _take(notes.rechecks))
-            notes.waiting_bytes = 0
-            self._register(service, site, _take(notes.pages))
+            check_now(service, site, _drain(observations.rechecks))
+            observations.waiting_bytes = 0
+            self._register(service, site, _drain(observations.pages))
             registration.withdraw(
-                service, site, [key for key, there in is_there.items() if not there and key in notes.gone]
+                service, site, [key for key, there in is_there.items() if not there and key in observations.gone]
             )
-            if self._is_due("tidy", TIDY_SECONDS):
+            if self._is_due("clean up", CLEAN_UP_SECONDS):
                 registration.withdraw_unseen(
                     service, site, now - max(service.settings.retention, 2 * registration.RENEW_SECONDS)
                 )
                 with service.changing(site.id) as (db, site):
-                    missing.forget_before(db, site, now - learning.KEPT_SECONDS)
+                    missing.delete_before(db, site, now - learning.KEPT_SECONDS)
 
-    def _register(self, service: Service, site: Site, pages: Sequence[registration.Served]) -> None:
+    def _register(self, service: Service, site: Site, pages: Sequence[registration.ServedPage]) -> None:
         documents: list[PushedDocument] = []
         for page in pages:
             try:
-                if document := registration.document_of(page, self._home, self._snapshot.catalogue.known):
+                if document := registration.document_of(page, self._site_address, self._snapshot.catalogue.known):
                     read_document(site, document)  # One that is past a limit would fail the others with it.
                     documents.append(document)
             except Exception as error:
@@ -204,14 +203,14 @@ class BackgroundSync:
                 registration.register(service, site, documents)
         except MendlinkError:
             for page in pages:
-                self.notes.sightings.forget(page_key(page.request.target))
+                self.observations.throttle.forget(page_key(page.request.target))
             raise
 
     def _read_pages(self) -> None:
         service, site = self._service, self._site
-        if service and site and self._done.get("pages") != (now := (site.id, self._home, site.pages_revision)):
+        if service and site and self._done.get("pages") != (now := (site.id, self._site_address, site.pages_revision)):
             with service.reading() as db:
-                self._stored = stored_pages(db, site, self._home)
+                self._stored = stored_pages(db, site, self._site_address)
             self._done["pages"], self._pages, self._snapshot.dates = now, None, self._stored.dates
 
     def _all_pages(self) -> SitePages:
@@ -219,7 +218,7 @@ class BackgroundSync:
         return self._pages
 
     def _list_pages(self, is_starting: bool = False) -> None:
-        source, file = self._setup.pages, self._setup.settings.page_list
+        source, file = self._options.pages, self._options.settings.page_list
         if callable(source) and is_starting:
             source = None
         if (source or file) and self._is_due("list", LIST_SECONDS):
@@ -229,21 +228,21 @@ class BackgroundSync:
                 logger.exception("mendlink cannot list the site's pages, and keeps those that it had")
                 return
             if not is_starting:
-                self._remember_list()
+                self._store_list()
 
-    def _remember_list(self) -> None:
-        """A page that leaves the list must still be known to have stood beside the others, also after a restart."""
-        (before, then), now = self._remembered, self._clock.now()
+    def _store_list(self) -> None:
+        """A page that leaves the list must still be known as a neighbour of the others, also after a restart."""
+        (before, then), now = self._stored_list, self._clock.now()
         paths = {page.path for page in self._listed}
         if paths != before and self._service and self._site:
             with self._service.changing(self._site.id) as (db, site):
-                note_listed(db, site, self._home, before - paths, then)
-                note_listed(db, site, self._home, paths, now)
+                record_listed(db, site, self._site_address, before - paths, then)
+                record_listed(db, site, self._site_address, paths, now)
             self._done.pop("pages", None)
-        self._remembered = paths, now
+        self._stored_list = paths, now
 
     def _index(self, pages: SitePages) -> None:
-        settings, snapshot = self._setup.settings, self._snapshot
+        settings, snapshot = self._options.settings, self._snapshot
         if not (self._embed and snapshot.catalogue.pages):
             snapshot.catalogue = PageCatalogue(pages)  # The first embedding of a site takes minutes.
         self._indexed = pages
@@ -269,9 +268,9 @@ class BackgroundSync:
     def _publish_mends(self) -> None:
         snapshot = self._snapshot
         moves = snapshot.redirects.moves(
-            self._own_dead, snapshot.guesses, lambda key: self.notes.is_live(key, snapshot)
+            self._own_dead, snapshot.guesses, lambda key: self.observations.is_live(key, snapshot)
         )
-        snapshot.mends = Mends(self._home, self._dead, moves)
+        snapshot.mends = Mends(self._site_address, self._dead, moves)
 
     def _is_due(self, job: str, seconds: float) -> bool:
         now = self._clock.monotonic()
@@ -283,22 +282,22 @@ class BackgroundSync:
     def _repeat(self, job: Callable[[], None], seconds: float) -> None:
         if job != self.read:
             self._has_read.wait()
-        complaint = None
+        last_error = None
         while True:
             is_last = self._stop.is_set()
             try:
                 if not is_last or job == self.write:
                     job()
-                complaint = None
+                last_error = None
             except Exception as error:
-                if str(error) != complaint:  # Once, and not every second for as long as it lasts.
+                if str(error) != last_error:  # Once, and not every second for as long as it lasts.
                     trace = None if isinstance(error, MendlinkError) else error
                     logger.error("mendlink cannot %s: %s", job.__name__, error, exc_info=trace)
-                complaint = str(error)
+                last_error = str(error)
             if is_last:
                 return
             self._stop.wait(seconds)
 
 
-def _take(queue: deque[T]) -> list[T]:
+def _drain(queue: deque[T]) -> list[T]:
     return [queue.popleft() for _ in range(len(queue))]

@@ -6,8 +6,8 @@ from urllib.parse import unquote
 from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware.snapshot import Observations, SiteSnapshot
 from mendlink.heal.middleware.validators import BODY_HEADERS
-from mendlink.heal.not_found.clicks import Click, Visitors, read_click
-from mendlink.heal.not_found.learning import Choice, Miss
+from mendlink.heal.not_found.clicks import Click, VisitorIdentifier, read_click
+from mendlink.heal.not_found.learning import ClickEvent, NotFoundEvent
 from mendlink.heal.redirects.table import with_query
 from mendlink.heal.site_address import as_location, page_key
 from mendlink.model import MendlinkError
@@ -26,7 +26,7 @@ _POLICY = (
 )
 _NOT_STORED = ("Cache-Control", "no-store")
 # The site's other headers stay, such as its cookies and Strict-Transport-Security.
-_OF_THE_OLD_ANSWER = BODY_HEADERS.union(
+_REPLACED_HEADERS = BODY_HEADERS.union(
     {"content-disposition", "trailer", "etag", "last-modified", "refresh", "expires", "age", "pragma"},
     {"surrogate-control", "cdn-cache-control", "x-accel-expires", "x-accel-redirect"},
 )
@@ -34,11 +34,11 @@ _OF_THE_OLD_ANSWER = BODY_HEADERS.union(
 
 class NotFoundHandler:
     def __init__(self, settings: HealSettings, snapshot: SiteSnapshot) -> None:
-        self._snapshot, self._visitors = snapshot, Visitors(settings.trusted_proxies)
+        self._snapshot, self._visitors = snapshot, VisitorIdentifier(settings.trusted_proxies)
         self._template = _Template(settings.not_found_template)
 
     def answer(
-        self, request: VisitorRequest, head: ResponseHead, notes: Observations, now: float, is_signed_in: bool
+        self, request: VisitorRequest, head: ResponseHead, observations: Observations, now: float, is_signed_in: bool
     ) -> ResponsePart | None:
         """None leaves the site's own. For a visitor who is signed in, nothing is guessed or recorded."""
         snapshot, key = self._snapshot, page_key(request.target)
@@ -47,7 +47,9 @@ class NotFoundHandler:
 
         def is_there(page: str) -> bool:
             page = page_key(page)
-            return page not in notes.gone and not any(notes.leads_back(each, key) for each in (page, sent_to(page)))
+            return page not in observations.gone and not any(
+                observations.leads_back(each, key) for each in (page, sent_to(page))
+            )
 
         def sent_to(page: str) -> str:
             return page_key(with_query(page, request.query))
@@ -55,10 +57,10 @@ class NotFoundHandler:
         # Editors see what is recorded, and a query may hold a visitor's token or e-mail address.
         is_recorded = not (request.is_a_sweep or is_signed_in or any(map(is_secret, parameters(key))))
         rule = snapshot.redirects.rule_for(key)
-        target = snapshot.redirects.destination(request.target, lambda page: notes.is_live(page, snapshot))
+        target = snapshot.redirects.destination(request.target, lambda page: observations.is_live(page, snapshot))
         if rule and target and is_there(target):
             if not request.is_a_sweep and not is_signed_in:
-                notes.events.append(Miss(page_key(rule.path)))
+                observations.events.append(NotFoundEvent(page_key(rule.path)))
             caching = ("Cache-Control", f"max-age={REDIRECT_SECONDS}")
             return _redirect(head.changed(caching, without=("set-cookie",)), 301, target)
         accept = request.headers.get("accept")
@@ -76,7 +78,7 @@ class NotFoundHandler:
         sure = sure if sure and is_there(sure) and snapshot.redirects.allows_guess(key) else None
         visitor = self._visitors.tag(snapshot.secret, request, key) if candidates and is_recorded and not sure else ""
         if is_recorded:
-            notes.events.append(Miss(key, candidates, sure, visitor))
+            observations.events.append(NotFoundEvent(key, candidates, sure, visitor))
         if sure:
             # A query that named the old page means nothing to the new one.
             query = "" if len(other_parameters(key)) < len(parameters(key)) else request.query
@@ -85,18 +87,18 @@ class NotFoundHandler:
             return None
         body = self._page(request, key, candidates, visitor, now)
         added = [("Content-Type", "text/html; charset=utf-8"), ("Content-Length", str(len(body))), _NOT_STORED]
-        head = head.changed(*added, *self._template.headers, without=_OF_THE_OLD_ANSWER)
+        head = head.changed(*added, *self._template.headers, without=_REPLACED_HEADERS)
         return ResponsePart(head, b"" if request.method == "HEAD" else body, True)
 
-    def follow(self, request: VisitorRequest, notes: Observations, now: float) -> ResponsePart | None:
+    def follow(self, request: VisitorRequest, observations: Observations, now: float) -> ResponsePart | None:
         """For a request to `clicks.ROUTE`. None if the link is not one of ours."""
         secret = self._snapshot.secret
         click = read_click(secret, request.query)
         if click is None:
             return None
         if click.counts_for(self._visitors.tag(secret, request, click.path), now):
-            teaches = not self._snapshot.catalogue.is_neighbour(click.path, click.to)
-            notes.events.append(Choice(click.path, click.to, click.visitor, teaches))
+            is_vote = not self._snapshot.catalogue.is_neighbour(click.path, click.to)
+            observations.events.append(ClickEvent(click.path, click.to, click.visitor, is_vote))
         return _redirect(ResponseHead(302, [_NOT_STORED]), 302, click.to)
 
     def _page(
@@ -139,4 +141,4 @@ class _Template:
 
 def _redirect(head: ResponseHead, status: int, target: str) -> ResponsePart:
     added = ("Location", as_location(target)), ("Content-Length", "0")
-    return ResponsePart(head.changed(*added, without=_OF_THE_OLD_ANSWER, status=status), b"", True)
+    return ResponsePart(head.changed(*added, without=_REPLACED_HEADERS, status=status), b"", True)

@@ -30,10 +30,10 @@ MAX_SERVED_PAGES = 20_000
 MAX_COPIES = 20  # Of one body under different paths: an application may give the same page for any path.
 FIRST_PAUSE, LONGEST_PAUSE, RENEW_SECONDS = 10, 6 * 3600, 7 * 86400
 
-_WANTS_A_FRAGMENT = frozenset({"hx-request", "x-requested-with", "turbo-frame"})
+_FRAGMENT_HEADERS = frozenset({"hx-request", "x-requested-with", "turbo-frame"})
 
 
-class Served(NamedTuple):
+class ServedPage(NamedTuple):
     """`body` is still in its content coding."""
 
     request: VisitorRequest
@@ -43,7 +43,7 @@ class Served(NamedTuple):
 
 def is_public(request: VisitorRequest, head: ResponseHead) -> bool:
     """Whether anybody who asked for this very address would have been given this page."""
-    if privacy.has_credentials(request) or not _WANTS_A_FRAGMENT.isdisjoint(request.headers):
+    if privacy.has_credentials(request) or not _FRAGMENT_HEADERS.isdisjoint(request.headers):
         return False
     caching = head.get("cache-control")
     if forbids_sharing(caching) or (head.get("set-cookie") and "public" not in caching.lower()):
@@ -56,24 +56,24 @@ def is_exact(request: VisitorRequest) -> bool:
     return not request.query or len(parameters(request.target)) == request.query.count("&") + 1
 
 
-class _Sighting(NamedTuple):
+class _LastSeen(NamedTuple):
     checksum: int
     at: float
     pause: float
 
 
-class Sightings:
+class RegistrationThrottle:
     """Which pages are worth registering again. One that differs every time is taken ever more rarely."""
 
     def __init__(self) -> None:
-        self._pages: dict[str, _Sighting] = {}
+        self._pages: dict[str, _LastSeen] = {}
         self._copies: Counter[int] = Counter()
 
     def is_due(self, key: str, now: float) -> bool:
         last = self._pages.get(key)
         return last is None or now - last.at >= last.pause
 
-    def is_news(self, key: str, body: bytes, now: float) -> bool:
+    def has_changed(self, key: str, body: bytes, now: float) -> bool:
         # Copies under made-up queries are counted apart, or they would keep out the page itself.
         checksum, last = zlib.crc32(body, "?" in key), self._pages.get(key)
         if last and last.checksum == checksum and now - last.at < RENEW_SECONDS:
@@ -84,7 +84,7 @@ class Sightings:
             if max(len(self._pages), len(self._copies)) >= 2 * MAX_SERVED_PAGES:
                 self._pages, self._copies = {}, Counter()
             self._copies[checksum] += 1
-        self._pages[key] = _Sighting(checksum, now, min(2 * last.pause, LONGEST_PAUSE) if last else FIRST_PAUSE)
+        self._pages[key] = _LastSeen(checksum, now, min(2 * last.pause, LONGEST_PAUSE) if last else FIRST_PAUSE)
         return True
 
     def forget(self, key: str) -> None:
@@ -92,8 +92,8 @@ class Sightings:
             self._copies[last.checksum] -= 1
 
 
-def document_of(page: Served, home: SiteAddress, known: Container[str]) -> PushedDocument | None:
-    """None if the page's own words, or the way in which it was asked for, speak against registering it.
+def document_of(page: ServedPage, site_address: SiteAddress, known: Container[str]) -> PushedDocument | None:
+    """None if the page's markup or the request's headers rule out registering it.
 
     Of a page that is `known` from before or from another source, the fact that it is not to be listed is kept.
     """
@@ -102,18 +102,18 @@ def document_of(page: Served, home: SiteAddress, known: Container[str]) -> Pushe
     text = decode(coding.unpack(page.body), HTML_DECLARATION, page.head.charset).text if coding else ""
     for host in request.headers.get("host"), request.headers.get("x-forwarded-host"):
         # An application may build its links from these headers, which anybody can make up.
-        if host and urls.without_www(host.lower()) not in home.names:
-            text, found = re.subn(rf"(?:https?:)?//{re.escape(host)}(?![\w.:-])", home.origin, text, flags=re.I)
-            if found and home.is_stated:
+        if host and urls.without_www(host.lower()) not in site_address.names:
+            text, found = re.subn(rf"(?:https?:)?//{re.escape(host)}(?![\w.:-])", site_address.origin, text, flags=re.I)
+            if found and site_address.is_stated:
                 return None
     tree = turbohtml.parse(text, positions=False)
     if not text.strip():
         return None
-    bare = PushedDocument(id=store.PREFIX + key, url=home.origin + key)
+    bare = PushedDocument(id=store.PREFIX + key, url=site_address.origin + key)
     robots = [page.head.get("x-robots-tag"), *(tag.attr("content") or "" for tag in tree.select("meta[name=robots i]"))]
     noindex = any(map(says_noindex, robots))
     link = tree.select_one("link[rel~=canonical i][href]")
-    stated = urls.resolve(link.attr("href") or "", home.origin + key) if link else None
+    stated = urls.resolve(link.attr("href") or "", site_address.origin + key) if link else None
     canonical = stated.url if stated and not stated.finding else None
     if noindex or (canonical and page_name(page_key(urls.target_of(canonical))) != page_name(key)):
         return replace(bare, noindex=noindex, canonical=canonical) if key in known else None
@@ -125,7 +125,7 @@ def document_of(page: Served, home: SiteAddress, known: Container[str]) -> Pushe
 
 
 def register(service: Service, site: Site, documents: Sequence[PushedDocument]) -> None:
-    """A page whose links a sweep or a CMS has already told of is not kept twice."""
+    """A page whose links a sweep or a CMS has already stored is not kept twice."""
     wanted, spare = [], []
     with service.reading() as db:
         room = MAX_SERVED_PAGES - store.count_served(db, site)

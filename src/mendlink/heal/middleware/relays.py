@@ -10,9 +10,9 @@ from typing import Protocol
 from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware import validators
 from mendlink.heal.middleware.codings import MAX_PAGE, Coding, TooLarge
-from mendlink.heal.rewrite.rewriter import Rewriter
+from mendlink.heal.rewrite.rewriter import PageRewriter
 
-MAX_REMEMBERED_BYTES = 32 << 20
+MAX_CACHED_BYTES = 32 << 20
 
 logger = logging.getLogger("mendlink.heal")
 
@@ -23,7 +23,7 @@ class Relay(Protocol):
     def feed(self, chunk: bytes, last: bool) -> ResponsePart: ...
 
 
-class Passing:
+class PassThroughRelay:
     """The body as it is."""
 
     def __init__(self, head: ResponseHead) -> None:
@@ -34,7 +34,7 @@ class Passing:
         return ResponsePart(head, chunk, last)
 
 
-class Replacing:
+class ReplacingRelay:
     """Another response altogether. It waits for the application's to begin, which a server may rely on."""
 
     def __init__(self, answer: ResponsePart) -> None:
@@ -44,7 +44,7 @@ class Replacing:
         return self._answer
 
 
-class Copying:
+class CopyingRelay:
     """Hands the whole of the application's body to `keep`, unless it is too large."""
 
     def __init__(self, inner: Relay, keep: Callable[[bytes], None]) -> None:
@@ -61,25 +61,25 @@ class Copying:
         return self._inner.feed(chunk, last)
 
 
-class Answering:
-    """Answers what was kept from the application: the visitor's conditions and range, and that it said HEAD."""
+class ConditionalRelay:
+    """Applies the conditional headers, the range and the HEAD method that were hidden from the application."""
 
     def __init__(self, inner: Relay, request: VisitorRequest) -> None:
         self._inner, self._request = inner, request
 
     def feed(self, chunk: bytes, last: bool) -> ResponsePart:
-        piece = self._inner.feed(chunk, last)
-        if piece.head is None:
-            return piece
-        if unchanged := validators.not_modified(self._request, piece.head):
+        part = self._inner.feed(chunk, last)
+        if part.head is None:
+            return part
+        if unchanged := validators.not_modified(self._request, part.head):
             return ResponsePart(unchanged, b"", True)
         if self._request.method == "HEAD":
-            return ResponsePart(piece.head, b"", True)
-        return validators.in_range(self._request, piece.head, piece.body) if piece.last else piece
+            return ResponsePart(part.head, b"", True)
+        return validators.in_range(self._request, part.head, part.body) if part.last else part
 
 
-class Remembered:
-    """What each page last was and became, since most are the same at the next request. Threads may share it."""
+class RewriteCache:
+    """Each page's last original and rewritten body, since most pages do not change. Threads may share it."""
 
     def __init__(self) -> None:
         self._pages: dict[str, tuple[bytes, bytes]] = {}
@@ -90,23 +90,23 @@ class Remembered:
         if known and known[0] == body:
             return known[1]
         page = make()
-        if self._size > MAX_REMEMBERED_BYTES:
+        if self._size > MAX_CACHED_BYTES:
             self._pages, self._size, known = {}, 0, None
         self._pages[name] = body, page
         self._size += len(body) + len(page) + (-sum(map(len, known)) if known else len(name) + 200)
         return page
 
 
-class Mending:
-    """A page of a stated length, or in one chunk, is mended whole. Any other is mended as it flows.
+class RewritingRelay:
+    """A page of a stated length, or in one chunk, is mended whole. Any other is mended as it streams.
 
     `version` names all that the result depends on but the page's own bytes.
     """
 
     def __init__(
-        self, head: ResponseHead, coding: Coding, rewriter: Rewriter, version: str, memory: Remembered
+        self, head: ResponseHead, coding: Coding, rewriter: PageRewriter, version: str, cache: RewriteCache
     ) -> None:
-        self._head, self._coding, self._rewriter, self._version, self._memory = head, coding, rewriter, version, memory
+        self._head, self._coding, self._rewriter, self._version, self._cache = head, coding, rewriter, version, cache
         self._chunks: list[bytes] = []
         self._size = 0
         self._next: Callable[[bytes, bool], ResponsePart] = self._begin
@@ -125,14 +125,14 @@ class Mending:
                 return self._whole(b"".join(self._chunks))
             if self._head.length is not None or not (plain := self._coding.unpack(chunk)):
                 return _NOTHING
-            self._next = self._flow
+            self._next = self._stream
             return ResponsePart(
                 validators.for_mended_stream(self._head, self._version), self._mended(plain, last), last
             )
         except Exception as error:
             if not isinstance(error, TooLarge):
                 logger.exception("mendlink could not mend a page, and served it as it was")
-            self._next = Passing(self._head).feed
+            self._next = PassThroughRelay(self._head).feed
             return self._next(b"".join(self._chunks), last)
 
     def _whole(self, body: bytes) -> ResponsePart:
@@ -142,10 +142,10 @@ class Mending:
             mended = self._rewriter.whole(plain)
             return body if mended == plain else self._coding.pack(mended, True)
 
-        new = self._memory.get(f"{self._head.get('content-encoding')} {self._version}", body, make)
+        new = self._cache.get(f"{self._head.get('content-encoding')} {self._version}", body, make)
         return ResponsePart(self._head if new == body else validators.for_mended(self._head, new), new, True)
 
-    def _flow(self, chunk: bytes, last: bool) -> ResponsePart:
+    def _stream(self, chunk: bytes, last: bool) -> ResponsePart:
         # If the application's own bytes cannot be unpacked, the error ends the response, as a browser would.
         return ResponsePart(None, self._mended(self._coding.unpack(chunk), last), last)
 

@@ -1,4 +1,4 @@
-"""What a process knows of its site. Requests read it and leave notes in it, and touch nothing else. No I/O.
+"""What a process knows of its site. Requests read the snapshot and add observations, and do nothing else. No I/O.
 
 Background threads replace its parts whole, so a request needs no lock.
 """
@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from mendlink import urls
-from mendlink.heal.middleware.registration import Served, Sightings
-from mendlink.heal.not_found.learning import Choice, Miss
+from mendlink.heal.middleware.registration import RegistrationThrottle, ServedPage
+from mendlink.heal.not_found.learning import ClickEvent, NotFoundEvent
 from mendlink.heal.pages.catalogue import PageCatalogue
 from mendlink.heal.redirects.table import RedirectTable
 from mendlink.heal.rewrite.mends import Mends
-from mendlink.heal.site_address import NOWHERE, SiteAddress
+from mendlink.heal.site_address import PLACEHOLDER_ORIGIN, SiteAddress
 from mendlink.store.queries.views import DeadLink
 
 MAX_EVENTS = 10_000  # That wait to be written; more are dropped.
@@ -32,28 +32,28 @@ class SiteSnapshot:
     def __init__(self) -> None:
         self.read_at: float | None = None
         self.secret = b""
-        self.mends = Mends(SiteAddress(NOWHERE, frozenset(), False))
+        self.mends = Mends(SiteAddress(PLACEHOLDER_ORIGIN, frozenset(), False))
         self.redirects = RedirectTable()
         self.catalogue = PageCatalogue()
         self.dates: dict[str, float] = {}
-        self.guesses: dict[str, str | None] = {}  # The sure page, if any, for each of its own that a dead link names.
+        self.guesses: dict[str, str | None] = {}  # For each missing page that a dead link names, the sure suggestion.
 
 
 class Observations:
     """What this process has seen of the site's answers, by the keys of pages; and what it has yet to write."""
 
     def __init__(self) -> None:
-        self.sightings = Sightings()
+        self.throttle = RegistrationThrottle()
         self.html: set[str] = set()
         self.gone: set[str] = set()
         self.revived: set[str] = set()  # Pages that dead links lead to, and that have been served since.
         self.rechecks: deque[bytes] = deque(maxlen=MAX_EVENTS)  # The keys of links.
         self._rechecked_at: dict[str, float] = {}
-        self._sent_on: dict[str, str] = {}
+        self._site_redirects: dict[str, str] = {}
         self._hosts: set[str] = set()
-        self.events: deque[Miss | Choice] = deque(maxlen=MAX_EVENTS)
-        self.presence: deque[tuple[str, bool]] = deque(maxlen=MAX_EVENTS)
-        self.pages: deque[Served] = deque()
+        self.events: deque[NotFoundEvent | ClickEvent] = deque(maxlen=MAX_EVENTS)
+        self.page_changes: deque[tuple[str, bool]] = deque(maxlen=MAX_EVENTS)
+        self.pages: deque[ServedPage] = deque()
         self.waiting_bytes = 0
 
     def saw_html(self, key: str) -> None:
@@ -61,20 +61,20 @@ class Observations:
         self.html.add(key)
 
     def saw_host(self, host: str, key: str) -> None:
-        """A server's default site has a home page too, so that one says nothing."""
+        """A server's default site has a home page too, so serving `/` does not show that the host is ours."""
         if key != "/" and host not in self._hosts:
             _make_room(self._hosts, _MAX_HOSTS)
             self._hosts.add(host)
 
-    def answers_as(self, host: str, home: SiteAddress) -> bool:
+    def answers_as(self, host: str, site_address: SiteAddress) -> bool:
         """Under a made-up name a server may say 404 to everything, which is no sign that a page has gone."""
-        return not self._hosts or host in self._hosts or urls.without_www(host) in home.names
+        return not self._hosts or host in self._hosts or urls.without_www(host) in site_address.names
 
-    def saw_there(self, key: str, snapshot: SiteSnapshot) -> None:
-        self._sent_on.pop(key, None)
+    def saw_live(self, key: str, snapshot: SiteSnapshot) -> None:
+        self._site_redirects.pop(key, None)
         if key in self.gone or key in snapshot.redirects.gone_targets:
             self.gone.discard(key)
-            self.presence.append((key, True))
+            self.page_changes.append((key, True))
 
     def saw_dead_page(self, key: str, dead: Sequence[DeadLink], is_served: bool, now: float) -> None:
         """The site has answered an anonymous visitor with a page or a redirect where these links are held dead."""
@@ -92,12 +92,12 @@ class Observations:
         if is_known and key not in self.gone:
             _make_room(self.gone)
             self.gone.add(key)
-            self.sightings.forget(key)
-            self.presence.append((key, False))
+            self.throttle.forget(key)
+            self.page_changes.append((key, False))
 
     def saw_redirect(self, key: str, to: str) -> None:
-        _make_room(self._sent_on)
-        self._sent_on[key] = to
+        _make_room(self._site_redirects)
+        self._site_redirects[key] = to
 
     def is_live(self, key: str, snapshot: SiteSnapshot) -> bool:
         is_known = key in snapshot.redirects.live or key in snapshot.catalogue.known or key in self.html
@@ -109,12 +109,12 @@ class Observations:
         for _ in range(_MAX_HOPS):
             if hop is None or hop == key:
                 break
-            hop = self._sent_on.get(hop)
+            hop = self._site_redirects.get(hop)
         return hop == key
 
-    def saw_page(self, key: str, page: Served, now: float) -> None:
+    def saw_page(self, key: str, page: ServedPage, now: float) -> None:
         content = page.body + page.head.get("x-robots-tag").encode(errors="replace")
-        if self.waiting_bytes < MAX_WAITING_BYTES and self.sightings.is_news(key, content, now):
+        if self.waiting_bytes < MAX_WAITING_BYTES and self.throttle.has_changed(key, content, now):
             self.waiting_bytes += len(page.body) + 2_000
             self.pages.append(page)
 

@@ -13,7 +13,7 @@ from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
 CONDITIONS = frozenset({"if-none-match", "if-modified-since"})
 RANGES = frozenset({"range", "if-range"})
 DIGESTS = frozenset({"content-md5", "digest", "content-digest", "repr-digest"})
-OF_THE_OLD_BYTES = DIGESTS | {"content-length", "etag", "last-modified"}
+DESCRIBE_BYTES = DIGESTS | {"content-length", "etag", "last-modified"}
 
 BODY_HEADERS = DIGESTS | {"content-length", "content-type", "content-encoding", "content-language", "transfer-encoding"}
 _ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
@@ -22,14 +22,14 @@ _TAG = re.compile(r'(?:W/)?("[^"]*"|[^\s,]+)')
 
 def for_mended(head: ResponseHead, body: bytes) -> ResponseHead:
     tag = [("ETag", f'"{_digest(body)}"')] if head.get("etag") or head.get("last-modified") else []
-    return head.changed(("Content-Length", str(len(body))), *tag, without=OF_THE_OLD_BYTES | {"transfer-encoding"})
+    return head.changed(("Content-Length", str(len(body))), *tag, without=DESCRIBE_BYTES | {"transfer-encoding"})
 
 
 def for_mended_stream(head: ResponseHead, version: str) -> ResponseHead:
     """Its bytes are not known yet; they follow from the application's, and from the `version` of the mends."""
     old = head.get("etag") or head.get("last-modified")
     tag = [("ETag", f'W/"{_digest(f"{old} {version}".encode())}"')] if old else []
-    return head.changed(*tag, without=OF_THE_OLD_BYTES | {"accept-ranges"})
+    return head.changed(*tag, without=DESCRIBE_BYTES | {"accept-ranges"})
 
 
 def not_modified(request: VisitorRequest, head: ResponseHead) -> ResponseHead | None:

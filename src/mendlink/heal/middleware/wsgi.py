@@ -7,9 +7,9 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware.healer import Exchange, healer_for
-from mendlink.heal.middleware.relays import Passing, Relay
+from mendlink.heal.middleware.relays import PassThroughRelay, Relay
 from mendlink.heal.pages.catalogue import PageSource
-from mendlink.heal.site_address import spelled
+from mendlink.heal.site_address import encode_path
 
 
 class WSGIMiddleware:
@@ -40,12 +40,12 @@ class WSGIMiddleware:
         response = _WsgiResponse(exchange, start_response)
         if exchange.answer:
             return [response.send(exchange.answer)]
-        response.body = self.app(_as_asked(environ, exchange), response.start)
+        response.body = self.app(_for_application(environ, exchange), response.start)
         # The server may know a faster way to send the application's own object, such as a file.
         return response.body if response.is_untouched else response
 
     def close(self) -> None:
-        """Writes what this process has noted, and ends its threads."""
+        """Writes what this process has observed, and ends its threads."""
         self.healer.close()
 
 
@@ -64,7 +64,7 @@ class _WsgiResponse:
             self.is_untouched = True
             return self._start_response(status, headers, exc_info)
         self._relay = self._exchange.relay(ResponseHead(int(status[:3]), headers))
-        if isinstance(self._relay, Passing):
+        if isinstance(self._relay, PassThroughRelay):
             self.is_untouched = True
             self.send(self._relay.feed(b"", False))
         return self._written
@@ -86,14 +86,14 @@ class _WsgiResponse:
         if close := getattr(self.body, "close", None):
             close()
 
-    def send(self, piece: ResponsePart) -> bytes:
+    def send(self, part: ResponsePart) -> bytes:
         """Starts the response if it is time, and gives the bytes."""
-        self._is_over = piece.last
-        if head := piece.head:
+        self._is_over = part.last
+        if head := part.head:
             is_same = self._status.startswith(str(head.status))
             status = self._status if is_same else f"{head.status} {HTTPStatus(head.status).phrase}"
             self._write = self._start_response(status, head.headers)
-        return piece.body
+        return part.body
 
     def _feed(self, chunk: bytes, last: bool) -> bytes:
         if self.is_untouched or self._relay is None:
@@ -109,13 +109,17 @@ def _request_of(environ: WSGIEnvironment) -> VisitorRequest:
     headers = {key[5:].replace("_", "-").lower(): value for key, value in environ.items() if key.startswith("HTTP_")}
     if user := environ.get("REMOTE_USER"):
         headers["remote-user"] = user
-    root, path = (spelled(environ.get(key, "").encode("latin-1", "replace")) for key in ("SCRIPT_NAME", "PATH_INFO"))
+    root, path = (
+        encode_path(environ.get(key, "").encode("latin-1", "replace")) for key in ("SCRIPT_NAME", "PATH_INFO")
+    )
     query, peer = environ.get("QUERY_STRING", ""), environ.get("REMOTE_ADDR") or ""
     return VisitorRequest(environ["REQUEST_METHOD"], root + path or "/", query, headers, peer, root.rstrip("/"))
 
 
-def _as_asked(environ: WSGIEnvironment, exchange: Exchange) -> WSGIEnvironment:
-    if exchange.method == environ["REQUEST_METHOD"] and not exchange.withheld:
+def _for_application(environ: WSGIEnvironment, exchange: Exchange) -> WSGIEnvironment:
+    if exchange.method == environ["REQUEST_METHOD"] and not exchange.removed_headers:
         return environ
-    withheld = {"HTTP_" + name.upper().replace("-", "_") for name in exchange.withheld}
-    return {key: value for key, value in environ.items() if key not in withheld} | {"REQUEST_METHOD": exchange.method}
+    removed_headers = {"HTTP_" + name.upper().replace("-", "_") for name in exchange.removed_headers}
+    return {key: value for key, value in environ.items() if key not in removed_headers} | {
+        "REQUEST_METHOD": exchange.method
+    }

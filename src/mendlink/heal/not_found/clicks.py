@@ -19,7 +19,7 @@ _WITH_PORT = re.compile(r"\[([^\]]+)\](?::\d+)?|([\d.]+):\d+")
 _IPV6_PREFIX = 48  # One household may have all of a /56, or more.
 
 
-class Visitors:
+class VisitorIdentifier:
     def __init__(self, trusted_proxies: Iterable[str]) -> None:
         self._trusted = [ipaddress.ip_network(network, strict=False) for network in trusted_proxies]
 
@@ -38,11 +38,11 @@ class Visitors:
         return subscriber_of(_without_port(peer), _IPV6_PREFIX)
 
     def tag(self, secret: bytes, request: VisitorRequest, path: str) -> str:
-        """Empty for what is no person's choice. It differs from path to path, so nobody can be followed; and it is so
-        short that hundreds of addresses share it, so not even the secret gives the address back."""
+        """A visitor's id, or empty for a robot or a prefetch. It differs from path to path, so nobody can be tracked,
+        and hundreds of addresses share it, so not even the secret reveals the address."""
         headers = request.headers
-        is_ahead = "prefetch" in headers.get("sec-purpose", "") + headers.get("purpose", "")
-        if request.method != "GET" or is_ahead or _ROBOT.search(headers.get("user-agent", "")):
+        is_prefetch = "prefetch" in headers.get("sec-purpose", "") + headers.get("purpose", "")
+        if request.method != "GET" or is_prefetch or _ROBOT.search(headers.get("user-agent", "")):
             return ""
         return _sign(secret, "visitor", path, self.network_of(request.peer, headers.get("x-forwarded-for", "")))[:6]
 
@@ -59,7 +59,7 @@ class Click(NamedTuple):
         return f"{root}{ROUTE}?{urlencode(self._asdict() | {'signature': _sign(secret, 'click', *self)}, safe='/')}"
 
     def counts_for(self, visitor: str, now: float) -> bool:
-        """A link that has been passed on or kept still leads to its page, but teaches nothing."""
+        """A link that has been passed on or kept still leads to its page, but is not counted."""
         return bool(visitor) and visitor == self.visitor and now - int(self.at) < CLICK_SECONDS
 
 

@@ -23,7 +23,7 @@ KEPT_SECONDS = 30 * 86400
 _MAX_SHOWN = 20
 
 
-class Miss(NamedTuple):
+class NotFoundEvent(NamedTuple):
     """A request for a missing path. `visitor` is set if a person was shown the candidates."""
 
     path: str
@@ -32,13 +32,13 @@ class Miss(NamedTuple):
     visitor: str = ""
 
 
-class Choice(NamedTuple):
-    """A click. It is counted, but `teaches` nothing if the missing page is known not to have moved there."""
+class ClickEvent(NamedTuple):
+    """It is counted, but is no vote for a redirect if the missing page is known not to have moved there."""
 
     path: str
     page: str
     visitor: str
-    teaches: bool = True
+    is_vote: bool = True
 
 
 class Votes(NamedTuple):
@@ -57,34 +57,38 @@ def votes_for(page: str, visits: Iterable[MissingPathVisit]) -> Votes:
     return Votes(sum(visit.clicked == name for visit in shown), len(shown))
 
 
-def record(db: sa.Connection, site: Site, home: SiteAddress, events: Sequence[Miss | Choice], now: float) -> None:
+def record(
+    db: sa.Connection, site: Site, site_address: SiteAddress, events: Sequence[NotFoundEvent | ClickEvent], now: float
+) -> None:
     """The site must be locked."""
     store.add_hits(db, _counted(site, events, now))
-    visits = _note_visits(db, site, [event for event in events if event.visitor], now)
-    chosen = dict.fromkeys((event.path, event.page) for event in events if isinstance(event, Choice) and event.teaches)
+    visits = _record_visits(db, site, [event for event in events if event.visitor], now)
+    chosen = dict.fromkeys(
+        (event.path, event.page) for event in events if isinstance(event, ClickEvent) and event.is_vote
+    )
     for path, page in chosen:
         key = key_of(path)
         if votes_for(page, visits.get(key, {}).values()).are_enough:
             known = redirects_by_key(db, site, [key]).get(key)
             if known is None or (known.state is RedirectState.WITHDRAWN and known.author is None):
                 with contextlib.suppress(MendlinkError):  # It would loop, or the site has all that it may.
-                    save_redirect(db, site, home, path, page, None, now)
+                    save_redirect(db, site, site_address, path, page, None, now)
     store.trim(db, site)
 
 
-def _counted(site: Site, events: Sequence[Miss | Choice], now: float) -> list[MissingPathRow]:
+def _counted(site: Site, events: Sequence[NotFoundEvent | ClickEvent], now: float) -> list[MissingPathRow]:
     paths: dict[str, MissingPathRow] = {}
     for event in events:
         # A click may be written before the 404 that led to it, if another process served that.
         known = paths.get(event.path) or MissingPathRow(site.id, key_of(event.path), event.path, 0, now)
-        if isinstance(event, Miss):
+        if isinstance(event, NotFoundEvent):
             known = MissingPathRow(site.id, known.key, event.path, known.hits + 1, now, event.candidates, event.sure)
         paths[event.path] = known
     return list(paths.values())
 
 
-def _note_visits(
-    db: sa.Connection, site: Site, events: Sequence[Miss | Choice], now: float
+def _record_visits(
+    db: sa.Connection, site: Site, events: Sequence[NotFoundEvent | ClickEvent], now: float
 ) -> dict[bytes, dict[str, MissingPathVisit]]:
     """Gives all the visits to these events' paths, by path and visitor."""
     visits: dict[bytes, dict[str, MissingPathVisit]] = {key_of(event.path): {} for event in events}
@@ -95,7 +99,7 @@ def _note_visits(
         key = key_of(event.path)
         earlier = visits[key].pop(event.visitor, None) or MissingPathVisit(site.id, key, event.visitor, (), None, now)
         clicked: str | None
-        if isinstance(event, Choice):
+        if isinstance(event, ClickEvent):
             pages, clicked = [_name(event.page)], _name(event.page)
         else:
             pages, clicked = [_name(candidate.path) for candidate in event.candidates], earlier.clicked

@@ -21,7 +21,7 @@ _ENTRY = re.compile(rb'\] "((?:[^"\\]|\\.)*+)" (\d{3})\b')
 _ESCAPE = re.compile(rb"\\x([0-9A-Fa-f]{2})|\\(.)|[^ -~]+")
 
 
-class MissingPages:
+class NotFoundCounter:
     """Counts the 404s of any number of logs. Memory is bounded, however long they are."""
 
     def __init__(self, sections: Container[str] = ()) -> None:
@@ -32,23 +32,23 @@ class MissingPages:
     def read(self, name: str) -> list[Problem]:
         """`-` is stdin. What could be read is counted, even from a log that is cut short."""
         problems = []
-        understood = strange = 0
+        parsed = unparsed = 0
         try:
             for line in _lines(name):
                 if entry := _ENTRY.search(line):
-                    understood += 1
+                    parsed += 1
                     if entry[2] == b"404":
                         self._count(entry[1])
                 elif line.strip():
-                    strange += 1
+                    unparsed += 1
         except (OSError, EOFError, zlib.error) as error:
             problems.append(
                 Problem(name, f"cannot read the log: {getattr(error, 'strerror', None) or error}", fatal=True)
             )
-        if strange:
+        if unparsed:
             formats = "the common, combined or vhost_combined log format"
-            message = f"skipped {strange:,} of its lines, which are not in" if understood else "no line of it is in"
-            problems.append(Problem(name, f"{message} {formats}", fatal=not understood))
+            message = f"skipped {unparsed:,} of its lines, which are not in" if parsed else "no line of it is in"
+            problems.append(Problem(name, f"{message} {formats}", fatal=not parsed))
         return problems
 
     def _count(self, request: bytes) -> None:

@@ -61,7 +61,7 @@ class PageCatalogue:
             return False
         alike = (each.path for each in self._former.suggest(key).candidates)
         meant = [key, *(old for old in alike if _similarity(key, old) >= _similarity(key, page))]
-        return any(self.history.stood_beside(old, page) for old in meant)
+        return any(self.history.coexisted(old, page) for old in meant)
 
 
 def given_pages(source: PageSource) -> list[SitePage]:

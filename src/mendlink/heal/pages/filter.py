@@ -15,18 +15,18 @@ _INDEX_FILE = re.compile(r"/(?:index\.(?:html?|php))?(?=\?|$)")
 
 
 class FoundPage(NamedTuple):
-    """`canonical` is a path if it is the site's own, else a URL. One that is `walled` was read with credentials."""
+    """`canonical` is a path if it is the site's own, else a URL. It `needs_sign_in` if a sweep used credentials."""
 
     page: SitePage
     noindex: bool = False
     canonical: str | None = None
-    walled: bool = False
+    needs_sign_in: bool = False
 
 
 def public_pages(found: Iterable[FoundPage], broken: Container[str] = ()) -> list[SitePage]:
     """Each once, under its canonical address unless that is among the `broken`.
 
-    What one source says against a page holds for all: a sitemap may well list a page that is `noindex`.
+    A page that one source excludes is excluded for all: a sitemap may well list a page that is `noindex`.
     """
     keyed = [(page_key(each.page.path), each) for each in found]
     hidden = {_name(key) for key, each in keyed if each.noindex and not _is_a_copy(key, each)}
@@ -34,14 +34,14 @@ def public_pages(found: Iterable[FoundPage], broken: Container[str] = ()) -> lis
     canonicals = {key: each.canonical for key, each in keyed if each.canonical and each.canonical != key}
     home_titles = {each.page.title for key, each in keyed if key == "/"}
     ranked: list[tuple[tuple[bool, bool, int, str], str, SitePage]] = []
-    for key, (page, _, _, walled) in keyed:
+    for key, (page, _, _, needs_sign_in) in keyed:
         end = _canonical_of(key, canonicals)
         # Some templates name the home page as the canonical address of every page.
         if end in broken or (end == "/" and page.title not in home_titles and _name(key.partition("?")[0]) != "/"):
             end = key
         is_own = end.startswith("/")
         is_hidden = key in hidden_copies or _name(key) in hidden or _name(end) in hidden
-        if walled or is_hidden or holds_secret(page.path) or (is_own and end != key and holds_secret(end)):
+        if needs_sign_in or is_hidden or holds_secret(page.path) or (is_own and end != key and holds_secret(end)):
             continue
         path = end if is_own and end != key else key if "?" in page.path else page.path
         # A sitemap has no titles, so what was read of the same page comes first.

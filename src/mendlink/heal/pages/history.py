@@ -38,7 +38,7 @@ class PageHistory(Struct, frozen=True):
                 history.present.setdefault(key, []).append(Lifetime(life.first_seen_at, digest=life.digest))
         return history
 
-    def stood_beside(self, missing: str, page: str) -> bool:
+    def coexisted(self, missing: str, page: str) -> bool:
         """Whether the missing path was a page of its own while `page` was there, and so has not moved to it."""
         key = page_key(page)
         if not self.former or page_name(key) == page_name(missing):
@@ -52,6 +52,6 @@ class PageHistory(Struct, frozen=True):
 def _overlap(old: Lifetime, new: Lifetime) -> bool:
     if new.first_seen_at <= old.last_seen_at:
         return True
-    # A move may be reported in either order, so here the same words are what tells it from a neighbour.
+    # A move may be reported in either order, so here only equal title and text show that it is a move.
     was_listed = new.first_seen_at < (math.inf if old.listed_until is None else old.listed_until)
     return was_listed and (old.digest is None or old.digest != new.digest)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from mendlink import urls
 from mendlink.heal.pages.filter import FoundPage
 from mendlink.heal.pages.history import Lifetime
-from mendlink.heal.site_address import SiteAddress, page_key, spelled
+from mendlink.heal.site_address import SiteAddress, encode_path, page_key
 from mendlink.store.columns import storable
 from mendlink.store.healing.documents import html_files
 from mendlink.store.healing.known_pages import KnownPage, known_pages, save_known_pages
@@ -34,63 +34,71 @@ class StoredPages(Struct, frozen=True):
     broken: set[str] = set()
 
 
-def stored_pages(db: sa.Connection, site: Site, home: SiteAddress) -> StoredPages:
-    """The pages that sweeps, a CMS and the middleware have told of."""
+def stored_pages(db: sa.Connection, site: Site, site_address: SiteAddress) -> StoredPages:
+    """The pages that sweeps, a CMS and the middleware have stored."""
     stored, canonicals = StoredPages(), set()
-    addressed = ((home.key_of(each.url), each) for each in views.pages(db, site) if each.url and home.owns(each.url))
+    addressed = (
+        (site_address.key_of(each.url), each)
+        for each in views.pages(db, site)
+        if each.url and site_address.owns(each.url)
+    )
     for path, document in islice(chain(_built_pages(db, site), addressed), MAX_PAGES):
         page = SitePage(path, document.title, document.text[:MAX_TEXT_LENGTH], document.language)
         # What a crawl saw only by signing in is not for any visitor to be shown.
-        walled = not document.pushed and site.signs_in and is_web(document.name)
-        stored.found.append(FoundPage(page, document.noindex, _canonical(document.canonical, path, home), walled))
-        if document.canonical and document.canonical != document.url and home.owns(document.canonical):
+        needs_sign_in = not document.pushed and site.signs_in and is_web(document.name)
+        stored.found.append(
+            FoundPage(page, document.noindex, _canonical(document.canonical, path, site_address), needs_sign_in)
+        )
+        if document.canonical and document.canonical != document.url and site_address.owns(document.canonical):
             canonicals.add(document.canonical)
         if document.date is not None:
             stored.dates[page_key(path)] = document.date
     links = views.find_links(db, site, list(canonicals))
-    stored.broken.update(page_key(home.key_of(url)) for url, link in links.items() if link.state in BROKEN)
-    stored.lifetimes.extend(_lifetimes(db, site, home))
+    stored.broken.update(page_key(site_address.key_of(url)) for url, link in links.items() if link.state in BROKEN)
+    stored.lifetimes.extend(_lifetimes(db, site, site_address))
     return stored
 
 
-def live_pages(db: sa.Connection, site: Site, home: SiteAddress, targets: Collection[str]) -> dict[str, float]:
+def live_pages(db: sa.Connection, site: Site, site_address: SiteAddress, targets: Collection[str]) -> dict[str, float]:
     """Those of these paths that are published or have passed their check, by their keys, with when that was."""
     spellings = {spelling for target in targets for spelling in (target.partition("#")[0], page_key(target))}
-    addresses = [url for path in spellings for origin in home.origins if (url := urls.serialise(origin + path))]
+    addresses = [url for path in spellings for origin in site_address.origins if (url := urls.serialise(origin + path))]
     seen = [(each.url, each.updated_at) for each in views.documents_at(db, site, addresses) if each.published]
     for link in views.find_links(db, site, addresses).values():
         if link.state is State.HEALTHY and link.finding and not link.finding.redirects:
             seen.append((link.url, link.checked_at or 0))
     files = [(path, each.updated_at) for path, each in _built_pages(db, site) if path in spellings] if targets else []
-    found = sorted([*files, *((home.key_of(url), at) for url, at in seen if url)], key=lambda each: each[1])
+    found = sorted([*files, *((site_address.key_of(url), at) for url, at in seen if url)], key=lambda each: each[1])
     return {page_key(path): at for path, at in found}
 
 
-def note_listed(db: sa.Connection, site: Site, home: SiteAddress, paths: Iterable[str], at: float) -> None:
-    """Remembers that a list of pages held these at that time. The site must be locked."""
-    addresses = filter(None, (urls.serialise(home.origin + storable(path)) for path in paths if is_own_path(path)))
+def record_listed(db: sa.Connection, site: Site, site_address: SiteAddress, paths: Iterable[str], at: float) -> None:
+    """Records that a list of pages held these at that time. The site must be locked."""
+    addresses = filter(
+        None, (urls.serialise(site_address.origin + storable(path)) for path in paths if is_own_path(path))
+    )
     save_known_pages(db, [KnownPage(site.id, key_of(f"listed {url}"), url, at, at, at) for url in addresses])
     raise_revision(db, site.id, "pages_revision")
 
 
-def _lifetimes(db: sa.Connection, site: Site, home: SiteAddress) -> Iterator[tuple[str, Lifetime]]:
+def _lifetimes(db: sa.Connection, site: Site, site_address: SiteAddress) -> Iterator[tuple[str, Lifetime]]:
     path_of_file = _file_paths(site)
     for page in known_pages(db, site):
-        path = home.key_of(page.address) if is_web(page.address) else path_of_file(page.address)
+        path = site_address.key_of(page.address) if is_web(page.address) else path_of_file(page.address)
         if path and path.startswith("/"):
-            canonical = _canonical(page.canonical, path, home)
+            canonical = _canonical(page.canonical, path, site_address)
             life = Lifetime(page.first_seen_at, page.last_seen_at, page.listed_until, page.digest, canonical)
             yield from ((key, life) for key in {page_key(path), canonical} if key and key.startswith("/"))
 
 
-def _canonical(written: str | None, path: str, home: SiteAddress) -> str | None:
+def _canonical(written: str | None, path: str, site_address: SiteAddress) -> str | None:
     """A page's key if it is the site's own, else a URL."""
-    url = urls.join(home.origin + path, written) if written else None
+    url = urls.join(site_address.origin + path, written) if written else None
     if not url or not is_web(url):
         return None
-    if not home.owns(url):
+    if not site_address.owns(url):
         return url
-    return key if is_own_path(key := page_key(home.key_of(url))) else None
+    return key if is_own_path(key := page_key(site_address.key_of(url))) else None
 
 
 def _built_pages(db: sa.Connection, site: Site) -> list[tuple[str, StoredDocument]]:
@@ -116,6 +124,8 @@ def _file_paths(site: Site) -> Callable[[str], str | None]:
         if root is None or not file.is_relative_to(root):
             return None
         path = "/" + file.relative_to(root).as_posix()
-        return None if path == "/404.html" else spelled(path.removesuffix(file.name) if file.stem == "index" else path)
+        return (
+            None if path == "/404.html" else encode_path(path.removesuffix(file.name) if file.stem == "index" else path)
+        )
 
     return path_of_file

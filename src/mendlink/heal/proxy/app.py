@@ -1,4 +1,4 @@
-"""A reverse proxy to one upstream, as an ASGI application. aiohttp speaks to the upstream; nothing is held in full."""
+"""A reverse proxy to one upstream, as an ASGI application. It streams bodies through aiohttp."""
 
 import asyncio
 import contextlib
@@ -10,7 +10,7 @@ from yarl import URL
 
 from mendlink.heal.messages import Header
 from mendlink.heal.middleware.asgi import Receive, Scope, Send, decoded_headers, encoded_headers
-from mendlink.heal.proxy.forwarding import Forwarding
+from mendlink.heal.proxy.forwarding import HeaderForwarder
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 300  # From the end of the request to the response's headers. A body may take any time.
@@ -19,16 +19,16 @@ MAX_MESSAGE = 16 << 20  # Of a WebSocket.
 
 logger = logging.getLogger("mendlink.heal")
 
-_NEVER_SENT = (0, 1005, 1006, 1015)  # Close codes that only say that there was none.
+_RESERVED_CLOSE_CODES = (0, 1005, 1006, 1015)  # Close codes that only say that there was none.
 
 
 class Proxy:
-    def __init__(self, forwarding: Forwarding) -> None:
-        self._forwarding = forwarding
+    def __init__(self, forwarder: HeaderForwarder) -> None:
+        self._forwarder = forwarder
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            await self._live(receive, send)
+            await self._lifespan(receive, send)
         elif scope["type"] == "websocket":
             await self._pass_websocket(scope, receive, send)
         elif not scope["raw_path"].startswith(b"/"):
@@ -37,7 +37,7 @@ class Proxy:
             upload = _Upload(receive, scope)
             await _until_one_ends(self._pass_request(scope, upload, send), upload.until_visitor_leaves())
 
-    async def _live(self, receive: Receive, send: Send) -> None:
+    async def _lifespan(self, receive: Receive, send: Send) -> None:
         await receive()
         async with aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=1.5),  # Shorter than servers keep them.
@@ -55,8 +55,8 @@ class Proxy:
     async def _pass_request(self, scope: Scope, upload: "_Upload", send: Send) -> None:
         url, headers = self._upstream(scope)
         try:
-            async with asyncio.timeout(None) as patience:
-                body = upload.chunks(patience)
+            async with asyncio.timeout(None) as timeout:
+                body = upload.chunks(timeout)
                 response = await self._session.request(
                     scope["method"], url, headers=headers, data=body, allow_redirects=False
                 )
@@ -66,7 +66,7 @@ class Proxy:
         finally:
             upload.is_answered = True
         async with response:
-            pairs = self._forwarding.response(decoded_headers(response.raw_headers), _host_of(scope))
+            pairs = self._forwarder.response(decoded_headers(response.raw_headers), _host_of(scope))
             await send({"type": "http.response.start", "status": response.status, "headers": encoded_headers(pairs)})
             try:
                 async for chunk in response.content.iter_any():
@@ -94,37 +94,37 @@ class Proxy:
                 send, status if status >= 400 else 502, "The site takes no WebSocket here.", "websocket."
             )
 
-        async def upwards() -> None:
+        async def to_upstream() -> None:
             while (message := await receive())["type"] == "websocket.receive":
                 text = message.get("text")
                 await (upstream.send_bytes(message["bytes"]) if text is None else upstream.send_str(text))
             await upstream.close(code=_close_code(message.get("code")), message=(message.get("reason") or "").encode())
 
-        async def downwards() -> None:
+        async def to_visitor() -> None:
             kinds = {aiohttp.WSMsgType.TEXT: "text", aiohttp.WSMsgType.BINARY: "bytes"}
             while (message := await upstream.receive()).type in kinds:
                 await send({"type": "websocket.send", kinds[message.type]: message.data})
-            if message.type is aiohttp.WSMsgType.CLOSING:  # The visitor has begun it, and `upwards` will end.
+            if message.type is aiohttp.WSMsgType.CLOSING:  # The visitor has begun it, and `to_upstream` will end.
                 await asyncio.Event().wait()
             is_clean = message.type is aiohttp.WSMsgType.CLOSE
             code, reason = (_close_code(message.data), message.extra or "") if is_clean else (1011, "")
             await send({"type": "websocket.close", "code": code, "reason": reason})
 
         async with upstream:
-            with contextlib.suppress(OSError):  # One side has gone while the other was speaking.
+            with contextlib.suppress(OSError):  # One side disconnected while the other was sending.
                 await send({"type": "websocket.accept", "subprotocol": upstream.protocol})
-                await _until_one_ends(upwards(), downwards())
+                await _until_one_ends(to_upstream(), to_visitor())
         return None
 
     def _upstream(self, scope: Scope) -> tuple[URL, list[Header]]:
         """The target goes on exactly as it came, and can name no other host."""
-        origin, scheme = URL(self._forwarding.origin), "https" if scope["scheme"] in ("https", "wss") else "http"
+        origin, scheme = URL(self._forwarder.origin), "https" if scope["scheme"] in ("https", "wss") else "http"
         path, query = scope["raw_path"].decode("latin-1"), scope["query_string"].decode("latin-1")
         url = URL.build(
             scheme=origin.scheme, authority=origin.raw_authority, path=path, query_string=query, encoded=True
         )
         headers = [(name.decode("latin-1"), value.decode(errors="replace")) for name, value in scope["headers"]]
-        return url, self._forwarding.request(headers, (scope.get("client") or [""])[0], scheme)
+        return url, self._forwarder.request(headers, (scope.get("client") or [""])[0], scheme)
 
 
 class _Upload:
@@ -137,12 +137,12 @@ class _Upload:
         self._chunks: asyncio.Queue[bytes | None] = asyncio.Queue(2)
         self.is_answered = False
 
-    def chunks(self, patience: asyncio.Timeout) -> AsyncIterator[bytes] | None:
+    def chunks(self, timeout: asyncio.Timeout) -> AsyncIterator[bytes] | None:
         """The wait for the answer begins when they have all been sent."""
 
         def begin_to_wait() -> None:
             if not self.is_answered:
-                patience.reschedule(asyncio.get_running_loop().time() + ANSWER_SECONDS)
+                timeout.reschedule(asyncio.get_running_loop().time() + ANSWER_SECONDS)
 
         async def read() -> AsyncIterator[bytes]:
             while (chunk := await self._chunks.get()) is not None:
@@ -182,7 +182,7 @@ async def _fail(send: Send, status: int, text: str, protocol: str = "") -> None:
 
 
 def _close_code(code: int | None) -> int:
-    return 1000 if code is None or code in _NEVER_SENT else code
+    return 1000 if code is None or code in _RESERVED_CLOSE_CODES else code
 
 
 def _host_of(scope: Scope) -> str:

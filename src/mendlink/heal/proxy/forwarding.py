@@ -6,15 +6,15 @@ from collections.abc import Iterable
 
 from mendlink import urls
 from mendlink.heal.messages import Header
-from mendlink.heal.not_found.clicks import Visitors
+from mendlink.heal.not_found.clicks import VisitorIdentifier
 from mendlink.model import MendlinkError
 from mendlink.suggest.pages import is_own_path
 from mendlink.urls import is_web
 
-_OF_ONE_CONNECTION = frozenset(
+_HOP_BY_HOP = frozenset(
     {"connection", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade", "expect"}
 )
-_SAID_BY_PROXIES = frozenset({"forwarded", "x-real-ip"})
+_PROXY_HEADERS = frozenset({"forwarded", "x-real-ip"})
 _ABSOLUTE = re.compile(r"(?:(https?):)?//([^/?#]*)/?(.*)", re.I)
 
 
@@ -25,14 +25,14 @@ def upstream_origin(written: str) -> str:
     return urls.origin_of(url)
 
 
-class Forwarding:
+class HeaderForwarder:
     """Without `preserve_host`, a site that is named by its address gets the visitor's Host, as one behind a proxy
     expects; and one that is named by a host name gets that, since its server may have many."""
 
     def __init__(self, origin: str, preserve_host: bool | None, trusted_proxies: Iterable[str]) -> None:
         self.origin, self._authority = origin, urls.authority_of(origin + "/")
         self._preserves = _is_an_address(urls.host_of(origin + "/")) if preserve_host is None else preserve_host
-        self._visitors = Visitors(trusted_proxies)
+        self._visitors = VisitorIdentifier(trusted_proxies)
 
     def request(self, headers: list[Header], peer: str, scheme: str) -> list[Header]:
         """The names are in lower case."""
@@ -72,13 +72,13 @@ def end_to_end(headers: list[Header]) -> list[Header]:
     named = {word.strip().lower() for name, value in headers if name == "connection" for word in value.split(",")}
     # A length beside a transfer coding is void, and must not frame the body for the next hop.
     void = {"content-length"} if any(name == "transfer-encoding" for name, _ in headers) else set()
-    dropped = _OF_ONE_CONNECTION | named | void
+    dropped = _HOP_BY_HOP | named | void
     return [pair for pair in headers if pair[0] not in dropped]
 
 
 def _is_from_a_proxy(name: str) -> bool:
     name = name.replace("_", "-")  # To CGI and WSGI these are the same.
-    return name.startswith("x-forwarded-") or name in _SAID_BY_PROXIES
+    return name.startswith("x-forwarded-") or name in _PROXY_HEADERS
 
 
 def _is_an_address(host: str) -> bool:

@@ -44,10 +44,10 @@ def report_of(service: Service, site: Site, rule: StoredRedirect) -> RedirectRep
 
 def report_on(db: sa.Connection, site: Site, rules: Sequence[StoredRedirect]) -> list[RedirectReport]:
     """From what the store knows: nothing is fetched."""
-    home = SiteAddress.of(site)
-    table = read_table(db, site, home, [rule.path for rule in rules])
+    site_address = SiteAddress.of(site)
+    table = read_table(db, site, site_address, [rule.path for rule in rules])
     ends = [table.destination(rule.path) for rule in rules]
-    seen = live_pages(db, site, home, [*(rule.path for rule in rules), *filter(None, ends)])
+    seen = live_pages(db, site, site_address, [*(rule.path for rule in rules), *filter(None, ends)])
     missed = missing.last_seen(db, site, list(map(key_of, seen)))
     live = {"/", *(key for key, at in seen.items() if at > missed.get(key, 0))}
     reports = []

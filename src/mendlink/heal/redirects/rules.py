@@ -26,10 +26,10 @@ MAX_REDIRECTS = 20_000
 
 def set_redirect(service: Service, site: Site, path: str, target: str, author: str) -> StoredRedirect:
     """Each is a path, or a URL of the site's own. It takes the place of whatever was set, learned or revoked."""
-    home = SiteAddress.of(site)
-    path, target = without_tracking(_own_path(path, home, "from")), _own_path(target, home, "to")
+    site_address = SiteAddress.of(site)
+    path, target = without_tracking(_own_path(path, site_address, "from")), _own_path(target, site_address, "to")
     with service.changing(site.id) as (db, site):
-        return save_redirect(db, site, home, path, target, storable(author), service.clock.now())
+        return save_redirect(db, site, site_address, path, target, storable(author), service.clock.now())
 
 
 def revoke_redirect(service: Service, site: Site, path: str, author: str) -> StoredRedirect:
@@ -65,21 +65,23 @@ def secret_of(service: Service, site: Site) -> bytes:
 
 
 def read_table(
-    db: sa.Connection, site: Site, home: SiteAddress, starts: Collection[str] | None = None
+    db: sa.Connection, site: Site, site_address: SiteAddress, starts: Collection[str] | None = None
 ) -> RedirectTable:
     """All the rules, or those that a request for one of `starts` can meet."""
     table = RedirectTable(store.all_redirects(db, site) if starts is None else _rules_from(db, site, starts))
     passed = [rule.target for rule in table.rules.values() if table.rule_for(page_key(rule.target))]
-    table.live = frozenset(live_pages(db, site, home, passed))
+    table.live = frozenset(live_pages(db, site, site_address, passed))
     return table
 
 
 def save_redirect(
-    db: sa.Connection, site: Site, home: SiteAddress, path: str, target: str, author: str | None, now: float
+    db: sa.Connection, site: Site, site_address: SiteAddress, path: str, target: str, author: str | None, now: float
 ) -> StoredRedirect:
     """It is kept as it is written, and no other rule changes, so that revoking it undoes all that it did."""
     key = key_of(page_key(path))
-    saved = StoredRedirect(site.id, key, path, as_location(target), author, now, _listed(db, site, home, target))
+    saved = StoredRedirect(
+        site.id, key, path, as_location(target), author, now, _listed(db, site, site_address, target)
+    )
     others = _rules_from(db, site, [path], saved)
     if RedirectTable([*others, saved]).loops(path):
         advice = "; revoke a redirect that leads back to it first" if page_key(target) != page_key(path) else ""
@@ -87,7 +89,7 @@ def save_redirect(
     if not store.redirects_by_key(db, site, [key]):
         _check_room(db, site)
     store.save_redirects(db, site, [saved])
-    missing.forget_visits(db, site, key)
+    missing.delete_visits(db, site, key)
     return saved
 
 
@@ -104,7 +106,7 @@ def _rules_from(
     return list(table.rules.values())
 
 
-def note_targets(db: sa.Connection, site: Site, is_there: Mapping[str, bool], now: float) -> None:
+def record_targets(db: sa.Connection, site: Site, is_there: Mapping[str, bool], now: float) -> None:
     """Withdraws the redirects to pages that have answered 404, and restores those to pages that are back."""
     changed = []
     for found in store.all_redirects(db, site):
@@ -119,8 +121,8 @@ def note_targets(db: sa.Connection, site: Site, is_there: Mapping[str, bool], no
     store.save_redirects(db, site, changed)
 
 
-def _listed(db: sa.Connection, site: Site, home: SiteAddress, target: str) -> bytes | None:
-    url = urls.serialise(home.origin + target.partition("#")[0]) or ""
+def _listed(db: sa.Connection, site: Site, site_address: SiteAddress, target: str) -> bytes | None:
+    url = urls.serialise(site_address.origin + target.partition("#")[0]) or ""
     return next((page.url_key for page in views.documents_at(db, site, [url]) if page.published), None)
 
 
@@ -129,14 +131,14 @@ def _check_room(db: sa.Connection, site: Site) -> None:
         raise MendlinkError(f"a site may have at most {MAX_REDIRECTS:,} redirects")
 
 
-def _own_path(written: str, home: SiteAddress, role: str) -> str:
+def _own_path(written: str, site_address: SiteAddress, role: str) -> str:
     path = written.strip()
     if urls.has_web_scheme(path):
-        path = home.key_of(urls.serialise(path) or "")
+        path = site_address.key_of(urls.serialise(path) or "")
     if len(path) > MAX_PATH_LENGTH:
         raise MendlinkError(f"a redirect's paths may have at most {MAX_PATH_LENGTH:,} characters")
     if is_own_path(path):
-        path = home.key_of(urls.join(home.origin, path) or "")  # As a browser reads it, without `..`.
+        path = site_address.key_of(urls.join(site_address.origin, path) or "")  # As a browser reads it, without `..`.
     if not is_own_path(path) or not is_own_path(page_key(path)):
         raise MendlinkError(f"a redirect must lead {role} a path of this site, such as /docs/install/")
     return path

@@ -42,10 +42,10 @@ class Mends:
     it lacks has not been looked into yet, and is left alone. `version` changes when any answer does."""
 
     def __init__(
-        self, home: SiteAddress, dead: Iterable[DeadLink] = (), moves: Mapping[str, str | None] | None = None
+        self, site_address: SiteAddress, dead: Iterable[DeadLink] = (), moves: Mapping[str, str | None] | None = None
     ) -> None:
-        self.home, self._moves = home, moves or {}
-        self.dead = {home.key_of(mend.link.url): mend for mend in dead if is_mendable(mend, home)}
+        self.site_address, self._moves = site_address, moves or {}
+        self.dead = {site_address.key_of(mend.link.url): mend for mend in dead if is_mendable(mend, site_address)}
         facts = [
             (key, mend.link.replacement, mend.link.awaits_lookup, sorted(found.url for found in mend.proposals))
             for key, mend in self.dead.items()
@@ -75,7 +75,7 @@ class Mends:
             return None
         day = None if date is None else _day(date)
         is_own = key.startswith("/")
-        original = key if is_own and not self.home.is_stated else mend.link.url
+        original = key if is_own and not self.site_address.is_stated else mend.link.url
         if mend.link.replacement:
             return LinkRewrite(
                 "replaced", original, mend.link.replacement, day, "The original link is dead, and was replaced."
@@ -97,7 +97,7 @@ class Mends:
         return LinkRewrite("archived", original, found.url, day or captured, note)
 
 
-def is_mendable(mend: DeadLink, home: SiteAddress) -> bool:
+def is_mendable(mend: DeadLink, site_address: SiteAddress) -> bool:
     link = mend.link
     if not is_web(link.url) or link.withheld:
         return False
@@ -106,13 +106,15 @@ def is_mendable(mend: DeadLink, home: SiteAddress) -> bool:
     if link.reason is Reason.MISSING_ANCHOR:  # The page itself is alive.
         return False
     # A site that is being served is not down, whatever keeps the service from reaching it.
-    return not home.owns(link.url) or (link.reason is not None and link.reason.verdict is Verdict.BROKEN)
+    return not site_address.owns(link.url) or (link.reason is not None and link.reason.verdict is Verdict.BROKEN)
 
 
-def own_pages(dead: Iterable[DeadLink], home: SiteAddress) -> set[str]:
+def own_pages(dead: Iterable[DeadLink], site_address: SiteAddress) -> set[str]:
     """The keys of the site's own pages that dead links lead to."""
     return {
-        page_key(home.key_of(mend.link.url)) for mend in dead if home.owns(mend.link.url) and is_mendable(mend, home)
+        page_key(site_address.key_of(mend.link.url))
+        for mend in dead
+        if site_address.owns(mend.link.url) and is_mendable(mend, site_address)
     }
 
 

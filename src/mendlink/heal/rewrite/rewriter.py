@@ -27,7 +27,7 @@ _ENTITY = re.compile(ENTITY)
 _NOT_ASCII_BASED = ("utf-16", "iso2022")
 
 
-class Rewriter:
+class PageRewriter:
     """For one page, whole or in chunks. `target` is its path and query, and `charset` that of its Content-Type.
 
     `host` is the name that it was asked by, from which an application may have built links to its own pages.
@@ -38,7 +38,7 @@ class Rewriter:
     ) -> None:
         self._as_visited = (f"http://{host}/", f"https://{host}/")
         self._mends, self._date, self._charset, self._unlinks = mends, date, charset, unlink
-        self._base, self._has_base = mends.home.origin + target, False
+        self._base, self._has_base = mends.site_address.origin + target, False
         self._head = self._held = b""
         self._reread = 0
         self._encoding = "utf-8"
@@ -76,7 +76,7 @@ class Rewriter:
 
     def _mend(self, data: bytes, last: bool) -> tuple[bytes, bytes]:
         """What is done, and what must wait for more."""
-        dead, names, root = self._mends.dead, self._mends.home.names, urls.origin_of(self._base) + "/"
+        dead, names, root = self._mends.dead, self._mends.site_address.names, urls.origin_of(self._base) + "/"
         edits: list[ByteSplice] = []
         end = len(data)
         for found in LINK_TAGS.finditer(data):
@@ -124,7 +124,11 @@ class Rewriter:
         if remedy is None or is_button(tag, key.startswith("/") and not remedy.url):
             return []
         if remedy.url:
-            origin = "" if self._mends.home.owns(self._base) or is_web(remedy.url) else self._mends.home.origin
+            origin = (
+                ""
+                if self._mends.site_address.owns(self._base) or is_web(remedy.url)
+                else self._mends.site_address.origin
+            )
             mend = _remembered_tag if len(tag) < _REMEMBERED_LENGTH else _mended_tag
             return [ByteSplice(start, end, mend(tag, origin + remedy.url, remedy))]
         if not self._unlinks or tag[2:3].isalpha():  # Only an <a> has text to be left as.

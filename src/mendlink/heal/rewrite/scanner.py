@@ -1,6 +1,6 @@
 """Finding the tags that hold links in a page's bytes, as a browser's tokenizer would. No I/O.
 
-A parser takes longer than serving a page may. Here one pattern passes over everything else without returning to Python.
+A parser would slow each request down. Here one pattern passes over all else without returning to Python.
 Its repeats are all possessive, so that its time grows with the page's length alone.
 """
 

@@ -24,7 +24,7 @@ def insert_token(db: sa.Connection, token: Token) -> None:
     db.execute(sa.insert(api_token), structs.asdict(token))
 
 
-def note_use(db: sa.Connection, token: Token, now: float) -> None:
+def record_use(db: sa.Connection, token: Token, now: float) -> None:
     db.execute(sa.update(api_token).where(_token.key == token.key).values(used_at=now))
 
 

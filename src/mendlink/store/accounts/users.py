@@ -102,7 +102,7 @@ def uncount_attempt(db: sa.Connection, key: bytes) -> None:
     db.execute(sa.update(t.sign_in_attempt).where(attempt.key == key).values(attempts=attempt.attempts - 1))
 
 
-def forget_attempts(db: sa.Connection, now: float) -> None:
+def delete_expired_attempts(db: sa.Connection, now: float) -> None:
     db.execute(sa.delete(t.sign_in_attempt).where(t.sign_in_attempt.c.expires_at <= now))
 
 

@@ -40,7 +40,7 @@ class KnownPage(Struct, frozen=True, gc=False):
         return cls(document.site_id, key, address, at, at, None if document.pushed else at, digest, document.canonical)
 
 
-def note_documents(db: sa.Connection, documents: Iterable[StoredDocument], at: float) -> None:
+def record_documents(db: sa.Connection, documents: Iterable[StoredDocument], at: float) -> None:
     save_known_pages(db, [KnownPage.of(document, at) for document in documents if _is_a_page(document)])
 
 
@@ -58,7 +58,7 @@ def save_known_pages(db: sa.Connection, pages: Sequence[KnownPage]) -> None:
     execute_many(db, insert.on_conflict_do_update(index_elements=["site_id", "key"], set_=changes), rows)
 
 
-def note_withdrawn(db: sa.Connection, site: Site, documents: Iterable[StoredDocument], now: float) -> None:
+def record_withdrawn(db: sa.Connection, site: Site, documents: Iterable[StoredDocument], now: float) -> None:
     for keys in batches([document.url_key for document in documents if document.url_key]):
         listed = (_page.site_id == site.id, _page.key.in_(keys), _page.listed_until.is_(None))
         db.execute(sa.update(known_page).where(*listed).values(listed_until=now))

@@ -78,7 +78,7 @@ def save_visits(db: sa.Connection, changed: Sequence[MissingPathVisit], dropped:
         db.execute(sa.delete(t.missing_visit).where(_visit.site_id == batch[0].site_id, which))
 
 
-def forget_visits(db: sa.Connection, site: Site, key: bytes) -> None:
+def delete_visits(db: sa.Connection, site: Site, key: bytes) -> None:
     db.execute(sa.delete(t.missing_visit).where(_visit.site_id == site.id, _visit.key == key))
 
 
@@ -90,6 +90,6 @@ def trim(db: sa.Connection, site: Site) -> None:
         db.execute(sa.delete(t.missing_path).where(_path.site_id == site.id, _path.key.in_(spare)))
 
 
-def forget_before(db: sa.Connection, site: Site, before: float) -> None:
+def delete_before(db: sa.Connection, site: Site, before: float) -> None:
     db.execute(sa.delete(t.missing_path).where(_path.site_id == site.id, _path.seen_at < before))
     db.execute(sa.delete(t.missing_visit).where(_visit.site_id == site.id, _visit.seen_at < before))

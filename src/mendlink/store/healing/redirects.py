@@ -48,20 +48,20 @@ class StoredRedirect(Struct, frozen=True):
         return RedirectState.WITHDRAWN if is_gone else RedirectState.ACTIVE
 
 
-class Signing(NamedTuple):
+class SigningKey(NamedTuple):
     secret: bytes
     revision: int
 
 
-def signing(db: sa.Connection, site: Site) -> Signing | None:
-    return first(db, Signing, sa.select(_heal.secret, _heal.revision).where(_heal.site_id == site.id))
+def signing(db: sa.Connection, site: Site) -> SigningKey | None:
+    return first(db, SigningKey, sa.select(_heal.secret, _heal.revision).where(_heal.site_id == site.id))
 
 
-def raise_revision(db: sa.Connection, site: Site) -> Signing:
+def raise_revision(db: sa.Connection, site: Site) -> SigningKey:
     """The first time, this makes the secret."""
     insert = insert_into(db, t.heal_site).values(site_id=site.id, secret=secrets.token_bytes(32), revision=1)
     raised = insert.on_conflict_do_update(index_elements=["site_id"], set_={"revision": _heal.revision + 1})
-    return Signing(*db.execute(raised.returning(_heal.secret, _heal.revision)).one())
+    return SigningKey(*db.execute(raised.returning(_heal.secret, _heal.revision)).one())
 
 
 def all_redirects(db: sa.Connection, site: Site) -> list[StoredRedirect]:

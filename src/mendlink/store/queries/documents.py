@@ -8,13 +8,13 @@ from msgspec import Struct, structs
 
 from mendlink.model import Kind
 from mendlink.store.database import batches, insert_into, upsert
-from mendlink.store.queries.rollups import Weight, recount_pages
+from mendlink.store.queries.rollups import LinkCounts, recount_pages
 from mendlink.store.records import Site, StoredDocument
 from mendlink.store.rows import values_of
 from mendlink.store.tables import service as t
 from mendlink.store.tables.cache import key_of
 
-_document, _place = t.document.c, t.occurrence.c
+_document, _occurrence = t.document.c, t.occurrence.c
 
 
 class StoredOccurrence(Struct, frozen=True, gc=False):
@@ -42,7 +42,7 @@ def save_documents(db: sa.Connection, site: Site, documents: Sequence[StoredDocu
     """Gives their ids. The counts of one that is there already are left alone."""
     rows = {document.key: values_of(document) for document in documents}
     insert = insert_into(db, t.document)
-    kept = ("id", "site_id", "key", *Weight._fields)
+    kept = ("id", "site_id", "key", *LinkCounts._fields)
     values = {name: insert.excluded[name] for name in StoredDocument.__struct_fields__ if name not in kept}
     db.execute(insert.on_conflict_do_update(index_elements=["site_id", "key"], set_=values), list(rows.values()))
     ids: dict[bytes, int] = {}
@@ -71,11 +71,11 @@ def delete_unstamped(db: sa.Connection, document_ids: Sequence[int], stamp: int 
     def unseen(column: sa.Column[Any]) -> sa.ColumnElement[bool]:
         return sa.true() if stamp is None else column < stamp
 
-    delete = sa.delete(t.occurrence).where(_place.document_id.in_(document_ids), unseen(_place.stamp))
-    gone = db.execute(delete.returning(_place.document_id, _place.link_id)).all()
+    delete = sa.delete(t.occurrence).where(_occurrence.document_id.in_(document_ids), unseen(_occurrence.stamp))
+    gone = db.execute(delete.returning(_occurrence.document_id, _occurrence.link_id)).all()
     db.execute(sa.delete(t.document).where(_document.id.in_(document_ids), unseen(_document.stamp)))
     recount_pages(db, list({document_id for document_id, _ in gone}))
     link = t.site_link.c
-    uncited = sa.select(link.id).where(~sa.exists().where(_place.link_id == link.id))
+    uncited = sa.select(link.id).where(~sa.exists().where(_occurrence.link_id == link.id))
     link_ids = list({link_id for _, link_id in gone})
     return len(gone), [id for batch in batches(link_ids) for id in db.scalars(uncited.where(link.id.in_(batch)))]

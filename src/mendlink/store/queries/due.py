@@ -91,7 +91,7 @@ def due_links(db: sa.Connection, queue: Queue, until: float, quota: int) -> list
 
 
 def requeue(db: sa.Connection, queues: Sequence[Queue], now: float) -> None:
-    """Sends these to the back of the line, or to when their next link is due. Their sites must be locked."""
+    """Sends these to the back of the queue, or to when their next link is due. Their sites must be locked."""
     first = sa.select(sa.func.min(_link.due_at)).where(
         _link.site_id == _host.site_id, _link.host == _host.host, _link.due_at.is_not(None)
     )

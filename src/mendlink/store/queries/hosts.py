@@ -27,7 +27,7 @@ def load_hosts(connection: sa.Connection, origins: Sequence[str], now: float) ->
 
 
 def save_hosts(connection: sa.Connection, hosts: Mapping[str, HostState], now: float) -> None:
-    """Knowledge keeps the age of its oldest part, so that a host which changes is looked at afresh within a week."""
+    """A row keeps the time of its oldest fact, so that a host which changes is probed again within a week."""
     rows = [
         {
             "key": key_of(origin),

@@ -32,7 +32,7 @@ async def open_jobs(engine: sa.Engine) -> AsyncIterator[Queries]:
         pool.terminate()
 
 
-async def forget_finished_jobs(queries: Queries) -> None:
+async def delete_finished_jobs(queries: Queries) -> None:
     """PgQueuer logs every job for ever, and nothing reads that log."""
     await queries.driver.execute(
         f"DELETE FROM {queries.qbe.settings.queue_table_log} WHERE created < now() - '1h'::interval"

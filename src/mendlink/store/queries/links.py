@@ -8,7 +8,7 @@ from msgspec import structs
 
 from mendlink.store.database import batches, execute_many, insert_into
 from mendlink.store.queries.proposals import delete_proposals
-from mendlink.store.queries.rollups import Edit, roll_up
+from mendlink.store.queries.rollups import LinkEdit, roll_up
 from mendlink.store.queries.sites import raise_revision, update_site
 from mendlink.store.records import Check, Site, SiteLink, State
 from mendlink.store.rows import values_of
@@ -44,11 +44,11 @@ def addresses_after(db: sa.Connection, site: Site, key: bytes) -> list[tuple[byt
     return [(key, url) for key, url in db.execute(query.order_by(_link.key).limit(_PAGE))]
 
 
-def untold_links(db: sa.Connection, site: Site) -> list[SiteLink]:
-    """Those that have died or recovered since the site's channels last heard of them."""
-    ours, told = _link.site_id == site.id, sa.literal_column("told_dead", sa.Boolean)
+def unnotified_links(db: sa.Connection, site: Site) -> list[SiteLink]:
+    """Those that have died or recovered since the last notification."""
+    ours, notified = _link.site_id == site.id, sa.literal_column("told_dead", sa.Boolean)
     recovered = sa.text("told_dead")  # Spelled as in its index, which SQLite would otherwise pass over.
-    return select_links(db, ours, _link.state == State.DEAD, ~told) + select_links(
+    return select_links(db, ours, _link.state == State.DEAD, ~notified) + select_links(
         db, ours, _link.state == State.HEALTHY, recovered
     )
 
@@ -57,7 +57,7 @@ def select_links(db: sa.Connection, *conditions: Any) -> list[SiteLink]:
     return [SiteLink(*row) for row in db.execute(sa.select(t.site_link).where(*conditions))]
 
 
-def save_links(db: sa.Connection, site: Site, edits: Iterable[Edit], now: float) -> dict[bytes, int]:
+def save_links(db: sa.Connection, site: Site, edits: Iterable[LinkEdit], now: float) -> dict[bytes, int]:
     """Writes what has changed, with the checks behind it and every count that follows. Gives the ids of new links."""
     changed = [(before, after) for before, after in edits if before != after]
     ids = _insert(db, [after for before, after in changed if before is None])
@@ -97,10 +97,10 @@ def _update(db: sa.Connection, edits: Iterable[tuple[SiteLink, SiteLink]]) -> No
         execute_many(db, sa.update(t.site_link).where(_link.id == sa.bindparam("link_id")), rows)
 
 
-def _checks(edits: Sequence[Edit], new_ids: dict[bytes, int]) -> Iterator[Check]:
+def _checks(edits: Sequence[LinkEdit], new_ids: dict[bytes, int]) -> Iterator[Check]:
     for before, after in edits:
         if after.finding is None or after.checked_at is None or (before and before.checked_at == after.checked_at):
             continue
-        # A file that is still there is no news, and a site can have millions of links to such.
+        # A file that is still there is not worth a row, and a site can have millions of links to such.
         if not (after.local and before and before.finding == after.finding and not after.history.failures):
             yield Check(after.id or new_ids[after.key], after.checked_at, after.finding)

@@ -1,4 +1,4 @@
-"""Notification channels, and the letters that wait to go through them."""
+"""Notification channels, and the messages that wait to be sent to them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from mendlink.store.records import Channel, OutboxMessage, Site
 from mendlink.store.rows import values_of
 from mendlink.store.tables import service as t
 
-_channel, _letter = t.channel.c, t.outbox.c
+_channel, _message = t.channel.c, t.outbox.c
 
 
 def list_channels(db: sa.Connection, site: Site) -> list[Channel]:
@@ -31,37 +31,37 @@ def delete_channel(db: sa.Connection, channel: Channel) -> None:
     db.execute(sa.delete(t.channel).where(_channel.id == channel.id))
 
 
-def post_letters(db: sa.Connection, letters: Sequence[OutboxMessage]) -> None:
-    if letters:
-        db.execute(sa.insert(t.outbox), [structs.asdict(letter) for letter in letters])
+def add_messages(db: sa.Connection, messages: Sequence[OutboxMessage]) -> None:
+    if messages:
+        db.execute(sa.insert(t.outbox), [structs.asdict(message) for message in messages])
 
 
-def waiting_letters(db: sa.Connection, due_by: float, site_id: int | None = None) -> list[str]:
+def waiting_messages(db: sa.Connection, due_by: float, site_id: int | None = None) -> list[str]:
     """Their names, oldest first."""
-    query = sa.select(_letter.name).join(t.channel).where(_letter.due_at <= due_by, _channel.enabled)
+    query = sa.select(_message.name).join(t.channel).where(_message.due_at <= due_by, _channel.enabled)
     query = query if site_id is None else query.where(_channel.site_id == site_id)
-    return list(db.scalars(query.order_by(_letter.created_at).limit(1000)))
+    return list(db.scalars(query.order_by(_message.created_at).limit(1000)))
 
 
-def take_letter(db: sa.Connection, name: str, due_by: float, seconds: float) -> tuple[OutboxMessage, Channel] | None:
-    """Nobody else gets it for so many seconds, after which it is due again unless it has been settled."""
+def lease_message(db: sa.Connection, name: str, due_by: float, seconds: float) -> tuple[OutboxMessage, Channel] | None:
+    """Nobody else gets it for so many seconds, after which it is due again unless it was sent or postponed."""
     now = shared_time(db)
-    take = sa.update(t.outbox).where(_letter.name == name, _letter.due_at <= due_by, _letter.leased_until <= now)
-    row = db.execute(take.values(leased_until=now + seconds).returning(*_letter)).first()
+    take = sa.update(t.outbox).where(_message.name == name, _message.due_at <= due_by, _message.leased_until <= now)
+    row = db.execute(take.values(leased_until=now + seconds).returning(*_message)).first()
     if row is None:
         return None
     return OutboxMessage(*row), Channel(*db.execute(sa.select(t.channel).where(_channel.id == row.channel_id)).one())
 
 
 def is_sending(db: sa.Connection, site: Site) -> bool:
-    taken = sa.select(_letter.name).join(t.channel).where(_letter.leased_until > shared_time(db))
+    taken = sa.select(_message.name).join(t.channel).where(_message.leased_until > shared_time(db))
     return db.scalar(taken.where(_channel.site_id == site.id).limit(1)) is not None
 
 
-def retry_letter(db: sa.Connection, letter: OutboxMessage, due_at: float) -> None:
-    values = {"due_at": due_at, "attempts": letter.attempts + 1, "leased_until": 0}
-    db.execute(sa.update(t.outbox).where(_letter.name == letter.name).values(values))
+def retry_message(db: sa.Connection, message: OutboxMessage, due_at: float) -> None:
+    values = {"due_at": due_at, "attempts": message.attempts + 1, "leased_until": 0}
+    db.execute(sa.update(t.outbox).where(_message.name == message.name).values(values))
 
 
-def delete_letter(db: sa.Connection, letter: OutboxMessage) -> None:
-    db.execute(sa.delete(t.outbox).where(_letter.name == letter.name))
+def delete_message(db: sa.Connection, message: OutboxMessage) -> None:
+    db.execute(sa.delete(t.outbox).where(_message.name == message.name))

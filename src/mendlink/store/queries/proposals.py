@@ -11,7 +11,7 @@ from mendlink.store.records import Proposal, SiteLink, day_of
 from mendlink.store.rows import first
 from mendlink.store.tables import service as t
 
-_link, _place = t.site_link.c, t.occurrence.c
+_link, _occurrence = t.site_link.c, t.occurrence.c
 
 
 def next_to_look_up(db: sa.Connection, now: float, site_id: int | None = None) -> SiteLink | None:
@@ -21,7 +21,12 @@ def next_to_look_up(db: sa.Connection, now: float, site_id: int | None = None) -
 
 def days_without_proposal(db: sa.Connection, link: SiteLink) -> list[tuple[int, bool]]:
     """The days on which the link was cited, each with whether as an embed, for which nothing has been found yet."""
-    cited = sa.select(t.document.c.date, _place.kind).join(t.occurrence).where(_place.link_id == link.id).distinct()
+    cited = (
+        sa.select(t.document.c.date, _occurrence.kind)
+        .join(t.occurrence)
+        .where(_occurrence.link_id == link.id)
+        .distinct()
+    )
     found = sa.select(t.proposal.c.day, t.proposal.c.embed).where(t.proposal.c.link_id == link.id)
     wanted = {(day_of(date), kind is Kind.EMBED) for date, kind in db.execute(cited)}
     return sorted(wanted - {(day, embed) for day, embed in db.execute(found)})

@@ -13,7 +13,7 @@ TREND_SECONDS = 3 * 365 * 86400
 _IDLE_HOST_SECONDS = 86400
 
 
-def forget_checks(db: sa.Connection, before: float) -> bool:
+def delete_old_checks(db: sa.Connection, before: float) -> bool:
     """True if there may be more. A link's standing and last finding are in its own row, and stay."""
     check = t.link_check.c
     last = db.scalar(sa.select(check.at).where(check.at < before).order_by(check.at).offset(AT_ONCE).limit(1))
@@ -21,7 +21,7 @@ def forget_checks(db: sa.Connection, before: float) -> bool:
     return last is not None
 
 
-def forget_of_site(db: sa.Connection, site: Site, before: float) -> bool:
+def delete_old_of_site(db: sa.Connection, site: Site, before: float) -> bool:
     """True if there may be more. The site must be locked. Its last sweep stays, since stamps count on from it."""
     link, sweep, host = t.site_link.c, t.sweep.c, t.site_host.c
     last = db.scalar(sa.select(sa.func.max(sweep.number)).where(sweep.site_id == site.id)) or 0
@@ -32,7 +32,7 @@ def forget_of_site(db: sa.Connection, site: Site, before: float) -> bool:
     return db.execute(sa.delete(t.site_link).where(link.id.in_(uncited.limit(AT_ONCE)))).rowcount == AT_ONCE
 
 
-def forget_the_rest(db: sa.Connection, before: float, now: float) -> None:
+def delete_old_shared(db: sa.Connection, before: float, now: float) -> None:
     turn, lease, idle = t.host_turn.c, t.host_lease.c, shared_time(db) - _IDLE_HOST_SECONDS
     db.execute(sa.delete(t.host_turn).where(turn.next_at < idle, turn.held_until < idle))
     db.execute(sa.delete(t.host_lease).where(lease.leased_until < idle))

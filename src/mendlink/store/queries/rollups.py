@@ -13,10 +13,10 @@ from mendlink.store.tables import service as t
 
 SHARDS = 16
 
-Edit = tuple[SiteLink | None, SiteLink]  # A link before and after; it is new if there is no before.
+LinkEdit = tuple[SiteLink | None, SiteLink]  # A link before and after; it is new if there is no before.
 
 
-class Weight(NamedTuple):
+class LinkCounts(NamedTuple):
     """What a link adds to the counts of its host and its pages."""
 
     links: int = 0
@@ -25,12 +25,12 @@ class Weight(NamedTuple):
     unverified: int = 0
 
 
-_WEIGHTS = {
-    state: Weight(state is not State.UNCITED, state in BROKEN, state is State.DEAD, state is State.UNVERIFIED)
+_COUNTS = {
+    state: LinkCounts(state is not State.UNCITED, state in BROKEN, state is State.DEAD, state is State.UNVERIFIED)
     for state in State
 }
 _CHANGES = {
-    (before, after): Weight(*(new - old for old, new in zip(_WEIGHTS[before], _WEIGHTS[after], strict=True)))
+    (before, after): LinkCounts(*(new - old for old, new in zip(_COUNTS[before], _COUNTS[after], strict=True)))
     for before in State
     for after in State
 }
@@ -40,7 +40,7 @@ def shard_of(host: str) -> int:
     return zlib.crc32(host.encode()) % SHARDS
 
 
-def roll_up(db: sa.Connection, site_id: int, edits: Sequence[Edit]) -> None:
+def roll_up(db: sa.Connection, site_id: int, edits: Sequence[LinkEdit]) -> None:
     _count_causes(db, site_id, edits)
     _count_hosts(db, site_id, edits)
     _count_pages(db, edits)
@@ -48,23 +48,23 @@ def roll_up(db: sa.Connection, site_id: int, edits: Sequence[Edit]) -> None:
 
 def recount_pages(db: sa.Connection, document_ids: Sequence[int]) -> None:
     """For documents whose occurrences have changed."""
-    place, link = t.occurrence.c, t.site_link.c
+    occurrence, link = t.occurrence.c, t.site_link.c
     for batch in batches(document_ids):
-        counts = dict.fromkeys(batch, Weight())
+        counts = dict.fromkeys(batch, LinkCounts())
         query = (
-            sa.select(place.document_id, link.state, sa.func.count())
+            sa.select(occurrence.document_id, link.state, sa.func.count())
             .join_from(t.occurrence, t.site_link)
-            .where(place.document_id.in_(batch), place.ordinal == 0)
-            .group_by(place.document_id, link.state)
+            .where(occurrence.document_id.in_(batch), occurrence.ordinal == 0)
+            .group_by(occurrence.document_id, link.state)
         )
         for document_id, state, number in db.execute(query):
-            pairs = zip(counts[document_id], _WEIGHTS[state], strict=True)
-            counts[document_id] = Weight(*(total + number * weight for total, weight in pairs))
-        rows = [{"document_id": document_id, **weight._asdict()} for document_id, weight in counts.items()]
+            pairs = zip(counts[document_id], _COUNTS[state], strict=True)
+            counts[document_id] = LinkCounts(*(total + number * amount for total, amount in pairs))
+        rows = [{"document_id": document_id, **amount._asdict()} for document_id, amount in counts.items()]
         db.execute(sa.update(t.document).where(t.document.c.id == sa.bindparam("document_id")), rows)
 
 
-def _count_causes(db: sa.Connection, site_id: int, edits: Sequence[Edit]) -> None:
+def _count_causes(db: sa.Connection, site_id: int, edits: Sequence[LinkEdit]) -> None:
     changes = Counter((link.state, link.reason, link.status) for _, link in edits)
     changes.subtract((link.state, link.reason, link.status) for link, _ in edits if link)
     rows = [
@@ -78,7 +78,7 @@ def _count_causes(db: sa.Connection, site_id: int, edits: Sequence[Edit]) -> Non
         db.execute(insert.on_conflict_do_update(index_elements=t.site_cause.primary_key, set_=added), rows)
 
 
-def _count_hosts(db: sa.Connection, site_id: int, edits: Sequence[Edit]) -> None:
+def _count_hosts(db: sa.Connection, site_id: int, edits: Sequence[LinkEdit]) -> None:
     """A host's `due_at` is only ever brought forward here; whoever works on the host puts it right afterwards."""
     rows: dict[str, dict[str, Any]] = {}
     for before, after in edits:
@@ -93,33 +93,33 @@ def _count_hosts(db: sa.Connection, site_id: int, edits: Sequence[Edit]) -> None
             row = {"site_id": site_id, "host": after.host, "shard": shard_of(after.host), **change._asdict()}
             rows[after.host] = row | {"due_at": due, "turn_at": due}
             continue
-        for name, amount in zip(Weight._fields, change, strict=True):
+        for name, amount in zip(LinkCounts._fields, change, strict=True):
             row[name] += amount
         if due is not None and (row["due_at"] is None or due < row["due_at"]):
             row["due_at"] = row["turn_at"] = due
     if rows:
         insert = insert_into(db, t.site_host)
         old, new = t.site_host.c, insert.excluded
-        values: dict[str, Any] = {name: old[name] + new[name] for name in Weight._fields}
+        values: dict[str, Any] = {name: old[name] + new[name] for name in LinkCounts._fields}
         for name in "due_at", "turn_at":
             values[name] = sa.case((new[name] < old[name], new[name]), else_=sa.func.coalesce(old[name], new[name]))
         statement = insert.on_conflict_do_update(index_elements=t.site_host.primary_key, set_=values)
         execute_many(db, statement, list(rows.values()))
 
 
-def _count_pages(db: sa.Connection, edits: Sequence[Edit]) -> None:
-    alike: dict[Weight, list[int]] = {}
+def _count_pages(db: sa.Connection, edits: Sequence[LinkEdit]) -> None:
+    alike: dict[LinkCounts, list[int]] = {}
     for before, after in edits:
         if before and any((change := _CHANGES[before.state, after.state])[1:]):
             alike.setdefault(change, []).append(after.id)
-    place, page = t.occurrence.c, t.document.c
+    occurrence, page = t.occurrence.c, t.document.c
     for change, link_ids in alike.items():
         for batch in batches(link_ids):
             cited = (
-                sa.select(place.document_id, sa.func.count().label("links"))
-                .where(place.link_id.in_(batch), place.ordinal == 0)
-                .group_by(place.document_id)
+                sa.select(occurrence.document_id, sa.func.count().label("links"))
+                .where(occurrence.link_id.in_(batch), occurrence.ordinal == 0)
+                .group_by(occurrence.document_id)
                 .subquery()
             )
-            values = {name: page[name] + cited.c.links * getattr(change, name) for name in Weight._fields[1:]}
+            values = {name: page[name] + cited.c.links * getattr(change, name) for name in LinkCounts._fields[1:]}
             db.execute(sa.update(t.document).where(page.id == cited.c.document_id).values(values))

@@ -44,10 +44,10 @@ def all_site_ids(db: sa.Connection) -> list[int]:
     return list(db.scalars(sa.select(t.site.c.id)))
 
 
-def sites_with_a_tick(db: sa.Connection, now: float, news_before: float) -> list[int]:
-    """Those that are owed a sweep, a report, or news of what has changed."""
+def sites_due(db: sa.Connection, now: float, changed_before: float) -> list[int]:
+    """Those that are due for a sweep, a report, or a notification of changes."""
     site = t.site.c
-    owed = sa.or_(site.next_sweep_at <= now, site.next_report_at <= now, site.news_since <= news_before)
+    owed = sa.or_(site.next_sweep_at <= now, site.next_report_at <= now, site.news_since <= changed_before)
     return list(db.scalars(sa.select(site.id).where(owed)))
 
 

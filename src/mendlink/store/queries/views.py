@@ -28,9 +28,9 @@ from mendlink.store.tables import service as t
 from mendlink.store.tables.cache import key_of
 
 FULL_SCAN_SHARE = 0.2  # The share of all rows past which reading the table in order beats going through an index.
-_FEW_PLACES = 20
+_FEW_OCCURRENCES = 20
 
-_link, _place, _document, _host = t.site_link.c, t.occurrence.c, t.document.c, t.site_host.c
+_link, _occurrence, _document, _host = t.site_link.c, t.occurrence.c, t.document.c, t.site_host.c
 
 
 class LinkFilter(Struct, frozen=True, kw_only=True):
@@ -156,27 +156,31 @@ def history(db: sa.Connection, link: SiteLink, limit: int = 200) -> list[Check]:
     return [Check(*row) for row in db.execute(query.limit(limit))]
 
 
-def places(db: sa.Connection, link: SiteLink, offset: int = 0, limit: int = 50) -> Paged[OccurrenceInDocument]:
-    query = _PLACES.where(_place.link_id == link.id)
+def occurrences(db: sa.Connection, link: SiteLink, offset: int = 0, limit: int = 50) -> Paged[OccurrenceInDocument]:
+    query = _OCCURRENCES.where(_occurrence.link_id == link.id)
     return paged(db, lambda _, *row: OccurrenceInDocument(*row), query, offset, limit)
 
 
-def places_of(db: sa.Connection, links: Sequence[SiteLink]) -> dict[int, list[OccurrenceInDocument]]:
+def occurrences_of(db: sa.Connection, links: Sequence[SiteLink]) -> dict[int, list[OccurrenceInDocument]]:
     """Every place of each link, by its `id`."""
     found: dict[int, list[OccurrenceInDocument]] = {link.id: [] for link in links}
     for batch in batches(list(found)):
-        for row in db.execute(_PLACES.where(_place.link_id.in_(batch))):
+        for row in db.execute(_OCCURRENCES.where(_occurrence.link_id.in_(batch))):
             found[row[0]].append(OccurrenceInDocument(*row[1:]))
     return found
 
 
-def first_places(db: sa.Connection, links: Sequence[SiteLink], limit: int) -> dict[int, Paged[OccurrenceInDocument]]:
+def first_occurrences(
+    db: sa.Connection, links: Sequence[SiteLink], limit: int
+) -> dict[int, Paged[OccurrenceInDocument]]:
     """By the link's `id`. One query serves all but those that, like a footer's, are written in many places."""
-    query = sa.select(_place.link_id, sa.func.count()).where(_place.link_id.in_([link.id for link in links]))
-    counts = dict(db.execute(query.group_by(_place.link_id)).all())
-    few = places_of(db, [link for link in links if counts.get(link.id, 0) <= _FEW_PLACES])
+    query = sa.select(_occurrence.link_id, sa.func.count()).where(_occurrence.link_id.in_([link.id for link in links]))
+    counts = dict(db.execute(query.group_by(_occurrence.link_id)).all())
+    few = occurrences_of(db, [link for link in links if counts.get(link.id, 0) <= _FEW_OCCURRENCES])
     return {
-        link.id: Paged(few[link.id][:limit], len(few[link.id])) if link.id in few else places(db, link, limit=limit)
+        link.id: Paged(few[link.id][:limit], len(few[link.id]))
+        if link.id in few
+        else occurrences(db, link, limit=limit)
         for link in links
     }
 
@@ -186,7 +190,7 @@ def proposals(db: sa.Connection, link: SiteLink) -> list[Proposal]:
     return [Proposal(*row) for row in db.execute(query)]
 
 
-def mends(db: sa.Connection, site: Site) -> list[DeadLink]:
+def dead_links(db: sa.Connection, site: Site) -> list[DeadLink]:
     """Every dead link. It changes only when the site's `mends_revision` does."""
     dead = (_link.site_id == site.id, _link.state == State.DEAD)
     found = {link.id: DeadLink(link, []) for link in select_links(db, *dead)}
@@ -220,16 +224,16 @@ def document_count(db: sa.Connection, site: Site) -> int:
     return count_rows(db, _document.site_id == site.id, _document.published)
 
 
-_PLACES = (
+_OCCURRENCES = (
     sa.select(
-        _place.link_id,
+        _occurrence.link_id,
         _document.key,
         sa.case((_document.pushed, sa.func.coalesce(_document.url, _document.name)), else_=_document.name),
         *(_document[name] for name in ("url", "title", "date")),
-        *(_place[name] for name in ("line", "col", "written", "text", "kind")),
+        *(_occurrence[name] for name in ("line", "col", "written", "text", "kind")),
     )
     .join_from(t.occurrence, t.document)
-    .order_by(_place.link_id, _place.document_id, _place.ordinal)
+    .order_by(_occurrence.link_id, _occurrence.document_id, _occurrence.ordinal)
 )
 
 
@@ -275,7 +279,7 @@ def _conditions(db: sa.Connection, site: Site, wanted: LinkFilter) -> Iterator[s
     else:
         # The document is the site's. Naming the site again would tempt a planner to go through all of its links.
         page = sa.select(_document.id).where(_document.site_id == site.id, _document.key == wanted.document)
-        yield _link.id.in_(sa.select(_place.link_id).where(_place.document_id == page.scalar_subquery()))
+        yield _link.id.in_(sa.select(_occurrence.link_id).where(_occurrence.document_id == page.scalar_subquery()))
     if wanted.reason:
         yield _link.reason == wanted.reason
     if wanted.status is not None:

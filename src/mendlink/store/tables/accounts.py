@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text, UniqueConstraint
 
-from mendlink.store.columns import Id, Word
+from mendlink.store.columns import EnumText, Id
 from mendlink.store.records import Role
 from mendlink.store.tables.cache import metadata
 from mendlink.store.tables.service import owner, required
@@ -13,7 +13,7 @@ account = Table(
     Column("id", Id, primary_key=True),
     owner("organisation_id", "organisation"),
     required("name", Text),
-    required("role", Word(Role)),
+    required("role", EnumText(Role)),
     Column("password_hash", Text),
     required("created_at", Float),
     UniqueConstraint("organisation_id", "name"),
@@ -42,7 +42,7 @@ api_token = Table(
     Column("key", LargeBinary, primary_key=True),
     owner("organisation_id", "organisation"),
     required("name", Text),
-    required("role", Word(Role)),
+    required("role", EnumText(Role)),
     required("author", Text),
     required("created_at", Float),
     Column("used_at", Float),

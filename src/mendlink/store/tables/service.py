@@ -8,7 +8,7 @@ from sqlalchemy import text as sql
 from mendlink.judge.standing import History
 from mendlink.model import Finding, Kind, Problem, Reason
 from mendlink.settings.service import SiteSettings
-from mendlink.store.columns import Id, Json, Word
+from mendlink.store.columns import EnumText, Id, Json
 from mendlink.store.records import ChannelKind, IgnoreKind, State, SweepState
 from mendlink.store.tables.cache import metadata
 
@@ -71,8 +71,8 @@ site_link = Table(
     required("example", Boolean),
     Column("subject", LargeBinary),
     Column("due_at", Float),
-    required("state", Word(State)),
-    Column("reason", Word(Reason)),
+    required("state", EnumText(State)),
+    Column("reason", EnumText(Reason)),
     Column("status", Integer),
     Column("finding", Json(Finding)),
     Column("checked_at", Float),
@@ -156,7 +156,7 @@ occurrence = Table(
     required("col", Integer),
     required("written", Text),
     required("text", Text),
-    required("kind", Word(Kind)),
+    required("kind", EnumText(Kind)),
     required("stamp", Integer),
     sqlite_with_rowid=False,
 )
@@ -166,7 +166,7 @@ site_cause = Table(
     "site_cause",
     metadata,
     owner("site_id", "site", primary_key=True),
-    Column("state", Word(State), primary_key=True),
+    Column("state", EnumText(State), primary_key=True),
     Column("reason", Text, primary_key=True),
     Column("status", Integer, primary_key=True),
     required("links", Integer),
@@ -205,7 +205,7 @@ ignore_rule = Table(
     metadata,
     owner("site_id", "site", primary_key=True),
     Column("key", LargeBinary, primary_key=True),
-    required("kind", Word(IgnoreKind)),
+    required("kind", EnumText(IgnoreKind)),
     required("value", Text),
     required("note", Text),
     required("author", Text),
@@ -217,7 +217,7 @@ sweep = Table(
     metadata,
     owner("site_id", "site", primary_key=True),
     Column("number", Integer, primary_key=True),
-    required("state", Word(SweepState), index=True),
+    required("state", EnumText(SweepState), index=True),
     required("everything", Boolean),
     required("queued_at", Float),
     Column("started_at", Float),
@@ -269,7 +269,7 @@ channel = Table(
     Column("id", Id, primary_key=True),
     owner("site_id", "site", index=True),
     required("name", Text),
-    required("kind", Word(ChannelKind)),
+    required("kind", EnumText(ChannelKind)),
     required("address", Text),
     required("secret", Text),
     required("enabled", Boolean),

@@ -1,4 +1,4 @@
-"""Taking documents into the store, whether a scan read them or a CMS pushed them."""
+"""Storing documents, whether a scan read them or a CMS pushed them."""
 
 import datetime as dt
 from collections import Counter
@@ -14,7 +14,7 @@ from mendlink.engine.collector import is_local_example
 from mendlink.model import Document, Finding, Kind, Occurrence, Reason, Scanned, Target, Verdict
 from mendlink.store.columns import storable
 from mendlink.store.database import batches
-from mendlink.store.healing.known_pages import note_documents
+from mendlink.store.healing.known_pages import record_documents
 from mendlink.store.queries import documents as store
 from mendlink.store.queries.links import links_by_id, links_by_key, links_by_subject, save_links
 from mendlink.store.queries.rollups import recount_pages
@@ -29,7 +29,7 @@ BATCH = 2_000  # Occurrences in one transaction: few enough that other writers d
 MAX_HOST = 260  # No longer name can be looked up, and PostgreSQL could not index any length.
 MAX_TEXT = 2_000
 
-_FAILURE_LENT_SECONDS = 3600
+_FAILURE_REUSE_SECONDS = 3600
 _OWN_MEDIA = Finding(Reason.IGNORED, "The site's own media are left out.")
 
 
@@ -49,11 +49,11 @@ class DocumentPart(NamedTuple):
 
 
 class IngestOptions(Struct, frozen=True):
-    """A local link that has been decided `since` then is not counted again. With `borrow`, a link that is new to the
+    """A local link that has been decided `since` then is not counted again. With `reuse`, a link that is new to the
     site takes the fresh finding that another site has. With `crawled`, the site's own links are left to the crawl."""
 
     since: float
-    borrow: bool = True
+    reuse: bool = True
     crawled: bool = False
 
 
@@ -116,21 +116,21 @@ def in_batches(parts: Iterable[DocumentPart]) -> Iterator[list[DocumentPart]]:
         yield batch
 
 
-def take_in(
-    db: sa.Connection, policy: Policy, parts: Sequence[DocumentPart], terms: IngestOptions, now: float
+def ingest(
+    db: sa.Connection, policy: Policy, parts: Sequence[DocumentPart], options: IngestOptions, now: float
 ) -> dict[bytes, int]:
     """Stamps the documents and their occurrences, and gives the documents' ids. The site must be locked."""
     site = policy.site
     document_ids = store.save_documents(db, site, [part.document for part in parts])
-    note_documents(db, (part.document for part in parts), terms.since)
+    record_documents(db, (part.document for part in parts), options.since)
     cited: dict[bytes, list[ResolvedOccurrence]] = {}
     for part in parts:
         for entry in part.entries:
             cited.setdefault(entry.key, []).append(entry)
     known = {link.key: link for link in links_by_key(db, site, list(cited))}
-    links = [_cite(known.get(key), entries, policy, terms, now) for key, entries in cited.items()]
-    if terms.borrow and policy.settings.cache:
-        links = _borrow(db, links, policy, now)
+    links = [_cited_link(known.get(key), entries, policy, options, now) for key, entries in cited.items()]
+    if options.reuse and policy.settings.cache:
+        links = _reuse_findings(db, links, policy, now)
     link_ids = save_links(db, site, ((known.get(link.key), link) for link in links), now)
     link_ids |= {key: link.id for key, link in known.items()}
     occurrences = [
@@ -159,7 +159,7 @@ def drop_unseen(db: sa.Connection, policy: Policy, document_ids: Sequence[int], 
     removed, uncited = store.delete_unstamped(db, document_ids, stamp)
     for batch in batches(uncited):
         links = links_by_id(db, batch)
-        edits = [(link, policy.place(replace(link, state=State.UNCITED, cited_at=now), now)) for link in links]
+        edits = [(link, policy.apply(replace(link, state=State.UNCITED, cited_at=now), now)) for link in links]
         save_links(db, policy.site, edits, now)
     raise_revision(db, policy.site.id, "pages_revision")
     return removed
@@ -181,8 +181,8 @@ def _left_out(occurrence: Occurrence, target: Target, document: StoredDocument, 
     return _OWN_MEDIA if is_own and (occurrence.kind is Kind.EMBED or not may_be_a_page(url)) else None
 
 
-def _cite(
-    known: SiteLink | None, entries: list[ResolvedOccurrence], policy: Policy, terms: IngestOptions, now: float
+def _cited_link(
+    known: SiteLink | None, entries: list[ResolvedOccurrence], policy: Policy, options: IngestOptions, now: float
 ) -> SiteLink:
     key, _, _, target = entries[0]
     finding = target.finding and replace(target.finding, detail=storable(target.finding.detail))
@@ -199,24 +199,26 @@ def _cite(
         elif known.proposed and known.remedy_due_at:
             link = replace(link, remedy_due_at=now)  # It may be cited under a new date, which wants its own snapshot.
     if finding and finding.verdict is Verdict.SKIPPED:
-        return policy.place(replace(link, finding=finding), now)
-    link = policy.place(link, now)
-    if finding and not link.skip and (link.checked_at is None or link.checked_at < terms.since):
+        return policy.apply(replace(link, finding=finding), now)
+    link = policy.apply(link, now)
+    if finding and not link.skip and (link.checked_at is None or link.checked_at < options.since):
         return policy.after(link, finding, now)
-    if terms.crawled and link.due_at == now and policy.is_own(link.url):
+    if options.crawled and link.due_at == now and policy.is_own(link.url):
         return replace(link, due_at=now + policy.settings.failing_every)
     return link
 
 
-def _borrow(db: sa.Connection, links: list[SiteLink], policy: Policy, now: float) -> list[SiteLink]:
-    """A borrowed finding counts as one check made now, so it tells nothing of who else cites the link or since when."""
+def _reuse_findings(db: sa.Connection, links: list[SiteLink], policy: Policy, now: float) -> list[SiteLink]:
+    """A reused finding counts as one check made now, so it tells nothing of who else cites the link or since when."""
     wanted = [link.key for link in links if link.subject == link.key and link.checked_at is None]
-    lent: dict[bytes, Finding] = {}
+    reusable: dict[bytes, Finding] = {}
     for other in sorted(links_by_subject(db, wanted), key=lambda other: other.checked_at or 0):
         if other.lendable and other.finding and other.checked_at:
             fresh_for = policy.settings.cache_max_age
             if other.finding.verdict is not Verdict.OK:
-                fresh_for = min(fresh_for, _FAILURE_LENT_SECONDS)
+                fresh_for = min(fresh_for, _FAILURE_REUSE_SECONDS)
             if now - other.checked_at < fresh_for:
-                lent[other.key] = other.finding
-    return [policy.after(link, lent[link.key], now, borrowed=True) if link.key in lent else link for link in links]
+                reusable[other.key] = other.finding
+    return [
+        policy.after(link, reusable[link.key], now, reused=True) if link.key in reusable else link for link in links
+    ]

@@ -14,12 +14,12 @@ from mendlink.extract.readers.html import extract_html
 from mendlink.model import Content, Document, Finding, Kind, MendlinkError, Occurrence, Reason, Scanned, Target
 from mendlink.store.columns import storable
 from mendlink.store.database import batches
-from mendlink.store.healing.known_pages import note_withdrawn
+from mendlink.store.healing.known_pages import record_withdrawn
 from mendlink.store.queries.documents import document_key, documents_by_key
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.links import links_by_key, save_links
 from mendlink.store.records import Site, State, StoredDocument
-from mendlink.watch.ingest.documents import IngestOptions, drop_unseen, in_batches, parts_of, stored_document, take_in
+from mendlink.watch.ingest.documents import IngestOptions, drop_unseen, in_batches, ingest, parts_of, stored_document
 from mendlink.watch.service import Service
 
 MAX_ID = 2_000
@@ -67,9 +67,9 @@ def push_documents(service: Service, site: Site, documents: Sequence[PushedDocum
                 if not pushed.published:
                     stored, scanned = replace(stored, published=False, text=""), Scanned(scanned.document, [], [])
                 parts += list(parts_of(stored, scanned, policy))
-            note_withdrawn(db, site, earlier, now)  # Those that keep their address are noted again as they come in.
+            record_withdrawn(db, site, earlier, now)  # Those that keep their address are noted again as they come in.
             for some in in_batches(parts):
-                take_in(db, policy, some, IngestOptions(now), now)
+                ingest(db, policy, some, IngestOptions(now), now)
             drop_unseen(db, policy, [document.id for document in earlier], stamp, now)
             _check_links_to(db, site, [part.document for part in parts], now)
 
@@ -80,7 +80,7 @@ def withdraw_documents(service: Service, site: Site, ids: Sequence[str]) -> int:
     for batch in batches(ids, _AT_ONCE):
         with service.changing(site.id) as (db, site):
             documents = documents_by_key(db, site, [document_key(id, pushed=True) for id in batch])
-            note_withdrawn(db, site, documents, service.clock.now())
+            record_withdrawn(db, site, documents, service.clock.now())
             drop_unseen(
                 db, service.policy(db, site), [document.id for document in documents], None, service.clock.now()
             )
@@ -94,8 +94,8 @@ def read_document(site: Site, pushed: PushedDocument) -> Scanned:
         raise MendlinkError(f"a document's id must have 1 to {MAX_ID:,} characters")
     if len(pushed.body) > MAX_BODY:
         raise MendlinkError(f"document {pushed.id!r}: its body is over the limit of {MAX_BODY >> 20} MB")
-    home = site.settings.base_url or next((source for source in site.sources if urls.has_web_scheme(source)), None)
-    url = _address(pushed, home)
+    base_url = site.settings.base_url or next((source for source in site.sources if urls.has_web_scheme(source)), None)
+    url = _address(pushed, base_url)
     source = url or pushed.id
     content = _extract(pushed, source)
     listed = {Kind.LINK: pushed.links, Kind.EMBED: pushed.embeds, Kind.CITATION: pushed.citations}
@@ -105,7 +105,7 @@ def read_document(site: Site, pushed: PushedDocument) -> Scanned:
     occurrences = content.occurrences + [
         Occurrence(source, line, 1, link, "", kind) for line, (kind, link) in enumerate(entries, 1)
     ]
-    if base := url or home:
+    if base := url or base_url:
         stated = urls.resolve(content.base or "", base)
         base = base if stated.finding else stated.url
         targets = targets_of(occurrences, base)
@@ -126,10 +126,10 @@ def _check_links_to(db: sa.Connection, site: Site, documents: Sequence[StoredDoc
     save_links(db, site, [(link, replace(link, due_at=NOW)) for link in dead], now)
 
 
-def _address(pushed: PushedDocument, home: str | None) -> str | None:
+def _address(pushed: PushedDocument, base_url: str | None) -> str | None:
     if not pushed.url:
         return None
-    target = urls.resolve(storable(pushed.url), home) if home else _without_base(storable(pushed.url))
+    target = urls.resolve(storable(pushed.url), base_url) if base_url else _without_base(storable(pushed.url))
     if target.finding:
         raise MendlinkError(f"document {pushed.id!r}: its url must be an http:// or https:// address")
     return target.url

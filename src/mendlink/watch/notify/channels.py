@@ -1,4 +1,4 @@
-"""Adding and removing the channels that a site's news goes through."""
+"""Adding and removing the channels that a site's notifications are sent to."""
 
 import base64
 import re

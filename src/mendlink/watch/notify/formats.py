@@ -1,4 +1,4 @@
-"""News of a site, put into words for e-mail, Slack and webhooks. No I/O."""
+"""A notification, formatted for e-mail, Slack and webhooks. No I/O."""
 
 import datetime as dt
 import email.policy
@@ -27,7 +27,7 @@ class Topic(StrEnum):
     TEST = "test"
 
 
-class Group(msgspec.Struct, frozen=True):
+class LinkGroup(msgspec.Struct, frozen=True):
     """`links` may be only the first of `total`."""
 
     name: str
@@ -36,13 +36,13 @@ class Group(msgspec.Struct, frozen=True):
     links: list[Link]
 
 
-class News(msgspec.Struct, frozen=True):
+class Notification(msgspec.Struct, frozen=True):
     topic: Topic
     site: str
     at: float
     totals: dict[State, int]
     causes: list[LinksOfCause]
-    groups: list[Group]
+    groups: list[LinkGroup]
 
     @property
     def broken(self) -> int:
@@ -72,50 +72,53 @@ class News(msgspec.Struct, frozen=True):
         return [(heading, lines) for heading, lines in sections if lines]
 
 
-def as_email(news: News, sender: str, recipient: str, name: str) -> bytes:
+def as_email(notification: Notification, sender: str, recipient: str, name: str) -> bytes:
     message = EmailMessage(email.policy.SMTP.clone(cte_type="7bit"))
-    message["Subject"], message["From"], message["To"] = news.subject, sender, recipient
-    message["Date"] = email.utils.formatdate(news.at)
+    message["Subject"], message["From"], message["To"] = notification.subject, sender, recipient
+    message["Date"] = email.utils.formatdate(notification.at)
     message["Message-ID"] = f"<{name}@{email.utils.parseaddr(sender)[1].rpartition('@')[2]}>"
     message["Auto-Submitted"] = "auto-generated"
-    sections = news.sections()
+    sections = notification.sections()
     blocks = ["\n".join([heading, *(f"  {line}" for line in lines)]) for heading, lines in sections]
-    message.set_content("\n\n".join([news.summary, *blocks]) + "\n")
+    message.set_content("\n\n".join([notification.summary, *blocks]) + "\n")
     lists = "".join(
         f"<h2 style='font-size:1.1em'>{heading}</h2><ul>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ul>"
         for heading, lines in sections
     )
     style = "font-family:system-ui,sans-serif;line-height:1.5;overflow-wrap:anywhere"
-    page = f"<!doctype html><html lang='en'><body style='{style}'><p>{escape(news.summary)}</p>{lists}</body></html>"
-    message.add_alternative(page, subtype="html")
-    if news.topic is not Topic.TEST:
-        report = Report(tuple(link for group in news.groups for link in group.links))
-        message.add_attachment("".join(csv.render(report, everything=True)), "csv", filename=f"{news.site}-links.csv")
+    body = f"<body style='{style}'><p>{escape(notification.summary)}</p>{lists}</body>"
+    message.add_alternative(f"<!doctype html><html lang='en'>{body}</html>", subtype="html")
+    if notification.topic is not Topic.TEST:
+        report = Report(tuple(link for group in notification.groups for link in group.links))
+        message.add_attachment(
+            "".join(csv.render(report, everything=True)), "csv", filename=f"{notification.site}-links.csv"
+        )
     return message.as_bytes()
 
 
-def as_slack(news: News) -> bytes:
+def as_slack(notification: Notification) -> bytes:
     def plain(text: str) -> str:
         return escape(text, quote=False)
 
     blocks = [
-        "\n".join([f"*{heading}*", *(f"• {plain(line)}" for line in lines)]) for heading, lines in news.sections()
+        "\n".join([f"*{heading}*", *(f"• {plain(line)}" for line in lines)])
+        for heading, lines in notification.sections()
     ]
-    text = "\n\n".join([f"*{plain(news.subject)}*\n{plain(news.summary)}", *blocks])
+    text = "\n\n".join([f"*{plain(notification.subject)}*\n{plain(notification.summary)}", *blocks])
     return msgspec.json.encode({"text": text, "unfurl_links": False, "unfurl_media": False})
 
 
-def as_webhook(news: News) -> bytes:
+def as_webhook(notification: Notification) -> bytes:
     data: dict[str, object] = {
-        "site": news.site,
-        "broken": news.broken,
-        "totals": news.totals,
-        "causes": news.causes,
+        "site": notification.site,
+        "broken": notification.broken,
+        "totals": notification.totals,
+        "causes": notification.causes,
     }
-    for group in news.groups:
+    for group in notification.groups:
         data[group.name] = {"total": group.total, "links": [_facts(link) for link in group.links[:IN_A_WEBHOOK]]}
     return msgspec.json.encode(
-        {"type": news.topic, "timestamp": dt.datetime.fromtimestamp(news.at, dt.UTC), "data": data}
+        {"type": notification.topic, "timestamp": dt.datetime.fromtimestamp(notification.at, dt.UTC), "data": data}
     )
 
 

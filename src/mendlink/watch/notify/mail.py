@@ -46,5 +46,5 @@ def _send(smtp_url: str, sender: str, recipient: str, message: bytes) -> None:
         if url.username:
             server.login(unquote(url.username), unquote(url.password or ""))
         server.sendmail(sender, [recipient], message)
-        with contextlib.suppress(OSError):  # It has been taken, and must not be sent again for a rude goodbye.
+        with contextlib.suppress(OSError):  # It is delivered; a failed QUIT must not cause a second copy.
             server.quit()

@@ -1,4 +1,4 @@
-"""Sharing the checks between workers on PostgreSQL: PgQueuer deals out shards of the hosts, a slice a job."""
+"""Sharing the checks between workers on PostgreSQL: PgQueuer distributes shards of the hosts, a slice a job."""
 
 import asyncio
 import contextlib
@@ -8,7 +8,7 @@ import time
 from pgqueuer import Job, Queries, QueueManager
 
 from mendlink.store.queries import due
-from mendlink.store.queries.jobs import forget_finished_jobs, open_jobs
+from mendlink.store.queries.jobs import delete_finished_jobs, open_jobs
 from mendlink.watch.scheduling.claims import ClaimScope
 from mendlink.watch.scheduling.runner import SliceRunner
 from mendlink.watch.service import Service, StoreError
@@ -22,26 +22,26 @@ _JOB_SECONDS = 1.0
 _UPKEEP_SECONDS = 30
 
 
-async def work_shards(service: Service, checking: SliceRunner) -> None:
-    """Runs until it is cancelled or the connection is lost. A silent worker's jobs are dealt out again."""
+async def work_shards(service: Service, runner: SliceRunner) -> None:
+    """Runs until it is cancelled or the connection is lost. An unresponsive worker's jobs go to others."""
     try:
         async with open_jobs(service.engine) as queries:
-            await _work(service, checking, queries)
+            await _work(service, runner, queries)
     except Exception as error:
         if isinstance(error, StoreError) or not type(error).__module__.startswith(("asyncpg", "pgqueuer")):
             raise
         raise StoreError(f"the job queue cannot be used ({str(error) or type(error).__name__})") from error
 
 
-async def _work(service: Service, checking: SliceRunner, queries: Queries) -> None:
+async def _work(service: Service, runner: SliceRunner, queries: Queries) -> None:
     manager = QueueManager(queries)
 
     @manager.entrypoint(_ENTRYPOINT)
     async def work_shard(job: Job) -> None:
         with contextlib.suppress(StoreError):  # The shard is still due, and will be queued again.
-            if slice := await checking.start_slice(ClaimScope(shard=int(job.payload or b"0"))):
+            if slice := await runner.start_slice(ClaimScope(shard=int(job.payload or b"0"))):
                 await asyncio.wait([slice], timeout=_JOB_SECONDS)
-            elif not checking.has_room:
+            elif not runner.has_room:
                 await asyncio.sleep(_POLL_SECONDS)
 
     working = asyncio.create_task(
@@ -54,7 +54,7 @@ async def _work(service: Service, checking: SliceRunner, queries: Queries) -> No
         )
     )
     try:
-        await _keep_queueing(service, checking, queries, manager, working)
+        await _keep_queueing(service, runner, queries, manager, working)
         await working
     finally:
         # Given a moment, it settles its jobs; otherwise the other workers would wait for their heartbeats to stop.
@@ -65,12 +65,12 @@ async def _work(service: Service, checking: SliceRunner, queries: Queries) -> No
 
 
 async def _keep_queueing(
-    service: Service, checking: SliceRunner, queries: Queries, manager: QueueManager, working: asyncio.Task[None]
+    service: Service, runner: SliceRunner, queries: Queries, manager: QueueManager, working: asyncio.Task[None]
 ) -> None:
     """Every worker does this; a shard that is queued or being worked on is not queued twice."""
     upkeep_at = time.monotonic() + _UPKEEP_SECONDS
     while not working.done():
-        if checking.has_room and (shards := await service.read(due.due_shards, service.clock.now())):
+        if runner.has_room and (shards := await service.read(due.due_shards, service.clock.now())):
             await queries.enqueue(
                 [_ENTRYPOINT] * len(shards),
                 [str(shard).encode() for shard in shards],
@@ -82,6 +82,6 @@ async def _keep_queueing(
             upkeep_at = time.monotonic() + _UPKEEP_SECONDS
             # PgQueuer's own first probe can be sent before it listens, and so cannot be trusted.
             await manager.listener_healthy()
-            await forget_finished_jobs(queries)
+            await delete_finished_jobs(queries)
         await asyncio.sleep(_POLL_SECONDS / 10)
-        await checking.wait(_POLL_SECONDS)
+        await runner.wait(_POLL_SECONDS)

@@ -1,4 +1,4 @@
-"""All the slices that one process has under way."""
+"""Running one process's slices, each a batch of checks on leased hosts."""
 
 import asyncio
 import contextlib
@@ -35,14 +35,14 @@ class SliceRunner:
         self._closing = False
 
     async def __aenter__(self) -> Self:
-        self._upkeep = asyncio.create_task(self._keep_up())
+        self._renewing = asyncio.create_task(self._renew_leases())
         return self
 
     async def __aexit__(self, *_: object) -> None:
         self._stop_claiming()
-        for task in self._upkeep, *self._slices:
+        for task in self._renewing, *self._slices:
             task.cancel()
-        await asyncio.gather(self._upkeep, *self._slices, return_exceptions=True)
+        await asyncio.gather(self._renewing, *self._slices, return_exceptions=True)
         await self.gateways.__aexit__()
         with contextlib.suppress(StoreError):
             await self._service.write(due.end_leases, None, self.holder)
@@ -77,7 +77,7 @@ class SliceRunner:
         return task
 
     async def wait(self, seconds: float) -> None:
-        """Until hosts have been handed back, or for so long."""
+        """Until hosts have been released, or for so long."""
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._changed.wait(), seconds)
         self._changed.clear()
@@ -100,7 +100,7 @@ class SliceRunner:
             self.error = error
             log_failure("slice.failed", error)
 
-    async def _keep_up(self) -> None:
+    async def _renew_leases(self) -> None:
         while True:
             await asyncio.sleep(RENEW_SECONDS)
             self.gateways.forget_idle_hosts()

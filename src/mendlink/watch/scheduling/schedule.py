@@ -1,4 +1,4 @@
-"""What happens by the clock. Any number of processes may do it at once; each tick still happens once."""
+"""Scheduled work. Any number of processes may do it at once; each tick still happens once."""
 
 import contextlib
 
@@ -7,19 +7,19 @@ import sqlalchemy as sa
 from mendlink.settings.service import next_tick
 from mendlink.store.queries import retention, sites, sweeps, views
 from mendlink.store.records import Site
-from mendlink.watch.notify.queueing import post_changes, post_report
+from mendlink.watch.notify.queueing import queue_changes, queue_report
 from mendlink.watch.service import NotFound, Service
 from mendlink.watch.sweeps import queue_in
 
 # Changes that are found between sweeps are gathered for this long, so that one dead host makes one message.
-NEWS_SECONDS = 3600
+BATCH_SECONDS = 3600
 
 
 def tick(service: Service) -> None:
     now = service.clock.now()
     with service.reading() as db:
-        owed = sites.sites_with_a_tick(db, now, now - NEWS_SECONDS)
-    for site_id in owed:
+        due_ids = sites.sites_due(db, now, now - BATCH_SECONDS)
+    for site_id in due_ids:
         with contextlib.suppress(NotFound):
             tick_site(service, site_id)
 
@@ -32,15 +32,15 @@ def tick_site(service: Service, site_id: int, *, swept: bool = False) -> None:
             sites.update_site(db, site.id, next_sweep_at=next_tick(settings.sweep_cron, settings.timezone, now))
             if not swept:
                 queue_in(db, site, False, now)
-        if site.news_since is not None and site.news_since <= now - NEWS_SECONDS:
-            post_changes(service, db, site)
+        if site.news_since is not None and site.news_since <= now - BATCH_SECONDS:
+            queue_changes(service, db, site)
         if site.next_report_at is not None and site.next_report_at <= now:
             sites.update_site(db, site.id, next_report_at=next_tick(settings.report_cron, settings.timezone, now))
-            post_report(service, db, site)
+            queue_report(service, db, site)
 
 
-def tidy(service: Service) -> None:
-    """Notes each site's totals for its trend, and deletes what is older than `retention`."""
+def clean_up(service: Service) -> None:
+    """Records each site's totals for its trend, and deletes what is older than `retention`."""
     now = service.clock.now()
     before = now - service.settings.retention
     with service.reading() as db:
@@ -52,17 +52,17 @@ def tidy(service: Service) -> None:
                 with service.changing(site_id) as (db, site):
                     if totals := dict(views.totals(db, site)):
                         sweeps.save_day(db, site, totals, now)
-                    _follow_the_settings(service, db, site, now)
-                    more = retention.forget_of_site(db, site, before)
+                    _update_schedule(service, db, site, now)
+                    more = retention.delete_old_of_site(db, site, before)
     more = True
     while more:
         with service.writing() as db:
-            more = retention.forget_checks(db, before)
+            more = retention.delete_old_checks(db, before)
     with service.writing() as db:
-        retention.forget_the_rest(db, before, now)
+        retention.delete_old_shared(db, before, now)
 
 
-def _follow_the_settings(service: Service, db: sa.Connection, site: Site, now: float) -> None:
+def _update_schedule(service: Service, db: sa.Connection, site: Site, now: float) -> None:
     """The service's own schedule may have been changed since the site's next ticks were worked out."""
     settings = service.policy(db, site).settings
     for column, cron in ("next_sweep_at", settings.sweep_cron), ("next_report_at", settings.report_cron):

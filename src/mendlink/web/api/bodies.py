@@ -1,4 +1,4 @@
-"""What the shapes of all requests and answers are built from."""
+"""The base classes and field types of request and response bodies."""
 
 import datetime as dt
 from typing import Annotated

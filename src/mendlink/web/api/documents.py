@@ -82,23 +82,23 @@ class AdvisedLinks(ResponseBody):
 
 
 @router.post("/sites/{name}/documents", openapi_extra=_LARGE)
-def push_documents(visit: Editor, site: SiteInPath, given: Documents) -> Pushed:
+def push_documents(context: Editor, site: SiteInPath, given: Documents) -> Pushed:
     """If one is refused, none is taken. Their links are checked in the background."""
-    pushing.push_documents(visit.service, site, [pushing.PushedDocument(**dict(each)) for each in given.documents])
+    pushing.push_documents(context.service, site, [pushing.PushedDocument(**dict(each)) for each in given.documents])
     return Pushed(pushed=len({each.id for each in given.documents}))
 
 
 @router.delete("/sites/{name}/documents")
 def withdraw_documents(
-    visit: Editor,
+    context: Editor,
     site: SiteInPath,
     id: Annotated[list[str], Query(max_length=MAX_DOCUMENTS, description="Repeatable.")],
 ) -> Withdrawn:
-    return Withdrawn(withdrawn=pushing.withdraw_documents(visit.service, site, list(dict.fromkeys(id))))
+    return Withdrawn(withdrawn=pushing.withdraw_documents(context.service, site, list(dict.fromkeys(id))))
 
 
 @router.post("/sites/{name}/advice", openapi_extra=_LARGE)
-def advise_on_draft(visit: Viewer, site: SiteInPath, draft: Draft) -> AdvisedLinks:
+def advise_on_draft(context: Viewer, site: SiteInPath, draft: Draft) -> AdvisedLinks:
     """Answered from what the site already knows: no host is asked, and nothing is stored."""
     links = [
         AdvisedLink(
@@ -109,6 +109,6 @@ def advise_on_draft(visit: Viewer, site: SiteInPath, draft: Draft) -> AdvisedLin
             suggestion=each.advice.suggestion,
             occurrences=[DraftOccurrence.model_validate(at) for at in each.occurrences],
         )
-        for each in advise(visit.service, site, pushing.PushedDocument(**dict(draft)))
+        for each in advise(context.service, site, pushing.PushedDocument(**dict(draft)))
     ]
     return AdvisedLinks(links=links)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from mendlink import urls
 from mendlink.accounts.rate_limits import RateLimiter
-from mendlink.heal.not_found.clicks import Visitors
+from mendlink.heal.not_found.clicks import VisitorIdentifier
 from mendlink.heal.rewrite.mends import LinkRewrite
 from mendlink.heal.static_sites import StaticSites, public_name
 from mendlink.model import Basis, Reason, Verdict
@@ -19,12 +19,12 @@ from mendlink.web.routing import BODY_LIMIT, Anyone, SiteInPath, Viewer, api_rou
 MENDS_A_MINUTE = 120  # From one address.
 VERDICTS_A_MINUTE = 30  # For one token.
 MAX_LINKS = 500
-MAX_QUESTION = 256 << 10
+MAX_FORM_BYTES = 256 << 10
 
 router = api_router("healing")
 
 
-class _Shared:
+class _ServiceState:
     def __init__(self) -> None:
         self.sites, self.mends, self.verdicts = (
             StaticSites(),
@@ -33,7 +33,7 @@ class _Shared:
         )
 
 
-_shared: WeakKeyDictionary[Service, _Shared] = WeakKeyDictionary()
+_states: WeakKeyDictionary[Service, _ServiceState] = WeakKeyDictionary()
 
 
 class PageLinks(BaseModel):
@@ -77,31 +77,33 @@ class UrlVerdict(BaseModel):
     latency_ms: int | None
 
 
-@router.post("/public/mends", openapi_extra={BODY_LIMIT: MAX_QUESTION})
-def find_mends(visit: Anyone, asked: Annotated[PageLinks, Form()], response: Response) -> PageRemedies:
+@router.post("/public/mends", openapi_extra={BODY_LIMIT: MAX_FORM_BYTES})
+def find_mends(context: Anyone, asked: Annotated[PageLinks, Form()], response: Response) -> PageRemedies:
     """Those of a page's links that the site is known to cite and that are dead. Nothing is fetched or stored."""
-    shared = _shared.setdefault(visit.service, _Shared())
-    shared.mends.spend(Visitors(()).network_of(visit.address, ""), visit.now)
-    links, images = shared.sites.remedies(visit.service, asked.site, asked.page, asked.links, asked.images)
+    shared = _states.setdefault(context.service, _ServiceState())
+    shared.mends.count_request(VisitorIdentifier(()).network_of(context.address, ""), context.now)
+    links, images = shared.sites.remedies(context.service, asked.site, asked.page, asked.links, asked.images)
     response.headers["Access-Control-Allow-Origin"] = "*"
     return PageRemedies(links=_listed(links), images=_listed(images))
 
 
 @router.get("/sites/{name}/script")
-def get_script(visit: Viewer, site: SiteInPath) -> Script:
+def get_script(context: Viewer, site: SiteInPath) -> Script:
     """What the tag needs that mends a statically hosted site in the browser."""
-    name = public_name(visit.service, visit.caller.organisation.name, site)
-    return Script(src=f"{visit.origin}/static/heal.js", site=name)
+    name = public_name(context.service, context.caller.organisation.name, site)
+    return Script(src=f"{context.origin}/static/heal.js", site=name)
 
 
 @router.get("/sites/{name}/verdict")
 async def get_verdict(
-    visit: Viewer, site: SiteInPath, url: Annotated[str, Query(examples=["https://example.org/"])]
+    context: Viewer, site: SiteInPath, url: Annotated[str, Query(examples=["https://example.org/"])]
 ) -> UrlVerdict:
     """Checks any one URL now, with the site's settings. Only for an editor are the site's credentials sent."""
-    caller = visit.caller
-    _shared.setdefault(visit.service, _Shared()).verdicts.spend(f"{caller.organisation.id} {caller.name}", visit.now)
-    shown, found = await verdict_of(visit.service, site, url, signed_in=visit.may("editor"))
+    caller = context.caller
+    _states.setdefault(context.service, _ServiceState()).verdicts.count_request(
+        f"{caller.organisation.id} {caller.name}", context.now
+    )
+    shown, found = await verdict_of(context.service, site, url, signed_in=context.may("editor"))
     return UrlVerdict(
         url=shown,
         verdict=found.verdict,

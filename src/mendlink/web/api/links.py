@@ -11,14 +11,14 @@ from mendlink.accounts import changes
 from mendlink.accounts.changes import MAX_BULK, Action
 from mendlink.model import Basis, Kind, Reason, Standing, Verdict
 from mendlink.store.queries import views
-from mendlink.store.queries.views import first_places
+from mendlink.store.queries.views import first_occurrences
 from mendlink.store.records import BROKEN, OccurrenceInDocument, SiteLink, State
 from mendlink.store.rows import Paged
 from mendlink.web import downloads, listing
 from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
-from mendlink.web.listing import Wanted
+from mendlink.web.listing import LinkFilterQuery
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
-from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_named
+from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_from_id
 
 router = api_router("links")
 
@@ -113,11 +113,13 @@ class Replacement(RequestBody):
 
 
 @router.get("/sites/{name}/links")
-def list_links(visit: Viewer, site: SiteInPath, wanted: Wanted, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Links:
+def list_links(
+    context: Viewer, site: SiteInPath, wanted: LinkFilterQuery, offset: Offset = 0, limit: Limit = PAGE_SIZE
+) -> Links:
     """By default the dead and the failing, in that order."""
-    with visit.service.reading() as db:
+    with context.service.reading() as db:
         found = views.list_links(db, site, wanted, offset, limit)
-        places = first_places(db, found.items, OCCURRENCES_IN_A_LIST)
+        places = first_occurrences(db, found.items, OCCURRENCES_IN_A_LIST)
     return Links.model_validate(
         {"links": [_fields(link, places[link.id]) for link in found.items], "total": found.total}
     )
@@ -128,45 +130,45 @@ def list_links(visit: Viewer, site: SiteInPath, wanted: Wanted, offset: Offset =
     response_class=StreamingResponse,
     responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
 )
-def export_links(visit: Viewer, site: SiteInPath, wanted: Wanted) -> Response:
+def export_links(context: Viewer, site: SiteInPath, wanted: LinkFilterQuery) -> Response:
     """A row for each place where a link is written."""
-    return downloads.links(visit.service, site, wanted)
+    return downloads.links(context.service, site, wanted)
 
 
 @router.post("/sites/{name}/decisions")
-def decide(visit: Editor, site: SiteInPath, decision: Decision) -> Decided:
+def decide(context: Editor, site: SiteInPath, decision: Decision) -> Decided:
     """Checks links again, marks or unmarks them as fine, or ignores them. Unknown ids are passed over."""
-    keys = [key_named(id) for id in decision.links]
-    return Decided(done=changes.decide(visit.caller, site, decision.action, keys, decision.note))
+    keys = [key_from_id(id) for id in decision.links]
+    return Decided(done=changes.decide(context.caller, site, decision.action, keys, decision.note))
 
 
 @router.get("/sites/{name}/links/{link}")
-def get_link(visit: Viewer, site: SiteInPath, link: LinkId) -> WholeLink:
-    with visit.service.reading() as db:
+def get_link(context: Viewer, site: SiteInPath, link: LinkId) -> WholeLink:
+    with context.service.reading() as db:
         return _whole(db, listing.get_link(db, site, link))
 
 
 @router.get("/sites/{name}/links/{link}/occurrences")
 def list_occurrences(
-    visit: Viewer, site: SiteInPath, link: LinkId, offset: Offset = 0, limit: Limit = PAGE_SIZE
+    context: Viewer, site: SiteInPath, link: LinkId, offset: Offset = 0, limit: Limit = PAGE_SIZE
 ) -> Occurrences:
-    with visit.service.reading() as db:
-        places = views.places(db, listing.get_link(db, site, link), offset, limit)
+    with context.service.reading() as db:
+        places = views.occurrences(db, listing.get_link(db, site, link), offset, limit)
     return Occurrences.model_validate({"occurrences": places.items, "total": places.total})
 
 
 @router.put("/sites/{name}/links/{link}/replacement")
-def set_replacement(visit: Editor, site: SiteInPath, link: LinkId, replacement: Replacement) -> WholeLink:
-    with visit.service.reading() as db:
+def set_replacement(context: Editor, site: SiteInPath, link: LinkId, replacement: Replacement) -> WholeLink:
+    with context.service.reading() as db:
         found = listing.get_link(db, site, link)
-    changes.set_replacement(visit.caller, site, found.key, found.url, replacement.url)
-    return get_link(visit, site, link)
+    changes.set_replacement(context.caller, site, found.key, found.url, replacement.url)
+    return get_link(context, site, link)
 
 
 def _whole(db: sa.Connection, link: SiteLink) -> WholeLink:
     history = [{"at": check.at, **dict(Evidence.model_validate(check.finding))} for check in views.history(db, link)]
     more = {"history": history, "proposals": [] if link.withheld else views.proposals(db, link)}
-    return WholeLink.model_validate(_fields(link, views.places(db, link)) | more)
+    return WholeLink.model_validate(_fields(link, views.occurrences(db, link)) | more)
 
 
 def _fields(link: SiteLink, places: Paged[OccurrenceInDocument]) -> dict[str, object]:

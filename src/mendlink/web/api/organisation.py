@@ -72,52 +72,52 @@ class AuditLog(ResponseBody):
 
 
 @router.get("/users")
-def list_users(visit: Admin) -> Users:
-    with visit.service.reading() as db:
-        return Users.model_validate({"users": stored_users.list_users(db, visit.caller.organisation)})
+def list_users(context: Admin) -> Users:
+    with context.service.reading() as db:
+        return Users.model_validate({"users": stored_users.list_users(db, context.caller.organisation)})
 
 
 @router.post("/users", status_code=201)
-def add_user(visit: Admin, new: Newcomer) -> InvitedMember:
-    user, path = users.add_user(visit.caller, new.name, new.role)
-    return InvitedMember(**dict(Member.model_validate(user)), link=visit.origin + path)
+def add_user(context: Admin, new: Newcomer) -> InvitedMember:
+    user, path = users.add_user(context.caller, new.name, new.role)
+    return InvitedMember(**dict(Member.model_validate(user)), link=context.origin + path)
 
 
 @router.patch("/users/{user}")
-def set_role(visit: Admin, user: str, new: NewRole) -> Member:
-    return Member.model_validate(users.set_role(visit.caller, user, new.role))
+def set_role(context: Admin, user: str, new: NewRole) -> Member:
+    return Member.model_validate(users.set_role(context.caller, user, new.role))
 
 
 @router.post("/users/{user}/link")
-def make_password_link(visit: Admin, user: str) -> PasswordLink:
-    return PasswordLink(link=visit.origin + users.password_link(visit.caller, user))
+def make_password_link(context: Admin, user: str) -> PasswordLink:
+    return PasswordLink(link=context.origin + users.password_link(context.caller, user))
 
 
 @router.delete("/users/{user}", status_code=204)
-def remove_user(visit: Admin, user: str) -> None:
-    users.remove_user(visit.caller, user)
+def remove_user(context: Admin, user: str) -> None:
+    users.remove_user(context.caller, user)
 
 
 @router.get("/tokens")
-def list_tokens(visit: Admin) -> Tokens:
-    with visit.service.reading() as db:
-        return Tokens.model_validate({"tokens": stored_tokens.list_tokens(db, visit.caller.organisation)})
+def list_tokens(context: Admin) -> Tokens:
+    with context.service.reading() as db:
+        return Tokens.model_validate({"tokens": stored_tokens.list_tokens(db, context.caller.organisation)})
 
 
 @router.post("/tokens", status_code=201)
-def create_token(visit: Admin, new: Newcomer) -> CreatedToken:
-    token, secret = tokens.create_token(visit.caller, new.name, new.role)
+def create_token(context: Admin, new: Newcomer) -> CreatedToken:
+    token, secret = tokens.create_token(context.caller, new.name, new.role)
     return CreatedToken(**dict(ApiToken.model_validate(token)), token=secret)
 
 
 @router.delete("/tokens/{token}", status_code=204)
-def revoke_token(visit: Admin, token: str) -> None:
-    tokens.revoke_token(visit.caller, token)
+def revoke_token(context: Admin, token: str) -> None:
+    tokens.revoke_token(context.caller, token)
 
 
 @router.get("/audit-log")
-def read_audit_log(visit: Admin, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> AuditLog:
+def read_audit_log(context: Admin, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> AuditLog:
     """The newest first."""
-    with visit.service.reading() as db:
-        found = audit.list_entries(db, visit.caller.organisation, offset, limit)
+    with context.service.reading() as db:
+        found = audit.list_entries(db, context.caller.organisation, offset, limit)
     return AuditLog.model_validate({"entries": found.items, "total": found.total})

@@ -72,34 +72,34 @@ class SiteRedirects(ResponseBody):
 
 
 @router.get("/sites/{name}/404s")
-def list_404s(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> NotFoundPaths:
+def list_404s(context: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> NotFoundPaths:
     """The paths that visitors asked for in vain, the most frequent first."""
-    with visit.service.reading() as db:
+    with context.service.reading() as db:
         paths = missing_paths(db, site, offset, limit)
     return NotFoundPaths(paths=list(map(NotFoundPath.of, paths.items)), total=paths.total)
 
 
 @router.get("/sites/{name}/redirects")
-def list_redirects(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> SiteRedirects:
+def list_redirects(context: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> SiteRedirects:
     """The latest first."""
-    with visit.service.reading() as db:
+    with context.service.reading() as db:
         redirects = latest_reports(db, site, offset, limit)
     return SiteRedirects(redirects=list(map(SiteRedirect.model_validate, redirects.items)), total=redirects.total)
 
 
 @router.put("/sites/{name}/redirects")
-def set_redirect(visit: Editor, site: SiteInPath, redirect: NewRedirect) -> SiteRedirect:
+def set_redirect(context: Editor, site: SiteInPath, redirect: NewRedirect) -> SiteRedirect:
     """Accepts a suggestion, or sets or changes a redirect."""
-    return SiteRedirect.model_validate(changes.set_redirect(visit.caller, site, redirect.path, redirect.target))
+    return SiteRedirect.model_validate(changes.set_redirect(context.caller, site, redirect.path, redirect.target))
 
 
 @router.delete("/sites/{name}/redirects")
-def revoke_redirect(visit: Editor, site: SiteInPath, path: Annotated[str, Query(examples=["/old"])]) -> SiteRedirect:
+def revoke_redirect(context: Editor, site: SiteInPath, path: Annotated[str, Query(examples=["/old"])]) -> SiteRedirect:
     """Nothing is learned or guessed for the path until a redirect is set again."""
-    return SiteRedirect.model_validate(changes.revoke_redirect(visit.caller, site, path))
+    return SiteRedirect.model_validate(changes.revoke_redirect(context.caller, site, path))
 
 
 @router.get("/sites/{name}/redirects/export", response_class=PlainTextResponse)
-def export_redirects(visit: Viewer, site: SiteInPath, format: Format = "nginx") -> Response:
+def export_redirects(context: Viewer, site: SiteInPath, format: Format = "nginx") -> Response:
     """The active redirects, as a web server's configuration. `netlify` is the `_redirects` file."""
-    return downloads.redirects(visit.service, site, format)
+    return downloads.redirects(context.service, site, format)

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from mendlink.model import Reason
 from mendlink.store.queries import views
-from mendlink.watch.health import causes_apart
+from mendlink.watch.health import broken_and_unverified_causes
 from mendlink.web.api.bodies import Id, ResponseBody
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import SiteInPath, Viewer, api_router
@@ -52,23 +52,23 @@ class Pages(ResponseBody):
 
 
 @router.get("/sites/{name}/causes")
-def list_causes(visit: Viewer, site: SiteInPath) -> Causes:
-    with visit.service.reading() as db:
-        broken, unverified = causes_apart(db, site)
+def list_causes(context: Viewer, site: SiteInPath) -> Causes:
+    with context.service.reading() as db:
+        broken, unverified = broken_and_unverified_causes(db, site)
     return Causes.model_validate({"broken": broken, "unverified": unverified})
 
 
 @router.get("/sites/{name}/hosts")
-def list_hosts(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Hosts:
+def list_hosts(context: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Hosts:
     """Those with broken links."""
-    with visit.service.reading() as db:
+    with context.service.reading() as db:
         found = views.by_host(db, site, offset, limit)
     return Hosts.model_validate({"hosts": found.items, "total": found.total})
 
 
 @router.get("/sites/{name}/pages")
-def list_pages(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Pages:
+def list_pages(context: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Pages:
     """Those with broken links."""
-    with visit.service.reading() as db:
+    with context.service.reading() as db:
         found = views.by_page(db, site, offset, limit)
     return Pages.model_validate({"pages": found.items, "total": found.total})

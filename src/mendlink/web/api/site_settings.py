@@ -9,7 +9,7 @@ from mendlink.store.records import ChannelKind, IgnoreKind, Site
 from mendlink.watch.notify.delivery import send_test
 from mendlink.web.api.bodies import Id, RequestBody, ResponseBody, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
-from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_named
+from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_from_id
 
 router = api_router("settings")
 
@@ -72,61 +72,61 @@ class Channels(ResponseBody):
 
 
 @router.get("/sites/{name}/ignores")
-def list_ignores(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> IgnoreRules:
-    with visit.service.reading() as db:
+def list_ignores(context: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> IgnoreRules:
+    with context.service.reading() as db:
         rules = sites.list_ignores(db, site)
     return IgnoreRules.model_validate({"ignores": rules[offset : offset + limit], "total": len(rules)})
 
 
 @router.post("/sites/{name}/ignores", status_code=201)
-def add_ignore(visit: Editor, site: SiteInPath, new: NewIgnoreRule) -> IgnoreRule:
-    return IgnoreRule.model_validate(changes.ignore(visit.caller, site, new.kind, [new.value], new.note)[0])
+def add_ignore(context: Editor, site: SiteInPath, new: NewIgnoreRule) -> IgnoreRule:
+    return IgnoreRule.model_validate(changes.ignore(context.caller, site, new.kind, [new.value], new.note)[0])
 
 
 @router.delete("/sites/{name}/ignores/{rule}", status_code=204)
-def remove_ignore(visit: Editor, site: SiteInPath, rule: str) -> None:
-    changes.unignore(visit.caller, site, key_named(rule))
+def remove_ignore(context: Editor, site: SiteInPath, rule: str) -> None:
+    changes.unignore(context.caller, site, key_from_id(rule))
 
 
 @router.get("/sites/{name}/pacing")
-def list_pacing(visit: Viewer, site: SiteInPath) -> Pacing:
+def list_pacing(context: Viewer, site: SiteInPath) -> Pacing:
     return _pacing(site)
 
 
 @router.put("/sites/{name}/pacing/{host}")
-def set_pacing(visit: Editor, site: SiteInPath, host: str, pace: Pace) -> Pacing:
+def set_pacing(context: Editor, site: SiteInPath, host: str, pace: Pace) -> Pacing:
     """Any host can be asked more slowly than the server would; only the site's own can be asked faster."""
     if pace.interval is None and pace.concurrency is None:
         raise MendlinkError("give an interval or a concurrency")
-    return _pacing(changes.set_pacing(visit.caller, site, host, pace.interval, pace.concurrency))
+    return _pacing(changes.set_pacing(context.caller, site, host, pace.interval, pace.concurrency))
 
 
 @router.delete("/sites/{name}/pacing/{host}", status_code=204)
-def remove_pacing(visit: Editor, site: SiteInPath, host: str) -> None:
-    changes.set_pacing(visit.caller, site, host, None, None)
+def remove_pacing(context: Editor, site: SiteInPath, host: str) -> None:
+    changes.set_pacing(context.caller, site, host, None, None)
 
 
 @router.get("/sites/{name}/channels")
-def list_channels(visit: Viewer, site: SiteInPath) -> Channels:
-    with visit.service.reading() as db:
+def list_channels(context: Viewer, site: SiteInPath) -> Channels:
+    with context.service.reading() as db:
         return Channels.model_validate({"channels": outbox.list_channels(db, site)})
 
 
 @router.post("/sites/{name}/channels", status_code=201)
-def add_channel(visit: Editor, site: SiteInPath, new: NewChannel) -> AddedChannel:
-    channel, secret = changes.add_channel(visit.caller, site, new.kind, new.address)
+def add_channel(context: Editor, site: SiteInPath, new: NewChannel) -> AddedChannel:
+    channel, secret = changes.add_channel(context.caller, site, new.kind, new.address)
     return AddedChannel.model_validate(channel).model_copy(update={"secret": secret})
 
 
 @router.post("/sites/{name}/channels/{channel}/test", status_code=204)
-def try_channel(visit: Editor, site: SiteInPath, channel: str) -> None:
+def try_channel(context: Editor, site: SiteInPath, channel: str) -> None:
     """Sends a message at once. If it is not taken, the answer is 400 with the reason."""
-    send_test(visit.service, site, channel)
+    send_test(context.service, site, channel)
 
 
 @router.delete("/sites/{name}/channels/{channel}", status_code=204)
-def remove_channel(visit: Editor, site: SiteInPath, channel: str) -> None:
-    changes.remove_channel(visit.caller, site, channel)
+def remove_channel(context: Editor, site: SiteInPath, channel: str) -> None:
+    changes.remove_channel(context.caller, site, channel)
 
 
 def _pacing(site: Site) -> Pacing:

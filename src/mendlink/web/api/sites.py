@@ -11,7 +11,7 @@ from mendlink.accounts import changes
 from mendlink.accounts.callers import Caller
 from mendlink.store.queries.sites import list_sites as sites_of
 from mendlink.store.records import CITED, Site, State, datetime_of
-from mendlink.watch.health import TREND_DAYS, Health, health_of, trend_of
+from mendlink.watch.health import TREND_DAYS, SiteHealth, health_of, trend_of
 from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
 from mendlink.web.api.sweeps import SweepSummary
 from mendlink.web.paging import MAX_LIMIT, Limit, Offset
@@ -76,73 +76,75 @@ class Trend(ResponseBody):
 
 
 @router.get("/sites")
-def list_sites(visit: Viewer, offset: Offset = 0, limit: Limit = MAX_LIMIT) -> Sites:
-    with visit.service.reading() as db:
-        sites = sites_of(db, visit.caller.organisation)
+def list_sites(context: Viewer, offset: Offset = 0, limit: Limit = MAX_LIMIT) -> Sites:
+    with context.service.reading() as db:
+        sites = sites_of(db, context.caller.organisation)
         return Sites(sites=[_shown(health_of(db, site)) for site in sites[offset : offset + limit]], total=len(sites))
 
 
 @router.post("/sites", status_code=201)
-def add_site(visit: Editor, new: NewSite) -> WatchedSite:
+def add_site(context: Editor, new: NewSite) -> WatchedSite:
     """If it has a source, its first sweep is queued."""
-    return _as_it_is(visit.caller, changes.add_site(visit.caller, new.name, new.sources, new.base_url, new.outbound))
+    return _current(context.caller, changes.add_site(context.caller, new.name, new.sources, new.base_url, new.outbound))
 
 
 @router.get("/sites/{name}")
-def get_site(visit: Viewer, site: SiteInPath) -> WatchedSite:
-    return _as_it_is(visit.caller, site)
+def get_site(context: Viewer, site: SiteInPath) -> WatchedSite:
+    return _current(context.caller, site)
 
 
 @router.patch("/sites/{name}")
-def change_site(visit: Editor, site: SiteInPath, change: SiteChange) -> WatchedSite:
+def change_site(context: Editor, site: SiteInPath, change: SiteChange) -> WatchedSite:
     given = change.model_fields_set
     sources = change.sources if "sources" in given else site.sources
     base_url = change.base_url if "base_url" in given else site.settings.base_url
-    return _as_it_is(visit.caller, changes.set_sources(visit.caller, site, sources, base_url) if given else site)
+    return _current(context.caller, changes.set_sources(context.caller, site, sources, base_url) if given else site)
 
 
 @router.patch("/sites/{name}/schedule")
-def change_schedule(visit: Editor, site: SiteInPath, change: Schedule) -> WatchedSite:
+def change_schedule(context: Editor, site: SiteInPath, change: Schedule) -> WatchedSite:
     """A field that is left out stays as it is."""
-    return _as_it_is(visit.caller, changes.set_schedule(visit.caller, site, change.model_dump(exclude_unset=True)))
+    return _current(context.caller, changes.set_schedule(context.caller, site, change.model_dump(exclude_unset=True)))
 
 
 @router.put("/sites/{name}/outbound")
-def set_outbound(visit: Admin, site: SiteInPath, switch: Outbound) -> WatchedSite:
-    return _as_it_is(visit.caller, changes.set_outbound(visit.caller, site, switch.outbound))
+def set_outbound(context: Admin, site: SiteInPath, switch: Outbound) -> WatchedSite:
+    return _current(context.caller, changes.set_outbound(context.caller, site, switch.outbound))
 
 
 @router.delete("/sites/{name}", status_code=204)
-def remove_site(visit: Admin, site: SiteInPath) -> None:
-    changes.remove_site(visit.caller, site)
+def remove_site(context: Admin, site: SiteInPath) -> None:
+    changes.remove_site(context.caller, site)
 
 
 @router.get("/sites/{name}/trend")
-def get_trend(visit: Viewer, site: SiteInPath, days: Annotated[int, Query(ge=1, le=1100)] = TREND_DAYS) -> Trend:
+def get_trend(context: Viewer, site: SiteInPath, days: Annotated[int, Query(ge=1, le=1100)] = TREND_DAYS) -> Trend:
     """The totals of each day (UTC) on which the service ran, oldest first."""
-    with visit.service.reading() as db:
-        trend = trend_of(db, health_of(db, site), visit.now, days)
-    return Trend(days=[TrendDay(date=datetime_of(day.day * 86400).date(), totals=_every(day.totals)) for day in trend])
+    with context.service.reading() as db:
+        trend = trend_of(db, health_of(db, site), context.now, days)
+    return Trend(
+        days=[TrendDay(date=datetime_of(day.day * 86400).date(), totals=_all_states(day.totals)) for day in trend]
+    )
 
 
-def _as_it_is(caller: Caller, site: Site) -> WatchedSite:
+def _current(caller: Caller, site: Site) -> WatchedSite:
     with caller.service.reading() as db:
         return _shown(health_of(db, site))
 
 
-def _shown(health: Health) -> WatchedSite:
+def _shown(health: SiteHealth) -> WatchedSite:
     site = health.site
     return WatchedSite.model_validate(
         {key: getattr(site, key) for key in ("name", "sources", "outbound", "created_at", "next_sweep_at")}
         | {
-            "base_url": changes.shown_home(site),
+            "base_url": changes.shown_base_url(site),
             "schedule": Schedule.model_construct(**{key: getattr(site.settings, key) for key in changes.SCHEDULE}),
-            "totals": _every(health.totals),
+            "totals": _all_states(health.totals),
             "last_sweep": health.last,
             "current_sweep": health.under_way,
         }
     )
 
 
-def _every(totals: Mapping[State, int]) -> dict[str, int]:
+def _all_states(totals: Mapping[State, int]) -> dict[str, int]:
     return {state.value: totals.get(state, 0) for state in CITED}

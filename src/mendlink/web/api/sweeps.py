@@ -50,20 +50,20 @@ class NewSweep(RequestBody):
 
 
 @router.get("/sites/{name}/sweeps")
-def list_sweeps(visit: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Sweeps:
+def list_sweeps(context: Viewer, site: SiteInPath, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> Sweeps:
     """The newest first."""
-    with visit.service.reading() as db:
+    with context.service.reading() as db:
         found = sweeps.list_sweeps(db, site, offset, limit)
         return Sweeps.model_validate({"sweeps": found, "total": sweep_count(db, site)})
 
 
 @router.post("/sites/{name}/sweeps", status_code=202)
-def start_sweep(visit: Editor, site: SiteInPath, new: NewSweep | None = None) -> SweepSummary:
+def start_sweep(context: Editor, site: SiteInPath, new: NewSweep | None = None) -> SweepSummary:
     """Queues one. If one is waiting already, that is the answer."""
-    return SweepSummary.model_validate(queue_sweep(visit.service, site, everything=bool(new and new.everything)))
+    return SweepSummary.model_validate(queue_sweep(context.service, site, everything=bool(new and new.everything)))
 
 
 @router.get("/sites/{name}/sweeps/{number}")
-def get_sweep(visit: Viewer, site: SiteInPath, number: SweepNumber) -> WholeSweep:
-    with visit.service.reading() as db:
+def get_sweep(context: Viewer, site: SiteInPath, number: SweepNumber) -> WholeSweep:
+    with context.service.reading() as db:
         return WholeSweep.model_validate(listing.get_sweep(db, site, number))

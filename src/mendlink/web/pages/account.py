@@ -9,12 +9,12 @@ router = page_router("/account")
 
 
 @router.get("")
-def account_page(visit: Viewer) -> Response:
-    return visit.page("account.html", shortest=passwords.MIN_LENGTH)
+def account_page(context: Viewer) -> Response:
+    return context.page("account.html", shortest=passwords.MIN_LENGTH)
 
 
 @router.post("/password")
-def change_password(visit: Viewer, current: Field = "", password: Field = "") -> Response:
-    visit.form_page = lambda: account_page(visit)
-    secret = sessions.change_password(visit.caller, current, password, visit.address)
-    return visit.signed_in(secret, "/account", "Your password is changed, and you are signed out everywhere else.")
+def change_password(context: Viewer, current: Field = "", password: Field = "") -> Response:
+    context.form_page = lambda: account_page(context)
+    secret = sessions.change_password(context.caller, current, password, context.address)
+    return context.signed_in(secret, "/account", "Your password is changed, and you are signed out everywhere else.")

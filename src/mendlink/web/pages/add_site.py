@@ -15,18 +15,18 @@ _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 
 
 @router.get("")
-def add_site_page(visit: Editor) -> Response:
-    return visit.page("add_site.html")
+def add_site_page(context: Editor) -> Response:
+    return context.page("add_site.html")
 
 
 @router.post("")
-def add_site(visit: Editor, address: Field = "", name: Field = "", outbound: Field = "") -> Response:
-    visit.form_page = lambda: add_site_page(visit)
+def add_site(context: Editor, address: Field = "", name: Field = "", outbound: Field = "") -> Response:
+    context.form_page = lambda: add_site_page(context)
     sources = sources_in(address)
     if not sources and not name.strip():
         raise MendlinkError("give the site's address; or, if a CMS will push its documents, a name")
-    site = changes.add_site(visit.caller, name.strip() or _name_for(sources[0]), sources, None, bool(outbound))
-    return visit.redirect(f"/sites/{site.name}")
+    site = changes.add_site(context.caller, name.strip() or _name_for(sources[0]), sources, None, bool(outbound))
+    return context.redirect(f"/sites/{site.name}")
 
 
 def sources_in(text: str) -> list[str]:

@@ -15,7 +15,7 @@ _FILES = {path.name: path for path in STATIC.iterdir() if path.suffix in _TYPES}
 
 
 @router.get("/static/{file}")
-def asset(visit: Anyone, file: str, v: str = "") -> Response:
+def asset(context: Anyone, file: str, v: str = "") -> Response:
     if file not in _FILES:
         raise NotFound("there is no such file")
     caching = "public, max-age=31536000, immutable" if v else "no-cache"

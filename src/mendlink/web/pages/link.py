@@ -22,7 +22,7 @@ from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, page_router
 router = page_router("/sites/{name}/links/{link}")
 
 
-class Stretch(Struct, frozen=True):
+class CheckRun(Struct, frozen=True):
     """Checks in a row that found the same."""
 
     finding: Finding
@@ -32,51 +32,51 @@ class Stretch(Struct, frozen=True):
 
 
 @router.get("")
-def link_page(visit: Viewer, site: SiteInPath, link: str, page: PageNumber = 1) -> Response:
-    with visit.service.reading() as db:
+def link_page(context: Viewer, site: SiteInPath, link: str, page: PageNumber = 1) -> Response:
+    with context.service.reading() as db:
         found = get_link(db, site, link)
         rules = list_ignores(db, site) if found.state is State.IGNORED else []
         proposals = [] if found.withheld else views.proposals(db, found)
-        return visit.page(
+        return context.page(
             "link.html",
             site=site,
             link=found,
             is_asked_for=found.due_at == NOW,
-            stretches=_stretches(views.history(db, found)),
-            places=views.places(db, found, *window(page)),
+            check_runs=_check_runs(views.history(db, found)),
+            places=views.occurrences(db, found, *window(page)),
             proposals=list({proposal.url: proposal for proposal in proposals}.values()),
             rule=next((rule for rule in rules if IgnoreList([rule]).finding_of(found.url)), None),
-            confirm_after=visit.service.policy(db, site).settings.confirm_after,
+            confirm_after=context.service.policy(db, site).settings.confirm_after,
             page=page,
         )
 
 
 @router.post("/actions")
 def act_on_link(
-    visit: Editor, site: SiteInPath, link: str, action: Annotated[Action, Form()], note: Field = ""
+    context: Editor, site: SiteInPath, link: str, action: Annotated[Action, Form()], note: Field = ""
 ) -> Response:
-    visit.form_page = lambda: link_page(visit, site, link)
-    with visit.service.reading() as db:
+    context.form_page = lambda: link_page(context, site, link)
+    with context.service.reading() as db:
         found = get_link(db, site, link)
-    changes.decide(visit.caller, site, action, [found.key], note)
+    changes.decide(context.caller, site, action, [found.key], note)
     notice = "" if action == "check" else DONE[action].format("this link")
-    return visit.redirect(f"/sites/{site.name}/links/{found.key.hex()}", notice)
+    return context.redirect(f"/sites/{site.name}/links/{found.key.hex()}", notice)
 
 
 @router.post("/replacement")
 def set_replacement(
-    visit: Editor, site: SiteInPath, link: str, replacement: Field = "", remove: Field = ""
+    context: Editor, site: SiteInPath, link: str, replacement: Field = "", remove: Field = ""
 ) -> Response:
-    visit.form_page = lambda: link_page(visit, site, link)
-    with visit.service.reading() as db:
+    context.form_page = lambda: link_page(context, site, link)
+    with context.service.reading() as db:
         found = get_link(db, site, link)
     url = None if remove else replacement.strip() or None
-    changes.set_replacement(visit.caller, site, found.key, found.url, url)
+    changes.set_replacement(context.caller, site, found.key, found.url, url)
     notice = "The replacement is set." if url else "The link has no replacement of yours now."
-    return visit.redirect(f"/sites/{site.name}/links/{found.key.hex()}", notice)
+    return context.redirect(f"/sites/{site.name}/links/{found.key.hex()}", notice)
 
 
-def _stretches(newest_first: list[Check]) -> list[Stretch]:
+def _check_runs(newest_first: list[Check]) -> list[CheckRun]:
     alike = itertools.groupby(newest_first, lambda check: (check.finding.reason, check.finding.status))
     runs = (list(checks) for _, checks in alike)
-    return [Stretch(run[0].finding, run[-1].at, run[0].at, len(run)) for run in runs]
+    return [CheckRun(run[0].finding, run[-1].at, run[0].at, len(run)) for run in runs]

@@ -11,12 +11,12 @@ from mendlink.report.text import counted
 from mendlink.store.queries import views
 from mendlink.store.queries.documents import documents_by_key
 from mendlink.store.queries.due import NOW
-from mendlink.store.queries.views import first_places
-from mendlink.watch.health import causes_apart, health_of
+from mendlink.store.queries.views import first_occurrences
+from mendlink.watch.health import broken_and_unverified_causes, health_of
 from mendlink.web import downloads
-from mendlink.web.listing import Wanted
+from mendlink.web.listing import LinkFilterQuery
 from mendlink.web.paging import PageNumber, window
-from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, key_named, page_router
+from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, key_from_id, page_router
 
 router = page_router("/sites/{name}")
 
@@ -29,13 +29,13 @@ DONE: dict[Action, str] = {
 
 
 @router.get("")
-def links_page(visit: Viewer, site: SiteInPath, wanted: Wanted, page: PageNumber = 1) -> Response:
-    with visit.service.reading() as db:
+def links_page(context: Viewer, site: SiteInPath, wanted: LinkFilterQuery, page: PageNumber = 1) -> Response:
+    with context.service.reading() as db:
         health, found = health_of(db, site), views.list_links(db, site, wanted, *window(page))
-        places = first_places(db, found.items, 1)
-        broken, unverified = causes_apart(db, site)
+        places = first_occurrences(db, found.items, 1)
+        broken, unverified = broken_and_unverified_causes(db, site)
         documents = documents_by_key(db, site, [wanted.document] if wanted.document else [])
-    return visit.page(
+    return context.page(
         "links.html",
         site=site,
         health=health,
@@ -53,28 +53,28 @@ def links_page(visit: Viewer, site: SiteInPath, wanted: Wanted, page: PageNumber
 
 @router.post("/links")
 def act_on_links(
-    visit: Editor,
+    context: Editor,
     site: SiteInPath,
-    wanted: Wanted,
+    wanted: LinkFilterQuery,
     action: Annotated[Action, Form()],
     link: Annotated[list[str], Form()] = [],  # noqa: B006
     matching: Field = "",
 ) -> Response:
     """On the links that are ticked; or, with `matching`, on all that pass the filters in the query."""
-    keys = [key_named(id) for id in link]
+    keys = [key_from_id(id) for id in link]
     if matching:
-        with visit.service.reading() as db:
+        with context.service.reading() as db:
             found = views.list_links(db, site, wanted, limit=MAX_BULK)
         if found.total > MAX_BULK:
             raise MendlinkError(f"one action takes at most {MAX_BULK:,} links; ignore their host or a pattern instead")
         keys = [each.key for each in found.items]
-    done = changes.decide(visit.caller, site, action, keys, "")
+    done = changes.decide(context.caller, site, action, keys, "")
     notice = DONE[action].format(counted(done, "link")) if keys else "No link was selected."
     if action == "check" and done < len(keys):
         notice += " Links to files are checked by a sweep, and ignored ones not at all."
-    return visit.redirect(f"/sites/{site.name}{visit.query()}".removesuffix("?"), notice)
+    return context.redirect(f"/sites/{site.name}{context.query()}".removesuffix("?"), notice)
 
 
 @router.get("/links.csv")
-def export(visit: Viewer, site: SiteInPath, wanted: Wanted) -> Response:
-    return downloads.links(visit.service, site, wanted)
+def export(context: Viewer, site: SiteInPath, wanted: LinkFilterQuery) -> Response:
+    return downloads.links(context.service, site, wanted)

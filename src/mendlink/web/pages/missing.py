@@ -17,44 +17,46 @@ router = page_router("/sites/{name}/404s")
 
 
 @router.get("")
-def missing_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
-    with visit.service.reading() as db:
+def missing_page(context: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    with context.service.reading() as db:
         paths = missing_paths(db, site, *window(page))
-    return visit.page("missing.html", site=site, page=page, paths=paths, unquote=unquote)
+    return context.page("missing.html", site=site, page=page, paths=paths, unquote=unquote)
 
 
 @router.get("/redirects")
-def redirects_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1, path: str = "", target: str = "") -> Response:
+def redirects_page(
+    context: Viewer, site: SiteInPath, page: PageNumber = 1, path: str = "", target: str = ""
+) -> Response:
     """`path` and `target` fill the form in."""
-    with visit.service.reading() as db:
+    with context.service.reading() as db:
         redirects = latest_reports(db, site, *window(page))
-    return visit.page(
+    return context.page(
         "redirects.html", site=site, page=page, redirects=redirects, path=path, target=target, unquote=unquote
     )
 
 
 @router.get("/set-up")
-def set_up_page(visit: Viewer, site: SiteInPath) -> Response:
-    name = public_name(visit.service, visit.caller.organisation.name, site)
-    return visit.page("healing.html", site=site, public_name=name)
+def set_up_page(context: Viewer, site: SiteInPath) -> Response:
+    name = public_name(context.service, context.caller.organisation.name, site)
+    return context.page("healing.html", site=site, public_name=name)
 
 
 @router.post("/redirects")
-def set_redirect(visit: Editor, site: SiteInPath, path: Field = "", target: Field = "", back: Field = "") -> Response:
-    visit.form_page = lambda: redirects_page(visit, site)
-    redirect = changes.set_redirect(visit.caller, site, path, target)
+def set_redirect(context: Editor, site: SiteInPath, path: Field = "", target: Field = "", back: Field = "") -> Response:
+    context.form_page = lambda: redirects_page(context, site)
+    redirect = changes.set_redirect(context.caller, site, path, target)
     notice = f"{redirect.path} now leads to {redirect.target}"
     notice = f"Saved, but take care: {' '.join(redirect.warnings)}" if redirect.warnings else notice
-    return visit.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
+    return context.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
 
 
 @router.post("/revoke")
-def revoke_redirect(visit: Editor, site: SiteInPath, path: Field = "", back: Field = "") -> Response:
-    redirect = changes.revoke_redirect(visit.caller, site, path)
+def revoke_redirect(context: Editor, site: SiteInPath, path: Field = "", back: Field = "") -> Response:
+    redirect = changes.revoke_redirect(context.caller, site, path)
     notice = f"{redirect.path} is no longer redirected. Browsers may remember it for an hour."
-    return visit.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
+    return context.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
 
 
 @router.get("/export")
-def export_redirects(visit: Viewer, site: SiteInPath, format: Format = "nginx") -> Response:
-    return downloads.redirects(visit.service, site, format)
+def export_redirects(context: Viewer, site: SiteInPath, format: Format = "nginx") -> Response:
+    return downloads.redirects(context.service, site, format)

@@ -19,65 +19,65 @@ RoleField = Annotated[Role, Form()]
 
 
 @router.get("/users")
-def users_page(visit: Admin) -> Response:
-    return _users(visit)
+def users_page(context: Admin) -> Response:
+    return _users(context)
 
 
 @router.post("/users")
-def add_user(visit: Admin, role: RoleField, name: Field = "") -> Response:
-    visit.form_page = lambda: _users(visit)
-    user, path = users.add_user(visit.caller, name, role)
-    return _users(visit, user.name, path)
+def add_user(context: Admin, role: RoleField, name: Field = "") -> Response:
+    context.form_page = lambda: _users(context)
+    user, path = users.add_user(context.caller, name, role)
+    return _users(context, user.name, path)
 
 
 @router.post("/users/{user}/link")
-def password_link(visit: Admin, user: str) -> Response:
-    return _users(visit, user, users.password_link(visit.caller, user))
+def password_link(context: Admin, user: str) -> Response:
+    return _users(context, user, users.password_link(context.caller, user))
 
 
 @router.post("/users/{user}/role")
-def set_role(visit: Admin, user: str, new_role: RoleField) -> Response:
-    changed = users.set_role(visit.caller, user, new_role)
-    is_locked_out = changed.name == visit.caller.name and new_role is not Role.ADMIN
-    return visit.redirect("/" if is_locked_out else "/organisation/users", f"{changed.name} is now {new_role}.")
+def set_role(context: Admin, user: str, new_role: RoleField) -> Response:
+    changed = users.set_role(context.caller, user, new_role)
+    is_locked_out = changed.name == context.caller.name and new_role is not Role.ADMIN
+    return context.redirect("/" if is_locked_out else "/organisation/users", f"{changed.name} is now {new_role}.")
 
 
 @router.post("/users/{user}/remove")
-def remove_user(visit: Admin, user: str) -> Response:
-    users.remove_user(visit.caller, user)
-    return visit.redirect("/organisation/users", f"{user} is removed.")
+def remove_user(context: Admin, user: str) -> Response:
+    users.remove_user(context.caller, user)
+    return context.redirect("/organisation/users", f"{user} is removed.")
 
 
 @router.get("/tokens")
-def tokens_page(visit: Admin) -> Response:
-    return _tokens(visit)
+def tokens_page(context: Admin) -> Response:
+    return _tokens(context)
 
 
 @router.post("/tokens")
-def create_token(visit: Admin, role: RoleField, name: Field = "") -> Response:
-    visit.form_page = lambda: _tokens(visit)
-    return _tokens(visit, tokens.create_token(visit.caller, name, role)[1])
+def create_token(context: Admin, role: RoleField, name: Field = "") -> Response:
+    context.form_page = lambda: _tokens(context)
+    return _tokens(context, tokens.create_token(context.caller, name, role)[1])
 
 
 @router.post("/tokens/{token}/revoke")
-def revoke_token(visit: Admin, token: str) -> Response:
-    return visit.redirect(
-        "/organisation/tokens", f"The token {tokens.revoke_token(visit.caller, token).name} is revoked."
+def revoke_token(context: Admin, token: str) -> Response:
+    return context.redirect(
+        "/organisation/tokens", f"The token {tokens.revoke_token(context.caller, token).name} is revoked."
     )
 
 
 @router.get("/log")
-def log_page(visit: Admin, page: PageNumber = 1) -> Response:
-    with visit.service.reading() as db:
-        return visit.page("log.html", found=list_entries(db, visit.caller.organisation, *window(page)), page=page)
+def log_page(context: Admin, page: PageNumber = 1) -> Response:
+    with context.service.reading() as db:
+        return context.page("log.html", found=list_entries(db, context.caller.organisation, *window(page)), page=page)
 
 
-def _users(visit: MemberContext, invited: str = "", path: str = "") -> Response:
-    with visit.service.reading() as db:
-        everyone = list_users(db, visit.caller.organisation)
-    return visit.page("users.html", users=everyone, invited=invited, path=path, lasts=users.INVITATION_SECONDS)
+def _users(context: MemberContext, invited: str = "", path: str = "") -> Response:
+    with context.service.reading() as db:
+        everyone = list_users(db, context.caller.organisation)
+    return context.page("users.html", users=everyone, invited=invited, path=path, lasts=users.INVITATION_SECONDS)
 
 
-def _tokens(visit: MemberContext, secret: str = "") -> Response:
-    with visit.service.reading() as db:
-        return visit.page("tokens.html", tokens=list_tokens(db, visit.caller.organisation), secret=secret)
+def _tokens(context: MemberContext, secret: str = "") -> Response:
+    with context.service.reading() as db:
+        return context.page("tokens.html", tokens=list_tokens(db, context.caller.organisation), secret=secret)

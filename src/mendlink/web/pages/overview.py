@@ -27,14 +27,14 @@ class Bar(Struct, frozen=True):
 
 
 @router.get("/")
-def overview(visit: Viewer, page: PageNumber = 1) -> Response:
+def overview(context: Viewer, page: PageNumber = 1) -> Response:
     offset, limit = window(page)
-    with visit.service.reading() as db:
-        sites = list_sites(db, visit.caller.organisation)
+    with context.service.reading() as db:
+        sites = list_sites(db, context.caller.organisation)
         healths = [health_of(db, site) for site in sites[offset : offset + limit]]
-        cards = [(health, _bars(trend_of(db, health, visit.now), visit.now)) for health in healths]
+        cards = [(health, _bars(trend_of(db, health, context.now), context.now)) for health in healths]
     is_busy = any(health.under_way for health in healths)
-    return visit.page("overview.html", cards=cards, total=len(sites), page=page, is_busy=is_busy)
+    return context.page("overview.html", cards=cards, total=len(sites), page=page, is_busy=is_busy)
 
 
 def _bars(trend: list[Day], now: float) -> list[Bar]:

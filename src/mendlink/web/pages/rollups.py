@@ -10,12 +10,12 @@ router = page_router("/sites/{name}")
 
 
 @router.get("/hosts")
-def hosts_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
-    with visit.service.reading() as db:
-        return visit.page("by_host.html", site=site, found=views.by_host(db, site, *window(page)), page=page)
+def hosts_page(context: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    with context.service.reading() as db:
+        return context.page("by_host.html", site=site, found=views.by_host(db, site, *window(page)), page=page)
 
 
 @router.get("/pages")
-def pages_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
-    with visit.service.reading() as db:
-        return visit.page("by_page.html", site=site, found=views.by_page(db, site, *window(page)), page=page)
+def pages_page(context: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    with context.service.reading() as db:
+        return context.page("by_page.html", site=site, found=views.by_page(db, site, *window(page)), page=page)

@@ -13,13 +13,13 @@ from mendlink.watch.notify.delivery import send_test
 from mendlink.web.context import MemberContext
 from mendlink.web.pages.add_site import sources_in
 from mendlink.web.paging import PageNumber, window
-from mendlink.web.routing import Admin, Editor, Field, SiteInPath, Viewer, key_named, page_router
+from mendlink.web.routing import Admin, Editor, Field, SiteInPath, Viewer, key_from_id, page_router
 
 router = page_router("/sites/{name}/settings")
 
 
-def _site_of_form(visit: Viewer, site: SiteInPath) -> Site:
-    visit.form_page = lambda: _page(visit, site)
+def _site_of_form(context: Viewer, site: SiteInPath) -> Site:
+    context.form_page = lambda: _page(context, site)
     return site
 
 
@@ -27,98 +27,98 @@ FormSite = Annotated[Site, Depends(_site_of_form)]
 
 
 @router.get("")
-def settings_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
-    return _page(visit, site, page)
+def settings_page(context: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    return _page(context, site, page)
 
 
 @router.post("/sources")
-def set_sources(visit: Editor, site: FormSite, sources: Field = "", base_url: Field = "") -> Response:
-    changes.set_sources(visit.caller, site, sources_in(sources), base_url.strip() or None)
-    return _done(visit, site, "The sources are saved. The next sweep reads them.")
+def set_sources(context: Editor, site: FormSite, sources: Field = "", base_url: Field = "") -> Response:
+    changes.set_sources(context.caller, site, sources_in(sources), base_url.strip() or None)
+    return _done(context, site, "The sources are saved. The next sweep reads them.")
 
 
 @router.post("/schedule")
-def set_schedule(visit: Editor, site: FormSite) -> Response:
-    given = {key: str(visit.form[key]).strip() or None for key in changes.SCHEDULE if key in visit.form}
-    changes.set_schedule(visit.caller, site, given)
-    return _done(visit, site, "The schedule is saved.")
+def set_schedule(context: Editor, site: FormSite) -> Response:
+    given = {key: str(context.form[key]).strip() or None for key in changes.SCHEDULE if key in context.form}
+    changes.set_schedule(context.caller, site, given)
+    return _done(context, site, "The schedule is saved.")
 
 
 @router.post("/outbound")
-def set_outbound(visit: Admin, site: FormSite, outbound: Annotated[bool, Form()]) -> Response:
-    changes.set_outbound(visit.caller, site, outbound)
-    return _done(visit, site, f"Outbound checking is {'on' if outbound else 'off'}.")
+def set_outbound(context: Admin, site: FormSite, outbound: Annotated[bool, Form()]) -> Response:
+    changes.set_outbound(context.caller, site, outbound)
+    return _done(context, site, f"Outbound checking is {'on' if outbound else 'off'}.")
 
 
 @router.post("/ignores")
 def add_ignore(
-    visit: Editor, site: FormSite, rule_kind: Annotated[IgnoreKind, Form()], value: Field = "", note: Field = ""
+    context: Editor, site: FormSite, rule_kind: Annotated[IgnoreKind, Form()], value: Field = "", note: Field = ""
 ) -> Response:
-    changes.ignore(visit.caller, site, rule_kind, [value], note)
-    return _done(visit, site, "The rule is on the ignore list.")
+    changes.ignore(context.caller, site, rule_kind, [value], note)
+    return _done(context, site, "The rule is on the ignore list.")
 
 
 @router.post("/ignores/{rule}/remove")
-def remove_ignore(visit: Editor, site: FormSite, rule: str, next: Field = "") -> Response:
-    changes.unignore(visit.caller, site, key_named(rule))
-    return visit.redirect(next or f"/sites/{site.name}/settings", "The rule is off the ignore list.")
+def remove_ignore(context: Editor, site: FormSite, rule: str, next: Field = "") -> Response:
+    changes.unignore(context.caller, site, key_from_id(rule))
+    return context.redirect(next or f"/sites/{site.name}/settings", "The rule is off the ignore list.")
 
 
 @router.post("/pacing")
 def set_pacing(
-    visit: Editor, site: FormSite, host: Field = "", interval: Field = "", concurrency: Field = ""
+    context: Editor, site: FormSite, host: Field = "", interval: Field = "", concurrency: Field = ""
 ) -> Response:
     if not interval.strip() and not concurrency.strip():
         raise MendlinkError("give the gap between requests, or how many there may be at once")
-    changes.set_pacing(visit.caller, site, host, interval.strip() or None, concurrency.strip() or None)
-    return _done(visit, site, "The override is saved.")
+    changes.set_pacing(context.caller, site, host, interval.strip() or None, concurrency.strip() or None)
+    return _done(context, site, "The override is saved.")
 
 
 @router.post("/pacing/remove")
-def remove_pacing(visit: Editor, site: SiteInPath, host: Field = "") -> Response:
-    changes.set_pacing(visit.caller, site, host, None, None)
-    return _done(visit, site, "The override is removed.")
+def remove_pacing(context: Editor, site: SiteInPath, host: Field = "") -> Response:
+    changes.set_pacing(context.caller, site, host, None, None)
+    return _done(context, site, "The override is removed.")
 
 
 @router.post("/channels")
-def add_channel(visit: Editor, site: FormSite, kind: Annotated[ChannelKind, Form()], address: Field = "") -> Response:
-    _, secret = changes.add_channel(visit.caller, site, kind, address)
-    return _page(visit, site, secret=secret) if secret else _done(visit, site, "The channel is added.")
+def add_channel(context: Editor, site: FormSite, kind: Annotated[ChannelKind, Form()], address: Field = "") -> Response:
+    _, secret = changes.add_channel(context.caller, site, kind, address)
+    return _page(context, site, secret=secret) if secret else _done(context, site, "The channel is added.")
 
 
 @router.post("/channels/{channel}/test")
-def try_channel(visit: Editor, site: FormSite, channel: str) -> Response:
-    send_test(visit.service, site, channel)
-    return _done(visit, site, "The test message was sent.")
+def try_channel(context: Editor, site: FormSite, channel: str) -> Response:
+    send_test(context.service, site, channel)
+    return _done(context, site, "The test message was sent.")
 
 
 @router.post("/channels/{channel}/remove")
-def remove_channel(visit: Editor, site: FormSite, channel: str) -> Response:
-    changes.remove_channel(visit.caller, site, channel)
-    return _done(visit, site, "The channel is removed.")
+def remove_channel(context: Editor, site: FormSite, channel: str) -> Response:
+    changes.remove_channel(context.caller, site, channel)
+    return _done(context, site, "The channel is removed.")
 
 
 @router.post("/remove")
-def remove_site(visit: Admin, site: FormSite, confirm: Field = "") -> Response:
+def remove_site(context: Admin, site: FormSite, confirm: Field = "") -> Response:
     if confirm.strip() != site.name:
         raise MendlinkError(f"type {site.name} to confirm")
-    changes.remove_site(visit.caller, site)
-    return visit.redirect("/", f"{site.name} is removed.")
+    changes.remove_site(context.caller, site)
+    return context.redirect("/", f"{site.name} is removed.")
 
 
-def _done(visit: MemberContext, site: Site, notice: str) -> Response:
-    return visit.redirect(f"/sites/{site.name}/settings", notice)
+def _done(context: MemberContext, site: Site, notice: str) -> Response:
+    return context.redirect(f"/sites/{site.name}/settings", notice)
 
 
-def _page(visit: MemberContext, site: Site, page: int = 1, secret: str | None = None) -> Response:
+def _page(context: MemberContext, site: Site, page: int = 1, secret: str | None = None) -> Response:
     offset, limit = window(page)
-    with visit.service.reading() as db:
+    with context.service.reading() as db:
         rules, channels = list_ignores(db, site)[::-1], list_channels(db, site)
-    return visit.page(
+    return context.page(
         "site_settings.html",
         site=site,
-        base_url=changes.shown_home(site),
-        defaults=visit.service.settings,
+        base_url=changes.shown_base_url(site),
+        defaults=context.service.settings,
         rules=rules[offset : offset + limit],
         total_rules=len(rules),
         paced=changes.paced_hosts(site),

@@ -13,21 +13,21 @@ router = page_router("/sites/{name}/sweeps")
 
 
 @router.get("")
-def sweeps_page(visit: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
-    with visit.service.reading() as db:
+def sweeps_page(context: Viewer, site: SiteInPath, page: PageNumber = 1) -> Response:
+    with context.service.reading() as db:
         sweeps, total = list_sweeps(db, site, *window(page)), sweep_count(db, site)
-    return visit.page("sweeps.html", site=site, sweeps=sweeps, total=total, page=page)
+    return context.page("sweeps.html", site=site, sweeps=sweeps, total=total, page=page)
 
 
 @router.post("")
-def check_now(visit: Editor, site: SiteInPath) -> Response:
-    queue_sweep(visit.service, site, everything=True)
-    return visit.redirect(f"/sites/{site.name}")
+def check_now(context: Editor, site: SiteInPath) -> Response:
+    queue_sweep(context.service, site, everything=True)
+    return context.redirect(f"/sites/{site.name}")
 
 
 @router.get("/{number}")
-def sweep_page(visit: Viewer, site: SiteInPath, number: SweepNumber) -> Response:
-    with visit.service.reading() as db:
+def sweep_page(context: Viewer, site: SiteInPath, number: SweepNumber) -> Response:
+    with context.service.reading() as db:
         sweep = get_sweep(db, site, number)
-        backlog = [] if sweep.is_over else due.backlog(db, site, visit.now)
-    return visit.page("sweep.html", site=site, sweep=sweep, backlog=backlog)
+        backlog = [] if sweep.is_over else due.backlog(db, site, context.now)
+    return context.page("sweep.html", site=site, sweep=sweep, backlog=backlog)

@@ -3,7 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from mendlink import MendlinkError, WSGIMiddleware
-from mendlink.heal.not_found.clicks import CLICK_SECONDS, Visitors
+from mendlink.heal.not_found.clicks import CLICK_SECONDS, VisitorIdentifier
 from mendlink.heal.not_found.overview import missing_paths
 from mendlink.heal.redirects.rules import revoke_redirect, set_redirect
 from mendlink.store.healing import missing, redirects
@@ -100,7 +100,7 @@ def test_an_old_link_still_leads_to_its_page_but_does_not_count(shop):
 
 
 def test_visitors_are_told_apart_behind_a_trusted_proxy_and_by_ipv6_network():
-    visitors = Visitors(["127.0.0.1", "10.0.0.0/8"])
+    visitors = VisitorIdentifier(["127.0.0.1", "10.0.0.0/8"])
     assert visitors.network_of("127.0.0.1", "192.0.2.1, 198.51.100.7:443, 10.1.1.1") == "198.51.100.7"
     assert visitors.network_of("192.0.2.9", "192.0.2.1") == visitors.network_of("::ffff:192.0.2.9", "") == "192.0.2.9"
     assert visitors.network_of("2001:db8:1:2::1", "") == visitors.network_of("127.0.0.1", "[2001:db8:1:ff::9]:80")

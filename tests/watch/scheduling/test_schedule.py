@@ -49,11 +49,11 @@ def test_retention_drops_old_checks_and_keeps_the_standing(watch, web):
     watch.kill(site)
     withdraw_documents(watch.service, site, ["old"])
     watch.later(89.5 * DAY)
-    schedule.tidy(watch.service)
+    schedule.clean_up(watch.service)
     assert len(watch.read(views.history, watch.links(site)[host.url("/a")])) == 1
     assert [sweep.number for sweep in watch.read(sweeps.list_sweeps, site)] == [2]
     watch.later(DAY)
-    schedule.tidy(watch.service)
+    schedule.clean_up(watch.service)
     watch.push(site, "old", links=[host.url("/b")])
     assert watch.states(site) == {host.url("/a"): "dead", host.url("/b"): "pending"}
 
@@ -82,7 +82,7 @@ def test_a_dead_link_gets_a_snapshot_for_each_date_and_loses_it_on_its_return(wa
     assert archive.host.seen == []
     with watch.working():
         eventually(lambda: watch.links(site)[url].proposed)
-    [mend] = watch.read(views.mends, site)
+    [mend] = watch.read(views.dead_links, site)
     assert [mend.proposal_for(date.timestamp()).url for date in dates] == [early, late]
 
     host.routes["/a"] = 200
@@ -109,7 +109,7 @@ def test_with_outbound_off_the_archive_is_not_asked(watching, web):
 def test_a_new_schedule_of_the_service_reaches_the_sites_without_their_own(watching):
     before, after = watching(), watching(sweep_cron="0 4 * * *")
     following, own = before.add(), before.add(name="own", sweep_cron="never")
-    schedule.tidy(after.service)
+    schedule.clean_up(after.service)
     assert (after.fresh(following).next_sweep_at % DAY, after.fresh(own).next_sweep_at) == (4 * 3600, None)
 
 

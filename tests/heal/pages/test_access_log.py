@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from mendlink.heal.pages import access_log
-from mendlink.heal.pages.access_log import MissingPages
+from mendlink.heal.pages.access_log import NotFoundCounter
 
 
 def line(target, status=404, method="GET"):
@@ -14,7 +14,7 @@ def line(target, status=404, method="GET"):
 def read(write):
     def read(content):
         write({"log": content})
-        missing = MissingPages()
+        missing = NotFoundCounter()
         return missing, missing.read("log")
 
     return read

@@ -105,8 +105,8 @@ def test_an_application_that_answers_any_path_cannot_fill_the_store(site, monkey
 
 
 def test_a_page_that_always_differs_is_taken_ever_more_rarely():
-    sightings = registration.Sightings()
-    taken = [now for now in range(400) if sightings.is_due("/", now) and sightings.is_news("/", b"%d" % now, now)]
+    throttle = registration.RegistrationThrottle()
+    taken = [now for now in range(400) if throttle.is_due("/", now) and throttle.has_changed("/", b"%d" % now, now)]
     assert taken == [0, 10, 30, 70, 150, 310]
 
 

@@ -15,7 +15,7 @@ def test_links_come_from_the_body_and_the_lists(watch):
     watch.push(site, "2", body="[md](https://md.localhost/)", format="markdown", embeds=["/i.png"])
     links = watch.links(site)
     assert links.keys() == {POST[:-4] + "other", "https://doi.localhost/1", "https://md.localhost/", "/i.png"}
-    [place] = watch.read(views.places, links["https://doi.localhost/1"]).items
+    [place] = watch.read(views.occurrences, links["https://doi.localhost/1"]).items
     assert (place.source, place.kind, place.date) == (POST, "citation", date.timestamp())
     assert links["/i.png"].state == "unverified"
 
@@ -54,7 +54,7 @@ def test_any_text_can_be_stored(watch):
     watch.push(site, "\x00\ud800", title="\x00", url=POST, links=odd)
     links = watch.links(site)
     assert len(links) == len(odd)
-    assert "sesame" not in str([(url, watch.read(views.places, link)) for url, link in links.items()])
+    assert "sesame" not in str([(url, watch.read(views.occurrences, link)) for url, link in links.items()])
 
 
 @pytest.mark.parametrize(

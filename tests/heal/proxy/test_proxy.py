@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 
 from mendlink.cli.commands.proxy import command as proxy_command
 from mendlink.cli.commands.serve import command as serve_command
-from mendlink.heal.proxy.forwarding import Forwarding
+from mendlink.heal.proxy.forwarding import HeaderForwarder
 from tests.support.healing import DEAD, MENDED, NEW, PAGE, suggested
 from tests.support.programs import free_port
 from tests.support.watching import eventually
@@ -142,13 +142,15 @@ def test_what_is_wrong_is_said_at_the_start(site, cli):
 
 def test_a_trusted_proxy_is_believed_and_a_named_upstream_gets_its_own_host():
     sent = [("host", "docs.localhost"), ("x-forwarded-for", "192.0.2.1"), ("x-forwarded-proto", "https")]
-    assert dict(Forwarding("http://origin.localhost", None, ["127.0.0.1"]).request(sent, "127.0.0.1", "http")) == {
+    assert dict(HeaderForwarder("http://origin.localhost", None, ["127.0.0.1"]).request(sent, "127.0.0.1", "http")) == {
         "host": "origin.localhost",
         "x-forwarded-for": "192.0.2.1, 127.0.0.1",
         "x-forwarded-host": "docs.localhost",
         "x-forwarded-proto": "https",
     }
-    assert dict(Forwarding("http://origin.localhost", True, []).request(sent, "", "http"))["host"] == "docs.localhost"
+    assert (
+        dict(HeaderForwarder("http://origin.localhost", True, []).request(sent, "", "http"))["host"] == "docs.localhost"
+    )
 
 
 @pytest.mark.parametrize(
@@ -163,7 +165,7 @@ def test_a_trusted_proxy_is_believed_and_a_named_upstream_gets_its_own_host():
     ],
 )
 def test_a_redirect_to_the_upstream_stays_behind_the_proxy(written, sent):
-    headers = Forwarding("http://127.0.0.1:3000", None, []).response([("location", written)], "docs.localhost")
+    headers = HeaderForwarder("http://127.0.0.1:3000", None, []).response([("location", written)], "docs.localhost")
     assert headers == [("location", sent or written)]
 
 

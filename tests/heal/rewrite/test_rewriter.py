@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mendlink.heal.rewrite.mends import Mends
-from mendlink.heal.rewrite.rewriter import Rewriter
+from mendlink.heal.rewrite.rewriter import PageRewriter
 from mendlink.heal.site_address import SiteAddress
 from mendlink.model import Finding, Reason
 from mendlink.store.queries.views import DeadLink
@@ -27,7 +27,7 @@ USUAL = Mends(HOME, [mend(DEAD, NEW), mend(LOST), mend("http://dead.localhost/ca
 
 
 def rewriter(mends=USUAL, date=None, charset=None, unlink=True):
-    return Rewriter(mends, "/docs/page/", date, charset, unlink)
+    return PageRewriter(mends, "/docs/page/", date, charset, unlink)
 
 
 def rewritten(page, *arguments, **options):
