@@ -42,6 +42,33 @@ class Notes:
         return 404
 
 
+@pytest.mark.parametrize(
+    ("markup", "is_requested"),
+    [
+        ('<a href="/p.php?id=5">Delete this blog post</a>', False),
+        ('<a href="/p.php?id=5"><i class="fa fa-trash"></i></a>', False),
+        ('<a href="/weg/tides">Remove</a>', False),
+        ('<a href="/weg/report.pdf">Delete</a>', False),
+        ('<a href="/n/1/x-y-z">Mark as read</a>', False),
+        ('<a href="/bye">Log me out</a>', False),
+        ('<a href="/docs/delete-a-project">Delete a project</a>', True),
+        ('<a href="/start-here">Start here</a>', True),
+        ('<a href="/invoices/1">Invoice</a><a href="/invoices/2">Invoice</a>', True),
+        ('<a href="/photos/1.jpg?v=2"><img src="/t.png"></a>', True),
+    ],
+)
+def test_a_links_text_tells_an_action_from_a_page(web, markup, is_requested):
+    path = markup.split('"')[1]
+    host = web.host({"/": lambda request: page("Home", markup) if "cookie" in request.headers else 401})
+    report_of(host.url("/"), cookies=["id=1"])
+    assert bool(host.asked(path)) is is_requested
+
+
+def test_a_dead_nofollow_link_on_a_public_page_is_still_found(web):
+    host = web.host({"/": page("Home", '<a href="/wiki/Gone" rel="nofollow">Gone</a>')})
+    assert [link.url for link in report_of(host.url("/"), cookies=["id=1"]).failures] == [host.url("/wiki/Gone")]
+
+
 @pytest.mark.parametrize("is_public", [False, True])
 @pytest.mark.parametrize("credentials", CREDENTIALS, ids=lambda given: min(given))
 @pytest.mark.parametrize("wall", [401, 404, redirect("/login"), SIGN_IN_FORM], ids=["401", "404", "redirect", "form"])
@@ -70,7 +97,7 @@ def test_a_public_site_is_read_as_a_visitor_and_the_report_says_so(web, cli):
     host = web.host({"/": page("Home", '<a href="/a">A</a><a href="/admin/">Admin</a>'), "/a": page("A")})
     lines = cli("check", host.url("/"), "--cookie", "id=1", "--header", "Accept-Language: de").stdout.splitlines()
     assert "--always-sign-in" in lines[0] and lines[0] == lines[-1]
-    assert any(line.startswith("Skipped 1 link that may change the site") for line in lines)
+    assert any(line.startswith("Skipped 1 link that may be actions") for line in lines)
     assert {request.path for request in host.seen if "cookie" in request.headers} <= {"/robots.txt", "/sitemap.xml"}
     assert all(request.headers["accept-language"] == "de" for request in host.seen)
 

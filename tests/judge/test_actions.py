@@ -14,7 +14,8 @@ NEVER = """
 NOT_SIGNED_IN = """
     /logout /users/sign_out /wiki/Special:UserLogout /wiki/Special:Purge /admin/ /administrator/index.php /admin.php
     /posts/3/edit /cache/clear /a/b?do=frobnicate /index.php?page=delete&id=3 /beitrag/3/l%C3%B6schen
-    /mark?k=9f8e7d6c5b4a
+    /mark?k=9f8e7d6c5b4a /deletepost.php?id=5 /emptycart /rmfile/report.pdf /wiki/delete-page/Tides /delete.html /salir
+    /invite/accept/Zx81kPq93LmN0aB7cD4eF6gH /user/settings/keys /notifications/1/read /userdelete/ann
     /blog/my-post/delete /jobs/7/retry /items/delete.html?id=3 /remove-member /orders?approve=7
 """
 AS_A_VISITOR = """
@@ -22,6 +23,7 @@ AS_A_VISITOR = """
     /t/0b7e5c1a-9a4d-4e6f-8b7a-1c2d3e4f5a6b/fertig /a.png?zap=1
 """
 CONTENT = """
+    /projects/12/wiki /projects/12/tasks /teams/backend/ /new-hires /showthread.php?tid=3 /clearance /deleted-scenes
     / /about /?p=12 /?page_id=2&paged=3 /doku.php?id=crew:log /wiki/Tides /posts/3 /posts/3/comments /page/2/ /?s=delete
     /docs/install/ /docs/admin/users /docs/api/delete.html /docs/delete-a-project /2019/03/tides/ /2019/03/04/knots
     /blog/how-to-remove-rust-from-a-hull /questions/3/why-is-the-tide-late /img/delete.png /a.css?v=0a1b2c3d4e5f

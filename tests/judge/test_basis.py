@@ -25,7 +25,7 @@ def evidence(host, path="/a"):
         ({"/": HOME}, 500, ("server-error", "proof", False)),
         ({}, 500, ("server-error", "vantage", False)),
         ({"/": HOME}, page("Page not found", "<p>No such page."), ("soft-404", "inference", True)),
-        ({"/": HOME}, WORDLESS, ("soft-404", "inference", True)),
+        ({"/": HOME}, WORDLESS, ("soft-404", "inference", False)),
         ({}, WORDLESS, ("soft-404", "inference", False)),
         ({"/": HOME}, redirect("/"), ("soft-404", "inference", False)),
         ({}, FOR_SALE, ("parked", "inference", True)),
@@ -36,11 +36,6 @@ def evidence(host, path="/a"):
 )
 def test_the_basis_of_a_finding(web, routes, otherwise, expected):
     assert evidence(web.host(routes, otherwise)) == expected
-
-
-def test_pages_that_are_alike_in_one_folder_only_have_no_second_sign(web):
-    host = web.host({"/": HOME}, lambda request: WORDLESS if request.path.startswith("/calendar/") else 404)
-    assert evidence(host, "/calendar/june") == ("soft-404", "inference", False)
 
 
 def test_a_living_page_of_the_same_folder_is_a_second_sign(web, write):

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from mendlink import urls
 from mendlink.crawl import scope as rules
-from mendlink.crawl.action_links import with_actions_skipped
+from mendlink.crawl.action_links import PageView, with_actions_skipped
 from mendlink.crawl.credentials import hand_over_credentials
 from mendlink.crawl.pages import scan_reply, targets_of
 from mendlink.crawl.scope import Scope
@@ -34,6 +34,9 @@ _FORBIDDEN = Finding(
 _NEVER_SIGNED_IN = (
     "No page of {} asked for a sign-in, so it was read as a visitor sees it. If members see more at the same "
     "addresses, pass --always-sign-in."
+)
+_ONLY_THE_SEED = (
+    "Only the first page of {} was read. If its links are pages and were skipped, name them with --content-url."
 )
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
 
@@ -215,7 +218,8 @@ class Crawl:
             )
         scanned, content = scan_reply(url, reply, own=self._private and reply.private, with_text=self._with_text)
         if self._signed_in or content.with_warning:
-            scanned = with_actions_skipped(scanned, content, signed_in=self._signed_in, concerns=self._may_act)
+            view = PageView.MEMBER if visit.signed_in else PageView.VISITOR if self._signed_in else PageView.ANONYMOUS
+            scanned = with_actions_skipped(scanned, content, view, self._may_act)
         if self._signed_in and self._settings.obey_robots:
             scanned = structs.replace(scanned, targets=list(map(self._unless_forbidden, scanned.targets)))
         if self._pages == 1 and not scanned.occurrences:
@@ -225,12 +229,16 @@ class Crawl:
 
     def _may_act(self, url: str) -> bool:
         assert self._scope
-        return self._scope.is_twin(url) and not self._access.is_declared_content(url) and may_be_a_page(url)
+        return self._scope.is_twin(url) and not self._access.is_declared_content(url)
 
     def _unless_forbidden(self, target: Target) -> Target:
         """A site often keeps robots from its actions, so with credentials such a link is not even checked."""
         url = target.url.partition("#")[0]
-        if target.finding or not self.is_own(url) or not self._may_act(url) or self._robots.allows(url):
+        if (
+            target.finding
+            or not (self.is_own(url) and may_be_a_page(url) and self._may_act(url))
+            or self._robots.allows(url)
+        ):
             return target
         self._cut[url] = _Cut.ROBOTS
         return Target(target.url, _FORBIDDEN)
@@ -286,6 +294,8 @@ class Crawl:
         self._emit(Note(f"Crawled {where}; links that lead out of it are checked, not followed."))
         if self._signed_in and not self._used_credentials:
             self._emit(Note(_NEVER_SIGNED_IN.format(where), caveat=True))
+        elif self._signed_in and self._pages == 1 and self._settings.depth != 0:
+            self._emit(Note(_ONLY_THE_SEED.format(where), caveat=True))
         # With credentials, a rule for some paths only may be all that keeps the crawl from the site's actions.
         may_advise = not self._signed_in or not self._robots.allows(where)
         why = {

@@ -24,7 +24,9 @@ def is_control(attributes: Mapping[str, str]) -> bool:
 
 
 def warns_before_following(attributes: Mapping[str, str]) -> bool:
-    """Whether the reader is asked to confirm the click, or the link is styled as destructive."""
+    """Whether the reader is asked to confirm the click, or the link is styled as destructive or sent by a script."""
+    if attributes.get("data-remote") == "true":
+        return True
     return _DESTRUCTIVE_CLASS.search(attributes.get("class", "")) is not None or any(
         "confirm" in name or ((name == "class" or "click" in name) and "confirm" in value.lower())
         for name, value in attributes.items()

@@ -26,6 +26,7 @@ class Withheld(Enum):
 
     NOT_FAILING = "a reader may well get there"
     MAY_PASS = "it is not yet confirmed dead; failing in three checks, about a day apart, would confirm it"
+    UNTRUSTED = "its certificate may be fine elsewhere; trusting the issuer, by SSL_CERT_FILE, would settle it"
     ASSUMED_RULES = "the site is built by rules that mendlink does not know; checking the built site would settle it"
     INFERRED = (
         "it is only inferred to be dead; a failed capture in the archive, or a look in a browser, would settle it"
@@ -50,7 +51,7 @@ def why_withheld(evidence: FailureEvidence, standing: Standing, *, overruled: bo
     if basis is None:
         return Withheld.NOT_FAILING
     if reason.verdict is Verdict.UNREACHABLE and standing is not Standing.DEAD:
-        return Withheld.MAY_PASS
+        return Withheld.UNTRUSTED if reason is Reason.TLS_UNTRUSTED else Withheld.MAY_PASS
     if basis is Basis.PROOF or evidence.second_sign:
         return None
     if basis is Basis.VANTAGE:

@@ -76,7 +76,7 @@ def summary(plan: Plan) -> Iterator[str]:
     if left[Obstacle.ARCHIVE_UNAVAILABLE]:
         yield "hint: The archive did not answer, so it may yet hold those pages. Run again later."
     if left[Obstacle.UNCONFIRMED]:
-        yield "hint: If you know that the links which may still work are dead, --include-unconfirmed mends them too."
+        yield "hint: Open the links that may still work. --include-unconfirmed mends them, but for those you --exclude."
     yield from map(printable, plan.caveats)
 
 

@@ -32,7 +32,7 @@ def actions_left_out(report: Report) -> str:
     count = sum(link.reason is Reason.POSSIBLE_ACTION for link in report.links)
     if not count:
         return ""
-    return f"Skipped {counted(count, 'link')} that may change the site; --all lists them, --content-url lets one in."
+    return f"Skipped {counted(count, 'link')} that may be actions; --all lists them, --content-url lets one in."
 
 
 def severity(link: Link) -> Severity:

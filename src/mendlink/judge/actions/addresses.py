@@ -10,7 +10,18 @@ from typing import NamedTuple
 from urllib.parse import unquote, unquote_plus
 
 from mendlink import urls
-from mendlink.judge.actions.words import ADMIN_AREAS, CHANGING, DESTRUCTIVE, LIBRARIES, READING, words_in
+from mendlink.judge.actions.words import (
+    ADMIN_AREAS,
+    AMBIGUOUS,
+    CHANGING,
+    DESTRUCTIVE,
+    LIBRARIES,
+    READING,
+    SIGN_OUT,
+    TOP_ADMIN_AREAS,
+    is_noun,
+    words_in,
+)
 from mendlink.urls.sign_in import looks_like_sign_in
 
 _TOKEN_NAME = re.compile(r".*(?:nonce|[cx]srf|token|sectok|sesskey|form_?key|authenticity).*")
@@ -23,15 +34,15 @@ _CONTENT_NAME = re.compile(
     r"p|pg|n|t|f|id|page|paged|pagename|title|name|slug|path|file|media|doc|post|article|topic|thread|forum|board|item"
     r"|product|sku|cat|category|section|author|year|month|day|date|m|sort|order|orderby|dir|offset|start|limit|per_?page"
     r"|tab|view|option|format|feed|lang|language|locale|hl|v|ver|version|rev|ref|w|h|width|height|size|post_type"
-    r"|(?:page|post|article|topic|thread|forum|cat|category|item|product|doc|attachment|content|cur|old)[-_]?id"
+    r"|course|lesson|project|user|group|download|dl|inline|raw|\w*id"
 )
-_RECORD_ID = re.compile(r"\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=.*\d)[0-9a-f]{16,}", re.IGNORECASE)
+_RECORD_ID = re.compile(r"\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=.*\d)[0-9a-z]{16,}", re.IGNORECASE)
 _DATE_FOLDERS = re.compile(r"/(?:19|20)\d\d(?:/[01]?\d(?:/[0-3]?\d)?)?(?=/|$)")
-_SIGN_OUT = re.compile(r"(?<![a-z])(?:user)?(?:(?:log|sign)[-_ ]?(?:out|off)|abmelden|d[ée]connexion)(?![a-z])", re.I)
 _SIGN_IN = re.compile(r"[:=](?:user)?(?:log|sign)[-_]?(?:in|on)(?![a-z])", re.IGNORECASE)
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|jspa|do|action|cgi|pl|cfm|py|json)$", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 _SHORT_NAME_WORDS = 3
+_ANY_VERB = DESTRUCTIVE | CHANGING | AMBIGUOUS
 
 
 class _PathAndQuery(NamedTuple):
@@ -61,12 +72,12 @@ def why_it_may_act(url: str, *, signed_in: bool) -> str | None:
     address = _parse(url)
     if not signed_in:
         return "it names an action" if _destroys_a_record(address) else None
-    if _SIGN_OUT.search(unquote(urls.target_of(url))):
+    if SIGN_OUT.search(unquote(urls.target_of(url))):
         return "it would end the session"
     if not address.is_file and any(_looks_secret(name, value) for name, value in address.parameters):
         return "it carries a token"
-    if _is_in_an_admin_area(address):
-        return "it lies in an admin area"
+    if area := _admin_area(address):
+        return f"it lies in an admin area, /{area}/"
     return "it names an action" if _names_an_action(address) else None
 
 
@@ -85,12 +96,18 @@ def is_content(url: str) -> bool:
         return True
     *above, last = address.names
     words = words_in(last.rpartition(":")[2])
-    if not words or len(words) > _SHORT_NAME_WORDS or not READING.isdisjoint(words[:1]) or last.isdecimal():
+    if not words or len(words) > _SHORT_NAME_WORDS or last.isdecimal() or (len(words) == 1 and is_noun(words[0])):
         return True
     # `/posts/3/zap` does something to a record, in whatever language; `/posts/3/a-longer-title` shows it.
     if above and _RECORD_ID.fullmatch(above[-1]) and len(words) < _SHORT_NAME_WORDS:
         return False
     return address.is_in_a_library or not (words[0] in CHANGING or words[0] in DESTRUCTIVE)
+
+
+def is_titled_page(url: str) -> bool:
+    """Whether it lies where names are titles, as in a manual or a blog, and picks no record."""
+    address = _parse(url)
+    return address.is_in_a_library and not address.record_ids
 
 
 def signs_in(url: str) -> bool:
@@ -108,7 +125,7 @@ def _parse(url: str) -> _PathAndQuery:
     names = [name for name in path.split("/") if name]
     extension = _EXTENSION.search(path)
     # Some frameworks end every route in `.html`.
-    is_routed = path.endswith((".html", ".htm")) and (bool(parameters) or any(map(_RECORD_ID.fullmatch, names)))
+    is_routed = path.endswith((".html", ".htm")) and (bool(parameters) or LIBRARIES.isdisjoint(names))
     is_file = extension is not None and not _SCRIPT.search(path) and not is_routed
     names = names[:-1] if is_file else [_EXTENSION.sub("", name) for name in names]
     # A front controller takes its route from the query, as in `?q=node/3/delete`.
@@ -141,25 +158,29 @@ def _looks_secret(name: str, value: str) -> bool:
     return _RANDOM.fullmatch(value or name) is not None or (len(value) >= 8 and bool(_SECRET_NAME.fullmatch(name)))
 
 
-def _is_in_an_admin_area(address: _PathAndQuery) -> bool:
-    for name in map(str.lower, address.names):
-        if name in LIBRARIES or name in ADMIN_AREAS:
-            return name in ADMIN_AREAS
-    return False
+def _admin_area(address: _PathAndQuery) -> str | None:
+    for depth, name in enumerate(map(str.lower, address.names)):
+        if name in LIBRARIES:
+            break
+        if name in ADMIN_AREAS or (depth == 0 and name in TOP_ADMIN_AREAS):
+            return name
+    return None
 
 
 def _names_an_action(address: _PathAndQuery) -> bool:
-    verbs = DESTRUCTIVE | CHANGING if address.record_ids else DESTRUCTIVE
-    most_words = 1 if address.is_in_a_library else 2
-    if any(_starts_or_ends_with(DESTRUCTIVE, name, most_words) or name.lower() in verbs for name in address.names):
-        return True
+    verbs = _ANY_VERB if address.record_ids else DESTRUCTIVE
+    # In a manual the last name is a title, such as `remove-rust`; the folders above it are not.
+    title = address.names[-1] if address.is_in_a_library and not address.is_file else None
+    for name in address.names:
+        if name.lower() in verbs or (name is not title and _starts_or_ends_with(DESTRUCTIVE, name)):
+            return True
     return any(_is_action_parameter(name, value, verbs) for name, value in address.parameters)
 
 
 def _is_action_parameter(name: str, value: str, verbs: frozenset[str]) -> bool:
     if _ACTION_NAME.fullmatch(name):
         return bool(value) and value.lower() not in READING
-    if _starts_or_ends_with(DESTRUCTIVE, name) or (name in CHANGING and not _CONTENT_NAME.fullmatch(name)):
+    if _starts_or_ends_with(DESTRUCTIVE, name) or name in CHANGING:
         return True
     return not _SEARCH_NAME.fullmatch(name) and (value.lower() in verbs or _starts_or_ends_with(DESTRUCTIVE, value))
 

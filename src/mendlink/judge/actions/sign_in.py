@@ -6,7 +6,7 @@ from mendlink.model import Finding, Reason
 
 NOT_SIGNED_IN = Finding(
     Reason.POSSIBLE_ACTION,
-    "It was not requested with the credentials that it seems to need, because it may be an action and no page.",
+    "It needs the credentials, and did not get them: its query or its last name is not that of a plain page.",
 )
 
 

@@ -15,7 +15,6 @@ from mendlink.model import Finding, Reason
 
 _ERROR_PAGE_WORDS = 200
 _WORDED_AS_AN_ERROR = "It is worded as an error page."
-_UNLIKE_HOME = "The host gives this page for a made-up address at its root, and its home page can be told from it."
 
 
 class Soft404Detector:
@@ -99,16 +98,7 @@ class Soft404Detector:
             excuse = doubts.excuse_for_landing(response)
         elif response.page and not signature.admissions:
             excuse = doubts.excuse_in_place(self._url, response.page, signature, home.page)
-        if excuse:
-            return _in_doubt(response, evidence, excuse)
-        is_unlike_home = home.succeeded and not probe.landing and (yield from self._is_site_wide(response, section))
-        return _soft_404(response, evidence, _UNLIKE_HOME if is_unlike_home else "")
-
-    def _is_site_wide(self, response: FinalResponse, section: UrlPattern) -> Steps[bool]:
-        """A section's pages may be alike by design, as a calendar's are; the site's error page is the same anywhere."""
-        at_the_root = section if section.pattern.startswith("/{}") else UrlPattern(section.origin, "/{}")
-        other = yield from self._prober.probe(at_the_root)
-        return bool(other and other.signature and other.signature.telling and self._resemblance(response, other))
+        return _in_doubt(response, evidence, excuse) if excuse else response.finding(Reason.SOFT_404, f"{evidence}.")
 
     def _goes_by_an_id(self, response: FinalResponse) -> Steps[bool]:
         """Whether another id before the slug gives another answer."""
