@@ -100,7 +100,7 @@ def page(data: bytes) -> None:
     """A stranger's page, live and as an archive replays it."""
     head = "\ncontent-type: text/html\nmemento-datetime: Thu, 10 Jul 2008 00:00:00 GMT"
     reply = Reply(200, head, data)
-    read_page(Reply(200, "\ncontent-type: application/xhtml+xml", data))
+    read_page(data, None, "application/xhtml+xml", source=URL, with_text=True)
     read_replay(URL, Capture("20080710000000", "200"), PREFIX + URL, reply)
 
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mendlink.extract.page import read_page
 from mendlink.extract.readers.css import extract_css
 from mendlink.extract.readers.html import extract_html
 from mendlink.model import Kind
@@ -60,7 +61,7 @@ def test_an_occurrence_has_its_position_words_and_kind():
     ],
 )
 def test_a_mark_then_the_header_then_the_page_says_how_it_is_encoded(data, charset):
-    assert written(extract_html(data, "page", charset=charset)) == ["é"]
+    assert written(read_page(data, charset, "text/html", source="page").content) == ["é"]
 
 
 def test_a_link_in_an_undeclared_encoding_is_a_problem_and_not_a_link():

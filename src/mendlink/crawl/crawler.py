@@ -12,16 +12,17 @@ from mendlink import urls
 from mendlink.crawl import scope as rules
 from mendlink.crawl.action_links import PageView, with_actions_skipped
 from mendlink.crawl.credentials import hand_over_credentials
-from mendlink.crawl.pages import scan_reply, targets_of
+from mendlink.crawl.pages import scan_response, targets_of
 from mendlink.crawl.scope import Scope
 from mendlink.crawl.seeds import parse_seed
 from mendlink.crawl.sitemaps import read_sitemaps
 from mendlink.engine.checker import Checker
 from mendlink.engine.url_filter import UrlFilter
+from mendlink.extract.page import MAX_TAGS
 from mendlink.judge.check import CheckResult
-from mendlink.judge.detectors.wording import is_titled_as_gate
 from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
 from mendlink.judge.robots import Robots
+from mendlink.judge.wording import is_titled_as_gate
 from mendlink.model import Document, Finding, Kind, Note, Problem, Reason, Scanned, Target, Verdict
 from mendlink.urls.media import may_be_a_page
 
@@ -38,6 +39,7 @@ _NEVER_SIGNED_IN = (
 _ONLY_THE_SEED = (
     "Only the first page of {} was read. If its links are pages and were skipped, name them with --content-url."
 )
+_PAGE_LIMIT = f"{PAGE_BYTES >> 20} MB or {MAX_TAGS:,} tags"
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
 
 
@@ -106,7 +108,7 @@ class Crawl:
         self._scope = scope = Scope(seed)
         await self._settle_in(seed, credentials)
         self._signed_in = self._access.has_credentials(seed)
-        visit = await self._checker.read(seed, trusted=True)
+        visit = await self._checker.read(seed, trusted=True, with_text=self._with_text)
         response = visit.response
         if visit.finding.reason is not Reason.OK:
             advice = " If it is a page, name it with --content-url." * (visit.finding.reason is Reason.POSSIBLE_ACTION)
@@ -212,11 +214,9 @@ class Crawl:
         self._used_credentials |= visit.signed_in
         self._read.add(url)
         self._asked.add(url)
-        if reply.cut_off:
-            self._emit(
-                Problem(url, f"was read only in part: it stalled, or is over the limit of {PAGE_BYTES >> 20} MB")
-            )
-        scanned, content = scan_reply(url, reply, own=self._private and reply.private, with_text=self._with_text)
+        if reply.cut_off or (response.page and response.page.cut_off):
+            self._emit(Problem(url, f"was read only in part: it stalled, or is over the limit of {_PAGE_LIMIT}"))
+        scanned, content = scan_response(response, own=self._private and reply.private)
         if self._signed_in or content.with_warning:
             view = PageView.MEMBER if visit.signed_in else PageView.VISITOR if self._signed_in else PageView.ANONYMOUS
             scanned = with_actions_skipped(scanned, content, view, self._may_act)
@@ -288,7 +288,7 @@ class Crawl:
 
     def _fetch(self, url: str, trail: _Trail) -> None:
         self._flying[url] = trail
-        self._checker.fetch(url, self._on_page, trusted=self._private)
+        self._checker.fetch(url, self._on_page, trusted=self._private, with_text=self._with_text)
 
     def _conclude(self, where: str) -> None:
         self._emit(Note(f"Crawled {where}; links that lead out of it are checked, not followed."))

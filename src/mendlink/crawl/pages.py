@@ -3,18 +3,20 @@
 from mendlink import urls
 from mendlink.extract.decoding import CSS_DECLARATION, decode
 from mendlink.extract.readers.css import extract_css
-from mendlink.extract.readers.html import extract_html, says_noindex
+from mendlink.extract.readers.html import says_noindex
 from mendlink.judge.actions.controls import with_controls_skipped
-from mendlink.judge.exchange import Reply
+from mendlink.judge.redirects import FinalResponse
 from mendlink.model import Content, Document, Finding, Occurrence, Reason, Scanned, Target
 from mendlink.urls.sessions import without_session_id
 
 _IGNORED = Finding(Reason.IGNORED, "An inline comment says to ignore it.")
 
 
-def scan_reply(url: str, reply: Reply, *, own: bool, with_text: bool) -> tuple[Scanned, Content]:
-    if reply.is_html:
-        content = extract_html(reply.body, url, charset=reply.charset, with_text=with_text, with_marks=True)
+def scan_response(response: FinalResponse, *, own: bool) -> tuple[Scanned, Content]:
+    """For a page that was asked for `with_links`, or a stylesheet."""
+    url, reply = response.url, response.reply
+    if response.page and response.page.content:
+        content = response.page.content
     else:
         content = extract_css(decode(reply.body, CSS_DECLARATION, reply.charset).text, url)
     base = urls.join(url, content.base or "")

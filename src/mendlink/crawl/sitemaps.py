@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator
 from mendlink import urls
 from mendlink.engine.driver import Driver
 from mendlink.extract.readers.sitemap import MAX_SITEMAP_BYTES, read_sitemap
-from mendlink.judge import statuses
+from mendlink.judge.detectors import judge
+from mendlink.judge.evidence import Observation
 from mendlink.judge.exchange import ANY_TYPE, Request
 from mendlink.judge.redirects import follow
 from mendlink.model import Occurrence, Problem, Reason, Verdict
@@ -34,7 +35,7 @@ async def read_sitemaps(
         seen.add(url)
         request = Request(url, trusted=trusted, limit=MAX_SITEMAP_BYTES + 1, other_types=ANY_TYPE, signed_in=True)
         response = await driver.run(follow(request))
-        finding = statuses.judge(url, response)
+        finding = judge(Observation(url, response))
         is_a_page = response.reply.is_html and b"<loc" not in response.reply.body[:10_000]
         if not declared and url in guessed and finding.verdict is not Verdict.UNREACHABLE:  # noqa: SIM102
             if finding.reason is not Reason.OK or is_a_page:

@@ -42,7 +42,9 @@ class Checker:
         self.gateway, self._on_finding, self._remembers = gateway, on_finding, remember
         self.host_policy = HostPolicy(gateway, {} if hosts is None else hosts)
         token = os.environ.get("GITHUB_TOKEN")
-        self._rules = CheckContext(gateway.settings, gateway.accepted, self._known_page, token, gateway.access.sign_in)
+        self._context = CheckContext(
+            gateway.settings, gateway.accepted, self._known_page, token, gateway.access.sign_in
+        )
         self._jobs: dict[str, _Job] = {}
         self._visited: dict[str, _Visited] = {}
         self._fresh: dict[Lane, None] = {}
@@ -58,24 +60,27 @@ class Checker:
         self._closed = True
         self.host_policy.driver.close()
 
-    def submit(self, link: str, *, trusted: bool = False) -> None:
-        """`link` is a serialised web URL. `trusted` says that the user wrote it, so it may be a private address."""
+    def submit(self, link: str, *, trusted: bool = False, previous: Finding | None = None) -> None:
+        """`link` is a serialised web URL. `trusted` says that the user wrote it, so it may be a private address.
+
+        `previous` is what its last check found.
+        """
         url, _, fragment = link.partition("#")
-        anchors = bool(fragment) and self._rules.settings.anchors and anchor_of(fragment) is not None
-        self._enter(CheckRequest(url, trusted, anchors), link)
+        anchors = bool(fragment) and self._context.settings.anchors and anchor_of(fragment) is not None
+        self._enter(CheckRequest(url, trusted, anchors, previous=previous), link)
 
-    def fetch(self, url: str, on_page: OnPage, *, trusted: bool = False) -> None:
+    def fetch(self, url: str, on_page: OnPage, *, trusted: bool = False, with_text: bool = False) -> None:
         """Checks a URL and reads it whole. The visit has no `response` if it failed or was read for someone else."""
-        self._enter(CheckRequest(url, trusted, body=True), on_page)
+        self._enter(CheckRequest(url, trusted, body=True, with_text=with_text), on_page)
 
-    async def read(self, url: str, *, trusted: bool = False) -> CheckResult:
+    async def read(self, url: str, *, trusted: bool = False, with_text: bool = False) -> CheckResult:
         visits, arrived = [], asyncio.Event()
 
         def on_page(_: str, visit: CheckResult) -> None:
             visits.append(visit)
             arrived.set()
 
-        self.fetch(url, on_page, trusted=trusted)
+        self.fetch(url, on_page, trusted=trusted, with_text=with_text)
         await self.until(arrived)
         return visits[0]
 
@@ -116,6 +121,7 @@ class Checker:
             job.check.trusted |= check.trusted
             job.check.anchors |= check.anchors
             job.check.body |= check.body
+            job.check.with_text |= check.with_text
         return None
 
     def _dispatch(self) -> None:
@@ -130,7 +136,7 @@ class Checker:
         elif job.host.given_up:
             job.finish(CheckResult(job.host.given_up))
         else:
-            self.host_policy.driver.advance(steps_for(job.check, job.host, self._rules), job.finish)
+            self.host_policy.driver.advance(steps_for(job.check, job.host, self._context), job.finish)
 
     def _finish(self, job: "_Job", visit: CheckResult) -> None:
         self.gateway.pacer.finish(job.lane)
@@ -158,7 +164,7 @@ class Checker:
     def _tell(self, url: str, waiter: str | OnPage, visit: CheckResult) -> None:
         if not isinstance(waiter, str):
             waiter(url, visit)
-        elif visit.ids is None or not self._rules.settings.anchors:
+        elif visit.ids is None or not self._context.settings.anchors:
             self._on_finding(waiter, visit.finding)
         else:
             self._on_finding(waiter, visit.finding_for(anchor_of(waiter.partition("#")[2])))
@@ -168,7 +174,7 @@ class Checker:
         response = visit.response
         if response and response.redirects and visit.finding.reason is Reason.OK and not response.own_fragment:
             if response.method == "HEAD" and (earlier := self._visited.get(response.url)):
-                visit = structs.replace(visit, ids=earlier.visit.ids, blind=earlier.visit.blind)
+                visit = structs.replace(visit, ids=earlier.visit.ids, unseen_because=earlier.visit.unseen_because)
             elif check.body:
                 direct = structs.replace(visit.finding, redirects=())
                 self._visited[response.url] = _Visited(check, structs.replace(visit, finding=direct, response=None))

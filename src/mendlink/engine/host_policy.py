@@ -41,7 +41,7 @@ class HostPolicy:
             self._slow_to(origin, host.crawl_delay)
         else:
             self._robots_pending[lane] += 1
-            lane.gate = 0
+            self._gateway.pacer.limit_jobs(lane, 0)
             self.driver.advance(self.robots(origin, trusted), partial(self._after_robots, lane))
 
     def robots(self, origin: str, trusted: bool) -> Steps[Robots]:
@@ -116,5 +116,4 @@ class HostPolicy:
 
     def _set_gate(self, lane: Lane, gate: float) -> None:
         if lane not in self._robots_pending:
-            lane.gate = gate
-            self._gateway.pacer.dispatch(lane)
+            self._gateway.pacer.limit_jobs(lane, gate)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from mendlink import urls
 from mendlink.judge.comparison import intercepting_issuer, interception_notice
 from mendlink.judge.host import HostState
-from mendlink.judge.standing import History, is_our_outage
+from mendlink.judge.standing import OUTAGE, History, is_our_outage
 from mendlink.model import Finding, Problem, Verdict
 from mendlink.net.gateway import Gateway
 
@@ -15,11 +15,6 @@ if TYPE_CHECKING:
     from mendlink.store.cache import Cache
 
 T = TypeVar("T")
-
-_OUTAGE = (
-    "nearly every host failed to resolve or connect, even those known to be healthy, so the fault is probably on this "
-    "side; nothing was recorded"
-)
 
 
 class ResultCache:
@@ -63,7 +58,7 @@ class ResultCache:
             self.problems.append(Problem("network", interception_notice(issuer), incomplete=False))
             checked = {link: finding for link, finding in checked.items() if finding.issuer != issuer}
         if self._is_outage(checked):
-            self.problems.append(Problem("network", _OUTAGE, incomplete=False))
+            self.problems.append(Problem("network", OUTAGE, incomplete=False))
         elif checked:
             now, confirm_after = self._gateway.clock.now(), self._settings.confirm_after
             checks = [(link, finding, self._method(link, self._asked[link])) for link, finding in checked.items()]

@@ -1,7 +1,20 @@
-"""The words that are kept of a document."""
+"""Counting words, and the words that are kept of a document."""
+
+import re
 
 MAX_LINK_TEXT = 200
 OPENING_LENGTH = 2000
+
+# These scripts put no spaces between words; two of their characters say about as much as one word.
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|\w+")
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def count_words(text: str) -> int:
+    return len(_WORD.findall(text))
 
 
 def link_text(text: str) -> str:

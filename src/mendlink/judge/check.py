@@ -5,9 +5,10 @@ from urllib.parse import unquote
 
 from msgspec import Struct, structs
 
-from mendlink.judge import statuses
 from mendlink.judge.actions.sign_in import NOT_SIGNED_IN, SignIn
 from mendlink.judge.actions.turned_away import may_be_walled
+from mendlink.judge.detectors import judge
+from mendlink.judge.evidence import Observation, finding_of
 from mendlink.judge.exchange import GLANCE_BYTES, PAGE_BYTES, Pause, Reply, Request, Steps
 from mendlink.judge.host import HostState
 from mendlink.judge.redirects import FinalResponse, follow
@@ -22,7 +23,7 @@ from mendlink.urls.sign_in import looks_like_sign_in
 
 STUB_BYTES = 1024
 
-# An empty shell is only condemned on proof that it is the site's error page.
+# An empty shell may be a soft 404 too, if it is the site's error page.
 _SEEMS_THERE = (Reason.OK, Reason.SCRIPT_ONLY)
 _NEED_A_SECOND_LOOK = (Reason.PARKED, Reason.SERVER_ERROR, Reason.TLS_UNTRUSTED)
 
@@ -30,21 +31,27 @@ _NEED_A_SECOND_LOOK = (Reason.PARKED, Reason.SERVER_ERROR, Reason.TLS_UNTRUSTED)
 class CheckRequest(Struct, gc=False):
     """A URL without its fragment, and what is wanted of it.
 
-    `anchors` asks for its ids, and `body` for the whole page or stylesheet.
+    `anchors` asks for its ids, `body` for the whole page or stylesheet, and `with_text` for a page's opening words.
+    `previous` is what its last check found.
     """
 
     url: str
     trusted: bool
     anchors: bool = False
     body: bool = False
+    with_text: bool = False
+    previous: Finding | None = None
 
 
 class CheckResult(Struct, frozen=True, gc=False):
-    """What was found at a URL. `ids` is None where no fragment can fail. `blind` says why ids may have gone unseen."""
+    """What was found at a URL. `ids` is None where no fragment can fail.
+
+    `unseen_because` says why the page may have more ids than were seen.
+    """
 
     finding: Finding
     ids: Set[str] | None = None
-    blind: str = ""
+    unseen_because: str = ""
     response: FinalResponse | None = None
     signed_in: bool = False
 
@@ -52,15 +59,15 @@ class CheckResult(Struct, frozen=True, gc=False):
         if anchor is None or self.ids is None or has_anchor(self.ids, anchor):
             return self.finding
         name = unquote(anchor)[:200]
-        if self.blind:
-            detail = f"The page is there, but #{name} was not seen: {self.blind}."
+        if self.unseen_because:
+            detail = f"The page is there, but #{name} was not seen: {self.unseen_because}."
             return structs.replace(self.finding, reason=Reason.UNSEEN_ANCHOR, detail=detail)
         detail = f"The page is there, but has no #{name}."
         return structs.replace(self.finding, reason=Reason.MISSING_ANCHOR, detail=detail)
 
 
 class CheckContext(Struct, frozen=True):
-    """What visits need to know beyond their own URL."""
+    """What checks need to know beyond their own URL."""
 
     settings: CheckSettings
     accepted: Callable[[str], Container[int]]
@@ -69,65 +76,78 @@ class CheckContext(Struct, frozen=True):
     sign_in: Callable[[str], SignIn] = lambda _: SignIn.NO_CREDENTIALS
 
 
-def check_url(check: CheckRequest, host: HostState, rules: CheckContext) -> Steps[CheckResult]:
-    when = rules.sign_in(check.url)
-    return _look(check, host, rules) if when is SignIn.NO_CREDENTIALS else _visit_own(check, host, rules, when)
+def check_url(check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:
+    when = context.sign_in(check.url)
+    return _look(check, host, context) if when is SignIn.NO_CREDENTIALS else _check_own(check, host, context, when)
 
 
-def _visit_own(check: CheckRequest, host: HostState, rules: CheckContext, when: SignIn) -> Steps[CheckResult]:
+def _check_own(check: CheckRequest, host: HostState, context: CheckContext, when: SignIn) -> Steps[CheckResult]:
     """A visitor is not shown the links that act, and could do no harm by following them."""
     if when is not SignIn.AT_ONCE:
-        seen = yield from _look(check, host, structs.replace(rules, known=None), for_walls=True)
+        seen = yield from _look(check, host, structs.replace(context, known=None), signed_in=False)
         if not may_be_walled(check.url, seen.finding, seen.response):
             return seen
         if when is SignIn.NEVER:
             return seen if seen.finding.verdict is Verdict.SKIPPED else CheckResult(NOT_SIGNED_IN)
-    return structs.replace((yield from _look(check, host, rules, signed_in=True)), signed_in=True)
+    return structs.replace((yield from _look(check, host, context, signed_in=True)), signed_in=True)
 
 
 def _look(
-    check: CheckRequest, host: HostState, rules: CheckContext, *, signed_in: bool = False, for_walls: bool = False
+    check: CheckRequest, host: HostState, context: CheckContext, *, signed_in: bool | None = None
 ) -> Steps[CheckResult]:
-    """`for_walls` reads the page in any case, since a sign-in form may come with status 200."""
-    settings, url = rules.settings, check.url
+    for_walls = signed_in is False  # The page is then read in any case, as a sign-in form may come with status 200.
+    settings, url, previous = context.settings, check.url, check.previous
     whole = check.anchors or check.body
-    at_once = whole or for_walls or (settings.soft_404 and sections.is_home(url))
-    limit = PAGE_BYTES if whole else GLANCE_BYTES
-    types = ("text/css",) if check.body else ()
-    last = not settings.soft_404 and not check.body
+    # A HEAD that fails is asked again with GET, so a link that failed last time is spared the HEAD.
+    needs_body = whole or for_walls or (previous and previous.basis) or (settings.soft_404 and sections.is_home(url))
     request = Request(
-        url, "GET" if at_once else "HEAD", check.trusted, (), limit, types, not whole, last, signed_in=signed_in
+        url,
+        "GET" if needs_body else "HEAD",
+        check.trusted,
+        limit=PAGE_BYTES if whole else GLANCE_BYTES,
+        other_types=("text/css",) if check.body else (),
+        hurry=not whole,
+        last=not settings.soft_404 and not check.body,
+        signed_in=signed_in,
+        with_links=check.body,
+        with_text=check.with_text,
     )
-    response, finding = yield from fetch_with_retries(request, host, rules)
-
+    response, finding = yield from fetch_with_retries(request, host, context, previous)
     if settings.soft_404 and finding.reason in _SEEMS_THERE and response.reply.reads_as_page:
-        head_failed = not at_once and response.method == "GET"
-        inquiry = Soft404Detector(
-            url, Prober(host, check.trusted, settings, "GET" if head_failed else "HEAD", signed_in)
-        )
-        if not at_once and response.method == "HEAD" and _may_be_hollow(response):
-            response, finding = yield from _read(request, host, rules)
-        if finding.reason in _SEEMS_THERE and (yield from inquiry.needs_page(response)) and response.method == "HEAD":
-            response, finding = yield from _read(request, host, rules)
-        if finding.reason in _SEEMS_THERE:
-            fault = yield from inquiry.decide(response)
-            if fault and (finding.reason is Reason.OK or fault.verdict is Verdict.BROKEN):
-                finding = fault
+        response, finding = yield from _unless_soft_404(request, response, finding, host, context)
     if finding.reason in _NEED_A_SECOND_LOOK:
-        finding = yield from with_rest_of_host(
-            url, response, finding, Prober(host, check.trusted, settings, "GET", signed_in)
-        )
+        prober = Prober(host, check.trusted, settings, "GET", signed_in)
+        finding = yield from with_rest_of_host(url, response, finding, prober)
     if not whole:
         return CheckResult(finding, response=response if for_walls else None)
     return _with_ids(response, finding)
 
 
-def fetch_with_retries(request: Request, host: HostState, rules: CheckContext) -> Steps[tuple[FinalResponse, Finding]]:
+def _unless_soft_404(
+    request: Request, response: FinalResponse, finding: Finding, host: HostState, context: CheckContext
+) -> Steps[tuple[FinalResponse, Finding]]:
+    head_failed = request.method == "HEAD" and response.method == "GET"
+    prober = Prober(host, request.trusted, context.settings, "GET" if head_failed else "HEAD", request.signed_in)
+    detector = Soft404Detector(request.url, prober)
+    if request.method == response.method == "HEAD" and _may_not_be_the_page(response):
+        response, finding = yield from _read(request, host, context)
+    if finding.reason in _SEEMS_THERE and (yield from detector.needs_page(response)) and response.method == "HEAD":
+        response, finding = yield from _read(request, host, context)
+    if finding.reason in _SEEMS_THERE:
+        evidence = yield from detector.decide(response)
+        if evidence and (finding.reason is Reason.OK or evidence.reason.verdict is Verdict.BROKEN):
+            finding = finding_of(evidence, response)
+    return response, finding
+
+
+def fetch_with_retries(
+    request: Request, host: HostState, context: CheckContext, previous: Finding | None = None
+) -> Steps[tuple[FinalResponse, Finding]]:
     """Asks until the answer can be believed: with GET if HEAD fails, and again while the failure may pass."""
-    url, settings, retries = request.url, rules.settings, 0
+    url, settings, retries = request.url, context.settings, 0
     while True:
-        response = yield from follow(request, rules.known)
-        finding = statuses.judge(url, response, rules.accepted(response.url))
+        response = yield from follow(request, context.known)
+        finding = judge(Observation(url, response, context.accepted(response.url), previous))
         reason = finding.reason
         if reason is Reason.OK or reason is Reason.BLOCKED_ADDRESS or reason is Reason.ACCEPTED_STATUS:
             return response, finding
@@ -142,11 +162,11 @@ def fetch_with_retries(request: Request, host: HostState, rules: CheckContext) -
         if retries == settings.retries:
             host.exhausted += host.setbacks > 0
             return response, finding
-        yield Pause(settings.retry_wait * 2**retries)
+        yield Pause(settings.wait_before(retries))
         retries += 1
 
 
-def _may_be_hollow(response: FinalResponse) -> bool:
+def _may_not_be_the_page(response: FinalResponse) -> bool:
     """Tiny HTML may be a stub that redirects, a home page may be parked, and a sign-in page may be a wall."""
     if not response.reply.is_html:
         return False
@@ -155,9 +175,9 @@ def _may_be_hollow(response: FinalResponse) -> bool:
     return bool(response.redirects) and (sections.is_home(response.url) or looks_like_sign_in(response.url))
 
 
-def _read(request: Request, host: HostState, rules: CheckContext) -> Steps[tuple[FinalResponse, Finding]]:
+def _read(request: Request, host: HostState, context: CheckContext) -> Steps[tuple[FinalResponse, Finding]]:
     """GET overrules HEAD, so no earlier answer may stand in for it."""
-    return fetch_with_retries(structs.replace(request, method="GET"), host, structs.replace(rules, known=None))
+    return fetch_with_retries(structs.replace(request, method="GET"), host, structs.replace(context, known=None))
 
 
 def _with_ids(response: FinalResponse, finding: Finding) -> CheckResult:
@@ -166,11 +186,11 @@ def _with_ids(response: FinalResponse, finding: Finding) -> CheckResult:
         return CheckResult(finding, response=response)
     if not response.reply.media_type and not response.reply.body.lstrip().startswith(b"<"):
         return CheckResult(finding, response=response)
-    blind = ""
-    if response.reply.cut_off:
-        blind = f"the page was cut off after {len(response.reply.body):,} bytes"
-    elif page.scripts and (page.empty_app_root or (not page.heading and page.has_fewer_words_than(15))):
-        blind = "a script may build the page"
+    unseen_because = ""
+    if response.reply.cut_off or page.cut_off:
+        unseen_because = "the page was read only in part"
+    elif page.drawn_by_script:
+        unseen_because = "a script may build the page"
     elif page.refresh:
-        blind = "the page sends readers on after a while"
-    return CheckResult(finding, page.ids, blind, response)
+        unseen_because = "the page sends readers on after a while"
+    return CheckResult(finding, page.ids, unseen_because, response)

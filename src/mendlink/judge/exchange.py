@@ -29,8 +29,9 @@ class Request(Struct, frozen=True, gc=False):
     are read, after decompression, and only of HTML and media types that start with one of `other_types`. `hurry`
     stops reading a body that trickles in. `last` says that no other request to this host follows from this one.
 
-    `signed_in` asks for the user's credentials, which are sent if the URL looks like content. `configured` says that
-    the URL comes from the settings and not from a page, so it always gets them and is never taken for an action.
+    `signed_in` asks for the user's credentials, which are sent if the URL looks like content; None leaves it to the
+    site's rule. `configured` says that the URL comes from the settings and not from a page, so it always gets them and
+    is never taken for an action.
     """
 
     url: str
@@ -43,8 +44,10 @@ class Request(Struct, frozen=True, gc=False):
     last: bool = False
     timeout: float | None = None
     body: bytes | None = None
-    signed_in: bool = False
+    signed_in: bool | None = None
     configured: bool = False
+    with_links: bool = False  # Read a page's links too,
+    with_text: bool = False  # and its opening words.
 
 
 class Reply(Struct, frozen=True, gc=False):

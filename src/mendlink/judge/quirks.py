@@ -19,10 +19,10 @@ class Quirk(NamedTuple):
     check: Callable[[re.Match[str], CheckRequest, HostState, CheckContext], Steps[CheckResult]]
 
 
-def _youtube(found: re.Match[str], check: CheckRequest, host: HostState, rules: CheckContext) -> Steps[CheckResult]:
+def _youtube(found: re.Match[str], check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:
     watch = quote(f"https://www.youtube.com/watch?v={found[1]}", safe="")
     response, finding = yield from fetch_with_retries(
-        Request(f"https://www.youtube.com/oembed?format=json&url={watch}"), host, rules
+        Request(f"https://www.youtube.com/oembed?format=json&url={watch}"), host, context
     )
     if finding.reason is not Reason.BOT_WALL:
         # The refusal has been seen to come with status 200.
@@ -36,10 +36,10 @@ def _youtube(found: re.Match[str], check: CheckRequest, host: HostState, rules: 
     return CheckResult(structs.replace(finding, redirects=()))
 
 
-def _vimeo(found: re.Match[str], check: CheckRequest, host: HostState, rules: CheckContext) -> Steps[CheckResult]:
+def _vimeo(found: re.Match[str], check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:
     # The link goes as it is: an unlisted video is found only with the hash that it carries.
     request = Request(f"https://vimeo.com/api/oembed.json?url={quote(check.url, safe='')}")
-    response, finding = yield from fetch_with_retries(request, host, rules)
+    response, finding = yield from fetch_with_retries(request, host, context)
     if finding.reason is not Reason.BOT_WALL:
         match response.reply.status:
             case 403:  # The owner only forbids embedding.
@@ -49,18 +49,18 @@ def _vimeo(found: re.Match[str], check: CheckRequest, host: HostState, rules: Ch
     return CheckResult(structs.replace(finding, redirects=()))
 
 
-def _github(found: re.Match[str], check: CheckRequest, host: HostState, rules: CheckContext) -> Steps[CheckResult]:
+def _github(found: re.Match[str], check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:
     repository, rest = found[1].removesuffix(".git"), found[2] or ""
     if check.anchors and (file := re.fullmatch(r"/blob/([^?]+\.(?:md|markdown))", rest, re.IGNORECASE)):
-        raw = yield from _github_markdown(f"https://raw.githubusercontent.com/{repository}/{file[1]}", host, rules)
+        raw = yield from _github_markdown(f"https://raw.githubusercontent.com/{repository}/{file[1]}", host, context)
         if raw:
             return raw
     is_root = rest in ("", "/") and not check.anchors and not check.body
-    if rules.github_token and is_root and (known := (yield from _github_repository(repository, host, rules))):
+    if context.github_token and is_root and (known := (yield from _github_repository(repository, host, context))):
         return known
-    seen = yield from check_url(check, host, rules)
-    if rules.github_token and not is_root and seen.finding.reason is Reason.NOT_FOUND:
-        known = yield from _github_repository(repository, host, rules)
+    seen = yield from check_url(check, host, context)
+    if context.github_token and not is_root and seen.finding.reason is Reason.NOT_FOUND:
+        known = yield from _github_repository(repository, host, context)
         if known and known.response and re.search(rb'"private":\s*true', known.response.reply.body):
             detail = "The repository is private, and its pages are shown only to those who sign in."
             return CheckResult(structs.replace(seen.finding, reason=Reason.LOGIN_WALL, detail=detail))
@@ -70,27 +70,29 @@ def _github(found: re.Match[str], check: CheckRequest, host: HostState, rules: C
     embedded = re.findall(rb'user-content-[^"\\\s<>]+', seen.response.reply.body)
     ids = {*seen.ids, *(name.decode(errors="replace") for name in embedded), "readme"}
     rendered = embedded and re.fullmatch(r"/?|/(?:blob|tree|wiki)(?:/.*)?|/?\?.*", rest)
-    return structs.replace(seen, ids=_AnyCase(ids), blind=seen.blind if rendered else "GitHub adds anchors by script")
+    return structs.replace(
+        seen, ids=_AnyCase(ids), unseen_because=seen.unseen_because if rendered else "GitHub adds anchors by script"
+    )
 
 
-def _github_markdown(raw_url: str, host: HostState, rules: CheckContext) -> Steps[CheckResult | None]:
+def _github_markdown(raw_url: str, host: HostState, context: CheckContext) -> Steps[CheckResult | None]:
     from mendlink.extract.readers.markdown import extract_markdown
     from mendlink.extract.slugs import github_anchors
 
-    request = Request(raw_url, headers=_github_headers(rules), limit=PAGE_BYTES, other_types=ANY_TYPE)
-    response, finding = yield from fetch_with_retries(request, host, rules)
+    request = Request(raw_url, headers=_github_headers(context), limit=PAGE_BYTES, other_types=ANY_TYPE)
+    response, finding = yield from fetch_with_retries(request, host, context)
     if finding.reason is not Reason.OK or response.reply.cut_off:
         return None
     content = extract_markdown(response.reply.body.decode("utf-8-sig", "replace"), raw_url)
     return CheckResult(structs.replace(finding, redirects=()), _AnyCase({*github_anchors(content), "readme"}))
 
 
-def _github_repository(repository: str, host: HostState, rules: CheckContext) -> Steps[CheckResult | None]:
+def _github_repository(repository: str, host: HostState, context: CheckContext) -> Steps[CheckResult | None]:
     """What the API says, if it is to be believed; a bad token or a spent quota leaves it to the page."""
     request = Request(
-        f"https://api.github.com/repos/{repository}", headers=_github_headers(rules), other_types=ANY_TYPE
+        f"https://api.github.com/repos/{repository}", headers=_github_headers(context), other_types=ANY_TYPE
     )
-    response, finding = yield from fetch_with_retries(request, host, rules)
+    response, finding = yield from fetch_with_retries(request, host, context)
     if finding.reason is Reason.NOT_FOUND:
         finding = response.finding(Reason.NOT_FOUND, "GitHub has no such repository, or hides it from GITHUB_TOKEN.")
     elif finding.reason is not Reason.OK:
@@ -98,8 +100,8 @@ def _github_repository(repository: str, host: HostState, rules: CheckContext) ->
     return CheckResult(structs.replace(finding, redirects=()), response=response)
 
 
-def _github_headers(rules: CheckContext) -> tuple[str, ...]:
-    return (f"Authorization: Bearer {rules.github_token}",) if rules.github_token else ()
+def _github_headers(context: CheckContext) -> tuple[str, ...]:
+    return (f"Authorization: Bearer {context.github_token}",) if context.github_token else ()
 
 
 class _AnyCase(frozenset[str]):
@@ -132,10 +134,10 @@ QUIRKS = (
 _ANY = re.compile("|".join(quirk.pattern.pattern for quirk in QUIRKS))
 
 
-def steps_for(check: CheckRequest, host: HostState, rules: CheckContext) -> Steps[CheckResult]:
+def steps_for(check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:
     """The way to check this URL: its site's own, else the usual one."""
     if _ANY.match(check.url):
         for quirk in QUIRKS:
             if found := quirk.pattern.match(check.url):
-                return quirk.check(found, check, host, rules)
-    return check_url(check, host, rules)
+                return quirk.check(found, check, host, context)
+    return check_url(check, host, context)

@@ -8,8 +8,8 @@ from msgspec import Struct, structs
 from mendlink import urls
 from mendlink.extract.page import Page, read_page, refresh_of
 from mendlink.judge.cookies import Jar
-from mendlink.judge.detectors.walls import bot_wall
 from mendlink.judge.exchange import Reply, Request, Steps
+from mendlink.judge.walls import wall_of
 from mendlink.model import Finding, Reason, Redirect
 
 MAX_REDIRECTS = 10
@@ -55,7 +55,7 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
         seen.add((url, cookies))
         latency += reply.latency_ms
         has_page = method == "GET" and reply.status not in _REDIRECTS and not reply.failure and reply.reads_as_page
-        page = read_page(reply.body, reply.charset, reply.media_type) if has_page else None
+        page = _read(reply, request) if has_page else None
         onward = _onward(url, reply, page)
         if onward is None or isinstance(onward, Finding):
             fault = onward
@@ -87,6 +87,11 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
     return FinalResponse(url, method, reply, tuple(hops), latency, page, fault, own_fragment)
 
 
+def _read(reply: Reply, request: Request) -> Page:
+    source = request.url if request.with_links and reply.is_html else None
+    return read_page(reply.body, reply.charset, reply.media_type, source=source, with_text=request.with_text)
+
+
 def _is_negotiated(reply: Reply) -> bool:
     names = {name.strip() for line in reply.headers("vary") for name in line.lower().split(",")}
     return not names.isdisjoint(("accept-language", "cookie", "*"))
@@ -106,7 +111,7 @@ def _onward(url: str, reply: Reply, page: Page | None) -> str | Finding | None:
             return None  # libcurl gave up on a malformed header before it came to this one.
         if not location:
             return Finding(Reason.BAD_REDIRECT, f"The server answers {reply.status} but names no new address.")
-    elif reply.status == 200 and (refresh := _refresh(reply, page)) and not bot_wall(reply, page):
+    elif reply.status == 200 and (refresh := _refresh(reply, page)) and not wall_of(reply, page):
         location = refresh
         base = urls.join(url, (page and page.base) or "") or url
     else:

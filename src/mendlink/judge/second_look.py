@@ -5,8 +5,9 @@ from functools import partial
 from msgspec import structs
 
 from mendlink import urls
-from mendlink.judge import statuses
+from mendlink.judge.detectors import judge
 from mendlink.judge.detectors.parked import is_domain_market
+from mendlink.judge.evidence import Observation
 from mendlink.judge.exchange import HANDSHAKE, Once, Reply, Request, Steps
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections
@@ -32,7 +33,7 @@ def _parked(url: str, response: FinalResponse, finding: Finding, prober: Prober)
     page = url if is_sent_to_market else response.url
     origin, is_home = urls.origin_of(page), sections.is_home(page)
     other = yield from prober.whole_page(sections.UrlPattern(origin, "/{}").made_up(1)[0] if is_home else origin + "/")
-    reason = statuses.judge(origin + "/", other).reason
+    reason = judge(Observation(origin + "/", other)).reason
     if reason is Reason.PARKED:
         which = "A made-up address" if is_home else "The home page"
         return structs.replace(finding, second_sign=f"{which} is parked too.")

@@ -8,6 +8,10 @@ from mendlink.model import Reason, Standing, Verdict
 
 GRACE_SECONDS = 7 * 86400
 
+OUTAGE = (
+    "nearly every host failed to resolve or connect, even those known to be healthy, so the fault is probably on this "
+    "side; those failures were not recorded"
+)
 NO_CONNECTION = frozenset({Reason.DNS, Reason.REFUSED, Reason.TIMEOUT})
 
 

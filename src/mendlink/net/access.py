@@ -76,6 +76,7 @@ class Access:
 
     def headers_for(self, request: Request) -> tuple[str, ...]:
         lines, when = self.all_headers(request.url), self.sign_in(request.url)
-        if request.configured or when is SignIn.AT_ONCE or (when is SignIn.IF_WALLED and request.signed_in):
+        is_wanted = when is SignIn.AT_ONCE if request.signed_in is None else request.signed_in
+        if request.configured or (is_wanted and when is not SignIn.NEVER):
             return lines
         return tuple(filter(_NO_CREDENTIAL.match, lines))

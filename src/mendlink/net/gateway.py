@@ -8,7 +8,7 @@ from typing import Any, Self
 from msgspec import structs
 
 from mendlink.judge.exchange import Reply, Request
-from mendlink.judge.robots import requested_wait
+from mendlink.judge.retry_after import requested_wait
 from mendlink.model import Finding, Reason
 from mendlink.net import failures, proxies
 from mendlink.net.access import Access
@@ -105,7 +105,7 @@ class Gateway:
         lane = self._lanes.get(host)
         if lane is None:
             override = self.overrides(url)
-            interval = self._interval(url, self._usual_interval)
+            interval = self.settings.interval_of(override, default=self._usual_interval)
             lane = self._lanes[host] = Lane(host, interval, override.concurrency or self.settings.host_concurrency)
         return lane
 
@@ -113,11 +113,8 @@ class Gateway:
         """A user's own site can take more than a stranger's, unless they have set an interval."""
         self.access.add_own(url)
         lane = self.lane(url)
-        lane.interval = self._interval(url, 0.0 if is_loopback(lane.host) else INTERVAL)
-
-    def _interval(self, url: str, default: float) -> float:
-        chosen = (self.overrides(url).interval, self.settings.host_interval, default)
-        return next(interval for interval in chosen if interval is not None)
+        default = 0.0 if is_loopback(lane.host) else INTERVAL
+        self.pacer.set_interval(lane, self.settings.interval_of(self.overrides(url), default=default))
 
     def overrides(self, url: str) -> HostSettings:
         return override_for(self._overrides, url)
@@ -152,9 +149,9 @@ class Gateway:
         try:
             while self._reserve and (wait := await self._reserve(lane.host, lane.gap)) > 0:
                 if wait > self.settings.max_wait:
-                    self._close(lane, wait)
+                    self.pacer.close_lane(lane, wait)
                     return land(_asked_to_stay_away(lane.host, wait))
-                await self._sleep(wait)
+                await self.clock.sleep(wait)
         except Exception as error:  # Whatever the shared store throws, the request must end.
             return land(Reply(failure=failures.our_fault(f"its turn could not be reserved ({type(error).__name__})")))
         proxy = self._proxies.for_url(request.url) if self._proxies else ""
@@ -165,7 +162,7 @@ class Gateway:
             addresses = await self._lookups[lane.host]
         # Waiting here must not bring this request closer to the next than the interval allows.
         while (wait := lane.left_at + lane.gap - self.clock.monotonic()) > 0:
-            await self._sleep(wait)
+            await self.clock.sleep(wait)
         lane.left_at = self.clock.monotonic()
         self.pacer.hold(lane, lane.gap)
         if not proxy:
@@ -201,7 +198,7 @@ class Gateway:
         if wait:
             self.on_hold(lane.host, wait)
         if wait is not None and wait > self.settings.max_wait:
-            self._close(lane, wait)
+            self.pacer.close_lane(lane, wait)
             return structs.replace(reply, failure=_asked_to_stay_away(lane.host, wait).failure)
         if reply.status == 429:
             lane.slowdown = min(max(lane.gap * 1.5, _SLOWDOWN_FROM), _SLOWEST)
@@ -209,15 +206,6 @@ class Gateway:
         if wait:
             self.pacer.hold(lane, wait)
         return reply
-
-    def _close(self, lane: Lane, seconds: float) -> None:
-        lane.closed_until = self.clock.monotonic() + seconds
-        self.pacer.release(lane)
-
-    async def _sleep(self, seconds: float) -> None:
-        woken = asyncio.Event()
-        self.clock.call_later(seconds, woken.set)
-        await woken.wait()
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)

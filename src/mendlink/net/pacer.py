@@ -21,7 +21,7 @@ class Job(Protocol):
 
 
 class Lane:
-    """A host's queues.
+    """A host's queues. Only `net` changes them.
 
     `requests` belong to jobs under way and go first. A job in `backlog` costs next to nothing until it is started.
     At most `gate` jobs are under way at once. `slowdown` replaces the interval while the host says 429.
@@ -124,6 +124,19 @@ class Pacer:
     def set_interval(self, lane: Lane, interval: float) -> None:
         lane.interval = interval
         lane.next_at = max(lane.next_at, lane.sent_at + interval)
+
+    def limit_jobs(self, lane: Lane, jobs: float) -> None:
+        """Lets at most so many of the host's jobs be under way at once."""
+        lane.gate = jobs
+        self.dispatch(lane)
+
+    def drop_backlog(self, lane: Lane) -> None:
+        lane.backlog = None
+
+    def close_lane(self, lane: Lane, seconds: float) -> None:
+        """For so long, the host's requests are turned back without being sent."""
+        lane.closed_until = max(lane.closed_until, self._clock.monotonic() + seconds)
+        self.release(lane)
 
     def release(self, lane: Lane) -> None:
         """Lifts any wait, for a host whose requests will now be answered without being sent."""

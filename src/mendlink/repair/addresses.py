@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 
 from mendlink import urls
-from mendlink.judge.detectors.wording import is_error_path
 from mendlink.judge.soft404.sections import is_home
+from mendlink.judge.wording import is_error_path
 from mendlink.model import Redirect
 from mendlink.repair.archive.same_page import is_same_page
 from mendlink.repair.pinning import pins

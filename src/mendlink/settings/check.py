@@ -75,6 +75,15 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     output: tuple[str, ...] = ()
     all: bool = False
 
+    def wait_before(self, retry: int) -> float:
+        """The seconds before a retry, counted from 0."""
+        return self.retry_wait * 2.0**retry
+
+    def interval_of(self, *overrides: HostSettings, default: float) -> float:
+        """The gap between requests to a host: that of the first override which has one, else `host_interval`."""
+        chosen = (*(override.interval for override in overrides), self.host_interval, default)
+        return next(interval for interval in chosen if interval is not None)
+
     def __post_init__(self) -> None:
         for key in "exclude", "content_urls":
             for pattern in getattr(self, key):

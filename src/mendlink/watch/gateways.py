@@ -96,7 +96,7 @@ class Gateways:
         usual = override_for(self._hosts, url) if name else HostSettings()
         interval, concurrency = wanted.interval, wanted.concurrency
         if not any(name in (urls.host_of(own), urls.authority_of(own)) for own in policy.own_urls):
-            least = next(gap for gap in (usual.interval, settings.host_interval, SERVICE_INTERVAL) if gap is not None)
+            least = settings.interval_of(usual, default=SERVICE_INTERVAL)
             # An interval of its own would also overrule the host's Crawl-delay.
             interval = interval if interval is not None and interval > least else None
             concurrency = concurrency and min(concurrency, usual.concurrency or settings.host_concurrency)

@@ -1,5 +1,6 @@
 """HTML, parsed as a browser parses it."""
 
+import copy
 import datetime as dt
 import re
 from collections.abc import Iterable, Iterator
@@ -8,11 +9,11 @@ from typing import cast
 import turbohtml
 from turbohtml import Element
 
-from mendlink.extract import controls
+from mendlink.extract import app_shell, controls
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_links
 from mendlink.extract.ignores import IgnoredLines
-from mendlink.extract.patches import Patch, extract_patched
+from mendlink.extract.patches import Patch, Patched, extract_patched
 from mendlink.extract.positions import Lines
 from mendlink.extract.readers.css import find_css_urls
 from mendlink.extract.words import MAX_LINK_TEXT, link_text, opening
@@ -43,62 +44,58 @@ _EMPTY_IN_XHTML = re.compile(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
 _JSON_LD_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _NOINDEX = re.compile(r"(?:^|[\s,])(?:noindex|(?<!: )none)\b", re.I)
 _NOT_PROSE = "script, style, template, noscript, nav, aside, footer, [role=navigation], [hidden], .headerlink"
-# With fewer characters than this beside a script, the script is taken to build the page.
-_SHELL_TEXT = 50
 
 
-def extract_html(
-    data: bytes | str,
-    source: str,
-    *,
-    charset: str | None = None,
-    with_text: bool = False,
-    with_marks: bool = False,
-    in_markdown: bool = False,
-) -> Content:
-    """`charset` is the label that came with the bytes, if any. `in_markdown`, headings and names are anchors too.
+def extract_html(data: bytes | str, source: str, *, with_text: bool = False, in_markdown: bool = False) -> Content:
+    """`in_markdown`, headings and names are anchors too."""
+    if isinstance(data, str):
+        return ParsedHtml(data).content(source, with_text=with_text, in_markdown=in_markdown)
+    decoded = decode(data, HTML_DECLARATION)
+    return without_garbled_links(extract_html(decoded.text, source, with_text=with_text), decoded)
 
-    `with_marks` asks for `nofollow` and `with_warning`.
-    """
-    if not isinstance(data, str):
-        decoded = decode(data, HTML_DECLARATION, charset)
-        content = extract_html(
-            decoded.text, source, with_text=with_text, with_marks=with_marks, in_markdown=in_markdown
+
+class ParsedHtml:
+    """The one parse of a page, on disk or fetched. Without `positions` it has no `content`."""
+
+    def __init__(self, text: str, *, is_xml: bool = False, positions: bool = True) -> None:
+        self._written = self._text = text.removeprefix("\ufeff")
+        self._patches: list[Patch] = []
+        if is_xml or self._text.startswith("<?xml"):
+            empty = _EMPTY_IN_XHTML.finditer(self._text)
+            self._patches = [Patch(tag.end() - 2, tag.end(), f"></{tag[1]}>") for tag in empty]
+            self._text = Patched(self._text, self._patches).text
+        self.tree = tree = turbohtml.parse(self._text, positions=positions, allow_declarative_shadow_roots=False)
+        with_id = tree.select("[id]")
+        self.ids = [element.attr("id") or "" for element in with_id] + cast("list[str]", tree.xpath("//a/@name"))
+        self.head = HtmlHead(tree)
+        if self.head.has_templates:
+            tree.remove("template:not([shadowrootmode])")  # Their content is inert until a script fills it in.
+        self.has_empty_app_root = self.head.has_scripts and app_shell.has_empty_app_root(tree, with_id, self.ids)
+        self.is_drawn_by_script = self.has_empty_app_root or (self.head.has_scripts and app_shell.is_nearly_blank(tree))
+
+    def content(
+        self, source: str, *, with_text: bool = False, with_marks: bool = False, in_markdown: bool = False
+    ) -> Content:
+        """`with_marks` is for a crawled page: it asks for `nofollow` and `with_warning`, and keeps the tree whole."""
+        tree, head, root = self.tree, self.head, self.tree.root
+        content = Content(
+            _occurrences(tree, source, Lines(self._text)),
+            ids=self.ids + cast("list[str]", tree.xpath("//*[not(self::a)]/@name")) if in_markdown else self.ids,
+            headings=list(map(_heading, tree.select("h1, h2, h3, h4, h5, h6"))) if in_markdown else [],
+            base=head.base,
+            title=head.title,
+            date=head.date(),
+            language=language_of(root and (root.attr("lang") or root.attr("xml:lang")))
+            or language_of(head.meta.get("content-language") or head.meta.get("og:locale")),
+            dynamic=self.is_drawn_by_script or "url" in head.meta.get("refresh", "").lower(),
+            noindex=any(says_noindex(head.meta.get(robot, "")) for robot in ("robots", "googlebot", "bingbot")),
+            canonical=head.canonical,
+            nofollow=_destinations(tree.select("a[rel~=nofollow i]")) if with_marks else frozenset(),
+            with_warning=_destinations(filter(_warns, tree.select("a[href]"))) if with_marks else frozenset(),
+            text=_prose(copy.deepcopy(tree) if with_marks else tree) if with_text else "",
         )
-        return without_garbled_links(content, decoded)
-    text = data.removeprefix("\ufeff")
-    if text.startswith("<?xml") and (empty := list(_EMPTY_IN_XHTML.finditer(text))):
-        patches = [Patch(tag.end() - 2, tag.end(), f"></{tag[1]}>") for tag in empty]
-        return extract_patched(
-            text, patches, lambda closed: _extract(closed, source, with_text, with_marks, in_markdown)
-        )
-    return _extract(text, source, with_text, with_marks, in_markdown)
-
-
-def _extract(text: str, source: str, with_text: bool, with_marks: bool, in_markdown: bool) -> Content:
-    page = turbohtml.parse(text, allow_declarative_shadow_roots=False)
-    ids = [element.attr("id") or "" for element in page.select("[id]")]
-    ids += cast("list[str]", page.xpath("//@name" if in_markdown else "//a/@name"))
-    head = _Head(page)
-    if head.has_templates:
-        page.remove("template:not([shadowrootmode])")  # Their content is inert until a script fills it in.
-    content = Content(
-        _occurrences(page, source, Lines(text)),
-        ids=ids,
-        headings=[_heading(element) for element in page.select("h1, h2, h3, h4, h5, h6")] if in_markdown else [],
-        base=head.base,
-        title=head.title,
-        date=head.date(),
-        language=language_of(page.root and (page.root.attr("lang") or page.root.attr("xml:lang")))
-        or language_of(head.meta.get("content-language") or head.meta.get("og:locale")),
-        dynamic="url" in head.meta.get("refresh", "").lower() or (head.has_scripts and _is_shell(page)),
-        noindex=says_noindex(head.meta.get("robots", "")),
-        canonical=head.canonical,
-        nofollow=_destinations(page.select("a[rel~=nofollow i]")) if with_marks else frozenset(),
-        with_warning=_destinations(filter(_warns, page.select("a[href]"))) if with_marks else frozenset(),
-        text=_prose(page) if with_text else "",
-    )
-    return IgnoredLines(text, _comments(text)).applied_to(content)
+        content = IgnoredLines(self._text, _comments(self._text)).applied_to(content)
+        return extract_patched(self._written, self._patches, lambda _: content)
 
 
 def says_noindex(directives: str) -> bool:
@@ -191,16 +188,8 @@ def _heading(element: Element) -> Heading:
     return Heading(element.text, element.attr("id"), int(element.tag[1]), html=True)
 
 
-def _is_shell(page: turbohtml.Document) -> bool:
-    body = page.select_one("body")
-    if body is None or body.select_one("p, h1, h2, h3, li, a[href]"):
-        return False
-    hidden = sum(len(element.text.strip()) for element in body.select("script, style, noscript"))
-    return len(" ".join(body.text.split())) - hidden < _SHELL_TEXT
-
-
 def _prose(page: turbohtml.Document) -> str:
-    """This takes the page apart, so it comes last."""
+    """This takes the tree apart."""
     page.remove(_NOT_PROSE)
     main = page.select_one("main, [role=main]") or page.select_one("article") or page.main_content()
     if main is None:
@@ -210,7 +199,7 @@ def _prose(page: turbohtml.Document) -> str:
     return opening((main or page).text)
 
 
-class _Head:
+class HtmlHead:
     """What a page says about itself."""
 
     def __init__(self, page: turbohtml.Document) -> None:
@@ -224,7 +213,9 @@ class _Head:
             tag = element.tag
             if tag == "meta":
                 name = element.attr("name") or element.attr("property") or element.attr("itemprop")
-                self.meta.setdefault((name or element.attr("http-equiv") or "").lower(), element.attr("content") or "")
+                name = (name or element.attr("http-equiv") or "").lower()
+                if name != "refresh" or not element.closest("noscript"):  # Browsers run scripts, and so ignore that.
+                    self.meta.setdefault(name, element.attr("content") or "")
             elif tag == "title" and not self.title and element.namespace is turbohtml.Namespace.HTML:
                 self.title = link_text(element.text)
             elif tag == "template":
@@ -236,7 +227,7 @@ class _Head:
             elif tag == "script" and element.attr("type") == "application/ld+json":
                 self._other_dates += _JSON_LD_DATE.findall(element.text)
             elif tag == "script":
-                self.has_scripts = True
+                self.has_scripts |= "json" not in (element.attr("type") or "")
             elif tag == "time" and element.matches("[pubdate], [itemprop=datePublished], .published, .dt-published"):
                 self._other_dates.append(element.attr("datetime"))
 

@@ -4,10 +4,10 @@ from urllib.parse import unquote
 
 from mendlink import urls
 from mendlink.judge.actions.addresses import signs_in
-from mendlink.judge.detectors.wording import is_titled_as_gate
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections
 from mendlink.judge.standing import NO_CONNECTION
+from mendlink.judge.wording import is_titled_as_gate
 from mendlink.model import Finding, Verdict
 
 _FORM_PAGE_WORDS = 400  # With the site's menus.

@@ -1,14 +1,14 @@
-"""Pages that a registrar or a freshly installed server shows where a site used to be."""
+"""The page that a registrar or a domain market shows where a site used to be."""
 
 import re
 
 from mendlink import urls
-from mendlink.extract.page import Page
-from mendlink.judge.soft404.sections import is_home as is_home_page
+from mendlink.judge.evidence import Evidence, Observation
+from mendlink.judge.soft404.sections import is_home
 from mendlink.model import Reason
 from mendlink.urls import host_of
 
-_SHORT_PAGE_WORDS, _BARE_PAGE_WORDS = 300, 40
+_SHORT_PAGE_WORDS = 300
 _MARKETS = r"(?:sedoparking\.com|parkingcrew\.net|bodis\.com|hugedomains\.com|afternic\.com|dan\.com|parklogic\.com)"
 _MARKET_HOST = re.compile(rf"(?:.*\.)?(?:{_MARKETS}|sedo\.com|forsale\.godaddy\.com)")
 _PARKING_CODE = re.compile(
@@ -24,40 +24,40 @@ _FOR_SALE = re.compile(
     re.IGNORECASE,
 )
 _USUAL_DOMAIN = re.compile(r"(?i)\.(?:com|net|org|info|biz|example|io|co|uk|de|fr|es|it|nl|eu|us)$")
-_DEFAULT_TITLE = re.compile(
-    r"welcome to (?:nginx|openresty|tengine|centos)(?: on \w+)?!?|apache2 \w+ default page.*|it works!"
-    r"|(?:apache )?http server test page.*|test page for the (?:apache|nginx|http).*|iis windows(?: server)?|iis[78].*"
-    r"|account suspended|caddy works!"
-    r"|default web ?site page|(?:web server's|domain) default page|default parallels plesk.*",
-    re.IGNORECASE,
-)
+
+
+class SentToMarket(Evidence, frozen=True):
+    sentence = "The domain is parked: it redirects to {host}."
+    host: str
+
+
+class ParkingCode(Evidence, frozen=True):
+    sentence = "The domain is parked: the page runs a parking service's code."
+
+
+class ForSale(Evidence, frozen=True):
+    sentence = "The domain is parked: the page says “{words:.80}”."
+    words: str
 
 
 def is_domain_market(url: str) -> bool:
     return _MARKET_HOST.fullmatch(host_of(url)) is not None
 
 
-def parked(asked: str, reached: str, body: bytes, page: Page | None) -> tuple[Reason, str] | None:
-    """Why the page is no site, if it is not."""
-    if reached != asked and is_domain_market(reached) and not is_domain_market(asked):
-        return Reason.PARKED, f"The domain is parked: it redirects to {host_of(reached)}."
-    if page is None:
+def detect(seen: Observation) -> Evidence | None:
+    reached, page = seen.response.url, seen.response.page
+    if seen.response.redirects and is_domain_market(reached) and not is_domain_market(seen.url):
+        return SentToMarket(Reason.PARKED, host_of(reached))
+    # A post may tell of a sale; it has more to say than these pages do.
+    if page is None or not page.has_fewer_words_than(_SHORT_PAGE_WORDS):
         return None
-    # A post may be titled "It works!" or tell of a sale; it has more to say than these pages do.
-    is_home = is_home_page(reached)
-    name = page.title or page.heading
-    longest = 600 if "apache" in name.lower() else 200 if is_home or name.lower() != "it works!" else _BARE_PAGE_WORDS
-    if _DEFAULT_TITLE.fullmatch(name) and page.has_fewer_words_than(longest):
-        return Reason.DEFAULT_PAGE, f"The server shows its default page, “{name[:80]}”."
-    if not page.has_fewer_words_than(_SHORT_PAGE_WORDS):
-        return None
-    if _PARKING_CODE.search(body):
-        return Reason.PARKED, "The domain is parked: the page runs a parking service's code."
-    if page.has_fewer_words_than(150 if is_home else 60):
+    if _PARKING_CODE.search(seen.response.reply.body):
+        return ParkingCode(Reason.PARKED)
+    if page.has_fewer_words_than(150 if is_home(reached) else 60):
         for text in [*page.title[:200].split(" - "), *(block[:200] for block in page.blocks[:10])]:
             found = _FOR_SALE.fullmatch(text)
-            if found and ("expired" not in text.lower() or _may_be_a_domain(found["name"], asked, reached)):
-                return Reason.PARKED, f"The domain is parked: the page says “{text[:80]}”."
+            if found and ("expired" not in text.lower() or _may_be_a_domain(found["name"], seen.url, reached)):
+                return ForSale(Reason.PARKED, text)
     return None
 
 

@@ -1,28 +1,34 @@
 """Deciding whether a page that says 200 is what the host shows for any missing page."""
 
-from msgspec import structs
-
 from mendlink import urls
-from mendlink.extract.page import words_of
-from mendlink.judge.detectors.wording import is_error_path, is_titled_missing, says_missing, speaks_of_a_page
+from mendlink.extract.words import words_of
+from mendlink.judge.evidence import Evidence
 from mendlink.judge.exchange import Steps
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import doubts, sections
+from mendlink.judge.soft404.evidence import (
+    ErrorPageForImage,
+    LikeErrorPage,
+    LikeMadeUpAddress,
+    LikeMadeUpAddressButInDoubt,
+    SentToErrorPage,
+    TitledAsError,
+)
 from mendlink.judge.soft404.likeness import likeness
 from mendlink.judge.soft404.probes import Prober, ProbeResult
 from mendlink.judge.soft404.sections import UrlPattern
-from mendlink.model import Finding, Reason
+from mendlink.judge.wording import is_error_path, is_titled_missing, says_missing, speaks_of_a_page
+from mendlink.model import Reason
 
 _ERROR_PAGE_WORDS = 200
-_WORDED_AS_AN_ERROR = "It is worded as an error page."
 
 
 class Soft404Detector:
-    """The case of one link: first `needs_page`, then `decide`."""
+    """For one link: first `needs_page`, then `decide`."""
 
     def __init__(self, url: str, prober: Prober) -> None:
         self._url, self._prober = url, prober
-        self._suspects: list[tuple[UrlPattern, ProbeResult]] = []
+        self._probed: list[tuple[UrlPattern, ProbeResult]] = []
 
     def needs_page(self, response: FinalResponse) -> Steps[bool]:
         """Probes as far as the link gives cause. True if its own page must be seen to decide."""
@@ -36,28 +42,30 @@ class Soft404Detector:
             probe = yield from self._prober.probe(section)
             if probe is None:
                 break
-            self._suspects.append((section, probe))
-        return any(probe.landing is None or response.redirects for _, probe in self._suspects)
+            self._probed.append((section, probe))
+        return any(probe.landing is None or response.redirects for _, probe in self._probed)
 
-    def decide(self, response: FinalResponse) -> Steps[Finding | None]:
+    def decide(self, response: FinalResponse) -> Steps[Evidence | None]:
         """What is wrong with the page, if anything is."""
         doubt = None
-        for section, probe in self._suspects:
-            evidence = self._resemblance(response, probe)
-            if evidence is None:
+        for section, probe in self._probed:
+            resemblance = self._resemblance(response, probe)
+            if resemblance is None:
                 continue
             if "?" not in section.pattern:
-                return (yield from self._weigh_path(response, section, probe, evidence))
-            if _admits_plainly(response, probe):
-                return _soft_404(response, evidence, _WORDED_AS_AN_ERROR)
-            if self._turns_an_id_away(response):
-                return response.finding(Reason.SOFT_404, f"{evidence}.")
+                return (yield from self._weigh_path(response, section, probe, resemblance))
+            if _is_worded_as_error(response, probe):
+                return LikeErrorPage(Reason.SOFT_404, resemblance)
+            if self._sends_an_id_home(response):
+                return LikeMadeUpAddress(Reason.SOFT_404, resemblance)
             if sections.query_names_a_page(self._url):
-                doubt = _in_doubt(response, evidence, "the host may ignore the query")
-        return doubt or self._own_admission(response)
+                doubt = LikeMadeUpAddressButInDoubt(
+                    Reason.POSSIBLE_SOFT_404, resemblance, "the host may ignore the query"
+                )
+        return doubt or self._by_its_title(response)
 
     def _resemblance(self, response: FinalResponse, probe: ProbeResult) -> str | None:
-        """The evidence that the link is answered as a made-up address is."""
+        """In which way the link is answered as a made-up address is."""
         if probe.landing:
             if not response.redirects or not sections.same_place(response.url, probe.landing):
                 return None
@@ -70,35 +78,39 @@ class Soft404Detector:
                 return f"It says 200, but is {share:.0%} like the page that a made-up address gets"
         return None
 
-    def _turns_an_id_away(self, response: FinalResponse) -> bool:
+    def _sends_an_id_home(self, response: FinalResponse) -> bool:
         to_home = sections.is_home(response.url) and "?" not in response.url and not sections.is_home(self._url)
         return to_home and sections.query_names_a_page(self._url)
 
     def _weigh_path(
-        self, response: FinalResponse, section: UrlPattern, probe: ProbeResult, evidence: str
-    ) -> Steps[Finding | None]:
+        self, response: FinalResponse, section: UrlPattern, probe: ProbeResult, resemblance: str
+    ) -> Steps[Evidence | None]:
         """A match can also mean that the host ignores the last part of the path, or shows one application for all."""
         name, signature = doubts.name_of(self._url), probe.signature
         assert signature is not None
         home = yield from self._prober.home(section.origin)
         is_home = any(sections.same_place(self._url, hop.url) for hop in home.redirects)
         is_the_error_page = not response.redirects and is_error_path(urls.path_of(self._url), certainly=True)
-        if is_home or is_the_error_page or (doubts.is_named_as_home(self._url) and not signature.telling):
+        if is_home or is_the_error_page or (doubts.is_named_as_home(self._url) and not signature.distinctive):
             return None
-        if _admits_plainly(response, probe):
-            return _soft_404(response, evidence, _WORDED_AS_AN_ERROR)
+        if _is_worded_as_error(response, probe):
+            return LikeErrorPage(Reason.SOFT_404, resemblance)
         if (yield from self._goes_by_an_id(response)):
             if response.redirects or doubts.is_titled_after(name, signature):
                 return None
-            return _in_doubt(response, evidence, "the host may go by the id alone")
-        if not response.reply.is_html and not signature.admissions:
+            return LikeMadeUpAddressButInDoubt(Reason.POSSIBLE_SOFT_404, resemblance, "the host may go by the id alone")
+        if not response.reply.is_html and not signature.error_texts:
             return None
-        excuse = None
-        if probe.landing and not signature.admissions:
-            excuse = doubts.excuse_for_landing(response)
-        elif response.page and not signature.admissions:
-            excuse = doubts.excuse_in_place(self._url, response.page, signature, home.page)
-        return _in_doubt(response, evidence, excuse) if excuse else response.finding(Reason.SOFT_404, f"{evidence}.")
+        doubt = None
+        if probe.landing and not signature.error_texts:
+            doubt = doubts.doubt_about_redirect(response)
+        elif response.page and not signature.error_texts:
+            doubt = doubts.doubt_about_page(self._url, response.page, signature, home.page)
+        return (
+            LikeMadeUpAddressButInDoubt(Reason.POSSIBLE_SOFT_404, resemblance, doubt)
+            if doubt
+            else LikeMadeUpAddress(Reason.SOFT_404, resemblance)
+        )
 
     def _goes_by_an_id(self, response: FinalResponse) -> Steps[bool]:
         """Whether another id before the slug gives another answer."""
@@ -108,7 +120,7 @@ class Soft404Detector:
         probe = yield from self._prober.probe(section)
         return probe is None or self._resemblance(response, probe) is None
 
-    def _own_admission(self, response: FinalResponse) -> Finding | None:
+    def _by_its_title(self, response: FinalResponse) -> Evidence | None:
         """For a page that is titled as an error, though made-up addresses are answered in another way."""
         page = response.page
         if page is None or sections.is_home(self._url) or not is_titled_missing(page):
@@ -117,29 +129,19 @@ class Soft404Detector:
         if is_about_the_error or not page.has_fewer_words_than(_ERROR_PAGE_WORDS):
             return None
         if response.redirects and is_error_path(urls.path_of(response.url)):
-            evidence = f"It redirects to an error page, {response.redirects[-1].url}"
-            return _soft_404(response, evidence, _WORDED_AS_AN_ERROR)
-        title = (page.title or page.heading)[:80]
+            return SentToErrorPage(Reason.SOFT_404, response.redirects[-1].url)
         if sections.names_a_picture(self._url):
-            return _soft_404(response, f"Instead of the image comes a page titled “{title}”", _WORDED_AS_AN_ERROR)
-        return response.finding(Reason.POSSIBLE_SOFT_404, f"It says 200, but is titled “{title}”.")
+            return ErrorPageForImage(Reason.SOFT_404, page.title or page.heading)
+        return TitledAsError(Reason.POSSIBLE_SOFT_404, page.title or page.heading)
 
 
-def _soft_404(response: FinalResponse, evidence: str, second_sign: str) -> Finding:
-    return structs.replace(response.finding(Reason.SOFT_404, f"{evidence}."), second_sign=second_sign)
-
-
-def _in_doubt(response: FinalResponse, evidence: str, excuse: str) -> Finding:
-    return response.finding(Reason.POSSIBLE_SOFT_404, f"{evidence}; but {excuse}.")
-
-
-def _admits_plainly(response: FinalResponse, probe: ProbeResult) -> bool:
+def _is_worded_as_error(response: FinalResponse, probe: ProbeResult) -> bool:
     """Whether the wording is that of an error page, and not of a real one that mentions some error."""
     if response.redirects and is_error_path(urls.path_of(response.url)):
         return True
-    admissions = probe.signature.admissions if probe.signature else ()
+    error_texts = probe.signature.error_texts if probe.signature else ()
     titled = response.page is not None and is_titled_missing(response.page)
-    return bool(admissions) and (titled or any(map(speaks_of_a_page, admissions)))
+    return bool(error_texts) and (titled or any(map(speaks_of_a_page, error_texts)))
 
 
 def _may_be_a_landing(asked: str, reached: str) -> bool:

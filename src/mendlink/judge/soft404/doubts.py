@@ -4,11 +4,12 @@ import re
 from urllib.parse import unquote
 
 from mendlink import urls
-from mendlink.extract.page import Page, words_of
-from mendlink.judge.detectors.wording import is_gate_path, is_titled_as_gate
+from mendlink.extract.page import Page
+from mendlink.extract.words import words_of
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.likeness import ErrorPageSignature
+from mendlink.judge.wording import is_gate_path, is_titled_as_gate
 from mendlink.urls.sign_in import looks_like_sign_in
 
 _FORM_PAGE_WORDS = 200
@@ -17,7 +18,7 @@ _NAMES_OF_HOME = frozenset({"home", "homepage", "start", "main", "welcome", "ind
 _GATE = "that may be a gate which lets readers through"
 
 
-def excuse_for_landing(response: FinalResponse) -> str | None:
+def doubt_about_redirect(response: FinalResponse) -> str | None:
     page, is_home = response.page, sections.is_home(response.url)
     if looks_like_sign_in(response.url) or is_gate_path(urls.path_of(response.url)):
         return _GATE
@@ -27,8 +28,8 @@ def excuse_for_landing(response: FinalResponse) -> str | None:
     return _GATE if is_form or is_titled_as_gate(page) or (page.script_only and not is_home) else None
 
 
-def excuse_in_place(url: str, page: Page, signature: ErrorPageSignature, home: Page | None) -> str | None:
-    is_everywhere = not signature.telling  # Even the home page is this page.
+def doubt_about_page(url: str, page: Page, signature: ErrorPageSignature, home: Page | None) -> str | None:
+    is_everywhere = not signature.distinctive  # Even the home page is this page.
     if any(is_titled_after(part, signature) for part in _parts(url)):
         return "the host may ignore the end of the path"
     if signature.repeats_name:

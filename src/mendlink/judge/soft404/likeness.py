@@ -6,8 +6,9 @@ from urllib.parse import unquote_plus
 
 from msgspec import Struct
 
-from mendlink.extract.page import Page, count_words, words_of
-from mendlink.judge.detectors.wording import says_missing
+from mendlink.extract.page import Page
+from mendlink.extract.words import count_words, words_of
+from mendlink.judge.wording import says_missing
 
 _LONGEST_ERROR_WORDS = 150
 _TEASER_WORDS = 80
@@ -19,44 +20,49 @@ _NOISE = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d+(?:[:
 class ErrorPageSignature(Struct, frozen=True):
     """What a host says for a missing page.
 
-    `stable` holds the blocks that both probes share, and `telling` those of them that are not in the site's template.
-    `echoes` are the texts before and after each place where the asked address is repeated. `changing` is the number
-    of words that differ from one answer to the next. `admissions` are the telling blocks that say "missing".
+    `stable` holds the blocks that both probes share, and `distinctive` those that the site's template lacks.
+    `address_contexts` are the texts around each place where the asked address is repeated. `changing` is the number
+    of words that differ from one answer to the next. `error_texts` are the distinctive blocks that say "missing".
     `repeats_name` says that the asked name is used as a real page would use it, and not quoted as an address.
     """
 
     stable: frozenset[str]
-    telling: frozenset[str]
-    echoes: frozenset[tuple[str, str]]
+    distinctive: frozenset[str]
+    address_contexts: frozenset[tuple[str, str]]
     changing: int
     title_changes: bool
-    admissions: frozenset[str]
+    error_texts: frozenset[str]
     repeats_name: bool
 
     @property
     def title_words(self) -> set[str]:
-        return {word for block in self.telling if block.startswith(_TITLE) for word in words_of(block[len(_TITLE) :])}
+        return {
+            word for block in self.distinctive if block.startswith(_TITLE) for word in words_of(block[len(_TITLE) :])
+        }
 
 
 def signature_of(probes: list[tuple[Page, str]], home: Page | None) -> ErrorPageSignature:
     """`probes` are two answers, each with the made-up word that was asked for; `home` shows the site's template."""
-    plain, echoes = [], []
+    plain, address_contexts = [], []
     for page, word in probes:
         blocks = _blocks(page)
         plain.append({block for block in blocks if word not in block})
-        echoes.append({_around(block, word) for block in blocks if word in block})
-    stable, shared_echoes = plain[0] & plain[1], echoes[0] & echoes[1]
+        address_contexts.append({_around(block, word) for block in blocks if word in block})
+    stable, shared_address_contexts = plain[0] & plain[1], address_contexts[0] & address_contexts[1]
     changing = max(
-        _weight(blocks - stable) + _weight(f"{before} {after} a b c d" for before, after in own - shared_echoes)
-        for blocks, own in zip(plain, echoes, strict=True)
+        _weight(blocks - stable)
+        + _weight(f"{before} {after} a b c d" for before, after in own - shared_address_contexts)
+        for blocks, own in zip(plain, address_contexts, strict=True)
     )
-    telling = stable - _blocks(home) if home else stable
-    texts = [*telling, *map(" ".join, shared_echoes)] if _weight(telling) < _LONGEST_ERROR_WORDS else []
+    distinctive = stable - _blocks(home) if home else stable
+    texts = (
+        [*distinctive, *map(" ".join, shared_address_contexts)] if _weight(distinctive) < _LONGEST_ERROR_WORDS else []
+    )
     page, word = probes[0]
     return ErrorPageSignature(
         frozenset(stable),
-        frozenset(telling),
-        frozenset(shared_echoes),
+        frozenset(distinctive),
+        frozenset(shared_address_contexts),
         changing,
         any(block.startswith(_TITLE) for block in plain[0] - stable),
         frozenset(text for text in texts if not text.startswith(_MEDIA) and says_missing(text)),
@@ -68,13 +74,13 @@ def likeness(page: Page, url: str, signature: ErrorPageSignature) -> float:
     """From 0 to 1: how much of the error page's own text is here, and how little else."""
     blocks = _blocks(page)
     address = set(words_of(unquote_plus(url))) | set(words_of(url))
-    others = {block for block in blocks - signature.stable if not _is_echo(block, address, signature)}
+    others = {block for block in blocks - signature.stable if not _repeats_address(block, address, signature)}
     if not signature.title_changes and any(block.startswith(_TITLE) for block in others):
         return 0.0
-    expected = signature.telling or signature.stable
+    expected = signature.distinctive or signature.stable
     same_heading = not page.heading or _NOISE.sub("", page.heading.lower()).strip() in signature.stable
-    if signature.admissions and signature.admissions <= blocks and same_heading and not signature.title_changes:
-        # With the same title and the same admission, what else differs is teasers, which two probes can miss.
+    if signature.error_texts and signature.error_texts <= blocks and same_heading and not signature.title_changes:
+        # With the same title and the same error text, what else differs is teasers, which two probes can miss.
         allowance, expected = max(1.5 * signature.changing, _TEASER_WORDS), expected & blocks
     else:
         allowance = 1.5 * signature.changing  # Parts that change also vary in length.
@@ -99,10 +105,10 @@ def _around(block: str, word: str) -> tuple[str, str]:
     return before.rstrip(address), after.lstrip(address)
 
 
-def _is_echo(block: str, address: set[str], signature: ErrorPageSignature) -> bool:
+def _repeats_address(block: str, address: set[str], signature: ErrorPageSignature) -> bool:
     return any(
         block.startswith(before)
         and block.endswith(after)
         and address.issuperset(words_of(block[len(before) : len(block) - len(after)]))
-        for before, after in signature.echoes
+        for before, after in signature.address_contexts
     )

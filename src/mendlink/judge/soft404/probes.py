@@ -4,13 +4,13 @@ from functools import partial
 
 from msgspec import Struct, structs
 
-from mendlink.judge.detectors.walls import bot_wall
 from mendlink.judge.exchange import Once, Pause, Request, Steps
 from mendlink.judge.host import HostState
 from mendlink.judge.redirects import FinalResponse, follow
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.likeness import ErrorPageSignature, signature_of
 from mendlink.judge.soft404.sections import UrlPattern
+from mendlink.judge.walls import wall_of
 from mendlink.model import Reason
 from mendlink.settings.check import CheckSettings
 
@@ -21,9 +21,9 @@ _MAY_PASS = (429, 502, 503, 504)
 
 
 class ProbeResult(Struct, frozen=True):
-    """How a section answers for made-up addresses, where HEAD does not admit that they are missing.
+    """How a section answers for made-up addresses, where HEAD does not say that they are missing.
 
-    `landing` is where they all redirect to. Without a stencil, GET tells more than HEAD does, and can be believed.
+    `landing` is where they all redirect to. Without a signature, GET gives an error status where HEAD does not.
     """
 
     signature: ErrorPageSignature | None = None
@@ -37,7 +37,7 @@ class Prober(Struct, frozen=True):
     trusted: bool
     settings: CheckSettings
     first_method: str
-    signed_in: bool = False
+    signed_in: bool | None = None
 
     def may_probe(self, section: UrlPattern) -> Steps[bool]:
         """Whether a section is probed although its link gives no special cause."""
@@ -68,28 +68,30 @@ class Prober(Struct, frozen=True):
 
     def _probe(self, section: UrlPattern) -> Steps[ProbeResult | None]:
         (first, word), (second, other_word) = section.made_up(1), section.made_up(2)
-        glance = yield from self._ask(first, self.first_method)
-        if glance.reply.status in _MISSING:
+        first_answer = yield from self._ask(first, self.first_method)
+        if first_answer.reply.status in _MISSING:
             self.host.honest.add(section.pattern)
             return None
-        if glance.reply.status in (401, 403, *_MAY_PASS):
+        if first_answer.reply.status in (401, 403, *_MAY_PASS):
             return None
-        one = glance if glance.method == "GET" else (yield from self._ask(first))
-        if not one.succeeded or not one.page or bot_wall(one.reply, one.page):
-            return ProbeResult() if glance.succeeded else None
+        one = first_answer if first_answer.method == "GET" else (yield from self._ask(first))
+        if not one.succeeded or not one.page or wall_of(one.reply, one.page):
+            return ProbeResult() if first_answer.succeeded else None
         two = yield from self._ask(second)
         if not two.succeeded or not two.page:
             return None
         home = yield from self.home(section.origin)
         signature = signature_of([(one.page, word), (two.page, other_word)], home.page if home.succeeded else None)
         self.host.honest.discard(section.pattern)
-        # To ignore a query that means nothing to it is no lie.
-        self.host.lies |= "?" not in section.pattern or bool(signature.admissions)
-        lands = one.redirects and sections.same_place(one.url, two.url) and not sections.same_place(one.url, first)
-        return ProbeResult(signature, one.url if lands else None)
+        # Most servers ignore unknown query parameters, so a 200 here is no sign of a soft 404.
+        self.host.lies |= "?" not in section.pattern or bool(signature.error_texts)
+        is_redirected = (
+            one.redirects and sections.same_place(one.url, two.url) and not sections.same_place(one.url, first)
+        )
+        return ProbeResult(signature, one.url if is_redirected else None)
 
     def _ask(self, url: str, method: str = "GET") -> Steps[FinalResponse]:
-        """A whole section depends on the answer, so a hiccup is tried again. Silence is not: it takes too long."""
+        """A whole section depends on the answer, so a passing error is tried again; a timeout would take too long."""
         request = Request(url, method, self.trusted, hurry=True, last=method == "HEAD", signed_in=self.signed_in)
         response = yield from follow(request)
         for retry in range(self.settings.retries):
@@ -97,7 +99,7 @@ class Prober(Struct, frozen=True):
             dropped = method == "GET" and failure is not None and failure.reason is Reason.RESET
             if not dropped and (failure or response.reply.status not in _MAY_PASS):
                 break
-            yield Pause(self.settings.retry_wait * 2**retry)
+            yield Pause(self.settings.wait_before(retry))
             response = yield from follow(request)
         return response
 

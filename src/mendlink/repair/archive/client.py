@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from mendlink import urls
 from mendlink.judge.exchange import ANY_TYPE, GLANCE_BYTES, Reply, Request
-from mendlink.judge.robots import requested_wait
+from mendlink.judge.retry_after import requested_wait
 from mendlink.model import MendlinkError, Reason, Verdict
 from mendlink.net.gateway import Gateway
 from mendlink.net.pacer import Lane
@@ -81,7 +81,7 @@ class ArchiveClient:
                 self._check_rest()
                 raise self.unavailable(reply.failure.detail if reply.failure else f"it says {reply.status}")
             else:
-                await self._sleep(settings.retry_wait * 2**retries)
+                await self._clock.sleep(settings.wait_before(retries))
             retries += 1
 
     async def _send(self, request: Request, lane: Lane) -> Reply:
@@ -109,8 +109,7 @@ class ArchiveClient:
     def _close(self, seconds: float) -> None:
         """Has the gateway turn back what is queued, without sending it."""
         for lane in self._lookups(), self._replays():
-            lane.closed_until = max(lane.closed_until, self._clock.monotonic() + seconds)
-            self._gateway.pacer.release(lane)
+            self._gateway.pacer.close_lane(lane, seconds)
 
     def _lookups(self) -> Lane:
         """It bears the host's name, so a reservation that processes share keeps its gap too."""
@@ -122,13 +121,8 @@ class ArchiveClient:
 
     def _replays(self) -> Lane:
         lane = self._gateway.lane(self.replay_url + "/")
-        lane.interval = max(lane.interval, self._settings.archive_interval / REPLAYS_A_LOOKUP)
+        self._gateway.pacer.set_interval(lane, max(lane.interval, self._settings.archive_interval / REPLAYS_A_LOOKUP))
         return lane
-
-    async def _sleep(self, seconds: float) -> None:
-        woken = asyncio.Event()
-        self._clock.call_later(seconds, woken.set)
-        await woken.wait()
 
 
 def _is_worth_retrying(request: Request, reply: Reply) -> bool:

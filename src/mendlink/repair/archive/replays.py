@@ -9,11 +9,13 @@ from urllib.parse import quote, unquote
 from msgspec import Struct
 
 from mendlink import urls
-from mendlink.extract.page import Page, count_words, read_page
-from mendlink.judge import statuses
-from mendlink.judge.detectors.wording import is_titled_missing, says_missing
+from mendlink.extract.page import Page, read_page
+from mendlink.extract.words import count_words
+from mendlink.judge.detectors import judge
+from mendlink.judge.evidence import Observation
 from mendlink.judge.exchange import Reply
 from mendlink.judge.redirects import FinalResponse
+from mendlink.judge.wording import is_titled_missing, says_missing
 from mendlink.model import Reason
 from mendlink.repair.addresses import PERMANENT
 from mendlink.repair.archive.captures import REVISIT, Capture
@@ -86,7 +88,7 @@ def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
 def _read_html(url: str, reply: Reply) -> Replay:
     """A live host can be probed and a past one cannot, so wording must decide whether a 200 is the real page."""
     page = read_page(reply.body, reply.charset, reply.media_type)
-    reason = statuses.judge(url, FinalResponse(url, "GET", reply, page=page)).reason
+    reason = judge(Observation(url, FinalResponse(url, "GET", reply, page=page))).reason
     if reason not in (Reason.OK, Reason.SCRIPT_ONLY):
         return Replay(ReplayKind.GONE if reason in _GONE else ReplayKind.NOTHING)
     if is_titled_missing(page):

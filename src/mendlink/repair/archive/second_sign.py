@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 
-from mendlink.judge.detectors.parked import parked
+from mendlink.judge.detectors.parked import is_domain_market
 from mendlink.repair import addresses
 from mendlink.repair.archive.captures import NEARBY_ROWS, REVISIT, Capture
 from mendlink.repair.archive.lookup import MAX_REPLAYS, Archive
@@ -61,7 +61,7 @@ def _may_be_good(url: str, replay: Replay) -> bool:
 
 def _shows_it_gone(url: str, replay: Replay) -> bool:
     if replay.location:
-        return addresses.is_home_or_error(url, replay.location) or parked(url, replay.location, b"", None) is not None
+        return addresses.is_home_or_error(url, replay.location) or is_domain_market(replay.location)
     return replay.shown is ReplayKind.GONE
 
 

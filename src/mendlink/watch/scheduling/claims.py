@@ -85,6 +85,6 @@ def _policies(db: sa.Connection, service: Service, site_ids: set[int]) -> dict[i
 def _quota(policy: Policy, host: str) -> int:
     """As many as the host can be asked for within a slice, and enough for its robots.txt to be read."""
     url, settings = f"http://{host}/", policy.settings
-    chosen = (override_for(hosts, url).interval for hosts in (policy.site.settings.hosts, settings.hosts))
-    interval = next(gap for gap in (*chosen, settings.host_interval, SERVICE_INTERVAL) if gap is not None)
+    overrides = (override_for(hosts, url) for hosts in (policy.site.settings.hosts, settings.hosts))
+    interval = settings.interval_of(*overrides, default=SERVICE_INTERVAL)
     return max(A_FEW_LINKS + 1, int(SLICE_SECONDS / max(interval, SLICE_SECONDS / MOST_OF_A_HOST)))

@@ -13,10 +13,6 @@ from mendlink.store.queries.sites import lock_sites
 from mendlink.store.records import Site, SiteLink, SweepState
 from mendlink.watch.service import Service
 
-OUTAGE = (
-    "nearly every host failed to resolve or connect, even those known to be healthy, so the fault is probably on this "
-    "side; those failures were not recorded"
-)
 OUTAGE_SECONDS = 300
 
 

@@ -15,9 +15,9 @@ from mendlink import urls
 from mendlink.engine.checker import Checker
 from mendlink.judge.comparison import CAN_BE_BORNE_OUT, interception_notice, second_signs
 from mendlink.judge.host import HostState
-from mendlink.judge.standing import NO_CONNECTION
+from mendlink.judge.standing import NO_CONNECTION, OUTAGE
 from mendlink.model import Finding
-from mendlink.net.pacer import Lane
+from mendlink.net.pacer import Lane, Pacer
 from mendlink.store.queries import due
 from mendlink.store.queries.due import DueLink, Queue
 from mendlink.store.queries.hosts import load_hosts, save_hosts
@@ -26,7 +26,7 @@ from mendlink.watch.gateways import Gateways
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.scheduling.claims import LINKS_A_SLICE, SLICE_SECONDS, Claim
 from mendlink.watch.scheduling.outage import OutageDetector
-from mendlink.watch.scheduling.recording import OUTAGE, postpone, record
+from mendlink.watch.scheduling.recording import postpone, record
 from mendlink.watch.service import Service, StoreError
 
 _FLUSH_SECONDS = 0.5
@@ -54,7 +54,7 @@ class Slice:
         self._checkers: dict[int, Checker] = {}
         self._stack = contextlib.AsyncExitStack()
         self._known: dict[str, HostState] = {}
-        self._lanes: set[Lane] = set()
+        self._lanes: dict[Lane, Pacer] = {}
         self._submitted: dict[bytes, str] = {}
         self._awaited: dict[tuple[int, str], tuple[bytes, Queue]] = {}
         self._left: Counter[str] = Counter()
@@ -85,8 +85,8 @@ class Slice:
     def drain(self) -> None:
         """Lets the links under way come to their end, and begins no others."""
         self._draining = True
-        for lane in self._lanes:
-            lane.backlog = None
+        for lane, pacer in self._lanes.items():
+            pacer.drop_backlog(lane)
 
     async def _check(self, links: dict[Queue, list[DueLink]]) -> None:
         for queue, queued in links.items():
@@ -120,7 +120,8 @@ class Slice:
         self._submitted[link.subject] = link.url
         self._awaited[owner, link.url] = link.subject, queue
         self._left[queue.host] += 1
-        self._lanes.add(self._checkers[owner].gateway.lane(link.url))
+        gateway = self._checkers[owner].gateway
+        self._lanes[gateway.lane(link.url)] = gateway.pacer
         self._checkers[owner].submit(link.url)
 
     def _on_finding(self, owner: int, url: str, finding: Finding) -> None:

@@ -3,6 +3,7 @@ import itertools
 
 import pytest
 
+from mendlink.extract.page import MAX_TAGS
 from mendlink.judge.exchange import PAGE_BYTES
 from mendlink.net import client
 from tests.support.checking import finding_of, findings_of
@@ -186,3 +187,8 @@ def test_large_pages_that_come_at_once_take_turns_and_are_all_read(web, monkeypa
         [host.url(f"/{n}#end") for n in range(8)], soft_404=False, host_interval=0, host_concurrency=8
     )
     assert {finding.reason for finding in findings.values()} == {"ok"}
+
+
+def test_a_page_with_more_tags_than_the_limit_is_read_in_part(web):
+    host = web.host({"/a": "<h1>Tides</h1>" + "<br>" * MAX_TAGS + "<p id=late>"})
+    assert finding_of(host.url("/a#late")).reason == "unseen-anchor"

@@ -79,7 +79,7 @@ def test_our_own_outage_is_not_recorded(web, write):
     on_day(0)
     web.close()
     reports = [on_day(day) for day in (2, 3, 4, 5)]
-    assert all("nothing was recorded" in report.problems[0].message for report in reports)
+    assert all("were not recorded" in report.problems[0].message for report in reports)
     assert {link.standing for link in reports[-1].links} == {"healthy"}
 
 

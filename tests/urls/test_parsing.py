@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from mendlink import urls
 from mendlink.extract.page import read_page
 from mendlink.judge.exchange import Reply
-from mendlink.judge.robots import Robots, requested_wait
+from mendlink.judge.retry_after import requested_wait
+from mendlink.judge.robots import Robots
 
 HOSTS = ["a.org", "A.org", "xn--a.org", "1.2.3.4", "01.2.3.4", "1.2.3.256", "a.0x1", "a..org", "-.a", "1.2.3"]
 near_misses = st.builds(

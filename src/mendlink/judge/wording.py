@@ -2,7 +2,8 @@
 
 import re
 
-from mendlink.extract.page import Page, count_words
+from mendlink.extract.page import Page
+from mendlink.extract.words import count_words
 
 _PHRASES = (
     r"\b404\b|not (?:be )?found|(?:could|can|did)(?: ?not|n?['’]t) (?:seem to )?(?:find|be found|locate)"

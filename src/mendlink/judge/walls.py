@@ -1,12 +1,10 @@
-"""Pages that stand between a checker and the page that a reader would get."""
+"""The markers of the services that keep checkers out. To add one, add a row to `WALLS`."""
 
 import re
 from typing import NamedTuple
 
 from mendlink.extract.page import Page
-from mendlink.judge.detectors.wording import is_titled_as_gate
 from mendlink.judge.exchange import Reply
-from mendlink.urls.sign_in import looks_like_sign_in
 
 
 class Wall(NamedTuple):
@@ -43,10 +41,8 @@ WALLS = (
 _SHORT_PAGE_WORDS = 300
 _ANY_HEADER = re.compile("\n(?:" + "|".join(wall.header for wall in WALLS if wall.header) + ")")
 
-_WAY_BACK = re.compile(r"[?&][\w.-]*(next|return|redir|continue|dest|service|goto|back|url|saml|from)[\w.-]*=", re.I)
 
-
-def bot_wall(reply: Reply, page: Page | None) -> str | None:
+def wall_of(reply: Reply, page: Page | None) -> str | None:
     """The name of the bot wall that answered, if one did."""
     head = reply.head.lower()
     if _ANY_HEADER.search(head):
@@ -64,14 +60,3 @@ def bot_wall(reply: Reply, page: Page | None) -> str | None:
 def _is_not_quoted(wall: Wall, reply: Reply, page: Page) -> bool:
     """A good page whose visible text holds the marker is writing about the wall."""
     return reply.status != 200 or not any(marker.decode() in block for marker in wall.body for block in page.blocks)
-
-
-def login_wall(asked: str, reached: str, page: Page | None) -> bool:
-    """Whether a link that redirected from `asked` to `reached` was sent to sign in, rather than pointing there."""
-    if looks_like_sign_in(asked):
-        return False
-    way_back = _WAY_BACK.search(reached) is not None
-    password = page is not None and page.password_field
-    if not looks_like_sign_in(reached):
-        return password and (way_back or (page is not None and is_titled_as_gate(page)))
-    return way_back or password or (page is not None and (page.script_only or is_titled_as_gate(page)))

@@ -1,0 +1,30 @@
+"""The page that a freshly installed server shows where a site used to be."""
+
+import re
+
+from mendlink.judge.evidence import Evidence, Observation
+from mendlink.judge.soft404.sections import is_home
+from mendlink.model import Reason
+
+_DEFAULT_TITLE = re.compile(
+    r"welcome to (?:nginx|openresty|tengine|centos)(?: on \w+)?!?|apache2 \w+ default page.*|it works!"
+    r"|(?:apache )?http server test page.*|test page for the (?:apache|nginx|http).*|iis windows(?: server)?|iis[78].*"
+    r"|account suspended|caddy works!"
+    r"|default web ?site page|(?:web server's|domain) default page|default parallels plesk.*",
+    re.IGNORECASE,
+)
+
+
+class DefaultPage(Evidence, frozen=True):
+    sentence = "The server shows its default page, “{title:.80}”."
+    title: str
+
+
+def detect(seen: Observation) -> Evidence | None:
+    page = seen.response.page
+    if page is None or not _DEFAULT_TITLE.fullmatch(title := page.title or page.heading):
+        return None
+    # A post may be titled "It works!"; it has more to say than these pages do.
+    may_be_a_post = title.lower() == "it works!" and not is_home(seen.response.url)
+    most_words = 600 if "apache" in title.lower() else 40 if may_be_a_post else 200
+    return DefaultPage(Reason.DEFAULT_PAGE, title) if page.has_fewer_words_than(most_words) else None
