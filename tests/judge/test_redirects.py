@@ -1,6 +1,6 @@
 import pytest
 
-from mendlink.judge.cookies import Jar
+from mendlink.judge.cookies import ChainCookies
 from tests.support.checking import finding_of
 from tests.support.web import Answer, page, redirect
 
@@ -75,13 +75,21 @@ def test_headers_and_credentials_do_not_follow_to_another_host(web):
 
 @pytest.mark.parametrize("line", ["a=caf\xc3\xa9", "a=1; Max-Age=0600", 'a=1; Path="/"'])
 def test_cookies_as_hosts_really_write_them(line):
-    jar = Jar()
+    jar = ChainCookies()
     jar.keep("https://site.example/", [line])
     assert jar.header_for("https://site.example/x").encode().decode("latin-1") == line.partition(";")[0]
 
 
 def test_a_cookie_goes_to_its_own_domain_only():
-    jar = Jar()
+    jar = ChainCookies()
     jar.keep("https://a.site.example/", ["own=1", "shared=2; Domain=.site.example", "stolen=3; Domain=other.example"])
     assert jar.header_for("https://b.site.example/") == "shared=2"
     assert jar.header_for("https://other.example/") == ""
+
+
+def test_a_cookie_that_has_expired_is_no_longer_sent(web):
+    expired = {"Set-Cookie": "step=1; Expires=Thu, 01 Jan 1970 00:00:00 GMT"}
+    routes = {"/a": redirect("/b", **{"Set-Cookie": "step=1"}), "/b": redirect("/c", **expired), "/c": page()}
+    host = web.host(routes)
+    finding_of(host.url("/a"), soft_404=False)
+    assert [request.headers.get("cookie") for request in host.seen] == [None, "step=1", None]

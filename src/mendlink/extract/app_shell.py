@@ -9,7 +9,7 @@ from mendlink.extract.words import count_words
 
 _ROOT_IDS = frozenset({"root", "app", "__next", "__nuxt", "___gatsby", "__docusaurus", "q-app", "swagger-ui"})
 _POSSIBLE_ROOT_IDS = frozenset({"main", "content", "mount", "shell", "application", "react-root", "app-root", "svelte"})
-_ROOT_TAGS = ("app-root", "redoc", "rapi-doc", "router-view")
+ROOT_TAGS = ("app-root", "redoc", "rapi-doc", "router-view")
 _UNSEEN = frozenset({"script", "style", "noscript", "template", "title"})
 _SPINNER = re.compile("spin|load|logo|splash", re.IGNORECASE)
 _SPINNER_LETTERS = 25  # As many as "Loading the application…" has.
@@ -18,14 +18,14 @@ _FEW_WORDS = 15
 MEDIA = "img, iframe, frame, video, audio, source, embed, object"
 
 
-def has_app_root(tree: turbohtml.Document, ids: list[str]) -> bool:
-    """Whether the page has an element into which a script draws an application."""
-    return not _ROOT_IDS.isdisjoint(ids) or any(tree.iter_elements(_ROOT_TAGS))
+def has_app_root(by_tag: list[Element], ids: list[str]) -> bool:
+    """Whether the page has an element into which a script draws an application. `by_tag` have one of `ROOT_TAGS`."""
+    return bool(by_tag) or not _ROOT_IDS.isdisjoint(ids)
 
 
-def has_empty_app_root(tree: turbohtml.Document, with_id: list[Element], ids: list[str]) -> bool:
+def has_empty_app_root(by_tag: list[Element], with_id: list[Element], ids: list[str]) -> bool:
     """`with_id` are the page's elements that have an id, and `ids` begins with theirs."""
-    roots = list(tree.iter_elements(_ROOT_TAGS))
+    roots = by_tag.copy()
     for name in _ROOT_IDS.union(_POSSIBLE_ROOT_IDS).intersection(ids[: len(with_id)]):
         element = with_id[ids.index(name)]
         if name in _ROOT_IDS or element.tag in ("div", "main"):
@@ -34,8 +34,8 @@ def has_empty_app_root(tree: turbohtml.Document, with_id: list[Element], ids: li
 
 
 def is_nearly_blank(tree: turbohtml.Document) -> bool:
-    body = tree.select_one("body")
-    return body is not None and not any(body.iter_elements(("h1",))) and count_words(_opening(body, 500)) < _FEW_WORDS
+    body = None if tree.select_one("h1") is not None else tree.select_one("body")
+    return body is not None and count_words(_opening(body, 500)) < _FEW_WORDS
 
 
 def _holds_only_a_spinner(root: Element) -> bool:

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 # Rails, Turbo, Unpoly, ASP.NET and their imitators name the method; htmx and Intercooler have an attribute for each.
 _NAMES_A_METHOD = re.compile(r"(?:data|up)-(?:[\w-]+-)?(?:method|verb)")
 _SENDS = re.compile(r"(?:data-)?(?:hx|ic)-(?:post|put|patch|delete)(?:-to|-from)?")
+_ENDS_SUCH_A_NAME = re.compile(r"-(?:method|verb|post|put|patch|delete|to|from)\s*=")
 _UNSAFE_METHODS = frozenset({"post", "put", "patch", "delete"})
 _DESTRUCTIVE_CLASS = re.compile(r"(?i)(?:^|[\s_-])(?:danger|destructive|(?:submit)?delete|trash)(?:$|[\s_-])")
 
 
 def may_hold_controls(html: str) -> bool:
     """A quick test that spares most pages a look at every link's attributes."""
-    return "-method=" in html or "hx-" in html or "-verb=" in html or "ic-post" in html or "ic-delete" in html
+    return _ENDS_SUCH_A_NAME.search(html) is not None
 
 
 def is_control(attributes: Mapping[str, str]) -> bool:

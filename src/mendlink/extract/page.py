@@ -86,7 +86,7 @@ def read_page(
         password_field=tree.select_one("input[type=password i]") is not None,
         posts=tree.select_one("form[method=post i]") is not None,
         generated="generator" in head.meta,
-        app_root=app_shell.has_app_root(tree, html.ids),
+        app_root=app_shell.has_app_root(head.app_roots, html.ids),
         empty_app_root=html.has_empty_app_root,
         drawn_by_script=html.is_drawn_by_script,
         cut_off=too_long is not None,

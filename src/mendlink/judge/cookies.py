@@ -1,43 +1,44 @@
-"""The cookies of one chain of redirects."""
+"""The cookies of one chain of redirects. Few chains set any, so this module is imported only then."""
 
+import email.message
+import http.cookiejar
 import re
+import urllib.request
+from typing import Any, cast
 
-from mendlink.urls import host_of, path_of
+from mendlink.urls import without_credentials
 
 MAX_COOKIES = 50
 
-_ATTRIBUTE = re.compile(r";\s*(domain|path|max-age|secure)\s*(?:=\s*([^;\s]*))?", re.IGNORECASE)
-_SENDABLE = re.compile(r"[ -~\x80-\xff]{1,4096}")
+_QUOTED_PATH = re.compile(r'(?i)(;\s*path\s*=\s*)"([^"]*)"')  # Old servers write this, and `CookieJar` keeps the quotes.
+_SENDABLE = re.compile(r"[\t -~\x80-\xff]{1,8192}")
 
 
-class Jar:
+class ChainCookies:
     def __init__(self) -> None:
-        self._cookies: dict[tuple[str, str, str], tuple[str, bool]] = {}
+        self._jar = http.cookiejar.CookieJar()
 
     def keep(self, url: str, lines: list[str]) -> None:
         """Takes the `Set-Cookie` lines that `url` sent."""
-        host = host_of(url)
-        for line in lines:
-            pair = line.partition(";")[0].strip()
-            attributes = {name.lower(): value for name, value in _ATTRIBUTE.findall(line)}
-            domain = attributes.get("domain", "").lower().lstrip(".")
-            shared = "." in domain and f".{host}".endswith(f".{domain}")
-            named = attributes.get("path", "").strip('"')
-            folder = named if named.startswith("/") else path_of(url).rpartition("/")[0]
-            key = (f".{domain}" if shared else host, folder.rstrip("/") + "/", pair.partition("=")[0])
-            if re.fullmatch(r"0+|-\d+", attributes.get("max-age", "")):
-                self._cookies.pop(key, None)
-            elif _SENDABLE.fullmatch(pair) and len(self._cookies) < MAX_COOKIES:
-                # Back to the bytes that came, which need not be UTF-8.
-                pair = pair.encode("latin-1").decode(errors="surrogateescape")
-                self._cookies[key] = pair, "secure" in attributes
+        request = urllib.request.Request(without_credentials(url))
+        for line in filter(_SENDABLE.fullmatch, lines[: 2 * MAX_COOKIES]):
+            for cookie in self._jar.make_cookies(cast(Any, _SetCookie(line)), request):
+                if len(self._jar) < MAX_COOKIES:
+                    self._jar.set_cookie_if_ok(cookie, request)
 
     def header_for(self, url: str) -> str:
-        host, path = host_of(url), path_of(url) + "/"
-        return "; ".join(
-            pair
-            for (domain, folder, _), (pair, secure) in self._cookies.items()
-            if (f".{host}".endswith(domain) if domain[0] == "." else host == domain)
-            and path.startswith(folder)
-            and (url.startswith("https") or not secure)
-        )
+        request = urllib.request.Request(without_credentials(url))
+        self._jar.add_cookie_header(request)
+        # Back to the bytes that came, which need not be UTF-8.
+        return request.get_header("Cookie", "").encode("latin-1").decode(errors="surrogateescape")
+
+
+class _SetCookie(email.message.Message):
+    """One header, as the response that `CookieJar` expects."""
+
+    def __init__(self, line: str) -> None:
+        super().__init__()
+        self["Set-Cookie"] = _QUOTED_PATH.sub(r"\1\2", line)
+
+    def info(self) -> "_SetCookie":
+        return self

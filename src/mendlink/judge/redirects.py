@@ -7,7 +7,6 @@ from msgspec import Struct, structs
 
 from mendlink import urls
 from mendlink.extract.page import Page, read_page, refresh_of
-from mendlink.judge.cookies import Jar
 from mendlink.judge.exchange import Reply, Request, Steps
 from mendlink.judge.walls import wall_of
 from mendlink.model import Finding, Reason, Redirect
@@ -46,7 +45,7 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
     reply: Reply = yield request
     if reply.status == 200 and request.method == "HEAD" and "efresh:" not in reply.head:
         return FinalResponse(request.url, "HEAD", reply, (), reply.latency_ms)
-    first, jar, cookies = request, Jar(), ""
+    first, jar, cookies = request, None, ""
     hops: list[Redirect] = []
     seen: set[tuple[str, str]] = set()
     latency, own_fragment, fault = 0, False, None
@@ -62,8 +61,12 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
             break
         onward, _, fragment = onward.partition("#")
         own_fragment = own_fragment or bool(fragment)
-        jar.keep(url, reply.headers("set-cookie"))
-        cookies = jar.header_for(onward)
+        if lines := reply.headers("set-cookie"):
+            from mendlink.judge.cookies import ChainCookies
+
+            jar = jar or ChainCookies()
+            jar.keep(url, lines)
+        cookies = jar.header_for(onward) if jar else ""
         if onward == url and (onward, cookies) in seen and reply.status == 200:
             break  # A page that reloads itself is still there to be read.
         hops.append(Redirect(reply.status, urls.without_credentials(onward), _is_negotiated(reply)))

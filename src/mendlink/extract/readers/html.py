@@ -67,10 +67,10 @@ class ParsedHtml:
         self.tree = tree = turbohtml.parse(self._text, positions=positions, allow_declarative_shadow_roots=False)
         with_id = tree.select("[id]")
         self.ids = [element.attr("id") or "" for element in with_id] + cast("list[str]", tree.xpath("//a/@name"))
-        self.head = HtmlHead(tree)
+        self.head = head = HtmlHead(tree)
         if self.head.has_templates:
             tree.remove("template:not([shadowrootmode])")  # Their content is inert until a script fills it in.
-        self.has_empty_app_root = self.head.has_scripts and app_shell.has_empty_app_root(tree, with_id, self.ids)
+        self.has_empty_app_root = head.has_scripts and app_shell.has_empty_app_root(head.app_roots, with_id, self.ids)
         self.is_drawn_by_script = self.has_empty_app_root or (self.head.has_scripts and app_shell.is_nearly_blank(tree))
 
     def content(
@@ -208,8 +208,11 @@ class HtmlHead:
         self.title = ""
         self.has_templates = self.has_scripts = False
         self.meta: dict[str, str] = {}
+        self.app_roots: list[Element] = []
         self._other_dates: list[str | None] = []
-        for element in page.iter_elements(("meta", "title", "base", "link", "time", "script", "template")):
+        for element in page.iter_elements(
+            ("meta", "title", "base", "link", "time", "script", "template", *app_shell.ROOT_TAGS)
+        ):
             tag = element.tag
             if tag == "meta":
                 name = element.attr("name") or element.attr("property") or element.attr("itemprop")
@@ -218,6 +221,8 @@ class HtmlHead:
                     self.meta.setdefault(name, element.attr("content") or "")
             elif tag == "title" and not self.title and element.namespace is turbohtml.Namespace.HTML:
                 self.title = link_text(element.text)
+            elif tag in app_shell.ROOT_TAGS:
+                self.app_roots.append(element)
             elif tag == "template":
                 self.has_templates = True
             elif tag == "base" and self.base is None:
