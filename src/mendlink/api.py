@@ -66,7 +66,7 @@ def check(*inputs: Input | Iterable[Input], **options: Unpack[Options]) -> Repor
     if session.needs_the_web:
         from mendlink.run import loop, online
 
-        loop.run(online.ask_the_web(session))
+        loop.run(online.check_web_links(session))
     return conclude(session)
 
 
@@ -79,7 +79,7 @@ async def check_async(*inputs: Input | Iterable[Input], **options: Unpack[Option
     session = await asyncio.to_thread(_begin, inputs, options)
     await asyncio.to_thread(session.read_files)
     if session.needs_the_web:
-        await online.ask_the_web(session)
+        await online.check_web_links(session)
     return await asyncio.to_thread(conclude, session)
 
 

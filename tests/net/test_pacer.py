@@ -36,14 +36,14 @@ class Job:
     def send(self):
         world = self.world
         world.sent[self.lane.host].append(world.clock.monotonic())
-        world.most_at_once = max(world.most_at_once, sum(lane.flying for lane in world.lanes))
-        world.most_on_one = max(world.most_on_one, self.lane.flying)
-        world.clock.call_later(world.latency, self.land)
+        world.most_at_once = max(world.most_at_once, sum(lane.in_flight for lane in world.lanes))
+        world.most_on_one = max(world.most_on_one, self.lane.in_flight)
+        world.clock.call_later(world.latency, self.complete)
 
-    def land(self):
-        self.world.pacer.land(self.lane)
+    def complete(self):
+        self.world.pacer.complete(self.lane)
         self.world.pacer.finish(self.lane)
-        self.world.pacer.hand_on(self.lane)
+        self.world.pacer.dispatch_next(self.lane)
 
 
 @given(

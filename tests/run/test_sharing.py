@@ -26,9 +26,9 @@ def hosts(web, write):
 
 def test_a_host_belongs_to_one_process_and_pacing_keeps_all_in_one():
     links = {f"http://{host}:{port}/": True for host in "ab" for port in (1, 2)}
-    shares = sharing.share_out(links, CheckSettings(host_interval=0))
+    shares = sharing.split_by_host(links, CheckSettings(host_interval=0))
     assert [list(share) for share in shares] == [["http://a:1/", "http://a:2/"], ["http://b:1/", "http://b:2/"]]
-    assert sharing.share_out(links, CheckSettings()) == [links]
+    assert sharing.split_by_host(links, CheckSettings()) == [links]
 
 
 def test_what_another_process_finds_and_learns_is_kept(hosts):

@@ -4,7 +4,7 @@ import asyncio
 
 from mendlink.engine.checker import check_links
 from mendlink.net.gateway import Gateway
-from mendlink.run.online import ask_the_web
+from mendlink.run.online import check_web_links
 from mendlink.run.session import Session
 from mendlink.settings.check import CheckSettings
 from mendlink.settings.load import load
@@ -14,7 +14,7 @@ from tests.support.clock import LeapingClock
 def gateway_for(clock=None, strict=False, resolve=(), reserve=None, **settings):
     clock = clock or LeapingClock()
     gateway = Gateway(load(CheckSettings, settings), clock=clock, strict=strict, resolve=resolve, reserve=reserve)
-    clock.is_idle = lambda: not any(client._busy for client in [*gateway._clients.values(), gateway._proxy_client])
+    clock.is_idle = lambda: gateway.is_idle
     return gateway
 
 
@@ -35,7 +35,7 @@ def report_of(*inputs, **options):
         async with gateway_for(**options) as gateway:
             session = Session(inputs, gateway.settings)
             session.read_files()
-            await ask_the_web(session, gateway)
+            await check_web_links(session, gateway)
             return session.report()
 
     return asyncio.run(work())

@@ -21,7 +21,9 @@ def work_through(session: Session, on_read: Callable[[], None] = lambda: None) -
                 from mendlink.run import loop, online
 
                 loop.run(
-                    online.ask_the_web(session, tick=partial(_show, session, progress) if progress.is_shown else None)
+                    online.check_web_links(
+                        session, tick=partial(_show, session, progress) if progress.is_shown else None
+                    )
                 )
     except KeyboardInterrupt:
         return False

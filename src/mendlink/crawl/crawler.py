@@ -43,7 +43,7 @@ _PAGE_LIMIT = f"{PAGE_BYTES >> 20} MB or {MAX_TAGS:,} tags"
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
 
 
-class _Cut(Enum):
+class _LeftOut(Enum):
     DEPTH = auto()
     PAGES = auto()
     TRAP = auto()
@@ -53,8 +53,8 @@ class _Cut(Enum):
     SIGNED_OUT = auto()
 
 
-class _Trail(NamedTuple):
-    """How a page was reached: by how many links, the last so many of which only turned a calendar's leaf."""
+class _Route(NamedTuple):
+    """How a page was reached: by how many links, the last so many of which only led to a calendar's next page."""
 
     depth: int = 0
     calendar_steps: int = 0
@@ -86,10 +86,10 @@ class Crawl:
         self._asked: set[str] = set()
         self._linked: set[str] = set()
         self._reached: dict[str, str] = {}
-        self._cut: dict[str, _Cut] = {}
+        self._cut: dict[str, _LeftOut] = {}
         self._pages = 0
-        self._flying: dict[str, _Trail] = {}
-        self._next_level: dict[str, _Trail] = {}
+        self._in_flight: dict[str, _Route] = {}
+        self._next_level: dict[str, _Route] = {}
         self._settled = asyncio.Event()
         self.orphans: list[str] = []
 
@@ -106,13 +106,13 @@ class Crawl:
             return self._emit(Problem(urls.without_credentials(written), "is not a valid URL", fatal=True))
         seed, credentials = parsed
         self._scope = scope = Scope(seed)
-        await self._settle_in(seed, credentials)
+        await self._prepare_host(seed, credentials)
         self._signed_in = self._access.has_credentials(seed)
-        visit = await self._checker.read(seed, trusted=True, with_text=self._with_text)
-        response = visit.response
-        if visit.finding.reason is not Reason.OK:
-            advice = " If it is a page, name it with --content-url." * (visit.finding.reason is Reason.POSSIBLE_ACTION)
-            return self._emit(Problem(seed, f"cannot be crawled. {visit.finding.detail}{advice}", fatal=True))
+        result = await self._checker.read(seed, trusted=True, with_text=self._with_text)
+        response = result.response
+        if result.finding.reason is not Reason.OK:
+            advice = " If it is a page, name it with --content-url." * (result.finding.reason is Reason.POSSIBLE_ACTION)
+            return self._emit(Problem(seed, f"cannot be crawled. {result.finding.detail}{advice}", fatal=True))
         if response is None or response.method == "HEAD":
             return None  # Another seed's crawl has been here.
         if (
@@ -127,13 +127,13 @@ class Crawl:
             return self._emit(Problem(seed, f"redirects to another site; crawl {start} if that is meant", fatal=True))
         scope.follow(start)
         if urls.origin_of(start) != urls.origin_of(seed):
-            await self._settle_in(start)
+            await self._prepare_host(start)
         self._asked |= {seed, start}
         self._linked |= {seed, start}
         self._pages = 1
         origin = urls.origin_of(start)
         if response.reply.is_html:
-            self._take(visit, _Trail())
+            self._take(result, _Route())
             await self._finish_levels()
             if self._settings.depth is None:
                 guessed = list(dict.fromkeys([f"{origin}{scope.folder}sitemap.xml", f"{origin}/sitemap.xml"]))
@@ -145,7 +145,7 @@ class Crawl:
             return self._emit(Problem(seed, f"is {response.reply.media_type}, not a page with links", fatal=True))
         return self._conclude(origin + scope.folder)
 
-    async def _settle_in(self, url: str, credentials: tuple[str, ...] | None = None) -> None:
+    async def _prepare_host(self, url: str, credentials: tuple[str, ...] | None = None) -> None:
         gateway, host_policy = self._checker.gateway, self._checker.host_policy
         gateway.treat_as_own(url)
         self._url_filter.real_hosts.add(urls.host_of(url))
@@ -154,12 +154,12 @@ class Crawl:
         self._robots = await host_policy.driver.run(host_policy.robots(urls.origin_of(url), trusted=True))
 
     async def _finish_levels(self) -> None:
-        while self._flying or self._next_level:
-            if not self._flying:
+        while self._in_flight or self._next_level:
+            if not self._in_flight:
                 level, self._next_level = self._next_level, {}
                 for url in sorted(level):
                     self._fetch(url, level[url])
-            if self._flying:
+            if self._in_flight:
                 self._settled.clear()
                 await self._checker.until(self._settled)
 
@@ -177,33 +177,33 @@ class Crawl:
             if entries and not any(self._scope.is_on_host(t.url) for t in targets if not t.finding):
                 self._emit(Problem(url, f"the sitemap names no page of {origin}, but {targets[0].url} and the like"))
             scanned = Scanned(Document(url, own=self._private), [e for e, _ in inside], [t for _, t in inside])
-            named |= self._offer(scanned, _Trail())
+            named |= self._offer(scanned, _Route())
             self._emit(scanned)
         await self._finish_levels()
-        if _Cut.PAGES not in self._cut.values():
+        if _LeftOut.PAGES not in self._cut.values():
             linked = self._linked | {self._reached[url] for url in self._linked if url in self._reached}
             pages = {self._reached.get(url, url) for url in named - linked}
             self.orphans = sorted((pages - linked) & self._read)
 
-    def _on_page(self, url: str, visit: CheckResult) -> None:
-        self._take(visit, self._flying.pop(url))
-        if visit.response and visit.response.redirects:
-            self._reached[url] = visit.response.url
-        if visit.finding.verdict is Verdict.UNREACHABLE or visit.finding.reason in _PASSING:
-            self._cut[url] = _Cut.FAILED
-        elif visit.finding.reason is Reason.SCRIPT_ONLY:
-            self._cut[url] = _Cut.SCRIPT
-        elif visit.finding.reason is Reason.LOGIN_WALL and self._signed_in:
-            self._cut[url] = _Cut.SIGNED_OUT
-        if not self._flying:
+    def _on_page(self, url: str, result: CheckResult) -> None:
+        self._take(result, self._in_flight.pop(url))
+        if result.response and result.response.redirects:
+            self._reached[url] = result.response.url
+        if result.finding.verdict is Verdict.UNREACHABLE or result.finding.reason in _PASSING:
+            self._cut[url] = _LeftOut.FAILED
+        elif result.finding.reason is Reason.SCRIPT_ONLY:
+            self._cut[url] = _LeftOut.SCRIPT
+        elif result.finding.reason is Reason.LOGIN_WALL and self._signed_in:
+            self._cut[url] = _LeftOut.SIGNED_OUT
+        if not self._in_flight:
             self._settled.set()
 
-    def _take(self, visit: CheckResult, trail: _Trail) -> None:
-        response = visit.response
+    def _take(self, result: CheckResult, route: _Route) -> None:
+        response = result.response
         if (
             not response
             or response.method == "HEAD"
-            or visit.finding.reason is not Reason.OK
+            or result.finding.reason is not Reason.OK
             or response.url in self._read
         ):
             return
@@ -211,20 +211,20 @@ class Crawl:
         assert self._scope
         if not (self._scope.holds(url) if reply.is_html else reply.media_type == "text/css" and self.is_own(url)):
             return
-        self._used_credentials |= visit.signed_in
+        self._used_credentials |= result.signed_in
         self._read.add(url)
         self._asked.add(url)
         if reply.cut_off or (response.page and response.page.cut_off):
             self._emit(Problem(url, f"was read only in part: it stalled, or is over the limit of {_PAGE_LIMIT}"))
         scanned, content = scan_response(response, own=self._private and reply.private)
         if self._signed_in or content.with_warning:
-            view = PageView.MEMBER if visit.signed_in else PageView.VISITOR if self._signed_in else PageView.ANONYMOUS
+            view = PageView.MEMBER if result.signed_in else PageView.VISITOR if self._signed_in else PageView.ANONYMOUS
             scanned = with_actions_skipped(scanned, content, view, self._may_act)
         if self._signed_in and self._settings.obey_robots:
             scanned = structs.replace(scanned, targets=list(map(self._unless_forbidden, scanned.targets)))
         if self._pages == 1 and not scanned.occurrences:
             self._emit(Problem(url, "holds no links; if a script adds them, they cannot be seen"))
-        self._linked |= self._offer(scanned, trail) - {url}
+        self._linked |= self._offer(scanned, route) - {url}
         self._emit(scanned)
 
     def _may_act(self, url: str) -> bool:
@@ -240,10 +240,10 @@ class Crawl:
             or self._robots.allows(url)
         ):
             return target
-        self._cut[url] = _Cut.ROBOTS
+        self._cut[url] = _LeftOut.ROBOTS
         return Target(target.url, _FORBIDDEN)
 
-    def _offer(self, scanned: Scanned, trail: _Trail) -> set[str]:
+    def _offer(self, scanned: Scanned, route: _Route) -> set[str]:
         """Queues what is worth reading among a document's links, and gives all those on the site's own host."""
         assert self._scope
         own = set()
@@ -253,41 +253,41 @@ class Crawl:
                 continue
             own.add(url)
             if url not in self._asked and not self._url_filter.excluded(url):
-                self._consider(url, occurrence.kind, scanned.document.source, trail)
+                self._consider(url, occurrence.kind, scanned.document.source, route)
         return own
 
-    def _consider(self, url: str, kind: Kind, page: str, trail: _Trail) -> None:
+    def _consider(self, url: str, kind: Kind, page: str, route: _Route) -> None:
         assert self._scope
         is_stylesheet = rules.is_stylesheet(url, kind)
         if not is_stylesheet and not (self._scope.holds(url) and may_be_a_page(url)):
             return
-        steps = trail.calendar_steps + 1 if rules.is_calendar_step(page, url) else 0
-        trail = _Trail(trail.depth + (not is_stylesheet), steps)
+        steps = route.calendar_steps + 1 if rules.is_calendar_step(page, url) else 0
+        route = _Route(route.depth + (not is_stylesheet), steps)
         if self._access.refusal(Request(url)):
             return
-        if cut := self._limit_on(url, trail):
+        if cut := self._limit_on(url, route):
             self._cut[url] = cut
             return
         self._cut.pop(url, None)
         self._asked.add(url)
         self._pages += 1
         if self._settings.depth is None or is_stylesheet:
-            self._fetch(url, trail)
+            self._fetch(url, route)
         else:
             # Level by level, or a page could first be reached by a longer way than its shortest.
-            self._next_level[url] = trail
+            self._next_level[url] = route
 
-    def _limit_on(self, url: str, trail: _Trail) -> _Cut | None:
+    def _limit_on(self, url: str, route: _Route) -> _LeftOut | None:
         if self._settings.obey_robots and not self._robots.allows(url):
-            return _Cut.ROBOTS
-        if rules.is_endless_path(url) or trail.calendar_steps > rules.MAX_CALENDAR_STEPS:
-            return _Cut.TRAP
-        if self._settings.depth is not None and trail.depth > self._settings.depth:
-            return _Cut.DEPTH
-        return _Cut.PAGES if self._pages >= self._settings.max_pages else None
+            return _LeftOut.ROBOTS
+        if rules.is_endless_path(url) or route.calendar_steps > rules.MAX_CALENDAR_STEPS:
+            return _LeftOut.TRAP
+        if self._settings.depth is not None and route.depth > self._settings.depth:
+            return _LeftOut.DEPTH
+        return _LeftOut.PAGES if self._pages >= self._settings.max_pages else None
 
-    def _fetch(self, url: str, trail: _Trail) -> None:
-        self._flying[url] = trail
+    def _fetch(self, url: str, route: _Route) -> None:
+        self._in_flight[url] = route
         self._checker.fetch(url, self._on_page, trusted=self._private, with_text=self._with_text)
 
     def _conclude(self, where: str) -> None:
@@ -299,17 +299,17 @@ class Crawl:
         # With credentials, a rule for some paths only may be all that keeps the crawl from the site's actions.
         may_advise = not self._signed_in or not self._robots.allows(where)
         why = {
-            _Cut.DEPTH: f"the limit --depth {self._settings.depth} cut the crawl",
-            _Cut.PAGES: f"the limit --max-pages {self._settings.max_pages} cut the crawl",
-            _Cut.TRAP: "a limit on endless paths and calendars cut the crawl",
-            _Cut.ROBOTS: "robots.txt forbids crawling" + " (on your own site, pass --no-obey-robots)" * may_advise,
-            _Cut.FAILED: "the site did not answer properly",
-            _Cut.SCRIPT: "links that only a script shows cannot be seen",
-            _Cut.SIGNED_OUT: "the site asked to sign in, in spite of the credentials",
+            _LeftOut.DEPTH: f"the limit --depth {self._settings.depth} cut the crawl",
+            _LeftOut.PAGES: f"the limit --max-pages {self._settings.max_pages} cut the crawl",
+            _LeftOut.TRAP: "a limit on endless paths and calendars cut the crawl",
+            _LeftOut.ROBOTS: "robots.txt forbids crawling" + " (on your own site, pass --no-obey-robots)" * may_advise,
+            _LeftOut.FAILED: "the site did not answer properly",
+            _LeftOut.SCRIPT: "links that only a script shows cannot be seen",
+            _LeftOut.SIGNED_OUT: "the site asked to sign in, in spite of the credentials",
         }
         for cut, count in sorted(Counter(self._cut.values()).items(), key=lambda pair: pair[0].value):
             example = min(url for url, reason in self._cut.items() if reason is cut)
             message = (
                 f"{why[cut]}: {count:,} linked page{'s were' if count > 1 else ' was'} not read, such as {example}"
             )
-            self._emit(Problem(where, message, incomplete=cut not in (_Cut.ROBOTS, _Cut.SCRIPT)))
+            self._emit(Problem(where, message, incomplete=cut not in (_LeftOut.ROBOTS, _LeftOut.SCRIPT)))

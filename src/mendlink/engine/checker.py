@@ -1,4 +1,4 @@
-"""The scheduler: takes links at any time, asks for each URL once, and tells each link's finding as it comes."""
+"""The scheduler: takes links at any time, asks for each URL once, and reports each link's finding as it comes."""
 
 import asyncio
 import os
@@ -28,7 +28,7 @@ class Checker:
 
     `on_finding(link, finding)` is called for each link submitted. `hosts` holds what is known of each origin, and is
     added to. With `remember`, which a crawl needs, a link that turns up after its URL was visited costs no request;
-    without it, nothing is kept of a link once it is told.
+    without it, nothing is kept of a link once its finding is delivered.
     """
 
     def __init__(
@@ -46,7 +46,7 @@ class Checker:
             gateway.settings, gateway.accepted, self._known_page, token, gateway.access.sign_in
         )
         self._jobs: dict[str, _Job] = {}
-        self._visited: dict[str, _Visited] = {}
+        self._checked: dict[str, _Checked] = {}
         self._fresh: dict[Lane, None] = {}
         self._settled = asyncio.Event()
         self._awaited: set[asyncio.Event] = set()
@@ -70,22 +70,22 @@ class Checker:
         self._enter(CheckRequest(url, trusted, anchors, previous=previous), link)
 
     def fetch(self, url: str, on_page: OnPage, *, trusted: bool = False, with_text: bool = False) -> None:
-        """Checks a URL and reads it whole. The visit has no `response` if it failed or was read for someone else."""
+        """Checks a URL and reads it whole. The result has no `response` if it failed or was read for someone else."""
         self._enter(CheckRequest(url, trusted, body=True, with_text=with_text), on_page)
 
     async def read(self, url: str, *, trusted: bool = False, with_text: bool = False) -> CheckResult:
-        visits, arrived = [], asyncio.Event()
+        results, arrived = [], asyncio.Event()
 
-        def on_page(_: str, visit: CheckResult) -> None:
-            visits.append(visit)
+        def on_page(_: str, result: CheckResult) -> None:
+            results.append(result)
             arrived.set()
 
         self.fetch(url, on_page, trusted=trusted, with_text=with_text)
         await self.until(arrived)
-        return visits[0]
+        return results[0]
 
     async def drain(self) -> None:
-        """Waits until every link has been told, those submitted meanwhile included."""
+        """Waits until every link has its finding, those submitted meanwhile included."""
         while self._jobs or self._error:
             self._settled.clear()
             await self.until(self._settled)
@@ -101,12 +101,12 @@ class Checker:
 
     def _enter(self, check: CheckRequest, waiter: str | OnPage) -> None:
         url = check.url
-        if (earlier := self._visited.get(url)) and earlier.answers(check):
-            return self._tell(url, waiter, earlier.visit)
+        if (earlier := self._checked.get(url)) and earlier.answers(check):
+            return self._deliver(url, waiter, earlier.result)
         job = self._jobs.get(url)
         if job is None:
             lane = self.gateway.lane(url)
-            host = self.host_policy.meet(urls.origin_of(url), lane, check.trusted)
+            host = self.host_policy.add_link(urls.origin_of(url), lane, check.trusted)
             job = self._jobs[url] = _Job(self, check, waiter, lane, host)
             self.gateway.pacer.defer(lane, job)
             if not self._fresh:
@@ -131,27 +131,27 @@ class Checker:
     def _start(self, job: "_Job") -> None:
         if self._closed:
             self.gateway.pacer.finish(job.lane)
-        elif (earlier := self._visited.get(job.check.url)) and earlier.answers(job.check):
-            job.finish(earlier.visit)  # Another link was redirected here meanwhile.
+        elif (earlier := self._checked.get(job.check.url)) and earlier.answers(job.check):
+            job.finish(earlier.result)  # Another link was redirected here meanwhile.
         elif job.host.given_up:
             job.finish(CheckResult(job.host.given_up))
         else:
             self.host_policy.driver.advance(steps_for(job.check, job.host, self._context), job.finish)
 
-    def _finish(self, job: "_Job", visit: CheckResult) -> None:
+    def _finish(self, job: "_Job", result: CheckResult) -> None:
         self.gateway.pacer.finish(job.lane)
         if self._closed:
             return
         check = job.check
         del self._jobs[check.url]
         try:
-            if job.host.exhausted:
-                self.host_policy.after_link(urls.origin_of(check.url), job.host, visit.finding, check.trusted)
+            if job.host.failed_links:
+                self.host_policy.after_link(urls.origin_of(check.url), job.host, result.finding, check.trusted)
             if self._remembers:
-                visit = self._remember(check, visit)
-            self._tell(check.url, job.waiter, visit)
+                result = self._remember(check, result)
+            self._deliver(check.url, job.waiter, result)
             for waiter in job.others or ():
-                self._tell(check.url, waiter, visit)
+                self._deliver(check.url, waiter, result)
             for later, waiter in job.late or ():
                 self._enter(later, waiter)
         except Exception as error:  # A callback's fault must reach whoever waits, not the event loop's log.
@@ -161,31 +161,31 @@ class Checker:
         if not self._jobs:
             self._settled.set()
 
-    def _tell(self, url: str, waiter: str | OnPage, visit: CheckResult) -> None:
+    def _deliver(self, url: str, waiter: str | OnPage, result: CheckResult) -> None:
         if not isinstance(waiter, str):
-            waiter(url, visit)
-        elif visit.ids is None or not self._context.settings.anchors:
-            self._on_finding(waiter, visit.finding)
+            waiter(url, result)
+        elif result.ids is None or not self._context.settings.anchors:
+            self._on_finding(waiter, result.finding)
         else:
-            self._on_finding(waiter, visit.finding_for(anchor_of(waiter.partition("#")[2])))
+            self._on_finding(waiter, result.finding_for(anchor_of(waiter.partition("#")[2])))
 
-    def _remember(self, check: CheckRequest, visit: CheckResult) -> CheckResult:
-        """Keeps the visit without its page, under the URL that it ended at too."""
-        response = visit.response
-        if response and response.redirects and visit.finding.reason is Reason.OK and not response.own_fragment:
-            if response.method == "HEAD" and (earlier := self._visited.get(response.url)):
-                visit = structs.replace(visit, ids=earlier.visit.ids, unseen_because=earlier.visit.unseen_because)
+    def _remember(self, check: CheckRequest, result: CheckResult) -> CheckResult:
+        """Keeps the result without its page, under the URL that it ended at too."""
+        response = result.response
+        if response and response.redirects and result.finding.reason is Reason.OK and not response.own_fragment:
+            if response.method == "HEAD" and (earlier := self._checked.get(response.url)):
+                result = structs.replace(result, ids=earlier.result.ids, unseen_because=earlier.result.unseen_because)
             elif check.body:
-                direct = structs.replace(visit.finding, redirects=())
-                self._visited[response.url] = _Visited(check, structs.replace(visit, finding=direct, response=None))
-        self._visited[check.url] = _Visited(check, structs.replace(visit, response=None))
-        return visit
+                direct = structs.replace(result.finding, redirects=())
+                self._checked[response.url] = _Checked(check, structs.replace(result, finding=direct, response=None))
+        self._checked[check.url] = _Checked(check, structs.replace(result, response=None))
+        return result
 
     def _known_page(self, url: str) -> Reply | None:
         """Stands in for a page that a redirect leads to, if it was read before and was fine."""
-        earlier = self._visited.get(url)
-        if earlier and earlier.check.body and earlier.visit.ids is not None and not earlier.visit.finding.redirects:
-            return Reply(earlier.visit.finding.status or 200, "\ncontent-type: text/html")
+        earlier = self._checked.get(url)
+        if earlier and earlier.check.body and earlier.result.ids is not None and not earlier.result.finding.redirects:
+            return Reply(earlier.result.finding.status or 200, "\ncontent-type: text/html")
         return None
 
 
@@ -193,12 +193,12 @@ def _covers(made: CheckRequest, wanted: CheckRequest) -> bool:
     return made.body or (not wanted.body and made.anchors >= wanted.anchors)
 
 
-class _Visited(Struct, gc=False):
+class _Checked(Struct, gc=False):
     check: CheckRequest
-    visit: CheckResult
+    result: CheckResult
 
     def answers(self, wanted: CheckRequest) -> bool:
-        return _covers(self.check, wanted) or self.visit.finding.reason is not Reason.OK
+        return _covers(self.check, wanted) or self.result.finding.reason is not Reason.OK
 
 
 class _Job(Struct, gc=False):

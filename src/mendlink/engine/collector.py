@@ -57,7 +57,7 @@ class LinkCollector:
                 yield target.url, not foreign or any(o.source not in foreign for o in self._occurrences[target])
 
     def links(self, fail_on: tuple[str, ...], histories: Mapping[str, History], now: float) -> Iterator[Link]:
-        """Empties the ledger as it goes, so that a million links are not held twice."""
+        """Empties the collector as it goes, so that a million links are not held twice."""
         failing = {Verdict(name) for name in fail_on if name != "none"}
         known = self._occurrences
         for target in list(known):

@@ -1,4 +1,4 @@
-"""How a host is treated as a whole: its robots.txt is heeded, and one that never answers is not waited for."""
+"""How a host is treated as a whole: its robots.txt is obeyed, and one that never answers is not waited for."""
 
 import math
 from collections import Counter
@@ -26,17 +26,17 @@ class HostPolicy:
         self._gateway, self.hosts = gateway, hosts
         self.driver = Driver(gateway, self._observe)
         self._robots_pending: Counter[Lane] = Counter()
-        self._troubled: set[str] = set()
+        self._failing_hosts: set[str] = set()
 
-    def meet(self, origin: str, lane: Lane, trusted: bool) -> HostState:
+    def add_link(self, origin: str, lane: Lane, trusted: bool) -> HostState:
         """Counts one more link on the host."""
         host = self.hosts.get(origin) or self.hosts.setdefault(origin, HostState())
         host.links += 1
         if host.links == (A_FEW_LINKS + 1 if host.crawl_delay is None else 1):
-            self._heed_robots(origin, lane, host, trusted)
+            self._apply_robots(origin, lane, host, trusted)
         return host
 
-    def _heed_robots(self, origin: str, lane: Lane, host: HostState, trusted: bool) -> None:
+    def _apply_robots(self, origin: str, lane: Lane, host: HostState, trusted: bool) -> None:
         if host.crawl_delay is not None:
             self._slow_to(origin, host.crawl_delay)
         else:
@@ -57,21 +57,21 @@ class HostPolicy:
         return robots
 
     def after_link(self, origin: str, host: HostState, finding: Finding, trusted: bool) -> None:
-        """Gives a host up once enough of its links have used up their retries in vain."""
-        if host.exhausted < LINKS_TO_GIVE_UP or host.given_up:
+        """Gives a host up once enough of its links have used up their retries with no answer."""
+        if host.failed_links < LINKS_TO_GIVE_UP or host.given_up:
             return
-        host.exhausted = 0
+        host.failed_links = 0
         if finding.reason is Reason.RATE_LIMITED or not host.answered:
             self._give_up(origin, host, finding)
         else:
-            # It did answer earlier, so perhaps only those pages hang. Its other links must not suffer for them.
+            # It did answer earlier, so perhaps only those pages hang. Its other links are still checked.
             self.driver.advance(self._try_home(origin, host, finding, trusted), lambda _: None)
 
     def _after_robots(self, lane: Lane, _: object) -> None:
         self._robots_pending[lane] -= 1
         if not self._robots_pending[lane]:
             del self._robots_pending[lane]
-            self._set_gate(lane, math.inf)
+            self._set_max_jobs(lane, math.inf)
 
     def _slow_to(self, origin: str, delay: float) -> None:
         lane = self._gateway.lane(origin + "/")
@@ -96,24 +96,24 @@ class HostPolicy:
             # Only redirects lead here, and its robots.txt counts all the same.
             host.hops += 1
             if host.hops == A_FEW_LINKS + 1:
-                self._heed_robots(origin, self._gateway.lane(url), host, trusted=reply.private)
+                self._apply_robots(origin, self._gateway.lane(url), host, trusted=reply.private)
         if reply.status and reply.status != 429:
             host.answered = True
-            if host.setbacks:
+            if host.failed_requests:
                 self._recover(origin, host)
         elif reply.status or (reply.failure and reply.failure.verdict is Verdict.UNREACHABLE):
-            host.setbacks += 1
-            if host.setbacks >= LINKS_TO_GIVE_UP and not host.given_up:
+            host.failed_requests += 1
+            if host.failed_requests >= LINKS_TO_GIVE_UP and not host.given_up:
                 # Let the links under way use up their retries before any more are begun.
-                self._troubled.add(origin)
-                self._set_gate(self._gateway.lane(url), LINKS_TO_GIVE_UP)
+                self._failing_hosts.add(origin)
+                self._set_max_jobs(self._gateway.lane(url), LINKS_TO_GIVE_UP)
 
     def _recover(self, origin: str, host: HostState) -> None:
-        host.setbacks = host.exhausted = 0
-        if origin in self._troubled:
-            self._troubled.remove(origin)
-            self._set_gate(self._gateway.lane(origin + "/"), math.inf)
+        host.failed_requests = host.failed_links = 0
+        if origin in self._failing_hosts:
+            self._failing_hosts.remove(origin)
+            self._set_max_jobs(self._gateway.lane(origin + "/"), math.inf)
 
-    def _set_gate(self, lane: Lane, gate: float) -> None:
+    def _set_max_jobs(self, lane: Lane, max_jobs: float) -> None:
         if lane not in self._robots_pending:
-            self._gateway.pacer.limit_jobs(lane, gate)
+            self._gateway.pacer.limit_jobs(lane, max_jobs)

@@ -79,7 +79,7 @@ class ResultCache:
         return is_our_outage(((urls.host_of(link), finding.reason) for link, finding in checked.items()), healthy)
 
     def _method(self, link: str, trusted: bool) -> str | None:
-        """An `ok` is reused only by a check as strict and as entitled, and never if it took the user's credentials."""
+        """An `ok` is reused only by a check with the same settings, and never if it took the user's credentials."""
         if self._gateway.headers_for(link):
             return None
         settings = self._settings

@@ -9,7 +9,7 @@ from mendlink.judge.actions.sign_in import NOT_SIGNED_IN, SignIn
 from mendlink.judge.actions.turned_away import may_be_walled
 from mendlink.judge.detectors import judge
 from mendlink.judge.evidence import Observation, finding_of
-from mendlink.judge.exchange import GLANCE_BYTES, PAGE_BYTES, Pause, Reply, Request, Steps
+from mendlink.judge.exchange import PAGE_BYTES, PREVIEW_BYTES, Pause, Reply, Request, Steps
 from mendlink.judge.host import HostState
 from mendlink.judge.redirects import FinalResponse, follow
 from mendlink.judge.second_look import with_rest_of_host
@@ -104,7 +104,7 @@ def _look(
         url,
         "GET" if needs_body else "HEAD",
         check.trusted,
-        limit=PAGE_BYTES if whole else GLANCE_BYTES,
+        limit=PAGE_BYTES if whole else PREVIEW_BYTES,
         other_types=("text/css",) if check.body else (),
         hurry=not whole,
         last=not settings.soft_404 and not check.body,
@@ -160,7 +160,7 @@ def fetch_with_retries(
         if not may_pass or reason is Reason.BOT_WALL or host.given_up:
             return response, finding
         if retries == settings.retries:
-            host.exhausted += host.setbacks > 0
+            host.failed_links += host.failed_requests > 0
             return response, finding
         yield Pause(settings.wait_before(retries))
         retries += 1

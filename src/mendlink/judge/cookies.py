@@ -10,7 +10,9 @@ from mendlink.urls import without_credentials
 
 MAX_COOKIES = 50
 
-_QUOTED_PATH = re.compile(r'(?i)(;\s*path\s*=\s*)"([^"]*)"')  # Old servers write this, and `CookieJar` keeps the quotes.
+_QUOTED_PATH = re.compile(
+    r'(?i)(;\s*path\s*=\s*)"([^"]*)"'
+)  # Old servers write this, and `CookieJar` keeps the quotes.
 _SENDABLE = re.compile(r"[\t -~\x80-\xff]{1,8192}")
 
 

@@ -14,7 +14,7 @@ from mendlink.model import Finding
 
 T = TypeVar("T")
 
-GLANCE_BYTES = 1 << 20  # Enough to see what kind of page it is.
+PREVIEW_BYTES = 1 << 20  # Enough to see what kind of page it is.
 PAGE_BYTES = 8 << 20  # For a page whose anchors or links are all needed.
 ANY_TYPE = ("",)
 HANDSHAKE = "HANDSHAKE"  # As a method: look at the certificates without verifying them, and send nothing.
@@ -38,7 +38,7 @@ class Request(Struct, frozen=True, gc=False):
     method: str = "GET"
     trusted: bool = False
     headers: tuple[str, ...] = ()
-    limit: int = GLANCE_BYTES
+    limit: int = PREVIEW_BYTES
     other_types: tuple[str, ...] = ()
     hurry: bool = False
     last: bool = False

@@ -19,6 +19,6 @@ class HostState(Struct):
     hops: int = 0
     probed: list[UrlPattern] = []
     answered: bool = False
-    setbacks: int = 0  # Requests in a row that got no reply, or 429.
-    exhausted: int = 0  # Links that used up their retries that way.
+    failed_requests: int = 0  # Requests in a row that got no reply, or 429.
+    failed_links: int = 0  # Links that used up their retries that way.
     given_up: Finding | None = None

@@ -1,4 +1,4 @@
-"""Sites whose pages do not tell the truth to a checker, and where to ask instead. One row of `QUIRKS` each."""
+"""Sites whose pages mislead a checker, and where to ask instead. One row of `QUIRKS` each."""
 
 import re
 from collections.abc import Callable

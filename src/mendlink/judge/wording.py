@@ -1,4 +1,4 @@
-"""How pages and addresses say "this is not here". Wording alone never condemns a link; it breaks ties."""
+"""How pages and addresses say "this is not here". Wording alone never makes a link broken; it breaks ties."""
 
 import re
 

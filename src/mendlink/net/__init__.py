@@ -1,1 +1,1 @@
-"""The client, the guard and the pacer: the only way out."""
+"""The client, the guard and the pacer, for every request that checks a link."""

@@ -67,6 +67,10 @@ class Client:
             return
         self._busy[transfer.curl] = transfer
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._busy
+
     def authorities(self) -> str:
         """The file of trusted certificates. It is made when the first secure request needs it."""
         if not os.path.exists(self._authorities):
@@ -95,7 +99,9 @@ class Client:
             self._leader = None
             paused, self._paused = self._paused, set()
             for transfer in paused:
-                with contextlib.suppress(pycurl.error):  # It has reached its limit at once, and will be told as ended.
+                with contextlib.suppress(
+                    pycurl.error
+                ):  # It has reached its limit at once, and will be reported as ended.
                     transfer.curl.pause(pycurl.PAUSE_CONT)
 
     def _finished(self, curl: pycurl.Curl, code: int, message: str) -> None:
@@ -123,7 +129,7 @@ class _Transfer:
         self._proxy = self._authorities = ""
         self._size = self._limit = 0
         self._deadline: float | None = None
-        self._veto: Finding | None = None
+        self._refusal: Finding | None = None
         self._connected = False
         self.curl = curl = pycurl.Curl()
         curl.setopt(pycurl.NOSIGNAL, True)
@@ -189,14 +195,14 @@ class _Transfer:
             reply = Reply(status, self._head(), b"".join(self._chunks), code != 0, latency, private)
         else:
             timeout = request.timeout or self._client.timeout
-            veto = None if self._connected else self._veto
-            failure = veto or failures.translate(curl, code, message, request.url, timeout, bool(self._proxy))
+            refusal = None if self._connected else self._refusal
+            failure = refusal or failures.translate(curl, code, message, request.url, timeout, bool(self._proxy))
             reply = Reply(latency_ms=latency, failure=failure)
         self._lines.clear()
         self._chunks.clear()
         self._client.buffered -= self._size
         self._size, self._connected = 0, False
-        self._done = self._veto = self._deadline = None
+        self._done = self._refusal = self._deadline = None
         return reply, done
 
     def _head(self) -> str:
@@ -207,12 +213,12 @@ class _Transfer:
     def _open_socket(self, _purpose: int, where: tuple[int, int, int, tuple[str, int]]) -> socket.socket | int:
         family, kind, protocol, (address, *_) = where
         if not self._client.allows(address):
-            self._veto = failures.refused_by_guard(self._request.url, address)
+            self._refusal = failures.refused_by_guard(self._request.url, address)
             return int(pycurl.SOCKET_BAD)
         try:
             opened = socket.socket(family, kind, protocol)
         except OSError as error:
-            self._veto = self._veto or failures.our_fault(str(error.strerror).lower())
+            self._refusal = self._refusal or failures.our_fault(str(error.strerror).lower())
             return int(pycurl.SOCKET_BAD)
         self._connected = True
         return opened

@@ -1,4 +1,4 @@
-"""Time, as a thing that tests can replace."""
+"""Time, which tests can replace."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""The only way out: every request is paced and guarded here."""
+"""Every request for a link, an archive or a webhook is paced and guarded here."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Container, Coroutine, Mapping, Sequence
@@ -28,7 +28,7 @@ Reserve = Callable[[str, float], Awaitable[float]]
 INTERVAL, SERVICE_INTERVAL = 0.2, 2.0
 
 _NO_OVERRIDES = HostSettings()
-_KEPT_IN = Reply(failure=Finding(Reason.OFFLINE, "Other hosts are not asked while outbound checking is off."))
+_OUTBOUND_OFF = Reply(failure=Finding(Reason.OFFLINE, "Other hosts are not asked while outbound checking is off."))
 _SLOWEST, _SLOWDOWN_FROM = 4.0, 0.25
 
 
@@ -57,7 +57,7 @@ class Gateway:
         self._reserve, self.on_hold, self.on_delay, self._only = reserve, on_hold, on_delay, only
         self._usual_interval = SERVICE_INTERVAL if strict else INTERVAL
         self._guard = Guard(settings.allow_networks, private=settings.private and not strict)
-        slots, connections = _affordable(settings.concurrency)
+        slots, connections = _descriptor_budget(settings.concurrency)
         self.pacer = Pacer(slots, self.clock)
         agent = f"mendlink (+{settings.contact})" if settings.contact else "mendlink (link checker)"
         client = partial(
@@ -92,13 +92,18 @@ class Gateway:
     def send(self, request: Request, done: Done, lane: Lane | None = None) -> None:
         """`done` is always called later, never from within this call."""
         if self._only and not self._only(request.url):
-            asyncio.get_running_loop().call_soon(done, _KEPT_IN)
+            asyncio.get_running_loop().call_soon(done, _OUTBOUND_OFF)
             return
         if self.access.applies and (refusal := self.access.refusal(request)):
             asyncio.get_running_loop().call_soon(done, Reply(failure=refusal))
             return
         lane = lane or self.lane(request.url)
         self.pacer.queue(lane, partial(self._take_turn, lane, request, done))
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether no request is on the wire."""
+        return all(client.is_idle for client in [*self._clients.values(), self._proxy_client])
 
     def lane(self, url: str) -> Lane:
         host = host_of(url)
@@ -127,33 +132,35 @@ class Gateway:
         return self.access.all_headers(url)
 
     def forget_idle_hosts(self) -> None:
-        """For a process that lives long: drops the state of hosts that have nothing queued or owed."""
+        """For a process that lives long: drops the state of hosts that have nothing queued and no wait to keep."""
         now = self.clock.monotonic()
         self._lanes = {
             host: lane
             for host, lane in self._lanes.items()
-            if lane.waiting or lane.flying or lane.jobs or max(lane.next_at, lane.closed_until) > now
+            if lane.waiting or lane.in_flight or lane.jobs or max(lane.next_at, lane.closed_until) > now
         }
 
     def _take_turn(self, lane: Lane, request: Request, done: Done) -> None:
-        land = partial(self._land, lane, done)
+        complete = partial(self._complete, lane, done)
         if lane.closed_until > lane.sent_at:
             self.pacer.release(lane)
-            asyncio.get_running_loop().call_soon(land, _asked_to_stay_away(lane.host, lane.closed_until - lane.sent_at))
+            asyncio.get_running_loop().call_soon(complete, _rate_limited(lane.host, lane.closed_until - lane.sent_at))
         elif self._reserve or self._proxies:
-            self._spawn(self._prepare(lane, request, land))
+            self._spawn(self._prepare(lane, request, complete))
         else:
-            self._start(self._clients[request.trusted], lane, request, "", land)
+            self._start(self._clients[request.trusted], lane, request, "", complete)
 
-    async def _prepare(self, lane: Lane, request: Request, land: Done) -> None:
+    async def _prepare(self, lane: Lane, request: Request, complete: Done) -> None:
         try:
             while self._reserve and (wait := await self._reserve(lane.host, lane.gap)) > 0:
                 if wait > self.settings.max_wait:
                     self.pacer.close_lane(lane, wait)
-                    return land(_asked_to_stay_away(lane.host, wait))
+                    return complete(_rate_limited(lane.host, wait))
                 await self.clock.sleep(wait)
         except Exception as error:  # Whatever the shared store throws, the request must end.
-            return land(Reply(failure=failures.our_fault(f"its turn could not be reserved ({type(error).__name__})")))
+            return complete(
+                Reply(failure=failures.our_fault(f"its turn could not be reserved ({type(error).__name__})"))
+            )
         proxy = self._proxies.for_url(request.url) if self._proxies else ""
         addresses: list[str] = []
         if proxy:
@@ -166,40 +173,40 @@ class Gateway:
         lane.left_at = self.clock.monotonic()
         self.pacer.hold(lane, lane.gap)
         if not proxy:
-            return self._start(self._clients[request.trusted], lane, request, "", land)
+            return self._start(self._clients[request.trusted], lane, request, "", complete)
         for address in addresses:
             if not self._guard.allows(address, request.trusted):
-                return land(Reply(failure=failures.refused_by_guard(request.url, address)))
+                return complete(Reply(failure=failures.refused_by_guard(request.url, address)))
         private = bool(addresses) and not any(map(is_public, addresses))
         return self._start(
-            self._proxy_client, lane, request, proxy, lambda reply: land(structs.replace(reply, private=private))
+            self._proxy_client, lane, request, proxy, lambda reply: complete(structs.replace(reply, private=private))
         )
 
-    def _start(self, client: Client, lane: Lane, request: Request, proxy: str, land: Done) -> None:
+    def _start(self, client: Client, lane: Lane, request: Request, proxy: str, complete: Done) -> None:
         headers = request.headers
         if self.access.applies:
             headers = _with_one_cookie_line((*self.access.headers_for(request), *headers))
         nothing_due_soon = (request.last and not lane.backlog and not lane.requests) or lane.gap > IDLE_SECONDS
-        client.start(request, headers, nothing_due_soon, proxy, land)
+        client.start(request, headers, nothing_due_soon, proxy, complete)
 
-    def _land(self, lane: Lane, done: Done, reply: Reply) -> None:
-        self.pacer.land(lane)
+    def _complete(self, lane: Lane, done: Done, reply: Reply) -> None:
+        self.pacer.complete(lane)
         # With the date of a capture, it is some site's old error that an archive plays back.
         if reply.status in (429, 503, 403) and not reply.header("memento-datetime"):
-            reply = self._heed(lane, reply)
+            reply = self._back_off(lane, reply)
         elif lane.slowdown and reply.status:
             lane.slowdown *= 0.9
         done(reply)
-        self.pacer.hand_on(lane)
+        self.pacer.dispatch_next(lane)
 
-    def _heed(self, lane: Lane, reply: Reply) -> Reply:
+    def _back_off(self, lane: Lane, reply: Reply) -> Reply:
         """Backs off from the whole host as it asks."""
         wait = requested_wait(reply, self.clock.now())
         if wait:
             self.on_hold(lane.host, wait)
         if wait is not None and wait > self.settings.max_wait:
             self.pacer.close_lane(lane, wait)
-            return structs.replace(reply, failure=_asked_to_stay_away(lane.host, wait).failure)
+            return structs.replace(reply, failure=_rate_limited(lane.host, wait).failure)
         if reply.status == 429:
             lane.slowdown = min(max(lane.gap * 1.5, _SLOWDOWN_FROM), _SLOWEST)
             self.pacer.hold(lane, lane.slowdown)
@@ -222,7 +229,7 @@ def override_for(hosts: Mapping[str, HostSettings], url: str) -> HostSettings:
     return next((hosts[name] for name in names if name in hosts), _NO_OVERRIDES)
 
 
-def _asked_to_stay_away(host: str, seconds: float) -> Reply:
+def _rate_limited(host: str, seconds: float) -> Reply:
     detail = f"{host} asks not to be contacted for {seconds:,.0f} s, which is longer than max_wait."
     return Reply(failure=Finding(Reason.RATE_LIMITED, detail))
 
@@ -234,7 +241,7 @@ def _with_one_cookie_line(headers: tuple[str, ...]) -> tuple[str, ...]:
     return (*(line for line in headers if not line.lower().startswith("cookie:")), "Cookie: " + "; ".join(cookies))
 
 
-def _affordable(slots: int) -> tuple[int, int]:
+def _descriptor_budget(slots: int) -> tuple[int, int]:
     """How many requests, and how many kept connections, this process's file descriptors can carry."""
     try:
         import resource

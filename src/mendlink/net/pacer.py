@@ -24,20 +24,20 @@ class Lane:
     """A host's queues. Only `net` changes them.
 
     `requests` belong to jobs under way and go first. A job in `backlog` costs next to nothing until it is started.
-    At most `gate` jobs are under way at once. `slowdown` replaces the interval while the host says 429.
+    At most `max_jobs` jobs are under way at once. `slowdown` replaces the interval while the host says 429.
     """
 
     __slots__ = (
         "backlog",
         "closed_until",
         "concurrency",
-        "flying",
-        "gate",
         "host",
+        "in_flight",
         "interval",
         "jobs",
         "left_at",
         "listed",
+        "max_jobs",
         "next_at",
         "requests",
         "sent_at",
@@ -50,8 +50,8 @@ class Lane:
         # Most hosts have one link, and an empty deque weighs 600 bytes.
         self.requests: list[Callable[[], None]] = []
         self.backlog: deque[Job] | None = None
-        self.flying = self.jobs = 0
-        self.gate = math.inf
+        self.in_flight = self.jobs = 0
+        self.max_jobs = math.inf
         self.next_at = self.sent_at = self.left_at = self.closed_until = -math.inf
         self.slowdown = 0.0
         self.listed = False
@@ -67,7 +67,7 @@ class Lane:
 
 
 class Pacer:
-    """Lets at most `slots` requests fly at once; when they are scarce, the longest queues get them first."""
+    """Lets at most `slots` requests be in flight at once; when they are scarce, the longest queues get them first."""
 
     def __init__(self, slots: int, clock: Clock) -> None:
         self._free, self._clock = slots, clock
@@ -83,18 +83,18 @@ class Pacer:
         lane.backlog.append(job)
 
     def queue(self, lane: Lane, send: Callable[[], None]) -> None:
-        """Calls `send` when the host may be asked. The request must end with `land`."""
+        """Calls `send` when the host may be asked. The request must end with `complete`."""
         lane.requests.append(send)
         if not self._dispatching or not lane.listed:
             self.dispatch(lane)
 
-    def land(self, lane: Lane) -> None:
-        """Frees a request's slot. The caller dispatches, once the reply has had its say."""
-        lane.flying -= 1
+    def complete(self, lane: Lane) -> None:
+        """Frees a request's slot. The caller dispatches, once it has handled the reply."""
+        lane.in_flight -= 1
         self._free += 1
 
-    def hand_on(self, lane: Lane) -> None:
-        """Dispatches after a request has landed.
+    def dispatch_next(self, lane: Lane) -> None:
+        """Dispatches after a request has completed.
 
         An unpaced host keeps the slot, and so its connection, unless a far longer queue waits. Taking turns instead
         would need a connection for every host and slot, and make a handshake of every request once the pool is full.
@@ -111,7 +111,7 @@ class Pacer:
 
     def finish(self, lane: Lane) -> None:
         lane.jobs -= 1
-        if lane.gate != math.inf:
+        if lane.max_jobs != math.inf:
             self.dispatch(lane)
 
     def lend(self, slots: int) -> None:
@@ -127,7 +127,7 @@ class Pacer:
 
     def limit_jobs(self, lane: Lane, jobs: float) -> None:
         """Lets at most so many of the host's jobs be under way at once."""
-        lane.gate = jobs
+        lane.max_jobs = jobs
         self.dispatch(lane)
 
     def drop_backlog(self, lane: Lane) -> None:
@@ -169,9 +169,9 @@ class Pacer:
         self._free = 0
 
     def _list(self, lane: Lane) -> None:
-        if lane.listed or lane.timer or lane.flying >= lane.concurrency:
+        if lane.listed or lane.timer or lane.in_flight >= lane.concurrency:
             return
-        backlog = len(lane.backlog) if lane.backlog and lane.jobs < lane.gate else 0
+        backlog = len(lane.backlog) if lane.backlog and lane.jobs < lane.max_jobs else 0
         if not backlog and not lane.requests:
             return
         wait = lane.next_at - self._clock.monotonic()
@@ -183,7 +183,7 @@ class Pacer:
             # A job under way holds memory and a connection, so it goes before the equally long that have not begun.
             length = backlog + 2 * len(lane.requests)
             # Where only latency holds a host back, another request to it means another connection: spread them.
-            share = length if lane.interval else length / (lane.flying + 1)
+            share = length if lane.interval else length / (lane.in_flight + 1)
             heapq.heappush(self._due, (-share, next(self._order), lane))
 
     def _on_time(self, lane: Lane) -> None:
@@ -193,13 +193,13 @@ class Pacer:
 
     def _serve(self, lane: Lane) -> None:
         now = self._clock.monotonic()
-        if now < lane.next_at or lane.flying >= lane.concurrency:
+        if now < lane.next_at or lane.in_flight >= lane.concurrency:
             return
-        if not lane.requests and lane.backlog and lane.jobs < lane.gate:
+        if not lane.requests and lane.backlog and lane.jobs < lane.max_jobs:
             lane.jobs += 1
             lane.backlog.popleft().start()
         if lane.requests:
-            lane.flying += 1
+            lane.in_flight += 1
             self._free -= 1
             lane.sent_at, lane.next_at = now, now + lane.gap
             lane.requests.pop(0)()

@@ -65,8 +65,8 @@ class Remedies:
         if addresses.is_archived(url, self._archive.url):
             return None
         ruled = addresses.by_rule(url, self._settings.moved)
-        if ruled and (visit := await self._visit(url, ruled, trusted=True, embed=embed)):
-            return Remedy(RemedyKind.MOVED, self._settled(ruled, visit), "a rule in `moved` says that it lives there")
+        if ruled and (result := await self._result(url, ruled, trusted=True, embed=embed)):
+            return Remedy(RemedyKind.MOVED, self._settled(ruled, result), "a rule in `moved` says that it lives there")
         if self.why_not_asked(url):
             return None
         page = url.partition("#")[0]
@@ -78,10 +78,10 @@ class Remedies:
             home = addresses.with_fragment_of(url, replay.location)
             if addresses.stands_in(url, home):
                 continue
-            visit = await self._visit(url, home, trusted=replay.private, embed=embed)
-            if visit and not await self._is_a_stranger(page, capture.date, home, visit):
+            result = await self._result(url, home, trusted=replay.private, embed=embed)
+            if result and not await self._is_a_stranger(page, capture.date, home, result):
                 reason = f"the archive recorded a permanent redirect on {capture.date:%Y-%m-%d}"
-                return Remedy(RemedyKind.MOVED, self._settled(home, visit), reason)
+                return Remedy(RemedyKind.MOVED, self._settled(home, result), reason)
         return None
 
     async def snapshot(self, url: str, date: dt.datetime | None, *, embed: bool = False) -> Remedy | None:
@@ -110,19 +110,19 @@ class Remedies:
 
     async def redirected(self, url: str, *, trusted: bool = False) -> Remedy | None:
         """Where a live link's permanent redirects lead, if it can be replaced by that and lose nothing."""
-        visit = await self._read(url, trusted)
-        if addresses.names_a_file(url) and _is_a_page(visit):
+        result = await self._read(url, trusted)
+        if addresses.names_a_file(url) and _is_a_page(result):
             return None
-        end = addresses.permanent_end(url, visit.finding.redirects)
+        end = addresses.permanent_end(url, result.finding.redirects)
         # The chain does not record a fragment that a redirect adds.
         if (
             not end
-            or not visit.response
-            or visit.response.own_fragment
+            or not result.response
+            or result.response.own_fragment
             or addresses.is_archived(url, self._archive.url)
         ):
             return None
-        if await self._visit(url, end, trusted=trusted and visit.response.reply.private, embed=False):
+        if await self._result(url, end, trusted=trusted and result.response.reply.private, embed=False):
             return Remedy(RemedyKind.MOVED, end, "it redirects there for good")
         return None
 
@@ -138,10 +138,10 @@ class Remedies:
             return "its host is a private one, so it is not sent to a public archive"
         return None
 
-    async def _visit(self, old: str, new: str, *, trusted: bool, embed: bool) -> CheckResult | None:
+    async def _result(self, old: str, new: str, *, trusted: bool, embed: bool) -> CheckResult | None:
         """The visit to a new address, if a reader would get there and it is no stand-in."""
-        visit = await self._read(new, trusted)
-        finding = visit.finding_for(anchor_of(new.partition("#")[2]) if self._settings.anchors else None)
+        result = await self._read(new, trusted)
+        finding = result.finding_for(anchor_of(new.partition("#")[2]) if self._settings.anchors else None)
         if finding.verdict is not Verdict.OK:
             return None
         end = finding.redirects[-1].url if finding.redirects else new
@@ -149,7 +149,7 @@ class Remedies:
         is_named = new.rstrip("/") in (prefix.rstrip("/") for prefix in self._settings.moved.values())
         if addresses.stands_in(new, end) or (addresses.stands_in(old, new) and not is_named):
             return None
-        return None if embed and _is_a_page(visit) and addresses.names_a_file(old) else visit
+        return None if embed and _is_a_page(result) and addresses.names_a_file(old) else result
 
     async def _read(self, url: str, trusted: bool) -> CheckResult:
         if len(self._hosts) > _MAX_KNOWN_HOSTS:
@@ -157,9 +157,9 @@ class Remedies:
         with Checker(self._gateway, lambda *_: None, hosts=self._hosts) as checker:
             return await checker.read(url.partition("#")[0], trusted=trusted)
 
-    async def _is_a_stranger(self, old: str, moved_at: dt.datetime, new: str, visit: CheckResult) -> bool:
+    async def _is_a_stranger(self, old: str, moved_at: dt.datetime, new: str, result: CheckResult) -> bool:
         """Whoever buys a lapsed domain redirects it too: to another host, where neither path nor title is the same."""
-        page = visit.response.page if visit.response else None
+        page = result.response.page if result.response else None
         if page is None or urls.domain_of(old) == urls.domain_of(new):
             return False
         if stems(urls.target_of(old)) & stems(urls.target_of(new)) - _IN_ANY_ADDRESS:
@@ -168,11 +168,11 @@ class Remedies:
         was = stems(before.replay.title) - FILLERS if before else frozenset()
         return bool(was) and was.isdisjoint(stems(f"{page.title} {page.heading}"))
 
-    def _settled(self, url: str, visit: CheckResult) -> str:
+    def _settled(self, url: str, result: CheckResult) -> str:
         """With `redirects`, the next run would otherwise change the link again."""
-        follows = self._settings.redirects and visit.response and not visit.response.own_fragment
-        return (addresses.permanent_end(url, visit.finding.redirects) if follows else None) or url
+        follows = self._settings.redirects and result.response and not result.response.own_fragment
+        return (addresses.permanent_end(url, result.finding.redirects) if follows else None) or url
 
 
-def _is_a_page(visit: CheckResult) -> bool:
-    return visit.response is not None and visit.response.reply.is_html and bool(visit.response.reply.media_type)
+def _is_a_page(result: CheckResult) -> bool:
+    return result.response is not None and result.response.reply.is_html and bool(result.response.reply.media_type)

@@ -14,7 +14,7 @@ from mendlink.judge.comparison import second_signs
 from mendlink.model import Note, Problem, Scanned
 from mendlink.net.gateway import Gateway
 from mendlink.run.session import Session
-from mendlink.run.sharing import delegate, share_out
+from mendlink.run.sharing import delegate, split_by_host
 
 if TYPE_CHECKING:
     from mendlink.crawl.crawler import Crawl
@@ -22,11 +22,13 @@ if TYPE_CHECKING:
 _TICK_SECONDS = 0.1
 
 
-async def ask_the_web(session: Session, gateway: Gateway | None = None, tick: Callable[[], None] | None = None) -> None:
+async def check_web_links(
+    session: Session, gateway: Gateway | None = None, tick: Callable[[], None] | None = None
+) -> None:
     """`tick` is called ten times a second. If cancelled, what has been found is still recorded."""
     if gateway is None:
         async with Gateway(session.settings) as gateway:
-            return await ask_the_web(session, gateway, tick)
+            return await check_web_links(session, gateway, tick)
     cache = ResultCache(gateway)
     ticker = asyncio.create_task(_keep_calling(tick)) if tick else None
     try:
@@ -55,7 +57,7 @@ async def _keep_calling(tick: Callable[[], None]) -> None:
 
 
 class _Feeder:
-    """Hands the ledger's new links to the checker, all but those that the cache can answer."""
+    """Hands the collector's new links to the checker, all but those that the cache can answer."""
 
     def __init__(self, session: Session, checker: Checker, cache: ResultCache) -> None:
         self._session, self._checker, self._cache = session, checker, cache
@@ -118,7 +120,7 @@ class _Feeder:
 
     async def _share(self, links: dict[str, bool]) -> None:
         settings = self._session.settings
-        ours, *theirs = share_out(links, settings)
+        ours, *theirs = split_by_host(links, settings)
         if theirs:
             settings = structs.replace(settings, concurrency=max(1, settings.concurrency // (len(theirs) + 1)))
             self._checker.gateway.pacer.lend(settings.concurrency * len(theirs))

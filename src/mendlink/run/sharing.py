@@ -27,18 +27,18 @@ MAX_PROCESSES = 4
 _BATCH = 200
 
 
-class _Order(Struct):
+class _Assignment(Struct):
     settings: CheckSettings
     links: dict[str, bool]
     hosts: dict[str, HostState]
 
 
-class _News(Struct, array_like=True):
+class _Progress(Struct, array_like=True):
     findings: list[tuple[str, Finding]]
     hosts: dict[str, HostState] = {}
 
 
-def share_out(links: dict[str, bool], settings: CheckSettings) -> list[dict[str, bool]]:
+def split_by_host(links: dict[str, bool], settings: CheckSettings) -> list[dict[str, bool]]:
     """The links, each with whether it is trusted, in a share for each process that is worth starting."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = min(cores, MAX_PROCESSES, len(links) // MIN_LINKS_A_PROCESS)
@@ -57,7 +57,7 @@ def share_out(links: dict[str, bool], settings: CheckSettings) -> list[dict[str,
 async def delegate(
     links: dict[str, bool], settings: CheckSettings, hosts: dict[str, HostState], on_finding: OnFinding
 ) -> None:
-    """Has another process check the links, and takes each out of `links` as it is told. A failure leaves the rest."""
+    """Has another process check the links, and takes each out of `links` once it is done. A failure leaves the rest."""
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
     pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
     with contextlib.suppress(OSError, EOFError):
@@ -65,10 +65,10 @@ async def delegate(
         assert helper.stdin and helper.stdout
         try:
             unmet = {origin: host for origin, host in hosts.items() if not host.links}
-            helper.stdin.write(msgspec.msgpack.encode(_Order(settings, links, unmet)))
+            helper.stdin.write(msgspec.msgpack.encode(_Assignment(settings, links, unmet)))
             helper.stdin.close()
             while length := int.from_bytes(await helper.stdout.readexactly(4)):
-                news = msgspec.msgpack.decode(await helper.stdout.readexactly(length), type=_News)
+                news = msgspec.msgpack.decode(await helper.stdout.readexactly(length), type=_Progress)
                 hosts |= {origin: host for origin, host in news.hosts.items() if host.links}
                 for link, finding in news.findings:
                     del links[link]
@@ -87,17 +87,17 @@ def serve() -> None:
         sys.stdout.buffer.flush()
 
     gc.set_threshold(200_000)
-    loop.run(_check(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=_Order), send))
+    loop.run(_check(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=_Assignment), send))
     send(b"")
 
 
-async def _check(order: _Order, send: Callable[[bytes], None]) -> None:
+async def _check(order: _Assignment, send: Callable[[bytes], None]) -> None:
     found: list[tuple[str, Finding]] = []
 
     def on_finding(link: str, finding: Finding) -> None:
         found.append((link, finding))
         if len(found) == _BATCH:
-            send(msgspec.msgpack.encode(_News(found)))
+            send(msgspec.msgpack.encode(_Progress(found)))
             found.clear()
 
     async with Gateway(order.settings) as gateway:
@@ -105,4 +105,4 @@ async def _check(order: _Order, send: Callable[[bytes], None]) -> None:
             for link, trusted in order.links.items():
                 checker.submit(link, trusted=trusted)
             await checker.drain()
-    send(msgspec.msgpack.encode(_News(found, order.hosts)))
+    send(msgspec.msgpack.encode(_Progress(found, order.hosts)))

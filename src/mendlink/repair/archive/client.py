@@ -5,7 +5,7 @@ import math
 from weakref import WeakKeyDictionary
 
 from mendlink import urls
-from mendlink.judge.exchange import ANY_TYPE, GLANCE_BYTES, Reply, Request
+from mendlink.judge.exchange import ANY_TYPE, PREVIEW_BYTES, Reply, Request
 from mendlink.judge.retry_after import requested_wait
 from mendlink.model import MendlinkError, Reason, Verdict
 from mendlink.net.gateway import Gateway
@@ -13,7 +13,7 @@ from mendlink.net.pacer import Lane
 from mendlink.settings.fix import FixSettings
 
 MAX_INDEX_BYTES = 8 << 20
-MAX_REPLAY_BYTES = GLANCE_BYTES
+MAX_REPLAY_BYTES = PREVIEW_BYTES
 EXTRA_LOOKUP_SECONDS = 60.0  # Wayback's index often takes half a minute, and itself gives up after a whole one.
 REPLAYS_A_LOOKUP = 20  # The Internet Archive allows 24 lookups a minute, and 8 replays a second.
 THROTTLE_SECONDS = 60.0  # Going on after a 429 earns a block of an hour.
