@@ -38,5 +38,5 @@ def test_a_missing_extra_is_named_and_tokens_need_none():
         subprocess.run([sys.executable, "-c", without, *arguments], capture_output=True, text=True, timeout=120)
         for arguments in (["serve"], ["token", "create", "ci"])
     )
-    assert serve.returncode == 2 and "mendlink[server]" in serve.stderr
+    assert serve.returncode == 2 and "install --force '.[server]'" in serve.stderr
     assert token.returncode == 0

@@ -69,7 +69,7 @@ def test_one_unreadable_log_does_not_cost_the_others(suggest):
         (("-",), "", "no path on stdin"),
         (("-",), LOG, "use --log -"),
         (("/a", "--pages", "absent"), "", "absent: cannot read the pages"),
-        (("/a", "--semantic"), "", "mendlink[semantic]"),
+        (("/a", "--semantic"), "", "install --force '.[semantic]'"),
     ],
 )
 def test_what_cannot_be_done_is_explained(suggest, arguments, stdin, message):

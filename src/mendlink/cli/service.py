@@ -31,9 +31,9 @@ network = options.together(
 def need_extra(extra: str, *modules: str) -> None:
     """Call it before importing them."""
     if not all(importlib.util.find_spec(module) for module in modules):
-        from mendlink.model import MendlinkError
+        from mendlink.model.errors import missing_extra
 
-        raise MendlinkError(f"this needs an extra: pip install 'mendlink[{extra}]'")
+        raise missing_extra("this command", extra)
 
 
 def open_service(flags: dict[str, Any]) -> "Service":

@@ -14,6 +14,7 @@ from typing import Concatenate, ParamSpec, Self, TypeVar
 import sqlalchemy as sa
 
 from mendlink.model import MendlinkError
+from mendlink.model.errors import missing_extra
 from mendlink.net.clock import Clock
 from mendlink.settings.service import ServiceSettings
 from mendlink.store import database
@@ -118,7 +119,7 @@ def _within(
 def _open(url: str | None) -> sa.Engine:
     if url and not url.startswith("sqlite:"):
         if not all(importlib.util.find_spec(name) for name in ("psycopg", "asyncpg", "pgqueuer")):
-            raise MendlinkError("PostgreSQL needs an extra: pip install 'mendlink[postgres]'")
+            raise missing_extra("PostgreSQL", "postgres")
         try:
             return database.open_postgresql(url)
         except (ValueError, sa.exc.ArgumentError):

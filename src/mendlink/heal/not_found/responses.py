@@ -10,6 +10,7 @@ from mendlink.heal.not_found.clicks import Click, Visitors, read_click
 from mendlink.heal.not_found.learning import Choice, Miss
 from mendlink.heal.redirects.table import with_query
 from mendlink.model import MendlinkError
+from mendlink.model.errors import missing_extra
 from mendlink.settings.heal import HealSettings
 from mendlink.suggest.address import MAX_PATH_LENGTH, other_parameters
 from mendlink.suggest.pages import Candidate
@@ -122,7 +123,7 @@ class _Template:
         try:
             import jinja2
         except ImportError:
-            raise MendlinkError("healing a site needs an extra: pip install 'mendlink[server]'") from None
+            raise missing_extra("healing a site", "server") from None
         self.headers: list[Header] = [] if path else [_POLICY]
         folder, name = os.path.split(os.path.abspath(path or _BUILT_IN))
         loader = jinja2.FileSystemLoader(folder, encoding="utf-8-sig")

@@ -13,6 +13,7 @@ import msgspec
 import platformdirs
 
 from mendlink.model import MendlinkError
+from mendlink.model.errors import missing_extra
 from mendlink.settings.suggest import SuggestSettings
 from mendlink.suggest.address import parse
 from mendlink.suggest.index import MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
@@ -24,7 +25,7 @@ try:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
 except ImportError:
-    raise MendlinkError("suggestions by meaning need the semantic extra: pip install 'mendlink[semantic]'") from None
+    raise missing_extra("matching by meaning", "semantic") from None
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILES = ("onnx/model.onnx", "config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
