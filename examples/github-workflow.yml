@@ -34,7 +34,7 @@ jobs:
           args: . --output "${{ runner.temp }}/links.html"
           cache-dir: ${{ runner.temp }}/mendlink-cache
 
-      # Also after a failure: the history of failures is what tells a dead link from a bad day.
+      # Also after a failure: the history of failures is what tells a dead link from a short outage.
       - uses: actions/cache/save@v5
         if: ${{ !cancelled() }}
         with:

@@ -1,10 +1,12 @@
-"""The reference is held to the code."""
+"""The manual is held to the code. `manual/test_examples.py` runs its examples."""
 
 import importlib
 import re
 from pathlib import Path
 
 import msgspec
+import pytest
+import yaml
 
 from mendlink import Reason
 from mendlink.settings.load import _GROUPS, known_keys, load
@@ -12,6 +14,13 @@ from scripts import write_reference
 
 ROOT = Path(__file__).parent.parent
 TEXT = write_reference.REFERENCE.read_text("utf-8")
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+GROUPS = [getattr(importlib.import_module(f"mendlink.settings.{file}"), name) for file, name in _GROUPS.items()]
+
+
+def blocks(language):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+    return [block for page in PAGES for block in pattern.findall(page.read_text("utf-8"))]
 
 
 def rows(heading):
@@ -24,11 +33,10 @@ def test_every_setting_is_listed():
 
 
 def test_every_default_is_the_one_listed(monkeypatch):
-    groups = [getattr(importlib.import_module(f"mendlink.settings.{file}"), name) for file, name in _GROUPS.items()]
-    defaults = [load(group) for group in groups]
+    defaults = [load(group) for group in GROUPS]
     for key, default in rows("Settings").items():
         monkeypatch.setenv(f"MENDLINK_{key.upper()}", default)
-    assert [load(group) for group in groups] == defaults
+    assert [load(group) for group in GROUPS] == defaults
     with_default = {key for group in defaults for key, value in msgspec.structs.asdict(group).items() if value}
     assert {key for key in with_default if not rows("Settings")[key]} <= {"trusted_proxies"}  # It differs by command.
 
@@ -41,9 +49,40 @@ def test_the_flags_are_listed_as_help_gives_them():
     assert TEXT.endswith(write_reference.flags_section()), "run scripts/write_reference.py"
 
 
-def test_no_page_names_a_flag_that_does_not_exist():
+def known_flags():
     options = [param for _, command in write_reference.commands() for param in command.params]
-    known = {flag for param in options for flag in [*param.opts, *param.secondary_opts]} | {"--help", "--version"}
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        commands = re.findall(r"(?:^|[`$/] ?)mendlink [a-z]+ ([^`|#\n]*)", page.read_text("utf-8"), re.MULTILINE)
-        assert set(re.findall(r"(?<!\S)--[a-z][\w-]*", " ".join(commands))) <= known, page.name
+    return {flag for param in options for flag in [*param.opts, *param.secondary_opts]} | {"--help", "--version"}
+
+
+def test_no_page_names_a_flag_that_does_not_exist():
+    for page in [*PAGES, *ROOT.glob("examples/*")]:
+        commands = re.findall(
+            r"(?:(?:^|[`$/ ])mendlink [a-z]+|args:) ([^`|#\n]*)", page.read_text("utf-8"), re.MULTILINE
+        )
+        assert set(re.findall(r"(?<![^\s\[])--[a-z][\w-]*", " ".join(commands))) <= known_flags(), page.name
+
+
+def test_the_guides_name_only_flags_that_exist_in_their_prose_too():
+    for page in [ROOT / "docs/getting-started.md", *ROOT.glob("docs/how-to/*.md")]:
+        assert set(re.findall(r"`(--[a-z][\w-]*)", page.read_text("utf-8"))) <= known_flags(), page.name
+
+
+@pytest.mark.parametrize("block", blocks("toml"), ids=lambda block: block.partition("\n")[0])
+def test_a_toml_example_is_a_valid_settings_file(block, write):
+    defaults = [load(group) for group in GROUPS]
+    write({"mendlink.toml": block})
+    assert [load(group) for group in GROUPS] != defaults
+
+
+def test_the_yaml_examples_parse():
+    assert all(yaml.safe_load(block) for block in blocks("yaml"))
+
+
+def test_the_index_leads_to_every_page():
+    listed = set(re.findall(r"\]\(([^)#]+)", (ROOT / "docs/README.md").read_text("utf-8")))
+    assert {page.relative_to(ROOT / "docs").as_posix() for page in PAGES[1:]} - listed == {"README.md"}
+
+
+def test_nothing_says_to_install_mendlink_from_a_package_index():
+    by_name = re.compile(r"""install (--\S+ )*['"]?mendlink(?![\w\[\],]* @)(\[|['"`]|$)""", re.MULTILINE)
+    assert [file.name for file in [*PAGES, *ROOT.glob("src/**/*.py")] if by_name.search(file.read_text("utf-8"))] == []
