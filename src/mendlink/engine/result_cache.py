@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from mendlink import urls
 from mendlink.judge.comparison import intercepting_issuer, interception_notice
 from mendlink.judge.host import HostState
-from mendlink.judge.standing import History, is_our_outage
+from mendlink.judge.standing import OUTAGE, History, is_our_outage
 from mendlink.model import Finding, Problem, Verdict
 from mendlink.net.gateway import Gateway
 
@@ -15,11 +15,6 @@ if TYPE_CHECKING:
     from mendlink.store.cache import Cache
 
 T = TypeVar("T")
-
-_OUTAGE = (
-    "nearly every host failed to resolve or connect, even those known to be healthy, so the fault is probably on this "
-    "side; nothing was recorded"
-)
 
 
 class ResultCache:
@@ -63,7 +58,7 @@ class ResultCache:
             self.problems.append(Problem("network", interception_notice(issuer), incomplete=False))
             checked = {link: finding for link, finding in checked.items() if finding.issuer != issuer}
         if self._is_outage(checked):
-            self.problems.append(Problem("network", _OUTAGE, incomplete=False))
+            self.problems.append(Problem("network", OUTAGE, incomplete=False))
         elif checked:
             now, confirm_after = self._gateway.clock.now(), self._settings.confirm_after
             checks = [(link, finding, self._method(link, self._asked[link])) for link, finding in checked.items()]
@@ -84,7 +79,7 @@ class ResultCache:
         return is_our_outage(((urls.host_of(link), finding.reason) for link, finding in checked.items()), healthy)
 
     def _method(self, link: str, trusted: bool) -> str | None:
-        """An `ok` is reused only by a check as strict and as entitled, and never if it took the user's credentials."""
+        """An `ok` is reused only by a check with the same settings, and never if it took the user's credentials."""
         if self._gateway.headers_for(link):
             return None
         settings = self._settings

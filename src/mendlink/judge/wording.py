@@ -1,8 +1,9 @@
-"""How pages and addresses say "this is not here". Wording alone never condemns a link; it breaks ties."""
+"""How pages and addresses say "this is not here". Wording alone never makes a link broken; it breaks ties."""
 
 import re
 
-from mendlink.extract.page import Page, count_words
+from mendlink.extract.page import Page
+from mendlink.extract.words import count_words
 
 _PHRASES = (
     r"\b404\b|not (?:be )?found|(?:could|can|did)(?: ?not|n?['’]t) (?:seem to )?(?:find|be found|locate)"
