@@ -14,6 +14,7 @@ from mendlink.suggest.pages import Candidate
 from mendlink.watch import decisions, sites
 from mendlink.watch.scheduling.recording import record
 from mendlink.web.api import healing
+from mendlink.web.app import MENDS_A_MINUTE
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.dashboard import DAY, NOT_FOUND, serving
 from tests.support.healing import ANONYMOUS_COOKIES, BUTTONS, NO_BUTTONS, SCRIPT_HOOKS, SIGN_IN_COOKIES, look_up_all
@@ -173,7 +174,7 @@ def test_the_public_endpoint_knows_only_the_sites_links_fetches_nothing_and_is_l
     assert host.seen == []
     assert ask(DEAD, site="default/docs/guessed").json() == ask(DEAD, site="default/nothing").json()
     assert ask(*["/"] * (healing.MAX_LINKS + 1)).status_code == 422
-    statuses = [ask(LOST).status_code for _ in range(healing.MENDS_A_MINUTE)]
+    statuses = [ask(LOST).status_code for _ in range(MENDS_A_MINUTE)]
     assert (statuses[0], statuses[-1]) == (200, 429)
     dashboard.clock.advance(60)
     assert ask(LOST).status_code == 200

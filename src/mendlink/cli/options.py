@@ -51,6 +51,9 @@ checking = together(
 )
 
 signing_in = together(
+    click.option("--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send to the crawled site only."),
+    click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the crawled site only."),
+    click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the crawled site only."),
     switch("--always-sign-in", "Send the credentials for every page, and not only where a visitor is turned away."),
     click.option(
         "--content-url",

@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import click
 import msgspec
 from msgspec import structs
 
@@ -14,7 +15,8 @@ from mendlink.settings.load import convert
 from mendlink.settings.service import ServiceSettings, SiteSettings
 from mendlink.store.queries import due, outbox, sweeps, views
 from mendlink.store.queries.sites import list_ignores
-from mendlink.store.records import Site, State, Sweep
+from mendlink.store.records import Channel, ChannelKind, Site, State, Sweep
+from mendlink.watch.notify.channels import add_channel, checked_address
 from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.
@@ -105,3 +107,26 @@ def _shown_settings(settings: SiteSettings) -> Iterator[tuple[str, str]]:
 
 def _time(unix: float) -> str:
     return f"{dt.datetime.fromtimestamp(unix, dt.UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def take_channels(flags: dict[str, Any]) -> list[tuple[ChannelKind, str]]:
+    return [(kind, address) for kind in ChannelKind for address in flags.pop(kind.value)]
+
+
+def check_channels(service: Service, wanted: list[tuple[ChannelKind, str]]) -> None:
+    """Before anything is changed, so that a mistake leaves nothing half done."""
+    for kind, address in wanted:
+        checked_address(service, kind, address)
+
+
+def add_channels(service: Service, site: Site, wanted: list[tuple[ChannelKind, str]]) -> list[Channel]:
+    """Before anything is printed, since a closed pipe ends the command."""
+    return [add_channel(service, site, kind, address) for kind, address in wanted]
+
+
+def print_channels(service: Service, channels: list[Channel]) -> None:
+    for channel in channels:
+        if channel.secret:
+            click.echo(f"Webhooks to {channel.shown_address} are signed with {channel.secret}")
+    if any(channel.kind == "email" for channel in channels) and not service.settings.smtp_url:
+        click.echo("mendlink: warning: no mail can be sent until smtp_url is set", err=True)

@@ -5,7 +5,7 @@ from mendlink.extract.decoding import CSS_DECLARATION, decode
 from mendlink.extract.readers.css import extract_css
 from mendlink.extract.readers.html import says_noindex
 from mendlink.judge.actions.controls import with_controls_skipped
-from mendlink.judge.caching import forbids_sharing
+from mendlink.judge.exchange import forbids_sharing
 from mendlink.judge.redirects import FinalResponse
 from mendlink.model import Content, Document, Finding, Occurrence, Reason, Scanned, Target
 from mendlink.urls.sessions import without_session_id

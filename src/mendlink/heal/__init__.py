@@ -1,1 +1,5 @@
 """Healing a live site: what its visitors are served in place of dead links and missing pages."""
+
+import logging
+
+logger = logging.getLogger("mendlink.heal")

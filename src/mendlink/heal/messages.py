@@ -1,15 +1,15 @@
 """Requests and responses, in the one shape that ASGI and WSGI are both turned into. No I/O."""
 
-import re
 from collections.abc import Container
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from mendlink.judge.exchange import charset_of
+
 Header = tuple[str, str]
 
 _MAX_HOST = 260  # A domain name and a port.
-_CHARSET = re.compile(r";\s*charset\s*=\s*[\"']?([\w:.-]+)", re.I)
 
 
 class VisitorRequest(Struct, frozen=True):
@@ -63,8 +63,7 @@ class ResponseHead:
 
     @property
     def charset(self) -> str | None:
-        found = _CHARSET.search(self.get("content-type"))
-        return found[1] if found else None
+        return charset_of(self.get("content-type"))
 
     @property
     def length(self) -> int | None:

@@ -8,7 +8,6 @@ from msgspec import Struct
 from mendlink import urls
 from mendlink.store.records import Site
 from mendlink.suggest.address import parse
-from mendlink.urls import is_web
 from mendlink.urls.queries import parameters
 
 # Anybody can forge a Host header, so the pages of a site that has no address are kept under this one. The name
@@ -27,9 +26,11 @@ class SiteAddress(Struct, frozen=True):
 
     @classmethod
     def of(cls, site: Site, base_url: str | None = None, upstream: str | None = None) -> Self:
-        seeds = [source for source in site.sources if is_web(source)]
+        seeds = [source for source in site.sources if urls.is_web(source)]
         given = [
-            url for written in (base_url, site.settings.base_url) if is_web(url := urls.serialise(written or "") or "")
+            url
+            for written in (base_url, site.settings.base_url)
+            if urls.is_web(url := urls.serialise(written or "") or "")
         ]
         stated = given + seeds[:1]
         # A site may be swept at an inner address. But one with several hosts is healed one host at a time.
@@ -44,7 +45,7 @@ class SiteAddress(Struct, frozen=True):
         return [origin for name in self.names for origin in origins_of(name)]
 
     def owns(self, url: str) -> bool:
-        return is_web(url) and urls.site_of(url) in self.names
+        return urls.is_web(url) and urls.site_of(url) in self.names
 
     def key_of(self, url: str) -> str:
         """A link of the site's own without its origin, so that it is the same under each; any other as it is."""

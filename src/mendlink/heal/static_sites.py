@@ -60,9 +60,8 @@ class StaticSites:
             wanted = own_pages(dead, site_address)
             table = read_table(db, site, site_address, wanted)
         guesses: dict[str, str | None] = {}
-        if (unknown := wanted - table.moves(wanted, {}).keys()) and (
-            catalogue := self._catalogue(service, site, site_address)
-        ):
+        unknown = wanted - table.moves(wanted, {}).keys()
+        if unknown and (catalogue := self._catalogue(service, site, site_address)):
             guesses = {key: catalogue.suggest(key).redirect for key in unknown}
         mends = Mends(site_address, dead, table.moves(wanted, guesses))
         date = next((document.date for document in documents if document.date is not None), None)

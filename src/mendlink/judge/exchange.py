@@ -19,6 +19,7 @@ PAGE_BYTES = 8 << 20  # For a page whose anchors or links are all needed.
 ANY_TYPE = ("",)
 HANDSHAKE = "HANDSHAKE"  # As a method: look at the certificates without verifying them, and send nothing.
 
+_PRIVATE = re.compile(r"\b(?:private|no-store)\b", re.IGNORECASE)
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
 
 
@@ -79,8 +80,7 @@ class Reply(Struct, frozen=True, gc=False):
 
     @property
     def charset(self) -> str | None:
-        found = _CHARSET.search(self.header("content-type") or "")
-        return found[1] if found else None
+        return charset_of(self.header("content-type") or "")
 
     @property
     def is_html(self) -> bool:
@@ -112,3 +112,13 @@ class Once(Struct, frozen=True):
 
 
 Steps: TypeAlias = Generator[Request | Pause | Once, Any, T]
+
+
+def forbids_sharing(cache_control: str) -> bool:
+    """Whether a shared cache may not keep the response (RFC 9111, 5.2.2), so that it may be for one visitor alone."""
+    return _PRIVATE.search(cache_control) is not None
+
+
+def charset_of(content_type: str) -> str | None:
+    found = _CHARSET.search(content_type)
+    return found[1] if found else None

@@ -27,6 +27,10 @@ class Cause(Struct, frozen=True):
         return f"{label.removesuffix(' (5xx)')} ({self.status})"
 
 
+def cause_title(reason: Reason | None, status: int | None) -> str:
+    return Cause(reason, status, []).title if reason else "not checked yet"
+
+
 def listed(report: Report, everything: bool) -> list[Link]:
     """The links to list. Fine and skipped ones are only counted, unless `everything` is asked for."""
     if everything:

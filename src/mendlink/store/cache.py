@@ -13,6 +13,7 @@ from mendlink.judge.standing import History
 from mendlink.model import Finding, MendlinkError, Reason, Redirect
 from mendlink.store.database import batches, migrate, open_sqlite, upsert, writing
 from mendlink.store.queries.hosts import load_hosts, save_hosts
+from mendlink.store.rows import rows_in
 from mendlink.store.tables.cache import cached_link, key_of
 
 FILE_NAME = "cache.sqlite3"
@@ -95,16 +96,14 @@ class Cache:
 
 
 def _recall(connection: sa.Connection, links: Sequence[str]) -> dict[str, CachedLink]:
-    entries = {}
-    for batch in batches(links):
-        by_key = {key_of(link): link for link in batch}
-        for row in connection.execute(sa.select(cached_link).where(cached_link.c.key.in_(by_key))):
-            finding = None
-            if row.method is not None:
-                redirects = msgspec.json.decode(row.redirects, type=tuple[Redirect, ...])
-                finding = Finding(Reason.OK, "", row.status, redirects, row.latency_ms)
-            history = History(row.last_ok_at, row.failures, row.broken, row.counted_at)
-            entries[by_key[row.key]] = CachedLink(history, row.checked_at, row.method, finding)
+    entries, by_key = {}, {key_of(link): link for link in links}
+    for row in rows_in(connection, sa.select(cached_link), cached_link.c.key, list(by_key)):
+        finding = None
+        if row.method is not None:
+            redirects = msgspec.json.decode(row.redirects, type=tuple[Redirect, ...])
+            finding = Finding(Reason.OK, "", row.status, redirects, row.latency_ms)
+        history = History(row.last_ok_at, row.failures, row.broken, row.counted_at)
+        entries[by_key[row.key]] = CachedLink(history, row.checked_at, row.method, finding)
     return entries
 
 

@@ -1,10 +1,12 @@
 """Rows as the records whose fields are their columns, and lists of them a page at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 import sqlalchemy as sa
 from msgspec import Struct, structs
+
+from mendlink.store.database import batches
 
 T = TypeVar("T")
 
@@ -36,3 +38,10 @@ def values_of(record: Struct, without: str = "id") -> dict[str, Any]:
     values = structs.asdict(record)
     del values[without]
     return values
+
+
+def rows_in(
+    db: sa.Connection, query: sa.Select[*tuple[Any, ...]], column: sa.Column[Any], values: Sequence[Any]
+) -> Iterator[Any]:
+    """Those of `query` whose `column` has one of the values, however many there are."""
+    return (row for batch in batches(values) for row in db.execute(query.where(column.in_(batch))))

@@ -13,7 +13,6 @@ from mendlink.net.gateway import override_for
 from mendlink.settings.service import ServiceSettings
 from mendlink.store.records import Ignore, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
-from mendlink.urls import is_web
 from mendlink.watch.ignores import IgnoreList
 
 OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
@@ -27,7 +26,7 @@ class Policy:
 
     def __init__(self, site: Site, ignores: Iterable[Ignore], service: ServiceSettings) -> None:
         self.site, self.settings = site, site.settings.over(service)
-        self.seeds = [source for source in site.sources if is_web(source)]
+        self.seeds = [source for source in site.sources if urls.is_web(source)]
         self.own_urls = [*self.seeds, *filter(None, [urls.serialise(site.settings.base_url or "")])]
         self.url_filter = UrlFilter(self.settings.exclude)
         self.url_filter.real_hosts.update(map(urls.host_of, self.own_urls))

@@ -1,18 +1,29 @@
 """The application: every router, behind the same headers and the same handling of errors."""
 
+import importlib
+import pkgutil
 from collections import Counter
 
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from mendlink import __version__
+from mendlink.accounts.rate_limits import RateLimiter
+from mendlink.heal.static_sites import StaticSites
 from mendlink.settings.web import WebSettings
 from mendlink.watch.service import Service
 from mendlink.web import api, operations, pages
 from mendlink.web.errors import handle_errors
 from mendlink.web.headers import CommonHeaders
 
-ROUTERS = [*pages.ROUTERS, *api.ROUTERS, operations.router]
+MENDS_A_MINUTE = 120  # From one address.
+VERDICTS_A_MINUTE = 30  # For one token.
+_MODULES = [
+    importlib.import_module(found.name)
+    for package in (pages, api)
+    for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+]
+ROUTERS = [module.router for module in (*_MODULES, operations) if hasattr(module, "router")]
 
 
 class Application(FastAPI):
@@ -25,6 +36,8 @@ def create_app(service: Service, settings: WebSettings | None = None) -> FastAPI
     """It only answers requests; sweeps and checks need a worker."""
     app = Application(title="mendlink", version=__version__, openapi_url=None)
     app.state.service, app.state.settings, app.state.statuses = service, settings or WebSettings(), Counter()
+    app.state.mends_limiter, app.state.verdicts_limiter = RateLimiter(MENDS_A_MINUTE), RateLimiter(VERDICTS_A_MINUTE)
+    app.state.static_sites = StaticSites()
     app.router.routes.extend(route for router in ROUTERS for route in router.routes)
     handle_errors(app)
     return app

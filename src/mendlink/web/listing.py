@@ -13,7 +13,6 @@ from mendlink.store.queries import views
 from mendlink.store.queries.sweeps import find_sweep
 from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import BROKEN, CITED, Site, SiteLink, Sweep
-from mendlink.urls import is_web
 from mendlink.watch.service import NotFound
 from mendlink.web.routing import key_from_id
 
@@ -34,7 +33,7 @@ async def _link_filter(
     states = CITED if "all" in state else tuple(each for each in CITED if each.value in state) or BROKEN
     key = None if document is None else key_from_id(document)
     search = q.strip()
-    if host is None and is_web(search.lower()) and (pasted := urls.serialise(search)):
+    if host is None and urls.is_web(search.lower()) and (pasted := urls.serialise(search)):
         # An address as the browser's bar shows it. Its host spares a search through all of the site's links.
         host, search = urls.host_of(pasted), urls.without_credentials(pasted)
     search = _NOT_ASCII.sub(lambda letters: quote(letters[0]), search)  # As a URL holds them.

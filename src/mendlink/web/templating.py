@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from mendlink import __version__
-from mendlink.report.grouping import Cause
+from mendlink.report.grouping import cause_title
 from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
 from mendlink.store.records import Role, datetime_of
@@ -115,7 +115,7 @@ _environment.filters |= {
 _environment.tests["web_url"] = is_web
 _environment.globals |= {
     "asset": _asset,
-    "cause": lambda reason, status: Cause(reason, status, []).title if reason else "not checked yet",
+    "cause": cause_title,
     "query": lambda **given: "?" + urlencode({key: value for key, value in given.items() if value is not None}),
     "version": __version__,
     "ROLES": {role.value: role.value for role in Role},

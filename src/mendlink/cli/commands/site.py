@@ -1,16 +1,16 @@
 """`mendlink site`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from mendlink.cli import options
 from mendlink.cli import service as shared
 
-if TYPE_CHECKING:
-    from mendlink.store.records import Channel, ChannelKind, Site
-    from mendlink.watch.service import Service
-
+_OUTBOUND = {
+    True: "on: sweeps will contact the sites it links to, and the archive about dead links.",
+    False: "off: nothing but its own pages will be asked for.",
+}
 _site_options = options.together(
     options.switch("--outbound/--no-outbound", "Check links to other sites. [default: on]"),
     click.option(
@@ -22,9 +22,6 @@ _site_options = options.together(
     options.reading,
     click.option("--depth", metavar="N", help="Follow links this far from a URL."),
     click.option("--max-pages", metavar="N", help="Read at most this many pages. [default: 100000]"),
-    click.option("--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send to the site itself only."),
-    click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the site itself only."),
-    click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the site itself only."),
     options.signing_in,
     click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any other setting of the site."),
     shared.organisation,
@@ -44,18 +41,18 @@ def add(
     name: str, sources: tuple[str, ...], org: str, outbound: bool | None, pairs: tuple[str, ...], **flags: Any
 ) -> None:
     """Watch a site. A SOURCE is a URL, a folder, a file or an export; give none if a CMS pushes the documents."""
-    from mendlink.cli.sites import changed, settings_in_force, split_flags
+    from mendlink.cli import sites
     from mendlink.watch.sites import add_site
 
-    wanted = _take_channels(flags)
-    given, flags = split_flags(flags)
+    wanted = sites.take_channels(flags)
+    given, flags = sites.split_flags(flags)
     with shared.open_organisation(org, flags) as (service, owner):
-        settings = changed(settings_in_force(service.settings), given, pairs)
-        _check_channels(service, wanted)
+        settings = sites.changed(sites.settings_in_force(service.settings), given, pairs)
+        sites.check_channels(service, wanted)
         site = add_site(service, owner, name, sources, outbound=outbound is not False, settings=settings, local=True)
-        added = _add_channels(service, site, wanted)
-        click.echo(f"Added {name}. {_outbound(site)}")
-        _print_channels(service, added)
+        added = sites.add_channels(service, site, wanted)
+        click.echo(f"Added {name}. Outbound checking is {_OUTBOUND[site.outbound]}")
+        sites.print_channels(service, added)
     sweep = f"mendlink sweep {name}{'' if org == 'default' else f' --org {org}'}"
     click.echo(f"`{sweep}` checks it now; `mendlink serve` or `mendlink worker` does so on schedule.")
 
@@ -75,21 +72,21 @@ def edit(
     **flags: Any,
 ) -> None:
     """Change what is given, and show the site. Any SOURCE replaces all of the site's sources."""
-    from mendlink.cli.sites import changed, describe_site, split_flags
+    from mendlink.cli import sites
     from mendlink.watch.notify import channels
     from mendlink.watch.sites import edit_site
 
-    wanted = _take_channels(flags)
-    given, flags = split_flags(flags)
+    wanted = sites.take_channels(flags)
+    given, flags = sites.split_flags(flags)
     with shared.open_site(org, name, flags) as (service, site):
-        settings = changed(site.settings, given, pairs)
-        _check_channels(service, wanted)
+        settings = sites.changed(site.settings, given, pairs)
+        sites.check_channels(service, wanted)
         unwanted = {channels.get_channel(service, site, address).name for address in remove_channel}
         site = edit_site(service, site, sources=sources or None, outbound=outbound, settings=settings, local=True)
         for channel in unwanted:
             channels.remove_channel(service, site, channel)
-        _print_channels(service, _add_channels(service, site, wanted))
-        click.echo("\n".join(describe_site(service, site, in_full=True)))
+        sites.print_channels(service, sites.add_channels(service, site, wanted))
+        click.echo("\n".join(sites.describe_site(service, site, in_full=True)))
 
 
 @command.command("list", short_help="Show the sites, their health and their backlog.")
@@ -118,38 +115,3 @@ def remove(name: str, org: str, **flags: Any) -> None:
     with shared.open_site(org, name, flags) as (service, site):
         remove_site(service, site)
     click.echo(f"Removed {name}.")
-
-
-def _outbound(site: "Site") -> str:
-    if site.outbound:
-        return "Outbound checking is on: sweeps will contact the sites it links to, and the archive about dead links."
-    return "Outbound checking is off: nothing but its own pages will be asked for."
-
-
-def _take_channels(flags: dict[str, Any]) -> list[tuple["ChannelKind", str]]:
-    from mendlink.store.records import ChannelKind
-
-    return [(kind, address) for kind in ChannelKind for address in flags.pop(kind.value)]
-
-
-def _check_channels(service: "Service", wanted: list[tuple["ChannelKind", str]]) -> None:
-    """Before anything is changed, so that a mistake leaves nothing half done."""
-    from mendlink.watch.notify.channels import checked_address
-
-    for kind, address in wanted:
-        checked_address(service, kind, address)
-
-
-def _add_channels(service: "Service", site: "Site", wanted: list[tuple["ChannelKind", str]]) -> list["Channel"]:
-    """Before anything is printed, since a closed pipe ends the command."""
-    from mendlink.watch.notify.channels import add_channel
-
-    return [add_channel(service, site, kind, address) for kind, address in wanted]
-
-
-def _print_channels(service: "Service", channels: list["Channel"]) -> None:
-    for channel in channels:
-        if channel.secret:
-            click.echo(f"Webhooks to {channel.shown_address} are signed with {channel.secret}")
-    if any(channel.kind == "email" for channel in channels) and not service.settings.smtp_url:
-        click.echo("mendlink: warning: no mail can be sent until smtp_url is set", err=True)

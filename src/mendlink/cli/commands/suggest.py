@@ -1,16 +1,6 @@
 """`mendlink suggest`."""
 
-from __future__ import annotations
-
-import sys
-from typing import TYPE_CHECKING
-
 import click
-
-if TYPE_CHECKING:
-    from mendlink.suggest.suggester import Suggester
-
-MAX_STDIN_BYTES = 16 * 2**20
 
 
 @click.command("suggest")
@@ -56,7 +46,7 @@ def command(
     import json
     import os
 
-    from mendlink.cli.suggestions import as_json, as_text
+    from mendlink.cli.suggestions import as_json, as_text, most_missed, read_paths
     from mendlink.heal.pages.lists import read_pages
     from mendlink.model import MendlinkError
     from mendlink.settings.load import load
@@ -73,14 +63,14 @@ def command(
     pages = [page for name in page_files for page in read_pages(name)]
     if not pages:
         raise MendlinkError(f"{', '.join(page_files)}: there is no page in it")
-    wanted = _read_paths(paths)
+    wanted = read_paths(paths)
     if settings.semantic:
         from mendlink.heal.pages.embeddings import Embedder
 
         suggester = Suggester(pages, Embedder(settings))
     else:
         suggester = Suggester(pages)
-    hits, failed = _most_missed(logs, suggester, top)
+    hits, failed = most_missed(logs, suggester, top)
 
     suggestions = (suggester.suggest(path, language) for path in [*wanted, *hits])
     if form == "json":
@@ -90,43 +80,3 @@ def command(
             click.echo(line, color=False if os.environ.get("NO_COLOR") else None)
     if failed:
         raise click.exceptions.Exit(2)
-
-
-def _read_paths(arguments: tuple[str, ...]) -> list[str]:
-    from mendlink.extract.decoding import decode
-    from mendlink.heal.pages.lists import numbered_lines
-    from mendlink.model import MendlinkError
-
-    paths = []
-    for argument in arguments:
-        if argument != "-":
-            paths.append(argument)
-            continue
-        data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
-        if len(data) > MAX_STDIN_BYTES:
-            raise MendlinkError(f"stdin holds more than the limit of {MAX_STDIN_BYTES >> 20} MB of paths")
-        lines = [line for _, line in numbered_lines(decode(data).text)]
-        if not lines:
-            raise MendlinkError("there is no path on stdin")
-        if '] "' in lines[0] or data.startswith(b"\x1f\x8b"):
-            raise MendlinkError("stdin looks like an access log, not a list of paths; use --log -")
-        paths += lines
-    return paths
-
-
-def _most_missed(logs: tuple[str, ...], suggester: Suggester, top: int) -> tuple[dict[str, int], bool]:
-    """The most frequent missing paths with their counts, and whether a log could not be read."""
-    from mendlink.heal.pages.access_log import NotFoundCounter
-    from mendlink.report.text import counted, printable
-
-    if not logs:
-        return {}, False
-    missing = NotFoundCounter(suggester.sections)
-    problems = [problem for name in logs for problem in missing.read(name)]
-    for problem in problems:
-        click.echo(printable(f"mendlink: {problem.source}: {problem.message}"), err=True)
-    hits = dict(missing.hits.most_common(top))
-    summary = f"{counted(missing.hits.total(), 'request')} for {counted(len(missing.hits), 'missing page')}"
-    cut = f" Showing the {top:,} most frequent; --top shows more." if len(hits) < len(missing.hits) else ""
-    click.echo(f"{summary}; left out {missing.left_out:,} for assets, APIs and probes.{cut}", err=True)
-    return hits, any(problem.fatal for problem in problems)

@@ -5,9 +5,8 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest, joined
-from mendlink.heal.middleware.healer import Exchange, Healer, healer_for
+from mendlink.heal.middleware.healer import Exchange, Healer, Middleware
 from mendlink.heal.middleware.relays import PassThroughRelay, Relay
-from mendlink.heal.pages.catalogue import PageSource
 from mendlink.heal.site_address import encode_path
 
 Scope = MutableMapping[str, Any]
@@ -36,40 +35,19 @@ class HealingApp:
             return await response.send_part(exchange.answer)
         return await self.app(_for_application(scope, exchange), receive, response.send)
 
-    def close(self) -> None:
-        """Writes what this process has observed, and ends its threads."""
-        self.healer.close()
-
     async def _lifespan(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def sending(message: Message) -> None:
             if message["type"] == "lifespan.startup.complete":
                 self.healer.start()
             elif message["type"] == "lifespan.shutdown.complete":
-                self.close()  # It blocks, but nothing is served any more.
+                self.healer.close()  # It blocks, but nothing is served any more.
             await send(message)
 
         await self.app(scope, receive, sending)
 
 
-class ASGIMiddleware(HealingApp):
-    """Mends the dead links in an application's pages, and turns its 404s into the right page.
-
-    `site` and `org` name a site of the service. `pages` are more pages to suggest, or a function that gives them: each
-    a path, or a mapping with `path` and any of `title`, `text` and `language`. `config` is a settings file, and any
-    other keyword is a setting, such as `db`.
-    """
-
-    def __init__(
-        self,
-        app: App,
-        site: str,
-        *,
-        org: str = "default",
-        pages: PageSource | None = None,
-        config: str | None = None,
-        **settings: object,
-    ) -> None:
-        super().__init__(app, healer_for(site, org, pages, config, settings))
+class ASGIMiddleware(Middleware[App], HealingApp):
+    __doc__ = Middleware.__doc__
 
 
 class _AsgiResponse:

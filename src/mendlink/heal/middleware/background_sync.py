@@ -1,6 +1,5 @@
 """All that the middleware does with the store. It happens in threads of one process, and no request waits for it."""
 
-import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -8,6 +7,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from mendlink.heal import logger
 from mendlink.heal.middleware import registration
 from mendlink.heal.middleware.snapshot import Observations, SiteSnapshot
 from mendlink.heal.not_found import learning
@@ -22,11 +22,12 @@ from mendlink.net.clock import Clock
 from mendlink.settings.heal import HealSettings
 from mendlink.settings.suggest import SuggestSettings
 from mendlink.store.healing import missing, redirects
+from mendlink.store.healing.documents import PREFIX
 from mendlink.store.queries import sites, views
 from mendlink.store.records import Site
 from mendlink.suggest.pages import SitePage
 from mendlink.watch.decisions import check_now
-from mendlink.watch.ingest.pushing import PushedDocument, read_document
+from mendlink.watch.ingest.pushing import PushedDocument, read_document, withdraw_documents
 from mendlink.watch.service import NotFound, Service
 
 T = TypeVar("T")
@@ -38,8 +39,6 @@ CLEAN_UP_SECONDS = 3600.0
 
 _PAUSE_FACTOR = 20  # Indexing competes with requests for the interpreter, so it pauses for this many times its length.
 _QUICK_TO_INDEX = 2_000
-
-logger = logging.getLogger("mendlink.heal")
 
 
 class HealerOptions(Struct, frozen=True):
@@ -179,9 +178,8 @@ class BackgroundSync:
             check_now(service, site, _drain(observations.rechecks))
             observations.waiting_bytes = 0
             self._register(service, site, _drain(observations.pages))
-            registration.withdraw(
-                service, site, [key for key, there in is_there.items() if not there and key in observations.gone]
-            )
+            gone = [key for key, there in is_there.items() if not there and key in observations.gone]
+            withdraw_documents(service, site, [PREFIX + key for key in gone])
             if self._is_due("clean up", CLEAN_UP_SECONDS):
                 registration.withdraw_unseen(
                     service, site, now - max(service.settings.retention, 2 * registration.RENEW_SECONDS)

@@ -1,18 +1,19 @@
 """The one core behind the ASGI and WSGI middleware and the proxy: what is done with each request and its response."""
 
 import atexit
-import logging
 import os
 import threading
 import warnings
-from collections.abc import Mapping
+from typing import Generic, TypeVar
 
 from mendlink import urls
+from mendlink.heal import logger
 from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware import privacy, registration, validators
 from mendlink.heal.middleware.background_sync import BackgroundSync, HealerOptions
 from mendlink.heal.middleware.codings import MAX_PAGE, coding_for
 from mendlink.heal.middleware.not_found import NotFoundHandler
+from mendlink.heal.middleware.registration import ServedPage
 from mendlink.heal.middleware.relays import (
     ConditionalRelay,
     CopyingRelay,
@@ -33,12 +34,11 @@ from mendlink.settings.heal import HealSettings
 from mendlink.settings.load import load
 from mendlink.suggest.address import MAX_PATH_LENGTH
 from mendlink.suggest.requests import is_page_request
-from mendlink.urls import is_web
+
+A = TypeVar("A")
 
 START_SECONDS = 3.0  # The longest that starting up waits for the store.
 STALE_SECONDS = 30.0  # When the store has not answered for so long, pages are served as they are.
-
-logger = logging.getLogger("mendlink.heal")
 
 
 class Healer:
@@ -91,19 +91,34 @@ class Healer:
             self.startup_error = error
 
 
-def healer_for(
-    site: str, org: str, pages: PageSource | None, config: str | None, settings: Mapping[str, object]
-) -> Healer:
-    """From a middleware's arguments. Wrong ones are an error; trouble with the store is only a warning."""
-    if isinstance(pages, str):
-        raise MendlinkError("pages: give a list or a function; for a file, the setting is page_list")
-    pages = pages if pages is None or callable(pages) else list(pages)
-    healer = Healer(HealerOptions(load(HealSettings, settings, config), site, org, pages))
-    if healer.startup_error:
-        warnings.warn(
-            f"mendlink serves pages as they are for now: {healer.startup_error}", RuntimeWarning, stacklevel=3
-        )
-    return healer
+class Middleware(Generic[A]):
+    """Mends the dead links in an application's pages, and turns its 404s into the right page.
+
+    `site` and `org` name a site of the service. `pages` are more pages to suggest, or a function that gives them: each
+    a path, or a mapping with `path` and any of `title`, `text` and `language`. `config` is a settings file, and any
+    other keyword is a setting, such as `db`. Wrong arguments are an error; trouble with the store is only a warning.
+    """
+
+    def __init__(
+        self,
+        app: A,
+        site: str,
+        *,
+        org: str = "default",
+        pages: PageSource | None = None,
+        config: str | None = None,
+        **settings: object,
+    ) -> None:
+        if isinstance(pages, str):
+            raise MendlinkError("pages: give a list or a function; for a file, the setting is page_list")
+        pages = pages if pages is None or callable(pages) else list(pages)
+        self.app, self.healer = app, Healer(HealerOptions(load(HealSettings, settings, config), site, org, pages))
+        if error := self.healer.startup_error:
+            warnings.warn(f"mendlink serves pages as they are for now: {error}", RuntimeWarning, stacklevel=2)
+
+    def close(self) -> None:
+        """Writes what this process has observed, and ends its threads."""
+        self.healer.close()
 
 
 class Exchange:
@@ -177,14 +192,10 @@ class Exchange:
 
     def _registering(self, relay: Relay, head: ResponseHead) -> Relay:
         request, observations, key, now = self._request, self._observations, self._key, self._healer.clock.monotonic()
-        is_wanted = (
-            self._healer.settings.register_pages and not request.is_a_sweep and observations.throttle.is_due(key, now)
-        )
-        if not is_wanted or not registration.is_public(request, head):
+        is_wanted = self._healer.settings.register_pages and not request.is_a_sweep
+        if not (is_wanted and observations.throttle.is_due(key, now) and registration.is_public(request, head)):
             return relay
-        return CopyingRelay(
-            relay, lambda body: observations.saw_page(key, registration.ServedPage(request, head, body), now)
-        )
+        return CopyingRelay(relay, lambda body: observations.saw_page(key, ServedPage(request, head, body), now))
 
     def _observe(self, head: ResponseHead) -> None:
         """Keeps track of which pages there are."""
@@ -203,5 +214,5 @@ class Exchange:
                 observations.saw_gone(key, self._snapshot)
         elif 300 <= head.status < 400:
             to = urls.join(self._mends.site_address.origin + request.target, head.get("location"))
-            if to and is_web(to):
+            if to and urls.is_web(to):
                 observations.saw_redirect(key, page_key(urls.target_of(to)[: 2 * MAX_PATH_LENGTH]))

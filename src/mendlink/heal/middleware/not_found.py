@@ -48,12 +48,9 @@ class NotFoundHandler:
 
         def is_there(page: str) -> bool:
             page = page_key(page)
-            return page not in observations.gone and not any(
-                observations.leads_back(each, key) for each in (page, sent_to(page))
-            )
-
-        def sent_to(page: str) -> str:
-            return page_key(with_query(page, request.query))
+            sent_to = page_key(with_query(page, request.query))
+            loops = observations.leads_back(page, key) or observations.leads_back(sent_to, key)
+            return page not in observations.gone and not loops
 
         # Editors see what is recorded, and a query may hold a visitor's token or e-mail address.
         is_recorded = not (request.is_a_sweep or is_signed_in or any(map(is_secret, parameters(key))))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from mendlink.heal.messages import ResponseHead, VisitorRequest
-from mendlink.judge.caching import forbids_sharing
+from mendlink.judge.exchange import forbids_sharing
 
 MAX_COOKIES = 200  # A request with more is taken to be signed in.
 

@@ -16,7 +16,7 @@ from mendlink.heal.messages import ResponseHead, VisitorRequest
 from mendlink.heal.middleware import privacy
 from mendlink.heal.middleware.codings import coding_for
 from mendlink.heal.site_address import SiteAddress, page_key, page_name
-from mendlink.judge.caching import forbids_sharing
+from mendlink.judge.exchange import forbids_sharing
 from mendlink.store.healing import documents as store
 from mendlink.store.queries import views
 from mendlink.store.records import Site
@@ -140,10 +140,6 @@ def register(service: Service, site: Site, documents: Sequence[PushedDocument]) 
                 wanted.append(document)
     push_documents(service, site, wanted)
     withdraw_documents(service, site, spare)
-
-
-def withdraw(service: Service, site: Site, keys: Sequence[str]) -> None:
-    withdraw_documents(service, site, [store.PREFIX + key for key in keys])
 
 
 def withdraw_unseen(service: Service, site: Site, before: float) -> None:

@@ -3,10 +3,10 @@
 Each takes the application's chunks and says what to send. None of them lets a fault of its own reach the visitor.
 """
 
-import logging
 from collections.abc import Callable
 from typing import Protocol
 
+from mendlink.heal import logger
 from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
 from mendlink.heal.middleware import validators
 from mendlink.heal.middleware.codings import MAX_PAGE, Coding, TooLarge
@@ -14,7 +14,6 @@ from mendlink.heal.rewrite.rewriter import PageRewriter
 
 MAX_CACHED_BYTES = 32 << 20
 
-logger = logging.getLogger("mendlink.heal")
 
 _NOTHING = ResponsePart(None, b"", False)
 

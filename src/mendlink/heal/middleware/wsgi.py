@@ -6,31 +6,13 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest
-from mendlink.heal.middleware.healer import Exchange, healer_for
+from mendlink.heal.middleware.healer import Exchange, Middleware
 from mendlink.heal.middleware.relays import PassThroughRelay, Relay
-from mendlink.heal.pages.catalogue import PageSource
 from mendlink.heal.site_address import encode_path
 
 
-class WSGIMiddleware:
-    """Mends the dead links in an application's pages, and turns its 404s into the right page.
-
-    `site` and `org` name a site of the service. `pages` are more pages to suggest, or a function that gives them: each
-    a path, or a mapping with `path` and any of `title`, `text` and `language`. `config` is a settings file, and any
-    other keyword is a setting, such as `db`.
-    """
-
-    def __init__(
-        self,
-        app: WSGIApplication,
-        site: str,
-        *,
-        org: str = "default",
-        pages: PageSource | None = None,
-        config: str | None = None,
-        **settings: object,
-    ) -> None:
-        self.app, self.healer = app, healer_for(site, org, pages, config, settings)
+class WSGIMiddleware(Middleware[WSGIApplication]):
+    __doc__ = Middleware.__doc__
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         is_a_read = environ.get("REQUEST_METHOD") in ("GET", "HEAD") and "HTTP_UPGRADE" not in environ
@@ -43,10 +25,6 @@ class WSGIMiddleware:
         response.body = self.app(_for_application(environ, exchange), response.start)
         # The server may know a faster way to send the application's own object, such as a file.
         return response.body if response.is_untouched else response
-
-    def close(self) -> None:
-        """Writes what this process has observed, and ends its threads."""
-        self.healer.close()
 
 
 class _WsgiResponse:

@@ -5,29 +5,21 @@ from collections.abc import Container, Iterable
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mendlink.heal.site_address import page_key, page_name
-
-
-class Lifetime(Struct, frozen=True, gc=False):
-    """As in `store.healing.known_pages.KnownPage`, with `canonical` as a page's key."""
-
-    first_seen_at: float
-    last_seen_at: float = 0
-    listed_until: float | None = None
-    digest: bytes | None = None
-    canonical: str | None = None
+from mendlink.store.healing.known_pages import KnownPage
 
 
 class PageHistory(Struct, frozen=True):
     """`present` are the pages that may be suggested, and `former` all others, each by `page_name`."""
 
-    present: dict[str, list[Lifetime]] = {}
-    former: dict[str, list[Lifetime]] = {}
+    present: dict[str, list[KnownPage]] = {}
+    former: dict[str, list[KnownPage]] = {}
 
     @classmethod
-    def of(cls, lifetimes: Iterable[tuple[str, Lifetime]], present_keys: Container[str]) -> Self:
-        """`lifetimes` come with their pages' keys. Seeing the same pages again gives an equal history."""
+    def of(cls, lifetimes: Iterable[tuple[str, KnownPage]], present_keys: Container[str]) -> Self:
+        """`lifetimes` come with their pages' keys, and `canonical` is a key too. Seeing them again changes nothing."""
         history = cls({}, {})
         ordered = sorted(lifetimes, key=lambda each: (each[0], each[1].first_seen_at))
         for key, life in ordered:
@@ -35,7 +27,7 @@ class PageHistory(Struct, frozen=True):
                 history.former.setdefault(page_name(key), []).append(life)
         for key, life in ordered if history.former else ():
             if key in present_keys:
-                history.present.setdefault(key, []).append(Lifetime(life.first_seen_at, digest=life.digest))
+                history.present.setdefault(key, []).append(replace(life, last_seen_at=0, listed_until=None))
         return history
 
     def coexisted(self, missing: str, page: str) -> bool:
@@ -49,7 +41,7 @@ class PageHistory(Struct, frozen=True):
         return any(_overlap(old, new) for old in olds for new in self.present.get(key, []))
 
 
-def _overlap(old: Lifetime, new: Lifetime) -> bool:
+def _overlap(old: KnownPage, new: KnownPage) -> bool:
     if new.first_seen_at <= old.last_seen_at:
         return True
     # A move may be reported in either order, so here only equal title and text show that it is a move.

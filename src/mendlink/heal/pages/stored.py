@@ -7,10 +7,10 @@ from pathlib import PurePath
 
 import sqlalchemy as sa
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.heal.pages.filter import FoundPage
-from mendlink.heal.pages.history import Lifetime
 from mendlink.heal.site_address import SiteAddress, encode_path, page_key
 from mendlink.store.columns import storable
 from mendlink.store.healing.documents import html_files
@@ -22,7 +22,6 @@ from mendlink.store.tables.cache import key_of
 from mendlink.suggest.index import MAX_TEXT_LENGTH
 from mendlink.suggest.pages import SitePage, is_own_path
 from mendlink.suggest.suggester import MAX_PAGES
-from mendlink.urls import is_web
 
 
 class StoredPages(Struct, frozen=True):
@@ -30,7 +29,7 @@ class StoredPages(Struct, frozen=True):
 
     found: list[FoundPage] = []
     dates: dict[str, float] = {}
-    lifetimes: list[tuple[str, Lifetime]] = []
+    lifetimes: list[tuple[str, KnownPage]] = []
     broken: set[str] = set()
 
 
@@ -45,10 +44,9 @@ def stored_pages(db: sa.Connection, site: Site, site_address: SiteAddress) -> St
     for path, document in islice(chain(_built_pages(db, site), addressed), MAX_PAGES):
         page = SitePage(path, document.title, document.text[:MAX_TEXT_LENGTH], document.language)
         # What a crawl saw only by signing in is not for any visitor to be shown.
-        needs_sign_in = not document.pushed and site.signs_in and is_web(document.name)
-        stored.found.append(
-            FoundPage(page, document.noindex, _canonical(document.canonical, path, site_address), needs_sign_in)
-        )
+        needs_sign_in = not document.pushed and site.signs_in and urls.is_web(document.name)
+        canonical = _canonical(document.canonical, path, site_address)
+        stored.found.append(FoundPage(page, document.noindex, canonical, needs_sign_in))
         if document.canonical and document.canonical != document.url and site_address.owns(document.canonical):
             canonicals.add(document.canonical)
         if document.date is not None:
@@ -74,27 +72,25 @@ def live_pages(db: sa.Connection, site: Site, site_address: SiteAddress, targets
 
 def record_listed(db: sa.Connection, site: Site, site_address: SiteAddress, paths: Iterable[str], at: float) -> None:
     """Records that a list of pages held these at that time. The site must be locked."""
-    addresses = filter(
-        None, (urls.serialise(site_address.origin + storable(path)) for path in paths if is_own_path(path))
-    )
-    save_known_pages(db, [KnownPage(site.id, key_of(f"listed {url}"), url, at, at, at) for url in addresses])
+    addresses = (urls.serialise(site_address.origin + storable(path)) for path in paths if is_own_path(path))
+    save_known_pages(db, [KnownPage(site.id, key_of(f"listed {url}"), url, at, at, at) for url in addresses if url])
     raise_revision(db, site.id, "pages_revision")
 
 
-def _lifetimes(db: sa.Connection, site: Site, site_address: SiteAddress) -> Iterator[tuple[str, Lifetime]]:
+def _lifetimes(db: sa.Connection, site: Site, site_address: SiteAddress) -> Iterator[tuple[str, KnownPage]]:
     path_of_file = _file_paths(site)
     for page in known_pages(db, site):
-        path = site_address.key_of(page.address) if is_web(page.address) else path_of_file(page.address)
+        path = site_address.key_of(page.address) if urls.is_web(page.address) else path_of_file(page.address)
         if path and path.startswith("/"):
             canonical = _canonical(page.canonical, path, site_address)
-            life = Lifetime(page.first_seen_at, page.last_seen_at, page.listed_until, page.digest, canonical)
+            life = replace(page, canonical=canonical)
             yield from ((key, life) for key in {page_key(path), canonical} if key and key.startswith("/"))
 
 
 def _canonical(written: str | None, path: str, site_address: SiteAddress) -> str | None:
     """A page's key if it is the site's own, else a URL."""
     url = urls.join(site_address.origin + path, written) if written else None
-    if not url or not is_web(url):
+    if not url or not urls.is_web(url):
         return None
     if not site_address.owns(url):
         return url
@@ -112,7 +108,7 @@ def _built_pages(db: sa.Connection, site: Site) -> list[tuple[str, StoredDocumen
 
 
 def _root(site: Site) -> PurePath | None:
-    folders = [source for source in site.sources if not is_web(source)]
+    folders = [source for source in site.sources if not urls.is_web(source)]
     return PurePath(site.settings.root_dir or folders[0]) if site.settings.root_dir or len(folders) == 1 else None
 
 

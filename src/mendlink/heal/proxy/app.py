@@ -2,12 +2,12 @@
 
 import asyncio
 import contextlib
-import logging
 from collections.abc import AsyncIterator, Awaitable
 
 import aiohttp
 from yarl import URL
 
+from mendlink.heal import logger
 from mendlink.heal.messages import Header
 from mendlink.heal.middleware.asgi import Receive, Scope, Send, decoded_headers, encoded_headers
 from mendlink.heal.proxy.forwarding import HeaderForwarder
@@ -17,7 +17,6 @@ ANSWER_SECONDS = 300  # From the end of the request to the response's headers. A
 MAX_HEADER = 64 << 10
 MAX_MESSAGE = 16 << 20  # Of a WebSocket.
 
-logger = logging.getLogger("mendlink.heal")
 
 _RESERVED_CLOSE_CODES = (0, 1005, 1006, 1015)  # Close codes that only say that there was none.
 

@@ -1,6 +1,5 @@
 """What a reverse proxy changes in the headers that pass through it. No I/O."""
 
-import ipaddress
 import re
 from collections.abc import Iterable
 
@@ -9,7 +8,6 @@ from mendlink.heal.messages import Header
 from mendlink.heal.not_found.clicks import VisitorIdentifier
 from mendlink.model import MendlinkError
 from mendlink.suggest.pages import is_own_path
-from mendlink.urls import is_web
 
 _HOP_BY_HOP = frozenset(
     {"connection", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade", "expect"}
@@ -20,7 +18,7 @@ _ABSOLUTE = re.compile(r"(?:(https?):)?//([^/?#]*)/?(.*)", re.I)
 
 def upstream_origin(written: str) -> str:
     url = urls.serialise(written.strip()) or ""
-    if not is_web(url) or url != urls.origin_of(url) + "/":
+    if not urls.is_web(url) or url != urls.origin_of(url) + "/":
         raise MendlinkError("--upstream: write the site's origin, like http://127.0.0.1:3000, with no path or password")
     return urls.origin_of(url)
 
@@ -31,7 +29,9 @@ class HeaderForwarder:
 
     def __init__(self, origin: str, preserve_host: bool | None, trusted_proxies: Iterable[str]) -> None:
         self.origin, self._authority = origin, urls.authority_of(origin + "/")
-        self._preserves = _is_an_address(urls.host_of(origin + "/")) if preserve_host is None else preserve_host
+        host = urls.host_of(origin + "/")
+        is_an_address = "." not in host or host.replace(".", "").isdecimal()  # Or a container's name, which is as good.
+        self._preserves = is_an_address if preserve_host is None else preserve_host
         self._visitors = VisitorIdentifier(trusted_proxies)
 
     def request(self, headers: list[Header], peer: str, scheme: str) -> list[Header]:
@@ -79,11 +79,3 @@ def end_to_end(headers: list[Header]) -> list[Header]:
 def _is_from_a_proxy(name: str) -> bool:
     name = name.replace("_", "-")  # To CGI and WSGI these are the same.
     return name.startswith("x-forwarded-") or name in _PROXY_HEADERS
-
-
-def _is_an_address(host: str) -> bool:
-    try:
-        ipaddress.ip_address(host.strip("[]"))
-    except ValueError:
-        return host == "localhost" or "." not in host  # A container's name is as good as its address.
-    return True

@@ -79,9 +79,8 @@ def save_redirect(
 ) -> StoredRedirect:
     """It is kept as it is written, and no other rule changes, so that revoking it undoes all that it did."""
     key = key_of(page_key(path))
-    saved = StoredRedirect(
-        site.id, key, path, as_location(target), author, now, _listed(db, site, site_address, target)
-    )
+    listed = _listed(db, site, site_address, target)
+    saved = StoredRedirect(site.id, key, path, as_location(target), author, now, listed)
     others = _rules_from(db, site, [path], saved)
     if RedirectTable([*others, saved]).loops(path):
         advice = "; revoke a redirect that leads back to it first" if page_key(target) != page_key(path) else ""

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from mendlink.store.database import batches, insert_into, upsert
 from mendlink.store.records import Site
-from mendlink.store.rows import Paged, count_rows, paged
+from mendlink.store.rows import Paged, count_rows, paged, rows_in
 from mendlink.store.tables import healing as t
 from mendlink.suggest.pages import Candidate
 
@@ -53,7 +53,7 @@ def sure_page(db: sa.Connection, site: Site, key: bytes) -> str | None:
 def last_seen(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> dict[str, float]:
     """When each of these paths last answered 404, if it has."""
     ours = sa.select(_path.path, _path.seen_at).where(_path.site_id == site.id)
-    return {path: at for batch in batches(keys) for path, at in db.execute(ours.where(_path.key.in_(batch)))}
+    return dict(rows_in(db, ours, _path.key, keys))
 
 
 def add_hits(db: sa.Connection, paths: Sequence[MissingPathRow]) -> None:
@@ -68,7 +68,7 @@ def add_hits(db: sa.Connection, paths: Sequence[MissingPathRow]) -> None:
 
 def visits(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> list[MissingPathVisit]:
     ours = sa.select(t.missing_visit).where(_visit.site_id == site.id)
-    return [MissingPathVisit(*row) for batch in batches(keys) for row in db.execute(ours.where(_visit.key.in_(batch)))]
+    return [MissingPathVisit(*row) for row in rows_in(db, ours, _visit.key, keys)]
 
 
 def save_visits(db: sa.Connection, changed: Sequence[MissingPathVisit], dropped: Sequence[MissingPathVisit]) -> None:

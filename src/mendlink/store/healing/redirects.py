@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from msgspec import Struct
 
-from mendlink.store.database import batches, insert_into, upsert
+from mendlink.store.database import insert_into, upsert
 from mendlink.store.records import Site
-from mendlink.store.rows import Paged, count_rows, first, paged, values_of
+from mendlink.store.rows import Paged, count_rows, first, paged, rows_in, values_of
 from mendlink.store.tables import healing as t
 from mendlink.store.tables.service import document
 from mendlink.urls.secrets import holds_secret
@@ -74,8 +74,7 @@ def latest_redirects(db: sa.Connection, site: Site, offset: int = 0, limit: int 
 
 
 def redirects_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> dict[bytes, StoredRedirect]:
-    queries = (_select(site).where(_redirect.key.in_(batch)) for batch in batches(keys))
-    return {row.key: StoredRedirect(*row) for query in queries for row in db.execute(query)}
+    return {row.key: StoredRedirect(*row) for row in rows_in(db, _select(site), _redirect.key, keys)}
 
 
 def count(db: sa.Connection, site: Site) -> int:

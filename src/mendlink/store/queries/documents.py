@@ -7,10 +7,10 @@ import sqlalchemy as sa
 from msgspec import Struct, structs
 
 from mendlink.model import Kind
-from mendlink.store.database import batches, insert_into, upsert
+from mendlink.store.database import insert_into, upsert
 from mendlink.store.queries.rollups import LinkCounts, recount_pages
 from mendlink.store.records import Site, StoredDocument
-from mendlink.store.rows import values_of
+from mendlink.store.rows import rows_in, values_of
 from mendlink.store.tables import service as t
 from mendlink.store.tables.cache import key_of
 
@@ -35,7 +35,7 @@ def document_key(name: str, *, pushed: bool) -> bytes:
 
 def documents_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> list[StoredDocument]:
     ours = sa.select(t.document).where(_document.site_id == site.id)
-    return [StoredDocument(*row) for batch in batches(keys) for row in db.execute(ours.where(_document.key.in_(batch)))]
+    return [StoredDocument(*row) for row in rows_in(db, ours, _document.key, keys)]
 
 
 def save_documents(db: sa.Connection, site: Site, documents: Sequence[StoredDocument]) -> dict[bytes, int]:
@@ -45,11 +45,8 @@ def save_documents(db: sa.Connection, site: Site, documents: Sequence[StoredDocu
     kept = ("id", "site_id", "key", *LinkCounts._fields)
     values = {name: insert.excluded[name] for name in StoredDocument.__struct_fields__ if name not in kept}
     db.execute(insert.on_conflict_do_update(index_elements=["site_id", "key"], set_=values), list(rows.values()))
-    ids: dict[bytes, int] = {}
-    for batch in batches(list(rows)):
-        query = sa.select(_document.key, _document.id).where(_document.site_id == site.id, _document.key.in_(batch))
-        ids.update(db.execute(query).all())
-    return ids
+    ours = sa.select(_document.key, _document.id).where(_document.site_id == site.id)
+    return dict(rows_in(db, ours, _document.key, list(rows)))
 
 
 def save_occurrences(db: sa.Connection, occurrences: Sequence[StoredOccurrence]) -> None:
@@ -78,4 +75,4 @@ def delete_unstamped(db: sa.Connection, document_ids: Sequence[int], stamp: int 
     link = t.site_link.c
     uncited = sa.select(link.id).where(~sa.exists().where(_occurrence.link_id == link.id))
     link_ids = list({link_id for _, link_id in gone})
-    return len(gone), [id for batch in batches(link_ids) for id in db.scalars(uncited.where(link.id.in_(batch)))]
+    return len(gone), [row.id for row in rows_in(db, uncited, link.id, link_ids)]

@@ -6,7 +6,8 @@ import msgspec
 import sqlalchemy as sa
 
 from mendlink.judge.host import HostState
-from mendlink.store.database import batches, upsert
+from mendlink.store.database import upsert
+from mendlink.store.rows import rows_in
 from mendlink.store.tables.cache import key_of, known_host
 
 REMEMBERED_SECONDS = 7 * 86400
@@ -14,15 +15,11 @@ MAX_SECTIONS = 100
 
 
 def load_hosts(connection: sa.Connection, origins: Sequence[str], now: float) -> dict[str, HostState]:
-    hosts = {}
-    for batch in batches(origins):
-        by_key = {key_of(origin): origin for origin in batch}
-        query = sa.select(known_host).where(
-            known_host.c.key.in_(by_key), known_host.c.learned_at > now - REMEMBERED_SECONDS
-        )
-        for row in connection.execute(query):
-            honest = msgspec.json.decode(row.honest, type=set[str])
-            hosts[by_key[row.key]] = HostState(honest, row.lies, row.crawl_delay, row.learned_at)
+    hosts, by_key = {}, {key_of(origin): origin for origin in origins}
+    recent = sa.select(known_host).where(known_host.c.learned_at > now - REMEMBERED_SECONDS)
+    for row in rows_in(connection, recent, known_host.c.key, list(by_key)):
+        honest = msgspec.json.decode(row.honest, type=set[str])
+        hosts[by_key[row.key]] = HostState(honest, row.lies, row.crawl_delay, row.learned_at)
     return hosts
 
 

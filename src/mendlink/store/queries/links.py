@@ -6,36 +6,34 @@ from typing import Any
 import sqlalchemy as sa
 from msgspec import structs
 
-from mendlink.store.database import batches, execute_many, insert_into
+from mendlink.store.database import execute_many, insert_into
 from mendlink.store.queries.proposals import delete_proposals
 from mendlink.store.queries.rollups import LinkEdit, roll_up
 from mendlink.store.queries.sites import raise_revision, update_site
 from mendlink.store.records import Check, Site, SiteLink, State
-from mendlink.store.rows import values_of
+from mendlink.store.rows import rows_in, values_of
 from mendlink.store.tables import service as t
 
 _link = t.site_link.c
+_ALL = sa.select(t.site_link)
 _FIELDS = SiteLink.__struct_fields__
 _PAGE = 5_000
 
 
 def links_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> list[SiteLink]:
-    return [
-        link for batch in batches(keys) for link in select_links(db, _link.site_id == site.id, _link.key.in_(batch))
-    ]
+    return [SiteLink(*row) for row in rows_in(db, _ALL.where(_link.site_id == site.id), _link.key, keys)]
 
 
 def links_by_id(db: sa.Connection, ids: Sequence[int]) -> list[SiteLink]:
-    return [link for batch in batches(ids) for link in select_links(db, _link.id.in_(batch))]
+    return [SiteLink(*row) for row in rows_in(db, _ALL, _link.id, ids)]
 
 
 def links_by_subject(db: sa.Connection, subjects: Sequence[bytes]) -> list[SiteLink]:
-    return [link for batch in batches(subjects) for link in select_links(db, _link.subject.in_(batch))]
+    return [SiteLink(*row) for row in rows_in(db, _ALL, _link.subject, subjects)]
 
 
 def sites_citing(db: sa.Connection, subjects: Sequence[bytes]) -> set[int]:
-    queries = (sa.select(_link.site_id).where(_link.subject.in_(batch)) for batch in batches(subjects))
-    return {site_id for query in queries for site_id in db.scalars(query)}
+    return {row.site_id for row in rows_in(db, sa.select(_link.site_id), _link.subject, subjects)}
 
 
 def addresses_after(db: sa.Connection, site: Site, key: bytes) -> list[tuple[bytes, str]]:
@@ -54,7 +52,7 @@ def unnotified_links(db: sa.Connection, site: Site) -> list[SiteLink]:
 
 
 def select_links(db: sa.Connection, *conditions: Any) -> list[SiteLink]:
-    return [SiteLink(*row) for row in db.execute(sa.select(t.site_link).where(*conditions))]
+    return [SiteLink(*row) for row in db.execute(_ALL.where(*conditions))]
 
 
 def save_links(db: sa.Connection, site: Site, edits: Iterable[LinkEdit], now: float) -> dict[bytes, int]:
@@ -78,11 +76,8 @@ def _insert(db: sa.Connection, links: Sequence[SiteLink]) -> dict[bytes, int]:
     if not links:
         return {}
     execute_many(db, sa.insert(t.site_link), list(map(values_of, links)))
-    ids: dict[bytes, int] = {}
-    for batch in batches([link.key for link in links]):
-        query = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id, _link.key.in_(batch))
-        ids.update(db.execute(query).all())
-    return ids
+    ours = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id)
+    return dict(rows_in(db, ours, _link.key, [link.key for link in links]))
 
 
 def _update(db: sa.Connection, edits: Iterable[tuple[SiteLink, SiteLink]]) -> None:

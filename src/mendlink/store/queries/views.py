@@ -23,7 +23,7 @@ from mendlink.store.records import (
     StoredDocument,
     day_of,
 )
-from mendlink.store.rows import Paged, count_rows, paged
+from mendlink.store.rows import Paged, count_rows, paged, rows_in
 from mendlink.store.tables import service as t
 from mendlink.store.tables.cache import key_of
 
@@ -164,9 +164,8 @@ def occurrences(db: sa.Connection, link: SiteLink, offset: int = 0, limit: int =
 def occurrences_of(db: sa.Connection, links: Sequence[SiteLink]) -> dict[int, list[OccurrenceInDocument]]:
     """Every place of each link, by its `id`."""
     found: dict[int, list[OccurrenceInDocument]] = {link.id: [] for link in links}
-    for batch in batches(list(found)):
-        for row in db.execute(_OCCURRENCES.where(_occurrence.link_id.in_(batch))):
-            found[row[0]].append(OccurrenceInDocument(*row[1:]))
+    for row in rows_in(db, _OCCURRENCES, _occurrence.link_id, list(found)):
+        found[row[0]].append(OccurrenceInDocument(*row[1:]))
     return found
 
 
@@ -209,8 +208,7 @@ def pages(db: sa.Connection, site: Site) -> Iterator[StoredDocument]:
 def documents_at(db: sa.Connection, site: Site, urls: Sequence[str]) -> list[StoredDocument]:
     """The documents, drafts included, whose address is one of these serialised URLs."""
     ours = sa.select(t.document).where(_document.site_id == site.id)
-    keys = batches([key_of(url) for url in urls])
-    return [StoredDocument(*row) for batch in keys for row in db.execute(ours.where(_document.url_key.in_(batch)))]
+    return [StoredDocument(*row) for row in rows_in(db, ours, _document.url_key, list(map(key_of, urls)))]
 
 
 def any_page_url(db: sa.Connection, site: Site) -> str | None:

@@ -21,7 +21,6 @@ from mendlink.store.queries.rollups import recount_pages
 from mendlink.store.queries.sites import raise_revision
 from mendlink.store.records import Site, SiteLink, State, StoredDocument
 from mendlink.store.tables.cache import key_of
-from mendlink.urls import is_web
 from mendlink.urls.media import may_be_a_page
 from mendlink.watch.policy import Policy
 
@@ -173,10 +172,10 @@ def _left_out(occurrence: Occurrence, target: Target, document: StoredDocument, 
         return as_written
     if policy.site.settings.own_media:
         return None
-    if not is_web(url):
+    if not urls.is_web(url):
         return _OWN_MEDIA if occurrence.kind is Kind.EMBED and url.startswith("file:") else None
     is_own = policy.is_own(url) or (
-        is_web(document.url or "") and urls.site_of(url) == urls.site_of(document.url or "")
+        urls.is_web(document.url or "") and urls.site_of(url) == urls.site_of(document.url or "")
     )
     return _OWN_MEDIA if is_own and (occurrence.kind is Kind.EMBED or not may_be_a_page(url)) else None
 
@@ -189,7 +188,7 @@ def _cited_link(
     example = is_local_example(target.url, [entry.occurrence for entry in entries])
     if known is None:
         url = storable(urls.without_credentials(target.url))
-        host = urls.host_of(url)[:MAX_HOST] if is_web(url) else ""
+        host = urls.host_of(url)[:MAX_HOST] if urls.is_web(url) else ""
         secret_url = target.url if finding is None and url != target.url else None
         link = SiteLink(0, policy.site.id, key, url, host, now, secret_url, finding is not None, example)
     else:

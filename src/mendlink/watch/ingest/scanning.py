@@ -25,7 +25,6 @@ from mendlink.store.queries.documents import scanned_documents_after
 from mendlink.store.queries.links import links_by_key, save_links
 from mendlink.store.records import Site, Sweep
 from mendlink.store.tables.cache import key_of
-from mendlink.urls import is_web
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.ingest.documents import (
     BATCH,
@@ -93,9 +92,9 @@ class _Scanner:
     async def run(self) -> None:
         policy = await self._service.call(self._policy)
         read: set[str] = set()
-        paths = [source for source in policy.site.sources if not is_web(source)]
+        paths = [source for source in policy.site.sources if not urls.is_web(source)]
         for source in *paths, *widest_first(policy.seeds):
-            if not is_web(source):
+            if not urls.is_web(source):
                 has_content = await self._service.call(self._scan_files, policy, source)
             elif policy.settings.offline:
                 self._add_note(Problem(source, "cannot be crawled while `offline` is set", fatal=True))
@@ -271,7 +270,7 @@ class _Scanner:
     @staticmethod
     def _name(site: Site, source: str) -> str:
         """A scan names files from this process's working folder, which is not the same from sweep to sweep."""
-        if is_web(source) or site.folder is None:
+        if urls.is_web(source) or site.folder is None:
             return source
         try:
             return os.path.relpath(source, site.folder).replace(os.sep, "/")

@@ -1,6 +1,5 @@
 """A notification, formatted for e-mail, Slack and webhooks. No I/O."""
 
-import datetime as dt
 import email.policy
 import email.utils
 from email.message import EmailMessage
@@ -11,10 +10,11 @@ import msgspec
 
 from mendlink.model import Link, Report
 from mendlink.report import csv
+from mendlink.report.grouping import cause_title
 from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
 from mendlink.store.queries.views import LinksOfCause
-from mendlink.store.records import State
+from mendlink.store.records import State, datetime_of
 
 LISTED = 20  # Links of each kind in a message that people read.
 IN_A_WEBHOOK = 1_000
@@ -64,7 +64,9 @@ class Notification(msgspec.Struct, frozen=True):
 
     def sections(self) -> list[tuple[str, list[str]]]:
         """Headings, each with its lines of plain text."""
-        sections = [("By cause", [f"{cause.links:,} {_title(cause)}" for cause in self.causes])]
+        sections = [
+            ("By cause", [f"{cause.links:,} {cause_title(cause.reason, cause.status)}" for cause in self.causes])
+        ]
         for group in self.groups:
             lines = [_line(link) for link in group.links[:LISTED]]
             more = [f"and {group.total - len(lines):,} more"] if group.total > len(lines) else []
@@ -90,9 +92,8 @@ def as_email(notification: Notification, sender: str, recipient: str, name: str)
     message.add_alternative(f"<!doctype html><html lang='en'>{body}</html>", subtype="html")
     if notification.topic is not Topic.TEST:
         report = Report(tuple(link for group in notification.groups for link in group.links))
-        message.add_attachment(
-            "".join(csv.render(report, everything=True)), "csv", filename=f"{notification.site}-links.csv"
-        )
+        table = "".join(csv.render(report, everything=True))
+        message.add_attachment(table, "csv", filename=f"{notification.site}-links.csv")
     return message.as_bytes()
 
 
@@ -117,16 +118,7 @@ def as_webhook(notification: Notification) -> bytes:
     }
     for group in notification.groups:
         data[group.name] = {"total": group.total, "links": [_facts(link) for link in group.links[:IN_A_WEBHOOK]]}
-    return msgspec.json.encode(
-        {"type": notification.topic, "timestamp": dt.datetime.fromtimestamp(notification.at, dt.UTC), "data": data}
-    )
-
-
-def _title(cause: LinksOfCause) -> str:
-    if cause.reason is None:
-        return "not checked"
-    label = cause.reason.label
-    return label if cause.status in (None, 200) or str(cause.status) in label else f"{label}, status {cause.status}"
+    return msgspec.json.encode({"type": notification.topic, "timestamp": datetime_of(notification.at), "data": data})
 
 
 def _line(link: Link) -> str:

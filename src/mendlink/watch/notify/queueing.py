@@ -28,7 +28,8 @@ def queue_changes(service: Service, db: sa.Connection, site: Site) -> None:
             _group(service, db, "dead", "Newly dead", dead, len(dead)),
             _group(service, db, "recovered", "Recovered", recovered, len(recovered)),
         ]
-        _post(service, db, channels, notification_of(service, db, site, Topic.CHANGES, groups))
+        notification = notification_of(service, db, site, Topic.CHANGES, groups)
+        outbox.add_messages(db, [message_for(service, channel, notification) for channel in channels])
     save_links(db, site, [(link, replace(link, told_dead=not link.told_dead)) for link in links], service.clock.now())
     update_site(db, site.id, news_since=None)
 
@@ -38,7 +39,8 @@ def queue_report(service: Service, db: sa.Connection, site: Site) -> None:
     if channels := _channels(db, site):
         broken = views.list_links(db, site, views.LinkFilter(), limit=MAX_LINKS)
         group = _group(service, db, "links", "Broken links", broken.items, broken.total)
-        _post(service, db, channels, notification_of(service, db, site, Topic.REPORT, [group]))
+        notification = notification_of(service, db, site, Topic.REPORT, [group])
+        outbox.add_messages(db, [message_for(service, channel, notification) for channel in channels])
 
 
 def notification_of(
@@ -68,7 +70,3 @@ def _group(
     shown = as_links(service, db, links[:MAX_LINKS])
     each = MAX_ROWS // max(len(shown), 1)
     return LinkGroup(name, title, total, [replace(link, occurrences=link.occurrences[:each]) for link in shown])
-
-
-def _post(service: Service, db: sa.Connection, channels: list[Channel], notification: Notification) -> None:
-    outbox.add_messages(db, [message_for(service, channel, notification) for channel in channels])

@@ -1,39 +1,22 @@
 """What the script on a static site asks, and the verdict of any one URL."""
 
 from typing import Annotated
-from weakref import WeakKeyDictionary
 
 from fastapi import Form, Query, Response
 from pydantic import BaseModel, Field
 
 from mendlink import urls
-from mendlink.accounts.rate_limits import RateLimiter
 from mendlink.heal.not_found.clicks import VisitorIdentifier
 from mendlink.heal.rewrite.mends import LinkRewrite
-from mendlink.heal.static_sites import StaticSites, public_name
+from mendlink.heal.static_sites import public_name
 from mendlink.model import Basis, Reason, Verdict
-from mendlink.watch.service import Service
 from mendlink.watch.verdicts import verdict_of
 from mendlink.web.routing import BODY_LIMIT, Anyone, SiteInPath, Viewer, api_router
 
-MENDS_A_MINUTE = 120  # From one address.
-VERDICTS_A_MINUTE = 30  # For one token.
 MAX_LINKS = 500
 MAX_FORM_BYTES = 256 << 10
 
 router = api_router("healing")
-
-
-class _ServiceState:
-    def __init__(self) -> None:
-        self.sites, self.mends, self.verdicts = (
-            StaticSites(),
-            RateLimiter(MENDS_A_MINUTE),
-            RateLimiter(VERDICTS_A_MINUTE),
-        )
-
-
-_states: WeakKeyDictionary[Service, _ServiceState] = WeakKeyDictionary()
 
 
 class PageLinks(BaseModel):
@@ -80,9 +63,9 @@ class UrlVerdict(BaseModel):
 @router.post("/public/mends", openapi_extra={BODY_LIMIT: MAX_FORM_BYTES})
 def find_mends(context: Anyone, asked: Annotated[PageLinks, Form()], response: Response) -> PageRemedies:
     """Those of a page's links that the site is known to cite and that are dead. Nothing is fetched or stored."""
-    shared = _states.setdefault(context.service, _ServiceState())
-    shared.mends.count_request(VisitorIdentifier(()).network_of(context.address, ""), context.now)
-    links, images = shared.sites.remedies(context.service, asked.site, asked.page, asked.links, asked.images)
+    state = context.request.app.state
+    state.mends_limiter.count_request(VisitorIdentifier(()).network_of(context.address, ""), context.now)
+    links, images = state.static_sites.remedies(context.service, asked.site, asked.page, asked.links, asked.images)
     response.headers["Access-Control-Allow-Origin"] = "*"
     return PageRemedies(links=_listed(links), images=_listed(images))
 
@@ -100,9 +83,7 @@ async def get_verdict(
 ) -> UrlVerdict:
     """Checks any one URL now, with the site's settings. Only for an editor are the site's credentials sent."""
     caller = context.caller
-    _states.setdefault(context.service, _ServiceState()).verdicts.count_request(
-        f"{caller.organisation.id} {caller.name}", context.now
-    )
+    context.request.app.state.verdicts_limiter.count_request(f"{caller.organisation.id} {caller.name}", context.now)
     shown, found = await verdict_of(context.service, site, url, signed_in=context.may("editor"))
     return UrlVerdict(
         url=shown,

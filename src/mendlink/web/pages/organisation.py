@@ -61,9 +61,8 @@ def create_token(context: Admin, role: RoleField, name: Field = "") -> Response:
 
 @router.post("/tokens/{token}/revoke")
 def revoke_token(context: Admin, token: str) -> Response:
-    return context.redirect(
-        "/organisation/tokens", f"The token {tokens.revoke_token(context.caller, token).name} is revoked."
-    )
+    revoked = tokens.revoke_token(context.caller, token)
+    return context.redirect("/organisation/tokens", f"The token {revoked.name} is revoked.")
 
 
 @router.get("/log")
