@@ -121,5 +121,5 @@ def test_a_database_that_cannot_be_used_is_named_without_its_password(cli, write
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pgqueuer", None)
-    with pytest.raises(MendlinkError, match=r"mendlink\[postgres\]"):
+    with pytest.raises(MendlinkError, match="needs the postgres extra"):
         Service(ServiceSettings(db="postgresql://127.0.0.1:9/a"))
