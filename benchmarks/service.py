@@ -23,7 +23,7 @@ from mendlink.store.records import State
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.foreground import sweep_now
 from mendlink.watch.ingest.pushing import PushedDocument, push_documents
-from mendlink.watch.scheduling.claims import ClaimScope, claim
+from mendlink.watch.scheduling.claims import HOSTS_A_SLICE, ClaimScope, claim
 from mendlink.watch.scheduling.recording import record
 from mendlink.watch.service import Service
 from mendlink.watch.sites import add_site, ensure_organisation, remove_site
@@ -61,8 +61,8 @@ def load(service: Service, total: int) -> None:
     print(f"loaded {links:,} links on {hosts:,} hosts in {time.perf_counter() - started:.0f} s", end=" ")
     print(f"({time.process_time() - cpu:.0f} s of CPU)")
 
-    sizes = []
-    timed("choosing due work", lambda: sizes.append(len(claim(service, ClaimScope(), "benchmark").links)), repeats=50)
+    sizes, claims = [], max(1, min(50, hosts // HOSTS_A_SLICE))  # Each claim leases its hosts.
+    timed("choosing due work", lambda: sizes.append(len(claim(service, ClaimScope(), "benchmark").links)), claims)
     print(f"  each claim leased {statistics.median(sizes):.0f} hosts, and read their links")
 
     missing = Finding(Reason.NOT_FOUND, "The server answers 404 Not Found.", 404)
