@@ -48,6 +48,10 @@ def archive(web):
     [
         "LICENSE",
         "Licence.md",
+        "LIZENZ.md",
+        "licencia.txt",
+        "LICENÇA.md",
+        "Лицензия.md",
         "LICENSE-APACHE.txt",
         "mit-license.txt",
         "COPYING.LESSER",
@@ -81,6 +85,7 @@ def test_a_local_link_in_a_licence_file_is_left_too(write):
 
 def test_a_page_about_licences_is_mended(write):
     names = ["how-to-pick-a-license.md", "license-keys.md", "copying-files.md", "2020-01-01-notice.md", "apache.md"]
+    names += ["licensing.md", "listens.md"]
     write(dict.fromkeys(names, "Licensed under [MIT](Terms.md).") | {"terms.md": ""})
     assert sorted(change["source"] for change in plan()["changes"]) == sorted(names)
 

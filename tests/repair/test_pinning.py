@@ -50,11 +50,38 @@ PINNED = """
 /docs/ /docs/index.en.html
 //a.test/tide //de.a.test/tide
 //shop.com/tide //shop.co.uk/tide
+/knots /articles/48213/knots
+/knots /knots-3f2a9c1b7d4e
+/openstack/ /openstack/yoga/
+/ros/install /ros/osprey/install
+/ros/install /humble/install
+/r /nederlands/r
+/shop /shop/germany
+/pricing /pricing?currency=eur
+/report /report-q3
+/old/report /new/report-spring
+/newsletter/last /newsletter/spring
+/talks/2023 /talks/2023/spring
+/product/123 /nederlands/product/123
+/python2/tide /python3/tide
+/docs/1_2/tide /docs/2_2/tide
+//a.test/shop //b.test/shop/germany
 """
 MOVED = """
 /old/knots /new/knots
 /knots.html /knots/
 /knots.php /knots.php5
+/knots /knots/
+/knots/ /knots/index.html
+/knot /knots
+/knots /hitches
+/tying_knots /tying-knots
+/blog/knots /posts/knots
+/posts/123 /posts/123-knots
+http://a.test/knots https://www.a.test/knots
+//a.test/knots //b.test/knots
+//a.test/knots //b.test/sailing/knots
+//a.test/knots //docs.a.test/knots
 /v2/old/knots /v2/new/knots
 /docs/v2.1/knots /manual/2.1/knots
 /docs/knots?version=2.1 /docs/v2.1/knots
@@ -69,8 +96,6 @@ MOVED = """
 /release-notes /changelog
 /next-steps /guide/afterwards
 /knots /guides/10-best-knots
-/knots /articles/48213/knots
-/knots /knots-3f2a9c1b7d4e
 /storage /guides/s3
 /howto /how-to-do-it
 /?p=123 /2008/05/knots/

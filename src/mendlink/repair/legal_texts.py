@@ -11,9 +11,11 @@ MAX_LICENCE_LENGTH = 60_000  # The GPL has 35,000 characters.
 
 WHY_VERBATIM = "it is in a licence or a legal notice, which must stay verbatim"
 
-_FOLDER = re.compile(r"(?i)[._]?(?:(?:third|3rd)[-_]?party[-_]?)?licen[cs]es(?:[-_](?:binary|bundled))?")
+_FOLDER = re.compile(r"(?i)[._]?(?:(?:third|3rd)[-_]?party[-_]?)?li[csz]en[csz]e[sn](?:[-_](?:binary|bundled))?")
+# The word has one stem in most languages: Lizenz, licencia, licença, licentie, lisens, lisans, лицензия.
+_LICENCE = r"(?:un)?li[csz][ea]n[cçszt](?!ing|ed|ee|or)\w{0,4}|л[иі]ценз\w{0,3}"
 _LEGAL_WORD = re.compile(
-    r"(?i)(?:un)?licen[cs]es?|copying|copyright|notices?|patents|eula|legalcode|dco|[ic]?cla|ofl|(?:[al]?gpl|g?fdl)v?"
+    rf"(?i){_LICENCE}|copying|copyright|notices?|patents|eula|legalcode|dco|[ic]?cla|ofl|(?:[al]?gpl|g?fdl)v?"
 )
 _QUALIFIER = re.compile(
     r"(?i)third|rd|party|oss|open|source|lesser|lib|runtime|binary|bundled|code|docs?|data|fonts?|legal|v|only|or|later"
@@ -81,7 +83,7 @@ def is_legal_file(path: str) -> bool:
     if any(map(_FOLDER.fullmatch, folders)):
         return True
     stem = _EXTENSION.sub("", name)
-    words = re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", stem)
+    words = re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", stem))
     legal = [word for word in words if _LEGAL_WORD.fullmatch(word)]
     if any(word.isupper() and len(word) > 4 for word in legal) or re.search(r"(?i)\.licen[cs]e$", stem):
         return True

@@ -1,38 +1,33 @@
 """Whether a redirect chooses a version, date, language or region that the link's author left open. No I/O.
 
-In doubt it does: a redirect that is not followed leaves a link that works.
+A doubtful case counts as pinning, because a redirect that is not followed leaves a link that works.
 """
 
 import re
-from itertools import pairwise
+from itertools import takewhile
 from urllib.parse import parse_qsl, unquote
 
 from mendlink import urls
 from mendlink.suggest.languages import folder_of
 
-# These exist in order to redirect.
+# Persistent identifiers and short links, which are meant to be cited in place of their targets.
 _RESOLVER = re.compile(
     r"(?:[\w-]+\.)*(?:doi\.org|handle\.net|purl\.org|purl\.archive\.org|w3id\.org|n2t\.net|identifiers\.org|aka\.ms)"
 )
 # The second group are ordinary words too (`release-notes`, `next-steps`), so they count only at the end of a name.
 _ALIAS = re.compile(
     r"(?<![a-z])(?:(?:latest|newest|(?:un|old)?stable|lts|nightly|permalink)(?![a-z])"
-    r"|(?:current|dev|devel|next|head|master|main|trunk|release|beta|preview|canary|edge|rolling|today)(?=$|\.))"
+    r"|(?:current|dev|devel|next|head|master|main|trunk|release|beta|preview|canary|edge|rolling|today|last)(?=$|\.))"
 )
-_VERSION_NAME = re.compile(r"v|ver|versions?|rel|releases?|r|rev|revision|build|tags?|edition|oldid|date|year|rc|beta")
+# Nothing in its shape tells a release's name that replaces a folder from a move, so the best known are listed.
 _CODE_NAME = re.compile(
     r"jessie|stretch|buster|bullseye|bookworm|trixie|forky|trusty|xenial|bionic|focal|jammy|noble|resolute"
+    r"|melodic|noetic|foxy|galactic|humble|jazzy|kilted"
 )
-_YEAR = r"(?:19|20)\d\d"
-_DATE = re.compile(rf"{_YEAR}(?:(?:0[1-9]|1[0-2])(?:[0-3]\d(?:\d{{4}}|\d{{6}})?)?)?")
-_NUMBER = re.compile(r"(?<![a-z])([a-z]*+)(\d++(?:[._]\d+|\.x\b)*)")
-_HASH = re.compile(r"(?:^|[.@])((?=[a-f]*\d)[\da-f]{7,64})(?=$|\.)")
-_ID = re.compile(r"(?:[?&](?:p|\w*id)=\d+(?:&|$))|/\d{3,}(?:\.\w+|/)?$")
-_DATED_POST = re.compile(rf"/{_YEAR}/\d\d(?:/\d\d)?(?=/[^/]*[a-z])")
+_NUMBER = re.compile(r"(?<![a-z])([a-z]*+)(\d++(?:\.\d+|\.x\b)*)")
+_ID = re.compile(r"[?&](?:p|\w*id)=\d+(?:&|$)|/(?!(?:19|20)\d\d\b)\d{3,}(?:\.\w+|/)?$")
+_DATED_POST = re.compile(r"/(?:19|20)\d\d/\d\d(?:/\d\d)?(?=/[^/]*[a-z])")
 _EXTENSION = re.compile(r"\.[a-z][a-z\d]{1,4}$")
-
-_LOCALE_KEY = re.compile(r"(?:set|ui)?[_-]?(?:lang(?:uage)?|locale|culture)|hl|gl|lr|lng|mkt|market|region|country|cc")
-_LOCALE_SUFFIX = re.compile(r"(.+?)[._-]([a-z]{2}(?:[_-][a-z]{2,4})?)")
 _LANGUAGE_NAME = re.compile(
     r"eng?|english|deu|german|deutsch|fra|french|francais|spanish|espanol|italian|portuguese|russian|japanese|jpn"
     r"|chinese|korean|emea|apac|latam"
@@ -48,109 +43,82 @@ def pins(url: str, onward: str) -> bool:
     """Whether `onward`, which `url` redirects to, is only one of the things that `url` can stand for."""
     if _RESOLVER.fullmatch(urls.host_of(url)):
         return True
-    old, new = _UrlWords(url), _UrlWords(onward)
+    old, new = _UrlParts(url), _UrlParts(onward)
     return bool(
         old.aliases - new.aliases
-        or _adds_a_version(old, new)
-        or _adds_a_locale(old, new)
-        or _changes_country(url, onward)
-        or (new.aliases - old.aliases and _versions(old, new) - _versions(new, old))  # From `/v1/` to `/latest/`.
+        or _narrows(old, new)
+        or _new_versions(old, new)
+        or (new.aliases - old.aliases and _new_versions(new, old))  # From `/v1/` to `/latest/`.
+        or any(map(_is_a_locale, new.names - old.names))
+        or _changes_country(old, new)
     )
 
 
-class _UrlWords:
-    """A URL in lower case. `names` are its subdomains, its path's segments and its query's values."""
+class _UrlParts:
+    """A URL in lower case. `segments` have no file extension; `names` add its subdomains and its query's values."""
 
     def __init__(self, url: str) -> None:
-        path, _, query = urls.target_of(url).lower().partition("?")
-        self.labels = _labels(url)
-        self.segments = [unquote(segment) for segment in path.split("/") if segment]
-        self.parameters = [(key, value) for key, value in parse_qsl(query) if not key.startswith("utm_")]
-        self.names = [*self.labels[:-2], *self.segments, *(value for _, value in self.parameters)]
+        self.path, _, query = urls.target_of(url).lower().partition("?")
+        self.site, host = urls.site_of(url), urls.host_of(url)
+        self.labels = [] if re.fullmatch(r"[\d.]+|\[.*", host) else re.sub(r"^www\d*\.", "", host).split(".")
+        page = re.sub(r"/(?:index|default)$", "", _EXTENSION.sub("", self.path))
+        self.segments = [_normalised(unquote(segment)) for segment in re.findall("[^/]+", page)]
+        self.values = {_normalised(value) for key, value in parse_qsl(query) if not key.startswith("utm_")}
+        self.names = {*self.labels[:-2], *self.segments, *self.values}
         self.words = set(re.findall("[a-z]+", " ".join([*self.labels, *self.names])))
-        self.wordings = set(map(_wording, self.names))
         self.aliases = {alias for name in self.names for alias in _ALIAS.findall(name)}
-        self.path, self.has_id = path, _ID.search(f"{path}?{query}".rstrip("?")) is not None
+        self.has_id = not self.aliases and _ID.search(f"{self.path}?{query}".rstrip("?")) is not None
 
 
-def _adds_a_version(old: _UrlWords, new: _UrlWords) -> bool:
-    known = {_dotted(number) for name in (*old.labels, *old.names) for _, number in _NUMBER.findall(name)}
-    known |= {*old.names, *old.words}
-    if old.has_id and not old.aliases:
-        # `/?p=123` names one post, so the date and title that its permalink adds narrow nothing.
-        known |= {number for date in _DATED_POST.findall(new.path) for number in date.split("/")}
-        title = new.segments[-1] if new.segments else ""
-        known |= {_dotted(number) for _, number in _NUMBER.findall(title) if _is_a_new_title(title, old)}
-    return bool(_versions(new, old) - known)
+def _normalised(name: str) -> str:
+    return re.sub(r"(?<=\d)_(?=\d)", ".", name).replace("_", "-")
 
 
-def _versions(address: _UrlWords, other: _UrlWords) -> set[str]:
-    """What looks like a version, release or date in an address, beside the other end of the redirect."""
-    found = {value for key, value in address.parameters if _VERSION_NAME.fullmatch(key)}
-    found |= {
-        name for folder, name in pairwise(address.segments[:-1]) if re.fullmatch("(?:release|version)s?|dists", folder)
-    }
-    for name in address.names:
-        found.update(_HASH.findall(name), filter(_CODE_NAME.fullmatch, re.findall("[a-z]+", name)))
-        is_title = _is_a_new_title(name, other)
-        for prefix, number in _NUMBER.findall(_EXTENSION.sub("", name)):
-            is_certain = not number.isdigit() or _DATE.fullmatch(number) or _VERSION_NAME.fullmatch(prefix)
-            # `chart83` after `chart` is a version, but `utf8` is a word, and a long number by itself is an id.
-            extends_a_word = len(prefix) > 1 and prefix in other.words
-            if is_certain or extends_a_word or (not prefix and len(number) < 4 and not is_title):
-                found.add(_dotted(number))
-    return {_dotted(version) for version in found if not _ALIAS.fullmatch(version)}
+def _narrows(old: _UrlParts, new: _UrlParts) -> bool:
+    """Whether the new URL adds a parameter, a suffix or a segment to what the author wrote."""
+    if new.values - old.names:
+        return True
+    added = [name for name in new.segments if name not in old.names and not _ALIAS.fullmatch(name)]
+    if old.has_id and added[-1:] == new.segments[-1:]:
+        added = added[:-1]  # An id names one page, so the title that follows it narrows nothing.
+    replaced = set(old.segments) - new.names
+    longer = [name for name in added if not old.names.issuperset(name.split("-"))]
+    if any(re.match(rf"{re.escape(stem)}[^a-z]", name) for stem in replaced for name in longer):
+        return True
+    if old.site != new.site:
+        # A site that moves to another host often moves into a folder there.
+        before = takewhile(lambda name: name not in old.segments, new.segments)
+        added = list(set(added).difference(before))
+    return bool(added) and not replaced and old.values <= new.values
 
 
-def _is_a_new_title(name: str, other: _UrlWords) -> bool:
-    """Such as `10-best-knots`, whose number is a part of its text."""
-    wording = _wording(name)
-    return len(wording) > 1 and wording not in other.wordings and not other.words.issuperset(wording)
-
-
-def _wording(name: str) -> tuple[str, ...]:
-    return tuple(re.findall("[a-z]+", _EXTENSION.sub("", name)))
-
-
-def _dotted(version: str) -> str:
-    return re.sub(r"^v(?=\d)", "", version).replace("_", ".")
-
-
-def _adds_a_locale(old: _UrlWords, new: _UrlWords) -> bool:
-    known = {name.replace("_", "-") for name in (*old.labels, *old.names)}
-    return bool(_locales(new, old) - _locales(old, new) - known)
-
-
-def _locales(address: _UrlWords, other: _UrlWords) -> set[str]:
-    found = {value for key, value in address.parameters if _LOCALE_KEY.fullmatch(key)}
-    found.update(filter(_is_a_locale, address.names))
-    stems = {*other.words, *other.names, *(_EXTENSION.sub("", name) for name in other.names), "index"}
-    for name in address.names:
-        # `guide.de.html`, `guide.html.de` and `guide-de`, but not `how-to-do-it`.
-        for spelling in name, _EXTENSION.sub("", name):
-            if (parts := _LOCALE_SUFFIX.fullmatch(spelling)) and parts[1] in stems and _is_a_locale(parts[2]):
-                found.add(parts[2])
-    return {locale.replace("_", "-") for locale in found}
+def _new_versions(old: _UrlParts, new: _UrlParts) -> set[str]:
+    """The numbers and release names that only the new URL has."""
+    found = {word for word in new.words - old.words if _CODE_NAME.fullmatch(word)}
+    for name in new.names:
+        is_new_title = name in new.segments[-1:] and not old.words.issuperset(re.findall("[a-z]{2,}", name))
+        for prefix, number in _NUMBER.findall(name):
+            # `v2` and `chart83` after `chart` are versions, but not `utf8`, nor the number in `10-best-knots`.
+            is_text = prefix not in (*old.words, "v", "r", "rc") if prefix else is_new_title
+            if not (is_text and number.isdigit() and len(number) < 4) and not (is_new_title and old.has_id):
+                found.add(number)
+    # `/?p=123` names one post, so the date that its permalink adds narrows nothing.
+    dates = _DATED_POST.findall(new.path) if old.has_id else []
+    return found - {number for name in (*old.names, *old.labels, *dates) for _, number in _NUMBER.findall(name)}
 
 
 def _is_a_locale(name: str) -> bool:
     if _LANGUAGE_NAME.fullmatch(name) or _REGION.fullmatch(name):
         return True
     # Also `us-en` and `zh-hant-tw`.
-    parts = re.fullmatch(r"(?:intl[_-])?([a-z]{2})(?:[_-](?:han[st]|latn|cyrl))?(?:[_-]([a-z]{2}|\d{3}))?", name)
+    parts = re.fullmatch(r"(?:intl-)?([a-z]{2})(?:-(?:han[st]|latn|cyrl))?(?:-([a-z]{2}|\d{3}))?", name)
     return parts is not None and any(code and folder_of(f"/{code}/") for code in parts.groups())
 
 
-def _changes_country(url: str, onward: str) -> bool:
+def _changes_country(old: _UrlParts, new: _UrlParts) -> bool:
     """From `shop.com` to `shop.de` or `shop.co.uk`."""
-    old, new = _labels(url), _labels(onward)
-    if len(new) < 2 or old[-1:] == new[-1:] or not _REGION.fullmatch(new[-1]):
+    labels = new.labels
+    if len(labels) < 2 or old.labels[-1:] == labels[-1:] or not _REGION.fullmatch(labels[-1]):
         return False
-    name = new[-3] if len(new) > 2 and new[-2] in ("co", "com", "org", "net") else new[-2]
-    return name in old and new[-1] not in _UrlWords(url).names
-
-
-def _labels(url: str) -> list[str]:
-    """Those of the host's name, without `www`; an IP address has none."""
-    host = urls.host_of(url)
-    return [] if re.fullmatch(r"[\d.]+|\[.*", host) else re.sub(r"^www\d*\.", "", host).split(".")
+    name = labels[-3] if len(labels) > 2 and labels[-2] in ("co", "com", "org", "net") else labels[-2]
+    return name in old.labels and labels[-1] not in old.names
