@@ -37,7 +37,7 @@ with atheris.instrument_imports(include=["mendlink"]):
     from mendlink.repair.archive.captures import Capture, read_listing
     from mendlink.repair.archive.replays import read_replay
     from mendlink.repair.edit.diff import unified_diff
-    from mendlink.repair.edit.editor import EDITED_FORMATS, Edit
+    from mendlink.repair.edit.editor import Edit
     from mendlink.repair.edit.rewriting import rewrite
     from mendlink.settings.check import CheckSettings
     from mendlink.sources.files import absolute
@@ -87,7 +87,7 @@ def document(data: bytes) -> None:
     except ValueError:
         return
     assert all(link.line >= 1 and link.column >= 1 for link in links)
-    if not links or format_of(name).name not in EDITED_FORMATS:
+    if not links or not format_of(name).locator:
         return
     prefixed = rewrite(data, [Edit(link, PREFIX + link.written.strip()) for link in links if URL in link.written], read)
     assert all(splice.start == splice.end for splice in prefixed.splices), "bytes were replaced"

@@ -1,5 +1,6 @@
 import contextlib
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,11 @@ from hypothesis import strategies as st
 from mendlink.adopt import lycheeignore
 from mendlink.adopt.rust_regex import translate
 from mendlink.model import MendlinkError
+
+
+def test_utf_16_as_powershell_writes_it_is_read():
+    Path(".lycheeignore").write_text("café\n", encoding="utf-16")
+    assert lycheeignore.patterns() == ("café",)
 
 
 def test_without_the_file_nothing_is_ignored():
@@ -58,8 +64,8 @@ def test_a_bad_line_is_named(write, line):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"\xff\xfea\x00", "not UTF-8"), (b"a\n" * 600_000, "at most 1 MB")],
-    ids=["utf-16", "huge"],
+    [(b"caf\xe9", "not UTF-8"), (b"a\n" * 600_000, "at most 1 MB")],
+    ids=["latin-1", "huge"],
 )
 def test_a_bad_file_is_refused(write, content, message):
     write({".lycheeignore": content})

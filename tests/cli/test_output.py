@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -85,3 +87,16 @@ def test_colour_is_for_terminals_and_never_for_files(is_terminal, variable, colo
     write_reports(varied(), plan_outputs([], ["r.txt"]), everything=False)
     assert ("\x1b[" in capsys.readouterr().out) is colored
     assert b"\x1b" not in Path("r.txt").read_bytes()
+
+
+def test_a_failed_write_leaves_the_old_report_whole(write):
+    resource = pytest.importorskip("resource")
+    write({"a.md": "[a](gone.md)", "r.json": "old"})
+    done = subprocess.run(
+        [sys.executable, "-m", "mendlink", "check", "--offline", "--no-cache", "a.md", "-o", "r.json"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "r.json: cannot write the report" in done.stderr) == (2, True)
+    assert (Path("r.json").read_text(), list(Path().glob(".mendlink-*"))) == ("old", [])

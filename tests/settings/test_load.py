@@ -24,6 +24,11 @@ def test_pyproject_is_found_from_a_subfolder_and_its_paths_start_beside_it(write
     assert os.path.abspath(load(CheckSettings).root_dir) == str(tmp_path / "public")
 
 
+def test_utf_16_as_powershell_writes_it_is_read(tmp_path):
+    (tmp_path / "mendlink.toml").write_text("retries = 7", encoding="utf-16")
+    assert load(CheckSettings).retries == 7
+
+
 def test_host_overrides(write):
     write({"mendlink.toml": '[hosts."a.org"]\ninterval = "500ms"\naccept = 403\nheaders = {X-Key = "k"}'})
     host = load(CheckSettings).hosts["a.org"]

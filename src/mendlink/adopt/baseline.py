@@ -1,6 +1,5 @@
 """The baseline: links that were failing when it was written, and so do not fail a run."""
 
-import contextlib
 import json
 import os
 from collections.abc import Iterable
@@ -9,6 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from mendlink.adopt.excuses import blamed, excused
+from mendlink.atomic_write import replace_file
+from mendlink.extract.decoding import decode_strictly
 from mendlink.model import Link, MendlinkError, Occurrence, Report, Verdict
 from mendlink.report.places import Checkout, shown
 from mendlink.report.text import counted, printable
@@ -64,7 +65,11 @@ def write_baseline(report: Report, path: str) -> None:
             if link.fails or link.excuse or key in before:
                 files.setdefault(key, set()).update(_files(link.occurrences, checkout))
     entries = {key: sorted(files[key]) for key in sorted(files)}
-    _save(path, json.dumps({"version": VERSION, "links": entries}, indent=2, ensure_ascii=False) + "\n")
+    text = json.dumps({"version": VERSION, "links": entries}, indent=2, ensure_ascii=False) + "\n"
+    try:
+        replace_file(path, [text.encode()])
+    except OSError as error:
+        raise MendlinkError(f"{path}: cannot write the baseline: {error.strerror}") from None
 
 
 def read_baseline(path: str) -> Entries:
@@ -72,7 +77,7 @@ def read_baseline(path: str) -> Entries:
         with open(path, "rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_BYTES:
                 raise MendlinkError(f"{path}: a baseline may hold at most {MAX_BYTES >> 20} MB")
-            data = json.loads(file.read(MAX_BYTES))
+            data = json.loads(decode_strictly(file.read(MAX_BYTES)))
         if (version := msgspec.convert(data, _Versioned).version) != VERSION:
             raise MendlinkError(
                 f"{path}: this mendlink reads baselines of version {VERSION}, not {version}; upgrade it"
@@ -100,16 +105,3 @@ def _judged(link: Link, known: set[str], checkout: Checkout) -> Link:
     if known and len(_files(link.occurrences, checkout)) > len(known):
         return blamed(link, [at for at in link.occurrences if _files([at], checkout) - known])
     return excused(link, "It is in the baseline.")
-
-
-def _save(path: str, text: str) -> None:
-    target = os.path.realpath(path)
-    draft = f"{target}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
-        os.replace(draft, target)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            os.remove(draft)
-        raise MendlinkError(f"{path}: cannot write the baseline: {error.strerror}") from None

@@ -3,6 +3,7 @@
 import re
 
 from mendlink.adopt.rust_regex import translate
+from mendlink.extract.decoding import decode_strictly
 from mendlink.model import MendlinkError
 
 FILE = ".lycheeignore"
@@ -31,7 +32,7 @@ def _text() -> str:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise MendlinkError(f"{FILE}: it may hold at most 1 MB")
-        return data.decode("utf-8-sig")
+        return decode_strictly(data)
     except FileNotFoundError:
         return ""
     except OSError as error:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from mendlink.atomic_write import replace_file
 from mendlink.model import MendlinkError, Report
 from mendlink.report.formats import DEFAULT, FORMATS, format_named, format_of_file, renderer
 from mendlink.report.text import printable
@@ -98,21 +99,28 @@ def _write(report: Report, output: Output, everything: bool) -> None:
     if output.path == STDOUT:
         # These formats are UTF-8 with their own line ends, whatever the console's habits are.
         sys.stdout.flush()
-        sys.stdout.buffer.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
+        sys.stdout.buffer.writelines(_encoded(pieces))
         sys.stdout.buffer.flush()
     else:
-        _save(output.path, "w", pieces)
+        _save(output.path, pieces)
     if output.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         from mendlink.report.github import step_summary
 
         taken = os.path.getsize(summary) if os.path.isfile(summary) else 0
-        _save(summary, "a", step_summary(report, everything=everything, taken=taken))
+        _save(summary, step_summary(report, everything=everything, taken=taken), append=True)
 
 
-def _save(path: str, mode: str, pieces: Iterable[str]) -> None:
+def _encoded(pieces: Iterable[str]) -> Iterable[bytes]:
+    return (piece.encode(errors="backslashreplace") for piece in pieces)
+
+
+def _save(path: str, pieces: Iterable[str], *, append: bool = False) -> None:
     try:
-        with open(path, mode, encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.writelines(pieces)
+        if append:
+            with open(path, "ab") as file:
+                file.writelines(_encoded(pieces))
+        else:
+            replace_file(path, _encoded(pieces))
     except OSError as error:
         raise MendlinkError(f"{path}: cannot write the report: {error.strerror}") from None
 

@@ -39,6 +39,11 @@ def decode(data: bytes, declaration: re.Pattern[bytes] | None = None, charset: s
     return Decoded(text, encoding.codec_info.name, bom)
 
 
+def decode_strictly(data: bytes) -> str:
+    """For a settings file, where a wrong character would silently change the meaning. Raises UnicodeError."""
+    return str(webencodings.decode(data, "utf-8", "strict")[0])
+
+
 def without_garbled_links(content: Content, decoded: Decoded) -> Content:
     """A link with bytes that are invalid in the encoding cannot be checked, and must not be called broken."""
     garbled = [link for link in content.occurrences if "\ufffd" in link.written] if "\ufffd" in decoded.text else []

@@ -1,6 +1,6 @@
 """Which format a file is in, and the one way from its bytes to its content.
 
-A new format is a file beside this one and a row in `FORMATS`. Parsers are imported when they are first needed.
+A new format is a file in `readers/` and a row in `FORMATS`. Parsers are imported when they are first needed.
 """
 
 import re
@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from mendlink.extract.decoding import CSS_DECLARATION, HTML_DECLARATION, XML_DECLARATION, Decoded, decode
+from mendlink.extract.spans import CannotEdit, LinkAt, Span
 from mendlink.model import Content
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
@@ -20,7 +21,10 @@ FEED_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
 
 
 class Format(Struct, frozen=True):
-    """`extractor` is `module:function` in this package; it is called with the text, the source and `options`."""
+    """`extractor` is `module:function` in `readers/`; it is called with the text, the source and `options`.
+
+    A format that can be edited also has a `locator`, the module there that has `locate(Span) -> LinkAt`.
+    """
 
     name: str
     extractor: str
@@ -28,26 +32,37 @@ class Format(Struct, frozen=True):
     declaration: re.Pattern[bytes] | None = None
     options: tuple[tuple[str, Any], ...] = ()
     max_bytes: int = MAX_DOCUMENT_BYTES
+    locator: str | None = None
 
     def decode(self, data: bytes) -> Decoded:
         return decode(data, self.declaration)
 
     def extract(self, text: str, source: str) -> Content:
-        module, _, name = self.extractor.partition(":")
-        extract: Callable[..., Content] = getattr(import_module(f"mendlink.extract.readers.{module}"), name)
+        extract: Callable[..., Content] = _imported(self.extractor)
         return extract(text, source, **dict(self.options))
 
+    def locate(self, text: str) -> LinkAt:
+        """The spans of links cost time, so `extract` leaves them out and an editor asks here, link by link."""
+        if self.locator is None:
+            raise CannotEdit(f"{self.name} files are not edited")
+        locate: Callable[[Span], LinkAt] = _imported(f"{self.locator}:locate")
+        return locate(Span(text))
 
-MARKDOWN = Format(
-    "markdown", "markdown:extract_markdown", (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".qmd", ".rmd")
-)
-MDX = Format("mdx", "markdown:extract_markdown", (".mdx",), options=(("mdx", True),))
-HTML = Format("html", "html:extract_html", (".html", ".htm", ".xhtml", ".shtml"), HTML_DECLARATION)
-CSS = Format("css", "css:extract_css", (".css",), CSS_DECLARATION)
+
+def _imported(name: str) -> Any:
+    module, _, function = name.partition(":")
+    return getattr(import_module(f"mendlink.extract.readers.{module}"), function)
+
+
+_MARKDOWN_EXTENSIONS = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".qmd", ".rmd")
+MARKDOWN = Format("markdown", "markdown:extract_markdown", _MARKDOWN_EXTENSIONS, locator="markdown_links")
+MDX = Format("mdx", "markdown:extract_markdown", (".mdx",), options=(("mdx", True),), locator="markdown_links")
+HTML = Format("html", "html:extract_html", (".html", ".htm", ".xhtml", ".shtml"), HTML_DECLARATION, locator="html_tags")
+CSS = Format("css", "css:extract_css", (".css",), CSS_DECLARATION, locator="css")
 SVG = Format("svg", "svg:extract_svg", (".svg",), XML_DECLARATION)
-RST = Format("rst", "rst:extract_rst", (".rst", ".rest"))
-NOTEBOOK = Format("notebook", "notebook:extract_notebook", (".ipynb",), max_bytes=MAX_LIST_BYTES)
-TEXT = Format("text", "text:extract_text", (".txt", ".text"), max_bytes=MAX_LIST_BYTES)
+RST = Format("rst", "rst:extract_rst", (".rst", ".rest"), locator="rst")
+NOTEBOOK = Format("notebook", "notebook:extract_notebook", (".ipynb",), max_bytes=MAX_LIST_BYTES, locator="notebook")
+TEXT = Format("text", "text:extract_text", (".txt", ".text"), max_bytes=MAX_LIST_BYTES, locator="text")
 CSV = Format("csv", "table:extract_table", (".csv",), max_bytes=MAX_LIST_BYTES)
 TSV = Format("tsv", "table:extract_table", (".tsv", ".tab"), options=(("separator", "\t"),), max_bytes=MAX_LIST_BYTES)
 SITEMAP = Format("sitemap", "sitemap:extract_sitemap", (".rss", ".atom"), XML_DECLARATION)
@@ -95,7 +110,7 @@ def is_feed(head: bytes) -> bool:
 
 
 def sniff(data: bytes, name: str = "") -> Format:
-    """The format of what has no telling name, such as standard input."""
+    """The format of data whose name does not give one, such as standard input."""
     text = decode(data[: 16 * SNIFFED_BYTES]).text
     root = xml_root(text)
     if root in FEED_ROOTS:

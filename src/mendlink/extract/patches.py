@@ -1,23 +1,23 @@
 """Reading a text as a preprocessor would leave it, while positions still point into the text as it is written."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from mendlink.extract.positions import Lines
+from mendlink.extract.splices import Splice, SplicedText
 from mendlink.model import Content, Occurrence
 
 # Private-use characters: no parser gives them a meaning, or splits a word at them.
-_HELD = re.compile("\uf8f0([0-9]{1,18})\uf8f1")
+_PLACEHOLDER = re.compile("\uf8f0([0-9]{1,18})\uf8f1")
 
 
 class Patch(NamedTuple):
     """Read `text` in place of the characters from `start` to `end`.
 
-    Without a `text` they are held: parsed as one plain word, then put back into destinations, link texts and
+    Without a `text` they are parsed as a one-word placeholder, then put back into destinations, link texts and
     headings. That is how `[a]({{< ref "b.md" >}})` becomes a link, although a destination may hold no space.
     """
 
@@ -26,39 +26,27 @@ class Patch(NamedTuple):
     text: str | None = None
 
 
-class Patched:
+class Patched(SplicedText):
     """A text with patches applied. Of two that overlap, the one that starts first counts."""
 
     def __init__(self, original: str, patches: Iterable[Patch]) -> None:
-        self._held: dict[int, str] = {}
-        # The original may itself be a patched text, whose held words must pass through.
-        first = max(map(int, _HELD.findall(original)), default=-1) + 1 if "\uf8f0" in original else 0
-        self._starts = [0]  # Where each piece starts in the result. Kept and replaced pieces alternate.
-        self._origins = [0]
-        pieces, done = [], 0
+        self._originals: dict[int, str] = {}
+        # The original may itself be a patched text, whose placeholders must pass through.
+        first = max(map(int, _PLACEHOLDER.findall(original)), default=-1) + 1 if "\uf8f0" in original else 0
+        splices: list[Splice[str]] = []
         for start, end, text in sorted(patches, key=lambda patch: patch.start):
-            if start < done:
+            if splices and start < splices[-1].end:
                 continue
             if text is None:
-                text = f"\uf8f0{first + len(self._held)}\uf8f1"
-                self._held[first + len(self._held)] = original[start:end]
-            pieces += [original[done:start], text]
-            kept_end = self._starts[-1] + start - done
-            self._starts += [kept_end, kept_end + len(text)]
-            self._origins += [start, end]
-            done = end
-        self.text = "".join([*pieces, original[done:]])
-
-    def origin(self, offset: int) -> int:
-        """The offset in the original. Anything inside a patch's text is at the patch's start."""
-        piece = bisect_right(self._starts, offset) - 1
-        return self._origins[piece] + (0 if piece % 2 else offset - self._starts[piece])
+                text = f"\uf8f0{first + len(self._originals)}\uf8f1"
+                self._originals[first + len(self._originals)] = original[start:end]
+            splices.append(Splice(start, end, text))
+        super().__init__(original, splices)
 
     def restore(self, text: str) -> str:
-        held = self._held
-        if not held or "\uf8f0" not in text:
+        if not self._originals or "\uf8f0" not in text:
             return text
-        return _HELD.sub(lambda found: held.get(int(found[1]), found[0]), text)
+        return _PLACEHOLDER.sub(lambda found: self._originals.get(int(found[1]), found[0]), text)
 
 
 def extract_patched(text: str, patches: Iterable[Patch], extract: Callable[[str], Content]) -> Content:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_BLOCK_PREFIX = re.compile(r"(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*+")
 
 
 class Lines:
@@ -32,3 +33,8 @@ class Lines:
 def with_line_feeds(text: str) -> str:
     """The text with each lone CR made LF, which moves nothing."""
     return re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text
+
+
+def starts_a_block(text: str, offset: int) -> bool:
+    """Whether only indentation and the markers of lists and quotations come before this on its line."""
+    return _BLOCK_PREFIX.fullmatch(_LINE_END.split(text[max(0, offset - 200) : offset])[-1]) is not None

@@ -7,16 +7,16 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache, partial
 
+from mendlink.atomic_write import ChangedMeanwhile
 from mendlink.extract.decoding import decode
 from mendlink.extract.formats import MAX_LIST_BYTES, format_of
 from mendlink.extract.positions import Lines
 from mendlink.model import Content, Problem
-from mendlink.repair.edit.editor import EDITED_FORMATS, Edit, Editor
+from mendlink.repair.edit.editor import Edit, Editor
 from mendlink.repair.edit.rewriting import rewrite
 from mendlink.repair.legal_texts import LegalBlocks, is_legal_file
 from mendlink.repair.local.search import LocalTargets
 from mendlink.repair.plan import Case, Change, Leftover, Obstacle, Revision
-from mendlink.repair.saving import ChangedMeanwhile
 from mendlink.sources.files import absolute
 from mendlink.sources.workspace import Workspace
 
@@ -38,7 +38,7 @@ class EditableFiles:
         self._legal_blocks = cache(self._find_legal_blocks)
         for path in workspace.paths:
             content, format = workspace.contents.get(path), format_of(path)
-            is_editable = format.name in EDITED_FORMATS if format else not path.endswith((".gz", ".xml"))
+            is_editable = format.locator if format else not path.endswith((".gz", ".xml"))
             has_links = isinstance(content, Content) and bool(content.occurrences or content.references)
             if has_links and is_editable and os.path.isfile(path):
                 self._paths[workspace.files.shown(path)] = path
@@ -131,7 +131,7 @@ class EditableFiles:
 
     def _make_editor(self, path: str) -> Editor | None:
         text, format = self._lines(path).text, format_of(path)
-        return Editor(text, format.name) if text and format else None
+        return Editor(text, format) if text and format else None
 
     def _read_lines(self, path: str) -> Lines:
         data, format = self._read(path), format_of(path)

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mendlink import urls
+from mendlink.atomic_write import replace_file
 from mendlink.model import Kind, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
 from mendlink.repair.documents import EditableFiles
@@ -15,7 +16,6 @@ from mendlink.repair.history import MAX_COMMITS
 from mendlink.repair.legal_texts import WHY_VERBATIM
 from mendlink.repair.local.search import LocalTargets, is_broken_locally
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Plan
-from mendlink.repair.saving import replace_file
 from mendlink.repair.triage import why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
 from mendlink.sources.workspace import Workspace
@@ -147,7 +147,7 @@ def carry_out(plan: Plan) -> Plan:
     written, leftovers, problems = [], plan.leftovers.copy(), list(plan.problems)
     for revision in plan.revisions:
         try:
-            replace_file(revision.path, revision.old, revision.new.data)
+            replace_file(revision.path, [revision.new.data], expected=revision.old)
         except OSError as error:
             problems.append(Problem(revision.name, f"not written: {error.strerror}", fatal=True, incomplete=False))
             why = "its file could not be written"

@@ -13,7 +13,7 @@ from mendlink.engine.url_filter import UrlFilter
 from mendlink.model import Kind, Standing, Verdict
 from mendlink.net.gateway import Gateway
 from mendlink.repair.archive.lookup import Answers
-from mendlink.repair.edit.tags import robust_link
+from mendlink.repair.archive.robust_links import robust_link
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies, Remedy
 from mendlink.repair.triage import as_spelled, why_not_touched, withheld

@@ -114,7 +114,9 @@ def _table(path: str) -> dict[str, Any] | None:
             raise MendlinkError(f"{path}: a settings file may hold at most 1 MB")
         import tomllib
 
-        table = tomllib.loads(data.decode("utf-8-sig"))
+        from mendlink.extract.decoding import decode_strictly
+
+        table = tomllib.loads(decode_strictly(data))
     except OSError as error:
         raise MendlinkError(f"{path}: cannot read the settings: {error.strerror}") from None
     except (ValueError, RecursionError) as error:

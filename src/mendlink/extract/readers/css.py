@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import Lines
+from mendlink.extract.spans import Escaping, LinkAt, LinkSyntax, Span, percent_encoding
 from mendlink.model import Content, Kind, Occurrence
 
 _STRING = r"\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'"
@@ -23,7 +25,7 @@ _TOKEN = re.compile(
     re.I | re.S | re.X,
 )
 _MAY_LOAD = re.compile(r"url\(|@import|image-set\(", re.I)
-CSS_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|\s)?|\r?\n|(.))", re.S)
+_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|\s)?|\r?\n|(.))", re.S)
 
 
 def extract_css(text: str, source: str) -> Content:
@@ -42,11 +44,32 @@ def find_css_urls(text: str) -> Iterator[tuple[int, str]]:
         if name in ("set", "end"):
             in_image_set = name == "set"
         elif name and (name != "string" or in_image_set):
-            value = token[name]
-            url = CSS_ESCAPE.sub(_unescaped, value[1:-1] if value[:1] in ("'", '"') else value).strip()
+            url = _ESCAPE.sub(_unescaped, text[slice(*_without_quotes(token))]).strip()
             # `url(#a)` names an element of whichever page uses the rule.
             if url and not url.startswith(("#", "%23")):
                 yield token.start(), url
+
+
+def locate(document: Span) -> LinkAt:
+    return partial(CssLink, document)
+
+
+class CssLink(LinkSyntax):
+    """A `url(`, `@import` or string."""
+
+    def destinations(self, written: str) -> list[Span]:
+        token = _TOKEN.match(self.span.text, self.start)
+        if token is None or token.lastgroup not in ("imported", "url", "string"):
+            return []
+        start, end = _without_quotes(token)
+        before = self.span.text[start - 1]
+        unsafe = before if before in "'\"" else " \"'()"
+        return [self.span.part(start, end, Escaping(percent_encoding(unsafe + "\\<"), _ESCAPE, _unescaped))]
+
+
+def _without_quotes(token: re.Match[str]) -> tuple[int, int]:
+    start, end = token.span(token.lastgroup or 0)
+    return (start + 1, end - 1) if token.string[start] in "'\"" else (start, end)
 
 
 def _unescaped(escape: re.Match[str]) -> str:

@@ -30,7 +30,7 @@ _ID_IN_TEXT = re.compile(_ATTRIBUTES)
 _ID_OF_HEADING = re.compile(rf"[ \t]?{_ATTRIBUTES}\s*$")
 _ID_ATTRIBUTE_OF_HEADING = re.compile(r"[ \t]?\{:?[^{}]{0,200}?(?<![\w-])id=[\"']?([^\s{}\"']+)[^{}]{0,200}\}\s*$")
 _ID_IN_COMMENT = re.compile(r"<!--\s*#(\S+)\s*-->")
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
+ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
 _ONLY_PUNCTUATION = re.compile(r"[.,:;!?(]*")
 _REST_OF_URL = re.compile(rb"(?:(?:_+|~+|\$)[\w({]|\*\w+\*\w)[!#-;=?-~]*")
 _INLINE_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|pre|script|style)[\s>]", re.I)
@@ -52,19 +52,20 @@ def extract_markdown(text: str, source: str, *, mdx: bool = False) -> Content:
     return with_front_matter(extract_patched(text, patches, lambda body: _MarkdownReader(body, source).read()), front)
 
 
-class _Spot(NamedTuple):
-    """A place in the source: the parser counts UTF-8 bytes, and what searches a piece of it counts characters."""
+class _Offset(NamedTuple):
+    """A place in the source: the parser's offset in UTF-8 bytes, plus characters from a search that starts there."""
 
     byte: int
     characters_after: int = 0
 
 
 class _Link(NamedTuple):
-    spot: _Spot
+    start: _Offset
     written: str
     words: list[str]
     kind: Kind
-    label: str = ""  # Of a reference link.
+    label: str = ""  # Of a reference link,
+    end: int = 0  # and the byte where it ends.
 
 
 class _MarkdownReader:
@@ -73,7 +74,7 @@ class _MarkdownReader:
     def __init__(self, text: str, source: str) -> None:
         self._text, self._source = text, source
         self._bytes = text.encode()
-        self._links: list[_Link] = []
+        self.links: list[_Link] = []
         self._open_links: list[_Link] = []
         self._ids: list[str] = []
         self._headings: list[Heading] = []
@@ -98,7 +99,7 @@ class _MarkdownReader:
                 if not self._in_code_block:
                     self._on_text(value, span["start"], span["end"])
             elif name == "Start":
-                self._on_start(value, span["start"])
+                self._on_start(value, span["start"], span["end"])
             elif name == "End":
                 self._on_end(value, span["start"])
             elif name in ("Code", "InlineMath"):
@@ -139,9 +140,9 @@ class _MarkdownReader:
             if _ONLY_PUNCTUATION.fullmatch(text, at + len(url)) and (rest := _REST_OF_URL.match(self._bytes, end)):
                 url = next(find_urls(text[at:] + rest[0].decode()), (0, url))[1]
                 self._searched = rest.end()
-            self._links.append(_Link(_Spot(start, at), _ESCAPE.sub(_unescaped, url), [], Kind.LINK))
+            self.links.append(_Link(_Offset(start, at), ESCAPE.sub(unescape, url), [], Kind.LINK))
 
-    def _on_start(self, tag: Any, start: int) -> None:
+    def _on_start(self, tag: Any, start: int, end: int) -> None:
         if isinstance(tag, str):
             return
         ((name, value),) = tag.items()
@@ -151,10 +152,12 @@ class _MarkdownReader:
             if len(written) > 2 and written[0] == written[-1] and written[0] in "%?":
                 written = f"<{written}>"  # The brackets of `<%= url %>` are a template's, and not Markdown's.
             label = value["id"] if shape in ("Reference", "Collapsed", "Shortcut") else ""
-            link = _Link(_Spot(start), written, [], Kind.LINK if name == "Link" else Kind.EMBED, label)
+            if shape == "Collapsed" and self._bytes.startswith(b"[]", end):
+                end += 2  # The parser's range for `[label][]` stops short of the empty brackets.
+            link = _Link(_Offset(start), written, [], Kind.LINK if name == "Link" else Kind.EMBED, label, end)
             # An image's description is plain text: a link in it cannot be clicked.
             if written and not (self._open_links and self._open_links[-1].kind is Kind.EMBED):
-                self._links.append(link)
+                self.links.append(link)
             self._open_links.append(link)
         elif name == "Heading":
             self._heading, self._heading_id = [], None
@@ -211,23 +214,23 @@ class _MarkdownReader:
         for found in content.occurrences + content.ignored:
             offset = lines.offset(found.line, found.column)
             number = bisect_right(starts, offset) - 1
-            spot = _Spot(self._html_bytes[number], offset - starts[number])
-            self._links.append(_Link(spot, found.written, [found.text], found.kind))
+            start = _Offset(self._html_bytes[number], offset - starts[number])
+            self.links.append(_Link(start, found.written, [found.text], found.kind))
         self._ids += content.ids
         self._headings += content.headings
 
     def _content(self) -> Content:
         self._read_html()
         definitions = self._definitions()
-        wanted = [link.spot.byte for link in self._links] + [edge for span in self._comments for edge in span]
+        wanted = [link.start.byte for link in self.links] + [edge for span in self._comments for edge in span]
         offsets = _character_offsets(self._bytes, [*wanted, *definitions.values()])
         ignored_lines = IgnoredLines(self._text, [(offsets[start], offsets[end]) for start, end in self._comments])
         lines = Lines(self._text)
         # A definition is one occurrence however often it is used, and is ignored only if all its uses are.
         found: dict[tuple[int, int, str], Occurrence] = {}
         checked: set[tuple[int, int, str]] = set()
-        for link in self._links:
-            used = position = lines.position(offsets[link.spot.byte] + link.spot.characters_after)
+        for link in self.links:
+            used = position = lines.position(offsets[link.start.byte] + link.start.characters_after)
             if link.label and (definition := definitions.get(_label_key(link.label))) is not None:
                 position = lines.position(offsets[definition])
             key = (*position, link.written)
@@ -247,7 +250,7 @@ class _MarkdownReader:
         )
 
     def _definitions(self) -> dict[str, int]:
-        if not any(link.label for link in self._links):
+        if not any(link.label for link in self.links):
             return {}
         definitions = _PARSER.reference_definitions(self._text)
         return {_label_key(label): definition["span"]["start"] for label, definition in definitions.items()}
@@ -257,12 +260,21 @@ def _label_key(label: str) -> str:
     return " ".join(label.split()).casefold()
 
 
-def _unescaped(escape: re.Match[str]) -> str:
+def unescape(escape: re.Match[str]) -> str:
     if escape[1]:
         return escape[1]
-    from html.entities import html5
+    from mendlink.extract.readers.html_tags import read_entity
 
-    return html5.get(escape[0][1:], "&" if escape[0] == "&#38;" else escape[0])
+    return read_entity(escape)
+
+
+def uses_of(label: str, text: str) -> list[tuple[int, int, Kind]]:
+    """The start, end and kind of each reference link with this label."""
+    reader = _MarkdownReader(with_line_feeds(text), "")
+    reader.read()
+    uses = [link for link in reader.links if link.label and _label_key(link.label) == _label_key(label)]
+    offsets = _character_offsets(text.encode(), [edge for link in uses for edge in (link.start.byte, link.end)])
+    return [(offsets[link.start.byte], offsets[link.end], link.kind) for link in uses]
 
 
 def _character_offsets(data: bytes, byte_offsets: Iterable[int]) -> dict[int, int]:

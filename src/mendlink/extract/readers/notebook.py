@@ -4,17 +4,22 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from mendlink.extract.dates import first_date
 from mendlink.extract.positions import Lines
 from mendlink.extract.readers.markdown import extract_markdown
+from mendlink.extract.spans import Escaping, LinkAt, LinkSyntax, Span
 from mendlink.extract.words import opening
 from mendlink.model import Content, Heading, Occurrence
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[{}\[\]]')
-_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.")
+# Version 3 kept its cells in worksheets.
+_CELL_DEPTHS = {'"cells"': 3, '"worksheets"': 5}
+# An unescaped quote ends one of a cell's strings, and the next quote starts the next.
+_ESCAPE = re.compile(r'\\u[dD][89abAB]..\\u....|\\u....|\\.|"[^"]*+"')
 
 
 def extract_notebook(text: str, source: str) -> Content:
@@ -26,7 +31,6 @@ def extract_notebook(text: str, source: str) -> Content:
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise ValueError(f"it is not a valid notebook: {cause}") from None
-    # Version 3 kept its cells in worksheets.
     if not isinstance(notebook, dict) or not isinstance(notebook.get("cells", notebook.get("worksheets")), list):
         raise ValueError("it is not a valid notebook: it has no list of cells")
     lines = Lines(text)
@@ -34,10 +38,10 @@ def extract_notebook(text: str, source: str) -> Content:
     ignored: list[Occurrence] = []
     headings: list[Heading] = []
     ids, words, title = [], [], ""
-    for cell in _markdown_cells(text, 3 if "cells" in notebook else 5):
+    for cell in _markdown_cells(Span(text)):
         content = extract_markdown(cell.text, source)
-        occurrences += [cell.moved(found, lines) for found in content.occurrences]
-        ignored += [cell.moved(found, lines) for found in content.ignored]
+        occurrences += _in_file(content.occurrences, cell, lines)
+        ignored += _in_file(content.ignored, cell, lines)
         ids += content.ids
         headings += content.headings
         words.append(content.text)
@@ -47,34 +51,36 @@ def extract_notebook(text: str, source: str) -> Content:
     return Content(occurrences, ignored, ids, headings, title=title, date=date, text=opening(" ".join(words)))
 
 
-class _Source:
-    """The text of a cell, and where each stretch of it between two escapes is in the file."""
+def locate(document: Span) -> LinkAt:
+    from mendlink.extract.readers.markdown_links import link_at
 
-    def __init__(self, strings: list[re.Match[str]]) -> None:
-        self._starts: list[int] = []
-        self._origins: list[int] = []
-        pieces, length = [], 0
-        for string in strings:
-            self._starts.append(length)
-            self._origins.append(string.start() + 1)
-            for escape in _ESCAPE.finditer(string.string, string.start(), string.end()):
-                self._starts.append(self._starts[-1] + escape.start() - self._origins[-1] + 1)
-                self._origins.append(escape.end())
-            pieces.append(json.loads(string[0]).encode(errors="replace").decode())
-            length += len(pieces[-1])
-        self.text = "".join(pieces)
-        self._lines = Lines(self.text)
+    cells = list(_markdown_cells(document))
 
-    def moved(self, found: Occurrence, file: Lines) -> Occurrence:
-        offset = self._lines.offset(found.line, found.column)
-        stretch = bisect_right(self._starts, offset) - 1
-        line, column = file.position(self._origins[stretch] + offset - self._starts[stretch])
-        return replace(found, line=line, column=column)
+    def in_cell(offset: int) -> LinkSyntax:
+        cell = cells[bisect_right(cells, offset, key=lambda cell: cell.origin(0)) - 1]
+        return link_at(cell, cell.offset_of(offset))
+
+    return in_cell
 
 
-def _markdown_cells(text: str, cell_depth: int) -> Iterator[_Source]:
-    """No JSON decoder tells positions, so the text, which is known to be valid by now, is walked once more."""
-    depth, key, is_markdown = 0, "", False
+def _in_file(occurrences: list[Occurrence], cell: Span, file: Lines) -> Iterator[Occurrence]:
+    lines = Lines(cell.text)
+    for found in occurrences:
+        line, column = file.position(cell.origin(lines.offset(found.line, found.column)))
+        yield replace(found, line=line, column=column)
+
+
+@lru_cache(maxsize=1024)
+def _unescaped(escape: str) -> str:
+    # A lone surrogate is valid in JSON, but the Markdown parser takes only UTF-8.
+    return "" if escape[0] == '"' else str(json.loads(f'"{escape}"')).encode(errors="replace").decode()
+
+
+def _markdown_cells(document: Span) -> Iterator[Span]:
+    """No JSON decoder gives positions, so the text, which is known to be valid by now, is scanned once more."""
+    text = document.text
+    escaping = Escaping(lambda new: json.dumps(new, ensure_ascii=False)[1:-1], _ESCAPE, lambda old: _unescaped(old[0]))
+    depth, cell_depth, key, is_markdown = 0, 0, "", False
     strings: list[re.Match[str]] = []
     for token in _TOKEN.finditer(text):
         mark = text[token.start()]
@@ -83,11 +89,14 @@ def _markdown_cells(text: str, cell_depth: int) -> Iterator[_Source]:
         elif mark in "}]":
             depth -= 1
             if depth < cell_depth:
-                if is_markdown:
-                    yield _Source(strings)
+                if is_markdown and strings:
+                    yield document.part(strings[0].start() + 1, strings[-1].end() - 1, escaping)
                 key, is_markdown, strings = "", False, []
         elif token[1]:
-            key = token[0].rstrip(": \t\r\n") if depth == cell_depth else key
+            name = token[0].rstrip(": \t\r\n")
+            key = name if depth == cell_depth else key
+            if depth == 1:
+                cell_depth = _CELL_DEPTHS.get(name, 0)
         elif key == '"source"':
             strings.append(token)
         elif key == '"cell_type"':

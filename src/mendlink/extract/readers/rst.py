@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from mendlink.extract.bare_urls import find_urls
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.ignores import IgnoredLines
-from mendlink.extract.positions import Lines, with_line_feeds
+from mendlink.extract.positions import Lines, starts_a_block, with_line_feeds
+from mendlink.extract.spans import CannotEdit, Escaping, LinkAt, LinkSyntax, Span, percent_encoding
+from mendlink.extract.splices import Splice
 from mendlink.extract.words import link_text, opening
 from mendlink.model import Content, Heading, Kind, Occurrence, Reference
 
@@ -37,10 +39,64 @@ _EMAIL = re.compile(r"[\w.+-]+@[\w.-]+")
 _TITLED = re.compile(r"(.*?)\s?<([^<>]+)>", re.S)  # Sphinx, unlike docutils, needs no space before the target.
 _FIELD = re.compile(r"^:(date|lang|language):[ \t]+(.+)", re.I | re.M)
 _MARKUP = re.compile(r":[\w:.+-]{1,60}:(?=`)|(?<!\s)\s*+<[^<>]*+>(?=`)|`_{0,2}|\*|\\")
+_GRID_ROW = re.compile(r"\s*[|+].*[|+]\s*")
+_SIMPLE_BORDER = re.compile(r"(\s*(?:=+ +)+)=+\s*")
+_BLOCK_MARKER = re.compile(r"(?:[-+*|]|\.\.|>>>|\(?(?:\d+|[A-Za-z#])[.)]|:[^:]+:)\s")
+_MAX_TABLE_CHARACTERS = 100_000
+# White space in a URI only wraps it, unless it is escaped; so do the borders of a grid table's cell.
+_URI_ESCAPE = re.compile(r"\|[ \t|]*\r?\n[ \t]*\|[ \t|]*|\\(.)|\s+", re.S)
+_unsafe = percent_encoding(" <>`\\")
+# A final underscore would make the address the name of another link.
+_URI = Escaping(lambda text: re.sub(r"_$", r"\\_", _unsafe(text)), _URI_ESCAPE, lambda escape: escape[1] or "")
 
 
 def extract_rst(text: str, source: str) -> Content:
     return _RstReader(text, source).read()
+
+
+def locate(document: Span) -> LinkAt:
+    # The reader counts a line end as one character.
+    span = document.part(0, len(document.text), Escaping(str, re.compile(r"\r\n?"), lambda _: "\n"))
+    reader, lines = _RstReader(span.text, ""), Lines(span.text)
+    reader.read()
+    destinations = {lines.offset(*position): edges for position, edges in reader.destinations.items()}
+    return lambda offset: _RstLink(span, start := span.offset_of(offset), destinations.get(start))
+
+
+class _RstLink(LinkSyntax):
+    def __init__(self, span: Span, start: int, destination: tuple[int, int] | None) -> None:
+        super().__init__(span, start)
+        self._destination = destination
+
+    def destinations(self, written: str) -> list[Span]:
+        if self._destination is None:
+            return []
+        offset, length = self._destination
+        return [self.span.part(self.start + offset, self.start + offset + length, _URI)]
+
+    def unlink(self) -> list[Splice[str]]:
+        text, start = self.span.text, self.start
+        inline = _INLINE.match(text, start)
+        embedded = inline and inline["link"] and _EMBEDDED.fullmatch(inline["text"])
+        if not inline or not embedded or not (title := (embedded[1] or "").rstrip()):
+            raise CannotEdit("it has no text of its own")
+        name = r"\s+".join(map(re.escape, title.split()))
+        if inline["link"] == "_" and re.search(rf"(?<!\w)`?{name}`?_(?!\w)", text, re.I):
+            raise CannotEdit("other links refer to it by name")
+        escape = "\\" if starts_a_block(text, start) and _BLOCK_MARKER.match(title) else ""
+        return [self.span.splice(start, start + 1, escape), self.span.splice(start + 1 + len(title), inline.end(), "")]
+
+    def has_fixed_width(self) -> bool:
+        text, start = self.span.text, self.start
+        *above, before = text[max(0, start - _MAX_TABLE_CHARACTERS) : start].split("\n")
+        if _GRID_ROW.fullmatch(before + text[start : start + _MAX_TABLE_CHARACTERS].partition("\n")[0]):
+            return True
+        for number in reversed(range(len(above))):
+            if border := _SIMPLE_BORDER.fullmatch(above[number]):
+                is_open = number + 1 == len(above) or bool(above[number + 1].strip())
+                # The last column of a simple table may be of any width.
+                return is_open and len(before) < len(border[1])
+        return False
 
 
 def _indent(line: str) -> int:
@@ -48,9 +104,7 @@ def _indent(line: str) -> int:
 
 
 def _uri(written: str) -> str:
-    """White space in a URI is only there to wrap it, unless it is escaped."""
-    unwrapped = re.sub(r"\|[ \t|]*\r?\n[ \t]*\|[ \t|]*", "", written)  # In a cell of a grid table.
-    return re.sub(r"\\(.)|\s+", r"\1", unwrapped, flags=re.S).strip()
+    return _URI_ESCAPE.sub(r"\1", written).strip()
 
 
 def _is_alias(written: str) -> bool:
@@ -69,6 +123,8 @@ class _RstReader:
         self._ids: list[str] = []
         self._headings: list[Heading] = []
         self._comments: list[int] = []
+        # For the link at each line and column: how far on its destination starts, and its length as written.
+        self.destinations: dict[tuple[int, int], tuple[int, int]] = {}
 
     def read(self) -> Content:
         number = 0
@@ -148,7 +204,7 @@ class _RstReader:
             return self._read_directive(number, indent, mark, directive)
         if target := _TARGET.match(line, at):
             end = self._paragraph_end(number + 1, indent)
-            written = "\n".join([line[target.end() :], *self._lines[number + 1 : end]]).strip()
+            written = self._destination(number, mark.end(1), target.end(), end)
             name = (target[1] or target[2] or "").replace("\\", "").removeprefix("_" if target[2] == "_" else "")
             if written and not _is_alias(written):
                 self._add(number + 1, mark.end(1) + 1, _uri(written), name)
@@ -166,7 +222,7 @@ class _RstReader:
         name, line = directive[1].lower(), self._lines[number]
         head_end = self._paragraph_end(number + 1, indent)
         first_option = next((n for n in range(number + 1, head_end) if _OPTION.match(self._lines[n])), head_end)
-        argument = "\n".join([line[directive.end() :], *self._lines[number + 1 : first_option]]).strip()
+        argument = self._destination(number, mark.end(1), directive.end(), first_option)
         options = {
             option[1]: (n, option) for n in range(first_option, head_end) if (option := _OPTION.match(self._lines[n]))
         }
@@ -177,7 +233,8 @@ class _RstReader:
             self._add(*position, _uri(argument), values.get("alt", ""), Kind.EMBED)
             if values.get("target"):
                 at, option = options["target"]
-                if not _is_alias(written := self._option_value(at, option, head_end)):
+                end = min(head_end, self._paragraph_end(at + 1, _indent(self._lines[at])))
+                if not _is_alias(written := self._destination(at, option.start(1) - 1, option.end(), end)):
                     self._add(at + 1, option.start(1), _uri(written))
             return self._blank(number, head_end)
         if name in ("include", "literalinclude") and argument and not argument.startswith("<"):
@@ -191,9 +248,11 @@ class _RstReader:
         self._prose[number] = " " * directive.end() + line[directive.end() :]
         return number + 1
 
-    def _option_value(self, number: int, option: re.Match[str], end: int) -> str:
-        rest = self._lines[number + 1 : min(end, self._paragraph_end(number + 1, _indent(self._lines[number])))]
-        return "\n".join([self._lines[number][option.end() :], *rest]).strip()
+    def _destination(self, number: int, link_start: int, start: int, end_line: int) -> str:
+        """Reads the rest of a line from `start`, and the lines up to `end_line`, and records where they are."""
+        written = "\n".join([self._lines[number][start:], *self._lines[number + 1 : end_line]]).rstrip()
+        self.destinations[number + 1, link_start + 1] = start - link_start, len(written)
+        return written.lstrip()
 
     def _read_toctree(self, start: int, end: int, role: str) -> None:
         for number in range(start, end):
@@ -202,6 +261,7 @@ class _RstReader:
                 titled = _TITLED.fullmatch(entry)
                 written, title = (titled[2], titled[1] or "") if titled else (entry, "")
                 position = (number + 1, self._lines[number].index(entry) + 1)
+                self.destinations[position] = titled.start(2) if titled else 0, len(written)
                 if "://" in written:
                     self._add(*position, written, title)
                 else:
@@ -222,6 +282,8 @@ class _RstReader:
             position = lines.position(found.start())
             embedded = (_TITLED if found["role"] else _EMBEDDED).fullmatch(found["text"])
             title, written = (embedded[1] or "", embedded[2]) if embedded else ("", found["text"])
+            offset = found.start("text") - found.start() + (embedded.start(2) if embedded else 0)
+            self.destinations[position] = offset, len(written)
             if found["role"]:
                 occurrence = Occurrence(self._source, *position, " ".join(written.split()), link_text(title))
                 self._references.append(Reference(found["role"], occurrence))
@@ -235,4 +297,6 @@ class _RstReader:
         for at, url in find_urls(lines.text, start, end):
             # A backslash before it is how an author says that this is no link.
             if lines.text[at - 1 : at] != "\\":
-                yield Occurrence(self._source, *lines.position(at), _uri(url))
+                position = lines.position(at)
+                self.destinations[position] = 0, len(url)
+                yield Occurrence(self._source, *position, _uri(url))

@@ -1,10 +1,12 @@
 """Plain text: a list of URLs, or prose with URLs in it."""
 
 import re
+from functools import partial
 
 from mendlink.extract.bare_urls import find_urls, whole_url
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import with_line_feeds
+from mendlink.extract.spans import LinkAt, LinkSyntax, Span
 from mendlink.extract.words import OPENING_LENGTH, opening
 from mendlink.model import Content, Kind, Occurrence
 
@@ -18,6 +20,10 @@ def extract_text(text: str, source: str) -> Content:
     text = with_line_feeds(text)
     occurrences = _in_list(text, source) if is_list(text) else _in_prose(text, source)
     return IgnoredLines(text).applied_to(Content(occurrences, text=opening(text[: 2 * OPENING_LENGTH])))
+
+
+def locate(document: Span) -> LinkAt:
+    return partial(LinkSyntax, document)
 
 
 def is_list(text: str) -> bool:

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import hashlib
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 import msgspec
 import platformdirs
 
+from mendlink.atomic_write import replace_file
 from mendlink.model import MendlinkError
 from mendlink.settings.suggest import SuggestSettings
 from mendlink.suggest.address import parse
@@ -71,10 +71,7 @@ class Embedder:
         # A cache that cannot be written costs only time. It is replaced whole, as several processes may share it.
         with contextlib.suppress(OSError):
             self._cache.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._cache.parent) as folder:
-                draft = Path(folder, self._cache.name)
-                draft.write_bytes(msgspec.msgpack.encode(vectors))
-                draft.replace(self._cache)
+            replace_file(self._cache, [msgspec.msgpack.encode(vectors)])
 
 
 def _text_of(page: SitePage) -> str:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from mendlink.heal.home import SiteAddress, as_location, page_key
 from mendlink.model import Reason, Verdict
-from mendlink.repair.edit.tags import robust_link
+from mendlink.repair.archive.robust_links import robust_link
 from mendlink.store.queries.views import DeadLink
 from mendlink.urls import is_web
 

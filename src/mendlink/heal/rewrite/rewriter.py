@@ -2,27 +2,25 @@
 
 import codecs
 import functools
-import html
 import re
 
 from mendlink import urls
 from mendlink.extract.decoding import HTML_DECLARATION, decode
+from mendlink.extract.readers.html_tags import Tag, unescape_value
+from mendlink.extract.spans import Span
+from mendlink.extract.splices import Splice, apply_splices
 from mendlink.heal.home import SiteAddress
 from mendlink.heal.rewrite.buttons import is_button
 from mendlink.heal.rewrite.mends import LinkRewrite, Mends
 from mendlink.heal.rewrite.scanner import END_OF_LINK, LINK_TAGS
-from mendlink.repair.edit.rewriting import ByteSplice
-from mendlink.repair.edit.tags import ENTITY, Tag, read_entity
-from mendlink.repair.edit.views import Splice, View, spliced
 from mendlink.urls import is_web
 from mendlink.urls.sessions import without_session_id
 
-# What a stream has begun and not finished, such as a script, is read again with each chunk: so much in all.
+# An unfinished element, such as a script, is scanned again with each chunk. This limits the bytes scanned again.
 MAX_REREAD = 32 << 20
 
-_REMEMBERED_LENGTH = 1_000
+_MAX_CACHED_LENGTH = 1_000
 _HEAD_BYTES = 8192
-_ENTITY = re.compile(ENTITY)
 # In these, a byte that looks like `<` may be half of another character.
 _NOT_ASCII_BASED = ("utf-16", "iso2022")
 
@@ -77,7 +75,7 @@ class Rewriter:
     def _mend(self, data: bytes, last: bool) -> tuple[bytes, bytes]:
         """What is done, and what must wait for more."""
         dead, names, root = self._mends.dead, self._mends.home.names, urls.origin_of(self._base) + "/"
-        edits: list[ByteSplice] = []
+        edits: list[Splice[bytes]] = []
         end = len(data)
         for found in LINK_TAGS.finditer(data):
             tag, written = found.groups()
@@ -91,7 +89,7 @@ class Rewriter:
                 continue
             # Most links mean the same on every page, and are then resolved once for the whole site.
             base = root if written.startswith((b'"/', b'"https://', b'"http://')) else self._base
-            resolve = _remembered_key if len(written) + len(base) < _REMEMBERED_LENGTH else _key
+            resolve = _cached_key if len(written) + len(base) < _MAX_CACHED_LENGTH else _key
             key = resolve(written, base, self._encoding, names)
             if key.startswith(self._as_visited) and key not in dead:
                 key = "/" + key.split("/", 3)[3]
@@ -102,11 +100,7 @@ class Rewriter:
                 end = found.start(1)
                 break
             edits += more
-        pieces, done = [], 0
-        for start, stop, new in sorted(edits):
-            pieces += [data[done:start], new]
-            done = stop
-        return b"".join([*pieces, data[done:end]]), data[end:]
+        return apply_splices(data, sorted(edits), 0, end), data[end:]
 
     def _take_base(self, written: bytes) -> str:
         """Only a page's first <base> counts. Gives the root of its origin."""
@@ -116,30 +110,30 @@ class Rewriter:
         self._has_base = True
         return urls.origin_of(self._base) + "/"
 
-    def _edits(self, data: bytes, found: re.Match[bytes], key: str, last: bool) -> list[ByteSplice] | None:
+    def _edits(self, data: bytes, found: re.Match[bytes], key: str, last: bool) -> list[Splice[bytes]] | None:
         """None if the link's end has yet to come."""
         tag, (start, end) = found[1], found.span(1)
         remedy = self._mends.remedy(key, self._date, embed=tag[1] in b"iI")
-        if remedy is None or (_remembered_is_button if len(tag) < _REMEMBERED_LENGTH else _is_button)(tag):
+        if remedy is None or (_cached_is_button if len(tag) < _MAX_CACHED_LENGTH else _is_button)(tag):
             return []
         if remedy.url:
             origin = "" if self._mends.home.owns(self._base) or is_web(remedy.url) else self._mends.home.origin
-            mend = _remembered_tag if len(tag) < _REMEMBERED_LENGTH else _mended_tag
-            return [ByteSplice(start, end, mend(tag, origin + remedy.url, remedy))]
+            mend = _cached_tag if len(tag) < _MAX_CACHED_LENGTH else _mended_tag
+            return [Splice(start, end, mend(tag, origin + remedy.url, remedy))]
         if not self._unlinks or tag[2:3].isalpha():  # Only an <a> has text to be left as.
             return []
         closing = END_OF_LINK.match(data, end)
-        assert closing, "the pattern matches nothing at all, too"
+        assert closing, "the pattern also matches the empty string"
         if closing.lastindex is None and not last:
             return None
         element = data[start : closing.end() if closing[1] else end]
-        splices = (_remembered_unlinking if len(element) < _REMEMBERED_LENGTH else _unlinking)(element)
-        return [ByteSplice(start + splice.start, start + splice.end, splice.text.encode()) for splice in splices]
+        splices = (_cached_unlinking if len(element) < _MAX_CACHED_LENGTH else _unlinking)(element)
+        return [Splice(start + splice.start, start + splice.end, splice.new.encode()) for splice in splices]
 
 
 def _read(written: bytes, encoding: str) -> str:
     value = written[1:-1] if written.startswith((b'"', b"'")) else written
-    return _ENTITY.sub(read_entity, value.decode(encoding, "replace")).strip("\t\n\f\r ")
+    return unescape_value(value.decode(encoding, "replace")).strip("\t\n\f\r ")
 
 
 def _key(written: bytes, base: str, encoding: str, names: frozenset[str]) -> str:
@@ -156,47 +150,25 @@ def _as_text(data: bytes) -> str:
 
 
 def _is_button(tag: bytes) -> bool:
-    return tag[1] not in b"iI" and is_button(_LinkTag(View(_as_text(tag)), 0).values())
+    return tag[1] not in b"iI" and is_button(Tag(Span(_as_text(tag)), 0).attributes())
 
 
-def _unlinking(element: bytes) -> list[Splice]:
-    return Tag(View(_as_text(element)), 0).unlink()
+def _unlinking(element: bytes) -> list[Splice[str]]:
+    return Tag(Span(_as_text(element)), 0).unlink()
 
 
 def _mended_tag(written: bytes, address: str, remedy: LinkRewrite) -> bytes:
     text = _as_text(written)
-    tag = _LinkTag(View(text), 0)
-    added = remedy.attributes | {"title": remedy.note}
-    splices = [*tag.set("src" if tag.name == "img" else "href", address), *tag.add_to_title(remedy.note)]
-    return spliced(text, splices + tag.add(added)).encode("ascii", "surrogateescape")
+    tag = Tag(Span(text), 0)
+    splices = [tag.set("src" if tag.name == "img" else "href", address)]
+    if (title := tag.attributes().get("title")) is not None:
+        # The author's own tooltip stays in front.
+        splices.append(tag.set("title", f" ({remedy.note})" if title else remedy.note, keep_old=True))
+    splices += tag.append(remedy.attributes | {"title": remedy.note})
+    return apply_splices(text, sorted(splices)).encode("ascii", "surrogateescape")
 
 
-class _LinkTag(Tag):
-    def values(self) -> dict[str, str]:
-        return {name: self.value(name) for name in self._attributes}
-
-    def set(self, name: str, value: str) -> list[Splice]:
-        attribute = self._attributes[name]
-        return [Splice(*attribute.value, html.escape(value))] if self._is_quoted(name) else self._quoted(name, value)
-
-    def add_to_title(self, note: str) -> list[Splice]:
-        """The author's own tooltip stays in front."""
-        if "title" not in self._attributes:
-            return []
-        _, _, quoting, (start, end) = self._attributes["title"]
-        if self._is_quoted("title"):
-            return [Splice(end, end, html.escape(f" ({note})" if end > start else note))]
-        return self._quoted("title", f"{self._view.text[start:end]} ({note})" if quoting else note)
-
-    def _is_quoted(self, name: str) -> bool:
-        return self._attributes[name].quoting in ("double", "single")
-
-    def _quoted(self, name: str, value: str) -> list[Splice]:
-        attribute = self._attributes[name]
-        return [Splice(attribute.start, attribute.end, f' {name}="{html.escape(value)}"')]
-
-
-_remembered_key = functools.lru_cache(50_000)(_key)
-_remembered_is_button = functools.lru_cache(5_000)(_is_button)
-_remembered_unlinking = functools.lru_cache(5_000)(_unlinking)
-_remembered_tag = functools.lru_cache(5_000)(_mended_tag)
+_cached_key = functools.lru_cache(50_000)(_key)
+_cached_is_button = functools.lru_cache(5_000)(_is_button)
+_cached_unlinking = functools.lru_cache(5_000)(_unlinking)
+_cached_tag = functools.lru_cache(5_000)(_mended_tag)

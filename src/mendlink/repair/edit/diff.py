@@ -1,6 +1,6 @@
 """A unified diff, in the file's own bytes, which is how `git apply` and `patch` want it.
 
-It is made from the edits themselves, so it takes no search and no time to speak of.
+It is made from the edits themselves, so no lines have to be compared.
 """
 
 import io
@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from mendlink.repair.edit.rewriting import ByteSplice
+from mendlink.extract.splices import Splice, apply_splices
 
 CONTEXT = 3
 
@@ -26,7 +26,7 @@ class _DiffBlock(NamedTuple):
     lines: list[bytes]
 
 
-def unified_diff(name: str, old: bytes, splices: Sequence[ByteSplice]) -> Iterator[bytes]:
+def unified_diff(name: str, old: bytes, splices: Sequence[Splice[bytes]]) -> Iterator[bytes]:
     """Its lines. `splices` are in order. Without a `diff --git` line, git takes the name from the working folder."""
     lines = _lines(old)
     yield b"--- %b\n" % _label("a/" + name)
@@ -52,13 +52,13 @@ def unified_diff(name: str, old: bytes, splices: Sequence[ByteSplice]) -> Iterat
         yield from _marked(b" ", lines[first:end])
 
 
-def _blocks(old: bytes, lines: list[bytes], splices: Sequence[ByteSplice]) -> Iterator[_DiffBlock]:
+def _blocks(old: bytes, lines: list[bytes], splices: Sequence[Splice[bytes]]) -> Iterator[_DiffBlock]:
     starts = [0, *accumulate(map(len, lines))]
 
     def line_at(offset: int) -> int:
         return min(bisect_right(starts, offset), len(lines)) - 1
 
-    groups: list[list[ByteSplice]] = []
+    groups: list[list[Splice[bytes]]] = []
     for splice in splices:
         if groups and line_at(splice.start) <= line_at(groups[-1][-1].end) + 1:
             groups[-1].append(splice)
@@ -66,11 +66,7 @@ def _blocks(old: bytes, lines: list[bytes], splices: Sequence[ByteSplice]) -> It
             groups.append([splice])
     for group in groups:
         first, end = line_at(group[0].start), line_at(group[-1].end) + 1
-        pieces, done = [], starts[first]
-        for splice in group:
-            pieces += [old[done : splice.start], splice.data]
-            done = splice.end
-        yield _DiffBlock(first, end, _lines(b"".join(pieces) + old[done : starts[end]]))
+        yield _DiffBlock(first, end, _lines(apply_splices(old, group, starts[first], starts[end])))
 
 
 def _lines(data: bytes) -> list[bytes]:

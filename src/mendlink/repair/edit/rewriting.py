@@ -1,4 +1,4 @@
-"""A file's bytes with its edits made, proved by reading the result again. No I/O."""
+"""A file's bytes with its edits made, verified by reading the result again. No I/O."""
 
 import re
 from collections import Counter
@@ -6,29 +6,24 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from mendlink.extract.spans import CannotEdit
+from mendlink.extract.splices import Splice, apply_splices
 from mendlink.model import Content, Kind, Occurrence
 from mendlink.repair.edit.editor import Edit, Editor
-from mendlink.repair.edit.views import CannotEdit, Splice, spliced
 from mendlink.sources.workspace import Reading
 
-# Finding the edits that spoil a document takes a few readings each.
+# Finding the edits that break a document takes a few readings each.
 MAX_READINGS = 200
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _Key = tuple[int, int, str]
 
 
-class ByteSplice(NamedTuple):
-    start: int
-    end: int
-    data: bytes
-
-
 class Rewritten(NamedTuple):
     """`refused` gives the reason for each occurrence whose edit is not in `data`."""
 
     data: bytes
-    splices: list[ByteSplice]
+    splices: list[Splice[bytes]]
     refused: dict[Occurrence, str]
 
 
@@ -43,13 +38,13 @@ class _Rewriter:
         self._before = read(data)
         self._links = _links_of(self._before.content)
         self._edits: dict[_Key, Edit] = {}
-        self._splices: dict[_Key, list[Splice]] = {}
+        self._splices: dict[_Key, list[Splice[str]]] = {}
         self._refused: dict[_Key, str] = {}
         self._readings = 0
-        self._result: tuple[bytes, list[ByteSplice]] = data, []
+        self._result: tuple[bytes, list[Splice[bytes]]] = data, []
 
     def rewrite(self, edits: Sequence[Edit]) -> Rewritten:
-        editor = Editor(self._before.decoded.text, self._before.format.name)
+        editor = Editor(self._before.decoded.text, self._before.format)
         present = set(map(_key, self._links))
         self._edits = {_key(edit.occurrence): edit for edit in edits}
         for key, edit in self._edits.items():
@@ -57,7 +52,7 @@ class _Rewriter:
                 if key not in present:
                     raise CannotEdit("it is no longer there")
                 self._splices[key] = [
-                    splice._replace(text=self._encodable(splice.text)) for splice in editor.splices(edit)
+                    splice._replace(new=self._encodable(splice.new)) for splice in editor.splices(edit)
                 ]
             except CannotEdit as error:
                 self._refused[key] = str(error)
@@ -66,11 +61,11 @@ class _Rewriter:
         return Rewritten(*self._result, {at: self._refused[key] for at, key in keys.items() if key in self._refused})
 
     def _accept(self, accepted: list[_Key], trial: list[_Key]) -> list[_Key]:
-        """All at once, as nearly always works; else half by half, to leave out only the edits that do harm."""
+        """Tries all the edits at once; if that fails, bisects them to leave out only those that fail."""
         if not trial:
             return accepted
         try:
-            self._result = self._proved(accepted + trial)
+            self._result = self._verified(accepted + trial)
         except CannotEdit as error:
             if len(trial) == 1 or self._readings >= MAX_READINGS:
                 self._refused |= dict.fromkeys(trial, str(error))
@@ -79,12 +74,16 @@ class _Rewriter:
             return self._accept(self._accept(accepted, trial[:half]), trial[half:])
         return accepted + trial
 
-    def _proved(self, keys: list[_Key]) -> tuple[bytes, list[ByteSplice]]:
+    def _verified(self, keys: list[_Key]) -> tuple[bytes, list[Splice[bytes]]]:
         self._readings += 1
         splices = sorted(splice for key in keys for splice in self._splices[key])
-        text = spliced(self._before.decoded.text, splices)
         try:
-            data, byte_splices = self._in_bytes(splices)
+            text = apply_splices(self._before.decoded.text, splices)
+        except ValueError as error:
+            raise CannotEdit(str(error)) from None
+        try:
+            byte_splices = self._in_bytes(splices)
+            data = apply_splices(self._data, byte_splices)
             after = self._read(data)
         except (ValueError, LookupError):
             raise CannotEdit("the file would not be read back as it was written") from None
@@ -99,7 +98,7 @@ class _Rewriter:
             raise CannotEdit("a heading would change")
         return data, byte_splices
 
-    def _in_bytes(self, splices: list[Splice]) -> tuple[bytes, list[ByteSplice]]:
+    def _in_bytes(self, splices: list[Splice[str]]) -> list[Splice[bytes]]:
         """The old bytes are copied, never encoded again: that would lose invalid ones, and respell others."""
         data, decoded = self._data, self._before.decoded
         text = data[len(decoded.bom) :].decode(decoded.encoding, "surrogateescape")
@@ -107,14 +106,13 @@ class _Rewriter:
         def length(start: int, end: int) -> int:
             return len(text[start:end].encode(decoded.encoding, "surrogateescape"))
 
-        pieces, found = [decoded.bom], []
+        found = []
         done, done_bytes = 0, len(decoded.bom)
         for start, end, new in splices:
             first = done_bytes + length(done, start)
-            found.append(ByteSplice(first, first + length(start, end), new.encode(decoded.encoding)))
-            pieces += [data[done_bytes:first], found[-1].data]
+            found.append(Splice(first, first + length(start, end), new.encode(decoded.encoding)))
             done, done_bytes = end, found[-1].end
-        return b"".join([*pieces, data[done_bytes:]]), found
+        return found
 
     def _encodable(self, text: str) -> str:
         # A page in a legacy encoding has its links' paths and fragments read as UTF-8 all the same.
@@ -134,10 +132,10 @@ def _links_of(content: Content) -> list[Occurrence]:
 
 
 def _counted(links: Iterable[tuple[Occurrence, str | None]]) -> Counter[tuple[str, bool]]:
-    return Counter((_as_meant(written), link.kind is Kind.EMBED) for link, written in links if written is not None)
+    return Counter((_normalised(written), link.kind is Kind.EMBED) for link, written in links if written is not None)
 
 
-def _as_meant(written: str) -> str:
+def _normalised(written: str) -> str:
     """A place may need a character percent-encoded, which changes nothing, except to a template."""
     return written.strip() if "{{" in written or "{%" in written else unquote(written.strip())
 

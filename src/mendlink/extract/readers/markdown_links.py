@@ -1,0 +1,134 @@
+"""The spans of a Markdown link's destination, text and title, which the parser does not give.
+
+They are found in the text as it is written, which may hold template tags. Only editing imports this file.
+"""
+
+import re
+from functools import partial
+
+from mendlink.extract.positions import starts_a_block
+from mendlink.extract.readers.html_tags import TEMPLATE, html_link_at
+from mendlink.extract.readers.markdown import ESCAPE, unescape, uses_of
+from mendlink.extract.spans import CannotEdit, Escaping, LinkAt, LinkSyntax, Span, percent_encoding
+from mendlink.extract.splices import Splice
+from mendlink.model import Kind
+
+_LOOKS_LIKE_AN_ENTITY = re.compile(r"&(?=#?\w{1,32};)")
+# Brackets in code, in a tag or after a backslash do not count.
+_IN_TEXT = re.compile(r"\\.|(`+)(?!`)(?:(?!\n\s*\n).){1,2000}?(?<!`)\1(?!`)|`+|<[A-Za-z][^<>\n]*>|[\[\]]", re.S)
+_GAP = r"[ \t]*+(?:(?:\r\n?|\n)[ \t>]*+)?"
+_OPENING = re.compile(rf"[(:]{_GAP}")
+_IN_ANGLES = re.compile(rf"<((?:{TEMPLATE}|\\.|[^<>\r\n])*+)>")
+_IN_PLAIN = re.compile(rf"{TEMPLATE}|\\.|[()\x00-\x20]|\Z")
+_TITLE = r"\"(?:\\.|[^\"\\])*+\"|'(?:\\.|[^'\\])*+'|\((?:\\.|[^()\\])*+\)"
+_REST_OF_LINK = re.compile(rf">?{_GAP}({_TITLE})?{_GAP}\)", re.S)
+_REST_OF_DEFINITION = re.compile(rf">?(?:{_GAP}({_TITLE}))?[ \t]*(?:\r\n?|\n|\Z)", re.S)
+# It ends where the backslash belongs.
+_BLOCK_MARKER = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=(?:[-+*]|#{1,6})(?:\s|$)|>|---|~~~)")
+_BARE = re.compile(rf"(?:{TEMPLATE}|\S){{0,20000}}+")
+
+_in_angles, _in_plain, _in_parentheses = percent_encoding("<>\\|"), percent_encoding(" <>\\|"), percent_encoding("()")
+
+
+def _escape_plain(text: str) -> str:
+    unpaired = re.sub(r"\([^()]*\)", "", text)
+    text = _in_parentheses(text) if "(" in unpaired or ")" in unpaired else text
+    return _LOOKS_LIKE_AN_ENTITY.sub("&amp;", _in_plain(text))
+
+
+_ANGLED = Escaping(lambda text: _LOOKS_LIKE_AN_ENTITY.sub("&amp;", _in_angles(text)), ESCAPE, unescape)
+_PLAIN = Escaping(_escape_plain, ESCAPE, unescape)
+_AUTOLINK = Escaping(percent_encoding(" <>|"))
+
+
+def locate(document: Span) -> LinkAt:
+    return partial(link_at, document)
+
+
+def link_at(span: Span, offset: int) -> LinkSyntax:
+    if span.text.startswith(("[", "!["), offset):
+        return _BracketedLink(span, offset)
+    return html_link_at(span, offset) or _BareLink(span, offset)
+
+
+class _BareLink(LinkSyntax):
+    """An autolink, a bare URL, or a template tag from which a site generator makes a link."""
+
+    def destinations(self, written: str) -> list[Span]:
+        if angled := _IN_ANGLES.match(self.span.text, self.start):
+            return [self.span.part(*angled.span(1), _AUTOLINK)]
+        bare = _BARE.match(self.span.text, self.start)
+        return [self.span.part(*bare.span(), _PLAIN)] if bare else []
+
+
+class _BracketedLink(LinkSyntax):
+    """An inline link, an image or a definition."""
+
+    def __init__(self, span: Span, start: int) -> None:
+        super().__init__(span, start)
+        text = span.text
+        self._bracket = _closing_bracket(text, start)
+        opening = _OPENING.match(text, self._bracket + 1)
+        if opening is None:
+            raise CannotEdit("its destination was not found")
+        angled = _IN_ANGLES.match(text, opening.end())
+        self._destination = angled.span(1) if angled else (opening.end(), _plain_end(text, opening.end()))
+        self._escaping = _ANGLED if angled else _PLAIN
+        self._is_definition = opening[0][0] == ":"
+        self._rest = (_REST_OF_DEFINITION if self._is_definition else _REST_OF_LINK).match(text, self._destination[1])
+
+    def destinations(self, written: str) -> list[Span]:
+        text, (start, end) = self.span.text, self._destination
+        # Some dialects let a destination hold spaces.
+        for _ in range(written.count(" ") - text.count(" ", start, end)):
+            end = _plain_end(text, end + 1) if text.startswith(" ", end) else end
+        return [self.span.part(start, end, self._escaping)]
+
+    def attribute(self, name: str) -> str:
+        if name != "title" or not self._rest or not self._rest[1]:
+            return ""
+        return ESCAPE.sub(unescape, self._rest[1][1:-1])
+
+    def unlink(self) -> list[Splice[str]]:
+        text, start = self.span.text, self.start
+        if text[start] == "!":
+            return super().unlink()
+        if self._rest is None:
+            raise CannotEdit("its end was not found")
+        if not self._is_definition:
+            return self._as_text(start, self._rest.end())
+        line = re.compile(r"(?<![^\r\n]) {0,3}\Z").search(text, max(0, start - 3), start)
+        if line is None:
+            raise CannotEdit("its definition is inside another block")
+        splices = [self.span.splice(line.start(), self._rest.end(), "")]
+        for first, last, kind in uses_of(text[start + 1 : self._bracket], text):
+            if kind is Kind.EMBED:
+                raise CannotEdit("an image uses its definition too")
+            splices += self._as_text(first, last)
+        return splices
+
+    def _as_text(self, start: int, end: int) -> list[Splice[str]]:
+        span, bracket = self.span, _closing_bracket(self.span.text, start)
+        splices = [span.splice(start, start + 1, ""), span.splice(bracket, end, "")]
+        # Without its bracket, `[1. Tides]` would open a list.
+        if starts_a_block(span.text, start) and (marker := _BLOCK_MARKER.match(span.text, start + 1, bracket)):
+            splices.append(span.splice(marker.end(), marker.end(), "\\"))
+        return splices
+
+
+def _closing_bracket(text: str, at: int) -> int:
+    depth = 0
+    for token in _IN_TEXT.finditer(text, at):
+        depth += (token[0] == "[") - (token[0] == "]")
+        if token[0] == "]" and depth == 0:
+            return token.start()
+    raise CannotEdit("its end was not found")
+
+
+def _plain_end(text: str, start: int) -> int:
+    depth = 0
+    for token in _IN_PLAIN.finditer(text, start):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if depth < 0 or token[0] <= " ":
+            return token.start()
+    return len(text)
