@@ -106,7 +106,7 @@ def test_an_article_about_errors_is_a_real_page(archive, site):
     assert find(archive, site.url("/a")).url == snapshot
 
 
-def test_years_of_parking_are_stridden_over(archive, site):
+def test_years_of_parking_are_skipped(archive, site):
     url = site.url("/a")
     good = archive.add(url, "20120101")
     for week in range(300):
@@ -146,7 +146,7 @@ def test_a_recorded_redirect_to_a_live_page_beats_a_snapshot(archive, site, insi
 
 
 @pytest.mark.parametrize(("to", "status"), [("/", 301), ("/blog/", 301), ("/gone", 301), ("/new/tides", 302)])
-def test_a_redirect_to_a_stand_in_or_for_a_while_is_no_new_home(archive, site, to, status):
+def test_a_redirect_to_a_fallback_page_or_for_a_while_is_no_new_home(archive, site, to, status):
     url = site.url("/blog/a")
     snapshot = archive.add(url, "20080602")
     archive.add(url, "20120101", redirect(site.url(to), status))

@@ -8,7 +8,7 @@ from mendlink.model import MendlinkError
 from mendlink.suggest import suggester as module
 from mendlink.suggest import weights
 from mendlink.suggest.address import MAX_PATH_LENGTH
-from mendlink.suggest.evidence import Doubt, Match
+from mendlink.suggest.evidence import ConfidenceFeatures, Match
 from mendlink.suggest.pages import SitePage
 from mendlink.suggest.suggester import Suggester
 
@@ -168,7 +168,7 @@ def test_limits(monkeypatch):
 
 def test_every_piece_of_evidence_has_been_fitted():
     assert tuple(weights.RANK) == Match._fields
-    assert tuple(weights.SURE) == Match._fields + Doubt._fields
+    assert tuple(weights.SURE) == Match._fields + ConfidenceFeatures._fields
 
 
 PIECES = ["/", "-", "?", "%", "=", ".php", "title=", "docs", "logging", "2019/05/", "48213", "²", "٣", "\udc80", "de/"]

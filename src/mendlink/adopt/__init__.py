@@ -1,1 +1,1 @@
-"""Taking the checker up on an old site: failing only on new breakage, and keeping the ignore list it has."""
+"""Adopting the checker on an existing site: baselines, `--since` and `.lycheeignore`."""

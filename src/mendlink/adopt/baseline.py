@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import replace
 
-from mendlink.adopt.excuses import blamed, excused
+from mendlink.adopt.excuses import excused, with_new_places
 from mendlink.atomic_write import replace_file
 from mendlink.extract.decoding import decode_strictly
 from mendlink.model import Link, MendlinkError, Occurrence, Report, Verdict
@@ -38,7 +38,7 @@ def apply_baseline(report: Report, path: str) -> Report:
     for link in report.links:
         if link.verdict is not Verdict.OK and (key := _key(link, checkout)) in entries:
             needed.add(key)
-            link = _judged(link, set(entries[key]), checkout) if link.fails else link
+            link = _excused_unless_spread(link, set(entries[key]), checkout) if link.fails else link
         links.append(link)
     notes = report.notes
     if (spare := sorted(entries.keys() - needed)) and report.exit_code != 2:
@@ -51,10 +51,10 @@ def apply_baseline(report: Report, path: str) -> Report:
 
 
 def write_baseline(report: Report, path: str) -> None:
-    """Record what fails, or would but for an excuse. An entry on which this run could not decide is kept."""
+    """Records the failing links, excused or not. An entry that this run could not verify is kept."""
     if report.exit_code == 2:
         raise MendlinkError(f"{path}: the baseline was not written, because the check is incomplete")
-    # Reading first also keeps a slip of the hand from overwriting some other file.
+    # Reading first also stops a mistyped path from overwriting a file that is no baseline.
     is_blank = not os.path.exists(path) or (os.path.isfile(path) and os.path.getsize(path) == 0)
     before = {} if is_blank else read_baseline(path)
     checkout = Checkout()
@@ -100,8 +100,8 @@ def _files(occurrences: Iterable[Occurrence], checkout: Checkout) -> set[str]:
     return {printable(checkout.name(source)) for source in {at.source for at in occurrences} if not is_web(source)}
 
 
-def _judged(link: Link, known: set[str], checkout: Checkout) -> Link:
+def _excused_unless_spread(link: Link, known: set[str], checkout: Checkout) -> Link:
     """A known link may move from file to file, but to spread it to more files is new breakage."""
     if known and len(_files(link.occurrences, checkout)) > len(known):
-        return blamed(link, [at for at in link.occurrences if _files([at], checkout) - known])
+        return with_new_places(link, [at for at in link.occurrences if _files([at], checkout) - known])
     return excused(link, "It is in the baseline.")

@@ -1,4 +1,4 @@
-"""Marking a failing link as old, or as old but newly written somewhere."""
+"""Excusing a link that already failed, or pointing out the places where it is new."""
 
 from msgspec.structs import replace
 
@@ -12,7 +12,7 @@ def excused(link: Link, why: str) -> Link:
     return replace(link, fails=False, excuse=why)
 
 
-def blamed(link: Link, new: list[Occurrence]) -> Link:
+def with_new_places(link: Link, new: list[Occurrence]) -> Link:
     """The link with its new places first, since reports that have little room show only the first."""
     if len(new) == len(link.occurrences) or _NEW_AT in link.detail:  # The baseline may have said so already.
         return link

@@ -43,7 +43,7 @@ _UNICODE_NAMES |= {"lu": "upper", "n": "digit", "nd": "digit", "number": "digit"
 
 
 def translate(pattern: str) -> str:
-    """Raises ValueError for what Python has no way to say."""
+    """Raises ValueError for syntax that Python has no equivalent of."""
     tokens = iter(_TOKEN.findall(pattern))
     parts: list[str] = []
     # In Rust, `(?i)` holds to the end of its group. Here it becomes a group of its own; these are open, level by level.
@@ -56,7 +56,7 @@ def translate(pattern: str) -> str:
             else:
                 scopes.append([])
         elif token[0] == "(":
-            parts.append("(")  # A name is of no use, and Rust allows more of them than Python.
+            parts.append("(")  # The name is dropped: it is never used, and Rust allows names that Python rejects.
             scopes.append([])
         elif token == ")" and len(scopes) > 1:
             parts.append(")" * (len(scopes.pop()) + 1))

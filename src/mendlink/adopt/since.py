@@ -1,7 +1,7 @@
 """`--since REF`: only what the branch broke fails.
 
 The tree that the branch started from is read as the work tree was, without the network. Each failing occurrence that
-can be paired with one that was no better then is old; the others are the branch's doing.
+can be paired with one in that tree is excused; the others were introduced by the branch.
 """
 
 import contextlib
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mendlink.adopt import history
-from mendlink.adopt.excuses import blamed, excused
+from mendlink.adopt.excuses import excused, with_new_places
 from mendlink.model import Link, MendlinkError, Occurrence, Report, Scanned, Target
 from mendlink.report.places import relative, split_file_url
 from mendlink.settings.check import CheckSettings
@@ -29,8 +29,8 @@ class Base(NamedTuple):
     commit: str
 
 
-class _Mention(NamedTuple):
-    """An occurrence in terms that hold in both trees: without its line, and by the names that files have now."""
+class _OccurrenceKey(NamedTuple):
+    """Identifies an occurrence in both trees: it has no line number, and uses the files' present names."""
 
     source: str
     spelling: str
@@ -44,13 +44,13 @@ class _Tree:
         self._top, self._renames = top, renames
         self._name = functools.cache(self._present_name)
 
-    def mention(self, occurrence: Occurrence, url: str) -> _Mention:
+    def key(self, occurrence: Occurrence, url: str) -> _OccurrenceKey:
         source = self._name(occurrence.source)
         if local := split_file_url(url):
             # By its spelling, so that a dead relative link stays the same one when its document moves.
-            return _Mention(source, occurrence.written, self._name(local[0]) + local[1])
+            return _OccurrenceKey(source, occurrence.written, self._name(local[0]) + local[1])
         url = without_credentials(url)
-        return _Mention(source, url, url)
+        return _OccurrenceKey(source, url, url)
 
     def _present_name(self, path: str) -> str:
         name = relative(os.path.realpath(path), self._top)
@@ -58,7 +58,7 @@ class _Tree:
 
 
 def find_base(ref: str, inputs: Sequence[str]) -> Base:
-    """What to compare with. Call it before the run, to learn early of whatever stands in the way."""
+    """What to compare with. Call it before the run, so that an error is reported early."""
     tops = set()
     for given in inputs or [os.curdir]:
         if given == "-" or is_web(given.lower()):
@@ -83,22 +83,24 @@ def apply_since(report: Report, ref: str, inputs: Sequence[str], settings: Check
     links = report.links
     if report.failures:
         with history.old_tree(base.top, base.commit) as old:
-            before = _suspects(old, base.top, inputs or [os.curdir], settings)
-        links = _judge(links, before, _Tree(base.top, {}), ref)
+            before = _failures_before(old, base.top, inputs or [os.curdir], settings)
+        links = _excuse_old_failures(links, before, _Tree(base.top, {}), ref)
     return replace(report, links=links, notes=(*report.notes, note))
 
 
-def _suspects(old: history.OldTree, top: str, inputs: Sequence[str], settings: CheckSettings) -> list[_Mention]:
+def _failures_before(
+    old: history.OldTree, top: str, inputs: Sequence[str], settings: CheckSettings
+) -> list[_OccurrenceKey]:
     """The old tree's web links, and its local links that would have failed."""
 
-    def then(path: str) -> str:
+    def in_old_tree(path: str) -> str:
         real = _real(path)
         return join(old.folder, relative(real, top)) if is_within(real, top) else real
 
-    def is_suspect(target: Target) -> bool:
+    def may_have_failed(target: Target) -> bool:
         return target.finding is None or target.finding.verdict in settings.fail_on
 
-    wanted = [then(path) for path in inputs]
+    wanted = [in_old_tree(path) for path in inputs]
     paths = [path for path in wanted if os.path.exists(path)]
     for former, present in old.renames.items():
         path = join(old.folder, former)
@@ -106,18 +108,18 @@ def _suspects(old: history.OldTree, top: str, inputs: Sequence[str], settings: C
             paths.append(path)
     if not paths:
         return []
-    settings = replace(settings, root_dir=settings.root_dir and then(settings.root_dir))
+    settings = replace(settings, root_dir=settings.root_dir and in_old_tree(settings.root_dir))
     # Patterns such as those of `exclude_paths` start from the working folder.
-    here = then(os.curdir)
+    here = in_old_tree(os.curdir)
     os.makedirs(here, exist_ok=True)
     with contextlib.chdir(here):
         tree = _Tree(old.folder, old.renames)
         return [
-            tree.mention(occurrence, target.url)
+            tree.key(occurrence, target.url)
             for found in scan(paths, settings)
             if isinstance(found, Scanned)
             for occurrence, target in zip(found.occurrences, found.targets, strict=True)
-            if is_suspect(target)
+            if may_have_failed(target)
         ]
 
 
@@ -129,21 +131,23 @@ def _is_among(path: str, inputs: list[str]) -> bool:
     return any(is_within(path, given) for given in inputs)
 
 
-def _judge(links: tuple[Link, ...], before: list[_Mention], tree: _Tree, ref: str) -> tuple[Link, ...]:
+def _excuse_old_failures(
+    links: tuple[Link, ...], before: list[_OccurrenceKey], tree: _Tree, ref: str
+) -> tuple[Link, ...]:
     """Pair occurrences that stayed in their file first. What is left may have been moved, or spelled anew."""
-    in_place: dict[tuple[str, str], list[_Mention]] = {}
-    for mention in before:
-        in_place.setdefault((mention.source, mention.spelling), []).append(mention)
+    in_place: dict[tuple[str, str], list[_OccurrenceKey]] = {}
+    for key in before:
+        in_place.setdefault((key.source, key.spelling), []).append(key)
     unpaired: dict[int, list[tuple[Occurrence, str]]] = {}
     for number, link in enumerate(links):
         for occurrence in link.occurrences if link.fails else ():
-            mention = tree.mention(occurrence, link.url)
-            if twins := in_place.get((mention.source, mention.spelling)):
-                twins.pop()
+            key = tree.key(occurrence, link.url)
+            if matches := in_place.get((key.source, key.spelling)):
+                matches.pop()
             else:
-                unpaired.setdefault(number, []).append((occurrence, mention.target))
+                unpaired.setdefault(number, []).append((occurrence, key.target))
 
-    left = Counter(mention.target for twins in in_place.values() for mention in twins)
+    left = Counter(key.target for matches in in_place.values() for key in matches)
     judged = []
     for number, link in enumerate(links):
         new = []
@@ -152,6 +156,6 @@ def _judge(links: tuple[Link, ...], before: list[_Mention], tree: _Tree, ref: st
             if left[target] < 0:
                 new.append(occurrence)
         if link.fails:
-            link = blamed(link, new) if new else excused(link, f"No change since {ref} broke it.")
+            link = with_new_places(link, new) if new else excused(link, f"No change since {ref} broke it.")
         judged.append(link)
     return tuple(judged)

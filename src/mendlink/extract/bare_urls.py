@@ -14,9 +14,9 @@ _URL_CHARACTERS = re.compile(rf"(?:[^{_NEVER_IN_URL}]++|<[A-Za-z][\w -]{{0,60}}>
 # In scripts without spaces a sentence goes straight on after a host name.
 _HOST_THEN_WORDS = re.compile(r"(?i:https?://[a-z0-9.-]+\.[a-z]{2,})(?=[\u3040-\u9fff\uac00-\ud7af\u0e00-\u0e7f])")
 # What follows a URL that was cut short because a part of it is left for the reader to fill in.
-_BLANK_TO_FILL = re.compile(r"(?<=[/=.:@#-])(?:<[A-Za-z][\w -]{0,60}>|…)(?:[\w/.=?&-]|<[A-Za-z][\w -]{0,60}>)*")
+_PLACEHOLDER = re.compile(r"(?<=[/=.:@#-])(?:<[A-Za-z][\w -]{0,60}>|…)(?:[\w/.=?&-]|<[A-Za-z][\w -]{0,60}>)*")
 _HTML_TAG = re.compile(r"<(?:br|p|a|b|i|hr|li|td|tr|img|div|span|sup)\b", re.I)
-_NEEDS_A_LOOK = re.compile(r"[()\[\]{}|?']|[,;]https?://|&(?:nbsp|lt|gt|quot);")
+_POSSIBLE_END = re.compile(r"[()\[\]{}|?']|[,;]https?://|&(?:nbsp|lt|gt|quot);")
 _WHOLE = re.compile(r"(?i)\s*+(https?://(?:[^\s,;|]++|[,;|](?!https?://|\s*+$))++)[,;]?\s*")
 # A path with spaces can be told from a URL with a remark only if the spaces come before a file's extension.
 _WITH_SPACES = re.compile(
@@ -44,7 +44,7 @@ def find_urls(text: str, start: int = 0, end: int | None = None) -> Iterator[tup
             run_end = (_URL_CHARACTERS.match(text, found.end(), end) or found).end()
         host = _HOST_THEN_WORDS.match(text, begin, run_end)
         stop = host.end() if host else _balanced_end(text, begin, run_end)
-        blank = _BLANK_TO_FILL.match(text, stop, end)
+        blank = _PLACEHOLDER.match(text, stop, end)
         if blank and not _HTML_TAG.match(blank[0]):
             stop = blank.end()
         before = text[begin - 1] if begin else " "
@@ -59,7 +59,7 @@ def _balanced_end(text: str, begin: int, end: int) -> int:
     """Where a bracket closes that the URL did not open, or the next cell, string or URL starts."""
     opened: list[str] = []
     in_query, in_quotes = False, text[begin - 1 : begin] == "'"
-    for found in _NEEDS_A_LOOK.finditer(text, begin, end):
+    for found in _POSSIBLE_END.finditer(text, begin, end):
         mark = found[0]
         if mark in "([{":
             opened.append(mark)

@@ -1,4 +1,4 @@
-"""Links whose markup shows that they act rather than lead somewhere: buttons that are written as `<a>`."""
+"""Buttons that are written as `<a>`: their markup shows that a click performs an action."""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ _DESTRUCTIVE_CLASS = re.compile(r"(?i)(?:^|[\s_-])(?:danger|destructive|(?:submi
 
 
 def may_hold_controls(html: str) -> bool:
-    """A quick test that spares most pages a look at every link's attributes."""
+    """A quick test, so that most pages need no check of each link's attributes."""
     return "-method=" in html or "hx-" in html or "-verb=" in html or "ic-post" in html or "ic-delete" in html
 
 

@@ -1,4 +1,4 @@
-"""The words that are kept of a document."""
+"""Link texts and a document's opening words, with white space collapsed and length limited."""
 
 MAX_LINK_TEXT = 200
 OPENING_LENGTH = 2000

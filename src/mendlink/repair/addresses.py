@@ -62,14 +62,14 @@ def by_rule(url: str, rules: Mapping[str, str]) -> str | None:
     return None
 
 
-def stands_in(old: str, new: str) -> bool:
-    """Whether `new` is where a site sends readers for want of the page: home, a section, an error or a sign-in."""
-    if _is_front(new):
-        return not _is_front(old)
+def is_fallback_page(old: str, new: str) -> bool:
+    """Whether `new` is a home, section, error or sign-in page, to which a site redirects a missing page."""
+    if _is_home_page(new):
+        return not _is_home_page(old)
     old_path, new_path = _folder_or_page(old), _folder_or_page(new)
     lost_its_query = old_path == new_path and "?" not in new and _query_matters(old)
-    is_excuse = any(test(new) and not test(old) for test in (looks_like_sign_in, _is_error))
-    return old_path.startswith(new_path + "/") or lost_its_query or is_excuse
+    is_error_or_sign_in = any(test(new) and not test(old) for test in (looks_like_sign_in, _is_error))
+    return old_path.startswith(new_path + "/") or lost_its_query or is_error_or_sign_in
 
 
 def is_home_or_error(old: str, new: str) -> bool:
@@ -79,7 +79,9 @@ def is_home_or_error(old: str, new: str) -> bool:
     # `example.org/tides` may have moved to a host of its own, `tides.org`.
     name = _folder_or_page(old).rpartition("/")[2].lower()
     has_own_host = urls.host_of(old) != urls.host_of(new) and name in urls.host_of(new).split(".")
-    return (_is_front(new) and not _is_front(old) and not has_own_host) or (_is_error(new) and not _is_error(old))
+    return (_is_home_page(new) and not _is_home_page(old) and not has_own_host) or (
+        _is_error(new) and not _is_error(old)
+    )
 
 
 def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
@@ -93,7 +95,7 @@ def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
             break
         end = hop.url
     downgraded = url.startswith("https:") and not end.startswith("https:")
-    if end == url or downgraded or holds_secret(url) or holds_secret(end) or stands_in(url, end):
+    if end == url or downgraded or holds_secret(url) or holds_secret(end) or is_fallback_page(url, end):
         return None
     return with_fragment_of(url, end)
 
@@ -103,7 +105,7 @@ def with_fragment_of(old: str, new: str) -> str:
     return new if "#" in new else new + "".join(old.partition("#")[1:])
 
 
-def _is_front(url: str) -> bool:
+def _is_home_page(url: str) -> bool:
     return (is_home(url) or _LANGUAGE_HOME.fullmatch(urls.path_of(url)) is not None) and not _query_matters(url)
 
 

@@ -1,4 +1,4 @@
-"""A plan, for a person and for a program."""
+"""A plan as text and as JSON."""
 
 import json
 from collections import Counter

@@ -1,4 +1,4 @@
-"""From a report to a plan, and from a plan to the files."""
+"""Making a plan from a report, and writing its changes to the files."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -42,11 +42,13 @@ class Planner:
                 decisions.append(decision)
             else:
                 on_the_web.append(case)
-        schemed = [] if self._settings.offline else [each for each in decisions if _gains_a_scheme(each)]
-        if on_the_web or schemed:
-            decisions = [each for each in decisions if not (schemed and _gains_a_scheme(each))]
-            decisions += self._ask_the_web(on_the_web, [each for each in schemed if isinstance(each, Change)], watch)
-        decisions = [self._last_resort(self._unless_harmful(each)) for each in sorted(decisions, key=_place)]
+        with_new_scheme = [] if self._settings.offline else [each for each in decisions if _gains_a_scheme(each)]
+        if on_the_web or with_new_scheme:
+            decisions = [each for each in decisions if not (with_new_scheme and _gains_a_scheme(each))]
+            decisions += self._ask_the_web(
+                on_the_web, [each for each in with_new_scheme if isinstance(each, Change)], watch
+            )
+        decisions = [self._unlink_if_allowed(self._unless_canonical(each)) for each in sorted(decisions, key=_place)]
         revisions, refused = self._documents.revise(each for each in decisions if isinstance(each, Change))
         leftovers = [each for each in [*decisions, *refused] if isinstance(each, Leftover)]
         problems = (*report.problems, *self._problems, *self._documents.problems)
@@ -105,7 +107,7 @@ class Planner:
         return Leftover(case, Obstacle.NO_REMEDY, "nothing like it was found")
 
     def _ask_the_web(
-        self, cases: list[Case], schemed: list[Change], watch: Callable[[int, int], None]
+        self, cases: list[Case], with_new_scheme: list[Change], watch: Callable[[int, int], None]
     ) -> list[Decision]:
         from mendlink.net.gateway import Gateway
         from mendlink.repair.archive.cache import AnswerCache
@@ -117,7 +119,7 @@ class Planner:
         async def ask() -> list[Decision]:
             async with Gateway(self._settings) as gateway:
                 mender = WebMender(gateway, self._settings, answers, self._documents.date_of, self._last_ok)
-                return await mender.decide(cases, watch) + await mender.review(schemed)
+                return await mender.decide(cases, watch) + await mender.review(with_new_scheme)
 
         try:
             return loop.run(ask())
@@ -125,7 +127,7 @@ class Planner:
             answers.close()
             self._problems += answers.problems
 
-    def _unless_harmful(self, decision: Decision) -> Decision:
+    def _unless_canonical(self, decision: Decision) -> Decision:
         if isinstance(decision, Change) and decision.action is Action.ARCHIVED:
             relations = self._documents.attribute_of(decision.case, "rel").lower().split()
             if "canonical" in relations:
@@ -133,16 +135,16 @@ class Planner:
                 return Leftover(decision.case, Obstacle.NOT_TOUCHED, why)
         return decision
 
-    def _last_resort(self, decision: Decision) -> Decision:
+    def _unlink_if_allowed(self, decision: Decision) -> Decision:
         case = decision.case
-        is_hopeless = isinstance(decision, Leftover) and decision.obstacle is Obstacle.NO_REMEDY
-        is_dispensable = case.occurrence.kind is Kind.LINK and case.link.reason is not Reason.MISSING_ANCHOR
-        if self._settings.unlink and is_hopeless and is_dispensable:
+        has_no_remedy = isinstance(decision, Leftover) and decision.obstacle is Obstacle.NO_REMEDY
+        can_unlink = case.occurrence.kind is Kind.LINK and case.link.reason is not Reason.MISSING_ANCHOR
+        if self._settings.unlink and has_no_remedy and can_unlink:
             return Change(case, Action.UNLINKED, None, decision.reason)
         return decision
 
 
-def carry_out(plan: Plan) -> Plan:
+def write_plan(plan: Plan) -> Plan:
     """Writes the files. One that cannot be written is reported, and the others are written all the same."""
     written, leftovers, problems = [], plan.leftovers.copy(), list(plan.problems)
     for revision in plan.revisions:

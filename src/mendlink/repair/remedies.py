@@ -23,11 +23,11 @@ from mendlink.urls.networks import is_private_host
 
 __all__ = ["ArchiveUnavailable", "Remedies", "Remedy", "RemedyKind"]
 
-# A link may have been failing us long before we first asked, so any good capture as recent as this speaks for it.
+# A link may have been failing us long before we first asked, so a good capture this recent suggests that it works.
 RECENT_SECONDS = 180 * 86400
 
 _MAX_KNOWN_HOSTS = 10_000
-_IN_ANY_ADDRESS = stems("html htm php asp aspx index www en") | FILLERS
+_COMMON_URL_WORDS = stems("html htm php asp aspx index www en") | FILLERS
 
 
 class RemedyKind(StrEnum):
@@ -65,8 +65,10 @@ class Remedies:
         if addresses.is_archived(url, self._archive.url):
             return None
         ruled = addresses.by_rule(url, self._settings.moved)
-        if ruled and (visit := await self._visit(url, ruled, trusted=True, embed=embed)):
-            return Remedy(RemedyKind.MOVED, self._settled(ruled, visit), "a rule in `moved` says that it lives there")
+        if ruled and (result := await self._check_new_address(url, ruled, trusted=True, embed=embed)):
+            return Remedy(
+                RemedyKind.MOVED, self._final_url(ruled, result), "a rule in `moved` says that it lives there"
+            )
         if self.why_not_asked(url):
             return None
         page = url.partition("#")[0]
@@ -76,12 +78,12 @@ class Remedies:
                 continue
             seen.add(replay.location)
             home = addresses.with_fragment_of(url, replay.location)
-            if addresses.stands_in(url, home):
+            if addresses.is_fallback_page(url, home):
                 continue
-            visit = await self._visit(url, home, trusted=replay.private, embed=embed)
-            if visit and not await self._is_a_stranger(page, capture.date, home, visit):
+            result = await self._check_new_address(url, home, trusted=replay.private, embed=embed)
+            if result and not await self._is_unrelated_site(page, capture.date, home, result):
                 reason = f"the archive recorded a permanent redirect on {capture.date:%Y-%m-%d}"
-                return Remedy(RemedyKind.MOVED, self._settled(home, visit), reason)
+                return Remedy(RemedyKind.MOVED, self._final_url(home, result), reason)
         return None
 
     async def snapshot(self, url: str, date: dt.datetime | None, *, embed: bool = False) -> Remedy | None:
@@ -110,19 +112,19 @@ class Remedies:
 
     async def redirected(self, url: str, *, trusted: bool = False) -> Remedy | None:
         """Where a live link's permanent redirects lead, if it can be replaced by that and lose nothing."""
-        visit = await self._read(url, trusted)
-        if addresses.names_a_file(url) and _is_a_page(visit):
+        result = await self._read(url, trusted)
+        if addresses.names_a_file(url) and _is_a_page(result):
             return None
-        end = addresses.permanent_end(url, visit.finding.redirects)
+        end = addresses.permanent_end(url, result.finding.redirects)
         # The chain does not record a fragment that a redirect adds.
         if (
             not end
-            or not visit.response
-            or visit.response.own_fragment
+            or not result.response
+            or result.response.own_fragment
             or addresses.is_archived(url, self._archive.url)
         ):
             return None
-        if await self._visit(url, end, trusted=trusted and visit.response.reply.private, embed=False):
+        if await self._check_new_address(url, end, trusted=trusted and result.response.reply.private, embed=False):
             return Remedy(RemedyKind.MOVED, end, "it redirects there for good")
         return None
 
@@ -138,18 +140,18 @@ class Remedies:
             return "its host is a private one, so it is not sent to a public archive"
         return None
 
-    async def _visit(self, old: str, new: str, *, trusted: bool, embed: bool) -> CheckResult | None:
-        """The visit to a new address, if a reader would get there and it is no stand-in."""
-        visit = await self._read(new, trusted)
-        finding = visit.finding_for(anchor_of(new.partition("#")[2]) if self._settings.anchors else None)
+    async def _check_new_address(self, old: str, new: str, *, trusted: bool, embed: bool) -> CheckResult | None:
+        """The result of checking a new address, if it works and is not a fallback page."""
+        result = await self._read(new, trusted)
+        finding = result.finding_for(anchor_of(new.partition("#")[2]) if self._settings.anchors else None)
         if finding.verdict is not Verdict.OK:
             return None
         end = finding.redirects[-1].url if finding.redirects else new
         # A rule may send a manual's front page to the root of a host of its own.
         is_named = new.rstrip("/") in (prefix.rstrip("/") for prefix in self._settings.moved.values())
-        if addresses.stands_in(new, end) or (addresses.stands_in(old, new) and not is_named):
+        if addresses.is_fallback_page(new, end) or (addresses.is_fallback_page(old, new) and not is_named):
             return None
-        return None if embed and _is_a_page(visit) and addresses.names_a_file(old) else visit
+        return None if embed and _is_a_page(result) and addresses.names_a_file(old) else result
 
     async def _read(self, url: str, trusted: bool) -> CheckResult:
         if len(self._hosts) > _MAX_KNOWN_HOSTS:
@@ -157,22 +159,22 @@ class Remedies:
         with Checker(self._gateway, lambda *_: None, hosts=self._hosts) as checker:
             return await checker.read(url.partition("#")[0], trusted=trusted)
 
-    async def _is_a_stranger(self, old: str, moved_at: dt.datetime, new: str, visit: CheckResult) -> bool:
-        """Whoever buys a lapsed domain redirects it too: to another host, where neither path nor title is the same."""
-        page = visit.response.page if visit.response else None
+    async def _is_unrelated_site(self, old: str, moved_at: dt.datetime, new: str, result: CheckResult) -> bool:
+        """A lapsed domain's buyer redirects it too: to another host, with an unrelated path and title."""
+        page = result.response.page if result.response else None
         if page is None or urls.domain_of(old) == urls.domain_of(new):
             return False
-        if stems(urls.target_of(old)) & stems(urls.target_of(new)) - _IN_ANY_ADDRESS:
+        if stems(urls.target_of(old)) & stems(urls.target_of(new)) - _COMMON_URL_WORDS:
             return False
         before = await self._archive.nearest(old, moved_at)
         was = stems(before.replay.title) - FILLERS if before else frozenset()
         return bool(was) and was.isdisjoint(stems(f"{page.title} {page.heading}"))
 
-    def _settled(self, url: str, visit: CheckResult) -> str:
+    def _final_url(self, url: str, result: CheckResult) -> str:
         """With `redirects`, the next run would otherwise change the link again."""
-        follows = self._settings.redirects and visit.response and not visit.response.own_fragment
-        return (addresses.permanent_end(url, visit.finding.redirects) if follows else None) or url
+        follows = self._settings.redirects and result.response and not result.response.own_fragment
+        return (addresses.permanent_end(url, result.finding.redirects) if follows else None) or url
 
 
-def _is_a_page(visit: CheckResult) -> bool:
-    return visit.response is not None and visit.response.reply.is_html and bool(visit.response.reply.media_type)
+def _is_a_page(result: CheckResult) -> bool:
+    return result.response is not None and result.response.reply.is_html and bool(result.response.reply.media_type)

@@ -1,1 +1,1 @@
-"""Results to text; a file a format."""
+"""Reports as text, with one file for each format."""

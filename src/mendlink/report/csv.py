@@ -10,7 +10,7 @@ from mendlink.report.text import printable
 _OF_THE_LINK = ("url", "verdict", "reason", "status", "fails")
 _OF_THE_PLACE = ("source", "line", "column", "written", "text")
 _OF_THE_CHECK = ("detail", "redirects", "latency_ms", "standing", "excuse", "suggestions")
-# Tabs and line ends start formulas too, but `printable` has spelled them out by then.
+# Tabs and line ends start formulas too, but `printable` has already escaped them.
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 

@@ -46,6 +46,6 @@ def format_of_file(path: str) -> str | None:
 
 
 def renderer(name: str) -> Renderer:
-    """A format's `render`, imported only now so that a run pays for no other."""
+    """A format's `render`, imported on demand to keep start-up fast."""
     render: Renderer = importlib.import_module(FORMATS[format_named(name)].module).render
     return render

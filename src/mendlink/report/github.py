@@ -49,7 +49,7 @@ def step_summary(report: Report, *, everything: bool, taken: int = 0) -> Iterato
 
 
 def _of_link(link: Link, title: str, checkout: Checkout) -> Iterator[str]:
-    # An excused link is no news, and must not mark every pull request.
+    # An excused link is already known, and would otherwise be annotated in every pull request.
     command = None if link.excuse else _COMMANDS.get(phrases.severity(link))
     said = " ".join([f"{shown(link.url)}: {title}.", *phrases.evidence(link)])
     heading = f"{link.verdict.capitalize()} link: {title}"
@@ -73,5 +73,5 @@ def _data(text: str) -> str:
 
 
 def _log(text: str) -> str:
-    """A plain line. Its prefix keeps a stranger's `::` from the start, where it would be a command."""
+    """A plain line. Its prefix keeps untrusted text from starting the line with `::`, a workflow command."""
     return f"mendlink: {printable(text)}\n"

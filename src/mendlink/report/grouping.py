@@ -36,7 +36,7 @@ def listed(report: Report, everything: bool) -> list[Link]:
 
 
 def by_cause(links: Iterable[Link]) -> list[Cause]:
-    """Failing causes first, then doubtful ones, then the rest; the most frequent first among each.
+    """Failing causes first, then unverified ones, then the rest; the most frequent first among each.
 
     Within a cause the failing links come first, so that a new one is not lost among the excused. Otherwise stable.
     """

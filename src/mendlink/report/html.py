@@ -40,7 +40,7 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
         outcome=("passed", "failed", "incomplete")[report.exit_code],
         headline=phrases.headline(report),
         extent=phrases.extent(report) + (f", checked in {report.seconds:,.1f} s" if report.seconds >= 0.05 else ""),
-        tiles="".join(_tiles(report, causes)),
+        tiles="".join(_summary_tiles(report, causes)),
         remarks="".join(_remarks(report)),
         contents="listing" if causes else "nothing",
         chart="".join(_chart(causes)),
@@ -62,7 +62,7 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _tiles(report: Report, causes: list[Cause]) -> Iterator[str]:
+def _summary_tiles(report: Report, causes: list[Cause]) -> Iterator[str]:
     counts, present = report.counts, {cause.reason.verdict for cause in causes}
     for verdict, meaning in _MEANINGS.items():
         state = 'aria-pressed="false"' if verdict in present else "disabled"
@@ -125,7 +125,7 @@ def _plain_row(link: Link) -> str:
 
 
 def _data(causes: list[Cause]) -> str:
-    """JSON that cannot end its <script> element. A source is spelled once, however many links it holds."""
+    """JSON that cannot end its <script> element. A source is listed once, however many links it holds."""
     sources: dict[str, int] = {}
     groups = [
         {"title": cause.title, "verdict": cause.reason.verdict, "links": [_row(link, sources) for link in cause.links]}

@@ -1,4 +1,4 @@
-"""The JSON report. Its fields are a promise; docs/reports.md describes them."""
+"""The JSON report. Its fields are public interface; docs/reports.md describes them."""
 
 import json
 from collections import Counter

@@ -1,4 +1,4 @@
-"""What several formats say in the same words. All of it is plain text, for each format to escape in its own way."""
+"""Wording that several formats share. All of it is plain text, for each format to escape in its own way."""
 
 from typing import Literal
 

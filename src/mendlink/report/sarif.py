@@ -15,7 +15,7 @@ from mendlink.report.places import Checkout, shown
 from mendlink.report.text import printable
 from mendlink.urls import is_web
 
-MAX_RESULTS = 25_000  # GitHub turns down a run with more.
+MAX_RESULTS = 25_000  # GitHub rejects a run with more results.
 MAX_URL_SHOWN = 500
 
 _Json = dict[str, object]

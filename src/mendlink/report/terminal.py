@@ -14,7 +14,7 @@ MAX_EXAMPLES = 3
 _MAX_WRITTEN = 300
 _MAX_ALIGNED = 48
 
-# These say something of the host, not of one page.
+# These reasons apply to a whole host, not to one page.
 _OF_THE_HOST = {Reason.DNS, Reason.REFUSED, Reason.TIMEOUT, Reason.PARKED, Reason.DEFAULT_PAGE, Reason.TLS}
 _OF_THE_HOST |= {Reason.TLS_EXPIRED, Reason.TLS_WRONG_HOST, Reason.TLS_UNTRUSTED}
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
@@ -40,7 +40,7 @@ class _Writer:
         yield from self._unverified(doubtful)
         yield from self._orphans(report.orphans)
         yield from self._excused(excused)
-        for group in _gathered(failing):
+        for group in _grouped(failing):
             yield from self._group(group, "red")
         for problem in report.problems:
             label = self._paint("error:", "bold", "red") if problem.fatal else self._paint("warning:", "yellow")
@@ -74,7 +74,7 @@ class _Writer:
         if not links:
             return
         yield self._paint(f"Warnings, which do not fail the run: {counted(len(links), 'link')}", "bold", "yellow")
-        groups = _gathered(links)
+        groups = _grouped(links)
         shown = groups if self._everything else groups[:MAX_PLACES]
         for group in shown:
             yield from self._group(group, "yellow")
@@ -137,7 +137,7 @@ def _one_line(link: Link, detail: bool) -> str:
     return f"{line}  {link.detail}" if detail and link.detail else line
 
 
-def _gathered(links: list[Link]) -> list[list[Link]]:
+def _grouped(links: list[Link]) -> list[list[Link]]:
     """Links that fail for one and the same cause: a dead host, or a dead page under any fragment."""
     groups: dict[tuple[object, ...], list[Link]] = {}
     for link in links:

@@ -1,4 +1,4 @@
-"""Strangers' text, made safe to show."""
+"""Untrusted text, made safe to display."""
 
 import re
 

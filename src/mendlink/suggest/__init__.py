@@ -1,1 +1,1 @@
-"""Pages or headings, and what is missing, to ranked candidates; no I/O."""
+"""Ranking the pages, files or headings that a missing one may have become. No I/O."""

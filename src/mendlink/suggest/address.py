@@ -1,4 +1,4 @@
-"""A path taken apart, with what differs between URL schemes set aside."""
+"""A path split into folders, name, date and ids, so that paths in different URL styles can be compared."""
 
 import re
 import unicodedata
@@ -25,7 +25,7 @@ _ID_IN_NAME = re.compile(
     r"^(?!(?:19|20)\d\d\D)(\d+)[_-](?=[^\W\d_])|(?<=[^\W\d_])[_-](\d{5,}|(?=[a-f]*\d)[0-9a-f]{12})$"
 )
 _PATCH_ZERO = re.compile(r"(\d\.\d+)\.0\b")  # 1.2.0 is 1.2.
-# What comes along when a link is cut out of a sentence.
+# Punctuation that is copied along with a link from a sentence.
 _STRAY = " .,;:!)]>\"'"
 
 
@@ -38,7 +38,7 @@ class Address(Struct, frozen=True):
     folder_words: tuple[str, ...]
     name_words: tuple[str, ...]
     date: tuple[int, ...]  # Year, month and day, as far as they are given.
-    ids: dict[str, str]  # Each with the folder that it stands in, which says what it is the id of.
+    ids: dict[str, str]  # Each with its folder, which tells the kind of record.
 
     @property
     def trail(self) -> tuple[str, ...]:
@@ -72,7 +72,7 @@ def parse(path: str) -> Address:
     ids = _ids(segments)
     name = _ID_IN_NAME.sub("", segments.pop()) if segments else ""
     if name.isdecimal() and segments and not date and not segments[-1].isdecimal():
-        name = f"{segments.pop()} {name}"  # A number alone names nothing.
+        name = f"{segments.pop()} {name}"  # A number alone is not a name.
     folders = [words(segment) for segment in segments if not segment.isdecimal()]
     name_words = words(_PATCH_ZERO.sub(r"\1", name))
     return Address(

@@ -1,4 +1,4 @@
-"""What speaks for and against a page, as numbers from 0 to about 1. `weights.py` says what each is worth."""
+"""The features of a candidate page, as numbers from 0 to about 1. Their weights are in `weights.py`."""
 
 import math
 from collections.abc import Set
@@ -43,7 +43,7 @@ class Match(NamedTuple):
     of_title: float
     of_folders: float
     whole_name: float
-    # Where the page stands.
+    # The page's place in the site.
     folders_found: float
     folders_mentioned: float
     path_likeness: float
@@ -57,27 +57,27 @@ class Match(NamedTuple):
     is_parent: float
     is_inside: float
     section_size: float
-    is_opener: float  # An overview or an introduction, where owners like to send what has no heir.
+    is_overview: float  # An overview or an introduction, to which owners often redirect deleted pages.
     depth: float
     other_number: float
     near_date: float
     other_date: float
 
 
-class Doubt(NamedTuple):
-    """What else bears on whether the best page is the right one, or the wanted page is simply gone."""
+class ConfidenceFeatures(NamedTuple):
+    """Features for estimating whether the best page is the right one, or the missing page was deleted."""
 
     constant: float
-    share: float  # Of the ranker's belief, against all other pages.
+    share: float  # The best page's share of the ranker's probability.
     lead: float  # Over the second page.
-    folder_lives: float  # A page missing from a folder that is still in use was more often deleted than moved.
-    left_living_folder: float
+    folder_in_use: float  # A page missing from a folder that is still in use was more often deleted than moved.
+    left_folder_in_use: float
     left_busy_folder: float  # It still has pages of its own, and not just subfolders.
-    moved_sideways: float  # From one living folder to another that is not inside it.
+    moved_sideways: float  # From a folder in use to another that is not inside it.
     bare_word: float  # A common name such as `usage`, with no support from the folders.
     long_title: float
     lost_folders: float  # The same name, in folders that have nothing to do with the old ones.
-    one_of_namesakes: float
+    name_is_shared: float
     sibling_of_other_name: float  # The neighbours of a deleted page often look like it.
 
 
@@ -137,7 +137,7 @@ def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
         is_parent=is_above and new.trail == old.folders,
         is_inside=bool(old.name) and new.folders == old.trail,
         section_size=math.log1p(index.below[new.trail]) / 5,
-        is_opener=new.name in _OPENERS,
+        is_overview=new.name in _OPENERS,
         depth=min(len(new.trail), 6) / 6,
         other_number=other_number,
         near_date=days is not None and days <= 7,
@@ -145,24 +145,24 @@ def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
     )
 
 
-def doubt(index: Index, query: Query, best: Match, scores: list[float]) -> Doubt:
+def confidence_features(index: Index, query: Query, best: Match, scores: list[float]) -> ConfidenceFeatures:
     """`scores` are the ranker's for every page that was compared, highest first."""
     share = 1 / sum(math.exp(score - scores[0]) for score in scores)
-    folder_lives = bool(query.address.folders) and index.below[query.address.folders] >= 2
+    folder_in_use = bool(query.address.folders) and index.below[query.address.folders] >= 2
     neighbours = index.by_folder.get(query.address.folders, [])[:40]
     leaves = sum(not index.below[entry.address.trail] for entry in neighbours)
-    return Doubt(
+    return ConfidenceFeatures(
         constant=1,
         share=share,
         lead=min(scores[0] - scores[1], 8) / 8 if len(scores) > 1 else share / 2,
-        folder_lives=folder_lives,
-        left_living_folder=folder_lives and not best.same_folder,
+        folder_in_use=folder_in_use,
+        left_folder_in_use=folder_in_use and not best.same_folder,
         left_busy_folder=(not best.same_folder and not best.near_date) * min(math.log1p(leaves) / 3, 1),
-        moved_sideways=folder_lives and not (best.same_folder or best.moved_deeper),
+        moved_sideways=folder_in_use and not (best.same_folder or best.moved_deeper),
         bare_word=(1 - min(query.rarity, 1)) * (1 - best.folders_found),
         long_title=best.title_words * min(len(query.name_stems), 4) / 4,
         lost_folders=best.same_name * (1 - best.folders_mentioned) * (1 - best.of_folders),
-        one_of_namesakes=best.same_name and len(index.by_name[query.address.name]) > 1 and folder_lives,
+        name_is_shared=best.same_name and len(index.by_name[query.address.name]) > 1 and folder_in_use,
         sibling_of_other_name=best.same_folder and not (best.same_name or best.name_typo),
     )
 

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from mendlink.suggest.names import Guess, evident, in_other_edition, is_slip_for, letters, listed, meaning, overlap
+from mendlink.suggest.names import Guess, evident, in_other_edition, is_typo_of, letters, listed, meaning, overlap
 from mendlink.suggest.words import stems
 from mendlink.urls.media import Media, media_of
 
-MAX_NAMESAKES = 50
+MAX_SAME_NAMED = 50
 
 PAGE_ENDING = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$")
 _FILE_ENDING = re.compile(r"(?i)\.[a-z][a-z0-9]{0,4}$|\.7z$")
@@ -39,7 +39,7 @@ class Known(NamedTuple):
 
 
 class _Name(NamedTuple):
-    """A path, read as a person would. `ending` is empty for any page."""
+    """A path split into the parts that are compared. `ending` is empty for any page."""
 
     folders: tuple[str, ...]
     name: str
@@ -68,15 +68,15 @@ class FileIndex:
     def guess(self, missing: str, text: str, usable: Callable[[str], bool], has_anchor: Callable[[str], bool]) -> Guess:
         """The candidates are files. `usable` says that a link can lead to one, `has_anchor` that it has the link's."""
         wanted = _read(missing)
-        namesakes = self._by_letters.get(letters(wanted.name), [])
-        if len(namesakes) > MAX_NAMESAKES:
+        same_named = self._by_letters.get(letters(wanted.name), [])
+        if len(same_named) > MAX_SAME_NAMED:
             return Guess()
-        same = [(known, name) for known, name in namesakes if name.ending == wanted.ending and usable(known.file)]
+        same = [(known, name) for known, name in same_named if name.ending == wanted.ending and usable(known.file)]
         if same:
-            return _among_namesakes(missing, wanted, text, same, has_anchor)
+            return _among_same_named(missing, wanted, text, same, has_anchor)
         similar = [(known, name) for known, name in self._similar_to(wanted) if usable(known.file)]
         found = _among_similar(missing, wanted, text, similar)
-        others = [known.file for known, name in namesakes if _is_other_picture(wanted, name) and usable(known.file)]
+        others = [known.file for known, name in same_named if _is_other_picture(wanted, name) and usable(known.file)]
         return listed([*others, *found.candidates]) if others else found
 
     def _similar_to(self, wanted: _Name) -> list[tuple[Known, _Name]]:
@@ -84,12 +84,12 @@ class FileIndex:
         if key not in self._similar:
             said = meaning(wanted.name)
             shared = Counter(n for word in said for n in self._by_word.get(word, ()))
-            alike = (self._known[n] for n, count in shared.most_common(MAX_NAMESAKES) if 2 * count >= len(said))
+            alike = (self._known[n] for n, count in shared.most_common(MAX_SAME_NAMED) if 2 * count >= len(said))
             near = (pair for pair in alike if not wanted.ending or pair[1].folders == wanted.folders)
             found = [pair for pair in near if overlap(said, meaning(pair[1].name)) >= (0.5 if len(said) > 1 else 1)]
             found.sort(key=lambda pair: -overlap(said, meaning(pair[1].name)))
             beside = self._by_place.get((wanted.folders, wanted.name[:1].lower()), ())
-            slips = [pair for pair in beside if is_slip_for(wanted.name, pair[1].name)]
+            slips = [pair for pair in beside if is_typo_of(wanted.name, pair[1].name)]
             self._similar[key] = [pair for pair in slips + found if pair[1].ending == wanted.ending]
         return self._similar[key]
 
@@ -109,7 +109,7 @@ class FileIndex:
         return index
 
 
-def _among_namesakes(
+def _among_same_named(
     missing: str, wanted: _Name, text: str, same: list[tuple[Known, _Name]], has_anchor: Callable[[str], bool]
 ) -> Guess:
     ours = [(known, name) for known, name in same if not in_other_edition(missing, known.path)]
@@ -130,7 +130,7 @@ def _among_namesakes(
 
 
 def _could_have_moved(missing: str, wanted: _Name, name: _Name) -> bool:
-    """Whether a name alone is evidence. The less it says, the nearer the two must be."""
+    """Whether a name alone is evidence. The more common the name, the closer the paths must be."""
     lost, gained = set(wanted.folders) - set(name.folders), set(name.folders) - set(wanted.folders)
     telling = [word for word in meaning(wanted.name) - _COMMON if word.isalpha() and len(word) > 1]
     if wanted.ending:
@@ -152,7 +152,7 @@ def _among_similar(missing: str, wanted: _Name, text: str, similar: list[tuple[K
         has = meaning(name.name)
         if in_other_edition(missing, known.path) or any(word.isdigit() for word in said ^ has):
             continue
-        if name.folders == wanted.folders and is_slip_for(wanted.name, name.name):
+        if name.folders == wanted.folders and is_typo_of(wanted.name, name.name):
             sure[known.file] = "its name is one letter off"
         elif not wanted.ending and len(meaning(text)) >= 2 and letters(text) == letters(known.title):
             sure[known.file] = "its name is similar, and its title is the link's text"
@@ -166,7 +166,7 @@ def _is_other_picture(wanted: _Name, name: _Name) -> bool:
 
 
 def _is_titled(known: Known, wanted: _Name, text: str) -> bool:
-    """A title that only repeats the name tells namesakes nothing."""
+    """A title that only repeats the name cannot distinguish files of that name."""
     return bool(text) and letters(text) == letters(known.title) != letters(wanted.name)
 
 

@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from mendlink.suggest.names import Guess, evident, is_slip_for, letters, listed, meaning, overlap
+from mendlink.suggest.names import Guess, evident, is_typo_of, letters, listed, meaning, overlap
 from mendlink.suggest.words import stems
 
-# Such ids are counted out by a generator, so a neighbour's is another thing altogether.
+# A generator numbers such ids, so a similar id is an unrelated element.
 _COUNTED = re.compile(r"(?i)[a-z_:.-]{0,20}\d+(?:[-_.:]\d+)*")
 _SECTION_NUMBER = re.compile(r"^(?:\d{1,2}[-_.]*)+(?=[-_.][^\W\d])")
 _FEW_HEADINGS = 12
 _CONTRARY = stems("not no non without never dont except un legacy old deprecated advanced")
-# Many pages have a section of this name, so that it is on one other page says nothing.
+# Many pages have a section of this name, so finding it on another page is no evidence.
 _ON_ANY_PAGE = stems(
     "usage example overview introduction intro summary option parameter argument install configuration config setup "
     "note faq license description conclusion reference resource requirement prerequisite feature api also see next "
@@ -52,7 +52,7 @@ class Anchors:
             return listed(same)
         if found := self._unnumbered.get(letters(_SECTION_NUMBER.sub("", missing))):
             return evident(found[0], "only the section's number changed") if len(found) == 1 else listed(found)
-        found = [anchor for anchor in self._meanings if is_slip_for(missing, anchor)]
+        found = [anchor for anchor in self._meanings if is_typo_of(missing, anchor)]
         return evident(found[0], "the anchor is one letter off") if len(found) == 1 else listed(found)
 
     def reworded(self, missing: str, text: str) -> Guess:
@@ -79,7 +79,7 @@ class Anchors:
 
     def _says_the_same(self, missing: str, anchor: str) -> bool:
         wanted, has = meaning(missing), self._meanings[anchor]
-        # An id that is no heading's slug, or holds `_` or `.`, names a thing in code, where a word more is another.
+        # An id that is no slug, or holds `_` or `.`, is an identifier, where one more word changes the meaning.
         if letters(anchor) not in self._headings or re.search(r"[_.]", missing + anchor):
             return False
         changed = wanted ^ has

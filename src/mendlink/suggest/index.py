@@ -1,4 +1,4 @@
-"""Finds the few dozen pages worth a close look, in work that hardly grows with the site."""
+"""An index that shortlists a few dozen candidate pages, in time that hardly grows with the site."""
 
 import bisect
 import heapq
@@ -58,7 +58,7 @@ class Query(Struct, frozen=True):
     name_stems: dict[str, float]
     folder_stems: dict[str, float]
     rarity: float  # The name's weight: about 1 for each word that a single page has.
-    respelled: bool  # The name has a word that the site never uses, but nearly does.
+    respelled: bool  # A word of the name was corrected to a similar one that the site uses.
 
 
 class Index:
@@ -124,7 +124,7 @@ class Index:
                 if spelling := self._respell(word):
                     meant, respelled = [spelling], True
                 else:
-                    meant = self._complete(word) or self._unglue(word) or meant
+                    meant = self._complete(word) or self._split_into_words(word) or meant
             name += map(stem, meant)
         folders = [stem(word) for word in address.folder_words[-MAX_WORDS:]]
         return Query(address, self._shares(name), self._shares(folders), self.weight(set(name)), respelled)
@@ -169,12 +169,12 @@ class Index:
         return sorted(scores, key=scores.__getitem__, reverse=True)
 
     @staticmethod
-    def _nearest(address: Address, namesakes: list[IndexedPage], limit: int) -> list[IndexedPage]:
-        if len(namesakes) <= limit:
-            return namesakes
-        keys = [entry.address.key for entry in namesakes]
+    def _nearest(address: Address, same_named: list[IndexedPage], limit: int) -> list[IndexedPage]:
+        if len(same_named) <= limit:
+            return same_named
+        keys = [entry.address.key for entry in same_named]
         nearest = process.extract(address.key[-2 * _MACHINE_WORD :], keys, scorer=fuzz.ratio, limit=limit)
-        return [namesakes[place] for _, _, place in nearest]
+        return [same_named[place] for _, _, place in nearest]
 
     def _shares(self, stems: list[str]) -> dict[str, float]:
         total = self.weight(set(stems))
@@ -190,7 +190,7 @@ class Index:
         """`config` as `configuration`."""
         return _starting_with(word, self._vocabulary)[:1]
 
-    def _unglue(self, word: str) -> list[str] | None:
+    def _split_into_words(self, word: str) -> list[str] | None:
         """`usagewithreact` as the fewest words of the site that spell it."""
         word = word[:_MACHINE_WORD]
         best: dict[int, list[str]] = {0: []}
@@ -220,7 +220,7 @@ def _starting_with(start: str, in_order: list[str]) -> list[str]:
 
 
 def _strengths(entry: IndexedPage) -> dict[str, float]:
-    """How strongly each of its words stands for a page: most in its name, and more where it has less company."""
+    """The weight of each of a page's words: highest in its name, and higher among fewer words."""
     strengths = dict.fromkeys(entry.text_stems, 0.3)
     for field, worth in (entry.folder_stems, 0.5), (entry.title_stems, 0.7), (entry.name_stems, 0.8):
         for word in field:

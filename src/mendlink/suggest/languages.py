@@ -34,7 +34,7 @@ def folder_of(path: str) -> tuple[str, str] | None:
 def language_folders(pages: Sequence[SitePage]) -> set[tuple[str, str]]:
     """The folders that really are a language's, unlike the `/it/` of an IT department.
 
-    Their pages say so. Where pages do not say, it takes a second such folder, or paths that also exist outside it.
+    Their pages declare it. Failing that, it takes a second such folder, or paths that also exist outside it.
     """
     paths = {page.path for page in pages}
     inside = defaultdict(list)
@@ -53,7 +53,7 @@ def language_folders(pages: Sequence[SitePage]) -> set[tuple[str, str]]:
 
 
 def choose(wishes: Iterable[str], offered: Collection[str]) -> str | None:
-    """The offered language that best suits the first wish that any suits."""
+    """The offered language that best matches the first preference that has a match."""
     for language in wishes:
         if language in offered:
             return language

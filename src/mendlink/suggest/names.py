@@ -55,8 +55,8 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / len(one | other) if one and other else 0.0
 
 
-def is_slip_for(written: str, meant: str) -> bool:
-    """Whether one long word has a letter too many or too few, or two swapped. Another letter makes another word."""
+def is_typo_of(written: str, meant: str) -> bool:
+    """Whether one long word has a letter too many or too few, or two swapped. A replaced letter does not count."""
     if abs(len(written) - len(meant)) > 1:
         return False
     ours, theirs = words(written), words(meant)

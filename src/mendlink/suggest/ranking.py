@@ -1,4 +1,4 @@
-"""Evidence to an order of pages, and the separate decision whether the first is sure enough to redirect to."""
+"""Ranking candidate pages, and deciding separately whether the first is certain enough to redirect to."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -7,11 +7,18 @@ from operator import mul
 from msgspec import Struct
 
 from mendlink.suggest import weights
-from mendlink.suggest.evidence import Doubt, Match, compare, doubt, ids_differ, is_same_record
+from mendlink.suggest.evidence import (
+    ConfidenceFeatures,
+    Match,
+    compare,
+    confidence_features,
+    ids_differ,
+    is_same_record,
+)
 from mendlink.suggest.index import Index, IndexedPage, Query
 
 SURE = 0.86
-# Without a title the name speaks twice, so the estimate runs high.
+# Without a title the name is counted twice, so the estimate is too high.
 SURE_WITHOUT_TITLE = 0.9
 # Set by hand: the sites that the weights were fitted on have no ids in their paths.
 _ID_WEIGHT = 6.0
@@ -19,7 +26,7 @@ _ID_WEIGHT = 6.0
 
 class Ranking(Struct, frozen=True):
     pages: list[tuple[float, IndexedPage]] = []  # With the ranker's scores, best first.
-    chance: float = 0  # That the first is right.
+    chance: float = 0  # The probability that the first is right.
     sure: bool = False
 
 
@@ -27,9 +34,9 @@ class Ranker:
     """Two linear models: one orders the pages, and the other estimates the chance that the first is right."""
 
     def __init__(self, rank: Mapping[str, float] = weights.RANK, sure: Mapping[str, float] = weights.SURE) -> None:
-        # New evidence counts for nothing until it is fitted, because the fitting itself imports this file.
+        # A new feature has weight 0 until it is fitted, because the fitting itself imports this file.
         self._rank = [rank.get(name, 0) for name in Match._fields]
-        self._sure = [sure.get(name, 0) for name in (*Match._fields, *Doubt._fields)]
+        self._sure = [sure.get(name, 0) for name in (*Match._fields, *ConfidenceFeatures._fields)]
 
     def score(self, index: Index, query: Query, entry: IndexedPage, match: Match | None = None) -> float:
         shared_ids = query.address.ids.keys() & entry.address.ids.keys()
@@ -46,7 +53,7 @@ class Ranker:
             return Ranking(sorted(pages, key=lambda scored: scored[1] is not evident[0]), chance=1.0, sure=True)
         first = pages[0][1]
         best = matches[first]
-        evidence = (*best, *doubt(index, query, best, [score for score, _ in pages]))
+        evidence = (*best, *confidence_features(index, query, best, [score for score, _ in pages]))
         chance = 1 / (1 + math.exp(-sum(map(mul, self._sure, evidence))))
         # Whatever the weights say, the page of another version or another record is not the same page.
         if (best.other_number and not best.same_title) or ids_differ(query.address, first.address):

@@ -13,7 +13,7 @@ _SERVERS_FILE = re.compile(
     r"\.(?:ts|bin|ya?ml|toml|ini|conf|config|cfg|env|properties|lock|log|sql|sqlite3?|db|pem|key|sh|py"
     r"|bak|backup|old|orig|save|swp|tmp|axd|ashx|asmx)$|~$"
 )
-# First folders that usually serve programs or files. Where a site has pages in one, as manuals do in /api/, they win.
+# First folders that usually serve programs or files. One in which the site has pages, such as /api/, is exempt.
 _NOT_FOR_READERS = re.compile(
     r"/(api|graphql|rpc|jsonrpc|rest|oauth2?|webhooks?|ws|socket\.io|static|assets|_next|_nuxt|cdn-cgi|feed|rss"
     r"|admin|administrator|actuator|console|manager|solr|owa|ecp|autodiscover|vendor|telescope|_profiler|_ignition"

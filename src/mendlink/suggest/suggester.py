@@ -1,4 +1,4 @@
-"""Where a missing page went."""
+"""Suggesting the pages that a missing path may have moved to."""
 
 import heapq
 import math
@@ -76,7 +76,7 @@ class Suggester:
         if ranking.chance < _UNLIKELY:
             for other in self._elsewhere(index, address, stated):
                 if (second := self._rank(other, address, itself)).chance > _LIKELY:
-                    # A page in a language other than the path's is offered, but nobody is sent there.
+                    # A page in a language other than the path's is suggested, but never redirected to.
                     sure = second.sure and not stated and other is self._default
                     ranking = Ranking(second.pages, second.chance, sure)
                     break
@@ -85,7 +85,7 @@ class Suggester:
         redirect = ranking.pages[0][1].page.path if ranking.sure and itself is None else None
         candidates = _candidates(ranking, limit)
         if candidates and ranking.chance < _LIKELY and limit > 2:
-            # When no page convinces, a place to start looking is worth more than one more weak guess.
+            # If no page scores well, a section to browse is more useful than another weak candidate.
             section = index.section_for(address)
             if section and section is not itself and all(each.path != section.page.path for each in candidates):
                 candidates = [*candidates[: limit - 1], Candidate(section.page.path, section.page.title, 0.0)]
@@ -108,7 +108,7 @@ class Suggester:
         ranking = self._ranker.rank(index, query, matches)
         if ranking.sure or not self._likeness or not address.name:
             return ranking
-        # Meaning finds and orders suggestions, but is never a reason to redirect.
+        # Embeddings find and order suggestions, but never cause a redirect.
         phrase = " ".join(address.name_words)[:_MAX_PHRASE_LENGTH]
         likeness = dict(zip(self._entries.values(), self._likeness(phrase), strict=True))
         scores = {entry: score for score, entry in ranking.pages}
@@ -125,7 +125,7 @@ class Suggester:
 
     def _preferred(self, language: str | None) -> str | None:
         wishes = languages.preferences(language or "")
-        # If nobody says what the main language is, it may well be the visitor's first wish, so the others do not count.
+        # An unknown main language may be the visitor's first preference, so the later ones are ignored.
         return languages.choose(wishes if self._knows_main_language else wishes[:1], self._languages)
 
     def _language_in(self, path: str) -> str | None:
@@ -150,7 +150,7 @@ class Suggester:
         main = max(groups, key=lambda language: (language == "en", len(groups[language])), default=None)
         if main is None or (len(groups) == 1 and not self._folders):
             return Index(outside), {}
-        # Pages outside the languages' folders are the site's main language, unless they are a mere handful.
+        # Pages outside the languages' folders are the site's main language, unless there are very few.
         handful = 2 * len(outside) < len(groups[main])
         if handful or not self._folders:
             groups = {language: entries + unknown for language, entries in groups.items()}
@@ -168,7 +168,7 @@ def _is_another_record(path: str, address: Address, entry: IndexedPage) -> bool:
 
 
 def _candidates(ranking: Ranking, limit: int) -> list[Candidate]:
-    """Pages after the first get their chances in proportion to the ranker's belief, out of what the first leaves."""
+    """The pages after the first share the remaining probability, in proportion to the ranker's."""
     if not ranking.pages:
         return []
     top = max(score for score, _ in ranking.pages)

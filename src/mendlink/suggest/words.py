@@ -42,7 +42,7 @@ def _latin(character: str) -> str:
 
 @lru_cache(maxsize=16_384)
 def stem(word: str) -> str:
-    """The word without a common English ending. Both sides get the same cut, so other languages lose little."""
+    """The word without a common English ending. Both sides are stemmed alike, so other languages lose little."""
     return _ENDING.sub("", word) if word.isalpha() else word.lstrip("0") or "0"
 
 

@@ -33,13 +33,13 @@ def command(paths: tuple[str, ...], write: bool, shape: str, moved: tuple[tuple[
     from msgspec.structs import replace
 
     from mendlink.cli.fixing import make_plan, tell
-    from mendlink.repair.planner import carry_out
+    from mendlink.repair.planner import write_plan
     from mendlink.settings.fix import FixSettings
 
     settings = options.settings_from(FixSettings, {**flags, "moved": dict(moved) or None})
     # `since` hides the old occurrences of a link, and those are what there is to mend.
     plan = make_plan(paths, replace(settings, since=None))
     if write:
-        plan = carry_out(plan)
+        plan = write_plan(plan)
     tell(plan, shape)
     raise click.exceptions.Exit(plan.exit_code)

@@ -15,7 +15,7 @@ from mendlink.extract.readers.xml import Element, XmlReader
 from mendlink.extract.words import link_text
 from mendlink.model import Content, Document, Occurrence
 
-# Everything that a channel has many of. Comments hold readers' addresses, and are dropped as soon as they are parsed.
+# The elements that repeat in a channel. Comments hold readers' addresses, and are dropped as soon as they are parsed.
 _WORDPRESS_RECORDS = ("item", "comment", "postmeta", "author", "category", "tag", "term")
 # Kinds of post that WordPress keeps for itself; the kinds that start with `wp_` are such too.
 _NOT_PAGES = ("attachment", "nav_menu_item", "revision", "custom_css", "customize_changeset", "oembed_cache", "acf-")

@@ -25,7 +25,7 @@ _TAG_END = re.compile(r"\s*/?>")
 _IN_EXPRESSION = re.compile(r"[{}]|\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`")
 _LITERAL = re.compile(r"\{\s*([\"'`])([^\"'`]*)\1\s*\}")
 _TO_THE_SOURCE = re.compile(r"Git[Hh]ub|GitLab|Repo|Source")
-# A character that shows nothing, put first on a line so that a tag there starts no HTML block.
+# A zero-width space, put first on a line so that a tag there starts no HTML block.
 _NOT_A_BLOCK = "\u200b"
 
 

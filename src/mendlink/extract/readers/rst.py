@@ -169,7 +169,7 @@ class _RstReader:
         return end
 
     def _read_block(self, number: int) -> int:
-        """Deal with what starts on this line, and say which line is next."""
+        """Reads the block that starts on this line, and returns the number of the line after it."""
         line = self._lines[number]
         stripped = line.strip()
         if not stripped:

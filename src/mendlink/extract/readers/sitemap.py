@@ -21,7 +21,7 @@ _ENTRIES = ("url", "sitemap", "item", "entry")
 _ADDRESS_IN_TEXT = ("loc", "link", "comments", "content_loc", "thumbnail_loc", "player_loc", "icon", "logo")
 _ADDRESS_IN_ATTRIBUTE = {"link": "href", "enclosure": "url", "content": "url", "thumbnail": "url", "image": "href"}
 _HTML_IN_TEXT = ("description", "encoded", "content", "summary")
-# Endpoints for programs, which need not answer a browser.
+# API endpoints, which need not answer a GET.
 _NOT_FOR_READERS = ("hub", "edit", "edit-media", "service.post", "service.edit", "pingback", "webmention")
 
 

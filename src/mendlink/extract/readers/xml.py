@@ -95,14 +95,14 @@ class XmlReader:
         self._open[-1].pieces.append(text)
 
     def _entity(self, name: str, is_parameter: int, value: str | None, *_: object) -> None:
-        # Drawing programs name their namespaces with a few short entities. A bomb needs more, or nested, ones.
+        # Drawing programs name their namespaces with a few short entities. Entity expansion attacks need more.
         self._entities += 1
         if value is None or "&" in value or len(value) > MAX_ENTITY_LENGTH or self._entities > MAX_ENTITIES:
             raise ValueError(f"it declares the entity {name!r}, and nested, external or very long entities are refused")
 
 
 def is_well_formed(text: str) -> bool:
-    """A quick look that builds nothing. It expands entities, so it is for a text that declares none."""
+    """A quick check that builds no tree. It expands entities, so it is for a text that declares none."""
     try:
         expat.ParserCreate().Parse(text, True)
     except expat.ExpatError:

@@ -49,7 +49,7 @@ def date_of(timestamp: str) -> dt.datetime:
     year, month, day, hour, minute, second = (
         int(timestamp[max(0, n - 2) if n > 4 else 0 : n]) for n in range(4, 15, 2)
     )
-    # Old crawlers wrote leap seconds and worse, and the archive plays those captures all the same.
+    # Old crawlers wrote leap seconds and invalid times, and the archive plays those captures all the same.
     return dt.datetime(year, month, 1, tzinfo=dt.UTC) + dt.timedelta(day - 1, hour * 3600 + minute * 60 + second)
 
 

@@ -1,4 +1,4 @@
-"""The line to an archive: its rates, its 429 rule, and knowing when to stop asking."""
+"""The HTTP client for an archive: rate limits, retries, and a pause after repeated failures."""
 
 import asyncio
 import math
@@ -15,10 +15,10 @@ from mendlink.settings.fix import FixSettings
 MAX_INDEX_BYTES = 8 << 20
 MAX_REPLAY_BYTES = GLANCE_BYTES
 EXTRA_LOOKUP_SECONDS = 60.0  # Wayback's index often takes half a minute, and itself gives up after a whole one.
-REPLAYS_A_LOOKUP = 20  # The Internet Archive allows 24 lookups a minute, and 8 replays a second.
-THROTTLE_SECONDS = 60.0  # Going on after a 429 earns a block of an hour.
-FAILURES_TO_REST = 3
-REST_SECONDS = 300.0
+REPLAYS_PER_LOOKUP = 20  # The Internet Archive allows 24 lookups a minute, and 8 replays a second.
+THROTTLE_SECONDS = 60.0  # The Internet Archive blocks for an hour a client that ignores a 429.
+FAILURES_BEFORE_PAUSE = 3
+PAUSE_SECONDS = 300.0
 
 # Lookups queue apart from replays, and all who share a gateway share that queue.
 _LOOKUP_LANES: WeakKeyDictionary[Gateway, dict[str, Lane]] = WeakKeyDictionary()
@@ -29,14 +29,14 @@ class ArchiveUnavailable(MendlinkError):
 
 
 class ArchiveClient:
-    """Gives replies that are the archive's considered answer, and raises `ArchiveUnavailable` otherwise."""
+    """Raises `ArchiveUnavailable` for a network failure, or for a 429 or 5xx of the archive's own."""
 
     def __init__(self, gateway: Gateway, settings: FixSettings) -> None:
         self._gateway, self._settings, self._clock = gateway, settings, gateway.clock
         self.index_url = _serialised("archive_cdx", settings.index_url)
         self.replay_url = _serialised("archive_url", settings.archive_url).rstrip("/")
         self._failures = 0
-        self._resting_until = -math.inf
+        self._paused_until = -math.inf
         self._cause = ""
 
     async def look_up(self, query: str) -> Reply:
@@ -45,25 +45,25 @@ class ArchiveClient:
         request = Request(
             url, trusted=True, limit=MAX_INDEX_BYTES, other_types=ANY_TYPE, timeout=timeout, configured=True
         )
-        return await self._ask(request, self._lookups())
+        return await self._fetch_with_retries(request, self._lookups())
 
     async def replay(self, url: str) -> Reply:
-        return await self._ask(
+        return await self._fetch_with_retries(
             Request(url, trusted=True, limit=MAX_REPLAY_BYTES, other_types=ANY_TYPE, configured=True), self._replays()
         )
 
-    def understood(self) -> None:
+    def record_success(self) -> None:
         self._failures = 0
 
-    def unavailable(self, cause: str, *, rest: float | None = None) -> ArchiveUnavailable:
-        """The error to raise. After a few in a row, the archive is left alone for a while."""
+    def unavailable(self, cause: str, *, pause: float | None = None) -> ArchiveUnavailable:
+        """The error to raise. After a few in a row, requests to the archive are paused."""
         self._failures += 1
         self._cause = f"the archive did not answer: {cause.rstrip('.')}"
-        if rest or self._failures >= FAILURES_TO_REST:
-            self._resting_until = self._clock.monotonic() + max(rest or 0, REST_SECONDS)
+        if pause or self._failures >= FAILURES_BEFORE_PAUSE:
+            self._paused_until = self._clock.monotonic() + max(pause or 0, PAUSE_SECONDS)
         return ArchiveUnavailable(self._cause)
 
-    async def _ask(self, request: Request, lane: Lane) -> Reply:
+    async def _fetch_with_retries(self, request: Request, lane: Lane) -> Reply:
         settings, retries, was_throttled = self._settings, 0, False
         while True:
             reply = await self._send(request, lane)
@@ -75,17 +75,17 @@ class ArchiveClient:
                 wait = THROTTLE_SECONDS if named is None else named
                 if wait > settings.max_wait or retries == settings.retries or (was_throttled and named is None):
                     self._close(max(wait, THROTTLE_SECONDS))
-                    raise self.unavailable("it is throttling this address (429)", rest=max(wait, THROTTLE_SECONDS))
+                    raise self.unavailable("it is throttling this address (429)", pause=max(wait, THROTTLE_SECONDS))
                 was_throttled = True
             elif retries == settings.retries or not _is_worth_retrying(request, reply):
-                self._check_rest()
+                self._raise_if_paused()
                 raise self.unavailable(reply.failure.detail if reply.failure else f"it says {reply.status}")
             else:
                 await self._sleep(settings.retry_wait * 2**retries)
             retries += 1
 
     async def _send(self, request: Request, lane: Lane) -> Reply:
-        self._check_rest()
+        self._raise_if_paused()
         future: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
 
         def done(reply: Reply) -> None:
@@ -95,25 +95,25 @@ class ArchiveClient:
                 for held in self._lookups(), self._replays():
                     if wait is None:
                         self._gateway.on_hold(held.host, THROTTLE_SECONDS)  # Other processes share the address.
-                    self._gateway.pacer.hold(held, min(THROTTLE_SECONDS if wait is None else wait, REST_SECONDS))
+                    self._gateway.pacer.hold(held, min(THROTTLE_SECONDS if wait is None else wait, PAUSE_SECONDS))
             if not future.done():
                 future.set_result(reply)
 
         self._gateway.send(request, done, lane)
         return await future
 
-    def _check_rest(self) -> None:
-        if self._clock.monotonic() < self._resting_until:
+    def _raise_if_paused(self) -> None:
+        if self._clock.monotonic() < self._paused_until:
             raise ArchiveUnavailable(self._cause)
 
     def _close(self, seconds: float) -> None:
-        """Has the gateway turn back what is queued, without sending it."""
+        """Makes the gateway fail the queued requests without sending them."""
         for lane in self._lookups(), self._replays():
             lane.closed_until = max(lane.closed_until, self._clock.monotonic() + seconds)
             self._gateway.pacer.release(lane)
 
     def _lookups(self) -> Lane:
-        """It bears the host's name, so a reservation that processes share keeps its gap too."""
+        """The lane is named after the host, so that other processes' reservations for that host apply to it."""
         lanes, host = _LOOKUP_LANES.setdefault(self._gateway, {}), urls.host_of(self.index_url)
         if host not in lanes:
             usual = self._gateway.lane(self.index_url)
@@ -122,7 +122,7 @@ class ArchiveClient:
 
     def _replays(self) -> Lane:
         lane = self._gateway.lane(self.replay_url + "/")
-        lane.interval = max(lane.interval, self._settings.archive_interval / REPLAYS_A_LOOKUP)
+        lane.interval = max(lane.interval, self._settings.archive_interval / REPLAYS_PER_LOOKUP)
         return lane
 
     async def _sleep(self, seconds: float) -> None:

@@ -22,7 +22,7 @@ KEPT_SECONDS = 30 * 86400
 RECENT_SECONDS = 86400  # An older listing cannot show that nothing has been captured lately.
 MAX_REPLAYS = 20
 MAX_REDIRECT_REPLAYS = 3
-# A parked domain is captured for years on end. After this many bad captures, each try strides further from the last.
+# A parked domain is captured for years on end. After this many bad captures, each try skips more captures.
 _TRIES_IN_ORDER = 8
 _FIRST_STRIDE = dt.timedelta(days=15)
 _LATEST = dt.datetime(2100, 1, 1, tzinfo=dt.UTC)
@@ -51,12 +51,12 @@ class Archive:
         self.url = self._line.replay_url
 
     async def nearest(self, url: str, date: dt.datetime | None, *, embed: bool = False) -> Snapshot | None:
-        """The capture nearest to the date that is the real thing; with no date, the latest."""
+        """The capture nearest to the date that shows the page itself; with no date, the latest."""
         date = date or _LATEST
         listed = await self._captures(url, date, without="[345]..")
         candidates = [capture for capture in listed if capture.status in ("200", REVISIT)]
         candidates.sort(key=lambda capture: (abs(capture.date - date), capture.timestamp))
-        # What answers for an image with a web page is a catch-all, however good it looks.
+        # A web page at an image's address is a catch-all page.
         wanted = (ReplayKind.FILE,) if embed and names_a_file(url) else (ReplayKind.FILE, ReplayKind.PAGE)
         tried: list[Snapshot] = []
         stand_by = None
@@ -117,7 +117,7 @@ class Archive:
             except ValueError:
                 raise self._line.unavailable(f"what {self._line.index_url} sent is no list of captures") from None
 
-        return await self._remembered(f"{self._line.index_url} {query}", CaptureList, ask, max_age)
+        return await self._cached(f"{self._line.index_url} {query}", CaptureList, ask, max_age)
 
     async def replay(self, url: str, capture: Capture) -> Replay:
         raw = f"{self.url}/{capture.timestamp}id_/{url}"
@@ -129,21 +129,21 @@ class Archive:
             if is_incomplete(reply, MAX_REPLAY_BYTES):
                 which = f"its capture of {capture.date:%Y-%m-%d}"
                 if is_still_compressed(reply):
-                    # This is one capture's fault, so it does not count towards leaving the archive alone.
+                    # Only this capture is affected, so it does not count towards pausing the client.
                     raise ArchiveUnavailable(f"the archive did not answer: {which} could not be unpacked")
                 raise self._line.unavailable(f"{which} was cut off or took too long")
             replay = read_replay(url, capture, raw, reply)
-            # A capture that is lost gets a 404. Passing over any other would settle for a worse one, for good.
+            # A lost capture gets a 404. Skipping one for any other error would write a worse capture into the file.
             if replay.shown is ReplayKind.UNCLEAR and reply.status != 404:
                 raise self._unplayed()
             return replay
 
-        return await self._remembered(raw, Replay, ask, KEPT_SECONDS)
+        return await self._cached(raw, Replay, ask, KEPT_SECONDS)
 
     def _unplayed(self) -> ArchiveUnavailable:
         return self._line.unavailable(f"{self.url} does not play the captures that {self._line.index_url} lists")
 
-    async def _remembered(self, question: str, kind: type[T], ask: Callable[[], Awaitable[T]], max_age: float) -> T:
+    async def _cached(self, question: str, kind: type[T], ask: Callable[[], Awaitable[T]], max_age: float) -> T:
         answers, now, question = self._answers, self._clock.now(), f"v{_ANSWER_VERSION} {question}"
         if answers and (kept := await asyncio.to_thread(answers.recall, question, now - max_age)):
             try:
@@ -152,7 +152,7 @@ class Archive:
                 pass  # Another release wrote it.
         answer = await ask()
         if answer != Replay(ReplayKind.UNCLEAR):
-            self._line.understood()
+            self._line.record_success()
             if answers:
                 await asyncio.to_thread(answers.record, question, msgspec.json.encode(answer).decode(), now)
         return answer

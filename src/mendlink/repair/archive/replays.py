@@ -1,4 +1,4 @@
-"""What an archive's replay of one capture shows: the real thing, a redirect, or an archived error. No I/O."""
+"""What an archive's replay of one capture shows: the page itself, a redirect, or an archived error. No I/O."""
 
 import datetime as dt
 import re
@@ -41,7 +41,7 @@ class ReplayKind(StrEnum):
     MOVED = "moved"  # A permanent redirect.
     REDIRECTED = "redirected"  # A temporary redirect, or a page that refreshes to another.
     GONE = "gone"  # A 404 or 410, a soft 404, a parked domain or a server's default page.
-    NOTHING = "nothing"  # Another error, a wall, or the archive's word that it will not play this.
+    NOTHING = "nothing"  # Another error, a bot wall, or the archive's refusal to replay this capture.
     UNCLEAR = "unclear"  # The archive's own page, although its index lists the capture.
 
 
@@ -70,7 +70,7 @@ def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
     if played is None:
         return Replay(ReplayKind.NOTHING if _is_refusal(asked, reply) else ReplayKind.UNCLEAR)
     if capture.status != REVISIT and abs(played - capture.date) > dt.timedelta(days=1):
-        return Replay(ReplayKind.NOTHING)  # Another capture stands in, which has its own turn.
+        return Replay(ReplayKind.NOTHING)  # The archive substituted another capture, which is judged separately.
     if not all(is_same_page(url, original) for original in _played_urls(asked, reply)):
         return Replay(ReplayKind.NOTHING)
     if 300 <= reply.status < 400 and (location := _live_address(url, asked, _location(reply))):

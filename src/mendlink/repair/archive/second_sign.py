@@ -54,7 +54,7 @@ def _one_of_each_body(captures: Sequence[Capture]) -> list[Capture]:
 
 def _may_be_good(url: str, replay: Replay) -> bool:
     if replay.location:
-        return not addresses.stands_in(url, replay.location) and not _shows_it_gone(url, replay)
+        return not addresses.is_fallback_page(url, replay.location) and not _shows_it_gone(url, replay)
     # A capture that the archive has lost may have been the real page.
     return replay.shown in (ReplayKind.PAGE, ReplayKind.FILE, ReplayKind.UNCLEAR)
 
