@@ -5,7 +5,6 @@ from bisect import bisect_right
 from functools import cached_property
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_BLOCK_PREFIX = re.compile(r"(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*+")
 
 
 class Lines:
@@ -37,4 +36,5 @@ def with_line_feeds(text: str) -> str:
 
 def starts_a_block(text: str, offset: int) -> bool:
     """Whether only indentation and the markers of lists and quotations come before this on its line."""
-    return _BLOCK_PREFIX.fullmatch(_LINE_END.split(text[max(0, offset - 200) : offset])[-1]) is not None
+    before = _LINE_END.split(text[max(0, offset - 200) : offset])[-1]
+    return re.fullmatch(r"(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*+", before) is not None

@@ -22,8 +22,8 @@ class Escaping(NamedTuple):
 
 def percent_encoding(unsafe: str) -> Callable[[str], str]:
     """An `escape` for these and control characters. It is safe in any format, as none gives `%` a meaning."""
-    table = {ord(character): quote(character, safe="") for character in [*map(chr, range(32)), "\x7f", *unsafe]}
-    return lambda text: text.translate(table)
+    pattern = rf"[\x00-\x1f\x7f{re.escape(unsafe)}]"
+    return lambda text: re.sub(pattern, lambda found: quote(found[0], safe=""), text)
 
 
 class Span(SplicedText):

@@ -182,6 +182,11 @@ def test_a_new_destination_is_escaped_as_its_place_needs(name, before, after):
     assert result.data.decode() == after
 
 
+def test_an_indented_rst_target_ends_before_the_next():
+    text = "   .. _a: {}\n   .. _b: b.html\n"
+    assert rewritten("a.rst", text.format(OLD).encode(), lambda _: "c.html").data.decode() == text.format("c.html")
+
+
 def test_a_letter_that_the_encoding_lacks_is_percent_encoded():
     page = '<meta charset="windows-1252"><a href="{}">'
     result = rewritten("a.html", page.format(OLD).encode(), lambda _: "潮.html")

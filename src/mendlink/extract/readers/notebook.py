@@ -18,8 +18,9 @@ from mendlink.model import Content, Heading, Occurrence
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[{}\[\]]')
 # Version 3 kept its cells in worksheets.
 _CELL_DEPTHS = {'"cells"': 3, '"worksheets"': 5}
-# An unescaped quote ends one of a cell's strings, and the next quote starts the next.
-_ESCAPE = re.compile(r'\\u[dD][89abAB]..\\u....|\\u....|\\.|"[^"]*+"')
+# An unescaped quote ends one of a cell's strings, and the next quote starts the next. Most end with `\n`,
+# and to take the two as one escape halves the work.
+_ESCAPE = re.compile(r'\\n"[^"]*+"|\\u[dD][89abAB]..\\u....|\\u....|\\.|"[^"]*+"')
 
 
 def extract_notebook(text: str, source: str) -> Content:
@@ -73,7 +74,8 @@ def _in_file(occurrences: list[Occurrence], cell: Span, file: Lines) -> Iterator
 @lru_cache(maxsize=1024)
 def _unescaped(escape: str) -> str:
     # A lone surrogate is valid in JSON, but the Markdown parser takes only UTF-8.
-    return "" if escape[0] == '"' else str(json.loads(f'"{escape}"')).encode(errors="replace").decode()
+    inside = escape if escape == '\\"' else escape.partition('"')[0]
+    return str(json.loads(f'"{inside}"')).encode(errors="replace").decode()
 
 
 def _markdown_cells(document: Span) -> Iterator[Span]:

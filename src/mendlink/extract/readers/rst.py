@@ -39,9 +39,10 @@ _EMAIL = re.compile(r"[\w.+-]+@[\w.-]+")
 _TITLED = re.compile(r"(.*?)\s?<([^<>]+)>", re.S)  # Sphinx, unlike docutils, needs no space before the target.
 _FIELD = re.compile(r"^:(date|lang|language):[ \t]+(.+)", re.I | re.M)
 _MARKUP = re.compile(r":[\w:.+-]{1,60}:(?=`)|(?<!\s)\s*+<[^<>]*+>(?=`)|`_{0,2}|\*|\\")
-_GRID_ROW = re.compile(r"\s*[|+].*[|+]\s*")
-_SIMPLE_BORDER = re.compile(r"(\s*(?:=+ +)+)=+\s*")
-_BLOCK_MARKER = re.compile(r"(?:[-+*|]|\.\.|>>>|\(?(?:\d+|[A-Za-z#])[.)]|:[^:]+:)\s")
+# Only editing uses these three, so they are not compiled at import.
+_GRID_ROW = r"\s*[|+].*[|+]\s*"
+_SIMPLE_BORDER = r"(\s*(?:=+ +)+)=+\s*"
+_BLOCK_MARKER = r"(?:[-+*|]|\.\.|>>>|\(?(?:\d+|[A-Za-z#])[.)]|:[^:]+:)\s"
 _MAX_TABLE_CHARACTERS = 100_000
 # White space in a URI only wraps it, unless it is escaped; so do the borders of a grid table's cell.
 _URI_ESCAPE = re.compile(r"\|[ \t|]*\r?\n[ \t]*\|[ \t|]*|\\(.)|\s+", re.S)
@@ -83,16 +84,16 @@ class _RstLink(LinkSyntax):
         name = r"\s+".join(map(re.escape, title.split()))
         if inline["link"] == "_" and re.search(rf"(?<!\w)`?{name}`?_(?!\w)", text, re.I):
             raise CannotEdit("other links refer to it by name")
-        escape = "\\" if starts_a_block(text, start) and _BLOCK_MARKER.match(title) else ""
+        escape = "\\" if starts_a_block(text, start) and re.match(_BLOCK_MARKER, title) else ""
         return [self.span.splice(start, start + 1, escape), self.span.splice(start + 1 + len(title), inline.end(), "")]
 
     def has_fixed_width(self) -> bool:
         text, start = self.span.text, self.start
         *above, before = text[max(0, start - _MAX_TABLE_CHARACTERS) : start].split("\n")
-        if _GRID_ROW.fullmatch(before + text[start : start + _MAX_TABLE_CHARACTERS].partition("\n")[0]):
+        if re.fullmatch(_GRID_ROW, before + text[start : start + _MAX_TABLE_CHARACTERS].partition("\n")[0]):
             return True
         for number in reversed(range(len(above))):
-            if border := _SIMPLE_BORDER.fullmatch(above[number]):
+            if border := re.fullmatch(_SIMPLE_BORDER, above[number]):
                 is_open = number + 1 == len(above) or bool(above[number + 1].strip())
                 # The last column of a simple table may be of any width.
                 return is_open and len(before) < len(border[1])
@@ -104,7 +105,7 @@ def _indent(line: str) -> int:
 
 
 def _uri(written: str) -> str:
-    return _URI_ESCAPE.sub(r"\1", written).strip()
+    return _URI_ESCAPE.sub(_URI.unescape, written).strip()
 
 
 def _is_alias(written: str) -> bool:
