@@ -20,7 +20,7 @@ from statistics import mean
 import numpy as np
 
 from mendlink.suggest import weights
-from mendlink.suggest.evidence import ConfidenceFeatures, Match, confidence_features
+from mendlink.suggest.evidence import ConfidenceFeatures, Match, confidence_of
 from mendlink.suggest.index import Index, Query
 from mendlink.suggest.pages import SitePage
 from mendlink.suggest.ranking import Ranker
@@ -116,9 +116,7 @@ def first_choice(case: Case, rank: np.ndarray) -> tuple[list[int], np.ndarray]:
     scores = case.rows @ rank
     order = np.argsort(-scores, kind="stable").tolist()
     best = case.matches[order[0]]
-    return order, np.array(
-        [*best, *confidence_features(case.index, case.query, best, scores[order].tolist())], dtype=float
-    )
+    return order, np.array([*best, *confidence_of(case.index, case.query, best, scores[order].tolist())], dtype=float)
 
 
 def fit(cases: list[Case]) -> Model:

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from mendlink.extract.decoding import CSS_DECLARATION, HTML_DECLARATION, XML_DECLARATION, Decoded, decode
-from mendlink.extract.spans import CannotEdit, LinkAt, Span
+from mendlink.extract.spans import CannotEdit, LinkSyntax, Span
 from mendlink.model import Content
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
@@ -23,7 +23,7 @@ FEED_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
 class Format(Struct, frozen=True):
     """`extractor` is `module:function` in `readers/`; it is called with the text, the source and `options`.
 
-    A format that can be edited also has a `locator`, the module there that has `locate(Span) -> LinkAt`.
+    A format that can be edited also has a `locator`, named likewise, which implements `locate`.
     """
 
     name: str
@@ -41,12 +41,12 @@ class Format(Struct, frozen=True):
         extract: Callable[..., Content] = _imported(self.extractor)
         return extract(text, source, **dict(self.options))
 
-    def locate(self, text: str) -> LinkAt:
-        """The spans of links cost time, so `extract` leaves them out and an editor asks here, link by link."""
+    def locate(self, document: Span, start: int, written: str) -> LinkSyntax:
+        """The link whose occurrence is at this offset. Spans cost time, so `extract` leaves them out."""
         if self.locator is None:
             raise CannotEdit(f"{self.name} files are not edited")
-        locate: Callable[[Span], LinkAt] = _imported(f"{self.locator}:locate")
-        return locate(Span(text))
+        link: LinkSyntax = _imported(self.locator)(document, start, written)
+        return link
 
 
 def _imported(name: str) -> Any:
@@ -54,15 +54,18 @@ def _imported(name: str) -> Any:
     return getattr(import_module(f"mendlink.extract.readers.{module}"), function)
 
 
+_HTML_EXTENSIONS = (".html", ".htm", ".xhtml", ".shtml")
 _MARKDOWN_EXTENSIONS = (".md", ".markdown", ".mdown", ".mkd", ".mkdn", ".qmd", ".rmd")
-MARKDOWN = Format("markdown", "markdown:extract_markdown", _MARKDOWN_EXTENSIONS, locator="markdown_links")
-MDX = Format("mdx", "markdown:extract_markdown", (".mdx",), options=(("mdx", True),), locator="markdown_links")
-HTML = Format("html", "html:extract_html", (".html", ".htm", ".xhtml", ".shtml"), HTML_DECLARATION, locator="html_tags")
-CSS = Format("css", "css:extract_css", (".css",), CSS_DECLARATION, locator="css")
+MARKDOWN = Format("markdown", "markdown:extract_markdown", _MARKDOWN_EXTENSIONS, locator="markdown_links:locate")
+MDX = Format("mdx", "markdown:extract_markdown", (".mdx",), options=(("mdx", True),), locator="markdown_links:locate")
+HTML = Format("html", "html:extract_html", _HTML_EXTENSIONS, HTML_DECLARATION, locator="html_tags:locate")
+CSS = Format("css", "css:extract_css", (".css",), CSS_DECLARATION, locator="css:locate")
 SVG = Format("svg", "svg:extract_svg", (".svg",), XML_DECLARATION)
-RST = Format("rst", "rst:extract_rst", (".rst", ".rest"), locator="rst")
-NOTEBOOK = Format("notebook", "notebook:extract_notebook", (".ipynb",), max_bytes=MAX_LIST_BYTES, locator="notebook")
-TEXT = Format("text", "text:extract_text", (".txt", ".text"), max_bytes=MAX_LIST_BYTES, locator="text")
+RST = Format("rst", "rst:extract_rst", (".rst", ".rest"), locator="rst:RstLink")
+NOTEBOOK = Format(
+    "notebook", "notebook:extract_notebook", (".ipynb",), max_bytes=MAX_LIST_BYTES, locator="notebook:locate"
+)
+TEXT = Format("text", "text:extract_text", (".txt", ".text"), max_bytes=MAX_LIST_BYTES, locator="text:locate")
 CSV = Format("csv", "table:extract_table", (".csv",), max_bytes=MAX_LIST_BYTES)
 TSV = Format("tsv", "table:extract_table", (".tsv", ".tab"), options=(("separator", "\t"),), max_bytes=MAX_LIST_BYTES)
 SITEMAP = Format("sitemap", "sitemap:extract_sitemap", (".rss", ".atom"), XML_DECLARATION)

@@ -49,17 +49,10 @@ class Span(SplicedText):
 
 
 class LinkSyntax:
-    """The link that starts at an offset of a span. As it stands, this is a bare URL; readers subclass it.
+    """A link that is only its destination. Readers subclass it for links with more; methods raise `CannotEdit`."""
 
-    Its methods raise `CannotEdit`.
-    """
-
-    def __init__(self, span: Span, start: int) -> None:
-        self.span, self.start = span, start
-
-    def destinations(self, written: str) -> list[Span]:
-        """Each place where the link has this destination: an image may have it in both `src` and `srcset`."""
-        return [self.span.part(self.start, self.start + len(written), Escaping(percent_encoding(' <>"|')))]
+    def __init__(self, *destinations: Span) -> None:
+        self.destinations = destinations  # An image may have the same one in both `src` and `srcset`.
 
     def unlink(self) -> list[Splice[str]]:
         """The changes that leave only the link's text."""
@@ -76,7 +69,3 @@ class LinkSyntax:
     def has_fixed_width(self) -> bool:
         """Whether a longer or shorter destination would break the layout of a table."""
         return False
-
-
-# Gives the link whose occurrence is at an offset of one document.
-LinkAt = Callable[[int], LinkSyntax]

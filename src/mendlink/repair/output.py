@@ -40,12 +40,8 @@ def reasons(plan: Plan) -> Iterator[str]:
         group = [leftover for leftover in plan.leftovers if leftover.obstacle is obstacle]
         if group:
             yield f"\nLeft alone: {counted(len(group), 'link')} {words}"
-        # These are the ones that a person can act on.
-        shown = (
-            group
-            if obstacle in (Obstacle.AMBIGUOUS, Obstacle.UNCONFIRMED, Obstacle.NOT_EDITABLE)
-            else group[:MAX_LISTED]
-        )
+        needs_a_person = obstacle in (Obstacle.AMBIGUOUS, Obstacle.UNCONFIRMED, Obstacle.NOT_EDITABLE)
+        shown = group if needs_a_person else group[:MAX_LISTED]
         for leftover in shown:
             yield printable(_where(leftover.case))
             yield printable(f"  {leftover.case.link.reason.label}; {leftover.reason}")

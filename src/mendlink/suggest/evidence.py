@@ -145,7 +145,7 @@ def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
     )
 
 
-def confidence_features(index: Index, query: Query, best: Match, scores: list[float]) -> ConfidenceFeatures:
+def confidence_of(index: Index, query: Query, best: Match, scores: list[float]) -> ConfidenceFeatures:
     """`scores` are the ranker's for every page that was compared, highest first."""
     share = 1 / sum(math.exp(score - scores[0]) for score in scores)
     folder_in_use = bool(query.address.folders) and index.below[query.address.folders] >= 2

@@ -7,14 +7,7 @@ from operator import mul
 from msgspec import Struct
 
 from mendlink.suggest import weights
-from mendlink.suggest.evidence import (
-    ConfidenceFeatures,
-    Match,
-    compare,
-    confidence_features,
-    ids_differ,
-    is_same_record,
-)
+from mendlink.suggest.evidence import ConfidenceFeatures, Match, compare, confidence_of, ids_differ, is_same_record
 from mendlink.suggest.index import Index, IndexedPage, Query
 
 SURE = 0.86
@@ -53,7 +46,7 @@ class Ranker:
             return Ranking(sorted(pages, key=lambda scored: scored[1] is not evident[0]), chance=1.0, sure=True)
         first = pages[0][1]
         best = matches[first]
-        evidence = (*best, *confidence_features(index, query, best, [score for score, _ in pages]))
+        evidence = (*best, *confidence_of(index, query, best, [score for score, _ in pages]))
         chance = 1 / (1 + math.exp(-sum(map(mul, self._sure, evidence))))
         # Whatever the weights say, the page of another version or another record is not the same page.
         if (best.other_number and not best.same_title) or ids_differ(query.address, first.address):

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import Lines
-from mendlink.extract.spans import Escaping, LinkAt, LinkSyntax, Span, percent_encoding
+from mendlink.extract.spans import Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.model import Content, Kind, Occurrence
 
 _STRING = r"\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'"
@@ -50,21 +49,13 @@ def find_css_urls(text: str) -> Iterator[tuple[int, str]]:
                 yield token.start(), url
 
 
-def locate(document: Span) -> LinkAt:
-    return partial(CssLink, document)
-
-
-class CssLink(LinkSyntax):
-    """A `url(`, `@import` or string."""
-
-    def destinations(self, written: str) -> list[Span]:
-        token = _TOKEN.match(self.span.text, self.start)
-        if token is None or token.lastgroup not in ("imported", "url", "string"):
-            return []
-        start, end = _without_quotes(token)
-        before = self.span.text[start - 1]
-        unsafe = before if before in "'\"" else " \"'()"
-        return [self.span.part(start, end, Escaping(percent_encoding(unsafe + "\\<"), _ESCAPE, _unescaped))]
+def locate(span: Span, start: int, written: str) -> LinkSyntax:
+    token = _TOKEN.match(span.text, start)
+    if token is None or token.lastgroup not in ("imported", "url", "string"):
+        return LinkSyntax()
+    start, end = _without_quotes(token)
+    unsafe = span.text[start - 1] if span.text[start - 1] in "'\"" else " \"'()"
+    return LinkSyntax(span.part(start, end, Escaping(percent_encoding(unsafe + "\\<"), _ESCAPE, _unescaped)))
 
 
 def _without_quotes(token: re.Match[str]) -> tuple[int, int]:

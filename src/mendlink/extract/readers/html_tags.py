@@ -10,11 +10,11 @@ from collections.abc import Iterator, Mapping
 from html.entities import html5
 from typing import NamedTuple
 
-from mendlink.extract.readers.css import CssLink, find_css_urls
-from mendlink.extract.spans import CannotEdit, Escaping, LinkAt, LinkSyntax, Span, percent_encoding
+from mendlink.extract.readers import css
+from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.splices import Splice
 
-_START_TAG = re.compile(r"<[A-Za-z][\w.-]*+[\s/]")
+START_TAG = re.compile(r"<[A-Za-z][\w.-]*+[\s/]")
 _NAME = re.compile(r"<([A-Za-z][^\s/>]*+)")
 # A template's tag may hold quotes and spaces of its own; in MDX a value may be JavaScript in braces.
 TEMPLATE = r"\{\{.{0,500}?\}\}|\{%.{0,500}?%\}"
@@ -26,6 +26,8 @@ _ATTRIBUTE = re.compile(
     ))?""",
     re.X,
 )
+# A bare URL, or a template tag from which a site generator makes a link, such as Hugo's `{{< figure src="a.png" >}}`.
+_WORD = re.compile(rf"(?:{TEMPLATE}|\S){{0,20000}}+")
 _END = re.compile(r"[\s/]*+>")
 _NEXT_ANCHOR_TAG = re.compile(r"<!--.*?-->|<(script|style|textarea)\b.*?</\1|<(/?)a(?=[\s/>])[^>]*>", re.I | re.S)
 _ONE_ADDRESS = {"href", "xlink:href", "src", "poster", "data", "background", "to"}
@@ -52,24 +54,12 @@ _ESCAPINGS = {
 _IN_A_LIST = Escaping(percent_encoding(" "))
 
 
-def locate(document: Span) -> LinkAt:
-    return lambda offset: html_link_at(document, offset) or TemplateLink(document, offset)
-
-
-def html_link_at(span: Span, offset: int) -> LinkSyntax | None:
-    """The tag that starts here, or the URL in a `<style>` element."""
-    if _START_TAG.match(span.text, offset):
-        return Tag(span, offset)
-    in_style = CssLink(span, offset)
-    return in_style if in_style.destinations("") else None
-
-
-class TemplateLink(LinkSyntax):
-    """A template tag from which a site generator makes a link, such as Hugo's `{{< figure src="a.png" >}}`."""
-
-    def destinations(self, written: str) -> list[Span]:
-        found = re.compile(rf"(?:{TEMPLATE}|[^\s<>])*+").match(self.span.text, self.start)
-        return [self.span.part(*found.span(), Escaping(_in_bare_value))] if found else []
+def locate(span: Span, start: int, written: str, escaping: Escaping = _ESCAPINGS["bare"]) -> LinkSyntax:
+    """A tag, a URL in a `<style>` element, or else a word, whose escaping is `escaping`."""
+    if START_TAG.match(span.text, start):
+        return Tag(span, start, written)
+    in_style, word = css.locate(span, start, written), _WORD.match(span.text, start)
+    return in_style if in_style.destinations or not word else LinkSyntax(span.part(*word.span(), escaping))
 
 
 class _Attribute(NamedTuple):
@@ -82,9 +72,8 @@ class _Attribute(NamedTuple):
 class Tag(LinkSyntax):
     """A start tag. Of two attributes with one name, the first counts, as in a browser."""
 
-    def __init__(self, span: Span, start: int) -> None:
-        super().__init__(span, start)
-        text = span.text
+    def __init__(self, span: Span, start: int, written: str = "") -> None:
+        self.span, self.start, text = span, start, span.text
         name = _NAME.match(text, start)
         if name is None:
             raise CannotEdit("its tag was not found")
@@ -98,12 +87,10 @@ class Tag(LinkSyntax):
             at = found.end()
         end = _END.match(text, at)
         self._last, self._end = at, end.end() if end else at
-
-    def destinations(self, written: str) -> list[Span]:
-        places = list(self._addresses(written))
+        places = list(self._addresses(written)) if written else []
         exact = [place for place in places if place.text.strip() == written]
         # A template may make a part of the address.
-        return exact or [place for place in places if "{" in place.text][:1]
+        super().__init__(*(exact or [place for place in places if "{" in place.text][:1]))
 
     def attribute(self, name: str) -> str:
         found = self._attributes.get(name)
@@ -146,8 +133,8 @@ class Tag(LinkSyntax):
                 continue
             value = self.span.part(*edges, _ESCAPINGS[quoting])
             if name == "style":
-                for at, _ in find_css_urls(value.text):
-                    yield from CssLink(value, at).destinations(written)
+                for at, _ in css.find_css_urls(value.text):
+                    yield from css.locate(value, at, written).destinations
             elif is_list:
                 alone = rf"(?:^|(?<=[\s,;'\"])|(?<=[uU][rR][lL]=)){re.escape(written)}(?![^\s,'\"])"
                 yield from (value.part(*found.span(), _IN_A_LIST) for found in re.finditer(alone, value.text))

@@ -4,12 +4,12 @@ They are found in the text as it is written, which may hold template tags. Only 
 """
 
 import re
-from functools import partial
 
 from mendlink.extract.positions import starts_a_block
-from mendlink.extract.readers.html_tags import TEMPLATE, html_link_at
+from mendlink.extract.readers import html_tags
+from mendlink.extract.readers.html_tags import START_TAG, TEMPLATE
 from mendlink.extract.readers.markdown import ESCAPE, unescape, uses_of
-from mendlink.extract.spans import CannotEdit, Escaping, LinkAt, LinkSyntax, Span, percent_encoding
+from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.splices import Splice
 from mendlink.model import Kind
 
@@ -25,7 +25,6 @@ _REST_OF_LINK = re.compile(rf">?{_GAP}({_TITLE})?{_GAP}\)", re.S)
 _REST_OF_DEFINITION = re.compile(rf">?(?:{_GAP}({_TITLE}))?[ \t]*(?:\r\n?|\n|\Z)", re.S)
 # It ends where the backslash belongs.
 _BLOCK_MARKER = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=(?:[-+*]|#{1,6})(?:\s|$)|>|---|~~~)")
-_BARE = re.compile(rf"(?:{TEMPLATE}|\S){{0,20000}}+")
 
 _in_angles, _in_plain, _in_parentheses = percent_encoding("<>\\|"), percent_encoding(" <>\\|"), percent_encoding("()")
 
@@ -38,51 +37,33 @@ def _escape_plain(text: str) -> str:
 
 _ANGLED = Escaping(lambda text: _LOOKS_LIKE_AN_ENTITY.sub("&amp;", _in_angles(text)), ESCAPE, unescape)
 _PLAIN = Escaping(_escape_plain, ESCAPE, unescape)
-_AUTOLINK = Escaping(percent_encoding(" <>|"))
 
 
-def locate(document: Span) -> LinkAt:
-    return partial(link_at, document)
-
-
-def link_at(span: Span, offset: int) -> LinkSyntax:
-    if span.text.startswith(("[", "!["), offset):
-        return _BracketedLink(span, offset)
-    return html_link_at(span, offset) or _BareLink(span, offset)
-
-
-class _BareLink(LinkSyntax):
-    """An autolink, a bare URL, or a template tag from which a site generator makes a link."""
-
-    def destinations(self, written: str) -> list[Span]:
-        if angled := _IN_ANGLES.match(self.span.text, self.start):
-            return [self.span.part(*angled.span(1), _AUTOLINK)]
-        bare = _BARE.match(self.span.text, self.start)
-        return [self.span.part(*bare.span(), _PLAIN)] if bare else []
+def locate(span: Span, start: int, written: str) -> LinkSyntax:
+    if span.text.startswith(("[", "!["), start):
+        return _BracketedLink(span, start, written)
+    if not START_TAG.match(span.text, start) and (autolink := _IN_ANGLES.match(span.text, start)):
+        return LinkSyntax(span.part(*autolink.span(1), Escaping(percent_encoding(" <>|"))))
+    return html_tags.locate(span, start, written, _PLAIN)
 
 
 class _BracketedLink(LinkSyntax):
     """An inline link, an image or a definition."""
 
-    def __init__(self, span: Span, start: int) -> None:
-        super().__init__(span, start)
-        text = span.text
+    def __init__(self, span: Span, start: int, written: str) -> None:
+        self.span, self.start, text = span, start, span.text
         self._bracket = _closing_bracket(text, start)
         opening = _OPENING.match(text, self._bracket + 1)
         if opening is None:
             raise CannotEdit("its destination was not found")
         angled = _IN_ANGLES.match(text, opening.end())
-        self._destination = angled.span(1) if angled else (opening.end(), _plain_end(text, opening.end()))
-        self._escaping = _ANGLED if angled else _PLAIN
+        first, last = angled.span(1) if angled else (opening.end(), _plain_end(text, opening.end()))
         self._is_definition = opening[0][0] == ":"
-        self._rest = (_REST_OF_DEFINITION if self._is_definition else _REST_OF_LINK).match(text, self._destination[1])
-
-    def destinations(self, written: str) -> list[Span]:
-        text, (start, end) = self.span.text, self._destination
+        self._rest = (_REST_OF_DEFINITION if self._is_definition else _REST_OF_LINK).match(text, last)
         # Some dialects let a destination hold spaces.
-        for _ in range(written.count(" ") - text.count(" ", start, end)):
-            end = _plain_end(text, end + 1) if text.startswith(" ", end) else end
-        return [self.span.part(start, end, self._escaping)]
+        for _ in range(written.count(" ") - text.count(" ", first, last)):
+            last = _plain_end(text, last + 1) if text.startswith(" ", last) else last
+        super().__init__(span.part(first, last, _ANGLED if angled else _PLAIN))
 
     def attribute(self, name: str) -> str:
         if name != "title" or not self._rest or not self._rest[1]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from mendlink.extract.dates import first_date
 from mendlink.extract.positions import Lines
 from mendlink.extract.readers.markdown import extract_markdown
-from mendlink.extract.spans import Escaping, LinkAt, LinkSyntax, Span
+from mendlink.extract.spans import Escaping, LinkSyntax, Span
 from mendlink.extract.words import opening
 from mendlink.model import Content, Heading, Occurrence
 
@@ -52,16 +52,17 @@ def extract_notebook(text: str, source: str) -> Content:
     return Content(occurrences, ignored, ids, headings, title=title, date=date, text=opening(" ".join(words)))
 
 
-def locate(document: Span) -> LinkAt:
-    from mendlink.extract.readers.markdown_links import link_at
+def locate(span: Span, start: int, written: str) -> LinkSyntax:
+    from mendlink.extract.readers import markdown_links
 
-    cells = list(_markdown_cells(document))
+    cells = _cached_cells(span)
+    cell = cells[bisect_right(cells, start, key=lambda cell: cell.origin(0)) - 1]
+    return markdown_links.locate(cell, cell.offset_of(start), written)
 
-    def in_cell(offset: int) -> LinkSyntax:
-        cell = cells[bisect_right(cells, offset, key=lambda cell: cell.origin(0)) - 1]
-        return link_at(cell, cell.offset_of(offset))
 
-    return in_cell
+@lru_cache(maxsize=32)  # The links of one document are located one by one.
+def _cached_cells(document: Span) -> list[Span]:
+    return list(_markdown_cells(document))
 
 
 def _in_file(occurrences: list[Occurrence], cell: Span, file: Lines) -> Iterator[Occurrence]:

@@ -6,12 +6,13 @@ first its blocks, blanking what is code or comment, and then the inline markup o
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from mendlink.extract.bare_urls import find_urls
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import Lines, starts_a_block, with_line_feeds
-from mendlink.extract.spans import CannotEdit, Escaping, LinkAt, LinkSyntax, Span, percent_encoding
+from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.splices import Splice
 from mendlink.extract.words import link_text, opening
 from mendlink.model import Content, Heading, Kind, Occurrence, Reference
@@ -55,25 +56,21 @@ def extract_rst(text: str, source: str) -> Content:
     return _RstReader(text, source).read()
 
 
-def locate(document: Span) -> LinkAt:
+@lru_cache(maxsize=32)  # The links of one document are located one by one.
+def _read_destinations(document: Span) -> tuple[Span, dict[int, tuple[int, int]]]:
     # The reader counts a line end as one character.
     span = document.part(0, len(document.text), Escaping(str, re.compile(r"\r\n?"), lambda _: "\n"))
     reader, lines = _RstReader(span.text, ""), Lines(span.text)
     reader.read()
-    destinations = {lines.offset(*position): edges for position, edges in reader.destinations.items()}
-    return lambda offset: _RstLink(span, start := span.offset_of(offset), destinations.get(start))
+    return span, {lines.offset(*position): edges for position, edges in reader.destinations.items()}
 
 
-class _RstLink(LinkSyntax):
-    def __init__(self, span: Span, start: int, destination: tuple[int, int] | None) -> None:
-        super().__init__(span, start)
-        self._destination = destination
-
-    def destinations(self, written: str) -> list[Span]:
-        if self._destination is None:
-            return []
-        offset, length = self._destination
-        return [self.span.part(self.start + offset, self.start + offset + length, _URI)]
+class RstLink(LinkSyntax):
+    def __init__(self, document: Span, start: int, written: str) -> None:
+        self.span, destinations = _read_destinations(document)
+        self.start = self.span.offset_of(start)
+        offset, length = destinations.get(self.start, (0, len(written)))
+        super().__init__(self.span.part(self.start + offset, self.start + offset + length, _URI))
 
     def unlink(self) -> list[Splice[str]]:
         text, start = self.span.text, self.start

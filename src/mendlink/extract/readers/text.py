@@ -1,12 +1,11 @@
 """Plain text: a list of URLs, or prose with URLs in it."""
 
 import re
-from functools import partial
 
 from mendlink.extract.bare_urls import find_urls, whole_url
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import with_line_feeds
-from mendlink.extract.spans import LinkAt, LinkSyntax, Span
+from mendlink.extract.spans import Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.words import OPENING_LENGTH, opening
 from mendlink.model import Content, Kind, Occurrence
 
@@ -22,8 +21,8 @@ def extract_text(text: str, source: str) -> Content:
     return IgnoredLines(text).applied_to(Content(occurrences, text=opening(text[: 2 * OPENING_LENGTH])))
 
 
-def locate(document: Span) -> LinkAt:
-    return partial(LinkSyntax, document)
+def locate(span: Span, start: int, written: str) -> LinkSyntax:
+    return LinkSyntax(span.part(start, start + len(written), Escaping(percent_encoding(' <>"|'))))
 
 
 def is_list(text: str) -> bool:

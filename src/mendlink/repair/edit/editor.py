@@ -1,13 +1,12 @@
 """The splices that make an edit to a link. The format's reader knows the syntax. No I/O."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 from msgspec import Struct
 
 from mendlink.extract.formats import Format
 from mendlink.extract.positions import Lines
-from mendlink.extract.spans import CannotEdit, LinkAt, LinkSyntax, Span
+from mendlink.extract.spans import CannotEdit, LinkSyntax, Span
 from mendlink.extract.splices import Splice
 from mendlink.model import Occurrence
 
@@ -29,7 +28,7 @@ class Editor:
     """For one document. Positions are those that the format's reader gave for `text`."""
 
     def __init__(self, text: str, format: Format) -> None:
-        self._format, self._lines = format, Lines(text)
+        self._format, self._document, self._lines = format, Span(text), Lines(text)
 
     def splices(self, edit: Edit) -> list[Splice[str]]:
         """Raises `CannotEdit`."""
@@ -39,9 +38,9 @@ class Editor:
             raise CannotEdit("it is in a table, whose columns would no longer line up")
         if new is None:
             return link.unlink()
-        if not (places := link.destinations(old)):
+        if not link.destinations:
             raise CannotEdit("its destination was not found")
-        return [*(_replacement(place, old, new) for place in places), *link.add_attributes(edit.attributes)]
+        return [*(_replacement(place, old, new) for place in link.destinations), *link.add_attributes(edit.attributes)]
 
     def attribute(self, occurrence: Occurrence, name: str) -> str:
         """One of the link's tag, or the `title` of a Markdown link; empty if there is none."""
@@ -51,11 +50,8 @@ class Editor:
             return ""
 
     def _link(self, occurrence: Occurrence) -> LinkSyntax:
-        return self._link_at(self._lines.offset(occurrence.line, occurrence.column))
-
-    @cached_property
-    def _link_at(self) -> LinkAt:
-        return self._format.locate(self._lines.text)
+        start = self._lines.offset(occurrence.line, occurrence.column)
+        return self._format.locate(self._document, start, occurrence.written.strip())
 
 
 def _replacement(place: Span, old: str, new: str) -> Splice[str]:
