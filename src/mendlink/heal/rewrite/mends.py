@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from mendlink.heal.site_address import SiteAddress, as_location, page_key
 from mendlink.model import Reason, Verdict
-from mendlink.repair.edit.tags import robust_link
+from mendlink.repair.archive.robust_links import robust_link
 from mendlink.store.queries.views import DeadLink
 from mendlink.store.records import datetime_of
 from mendlink.urls import is_web
