@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import click
 
 from mendlink import api
-from mendlink.cli.progress import Progress
+from mendlink.cli.progress import ProgressLine
 from mendlink.cli.running import run_session
 from mendlink.extract.decoding import decode
 from mendlink.model import MendlinkError
@@ -41,7 +41,7 @@ def make_plan(paths: Sequence[str], settings: FixSettings) -> Plan:
         raise KeyboardInterrupt
     report = api.conclude(session, hints=False)
     try:
-        with Progress() as progress:
+        with ProgressLine() as progress:
             return planners[0].plan(report, _PlanProgress(progress).show)
     except KeyboardInterrupt:
         kept = "; the archive's answers are kept, so the next run resumes" if settings.cache else ""
@@ -79,7 +79,7 @@ def _show_diff(plan: Plan) -> None:
 
 
 class _PlanProgress:
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: ProgressLine) -> None:
         self._progress = progress
         self._started: float | None = None
         self._logged = 0

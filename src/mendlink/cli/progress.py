@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 _DELAY_SECONDS = 0.3  # A run that ends sooner never pays for importing rich.
 
 
-class Progress:
+class ProgressLine:
     """One line, which is gone when the work ends. It draws only when told to, so it starts no thread."""
 
     def __init__(self) -> None:

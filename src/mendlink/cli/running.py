@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable
 from functools import partial
 
-from mendlink.cli.progress import Progress
+from mendlink.cli.progress import ProgressLine
 from mendlink.report.text import counted
 from mendlink.run.session import Session
 
@@ -14,7 +14,7 @@ def run_session(session: Session, on_read: Callable[[], None] = lambda: None) ->
     # A run makes millions of objects that all live to its end; looking for garbage among them so often is waste.
     gc.set_threshold(200_000, 50, 100)
     try:
-        with Progress() as progress:
+        with ProgressLine() as progress:
             session.read_files()
             on_read()
             if session.needs_the_web:
@@ -30,7 +30,7 @@ def run_session(session: Session, on_read: Callable[[], None] = lambda: None) ->
     return True
 
 
-def _show(session: Session, progress: Progress) -> None:
+def _show(session: Session, progress: ProgressLine) -> None:
     done, total = len(session.collector.findings), session.to_check
     words = f"{done:,} of {counted(total, 'web link')} in {counted(session.collector.documents, 'document')}"
     progress.show(done, total or None, f"{words}, {session.troubles:,} failing" if session.troubles else words)

@@ -51,7 +51,7 @@ def _sweep(service: "Service", site: "Site", everything: bool) -> tuple["Sweep",
     import asyncio
     import signal
 
-    from mendlink.cli.progress import Progress
+    from mendlink.cli.progress import ProgressLine
     from mendlink.report.text import counted
     from mendlink.run import loop
     from mendlink.watch.foreground import sweep_now
@@ -69,7 +69,7 @@ def _sweep(service: "Service", site: "Site", everything: bool) -> tuple["Sweep",
         return await sweeping
 
     try:
-        with Progress() as progress:
+        with ProgressLine() as progress:
             return loop.run(sweep_until_signal())
     except asyncio.CancelledError:
         raise click.exceptions.Exit(128 + signal.SIGTERM) from None
