@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mendlink.adopt import history
 from mendlink.adopt.excuses import blamed, excused
 from mendlink.model import Link, MendlinkError, Occurrence, Report, Scanned, Target
 from mendlink.report.places import relative, split_file_url
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import absolute, is_within, join
-from mendlink.sources.git import repository_of
 from mendlink.sources.scan import scan
 from mendlink.urls import is_web, without_credentials
+from mendlink.vcs.checkout import repository_of
+from mendlink.vcs.old_tree import OldTree, is_ignored, merge_base, old_tree
 
 
 class Base(NamedTuple):
@@ -37,7 +37,7 @@ class _Mention(NamedTuple):
     target: str
 
 
-class _Tree:
+class _FileNames:
     """Names the files of one tree from its top, and by their present names."""
 
     def __init__(self, top: str, renames: dict[str, str]) -> None:
@@ -67,13 +67,13 @@ def find_base(ref: str, inputs: Sequence[str]) -> Base:
         top = repository_of(path)
         if top is None:
             raise MendlinkError(f"--since needs git's history, and {given} is not in a git repository; use --baseline")
-        if path != top and history.is_ignored(top, relative(path, top)):
+        if path != top and is_ignored(top, relative(path, top)):
             raise MendlinkError(f"--since needs git's history, and git ignores {given}; use --baseline")
         tops.add(top)
     top, *others = tops
     if others:
         raise MendlinkError("--since works on one git repository at a time, and the inputs are in several")
-    return Base(top, history.merge_base(top, ref))
+    return Base(top, merge_base(top, ref))
 
 
 def apply_since(report: Report, ref: str, inputs: Sequence[str], settings: CheckSettings) -> Report:
@@ -82,13 +82,13 @@ def apply_since(report: Report, ref: str, inputs: Sequence[str], settings: Check
     note = f"Only what broke since {ref} fails (compared with commit {base.commit[:10]})."
     links = report.links
     if report.failures:
-        with history.old_tree(base.top, base.commit) as old:
+        with old_tree(base.top, base.commit) as old:
             before = _suspects(old, base.top, inputs or [os.curdir], settings)
-        links = _judge(links, before, _Tree(base.top, {}), ref)
+        links = _judge(links, before, _FileNames(base.top, {}), ref)
     return replace(report, links=links, notes=(*report.notes, note))
 
 
-def _suspects(old: history.OldTree, top: str, inputs: Sequence[str], settings: CheckSettings) -> list[_Mention]:
+def _suspects(old: OldTree, top: str, inputs: Sequence[str], settings: CheckSettings) -> list[_Mention]:
     """The old tree's web links, and its local links that would have failed."""
 
     def then(path: str) -> str:
@@ -111,7 +111,7 @@ def _suspects(old: history.OldTree, top: str, inputs: Sequence[str], settings: C
     here = then(os.curdir)
     os.makedirs(here, exist_ok=True)
     with contextlib.chdir(here):
-        tree = _Tree(old.folder, old.renames)
+        tree = _FileNames(old.folder, old.renames)
         return [
             tree.mention(occurrence, target.url)
             for found in scan(paths, settings)
@@ -129,7 +129,7 @@ def _is_among(path: str, inputs: list[str]) -> bool:
     return any(is_within(path, given) for given in inputs)
 
 
-def _judge(links: tuple[Link, ...], before: list[_Mention], tree: _Tree, ref: str) -> tuple[Link, ...]:
+def _judge(links: tuple[Link, ...], before: list[_Mention], tree: _FileNames, ref: str) -> tuple[Link, ...]:
     """Pair occurrences that stayed in their file first. What is left may have been moved, or spelled anew."""
     in_place: dict[tuple[str, str], list[_Mention]] = {}
     for mention in before:

@@ -11,7 +11,6 @@ from mendlink import urls
 from mendlink.model import Kind, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
 from mendlink.repair.documents import EditableFiles
-from mendlink.repair.history import MAX_COMMITS
 from mendlink.repair.legal_texts import WHY_VERBATIM
 from mendlink.repair.local.search import LocalTargets, is_broken_locally
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Plan
@@ -19,6 +18,7 @@ from mendlink.repair.saving import replace_file
 from mendlink.repair.triage import why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
 from mendlink.sources.workspace import Workspace
+from mendlink.vcs.history import MAX_COMMITS
 
 
 class Planner:

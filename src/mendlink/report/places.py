@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from mendlink.model import Occurrence
 from mendlink.urls import is_web
+from mendlink.vcs.checkout import repository_of
 
 _FILE_URL = re.compile(r"file://(/[^?#]*)(.*)", re.DOTALL)
 
@@ -47,8 +48,6 @@ class Checkout:
     """Names sources from the top of the repository, as CI systems do, whichever folder the check ran in."""
 
     def __init__(self) -> None:
-        from mendlink.sources.git import repository_of  # It imports subprocess, which the terminal report never needs.
-
         self.top = repository_of(os.curdir) or os.getcwd()
         self._way_down = relative(os.curdir, self.top)
 

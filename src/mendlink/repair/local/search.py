@@ -21,7 +21,7 @@ from mendlink.suggest.headings import is_counted, is_distinctive
 from mendlink.suggest.names import Guess, evident, in_other_edition, letters, listed, meaning, overlap
 
 if TYPE_CHECKING:
-    from mendlink.repair.history import GitHistory
+    from mendlink.vcs.history import GitHistory
 
 _SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb)$")
 _PUBLISHED_FROM = {"static", "public", "site", "_site", "docs", "src", "dist", "build", "www", "html", "content"}
@@ -55,7 +55,7 @@ class LocalTargets:
     def history(self, path: str) -> "GitHistory | None":
         top = self.workspace.files.repository_of(parent(path))
         if top and top not in self._histories:
-            from mendlink.repair.history import GitHistory
+            from mendlink.vcs.history import GitHistory
 
             self._histories[top] = GitHistory(top, self._max_commits)
         return self._histories[top] if top else None
@@ -110,7 +110,7 @@ class _Search:
         )
         if not found.reason and (above := self._from_above()):
             found = evident(above, "the same path leads there from a folder above")
-        is_doubtful = found.reason and (self._former_file in self._fates or self._may_mean_more(found.candidates[0]))
+        is_doubtful = found.reason and (self._former_file in self._renames or self._may_mean_more(found.candidates[0]))
         return listed(found.candidates) if is_doubtful else found
 
     def _from_above(self) -> str | None:
@@ -128,31 +128,31 @@ class _Search:
     def _may_be_a_file(self) -> bool:
         """`tides.org` is a host, unless the project has or had files with that ending."""
         ending = posixpath.splitext(self._missing)[1].lower()
-        return ending in self._inventory.endings or self._missing in self._fates
+        return ending in self._inventory.endings or self._missing in self._renames
 
     def _moved(self) -> Guess:
         """What git knows: that the target moved, or its folder, or the document with the link, or both."""
-        fates = self._fates
-        now = fates.get(self._former_file)
+        renames = self._renames
+        now = renames.get(self._former_file)
         if now and self._link_to(now) and not (self._inventory.is_generated and in_other_edition(self._missing, now)):
             return evident(now, f"git shows that it became {self._files.shown(now)}")
-        if self._former_file in fates or not self._old.path or not fates:
+        if self._former_file in renames or not self._old.path or not renames:
             return Guess()
         folder_was = self._missing + "/"
-        inside = {old: new for old, new in fates.items() if old.startswith(folder_was)}
+        inside = {old: new for old, new in renames.items() if old.startswith(folder_was)}
         folders = {new and new.removesuffix("/" + relative(old, self._missing)) for old, new in inside.items()}
         if len(folders) == 1 and (folder := folders.pop()) and self._files.is_folder(folder) and self._link_to(folder):
             return evident(folder, f"git shows that the folder became {self._files.shown(folder)}")
         if self._old.head or self._old.path.startswith("/"):
             return Guess()
-        meant = {join(parent(old), unquote(self._old.path)) for old, new in fates.items() if new == self._path}
-        files = {file for file in (fates.get(then) or then for then in meant) if self._link_to(file)}
+        meant = {join(parent(old), unquote(self._old.path)) for old, new in renames.items() if new == self._path}
+        files = {file for file in (renames.get(then) or then for then in meant) if self._link_to(file)}
         return evident(files.pop(), "git shows that this document moved") if len(files) == 1 else Guess()
 
     @cached_property
-    def _fates(self) -> dict[str, str | None]:
+    def _renames(self) -> dict[str, str | None]:
         history = self._targets.history(self._path)
-        return history.fates if history else {}
+        return history.renames if history else {}
 
     @cached_property
     def _former_file(self) -> str:
@@ -160,7 +160,7 @@ class _Search:
         bare = PAGE_ENDING.sub("", self._missing)
         endings = (".md", ".mdx", ".rst", "/index.md", "/_index.md") if self._inventory.is_generated else ()
         names = [self._missing, *(bare + ending for ending in endings), f"{bare}.html", f"{bare}/index.html"]
-        return next((name for name in names if name in self._fates), self._missing)
+        return next((name for name in names if name in self._renames), self._missing)
 
     def _is_only_twin(self, twin: str) -> bool:
         listing, name = self._files.listing(parent(twin)), posixpath.basename(twin)
@@ -243,11 +243,13 @@ class _Search:
             )
 
         history = self._targets.history(page)
-        here, there = (history.stay_of(page, is_it), history.stay_of(other, is_it)) if history else (None, None)
-        if here and there and here.left and (left := here.left[-1]):
-            return any(came and abs(came - left).days < 2 for came in there.came)
-        if here and there and (here.came or here.commits > 2):
-            return bool(here.came) and not there.came  # The move is not committed yet.
+        here, there = (
+            (history.line_history(page, is_it), history.line_history(other, is_it)) if history else (None, None)
+        )
+        if here and there and here.removed and (left := here.removed[-1]):
+            return any(added and abs(added - left).days < 2 for added in there.added)
+        if here and there and (here.added or here.commits > 2):
+            return bool(here.added) and not there.added  # The move is not committed yet.
         # With no history to tell: a page that cites another under a heading of its own does not mean itself.
         return other != self._path and len(set(parent(page).split("/")) ^ set(parent(other).split("/"))) <= 2
 

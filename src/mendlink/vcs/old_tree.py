@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mendlink.model import MendlinkError
-from mendlink.sources.files import absolute
-from mendlink.sources.git import git, is_shallow
+from mendlink.vcs.git import git, is_shallow
+from mendlink.vcs.renames import RAW_DIFF, renames_in
 
 _UNSHALLOW = "this is a shallow clone; run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
 _WHOLE_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.longpaths=true")
@@ -44,7 +44,7 @@ def old_tree(top: str, commit: str) -> Iterator[OldTree]:
     """A commit's files in a temporary folder. `git archive` would leave out those marked `export-ignore`."""
     with tempfile.TemporaryDirectory(prefix="mendlink-", ignore_cleanup_errors=True) as scratch:
         scratch = os.path.realpath(scratch)
-        folder = absolute(os.path.join(scratch, "tree", os.path.basename(top)))
+        folder = os.path.join(scratch, "tree", os.path.basename(top)).replace(os.sep, "/")
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         os.makedirs(os.path.join(folder, ".git"))  # It marks the top, from which `/` is resolved.
         git(*_WHOLE_INDEX, "read-tree", commit, folder=top, env=env)
@@ -63,6 +63,5 @@ def _renames(top: str, scratch: str, env: dict[str, str]) -> dict[str, str]:
     os.mkdir(objects)
     announce = ("add", "--intent-to-add", "--ignore-removal", "--ignore-errors", ".")
     git(*_WHOLE_INDEX, *announce, folder=top, env=env | {"GIT_OBJECT_DIRECTORY": objects}, accept=(0, 1))
-    compare = ("diff-files", "--find-renames", "--ita-invisible-in-index", "--diff-filter=R", "--name-status", "-z")
-    fields = git(*_WHOLE_INDEX, *compare, "--ignore-submodules", folder=top, env=env).split("\0")
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
+    compare = ("diff-files", *RAW_DIFF, "--ita-invisible-in-index", "--ignore-submodules")
+    return {old: new for old, new in renames_in(git(*_WHOLE_INDEX, *compare, folder=top, env=env)).items() if new}

@@ -4,8 +4,8 @@ import os
 import subprocess
 from collections.abc import Container, Mapping
 
+from mendlink.extract.decoding import decode
 from mendlink.model import MendlinkError
-from mendlink.sources.files import Files, absolute
 
 MAX_SECONDS = 600
 
@@ -15,7 +15,7 @@ _VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SK
 
 
 class GitError(MendlinkError):
-    """Git ran, and turned the request down."""
+    """git ran and failed."""
 
 
 def git(
@@ -35,7 +35,7 @@ def git(
     except subprocess.TimeoutExpired:
         raise MendlinkError(f"git did not finish in {MAX_SECONDS} s") from None
     if done.returncode not in accept:
-        said = " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
+        said = " ".join(decode(done.stderr).text.split()).removeprefix("fatal: ")
         raise GitError(f"git: {said or f'exit code {done.returncode}'}")
     return os.fsdecode(done.stdout).removesuffix("\n")
 
@@ -43,8 +43,3 @@ def git(
 def is_shallow(folder: str = os.curdir) -> bool:
     """Whether the clone lacks part of its history."""
     return git("rev-parse", "--is-shallow-repository", folder=folder) == "true"
-
-
-def repository_of(path: str) -> str | None:
-    """The top folder of the work tree that holds a path. Found without git, which need not be installed."""
-    return Files().repository_of(absolute(path))

@@ -1,20 +1,19 @@
-"""What git remembers: where files went, how lines were reworded, and when each link was added.
+"""What git's log shows: where files went, how lines were reworded, and when each link was added.
 
-Without git, or a repository, nothing is remembered; that is never an error.
+Without git, or a repository, the history is empty; that is never an error.
 """
 
 import datetime as dt
 import os
+import posixpath
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from mendlink.model import MendlinkError
-from mendlink.sources.files import absolute, join, relative
-from mendlink.sources.git import git
-from mendlink.suggest.words import FILLERS, stems
+from mendlink.vcs.git import git
+from mendlink.vcs.renames import LOG_FORMAT, RAW_DIFF, renames_in
 
 MAX_COMMITS = 50_000
 MAX_COMMITS_OF_A_FILE = 2_000
@@ -22,20 +21,9 @@ MAX_COMMITS_OF_A_FILE = 2_000
 # A partial clone would fetch the old files that it lacks.
 _NO_NETWORK = ("-c", "protocol.allow=never")
 _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative")
-_RAW = ("--raw", "-z", "--no-abbrev", "--find-renames", "--diff-filter=ADR", *_PLAIN)
-_ENTRY = re.compile(r":\d+ \d+ (\w+) \w+ (?:R(\d+)\0([^\0]*)|([AD]))\0([^\0]*)\0|commit\0")
-_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a3")
-_SURELY_THE_SAME = 80
-_MAX_HEIRS = 20
+_MAX_COMPARED_LINES = 20
 # Whatever a format, an encoding or a line end may spell in more than one way.
 _SPELLING = re.compile(r"[^\t -\[\]-~]|(?<=&)(?:amp|#38);")
-
-
-class _Entry(NamedTuple):
-    """`old` is empty for a file that was added, and `new` for one that was deleted."""
-
-    old: str
-    new: str
 
 
 class _Hunk(NamedTuple):
@@ -48,7 +36,7 @@ class _Hunk(NamedTuple):
 class _Commit(NamedTuple):
     date: dt.datetime | None  # None for the first of a shallow clone, which holds everything older.
     hunks: list[_Hunk]
-    is_copy: bool  # The file was born here, although git follows it on into another that it resembles.
+    is_copy: bool  # The file was created here, although `--follow` goes on into a similar one.
 
     @property
     def removed(self) -> list[str]:
@@ -73,34 +61,30 @@ class Rewording(NamedTuple):
     alone: bool
 
 
-class Stay(NamedTuple):
-    """When a line came into a file and when it left, as often as it did, among so many commits."""
+class LineHistory(NamedTuple):
+    """The dates on which a line was added to a file and removed from it, and the number of the file's commits."""
 
-    came: list[dt.datetime | None]
-    left: list[dt.datetime | None]
+    added: list[dt.datetime | None]
+    removed: list[dt.datetime | None]
     commits: int
 
 
 class GitHistory:
-    """That of the checkout at `top`. Paths are those of `sources.files`."""
+    """That of the checkout at `top`. Paths are absolute, with forward slashes."""
 
     def __init__(self, top: str, max_commits: int = MAX_COMMITS) -> None:
         self._top, self._max_commits = top, max_commits
         self._commits: dict[str, list[_Commit]] = {}
 
     @cached_property
-    def fates(self) -> dict[str, str | None]:
-        """Each name that a file has lost, with its latest name, or None if it was deleted."""
-        uncommitted = self._git("diff-index", *_RAW, "HEAD")
-        options = (f"--max-count={self._max_commits}", "--topo-order", "--format=tformat:commit", *_RAW)
+    def renames(self) -> dict[str, str | None]:
+        """Each former path with the file's latest one, or None if it was deleted."""
+        uncommitted = self._git("diff-index", *RAW_DIFF, *_PLAIN, "HEAD")
+        options = (f"--max-count={self._max_commits}", "--topo-order", LOG_FORMAT, *RAW_DIFF, *_PLAIN)
         # A partial clone lacks the old files to compare, but still shows those that moved unchanged.
         log = self._log(*options) or self._log(*options, "--find-renames=100%")
-        fates: dict[str, str | None] = {}
-        for entries in _commits_in(uncommitted + log):
-            moves = {join(self._top, old): new and join(self._top, new) for old, new in _paired(entries)}
-            # The log runs backwards, so what is known already came later.
-            fates |= {old: fates.get(new, new) or None for old, new in moves.items() if old not in fates}
-        return fates
+        renames = renames_in(uncommitted + log).items()
+        return {posixpath.join(self._top, old): new and posixpath.join(self._top, new) for old, new in renames}
 
     def rewordings(self, path: str) -> Iterator[Rewording]:
         """Each line that took the place of exactly one other, oldest first."""
@@ -112,10 +96,12 @@ class GitHistory:
                 if len(old) == len(new) == 1:
                     yield Rewording(old[0], new[0], following is None or following.line > hunk.line + 3)
 
-    def stay_of(self, path: str, matches: Callable[[str], bool]) -> Stay:
+    def line_history(self, path: str, matches: Callable[[str], bool]) -> LineHistory:
         commits = self._commits_of(path)
-        came = [commit.date for commit in commits if any(map(matches, commit.added))]
-        return Stay(came, [commit.date for commit in commits if any(map(matches, commit.removed))], len(commits))
+        added = [commit.date for commit in commits if any(map(matches, commit.added))]
+        return LineHistory(
+            added, [commit.date for commit in commits if any(map(matches, commit.removed))], len(commits)
+        )
 
     def added_on(self, path: str, written: str, line: str, number: int) -> dt.datetime | None:
         """When the link on this line came into the file. Rewording or moving its line does not make it new."""
@@ -129,9 +115,9 @@ class GitHistory:
         commits, line = self._commits_of(path), _SPELLING.sub("", line)
         if line and not mentions(line):
             # It is wrapped, escaped or relative to a base, so only its line can be followed.
-            came = self.stay_of(path, lambda text: _SPELLING.sub("", text) == line).came
-            if came:
-                return came[0]
+            added = self.line_history(path, lambda text: _SPELLING.sub("", text) == line).added
+            if added:
+                return added[0]
         present: list[_LinkInCommit] = []
         for commit in commits:
             present = _after(present, commit, mentions)
@@ -141,7 +127,7 @@ class GitHistory:
     def _commits_of(self, path: str) -> list[_Commit]:
         """Oldest first."""
         if path not in self._commits:
-            name = relative(absolute(os.path.realpath(path)), absolute(os.path.realpath(self._top)))
+            name = os.path.relpath(os.path.realpath(path), os.path.realpath(self._top)).replace(os.sep, "/")
             shape = ("--patch", "--unified=0", "--inter-hunk-context=0", "--text", "--format=commit %at %P", *_PLAIN)
             log = self._log(f"--max-count={MAX_COMMITS_OF_A_FILE}", "--follow", *shape, "--", name)
             self._commits[path] = list(self._read_patches(log))[::-1]
@@ -170,7 +156,7 @@ class GitHistory:
 
 
 def _after(present: list[_LinkInCommit], commit: _Commit, mentions: Callable[[str], list[str]]) -> list[_LinkInCommit]:
-    """A line that leaves hands its date on to the new line that is most like it."""
+    """The links after a commit. An added line takes the date of the removed line that is most like it."""
 
     def among(lines: list[str], first: int) -> list[_LinkInCommit]:
         numbered = enumerate(lines, first)
@@ -179,19 +165,21 @@ def _after(present: list[_LinkInCommit], commit: _Commit, mentions: Callable[[st
     def shift(number: int) -> int:
         return sum(len(hunk.added) - len(hunk.removed) for hunk in commit.hunks if hunk.line < number)
 
-    coming = [mention for hunk in commit.hunks for mention in among(hunk.added, hunk.new_line)]
-    staying, heirs = present.copy(), []
+    added = [mention for hunk in commit.hunks for mention in among(hunk.added, hunk.new_line)]
+    staying, reworded = present.copy(), []
     for removed in (mention for hunk in commit.hunks for mention in among(hunk.removed, hunk.line)):
-        if (leaving := _nearest(staying, removed.line, removed.number)) is None:
+        if (old := _nearest(staying, removed.line, removed.number)) is None:
             continue
-        staying.remove(leaving)
-        if coming:
-            said = set(re.findall(r"\w+", leaving.line))
-            heir = max(coming[:_MAX_HEIRS], key=lambda new: len(said.intersection(re.findall(r"\w+", new.line))))
-            coming.remove(heir)
-            heirs.append(heir._replace(date=leaving.date))
-    kept = [mention._replace(number=mention.number + shift(mention.number)) for mention in staying] + heirs
-    return [mention._replace(date=commit.date) if commit.is_copy else mention for mention in kept] + coming
+        staying.remove(old)
+        if added:
+            words = set(re.findall(r"\w+", old.line))
+            match = max(
+                added[:_MAX_COMPARED_LINES], key=lambda new: len(words.intersection(re.findall(r"\w+", new.line)))
+            )
+            added.remove(match)
+            reworded.append(match._replace(date=old.date))
+    kept = [mention._replace(number=mention.number + shift(mention.number)) for mention in staying] + reworded
+    return [mention._replace(date=commit.date) if commit.is_copy else mention for mention in kept] + added
 
 
 def _nearest(mentions: list[_LinkInCommit], line: str, number: int) -> _LinkInCommit | None:
@@ -205,43 +193,3 @@ def _read_hunk(text: str) -> _Hunk:
     removed, added = ([line[1:] for line in lines if line[:1] == mark] for mark in "-+")
     old, new = (int(span[1:].partition(",")[0]) for span in head.split(" ")[:2])
     return _Hunk(old, removed, added, new)
-
-
-def _commits_in(raw: str) -> Iterator[list[_Entry]]:
-    entries: list[_Entry] = []
-    for found in _ENTRY.finditer(raw):
-        blob, score, old, letter, name = found.groups()
-        if blob is None:
-            yield entries
-            entries = []
-        elif letter:
-            entries.append(_Entry("", name) if letter == "A" else _Entry(name, ""))
-        elif not blob.startswith(_EMPTY_BLOBS) and (int(score) >= _SURELY_THE_SAME or _share_a_word(old, name)):
-            entries.append(_Entry(old, name))
-        else:  # Git pairs any two files that are empty, or mostly the same template.
-            entries += [_Entry(old, ""), _Entry("", name)]
-    yield entries
-
-
-def _paired(entries: list[_Entry]) -> Iterator[_Entry]:
-    """The files that lost their name. One that was rewritten as it moved is known by keeping its last name."""
-    added = [entry.new for entry in entries if not entry.old]
-    deleted = Counter(_last_name(entry.old) for entry in entries if not entry.new)
-    arrivals = Counter(map(_last_name, added))
-    by_name = {_last_name(path): path for path in added}
-    for old, new in entries:
-        name = _last_name(old)
-        if old:
-            is_pair = deleted[name] == arrivals[name] == 1 and not name.lower().startswith(
-                ("index.", "_index.", "readme")
-            )
-            yield _Entry(old, new or (by_name[name] if is_pair else ""))
-
-
-def _last_name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def _share_a_word(one: str, other: str) -> bool:
-    first, second = (stems(_last_name(path).partition(".")[0]) - FILLERS for path in (one, other))
-    return any(word.isalpha() for word in first & second)

@@ -1,0 +1,1 @@
+"""git: checkouts, old trees, renames and the dates of links."""
