@@ -41,8 +41,8 @@ def test_a_site_under_a_path_shares_its_host(write):
 
 def test_redirect_rules_count_if_they_lead_somewhere(write):
     rules = "\ufeff# Moved\r\n/old /older 301 # why\r\n/older /\r\n/blog/* /:splat\r\n/u/:id /\r\n/dead /nowhere\r\n"
-    fine, gone = ["/old/", "blog", "/blog/a/b", "/u/1"], ["/u/1/2", "/dead", "/loop", "/other"]
-    write({"index.html": links(*fine, *gone), "_redirects": rules + "/loop /loop\n/* /404.html 404"})
+    fine, gone = ["/old/", "blog", "/blog/a/b", "/u/1"], ["/blog/a/c", "/u/1/2", "/dead", "/loop", "/other"]
+    write({"index.html": links(*fine, *gone), "_redirects": rules + "/loop /loop\n/* /404.html 404", "a/b.html": ""})
     found = Scan()
     assert (found.ok, found.broken) == (fine, gone)
 

@@ -9,19 +9,30 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
+
+from mendlink.extract.decoding import decode
+from mendlink.vcs.checkout import repository_of
+
+MAX_SEARCHED_BYTES = 4 * 2**20
+# Outside a git checkout nothing says where the project ends.
+MAX_LEVELS_WITHOUT_GIT = 5
 
 _SAFE_IN_URL = re.compile(r"[\w/.~@+:=,-]*", re.ASCII)
 
 
-class Listing(NamedTuple):
+class FolderListing(NamedTuple):
     """The names in a folder. Links count as what they lead to, and are also in `links`."""
 
     files: frozenset[str] = frozenset()
     folders: frozenset[str] = frozenset()
     links: frozenset[str] = frozenset()
     error: str | None = None
+
+    def is_dangling(self, name: str) -> bool:
+        return name in self.links and name not in self.files and name not in self.folders
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
@@ -60,17 +71,23 @@ def file_url(path: str) -> str:
     return f"file://{path}" if path.startswith("/") else f"file:///{path}"
 
 
+def path_in(url: str) -> str:
+    """The path that `file_url` was given."""
+    path = unquote(url.partition("#")[0].removeprefix("file://"), errors="surrogateescape")
+    return re.sub(r"^/(?=[A-Za-z]:/)", "", path).rstrip("/") or "/"
+
+
 class Files:
     def __init__(self) -> None:
         self.working_folder = absolute(".")
         self.aliases: dict[str, str] = {}  # How to show paths that stand for no file.
-        self._listings: dict[str, Listing] = {}
+        self._listings: dict[str, FolderListing] = {}
         self._real_folders = set(ancestors(self.working_folder))
         self._folded: dict[str, dict[str, str]] = {}
         self._shown_folders: dict[str, str] = {}
-        self._repositories: dict[str, str | None] = {}
+        self.repository_of = cache(repository_of)
 
-    def listing(self, folder: str) -> Listing:
+    def listing(self, folder: str) -> FolderListing:
         listing = self._listings.get(folder)
         if listing is None:
             listing = self._listings[folder] = _list(folder)
@@ -117,15 +134,17 @@ class Files:
             raise ValueError(f"it is larger than the limit of {limit >> 20} MB")
         return data
 
-    def repository_of(self, folder: str) -> str | None:
-        """The top of the git checkout that a folder is in."""
-        if folder not in self._repositories:
-            above = parent(folder)
-            if os.path.lexists(f"{folder}/.git"):
-                self._repositories[folder] = folder
-            else:
-                self._repositories[folder] = None if above == folder else self.repository_of(above)
-        return self._repositories[folder]
+    def text(self, path: str, limit: int = MAX_SEARCHED_BYTES) -> str:
+        """Empty if the file is missing, unreadable or too large."""
+        try:
+            return decode(self.read(path, limit)).text if self.is_file(path) else ""
+        except (OSError, ValueError):
+            return ""
+
+    def shown_folder(self, folder: str) -> str:
+        """A folder, for use in a sentence."""
+        shown = self.shown(folder)
+        return "the working folder" if shown == "." else folder if shown.startswith("../..") else shown
 
     def shown(self, path: str) -> str:
         """A path as reports give it: from the working folder."""
@@ -145,7 +164,7 @@ class Files:
         return shown if shown.isascii() else shown.encode(errors="surrogateescape").decode(errors="replace")
 
 
-def _list(folder: str) -> Listing:
+def _list(folder: str) -> FolderListing:
     files, folders, links = set(), set(), set()
     try:
         with os.scandir(folder) as entries:
@@ -162,5 +181,5 @@ def _list(folder: str) -> Listing:
                 elif entry.is_dir():
                     folders.add(entry.name)
     except (OSError, ValueError) as error:
-        return Listing(error=getattr(error, "strerror", None) or str(error))
-    return Listing(frozenset(files), frozenset(folders), frozenset(links))
+        return FolderListing(error=getattr(error, "strerror", None) or str(error))
+    return FolderListing(frozenset(files), frozenset(folders), frozenset(links))

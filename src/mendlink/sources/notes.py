@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from mendlink.model import Note
-from mendlink.sources.project import Project
+from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.workspace import Workspace
 
 _NAMED = 3
 _PROJECTS_NAMED = 10
 
 
-def notes_on(workspace: Workspace, projects: Sequence[Project]) -> Iterator[Note]:
+def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]:
     yield from workspace.unknown_builds.notes()
-    yield from (Note(project.describe()) for project in projects[:_PROJECTS_NAMED])
-    if others := [workspace.files.shown(project.root) for project in projects[_PROJECTS_NAMED:]]:
+    yield from (Note(_describe(site)) for site in sites[:_PROJECTS_NAMED])
+    if others := [workspace.files.shown(site.project.root) for site in sites[_PROJECTS_NAMED:]]:
         yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")
     walker = workspace.walker
     parts = [
@@ -26,6 +26,15 @@ def notes_on(workspace: Workspace, projects: Sequence[Project]) -> Iterator[Note
         )
     if parts:
         yield Note(f"Not read: {'; '.join(parts)}.")
+
+
+def _describe(site: SiteModel) -> str:
+    folder, published = site.files.shown_folder(site.sources), f", published at {site.address}" if site.address else ""
+    if site.generator:
+        return f"Found {site.generator} ({site.files.shown(site.config_file)}): its rules apply to {folder}{published}."
+    if site.kind == "site":
+        return f"HTML and CSS are read as a built site, where / is {folder}{published}."
+    return f"Local links are read as in a repository on GitHub, where / is {folder}."
 
 
 def _some(names: Sequence[str]) -> str:

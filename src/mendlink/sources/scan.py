@@ -13,13 +13,13 @@ from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import join
 from mendlink.sources.notes import notes_on
 from mendlink.sources.parallel import load_all
-from mendlink.sources.project import Project
+from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.workspace import BINARY, Workspace
 
 STDIN = "-"
 STDIN_SOURCE = "stdin"
 
-Found = Iterator[Scanned | Note | Problem]
+ScanResults = Iterator[Scanned | Note | Problem]
 
 
 def scan(
@@ -28,7 +28,7 @@ def scan(
     *,
     with_text: bool = False,
     keep: Callable[[Workspace], None] = lambda _: None,
-) -> Found:
+) -> ScanResults:
     """Each document once, in a stable order; `with_text` keeps its opening words. `keep` is handed the workspace."""
     pipes = [name for name in dict.fromkeys(inputs) if name != STDIN and _is_pipe(name)]
     workspace = Workspace(
@@ -36,11 +36,11 @@ def scan(
     )
     keep(workspace)
     yield from workspace.problems
-    paths, exports = _sort_out(workspace)
-    projects: dict[Project, None] = {}
+    paths, exports = _split_off_exports(workspace)
+    sites: dict[SiteModel, None] = {}
     workspace.contents.update(load_all(paths, workspace.load))
     for path in paths:
-        yield from _scan_file(workspace, path, workspace.files.shown(path), projects)
+        yield from _scan_file(workspace, path, workspace.files.shown(path), sites)
     for path in exports:
         try:
             with _open(path) as file:
@@ -50,14 +50,14 @@ def scan(
     for name in pipes:
         try:
             with open(name, "rb") as pipe:
-                yield from _scan_stream(workspace, pipe, name, projects)
+                yield from _scan_stream(workspace, pipe, name, sites)
         except OSError as error:
             yield Problem(name, f"cannot be read: {error.strerror}", fatal=True)
     if STDIN in inputs and sys.stdin is None:
         yield Problem(STDIN_SOURCE, "cannot be read: it is closed", fatal=True)
     elif STDIN in inputs:
-        yield from _scan_stream(workspace, sys.stdin.buffer, STDIN_SOURCE, projects)
-    yield from notes_on(workspace, list(projects))
+        yield from _scan_stream(workspace, sys.stdin.buffer, STDIN_SOURCE, sites)
+    yield from notes_on(workspace, list(sites))
 
 
 def _is_pipe(name: str) -> bool:
@@ -67,7 +67,7 @@ def _is_pipe(name: str) -> bool:
         return False
 
 
-def _sort_out(workspace: Workspace) -> tuple[list[str], list[str]]:
+def _split_off_exports(workspace: Workspace) -> tuple[list[str], list[str]]:
     """The files to read whole and those to stream. Where the name does not say which a file is, its start does."""
     paths, exports = [], []
     for path in workspace.paths:
@@ -97,7 +97,7 @@ def _open(path: str) -> IO[bytes]:
     return gzip.open(path)  # type: ignore[return-value]
 
 
-def _scan_file(workspace: Workspace, path: str, source: str, projects: dict[Project, None]) -> Found:
+def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteModel, None]) -> ScanResults:
     content = workspace.contents[path]
     is_named = path in workspace.named_files
     if content == BINARY and not is_named:
@@ -109,10 +109,10 @@ def _scan_file(workspace: Workspace, path: str, source: str, projects: dict[Proj
         is_lost = is_named and not content.occurrences and extension_of(path) in (".xml", ".svg", ".rss", ".atom")
         yield from (Problem(source, problem, fatal=is_lost) for problem in content.problems)
         scanned = workspace.scanned(path, content, source)
-        project = workspace.project_of(path)
+        site = workspace.site_of(path)
         # How local links are read is no news for a list of web links.
-        if project not in projects and (project in workspace.generators or _has_local_links(scanned)):
-            projects[project] = None
+        if site not in sites and (site.generator or _has_local_links(scanned)):
+            sites[site] = None
         yield scanned
 
 
@@ -120,13 +120,13 @@ def _has_local_links(scanned: Scanned) -> bool:
     return any(target.url.startswith("file:") for target in scanned.targets)
 
 
-def _scan_export(workspace: Workspace, head: bytes, rest: IO[bytes], path: str, source: str) -> Found:
+def _scan_export(workspace: Workspace, head: bytes, rest: IO[bytes], path: str, source: str) -> ScanResults:
     from mendlink.sources.exports import scan_export
 
     return scan_export(head, rest, path, source, workspace.settings.base_url, with_text=workspace.with_text)
 
 
-def _scan_stream(workspace: Workspace, stream: IO[bytes], source: str, projects: dict[Project, None]) -> Found:
+def _scan_stream(workspace: Workspace, stream: IO[bytes], source: str, sites: dict[SiteModel, None]) -> ScanResults:
     """Standard input or a pipe. Its local links are those of a file in the working folder."""
     head = stream.read(SNIFFED_BYTES)
     if is_export(head):
@@ -138,5 +138,5 @@ def _scan_stream(workspace: Workspace, stream: IO[bytes], source: str, projects:
         data += chunk
     extension = "" if head.startswith(b"\x1f\x8b") else format.extensions[0]
     path = join(workspace.files.working_folder, f"<{source.rpartition('/')[2]}>{extension}")
-    workspace.adopt(path, source, bytes(data))
-    yield from _scan_file(workspace, path, source, projects)
+    workspace.add_stream(path, source, bytes(data))
+    yield from _scan_file(workspace, path, source, sites)

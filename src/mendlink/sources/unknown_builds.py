@@ -3,25 +3,33 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from msgspec.structs import replace
 
 from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, NOTEBOOK, RST, SVG, format_of
-from mendlink.model import Basis, Content, Finding, Note, Reason, Target
-from mendlink.sources import build_signs
-from mendlink.sources.detect import MAX_LEVELS_WITHOUT_GIT
-from mendlink.sources.files import absolute, ancestors, is_within, join, parent, relative
-from mendlink.sources.generators.tree import Tree
-from mendlink.sources.other_sites import generator_in
-from mendlink.sources.project import ADVICE
-
-if TYPE_CHECKING:
-    from mendlink.sources.workspace import Workspace
+from mendlink.model import Basis, Content, Note, Reason, Target
+from mendlink.sources import folder_names
+from mendlink.sources.files import (
+    MAX_LEVELS_WITHOUT_GIT,
+    absolute,
+    ancestors,
+    is_within,
+    join,
+    parent,
+    path_in,
+    relative,
+)
+from mendlink.sources.generator_table import unknown_generator_in
+from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.model import SiteModel
+from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
+from mendlink.sources.signs import documents as document_signs
+from mendlink.sources.signs import folders as folder_signs
 
 MAX_NEIGHBOURS = 20
 MIN_ROUTES = 3
@@ -31,14 +39,9 @@ _FOR_THE_FORGE = re.compile(
     r"(?:(?i:readme|contributing|change(?:log|s)|history|licen[cs]e|security|code.of.conduct)(?:[._-].*)?"
     r"|(?!SUMMARY)[A-Z_-]{4,})\.\w+"
 )
-_README_IS_A_PAGE = {"VuePress", "docsify", "GitBook"}
-_DOCS_FOLDERS = {"docs", "doc", "documentation", "content", "pages", "posts", "blog", "guide", "guides", "book", "wiki"}
-_SITE_FOLDERS = ("website", "site", "www", "web", "docs-site", "apps/docs", "apps/website", "apps/www")
-_SOURCE_FOLDERS = {"src", "source", "static", "public", "content", "pages", "app", "assets", "styles", "themes"}
-_OUTPUT_FOLDERS = {"dist", "build", "_build", "out", "output", "_site", "_book"}
 
 
-class Sign(NamedTuple):
+class BuildSign(NamedTuple):
     what: str
     folder: str
 
@@ -52,19 +55,21 @@ def _depends_on_the_build(target: Target) -> bool:
 class UnknownBuilds:
     """Unless a generator's config is around, signs are searched for only once a local link is in doubt."""
 
-    def __init__(self, workspace: "Workspace") -> None:
-        self._workspace, self._files = workspace, workspace.files
-        self._is_told = workspace.settings.project in ("repository", "site")
-        self._met: Counter[Sign] = Counter()
+    def __init__(
+        self, context: ScanContext, generated: Sequence[SiteModel], site_of: Callable[[str], SiteModel]
+    ) -> None:
+        self._context, self._files, self._generated, self._site_of = context, context.files, generated, site_of
+        self._is_project_set = context.settings.project in ("repository", "site")
+        self._seen: Counter[BuildSign] = Counter()
         self._sign_of, self._declared_ids = cache(self._find_sign), cache(self._find_declared_ids)
         self._folders_from, self._is_under_a_config = cache(self._find_folders), cache(self._find_config)
-        self._build_in, self._among = cache(self._find_build), cache(self._find_among_neighbours)
-        self._tree = cache(partial(Tree, self._files))
-        self._template_in = cache(partial(build_signs.template_in, self._files))
+        self._build_in, self._sign_of_neighbours = cache(self._find_build), cache(self._find_among_neighbours)
+        self._project_at = cache(partial(ProjectFiles, context))
+        self._template_in = cache(partial(folder_signs.template_in, self._files))
 
     def reconsidered(self, path: str, targets: list[Target]) -> list[Target]:
         """The targets of a document's links, with each local failure marked if it rests on assumed rules."""
-        if self._is_told:
+        if self._is_project_set:
             return targets
         fine = Reason.OK
         doubtful = {each for each in targets if each.finding and each.finding.reason is not fine}
@@ -72,16 +77,16 @@ class UnknownBuilds:
             return [changed.get(each, each) for each in targets]
         # A link that is right in a repository may still be broken on the site.
         if self._is_under_a_config(parent(path)) and any(each.url.startswith("file:") for each in targets):
-            self._met.update(filter(None, [self._sign_of(path)]))
+            self._seen.update(filter(None, [self._sign_of(path)]))
         return targets
 
     def notes(self) -> Iterator[Note]:
-        if self._met:
-            sign = min(self._met, key=lambda each: (-self._met[each], each))
-            others = len({each.folder for each in self._met if not is_within(each.folder, sign.folder)})
+        if self._seen:
+            sign = min(self._seen, key=lambda each: (-self._seen[each], each))
+            others = len({each.folder for each in self._seen if not is_within(each.folder, sign.folder)})
             more = f" and {others:,} more {'folder' if others == 1 else 'folders'}" if others else ""
             yield Note(
-                f"There are signs of a build that mendlink does not know in {self._workspace.named(sign.folder)}"
+                f"There are signs of a build that mendlink does not know in {self._files.shown_folder(sign.folder)}"
                 f" ({sign.what}){more}, so verdicts on local links there are inferred;"
                 " checking the built site settles them.",
                 caveat=True,
@@ -92,42 +97,39 @@ class UnknownBuilds:
         if finding and finding.reason is Reason.MISSING_ANCHOR and (page := self._page_at(target.url)):
             sign = sign or self._sign_of(page)
             if (anchor := unquote(target.url.partition("#")[2])) in self._declared_ids(page):
-                finding = Finding(
-                    Reason.GENERATED, f"A heading of {self._files.shown(page)} declares #{anchor}{ADVICE}"
-                )
-        # Many a library has example templates, which are worth a caveat only if a link in them fails.
+                finding = evidence.DECLARED_ID.finding(self._files.shown(page), anchor)
+        # Many libraries have example templates, which are worth a caveat only if a link in them fails.
         if sign and finding and (finding.basis or format_of(path) in _PROSE):
-            self._met[sign] += 1
+            self._seen[sign] += 1
         if sign and finding and finding.basis:
             finding = replace(finding, rests_on=Basis.INFERENCE)
         return Target(target.url, finding)
 
     def _page_at(self, url: str) -> str | None:
-        path = re.sub(r"^file://(?:/(?=[A-Za-z]:/))?", "", unquote(url.partition("#")[0], errors="surrogateescape"))
-        if path in self._workspace.contents:
+        path = path_in(url)
+        if path in self._context.parsed:
             return path
         readmes = (join(path, name) for name in self._files.listing(path).files if name.lower().startswith("readme."))
         return min(readmes, default=None)
 
     def _find_declared_ids(self, page: str) -> set[str]:
-        content = self._workspace.content(page)
+        content = self._context.content(page)
         if content is None or format_of(page) not in (MARKDOWN, MDX):
             return set()
         # Whether `{#id}` counts is for the rules of the page's project to say.
         parsed = {heading.id for heading in content.headings}
-        return build_signs.declared_ids(content, build_signs.text_of(self._files, page)) - parsed
+        return document_signs.declared_ids(content, self._files.text(page)) - parsed
 
-    def _find_sign(self, path: str) -> Sign | None:
-        project = self._workspace.project_of(path)
-        if project in self._workspace.generators:
-            what = project.unknown_rules()
-            return Sign(what, project.root) if what else None
+    def _find_sign(self, path: str) -> BuildSign | None:
+        site = self._site_of(path)
+        if site.generator:
+            return BuildSign(site.unknown_rules, site.project.root) if site.unknown_rules else None
         if format_of(path) in (HTML, CSS, SVG):
-            return self._of_web_file(path)
-        content = self._workspace.content(path)
+            return self._sign_of_web_file(path)
+        content = self._context.content(path)
         if content is None or format_of(path) not in _PROSE or "/.github/" in path:
             return None
-        return self._around(path) or self._in_document(path, content)
+        return self._sign_in_folders(path) or self._sign_in_document(path, content)
 
     # Folders
 
@@ -142,29 +144,29 @@ class UnknownBuilds:
         return [folder, *(each for each in above if each == working_folder or (each != home and each.count("/") > 1))]
 
     def _find_config(self, folder: str) -> bool:
-        return any(generator_in(self._files, each) for each in self._folders_from(folder))
+        return any(unknown_generator_in(self._files, each) for each in self._folders_from(folder))
 
-    def _find_build(self, folder: str, *, with_hosting: bool) -> Sign | None:
-        if generator := generator_in(self._files, folder):
-            return Sign(str(generator), folder)
+    def _find_build(self, folder: str, *, above_prose: bool) -> BuildSign | None:
+        if found := unknown_generator_in(self._files, folder):
+            return BuildSign(f"{found.generator.name}: {found.config}", folder)
         # The scripts and workflows around a known generator are there to run it.
-        if any(is_within(site.root, folder) for site in self._workspace.generators):
+        if any(is_within(site.project.root, folder) for site in self._generated):
             return None
-        what = build_signs.build_in(self._files, folder) or (
-            with_hosting and build_signs.hosting_in(self._files, folder)
-        )
-        return Sign(what, folder) if what else None
+        what = folder_signs.build_in(self._files, folder)
+        if not what and above_prose:  # These say nothing about HTML files, or about another folder.
+            what = folder_signs.docs_build_in(self._files, folder) or folder_signs.hosting_in(self._files, folder)
+        return BuildSign(what, folder) if what else None
 
-    def _around(self, path: str) -> Sign | None:
+    def _sign_in_folders(self, path: str) -> BuildSign | None:
         folders = [folder for folder in self._folders_from(parent(path)) if self._may_be_a_page(path, folder)]
         # A config names the generator, so it makes a better message than a nearer sign does.
-        for folder in sorted(folders, key=lambda folder: generator_in(self._files, folder) is None):
-            if sign := self._build_in(folder, with_hosting=True):
+        for folder in sorted(folders, key=lambda folder: unknown_generator_in(self._files, folder) is None):
+            if sign := self._build_in(folder, above_prose=True):
                 return sign
             # A site often has a folder of its own, and takes its pages from the docs beside it.
-            is_in_docs = relative(path, folder).partition("/")[0] in _DOCS_FOLDERS
-            for site in (join(folder, name) for name in _SITE_FOLDERS) if is_in_docs else ():
-                if self._files.is_folder(site) and (sign := self._build_in(site, with_hosting=False)):
+            is_in_docs = relative(path, folder).partition("/")[0] in folder_names.DOCS
+            for site in (join(folder, name) for name in folder_names.SITES) if is_in_docs else ():
+                if self._files.is_folder(site) and (sign := self._build_in(site, above_prose=False)):
                     return sign
         return None
 
@@ -173,52 +175,56 @@ class UnknownBuilds:
         *folders, name = relative(path, site).split("/")
         if not _FOR_THE_FORGE.fullmatch(name):
             return True
-        if build_signs.is_package(self._files, parent(path)) or parent(path) == self._files.repository_of(site):
+        if folder_signs.is_package(self._files, parent(path)) or parent(path) == self._files.repository_of(site):
             return False
-        generator = generator_in(self._files, site)
-        is_index = (generator and generator.name in _README_IS_A_PAGE) or build_signs.has_summary(self._files, site)
-        return bool(is_index) or not _DOCS_FOLDERS.isdisjoint(folders)
+        found = unknown_generator_in(self._files, site)
+        is_index = (found and found.generator.readme_is_a_page) or folder_signs.has_summary(self._files, site)
+        return bool(is_index) or not folder_names.DOCS.isdisjoint(folders)
 
-    def _of_web_file(self, path: str) -> Sign | None:
+    def _sign_of_web_file(self, path: str) -> BuildSign | None:
         """HTML is a built site unless it is a template, or lies among the sources of a build."""
         folders = self._folders_from(parent(path))
-        if self._tree(folders[-1]).why_absent(path):  # What git ignores is the output of a build.
+        if self._project_at(folders[-1]).why_absent(path):  # What git ignores is the output of a build.
             return None
-        what = build_signs.syntax_in_html(build_signs.text_of(self._files, path)) if format_of(path) is HTML else None
+        what = document_signs.syntax_in_html(self._files.text(path)) if format_of(path) is HTML else None
         if what := what or self._template_in(parent(path)):
-            return Sign(what, parent(path))
+            return BuildSign(what, parent(path))
         for folder in folders:
             names = relative(parent(path), folder).split("/")
             # Some generators copy from `public`, and others write the site there.
             is_output = names[0] == "public" and self._files.is_file(join(folder, "public/index.html"))
-            is_source = names[0] in _SOURCE_FOLDERS and not is_output and _OUTPUT_FOLDERS.isdisjoint(names)
-            if is_source and (sign := self._build_in(folder, with_hosting=False)):
+            is_source = names[0] in folder_names.SOURCES and not is_output and folder_names.OUTPUT.isdisjoint(names)
+            if is_source and (sign := self._build_in(folder, above_prose=False)):
                 return sign
         return None
 
     # Documents
 
-    def _in_document(self, path: str, content: Content) -> Sign | None:
-        what = build_signs.written_for_a_generator(path, content)
+    def _sign_in_document(self, path: str, content: Content) -> BuildSign | None:
+        what = document_signs.written_for_a_generator(path, content)
         if not what and format_of(path) is MARKDOWN:
-            what = build_signs.syntax_in_markdown(build_signs.text_of(self._files, path))
+            what = document_signs.syntax_in_markdown(self._files.text(path))
         if what:
-            return Sign(what, parent(path))
+            return BuildSign(what, parent(path))
         if _FOR_THE_FORGE.fullmatch(path.rpartition("/")[2]):
             return None
         # The top of a project holds documents of all sorts, so it says nothing about the folders in it.
         folders = self._folders_from(parent(path))
-        inner = (each for each in folders[1:2] if each != folders[-1] and not build_signs.is_package(self._files, each))
-        return next(filter(None, map(self._among, [folders[0], *inner])), None)
+        inner = (
+            each for each in folders[1:2] if each != folders[-1] and not folder_signs.is_package(self._files, each)
+        )
+        return next(filter(None, map(self._sign_of_neighbours, [folders[0], *inner])), None)
 
-    def _find_among_neighbours(self, folder: str) -> Sign | None:
+    def _find_among_neighbours(self, folder: str) -> BuildSign | None:
         """A page without a sign of its own is built like most of those around it."""
         names = (name for name in self._files.listing(folder).files if format_of(name) in (MARKDOWN, MDX))
         paths = [join(folder, name) for name in sorted(names) if not _FOR_THE_FORGE.fullmatch(name)][:MAX_NEIGHBOURS]
-        pages = {path: content for path in paths if (content := self._workspace.content(path))}
-        signs = [what for page in pages.items() if (what := build_signs.written_for_a_generator(*page))]
+        pages = {path: content for path in paths if (content := self._context.content(path))}
+        signs = [what for page in pages.items() if (what := document_signs.written_for_a_generator(*page))]
         if 2 * len(signs) > len(pages):
-            return Sign(signs[0], folder)
-        links = {link for page in pages.items() for link in build_signs.links_to_pages(self._files, *page)}
+            return BuildSign(signs[0], folder)
+        links = {link for page in pages.items() for link in document_signs.links_to_pages(self._files, *page)}
         routes = sum(is_route for _, is_route in links)
-        return Sign("links written as routes", folder) if routes >= MIN_ROUTES and 2 * routes > len(links) else None
+        return (
+            BuildSign("links written as routes", folder) if routes >= MIN_ROUTES and 2 * routes > len(links) else None
+        )

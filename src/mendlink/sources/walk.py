@@ -26,8 +26,8 @@ class ExclusionRules(NamedTuple):
     folder: str
     patterns: "GitIgnoreSpec"
 
-    def verdict(self, path: str, is_folder: bool) -> bool | None:
-        """True if they ignore the path, False if they bring it back, None if they do not speak of it."""
+    def ignores(self, path: str, is_folder: bool) -> bool | None:
+        """True if they ignore the path, False if they bring it back, None if none matches."""
         if path == self.folder or not is_within(path, self.folder):
             return None
         return self.patterns.check_file(relative(path, self.folder) + ("/" if is_folder else "")).include
@@ -40,7 +40,7 @@ def parse_rules(folder: str, lines: Sequence[str]) -> ExclusionRules:
         try:
             GitIgnoreSpec.from_lines([line], backend="simple")
         except ValueError:
-            return False  # git passes over such a line too.
+            return False  # git skips such a line too.
         return True
 
     try:
@@ -98,7 +98,7 @@ class Walker:
                 continue
             if not is_folder and not format_of(name) and not name.lower().endswith(MAYBE_FEEDS):
                 self.other_formats[extension_of(name[1:]) or "no extension"] += 1
-            elif any(exclusion.verdict(path, is_folder) for exclusion in exclusions):
+            elif any(exclusion.ignores(path, is_folder) for exclusion in exclusions):
                 self.leave_out(path, "matched by exclude_paths")
             elif _is_ignored(path, is_folder, rules):
                 self.leave_out(path, "ignored by git")
@@ -118,16 +118,13 @@ class Walker:
         return "pyvenv.cfg" in files or (name in ("vendor", "_vendor") and not files.isdisjoint(_SIGNS_OF_VENDORING))
 
     def _rules_in(self, folder: str, name: str) -> list[ExclusionRules]:
-        try:
-            text = self._files.read(join(folder, name), MAX_IGNORE_FILE_BYTES).decode("utf-8-sig", "replace")
-        except (OSError, ValueError):
-            return []
+        text = self._files.text(join(folder, name), MAX_IGNORE_FILE_BYTES)
         lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
         return [parse_rules(folder, lines)] if lines else []
 
 
 def _is_ignored(path: str, is_folder: bool, rules: list[ExclusionRules]) -> bool:
     for nearest in reversed(rules):
-        if (verdict := nearest.verdict(path, is_folder)) is not None:
-            return verdict
+        if (is_ignored := nearest.ignores(path, is_folder)) is not None:
+            return is_ignored
     return False

@@ -1,8 +1,9 @@
-"""The files of one run: which are documents, which project each belongs to, and where their links lead."""
+"""The files of one run: which are documents, which site model each belongs to, and where their links lead."""
 
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -25,15 +26,18 @@ from mendlink.extract.formats import (
     is_binary,
     sniff,
 )
+from mendlink.hosting.static_files import INDEX_NAMES
 from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
-from mendlink.sources import purposes
-from mendlink.sources.detect import detect_projects, folders_around
+from mendlink.sources import exemptions
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
-from mendlink.sources.project import Project
-from mendlink.sources.repository import Repository
-from mendlink.sources.site import INDEX_NAMES, BuiltSite, FetchedPage
+from mendlink.sources.generators.detect import detect_sites, folders_around
+from mendlink.sources.plain.built import built_site
+from mendlink.sources.plain.repository import repository
+from mendlink.sources.resolving.model import SiteModel
+from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
+from mendlink.sources.resolving.resolver import Resolver
 from mendlink.sources.unknown_builds import UnknownBuilds
 from mendlink.sources.walk import MAYBE_FEEDS, Walker
 
@@ -60,27 +64,30 @@ class Workspace:
         self.problems: list[Problem] = self.walker.problems
         self.named_files: set[str] = set()
         self.contents: dict[str, Content | str] = {}  # What is in each file that was read, or why it could not be.
-        self._projects: dict[str, Project] = {}
+        self._context = ScanContext(self.files, settings, self.contents, self.content)
+        self._resolvers: dict[str, Resolver] = {}
         self._given_folders: list[str] = []
-        self._defaults: dict[tuple[type[Project], str], Project] = {}
-        self._default_of_folder: dict[tuple[bool, str], Project] = {}
+        self._plain_resolver, self._plain_root = cache(self._make_plain_resolver), cache(self._find_plain_root)
         self.paths = list(dict.fromkeys(path for name in inputs for path in self._find(name)))
-        self.generators: list[Project] = []
-        self.generators += self._detect()
-        self._projects.clear()  # A generator may have read files while it was being detected.
-        self.configs = [path for project in self.generators for path in project.configs_with_links()]
+        self._generated: list[Resolver] = []
+        self.generated_sites: list[SiteModel] = []
+        self._detect()
+        self.configs = [path for site in self.generated_sites for path in site.config_documents]
         walked = [path for path in self.configs if path not in self.named_files and self._was_walked(path)]
         self.paths += walked
         self.walker.other_formats -= Counter(map(extension_of, walked))
-        self._drop_second_names()
+        self._drop_symlinked_duplicates()
         self._check_settings()
-        self.unknown_builds = UnknownBuilds(self)
+        self.unknown_builds = UnknownBuilds(self._context, self.generated_sites, self.site_of)
 
-    def project_of(self, path: str) -> Project:
-        if path not in self._projects:
-            owner = next((project for project in self.generators if project.owns(path)), None)
-            self._projects[path] = owner or self._default_project_of(path)
-        return self._projects[path]
+    def resolver_of(self, path: str) -> Resolver:
+        if path not in self._resolvers:
+            owner = next((resolver for resolver in self._generated if resolver.site.is_owner_of(path)), None)
+            self._resolvers[path] = owner or self._plain_resolver_of(path)
+        return self._resolvers[path]
+
+    def site_of(self, path: str) -> SiteModel:
+        return self.resolver_of(path).site
 
     def read(self, path: str, data: bytes | None = None) -> Reading:
         """Read a file, or `data` as if the file held it. Raises OSError, or ValueError with the cause."""
@@ -99,17 +106,19 @@ class Workspace:
             raise ValueError(BINARY)
         if format is HTML and self.with_text:
             format = replace(HTML, options=(("with_text", True),))
-        content = without_garbled_links(self.project_of(path).extract(path, decoded.text, format), decoded)
+        content = without_garbled_links(self.resolver_of(path).parse(path, decoded.text, format), decoded)
         return Reading(format, decoded, content if self.with_text or not content.text else replace(content, text=""))
 
-    def adopt(self, path: str, source: str, data: bytes) -> None:
+    def add_stream(self, path: str, source: str, data: bytes) -> None:
         """Take data that is in no file, such as standard input, as the content of `path`."""
         self.files.aliases[path] = source
         self.named_files.add(path)
-        self.contents[path] = self.load(path, data)
+        self.contents[path] = content = self.load(path, data)
         # A page that was fetched and piped in has no files around it, only an address.
-        if self.settings.base_url and not self.settings.root_dir:
-            self._projects[path] = FetchedPage(self, parent(path))
+        if (address := self.settings.base_url) and not self.settings.root_dir and isinstance(content, Content):
+            self.contents[path] = replace(content, base=urls.join(address, content.base or ""))
+            context = self._context._replace(settings=replace(self.settings, base_url=None))
+            self._resolvers[path] = Resolver(built_site(ProjectFiles(context, parent(path))))
 
     def load(self, path: str, data: bytes | None = None) -> Content | str:
         """What is in a file, or why it cannot be read."""
@@ -130,55 +139,48 @@ class Workspace:
     def resolve(self, path: str, written: str) -> Target:
         """Where a destination would lead if it were written in this document."""
         content = self.content(path)
-        return self.project_of(path).resolve(path, written, content.base if content else None)
+        return self.resolver_of(path).resolve(path, written, content.base if content else None)
 
     def anchors(self, page: str, seen_from: str | None = None) -> frozenset[str]:
         """The anchors of a document, for a link in `seen_from`: a README and a built site slug headings differently."""
-        return self.project_of(seen_from or page).anchors(page)
+        return self.site_of(seen_from or page).anchors(page)
 
     def scanned(self, path: str, content: Content, source: str | None = None) -> Scanned:
         """A document with its links resolved."""
-        project = self.project_of(path)
-        occurrences = content.occurrences
+        resolver, occurrences = self.resolver_of(path), content.occurrences
+        site, root = resolver.site, resolver.site.project.root
         links = [found.written for found in occurrences]
         # A list has only web links, and may have millions, each of them once.
-        is_on_the_web = project.address is None and format_of(path) in (TEXT, CSV, TSV)
-        targets = list(map(urls.resolve, links)) if is_on_the_web else project.targets(path, links, content.base)
-        is_test_data = self._is_test_data(path, project)
+        is_on_the_web = site.address is None and format_of(path) in (TEXT, CSV, TSV)
+        targets = list(map(urls.resolve, links)) if is_on_the_web else resolver.targets(path, links, content.base)
+        is_test_data = not site.generator and self._is_test_data(path)
         if is_test_data:
-            targets = purposes.as_test_data(targets)
-        elif self.generators and isinstance(project, Repository):
-            targets = purposes.as_included(self, path, links, targets)
+            targets = exemptions.as_test_data(targets)
+        elif self._generated and site.kind == "repository":
+            targets = exemptions.as_included(self._generated, path, links, targets)
         targets = with_controls_skipped(occurrences, targets)
-        others = list(project.references(path, content))
+        others = list(resolver.references(path, content))
         for found in content.ignored:
-            others.append((found, Target(project.resolve(path, found.written, content.base).url, _IGNORED)))
+            others.append((found, Target(resolver.resolve(path, found.written, content.base).url, _IGNORED)))
         if others:
             pairs = sorted([*zip(occurrences, targets, strict=True), *others], key=lambda p: (p[0].line, p[0].column))
             occurrences, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
         if not is_on_the_web and not is_test_data:
             targets = self.unknown_builds.reconsidered(path, targets)
-        date = content.date or date_in_name(relative(path, project.root) if is_within(path, project.root) else path)
+        date = content.date or date_in_name(relative(path, root) if is_within(path, root) else path)
         source = source or self.files.shown(path)
-        url = project.url_of(path)
+        url = site.url_of(path)
         canonical = content.canonical and ((url and urls.join(url, content.canonical)) or content.canonical)
         document = Document(
             source, url, content.title, date, content.language, True, content.text, content.noindex, canonical
         )
         return Scanned(document, occurrences, targets)
 
-    def named(self, folder: str) -> str:
-        """A folder, for use in a sentence."""
-        if folder == self.files.working_folder:
-            return "the working folder"
-        shown = self.files.shown(folder)
-        return folder if shown.startswith("../..") else shown
-
-    def _is_test_data(self, path: str, project: Project) -> bool:
-        if project in self.generators or path in self.named_files:
+    def _is_test_data(self, path: str) -> bool:
+        if path in self.named_files:
             return False
         given = max((top for top in self._given_folders if is_within(path, top)), key=len, default=path)
-        return purposes.is_test_data(path[len(given) :]) and self.files.repository_of(parent(path)) is not None
+        return exemptions.is_test_data(path[len(given) :]) and self.files.repository_of(parent(path)) is not None
 
     def _find(self, name: str) -> Iterator[str]:
         path = absolute(name)
@@ -188,7 +190,7 @@ class Workspace:
             yield from self.walker.walk(path)
         elif not os.path.exists(path):
             self.problems.append(Problem(name, "there is no such file or folder", fatal=True))
-        elif any(rules.verdict(path, False) for rules in self.walker.exclusions(self.files.working_folder)):
+        elif any(rules.ignores(path, False) for rules in self.walker.exclusions(self.files.working_folder)):
             self.walker.leave_out(path, "matched by exclude_paths")
         else:
             self.files.trust(parent(path))
@@ -197,66 +199,64 @@ class Workspace:
 
     def _was_walked(self, path: str) -> bool:
         exclusions = (rules for top in self._given_folders for rules in self.walker.exclusions(top))
-        return parent(path) in self.walker.folders and not any(rules.verdict(path, False) for rules in exclusions)
+        return parent(path) in self.walker.folders and not any(rules.ignores(path, False) for rules in exclusions)
 
-    def _drop_second_names(self) -> None:
+    def _drop_symlinked_duplicates(self) -> None:
         """A forge shows a symbolic link as a link, so a document that has two names is read under its real one."""
         links = [path for path in self.paths if path.rpartition("/")[2] in self.files.listing(parent(path)).links]
         paths = dict.fromkeys(self.paths) if links else {}
         for path in links:
-            if isinstance(self.project_of(path), Repository) and absolute(os.path.realpath(path)) in paths:
+            if self.site_of(path).kind == "repository" and absolute(os.path.realpath(path)) in paths:
                 del paths[path]
                 self.walker.leave_out(path, "symbolic links to files that are read")
         self.paths = list(paths) if links else self.paths
 
     def _check_settings(self) -> None:
         kind, root_dir = self.settings.project, self.settings.root_dir
-        if self.paths and not self.generators and kind not in ("auto", "repository", "site"):
+        if self.paths and not self._generated and kind not in ("auto", "repository", "site"):
             self.problems.append(Problem("project", f"it is set to {kind}, but no such config was found", fatal=True))
         if root_dir and not os.path.isdir(root_dir):
             self.problems.append(Problem(root_dir, "root_dir names it, but there is no such folder", fatal=True))
         elif root_dir:
             self.files.trust(absolute(root_dir))
 
-    def _detect(self) -> list[Project]:
+    def _detect(self) -> None:
         starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files))])
         around = (folder for start in starts for folder in folders_around(self.files, start))
-        projects = []
-        for found in detect_projects(self, (folder for group in (self.walker.folders, around) for folder in group)):
-            if isinstance(found, Problem):
-                self.problems.append(found)
-            else:
-                projects.append(found)
-        # A project inside another owns its own files.
-        return sorted(projects, key=lambda project: -project.root.count("/"))
+        found = list(detect_sites(self._context, [*self.walker.folders, *around]))
+        self.problems += [each for each in found if isinstance(each, Problem)]
+        # A site inside another owns its own files.
+        sites = (each for each in found if isinstance(each, SiteModel))
+        self.generated_sites += sorted(sites, key=lambda site: -site.project.root.count("/"))
+        self._generated += map(Resolver, self.generated_sites)
+        self._resolvers.clear()  # A generator may have read files while it was being detected.
+        for site in self.generated_sites:
+            for config, cause in site.project.config_errors.items():
+                if any(is_within(path, site.project.root) or site.is_owner_of(path) for path in self.paths):
+                    message = f"cannot be read, so the defaults of {site.generator} are assumed: {cause}"
+                    self.problems.append(Problem(self.files.shown(config), message, incomplete=False))
 
-    def _default_project_of(self, path: str) -> Project:
-        is_site = self.settings.project == "site" or (
+    def _plain_resolver_of(self, path: str) -> Resolver:
+        is_built = self.settings.project == "site" or (
             self.settings.project != "repository"
             and (format_of(path) in (HTML, CSS, SVG, SITEMAP) or path.lower().endswith(MAYBE_FEEDS))
         )
-        key = (is_site, parent(path))
-        if key not in self._default_of_folder:
-            self._default_of_folder[key] = self._default_project(*key)
-        return self._default_of_folder[key]
+        return self._plain_resolver(is_built, self._plain_root(is_built, parent(path)))
 
-    def _default_project(self, is_site: bool, folder: str) -> Project:
+    def _make_plain_resolver(self, is_built: bool, root: str) -> Resolver:
+        project = ProjectFiles(self._context, root)
+        return Resolver(built_site(project) if is_built else repository(project, self.generated_sites))
+
+    def _find_plain_root(self, is_built: bool, folder: str) -> str:
         given = min((top for top in self._given_folders if is_within(folder, top)), key=len, default=None)
-        kind: type[Project] = BuiltSite if is_site else Repository
-        if is_site:
-            root = (
-                absolute(self.settings.root_dir) if self.settings.root_dir else given or self._guess_site_root(folder)
-            )
-        else:
-            working_folder = self.files.working_folder
-            root = (
-                self.files.repository_of(folder)
-                or given
-                or (working_folder if is_within(folder, working_folder) else folder)
-            )
-        if (kind, root) not in self._defaults:
-            self._defaults[kind, root] = kind(self, root)
-        return self._defaults[kind, root]
+        root_dir, working_folder = self.settings.root_dir, self.files.working_folder
+        if is_built:
+            return absolute(root_dir) if root_dir else given or self._guess_site_root(folder)
+        return (
+            self.files.repository_of(folder)
+            or given
+            or (working_folder if is_within(folder, working_folder) else folder)
+        )
 
     def _guess_site_root(self, folder: str) -> str:
         """For a page that was named by itself: the highest folder with an index page, up to the working folder."""

@@ -71,7 +71,7 @@ def test_a_loop_of_links_to_folders_ends(write):
 def test_the_pages_can_be_listed_by_address(write):
     write({"_config.yml": "baseurl: /b\npermalink: /:year/:title/", "_posts/2008-05-01-a.md": PAGE, "a.png": ""})
     post = absolute("_posts/2008-05-01-a.md")
-    assert Workspace(["."], CheckSettings()).project_of(post).pages() == {"/b/2008/a/": post}
+    assert Workspace(["."], CheckSettings()).site_of(post).pages() == {"/b/2008/a/": post}
 
 
 def test_what_a_build_script_names_is_unverified(write):

@@ -8,8 +8,9 @@ from itertools import islice
 from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, format_of
 from mendlink.model import Content
 from mendlink.sources.files import is_within, join
-from mendlink.sources.project import Project
+from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.walk import Walker
+from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import FileIndex, Known
 from mendlink.suggest.headings import Anchors
 from mendlink.suggest.names import letters
@@ -23,33 +24,33 @@ _FRONT_PAGE = re.compile(r"(?i)/(?:_?index|readme|default)\.\w+$")
 class Inventory:
     """`thorough` reads pages beyond the inputs too, to look for a heading that moved."""
 
-    def __init__(self, project: Project, *, thorough: bool) -> None:
-        self._project, self._workspace, self._thorough = project, project.workspace, thorough
-        self.is_generated = project in project.workspace.generators
+    def __init__(self, workspace: Workspace, site: SiteModel, *, thorough: bool) -> None:
+        self._site, self._workspace, self._thorough = site, workspace, thorough
+        self.is_generated = bool(site.generator)
         self._anchors: dict[str, Anchors] = {}
 
     @cached_property
     def routes(self) -> dict[str, list[str]]:
         """The addresses of each page that a generator makes."""
         routes: dict[str, list[str]] = {}
-        for route, file in self._project.pages().items():
+        for route, file in self._site.pages().items():
             routes.setdefault(file, []).append(route)
         return routes
 
     def as_path(self, route: str) -> str:
         """A route, as the project would name it if it were missing."""
-        return join(getattr(self._project, "sources", self._project.root), route[len(self._project.prefix) :])
+        return join(self._site.sources, route[len(self._site.prefix) :])
 
     @cached_property
     def index(self) -> FileIndex:
         known = [Known(file, file, self._title(file)) for file in self._files]
         for file, routes in self.routes.items():
             known += [Known(self.as_path(route), file, self._title(file)) for route in routes]
-        if self._project.kind == "repository":
+        if self._site.kind == "repository":
             indexed = {file.rpartition("/")[0] for file in self._files if "/readme." in file.lower()}
             known += [Known(folder, folder) for folder in self._folders if folder not in indexed]
         # The name of the folder that a project happens to be in is not that of its front page.
-        tops = (self._project.root, self.as_path(self._project.prefix))
+        tops = (self._site.project.root, self.as_path(self._site.prefix))
         return FileIndex(each for each in known if _FRONT_PAGE.sub("", each.path) not in tops)
 
     @cached_property
@@ -61,19 +62,19 @@ class Inventory:
         if page not in self._anchors:
             content = self._workspace.content(page)
             headings = [heading.text for heading in content.headings] if content else []
-            anchors = self._project.anchors(page)
+            anchors = self._site.anchors(page)
             # HTML is read without its headings, so there any id may be one's.
             self._anchors[page] = Anchors(anchors, anchors if format_of(page) is HTML else headings)
         return self._anchors[page]
 
     def pages_with(self, anchor: str) -> list[str]:
         pages = dict.fromkeys([*self._by_anchor.get(anchor, ()), *self._by_anchor.get(letters(anchor), ())])
-        return [page for page in pages if anchor in self._project.anchors(page)]
+        return [page for page in pages if anchor in self._site.anchors(page)]
 
     @cached_property
     def _by_anchor(self) -> dict[str, list[str]]:
         """By id, and by the letters of each heading: working out every page's slugs would take much longer."""
-        formats = (HTML,) if self._project.kind == "site" else (MARKDOWN, MDX, RST, NOTEBOOK)
+        formats = (HTML,) if self._site.kind == "site" else (MARKDOWN, MDX, RST, NOTEBOOK)
         pages = list(self.routes) or [file for file in self._files if format_of(file) in formats]
         if not self._thorough or len(pages) > MAX_PAGES_TO_READ:
             pages = [page for page in pages if page in self._workspace.contents]
@@ -86,16 +87,16 @@ class Inventory:
 
     @cached_property
     def _folders(self) -> list[str]:
-        root, walker = self._project.root, self._workspace.walker
+        root, walker = self._site.project.root, self._workspace.walker
         if root not in walker.folders:
-            walker = Walker(self._project.files, self._project.settings.exclude_paths)
+            walker = Walker(self._site.files, self._workspace.settings.exclude_paths)
             for _ in islice(walker.walk(root), MAX_FILES):
                 pass
         return [folder for folder in walker.folders if is_within(folder, root)]
 
     @cached_property
     def _files(self) -> list[str]:
-        listing = self._project.files.listing
+        listing = self._site.files.listing
         files = (f"{folder.rstrip('/')}/{name}" for folder in self._folders for name in sorted(listing(folder).files))
         return list(dict.fromkeys([*islice(files, MAX_FILES), *self.routes]))
 

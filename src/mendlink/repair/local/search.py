@@ -13,8 +13,8 @@ from mendlink.repair.local import spelling
 from mendlink.repair.local.heading_match import reworded_heading
 from mendlink.repair.local.inventory import Inventory
 from mendlink.repair.local.spelling import Written
-from mendlink.sources.files import file_url, is_within, join, parent, relative
-from mendlink.sources.project import Project
+from mendlink.sources.files import file_url, is_within, join, parent, path_in, relative
+from mendlink.sources.resolving.model import SiteModel, has_anchors
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
 from mendlink.suggest.headings import is_counted, is_distinctive
@@ -36,7 +36,7 @@ class LocalTargets:
 
     def __init__(self, workspace: Workspace, *, max_commits: int, thorough: bool) -> None:
         self.workspace, self.thorough, self._max_commits = workspace, thorough, max_commits
-        self._inventories: dict[Project, Inventory] = {}
+        self._inventories: dict[SiteModel, Inventory] = {}
         self._histories: dict[str, GitHistory] = {}
 
     def guess(self, path: str, occurrence: Occurrence, url: str, reason: Reason, title: str = "") -> Guess:
@@ -47,10 +47,10 @@ class LocalTargets:
         return _Search(self, path, occurrence, url, title or occurrence.text).guess(reason)
 
     def inventory(self, path: str) -> Inventory:
-        project = self.workspace.project_of(path)
-        if project not in self._inventories:
-            self._inventories[project] = Inventory(project, thorough=self.thorough)
-        return self._inventories[project]
+        site = self.workspace.site_of(path)
+        if site not in self._inventories:
+            self._inventories[site] = Inventory(self.workspace, site, thorough=self.thorough)
+        return self._inventories[site]
 
     def history(self, path: str) -> "GitHistory | None":
         top = self.workspace.files.repository_of(parent(path))
@@ -67,10 +67,10 @@ class _Search:
     def __init__(self, targets: LocalTargets, path: str, occurrence: Occurrence, url: str, text: str) -> None:
         self._targets, self._path, self._occurrence, self._text = targets, path, occurrence, text
         self._workspace, self._files = targets.workspace, targets.workspace.files
-        self._project, self._inventory = targets.workspace.project_of(path), targets.inventory(path)
+        self._site, self._inventory = targets.workspace.site_of(path), targets.inventory(path)
         self._old = spelling.parse(occurrence.written)
         self._anchor = unquote(self._old.fragment or "")
-        self._missing = _path_in(url)
+        self._missing = path_in(url)
         self._link_to = cache(self._spell)
 
     def guess(self, reason: Reason) -> Guess:
@@ -119,7 +119,7 @@ class _Search:
         if self._old.head or path.startswith("/") or "/" not in path:
             return None
         folders = [parent(self._path)]
-        while folders[-1] != self._project.root and is_within(folders[-1], self._project.root):
+        while folders[-1] != self._site.project.root and is_within(folders[-1], self._site.project.root):
             folders.append(parent(folders[-1]))
         reached = (join(folder, path) for folder in folders)
         files = [file for file in reached if self._files.is_file(file) and self._link_to(file)]
@@ -178,16 +178,15 @@ class _Search:
         is_page = PAGE_ENDING.search(file) is not None and not self._old.path.endswith("/")
         if is_page and bool(_SOURCE.search(file)) != bool(_SOURCE.search(self._missing)):
             return True
-        if not self._old.path.startswith("/") or self._project.settings.root_dir:
+        if not self._old.path.startswith("/") or self._workspace.settings.root_dir:
             return False
-        was, now = (PAGE_ENDING.sub("", relative(path, self._project.root)) for path in (self._missing, file))
+        was, now = (PAGE_ENDING.sub("", relative(path, self._site.project.root)) for path in (self._missing, file))
         above = now.removesuffix("/index").removesuffix(was)
         has_other_root = above.endswith("/") and ("/" in was or not _PUBLISHED_FROM.isdisjoint(above.split("/")))
         return has_other_root or was.endswith("/" + now.removesuffix("/index"))
 
     def _has_anchor(self, file: str) -> bool:
-        page = self._project.found(file).page
-        return bool(self._anchor and page) and self._anchor in self._project.anchors(file)
+        return bool(self._anchor) and has_anchors(file) and self._anchor in self._site.anchors(file)
 
     # Anchors
 
@@ -279,7 +278,7 @@ class _Search:
         if content is None or self._role is None:
             return self._workspace.resolve(self._path, str(link))
         reference = Reference(self._role, replace(self._occurrence, written=str(link)))
-        found = self._project.references(self._path, replace(content, references=[reference]))
+        found = self._workspace.resolver_of(self._path).references(self._path, replace(content, references=[reference]))
         return next((target for _, target in found), Target(""))
 
     @cached_property
@@ -292,8 +291,3 @@ class _Search:
     @staticmethod
     def _is_fine(target: Target) -> bool:
         return target.finding is not None and target.finding.reason is Reason.OK
-
-
-def _path_in(url: str) -> str:
-    path = unquote(url.partition("#")[0].removeprefix("file://"), errors="surrogateescape")
-    return re.sub(r"^/(?=[A-Za-z]:/)", "", path).rstrip("/") or "/"

@@ -2,30 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
+from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import relative
-from mendlink.sources.generators.config import ConfigTable
-from mendlink.sources.generators.hugo.layout import Layout
+from mendlink.sources.generators.hugo.folders import HugoFolders
 from mendlink.sources.generators.hugo.permalinks import HugoPermalinks
-from mendlink.sources.generators.routes import Made, Routes, route
-from mendlink.sources.generators.tree import Tree
+from mendlink.sources.resolving.project_files import ProjectFiles
+from mendlink.sources.resolving.routes import Route, RouteKind, join_route
 
-PAGE_ENDINGS: tuple[str, ...] = (
-    ".md",
-    ".markdown",
-    ".mdown",
-    ".mmark",
-    ".html",
-    ".htm",
-    ".adoc",
-    ".asciidoc",
-    ".ad",
-    ".org",
-    ".rst",
-)
-PAGE_ENDINGS += (".pandoc", ".pdc", ".rmd", ".rmarkdown")
+PAGE_ENDINGS: tuple[str, ...] = (".md", ".markdown", ".mdown", ".mmark", ".html", ".htm", ".adoc", ".asciidoc", ".ad")
+PAGE_ENDINGS += (".org", ".rst", ".pandoc", ".pdc", ".rmd", ".rmarkdown")
 
 
 class HugoPage(NamedTuple):
@@ -41,19 +30,17 @@ class HugoPage(NamedTuple):
 
 
 class HugoPages:
-    def __init__(
-        self, tree: Tree, layout: Layout, config: ConfigTable, front_matter: Callable[[str], ConfigTable]
-    ) -> None:
-        self._layout, self._config, self._front_matter = layout, config, front_matter
+    def __init__(self, project: ProjectFiles, folders: HugoFolders, config: ConfigTable) -> None:
+        self._folders, self._config, self._front_matter = folders, config, cache(project.front_matter)
         self._permalinks = HugoPermalinks(config)
         self.by_file: dict[str, HugoPage] = {}
         self.adapted: list[tuple[str, str]] = []  # Each content adapter's folder in the content, and its file.
         self._by_name: dict[tuple[str, str], HugoPage] = {}
         self._by_last_name: dict[tuple[str, str], HugoPage] = {}
         self._resources: list[tuple[str, str, str]] = []  # The file, its language and its path in the content.
-        found = list(self._find(tree))
-        self._leaves = {(page.language, page.folder) for page in found if page.stem == "index" and page.folder}
-        self._all = [page for page in found if not self._is_resource(page)]
+        pages = list(self._find(project))
+        self._leaves = {(page.language, page.folder) for page in pages if page.stem == "index" and page.folder}
+        self._all = [page for page in pages if not self._is_resource(page)]
         for page in self._all:
             self.by_file.setdefault(page.file, page)
             self._by_name.setdefault((page.language, _key(page.name)), page)
@@ -64,13 +51,13 @@ class HugoPages:
             if page.name != page.folder or "/" in page.folder
         }
 
-    def _find(self, tree: Tree) -> Iterator[HugoPage]:
-        tops = {mount.folder for mount in self._layout.content}
-        for mount in self._layout.content:
-            files = tree.walk(mount.folder, tops.__contains__)
+    def _find(self, project: ProjectFiles) -> Iterator[HugoPage]:
+        tops = {mount.folder for mount in self._folders.content}
+        for mount in self._folders.content:
+            files = project.walk(mount.folder, tops.__contains__)
             for file in [mount.folder] if mount.folder.endswith(PAGE_ENDINGS) else files:
-                name = f"{mount.target}/{relative(file, mount.folder)}".strip("/")
-                language = mount.language or self._layout.default_language
+                name = f"{mount.path}/{relative(file, mount.folder)}".strip("/")
+                language = mount.language or self._folders.default_language
                 folder, _, base = name.rpartition("/")
                 if base == "_content.gotmpl":
                     self.adapted.append((folder, file))
@@ -80,7 +67,7 @@ class HugoPages:
                     self._resources.append((file, language, name))
                 else:
                     stem = base.rpartition(".")[0]
-                    if "." in stem and stem.rpartition(".")[2].lower() in self._layout.languages:
+                    if "." in stem and stem.rpartition(".")[2].lower() in self._folders.languages:
                         stem, language = stem.rpartition(".")[0], stem.rpartition(".")[2].lower()
                     yield HugoPage(file, language, folder, stem)
 
@@ -108,7 +95,7 @@ class HugoPages:
 
     # Routes
 
-    def add_to(self, routes: Routes) -> None:
+    def routes(self) -> Iterator[Route]:
         bundles: dict[str, dict[str, str]] = {}  # For each bundle's folder, its route in each language.
         for page in self._all:
             front = self.with_cascade(page)
@@ -118,44 +105,44 @@ class HugoPages:
                 front.flag("headless") or build.text("render") in ("never", "link") or not build.flag("render", True)
             )
             is_draft = front.flag("draft") and not self._config.flag("buildDrafts")
-            routes.add(at, Made.DRAFT if is_hidden or is_draft else Made.PAGE, page.file)
+            yield Route(at, RouteKind.DRAFT if is_hidden or is_draft else RouteKind.PAGE, page.file)
             if page.name == page.folder:
                 bundles.setdefault(page.folder, {})[page.language] = at.removesuffix(".html")
             if not is_draft and not is_hidden:
-                self._add_aliases_and_terms(routes, page, front, at)
-        for language in self._layout.languages:
-            routes.add(route(self._layout.start_of(language), "/"), Made.LISTING, "")
-        routes.add("/", Made.LISTING, "")
+                yield from self._aliases_and_terms(page, front, at)
+        for language in self._folders.languages:
+            yield Route(join_route(self._folders.start_of(language), "/"), RouteKind.LIST)
+        yield Route("/", RouteKind.LIST)
         for language, section in self._sections:
             if (language, _key(section)) not in self._by_name:
-                routes.add(self._route(HugoPage("", language, section, "_index"), ConfigTable()), Made.LISTING, "")
+                yield Route(self._route(HugoPage("", language, section, "_index"), ConfigTable()), RouteKind.LIST)
         for file, language, name in self._resources:
             folder = next((each for each in _folders_above(name.rpartition("/")[0]) if each in bundles), "")
             for start in bundles.get(folder, {}).values():
-                routes.add(route(start, name[len(folder) :]), Made.FILE, file)
-            if not any((each, folder) in self._leaves for each in self._layout.languages):
-                routes.add(route(self._layout.start_of(language), name), Made.FILE, file)
+                yield Route(join_route(start, name[len(folder) :]), RouteKind.FILE, file)
+            if not any((each, folder) in self._leaves for each in self._folders.languages):
+                yield Route(join_route(self._folders.start_of(language), name), RouteKind.FILE, file)
 
-    def _add_aliases_and_terms(self, routes: Routes, page: HugoPage, front: ConfigTable, at: str) -> None:
-        start = self._layout.start_of(page.language)
+    def _aliases_and_terms(self, page: HugoPage, front: ConfigTable, at: str) -> Iterator[Route]:
+        start = self._folders.start_of(page.language)
         for alias in front.texts("aliases"):
             beside = "" if alias.startswith("/") else at.rstrip("/").rpartition("/")[0]
-            # Hugo has changed its mind on whether an alias is within the language.
-            for old in (route(beside, alias), route(start, beside, alias)):
-                routes.add(old if old.endswith(".html") else route(old, "/"), Made.REDIRECT, page.file)
+            # Versions of Hugo differ on whether an alias is within the language.
+            for old in (join_route(beside, alias), join_route(start, beside, alias)):
+                yield Route(old if old.endswith(".html") else join_route(old, "/"), RouteKind.REDIRECT, page.file)
         for plural in self.taxonomies(page.language):
             for term in front.texts(plural):
                 listing = HugoPage("", page.language, f"{plural}/{term}", "_index")
-                routes.add(self._route(listing, ConfigTable({"title": term})), Made.LISTING, "")
+                yield Route(self._route(listing, ConfigTable({"title": term})), RouteKind.LIST)
             if (page.language, plural) not in self._by_name:
-                routes.add(self._route(HugoPage("", page.language, plural, "_index"), ConfigTable()), Made.LISTING, "")
+                yield Route(self._route(HugoPage("", page.language, plural, "_index"), ConfigTable()), RouteKind.LIST)
 
     def is_only_a_link(self, file: str) -> bool:
         front = self.with_cascade(self.by_file[file]) if file in self.by_file else ConfigTable()
         return front.table("build").over(front.table("_build")).text("render") == "link"
 
     def taxonomies(self, language: str) -> list[str]:
-        options = self._layout.languages.get(language, self._config)
+        options = self._folders.languages.get(language, self._config)
         if "term" in (kind.lower() for kind in options.texts("disableKinds")):
             return []
         if "taxonomies" not in options and "indexes" not in options:
@@ -173,25 +160,25 @@ class HugoPages:
         return front
 
     def _route(self, page: HugoPage, front: ConfigTable) -> str:
-        options = self._layout.languages.get(page.language, self._config)
-        start, section = self._layout.start_of(page.language), page.folder.partition("/")[0]
+        options = self._folders.languages.get(page.language, self._config)
+        start, section = self._folders.start_of(page.language), page.folder.partition("/")[0]
         kind = self._kind_of(page)
         if url := front.text("url"):
-            at = route("" if url.startswith("/") else start, self._filled(url, page, front) if ":" in url else url)
-            return at if "." in at.rpartition("/")[2] else route(at, "/")
+            at = join_route("" if url.startswith("/") else start, self._filled(url, page, front) if ":" in url else url)
+            return at if "." in at.rpartition("/")[2] else join_route(at, "/")
         patterns = options.table("permalinks")
         key = section if section and (kind != "page" or page.name != section) else "/"
         pattern = patterns.table(kind).text(key) or (patterns.text(key) if kind in ("page", "term") else "")
         if pattern and page.name:
-            at = route(start, self._permalinks.tidy(self._filled(pattern, page, front)))
+            at = join_route(start, self._permalinks.tidy(self._filled(pattern, page, front)))
         else:
             folder, _, last = page.name.rpartition("/")
             slug = self._permalinks.slug(last, front) if kind == "page" else ""
-            at = route(start, self._permalinks.tidy(f"{folder}/{slug or last}"))
+            at = join_route(start, self._permalinks.tidy(f"{folder}/{slug or last}"))
         if at.endswith(".html"):
             return at
         is_ugly = options.flag("uglyURLs") or options.table("uglyURLs").flag(section)
-        return at.rstrip("/") + ".html" if is_ugly and page.name and kind in ("page", "term") else route(at, "/")
+        return at.rstrip("/") + ".html" if is_ugly and page.name and kind in ("page", "term") else join_route(at, "/")
 
     def _kind_of(self, page: HugoPage) -> str:
         """As the `permalinks` setting names them."""

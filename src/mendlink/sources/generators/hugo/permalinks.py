@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from mendlink.extract.dates import first_date
-from mendlink.sources.generators.config import ConfigTable
+from mendlink.sources.config import ConfigTable
 
 _DATED_NAME = re.compile(r"(\d{4}-\d\d-\d\d)[-_ ]?(.*)")
 _DATE_KEYS = ("date", "publishdate", "pubdate", "published", "lastmod", "modified")

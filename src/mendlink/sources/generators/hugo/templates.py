@@ -3,11 +3,17 @@
 import re
 from functools import cached_property, lru_cache
 
+from mendlink.hosting.configs import rules_in
+from mendlink.hosting.redirects import RedirectRule
 from mendlink.sources.files import relative
 from mendlink.sources.generators.hugo import shortcodes
-from mendlink.sources.generators.templates import mentions, variable_part
-from mendlink.sources.generators.tree import Tree
-from mendlink.sources.redirects import paths_in_redirects_file
+from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.model import (
+    MissingAnchor,
+)
+from mendlink.sources.resolving.project_files import ProjectFiles
+from mendlink.sources.resolving.templates import letters, mentions, variable_part
 
 ACTION = re.compile(r"\{\{(?:[^}]|\}(?!\})){0,2000}+\}\}")
 
@@ -16,11 +22,11 @@ _MAKES_NO_ANCHORS |= {"instagram", "img", "image", "icon", "button", "badge", "v
 _INCLUDES = re.compile(r"\.Content\b|RenderShortcodes|[rR]eadFile")
 
 
-class Templates:
-    def __init__(self, tree: Tree, folders: list[str]) -> None:
-        self._tree = tree
+class HugoTemplates:
+    def __init__(self, project: ProjectFiles, folders: list[str]) -> None:
+        self._project = project
         # By their names within `layouts`; the site's own overrule the theme's.
-        self._files = {relative(path, top): path for top in reversed(folders) for path in tree.walk(top)}
+        self._files = {relative(path, top): path for top in reversed(folders) for path in project.walk(top)}
         self._shortcodes: dict[str, str] = {}
 
     def _named(self, folder: str) -> dict[str, str]:
@@ -28,9 +34,9 @@ class Templates:
         return {name.partition(".")[0]: path for name, path in inside if name}
 
     def _with_partials(self, paths: list[str]) -> str:
-        text = "\n".join(map(self._tree.text, paths))
+        text = "\n".join(map(self._project.text, paths))
         partials = [path for name, path in self._named("partials").items() if mentions(text, name)]
-        return "\n".join([text, *map(self._tree.text, partials)]).strip()
+        return "\n".join([text, *map(self._project.text, partials)]).strip()
 
     @cached_property
     def link_hooks(self) -> str:
@@ -42,10 +48,11 @@ class Templates:
     def hooks_look_pages_up(self) -> bool:
         return re.search(r"GetPage|\b(?:rel)?ref\b|\.Get\b|\.md", self.link_hooks) is not None
 
-    def redirects(self) -> list[str]:
+    def redirects(self) -> list[RedirectRule]:
         """Sites on Netlify often write their rules in a template."""
-        texts = [self._tree.text(path) for name, path in self._files.items() if "redir" in name]
-        return paths_in_redirects_file(ACTION.sub("x", "\n".join(texts)))
+        texts = [self._project.text(path) for name, path in self._files.items() if "redir" in name]
+        rules = rules_in("_redirects", ACTION.sub("{}", "\n".join(texts)))
+        return [rule._replace(target="") if "{}" in rule.target else rule for rule in rules]
 
     def shortcode(self, name: str) -> str:
         """The text of its template; empty if that is Hugo's own or a missing theme's."""
@@ -57,25 +64,25 @@ class Templates:
     def includes_a_file(self, shortcode: str) -> bool:
         return _INCLUDES.search(self.shortcode(shortcode)) is not None
 
-    def shortcode_with(self, anchor: str, text: str) -> str | None:
+    def shortcode_with(self, missing: MissingAnchor) -> Evidence | None:
         """A shortcode in a page's text that may make the anchor, other than by including a file."""
-        for name, given in _calls(text).items():
+        for name, given in _calls(missing.text).items():
             template = self.shortcode(name)
-            part = variable_part(template, anchor, any_id=True)
+            part = variable_part(template, missing.anchor, any_id=True)
             if given is not None:
                 # One that wraps content takes any id from what it is given.
-                may_make = part is not None and _letters(part) in given
+                may_make = part is not None and letters(part) in given
             elif template:
                 may_make = part is not None or re.search(r"(?m)^#+ ", template) is not None
             else:
                 may_make = name not in _MAKES_NO_ANCHORS
             if may_make:
-                return name
+                return evidence.MARKUP.named(f"the shortcode {name}")
         return None
 
     @cached_property
     def layouts(self) -> str:
-        return "\n".join(self._tree.text(path) for name, path in self._files.items() if "shortcodes/" not in name)
+        return "\n".join(self._project.text(path) for name, path in self._files.items() if "shortcodes/" not in name)
 
 
 @lru_cache(maxsize=16)
@@ -84,11 +91,7 @@ def _calls(text: str) -> dict[str, str | None]:
     arguments: dict[str, list[str]] = {}
     wrappers = set()
     for closes, name, given in shortcodes.SHORTCODE.findall(text):
-        arguments.setdefault(name, []).append(_letters(given))
+        arguments.setdefault(name, []).append(letters(given))
         if closes:
             wrappers.add(name)
     return {name: " ".join(given) if name in wrappers else None for name, given in arguments.items()}
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.lower())

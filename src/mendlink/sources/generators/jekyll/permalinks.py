@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 
 from mendlink.extract.dates import first_date
-from mendlink.sources.generators.config import ConfigTable
-from mendlink.sources.generators.routes import route
+from mendlink.sources.config import ConfigTable
+from mendlink.sources.resolving.routes import join_route
 
 POST_NAME = re.compile(r"(\d{2,4})-(\d{1,2})-(\d{1,2})-(.+)")
 MARKUP = (".md", ".markdown", ".mkdown", ".mkdn", ".mkd", ".textile", ".adoc", ".asciidoc")
@@ -119,4 +119,4 @@ def _filled(template: str, parts: dict[str, str]) -> str:
         name = key[1] if key[1] in parts else key[1].removesuffix("_")
         return parts[name] + key[1][len(name) :] if name in parts else key[0]
 
-    return route(re.sub(r":([a-z_]+)", value, template))
+    return join_route(re.sub(r":([a-z_]+)", value, template))

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from mendlink.extract.patches import Patch
 from mendlink.extract.readers.fences import Code
 from mendlink.model import Content
-from mendlink.sources.generators.config import ConfigTable
+from mendlink.sources.config import ConfigTable
 from mendlink.sources.generators.dialects import markdown_inside_html, spaces_in_destinations
 
 _LINE = re.compile(r"^([ \t]*)(\S.*)", re.M)
@@ -52,7 +52,7 @@ def included_names(text: str) -> Iterator[str]:
     return (name.partition(":")[0] for name in names if not name.startswith(";"))
 
 
-class Slugs:
+class TocSlugs:
     """The ids that the `toc` extension gives, as it is configured."""
 
     def __init__(self, extensions: dict[str, ConfigTable]) -> None:

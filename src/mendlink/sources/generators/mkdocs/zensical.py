@@ -1,6 +1,6 @@
 """Zensical builds a site by the rules of MkDocs, from the same settings in a zensical.toml."""
 
-from mendlink.sources.generators.config import ConfigTable
+from mendlink.sources.config import ConfigTable
 
 _ON_BY_DEFAULT = ("attr_list", "md_in_html", "toc", "pymdownx.emoji", "pymdownx.smartsymbols", "pymdownx.tabbed")
 

@@ -5,8 +5,8 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 
-from mendlink.sources.files import Files, join
-from mendlink.sources.generators.tree import Tree
+from mendlink.sources.files import join
+from mendlink.sources.resolving.project_files import ProjectFiles
 
 MAX_SETTING_ITEMS = 10_000
 COMPUTED = object()
@@ -14,16 +14,16 @@ COMPUTED = object()
 _SETTING = re.compile(r"(?m)^(?:project|extensions|master_doc|root_doc|html_theme|source_suffix)\b|\bsphinx")
 
 
-def has_conf(files: Files, folder: str) -> bool:
+def has_conf(project: ProjectFiles) -> bool:
     """Whether a folder has Sphinx's conf.py. Nikola has one too, as have many packages."""
-    names = files.listing(folder).files
+    names = project.files.listing(project.root).files
     if "conf.py" not in names:
         return False
     if not names.isdisjoint({"index.rst", "contents.rst"}):
         return True
     if "__init__.py" in names and "index.md" not in names:
         return False
-    text = Tree(files, folder).text(join(folder, "conf.py"))
+    text = project.text(join(project.root, "conf.py"))
     return _SETTING.search(text) is not None and "BLOG_TITLE" not in text
 
 

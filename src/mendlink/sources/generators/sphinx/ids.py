@@ -6,7 +6,12 @@ from collections.abc import Iterator
 from mendlink.extract.formats import NOTEBOOK, RST, Format
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.model import Content
-from mendlink.sources.generators.config import ConfigTable
+from mendlink.sources.config import ConfigTable
+from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.model import (
+    MissingAnchor,
+)
 
 _MAKES_IDS = r"auto\w+|\w+:[\w:]+|function|class|method|module|attribute|data|option|envvar|confval|doxygen\w+"
 _MAKES_IDS += r"|click|argparse|glossary|raw|[\w-]*(?:changelog|notes|news|towncrier)[\w-]*"
@@ -24,11 +29,9 @@ def of_page(content: Content, format: Format | None, config: ConfigTable) -> Ite
         yield from numbered(github_slug(each.text.strip()) for each in content.headings if str(each.level) <= depth)
 
 
-def maker(text: str, anchor: str, config: ConfigTable) -> str | None:
-    if re.fullmatch(r"(?:id|index-)\d+", anchor) or "myst_heading_slug_func" in config:
-        return "Sphinx numbers the ids that it makes up"
-    directive = _DIRECTIVE.search(text)
-    return f"The directive {directive[1]} may add #{anchor}" if directive else None
+def from_a_directive(missing: MissingAnchor) -> Evidence | None:
+    directive = _DIRECTIVE.search(missing.text)
+    return evidence.MARKUP.named(f"the directive {directive[1]}") if directive else None
 
 
 def id_of(text: str) -> str:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
+from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.evidence import Evidence
+
 # Short names, such as `faq` or `install`, are alike in all projects.
 _MIN_LENGTH = 10
 _MIN_LIKENESS = 0.9
@@ -19,28 +22,28 @@ class OwnLabels:
         self._labels, self._others = labels, {name.lower() for name in others}
         self._documents = {name.lower() for name in documents}
         self._project = project.lower()
-        self._evidence: dict[str, str | None] = {}
+        self._evidence: dict[str, Evidence | None] = {}
 
-    def evidence(self, label: str) -> str | None:
-        """A sentence on why no other project is meant."""
+    def why_own(self, label: str) -> Evidence | None:
+        """What shows that no other project is meant."""
         if label not in self._evidence and len(self._evidence) < MAX_COMPARED_LABELS:
             self._evidence[label] = self._find_evidence(label)
         return self._evidence.get(label)
 
-    def _find_evidence(self, label: str) -> str | None:
+    def _find_evidence(self, label: str) -> Evidence | None:
         start, colon, _ = label.partition(":")
         if colon and start in self._others:
             return None
         if colon and start in self._documents:
-            return f"It names a section of the document {start}."
-        if twin := self._twin(label):
-            return f"The project has {twin}."
+            return evidence.NO_SECTION_LABEL.named(start)
+        if similar := self._similar_label(label):
+            return evidence.SIMILAR_LABEL.named(similar)
         if self._has_the_projects_prefix(label):
-            return f"The project's own labels start with {self._project}."
+            return evidence.NO_PREFIXED_LABEL.named(self._project)
         return None
 
-    def _twin(self, label: str) -> str | None:
-        """A label that differs by a slip, or by a word at the end. One with other numbers is another label."""
+    def _similar_label(self, label: str) -> str | None:
+        """A label that differs by a typo, or by a word at the end. One with other numbers is another label."""
         if not _MIN_LENGTH <= len(label) <= 200:
             return None
         stem = _without_last_word(label)

@@ -1,0 +1,44 @@
+"""Looking for site generators' configs: in the folders given, below them, above them and beside them."""
+
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from itertools import islice
+
+from mendlink.model import Problem
+from mendlink.sources.files import MAX_LEVELS_WITHOUT_GIT, Files, ancestors, is_within, join
+from mendlink.sources.generator_table import GENERATORS
+from mendlink.sources.resolving.model import SiteModel
+from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
+
+MAX_SIBLINGS = 100
+
+
+def detect_sites(context: ScanContext, folders: Iterable[str]) -> Iterator[SiteModel | Problem]:
+    wanted = [row for row in GENERATORS if row.module and context.settings.project in ("auto", row.kind)]
+    for folder in dict.fromkeys(folders) if wanted else ():
+        listing = context.files.listing(folder)
+        for row in wanted:
+            name = next((name for name in row.configs if name in listing.files or name in listing.folders), None)
+            if name is None:
+                continue
+            site_model, config = import_module(f"{__package__}.{row.module}").site_model, join(folder, name)
+            try:
+                site: SiteModel | None = site_model(ProjectFiles(context, folder), config)
+            except (ValueError, OSError) as error:
+                yield Problem(context.files.shown(config), str(error), incomplete=False)
+                continue
+            if site:
+                site.kind, site.generator, site.config_file = row.kind, row.name, site.config_file or config
+                yield site
+
+
+def folders_around(files: Files, folder: str) -> Iterator[str]:
+    """The folder and those above it within the project, each with the folders directly in it."""
+    checkout = files.repository_of(folder)
+    for above in islice(ancestors(folder), None if checkout else MAX_LEVELS_WITHOUT_GIT + 1):
+        if checkout and not is_within(above, checkout):
+            return
+        yield above
+        names = files.listing(above).folders
+        if len(names) <= MAX_SIBLINGS and (checkout or above.count("/") > 1):
+            yield from (join(above, name) for name in sorted(names) if name not in (".git", "node_modules"))

@@ -1,0 +1,1 @@
+"""Site models, and the one resolver that judges links against them."""

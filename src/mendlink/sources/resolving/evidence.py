@@ -1,0 +1,105 @@
+"""What can be said of a local link's target. Every sentence about one is written here."""
+
+from functools import partial
+from typing import NamedTuple
+
+from mendlink.model import Finding, Reason
+
+
+class Evidence(NamedTuple):
+    """In `sentence`, `{file}` is the target, `{it}` is the anchor or else "it", and `{name}` is given by `named`."""
+
+    reason: Reason
+    sentence: str
+    name: str = ""
+
+    def named(self, name: str | None) -> "Evidence":
+        return Evidence(self.reason, self.sentence, name or "")
+
+    def finding(self, file: str = "", anchor: str = "") -> Finding:
+        sentence = self.sentence.format(file=file, name=self.name, it=f"#{anchor}" if anchor else "it")
+        return Finding(self.reason, sentence + ("; check the built site." if self.reason is Reason.GENERATED else "."))
+
+
+_ok = partial(Evidence, Reason.OK)
+FILE_FOUND = _ok("The file is there")
+ANCHOR_FOUND = _ok("The file and the anchor are there")
+LIST_PAGE = _ok("The generator makes this page")
+REDIRECTED = _ok("A redirect sends the reader on")
+
+_missing = partial(Evidence, Reason.MISSING_FILE)
+NO_FILE = _missing("There is no {file}")
+NO_PAGE_AT = _missing("The site has no page at {name}")
+NO_FILE_AT = _missing("The site has no file at {name}")
+NO_SUCH_NAME = _missing("There is no {name}")
+NO_INDEX = _missing("The folder {file} has no index.html")
+FILE_AS_FOLDER = _missing("{name} is a file, but the link ends with a slash")
+OTHER_CASE = _missing("There is no {file}, only {name}, and letter case matters")
+DANGLING_SYMLINK = _missing("{file} is a symbolic link that leads nowhere")
+DRAFT = _missing("{file} is a draft")
+UNPUBLISHED = _missing("{name} is not published")
+OUTSIDE_SOURCES = _missing("{file} is outside the site's sources, so it is not published")
+EXCLUDED = _missing("{file} is excluded from the site, so it is not published")
+NOT_LISTED = _missing("{file} is not in {name}, so it is not published")
+README_RENAMED = _missing("{name} publishes README.md as index.html, but leaves links to it as they are")
+BAD_REDIRECT = Evidence(Reason.BAD_REDIRECT, "A redirect sends the reader to {name}, which is not there")
+REDIRECT_LOOP = Evidence(Reason.REDIRECT_LOOP, "The redirects in {name} form a loop")
+
+_no_anchor = partial(Evidence, Reason.MISSING_ANCHOR)
+NO_ANCHOR = _no_anchor("{file} has no anchor {it}")
+NO_LABEL = _no_anchor("No document has the label {name}")
+SIMILAR_LABEL = _no_anchor("No document has the label {it}. The project has {name}")
+NO_SECTION_LABEL = _no_anchor("No document has the label {it}. It names a section of the document {name}")
+NO_PREFIXED_LABEL = _no_anchor("No document has the label {it}. The project's own labels start with {name}")
+UNREADABLE_PAGE = Evidence(Reason.UNSEEN_ANCHOR, "{file} could not be read to look for {it}")
+DYNAMIC_PAGE = Evidence(Reason.UNSEEN_ANCHOR, "{file} redirects or is built by a script, which may add {it}")
+
+_outside = partial(Evidence, Reason.OUTSIDE_PROJECT)
+OUTSIDE_PROJECT = _outside("It leads out of the project")
+OUTSIDE_REPOSITORY = _outside("It leads out of the repository, to something that only the host of the repository has")
+OUTSIDE_PREFIX = _outside("It leads out of the site, which is under {name}")
+NO_ADDRESS = _outside("It depends on the site's address, which is not known; give it with --base-url")
+OTHER_VERSION = _outside("It leads to another version of the site")
+OTHER_ROOT = _outside("It is right if {name} is the site's root; say so with --root-dir")
+IN_SUBMODULE = _outside("It leads into the submodule {name}, which is not checked out")
+IN_TEST_DATA = _outside("It is in test data, whose links need not work; name it to check it")
+
+# Doubts: why a target that the sources lack may be in the built site.
+_doubt = partial(Evidence, Reason.GENERATED)
+GENERATOR = _doubt("{name} may make {it}")
+THEME = _doubt("The theme may add {it}")
+PLUGIN = _doubt("The plugin {name} may make {it}")
+SOME_PLUGIN = _doubt("A plugin or an extension may make {it}")
+OWN_CODE = _doubt("A hook, a plugin or a script of the project may make {it}")
+TEMPLATE = _doubt("A template may add {it}")
+MARKUP = _doubt("The page uses {name}, which may add {it}")
+PAGINATION = _doubt("Pagination may make this page")
+TRANSLATION = _doubt("A plugin may make this translation")
+OWN_SLUGS = _doubt("The project has its own function for the ids of headings")
+OTHER_SLUGS = _doubt("{name} may spell a heading's anchor as {it}")
+DECLARED_ID = _doubt("A heading of {file} declares {it}")
+REWRITTEN = _doubt("{name} may rewrite the link")
+OTHER_PROJECT = _doubt("intersphinx may find it in another project")
+API_OBJECT = _doubt("It may name an object that autodoc or intersphinx describes")
+TIME_ZONE = _doubt("A post has this address if the site is built in its author's time zone, which `timezone` can say")
+NOT_RENDERED = _doubt("The page has an address but is not rendered, as is usual where the host redirects it")
+UNUSED_ASSET = _doubt("It is among the assets, which are published only if a template uses them")
+BROKEN_CONFIG = _doubt("The config could not be read, and it decides the addresses of pages")
+BUILD_SCRIPT = _doubt("A build script of the project names it or its folder")
+COPIED = _doubt("A build step may copy it from {name}")
+BUILT_ASSET = _doubt("A template asks for it, and a build step may make it")
+GIT_IGNORED = _doubt("git ignores {name}, so a build step may make it")
+EMPTY_SUBMODULE = _doubt("The submodule {name} is not checked out")
+SYMLINK_TO_BUILD = _doubt("The link {name} leads to something that a build may make")
+PACKAGE = _doubt("It names the package {name}, which a bundler finds")
+BUNDLER_ALIAS = _doubt("It is written for a bundler, which has aliases and fills in extensions")
+PUBLIC_FILE = _doubt("A build may publish {name} at this address")
+LENIENT_HOST = _doubt("Netlify forgives a final slash and letter case, as other hosts do not")
+HOST_REDIRECT = _doubt("The host may send the reader on to {name}")
+FALLBACK_RULE = _doubt("A rule in {name} answers every path, whether or not there is such a page")
+OTHER_PREFIX = _doubt("It is right if the site is published under /{name}/, which --base-url can say")
+PARTIAL = _doubt("It depends on the page that this file becomes part of")
+UNREAD_INCLUDE = _doubt("The page includes {name}, which is missing or outside the project")
+RIGHT_WHERE_INCLUDED = _doubt("It is right in {name}, which includes this file")
+RIGHT_IN_A_SITE = _doubt("It may be right in a site made from these pages, though not on GitHub")
+ADDRESS_IN_A_SITE = _doubt("It looks like an address in a site made with {name}")

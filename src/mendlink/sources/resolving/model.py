@@ -1,0 +1,339 @@
+"""A site model: all that the resolver needs to know of a generator's sources, a built site or a repository.
+
+Paths of files are those of `sources.files`, and `source` is always the document that has the link.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from mendlink import urls
+from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, Format, format_of
+from mendlink.extract.patches import Patch, extract_patched
+from mendlink.extract.slugs import github_slug, numbered
+from mendlink.hosting.configs import CONFIGS, rules_in
+from mendlink.hosting.redirects import RedirectRule, RedirectRules
+from mendlink.hosting.static_files import files_tried
+from mendlink.model import Content, Reason
+from mendlink.sources.files import Files, ancestors, is_within, join, relative
+from mendlink.sources.resolving.build_scripts import BuildScripts
+from mendlink.sources.resolving.evidence import FILE_FOUND, NO_FILE, Evidence
+from mendlink.sources.resolving.project_files import ProjectFiles
+from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, RouteTable, is_page_like, join_route
+
+MAX_INCLUDED_FILES = 1000
+
+_THEME_FILES = (".css", ".js", ".map", ".ico", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf")
+_THEME_FOLDER = re.compile(r"/(?:(?:assets|css|js|fonts|scss|search|theme)/|[^/]*$)")
+
+
+class Location(NamedTuple):
+    """Where a link leads: a file, or without `evidence` a URL on the web. `fragment` is looked for in `page`."""
+
+    path: str
+    evidence: Evidence | None = NO_FILE
+    page: str | None = None
+    fragment: str = ""
+
+    @property
+    def is_ok(self) -> bool:
+        return self.evidence is not None and self.evidence.reason is Reason.OK
+
+    @property
+    def is_missing(self) -> bool:
+        return self.evidence is not None and self.evidence.reason is Reason.MISSING_FILE
+
+
+def has_anchors(file: str) -> bool:
+    return format_of(file) in (HTML, MARKDOWN, MDX, NOTEBOOK, RST)
+
+
+def found(file: str) -> Location:
+    return Location(file, FILE_FOUND, file if has_anchors(file) else None)
+
+
+class SourceText(NamedTuple):
+    """A document that is about to be parsed. `name` is its path as reports give it."""
+
+    path: str
+    name: str
+    text: str
+    format: Format
+
+    def parse(self, patches: Iterable[Patch] = ()) -> Content:
+        """`patches` are what the generator's preprocessor does to the text."""
+        return extract_patched(self.text, patches, lambda patched: self.format.extract(patched, self.name))
+
+
+class MissingRoute(NamedTuple):
+    site: "SiteModel"
+    source: str
+    route: str
+
+    @property
+    def top(self) -> str:
+        return self.route.split("/")[1]
+
+    @property
+    def rest(self) -> str:
+        """The route without `top`, and without a first slash."""
+        return self.route[1:].partition("/")[2]
+
+    @property
+    def is_page(self) -> bool:
+        return is_page_like(self.route)
+
+    @property
+    def has_unknown_top(self) -> bool:
+        """Whether nothing of the site starts with the same name."""
+        in_static = any(self.site.files.is_folder(join(folder, self.top)) for folder in self.site.static_roots)
+        return self.top not in self.site.routes.top_names and not in_static
+
+    @property
+    def is_theme_file(self) -> bool:
+        """Whether a theme may have it: a file that a template asks for, or one that is where themes keep theirs."""
+        is_from_a_page = self.source in self.site.routes.of_file
+        return self.route.endswith(_THEME_FILES) and (not is_from_a_page or _THEME_FOLDER.match(self.route) is not None)
+
+
+class MissingAnchor(NamedTuple):
+    page: str
+    anchor: str
+    text: str  # That of the page and of all that it includes.
+    is_bare: bool  # The page has neither headings nor links, so a template is likely to fill it.
+
+
+class UnsureRoutes(Struct, frozen=True):
+    """Routes that a build may add: those with this `prefix` in which `pattern` is found and for which `when` holds."""
+
+    doubt: Evidence
+    prefix: str | tuple[str, ...] = "/"
+    pattern: str = ""
+    when: Callable[[MissingRoute], object] | None = None
+
+    def __call__(self, missing: MissingRoute) -> Evidence | None:
+        matches = missing.route.startswith(self.prefix) and re.search(self.pattern, missing.route)
+        return self.doubt if matches and (self.when is None or self.when(missing)) else None
+
+
+class UnsureAnchors(Struct, frozen=True):
+    """Anchors that a build may add: those that start as `pattern` says, in pages in whose text `markup` is found."""
+
+    doubt: Evidence
+    pattern: str = ""
+    markup: str = ""
+    when: Callable[[MissingAnchor], object] | None = None
+
+    def __call__(self, missing: MissingAnchor) -> Evidence | None:
+        matches = re.match(self.pattern, missing.anchor) and re.search(self.markup, missing.text, re.M)
+        return self.doubt if matches and (self.when is None or self.when(missing)) else None
+
+
+RouteRule = Callable[[MissingRoute], Evidence | None]
+AnchorRule = Callable[[MissingAnchor], Evidence | None]
+
+
+def slugged_headings(slug: Callable[[str], str]) -> Callable[[str, Content], Iterable[str]]:
+    """The usual `heading_ids`: a heading's own `{#id}`, else its slug, with a number if that is taken."""
+
+    def heading_ids(page: str, content: Content) -> Iterator[str]:
+        yield from (heading.id for heading in content.headings if heading.id)
+        yield from numbered(slug(heading.text) for heading in content.headings if not heading.id and not heading.html)
+
+    return heading_ids
+
+
+class SiteModel(Struct, kw_only=True, dict=True, eq=False):
+    """A simple generator gives data only. The functions are for the rules that data cannot state."""
+
+    project: ProjectFiles
+    sources: str  # The folder of the pages. A missing route is reported as a path in it.
+    url: str = ""  # Where the site is published, or only its path, as the config has it.
+    base_path: str = ""  # That path, if the config gives it apart from the URL.
+    language: str | None = None
+
+    # Routes
+    content: Sequence[Mount] = ()  # The folders of pages, if that is not just `sources` at the root.
+    page_style: PageStyle | None = None  # Without it the content has no routes but those of `find_routes`.
+    find_routes: Callable[[], Iterable[Route]] = tuple
+    static: Sequence[Mount] = ()  # The folders whose files are copied as they are...
+    is_static: Callable[[str], bool] = bool  # ...if they pass this test.
+    optional_endings: tuple[str, ...] = ()  # What may follow a route without changing it, such as ".html".
+    fallback_locales: Collection[str] = ()  # Under these, what is not translated is published in the default language.
+    has_other_versions: bool = False  # They are published beside this one.
+    find_redirects: Callable[[], Iterable[RedirectRule]] = tuple  # Rules that are in none of the host's configs.
+
+    # Documents. These may run in another process, so only what they return is kept.
+    owns: Callable[[str], bool] | None = None  # Which files follow this model; by default, those of the content.
+    config_documents: Sequence[str] = ()  # Files such as a menu, which only this model's `parse` can read.
+    parse: Callable[[SourceText], Content] = SourceText.parse
+    language_of: Callable[[str], str | None] | None = None
+    includes: Callable[[str, str], Iterable[str]] | None = None  # The files that a file with this text takes in.
+
+    # Anchors
+    heading_ids: Callable[[str, Content], Iterable[str]] = slugged_headings(github_slug)
+
+    # Links. Each function takes the source and the link.
+    links_to_sources: bool = False  # A Markdown link may name a file among the sources, and is then rewritten.
+    rewrites_raw_html: bool = False  # Links in raw HTML are treated like those in Markdown.
+    expand: Callable[[str, str], str | Location] | None = None  # Fills in templates, or looks up a link by name.
+    lookup: Callable[[str, str], Location] | None = None  # For an unescaped path, in place of the usual rules.
+    lookup_absolute: Callable[[str, str], Location] | None = None  # For the path of a URL at the site's own address.
+    lookup_reference: Callable[[str, str, str], str | Location | None] | None = None  # It also takes the role.
+    scope: Callable[[str], str] = str  # Sources with the same scope share the results of `lookup`.
+
+    # Doubts
+    unsure_routes: Sequence[RouteRule] = ()
+    unsure_anchors: Sequence[AnchorRule] = ()
+    unknown_plugins: Callable[[], Iterable[str]] = tuple  # Whatever may change routes or ids, and is not modelled.
+
+    # Set from the generator's row in the table.
+    kind: str = ""  # The value of the `project` setting.
+    generator: str = ""  # Its name; empty for a built site and a repository.
+    config_file: str = ""
+
+    _anchors: dict[str, frozenset[str]] = field(default_factory=dict)
+
+    @property
+    def files(self) -> Files:
+        return self.project.files
+
+    @cached_property
+    def address(self) -> str | None:
+        """Where the site is published, with a final slash. The `base_url` setting overrules the config."""
+        origin = self._origin_and_prefix[0]
+        return origin and origin + escaped(self.prefix)
+
+    @cached_property
+    def prefix(self) -> str:
+        """The unescaped path that the site is under, with a slash at each end."""
+        return self._origin_and_prefix[1]
+
+    @cached_property
+    def _origin_and_prefix(self) -> tuple[str | None, str]:
+        given = self.project.settings.base_url
+        written = given or self.url
+        url = urls.serialise("https:" + written if written.startswith("//") else written) or ""
+        is_web = urls.has_web_scheme(url)
+        path = urlsplit(url).path if is_web else written if written.startswith("/") else ""
+        prefix = unquote(f"/{(path if given else self.base_path or path).strip('/')}/").replace("//", "/")
+        if is_web and (given or urls.host_of(url) not in ("localhost", "0.0.0.0")):
+            return urls.origin_of(url), prefix
+        # GitHub Pages keeps the site's domain in a static file.
+        texts = (self.project.text(join(folder, "CNAME")) for folder in self.static_roots if self.generator)
+        domains = (urls.serialise(f"https://{domain}") for text in texts for domain in text.split()[:1])
+        return next((urls.origin_of(each) for each in domains if each), None), prefix
+
+    @cached_property
+    def content_mounts(self) -> Sequence[Mount]:
+        return self.content or [Mount(self.sources)]
+
+    @cached_property
+    def static_roots(self) -> list[str]:
+        return [mount.folder for mount in self.static if not mount.path]
+
+    @cached_property
+    def routes(self) -> RouteTable:
+        style = self.page_style
+        pages = (
+            Route(join_route(mount.path, style.route(relative(file, mount.folder))), RouteKind.PAGE, file)
+            for mount in self.content_mounts
+            if style
+            for file in self.project.walk(mount.folder)
+            if file.endswith(style.extensions) and self.is_owner_of(file)
+        )
+        return RouteTable([*pages, *self.find_routes()])
+
+    @cached_property
+    def redirects(self) -> RedirectRules:
+        project = self.project
+        above = [folder for folder in ancestors(project.root) if is_within(folder, project.top)]
+        # The user named the folder of a built site, so it may be a link to somewhere outside the project.
+        read = project.text if self.generator else self.files.text
+        folders = dict.fromkeys([*self.static_roots, *above])
+        texts = ((name, read(join(folder, name))) for folder in folders for name in CONFIGS)
+        rules = [rule for name, text in texts if text for rule in rules_in(name, text)]
+        return RedirectRules([*self.find_redirects(), *rules])
+
+    @cached_property
+    def build_scripts(self) -> BuildScripts:
+        return BuildScripts(self.project)
+
+    @cached_property
+    def unknown_rules(self) -> str | None:
+        """A few words on what puts a generator's rules in doubt."""
+        names = ["a config that cannot be read"] if self.project.config_errors else self.unknown_plugins()
+        return next((f"{self.generator} with {name}" for name in names), None)
+
+    def is_owner_of(self, path: str) -> bool:
+        return self.owns(path) if self.owns else any(is_within(path, mount.folder) for mount in self.content_mounts)
+
+    def pages(self) -> dict[str, str]:
+        """The file of each page, by its unescaped path on the site's host."""
+        routes = self.routes.by_path.items()
+        return {self.prefix + path[1:]: route.file for path, route in routes if route.kind is RouteKind.PAGE}
+
+    def static_file(self, route: str) -> str | None:
+        tried = (mount.file_at(name) for mount in self.static for name in files_tried(route))
+        return next((file for file in tried if file and self.files.is_file(file) and self.is_static(file)), None)
+
+    def static_route(self, file: str) -> str | None:
+        routes = ("/" + relative(file, folder) for folder in self.static_roots if is_within(file, folder))
+        return next(filter(self.static_file, routes), None)
+
+    def url_of(self, file: str) -> str | None:
+        """Where a document is published, if that is known."""
+        if self.address is None or self.routes.is_draft(file):
+            return None
+        route = self.routes.of_file.get(file) or re.sub(r"/index\.html$", "/", self.static_route(file) or "")
+        return self.address + escaped(route[1:]) if route else None
+
+    def doubt_about(self, source: str, route: str) -> Evidence | None:
+        missing = MissingRoute(self, source, route)
+        return next(filter(None, (rule(missing) for rule in self.unsure_routes)), None)
+
+    def anchors(self, page: str) -> frozenset[str]:
+        """Those of a document, which is read for the purpose if it is not among the inputs."""
+        if page not in self._anchors:
+            content = self.project.content(page) or Content()
+            if parts := list(self.included_contents(page)):
+                ids = [name for part in (content, *parts) for name in part.ids]
+                content = replace(content, ids=ids, headings=[h for part in (content, *parts) for h in part.headings])
+            self._anchors[page] = frozenset([*content.ids, *self.heading_ids(page, content)])
+        return self._anchors[page]
+
+    def with_includes(self, page: str) -> dict[str, str]:
+        """The text of a page and of each file that it includes, however indirectly."""
+        texts: dict[str, str] = {}
+        waiting = [page]
+        while waiting and len(texts) <= MAX_INCLUDED_FILES:
+            if (path := waiting.pop()) not in texts:
+                texts[path] = self.project.text(path)
+                waiting += self.includes(path, texts[path]) if self.includes else ()
+        return texts
+
+    def included_contents(self, page: str) -> Iterator[Content]:
+        """Included text is read in the format of the page, whatever its file is called."""
+        for path, text in list(self.with_includes(page).items())[1:] if self.includes else ():
+            format = own if (own := format_of(path)) in (HTML, MARKDOWN, RST) else format_of(page)
+            with suppress(ValueError):
+                yield self.parse(SourceText(path, self.files.shown(path), text, format or HTML))
+
+    @cached_property
+    def including_pages(self) -> dict[str, list[str]]:
+        """The pages that take in each included file."""
+        pages: dict[str, list[str]] = {}
+        for page in self.routes.of_file if self.includes else ():
+            for part in list(self.with_includes(page))[1:]:
+                pages.setdefault(part, []).append(page)
+        return pages
+
+
+def escaped(path: str) -> str:
+    return quote(path, safe="/!$&'()*+,;=:@", errors="replace")

@@ -1,0 +1,1 @@
+"""Signs that a folder or a document is the source of some build."""

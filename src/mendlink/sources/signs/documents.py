@@ -1,0 +1,77 @@
+"""Signs in a document that it is written for a generator. Each is named in a few words, for a sentence."""
+
+import re
+from collections.abc import Iterator
+
+from mendlink import urls
+from mendlink.extract.formats import extension_of
+from mendlink.extract.readers.fences import Code
+from mendlink.model import Content
+from mendlink.sources.files import Files, join, parent
+
+_FORMATS = {".mdx": "MDX", ".qmd": "Quarto Markdown", ".rmd": "R Markdown"}
+_FRONT_MATTER_KEY = re.compile(
+    r"(?i)title|layout|template|permalink|slug|aliases|redirect.*|weight|order|sidebar.*|nav.*|menu|uid|draft|categories"
+)
+# `[#id]`, `((#id))`, `{% #id %}`, `{/* id */}`, `[[id]]`, `:id=id`, `^id`, each at the end of a heading.
+_DECLARED_ID = re.compile(
+    r"""(?:[\[({<|][^\w\n]{0,6}#|\{/\* ?|[ \t](?:\{[{:]? ?|\[\[|\|\||\^)|[ \t{:]id=)["']?"""
+    r"(\w(?:[\w.:-]{0,200}\w)?)[^\w\n]{0,12}$"
+)
+_HEADING_LINE = re.compile(r"(?m)^[ \t]{0,8}#{1,6}[ \t].{0,1000}$")
+_NOT_ON_GITHUB = re.compile(
+    r"(?m)^[ \t]{0,8}(\{%|\{\{[<%#>]|\{:|<%|:::+ ?[\w{]|(?:!!!|\?\?\?) \w+|\[\[?(?:TOC|toc|_TOC_)\]|!\[\[|--8<--|@\[\w)"
+    r"|(?<![^ \n])(\[\[)\w[^\[\]\n`]{0,200}\]\](?![(\[])|\]\((@/|@ref|xref:)"
+)
+_TEMPLATE_TAG = re.compile(
+    r"\A---(?=\s)|\{%|<%|<\?php|<!--#include|@@include|\{\{-? ?(?:[#>]|define |template |block |range |partial )"
+    r"""| th:[a-z]+=|(?<= href=["'])\{\{|(?<= src=["'])\{\{|%PUBLIC_URL%"""
+    r"|(?<=<title>)(?:\{\{?|\$\{?)(?= ?\w)"
+)
+_VERBATIM = re.compile(r"(?is)<(pre|code|script|style|textarea|template)\b.*?(?:</\1>|\Z)")
+
+
+def written_for_a_generator(path: str, content: Content) -> str | None:
+    """What shows without reading the file again."""
+    if name := _FORMATS.get(extension_of(path)):
+        return name
+    if any(map(_FRONT_MATTER_KEY.fullmatch, content.front_matter)):
+        return "front matter for a generator"
+    has_ids = any(heading.id and not heading.html for heading in content.headings)
+    # Changelogs end headings with the number of an issue, as in `(#123)`.
+    if has_ids or any(not name.isdigit() for name in declared_ids(content, "")):
+        return "ids written in headings"
+    return None
+
+
+def declared_ids(content: Content, text: str) -> set[str]:
+    """The ids that headings declare in a syntax that is not parsed. MDX drops some, so `text` is searched too."""
+    headings = [*(heading.text for heading in content.headings), *_HEADING_LINE.findall(text)]
+    found = (_DECLARED_ID.search(heading[-250:].rstrip()) for heading in headings)
+    return {each[1] for each in found if each}
+
+
+def syntax_in_markdown(text: str) -> str | None:
+    marks = list(_NOT_ON_GITHUB.finditer(text))
+    code = Code(text) if marks else ()
+    mark = next((mark[1] or mark[2] or mark[3] for mark in marks if mark.end() - 1 not in code), None)
+    return mark and f"the syntax {mark}"
+
+
+def syntax_in_html(text: str) -> str | None:
+    tag = _TEMPLATE_TAG.search(text) and _TEMPLATE_TAG.search(_VERBATIM.sub("", text))
+    return f"the template syntax {tag[0].strip()}" if tag else None
+
+
+def links_to_pages(files: Files, path: str, content: Content) -> Iterator[tuple[str, bool]]:
+    """A document's local links to other pages, each with whether it is written as a route, which names no file."""
+    for found in content.occurrences:
+        link = re.split("[?#]", found.written)[0]
+        if not link or link.startswith("//") or urls.scheme_of(link):
+            continue
+        extension = extension_of(link.rstrip("/"))
+        if extension in ("", ".html"):
+            file = join((files.repository_of(parent(path)) or parent(path)) if link[0] == "/" else parent(path), link)
+            yield link, not files.is_file(file) and not files.is_folder(file)
+        elif extension in (".md", ".rst"):
+            yield link, False
