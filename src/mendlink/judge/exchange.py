@@ -14,7 +14,7 @@ from mendlink.model import Finding
 
 T = TypeVar("T")
 
-GLANCE_BYTES = 1 << 20  # Enough to see what kind of page it is.
+PREVIEW_BYTES = 1 << 20  # Enough to see what kind of page it is.
 PAGE_BYTES = 8 << 20  # For a page whose anchors or links are all needed.
 ANY_TYPE = ("",)
 HANDSHAKE = "HANDSHAKE"  # As a method: look at the certificates without verifying them, and send nothing.
@@ -29,22 +29,25 @@ class Request(Struct, frozen=True, gc=False):
     are read, after decompression, and only of HTML and media types that start with one of `other_types`. `hurry`
     stops reading a body that trickles in. `last` says that no other request to this host follows from this one.
 
-    `signed_in` asks for the user's credentials, which are sent if the URL looks like content. `configured` says that
-    the URL comes from the settings and not from a page, so it always gets them and is never taken for an action.
+    `signed_in` asks for the user's credentials, which are sent if the URL looks like content; None leaves it to the
+    site's rule. `configured` says that the URL comes from the settings and not from a page, so it always gets them and
+    is never taken for an action.
     """
 
     url: str
     method: str = "GET"
     trusted: bool = False
     headers: tuple[str, ...] = ()
-    limit: int = GLANCE_BYTES
+    limit: int = PREVIEW_BYTES
     other_types: tuple[str, ...] = ()
     hurry: bool = False
     last: bool = False
     timeout: float | None = None
     body: bytes | None = None
-    signed_in: bool = False
+    signed_in: bool | None = None
     configured: bool = False
+    with_links: bool = False  # Read a page's links too,
+    with_text: bool = False  # and its opening words.
 
 
 class Reply(Struct, frozen=True, gc=False):

@@ -7,9 +7,8 @@ from msgspec import Struct, structs
 
 from mendlink import urls
 from mendlink.extract.page import Page, read_page, refresh_of
-from mendlink.judge.cookies import Jar
-from mendlink.judge.detectors.walls import bot_wall
 from mendlink.judge.exchange import Reply, Request, Steps
+from mendlink.judge.walls import wall_of
 from mendlink.model import Finding, Reason, Redirect
 
 MAX_REDIRECTS = 10
@@ -46,7 +45,7 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
     reply: Reply = yield request
     if reply.status == 200 and request.method == "HEAD" and "efresh:" not in reply.head:
         return FinalResponse(request.url, "HEAD", reply, (), reply.latency_ms)
-    first, jar, cookies = request, Jar(), ""
+    first, jar, cookies = request, None, ""
     hops: list[Redirect] = []
     seen: set[tuple[str, str]] = set()
     latency, own_fragment, fault = 0, False, None
@@ -55,15 +54,19 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
         seen.add((url, cookies))
         latency += reply.latency_ms
         has_page = method == "GET" and reply.status not in _REDIRECTS and not reply.failure and reply.reads_as_page
-        page = read_page(reply.body, reply.charset, reply.media_type) if has_page else None
+        page = _read(reply, request) if has_page else None
         onward = _onward(url, reply, page)
         if onward is None or isinstance(onward, Finding):
             fault = onward
             break
         onward, _, fragment = onward.partition("#")
         own_fragment = own_fragment or bool(fragment)
-        jar.keep(url, reply.headers("set-cookie"))
-        cookies = jar.header_for(onward)
+        if lines := reply.headers("set-cookie"):
+            from mendlink.judge.cookies import ChainCookies
+
+            jar = jar or ChainCookies()
+            jar.keep(url, lines)
+        cookies = jar.header_for(onward) if jar else ""
         if onward == url and (onward, cookies) in seen and reply.status == 200:
             break  # A page that reloads itself is still there to be read.
         hops.append(Redirect(reply.status, urls.without_credentials(onward), _is_negotiated(reply)))
@@ -87,6 +90,11 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
     return FinalResponse(url, method, reply, tuple(hops), latency, page, fault, own_fragment)
 
 
+def _read(reply: Reply, request: Request) -> Page:
+    source = request.url if request.with_links and reply.is_html else None
+    return read_page(reply.body, reply.charset, reply.media_type, source=source, with_text=request.with_text)
+
+
 def _is_negotiated(reply: Reply) -> bool:
     names = {name.strip() for line in reply.headers("vary") for name in line.lower().split(",")}
     return not names.isdisjoint(("accept-language", "cookie", "*"))
@@ -106,7 +114,7 @@ def _onward(url: str, reply: Reply, page: Page | None) -> str | Finding | None:
             return None  # libcurl gave up on a malformed header before it came to this one.
         if not location:
             return Finding(Reason.BAD_REDIRECT, f"The server answers {reply.status} but names no new address.")
-    elif reply.status == 200 and (refresh := _refresh(reply, page)) and not bot_wall(reply, page):
+    elif reply.status == 200 and (refresh := _refresh(reply, page)) and not wall_of(reply, page):
         location = refresh
         base = urls.join(url, (page and page.base) or "") or url
     else:
