@@ -6,6 +6,8 @@ from typing import Any
 
 from mendlink.extract.readers.front_matter import parse_toml, parse_yaml, simplified, yaml_loader
 
+COMPUTED = object()  # The value of a setting that only running the config would give.
+
 
 class ConfigTable:
     """A table of settings. A value of the wrong type counts as missing, and the letter case of keys is ignored."""

@@ -14,15 +14,13 @@ from mendlink.extract.formats import xml_root
 from mendlink.extract.readers.exports import Export, StackExchange, WordPress
 from mendlink.extract.readers.xml import CHUNK_BYTES, without_leading_space
 from mendlink.judge.actions.controls import with_controls_skipped
-from mendlink.model import Finding, Note, Problem, Reason, Scanned, Target
+from mendlink.model import Note, Problem, Scanned, Target
+from mendlink.sources.resolving.evidence import NO_EXPORT_ADDRESS
 
 # The dumps unpack into folders that are named for their sites.
 _SITE_FOLDER = re.compile(
     r"(?:^|/)((?:[a-z0-9-]+\.)*(?:stackexchange|stackoverflow|superuser|serverfault|askubuntu|stackapps)\.com"
     r"|(?:meta\.)?mathoverflow\.net)(?:-Posts)?/[^/]*$"
-)
-_NO_ADDRESS = Finding(
-    Reason.OUTSIDE_PROJECT, "It is relative to a site that the export does not name; give --base-url."
 )
 
 
@@ -52,5 +50,5 @@ def scan_export(
 
 def _target(written: str, base: str | None) -> Target:
     if base is None and urls.scheme_of(written) is None and not written.startswith("//"):
-        return Target(written, _NO_ADDRESS)
+        return Target(written, NO_EXPORT_ADDRESS.finding())
     return urls.resolve(written, base)

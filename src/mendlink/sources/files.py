@@ -8,7 +8,7 @@ import io
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -100,6 +100,9 @@ class Files:
     def is_file(self, path: str) -> bool:
         folder = parent(path)
         return path.rpartition("/")[2] in self.listing(folder).files and self.is_folder(folder)
+
+    def first_file(self, paths: Iterable[str]) -> str | None:
+        return next(filter(self.is_file, paths), None)
 
     def is_folder(self, path: str) -> bool:
         for folder in ancestors(path):

@@ -225,6 +225,5 @@ class UnknownBuilds:
             return BuildSign(signs[0], folder)
         links = {link for page in pages.items() for link in document_signs.links_to_pages(self._files, *page)}
         routes = sum(is_route for _, is_route in links)
-        return (
-            BuildSign("links written as routes", folder) if routes >= MIN_ROUTES and 2 * routes > len(links) else None
-        )
+        is_mostly_routes = routes >= MIN_ROUTES and 2 * routes > len(links)
+        return BuildSign("links written as routes", folder) if is_mostly_routes else None

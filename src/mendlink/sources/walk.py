@@ -1,8 +1,9 @@
 """Finding the documents in a folder, as git would list them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mendlink.extract.formats import extension_of, format_of
 from mendlink.model import Problem
@@ -36,17 +37,11 @@ class ExclusionRules(NamedTuple):
 def parse_rules(folder: str, lines: Sequence[str]) -> ExclusionRules:
     from pathspec import GitIgnoreSpec
 
-    def is_valid(line: str) -> bool:
-        try:
-            GitIgnoreSpec.from_lines([line], backend="simple")
-        except ValueError:
-            return False  # git skips such a line too.
-        return True
-
-    try:
-        return ExclusionRules(folder, GitIgnoreSpec.from_lines(lines, backend="simple"))
-    except ValueError:
-        return ExclusionRules(folder, GitIgnoreSpec.from_lines(filter(is_valid, lines), backend="simple"))
+    patterns: list[Any] = []
+    for line in lines:
+        with suppress(ValueError):  # git skips an invalid line too.
+            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
+    return ExclusionRules(folder, GitIgnoreSpec(patterns, backend="simple"))
 
 
 class Walker:
@@ -64,6 +59,9 @@ class Walker:
         """`exclude_paths` start from the working folder, and also from a folder that is given."""
         starts = dict.fromkeys([self._files.working_folder, top]) if self._exclude_paths else {}
         return [parse_rules(start, self._exclude_paths) for start in starts]
+
+    def is_excluded(self, path: str, tops: Iterable[str]) -> bool:
+        return any(rules.ignores(path, False) for top in tops for rules in self.exclusions(top))
 
     def leave_out(self, path: str, reason: str) -> None:
         self.left_out.setdefault(reason, []).append(path)

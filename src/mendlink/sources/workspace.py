@@ -9,23 +9,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mendlink import urls
+from mendlink.extract import formats
 from mendlink.extract.dates import date_in_name
 from mendlink.extract.decoding import Decoded, without_garbled_links
-from mendlink.extract.formats import (
-    CSS,
-    CSV,
-    HTML,
-    MAX_DOCUMENT_BYTES,
-    SITEMAP,
-    SVG,
-    TEXT,
-    TSV,
-    Format,
-    extension_of,
-    format_of,
-    is_binary,
-    sniff,
-)
+from mendlink.extract.formats import Format, extension_of, format_of
 from mendlink.hosting.static_files import INDEX_NAMES
 from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
@@ -43,6 +30,7 @@ from mendlink.sources.walk import MAYBE_FEEDS, Walker
 
 BINARY = "it is a binary file"
 
+_WEB_FORMATS = (formats.HTML, formats.CSS, formats.SVG, formats.SITEMAP)
 _IGNORED = Finding(Reason.IGNORED, "A comment in the document says to ignore it.")
 
 
@@ -93,19 +81,19 @@ class Workspace:
         """Read a file, or `data` as if the file held it. Raises OSError, or ValueError with the cause."""
         format = format_of(path)
         if data is None:
-            data = self.files.read(path, format.max_bytes if format else MAX_DOCUMENT_BYTES)
+            data = self.files.read(path, format.max_bytes if format else formats.MAX_DOCUMENT_BYTES)
         if format is None:
             from mendlink.extract.readers.xml import gunzip
 
-            data = gunzip(data, MAX_DOCUMENT_BYTES)
-            format = sniff(data, path)
+            data = gunzip(data, formats.MAX_DOCUMENT_BYTES)
+            format = formats.sniff(data, path)
         if len(data) > format.max_bytes:
             raise ValueError(f"it is larger than the limit of {format.max_bytes >> 20} MB")
         decoded = format.decode(data)
-        if is_binary(decoded):
+        if formats.is_binary(decoded):
             raise ValueError(BINARY)
-        if format is HTML and self.with_text:
-            format = replace(HTML, options=(("with_text", True),))
+        if format is formats.HTML and self.with_text:
+            format = replace(formats.HTML, options=(("with_text", True),))
         content = without_garbled_links(self.resolver_of(path).parse(path, decoded.text, format), decoded)
         return Reading(format, decoded, content if self.with_text or not content.text else replace(content, text=""))
 
@@ -151,7 +139,7 @@ class Workspace:
         site, root = resolver.site, resolver.site.project.root
         links = [found.written for found in occurrences]
         # A list has only web links, and may have millions, each of them once.
-        is_on_the_web = site.address is None and format_of(path) in (TEXT, CSV, TSV)
+        is_on_the_web = site.address is None and format_of(path) in (formats.TEXT, formats.CSV, formats.TSV)
         targets = list(map(urls.resolve, links)) if is_on_the_web else resolver.targets(path, links, content.base)
         is_test_data = not site.generator and self._is_test_data(path)
         if is_test_data:
@@ -190,7 +178,7 @@ class Workspace:
             yield from self.walker.walk(path)
         elif not os.path.exists(path):
             self.problems.append(Problem(name, "there is no such file or folder", fatal=True))
-        elif any(rules.ignores(path, False) for rules in self.walker.exclusions(self.files.working_folder)):
+        elif self.walker.is_excluded(path, [self.files.working_folder]):
             self.walker.leave_out(path, "matched by exclude_paths")
         else:
             self.files.trust(parent(path))
@@ -198,8 +186,7 @@ class Workspace:
             yield path
 
     def _was_walked(self, path: str) -> bool:
-        exclusions = (rules for top in self._given_folders for rules in self.walker.exclusions(top))
-        return parent(path) in self.walker.folders and not any(rules.ignores(path, False) for rules in exclusions)
+        return parent(path) in self.walker.folders and not self.walker.is_excluded(path, self._given_folders)
 
     def _drop_symlinked_duplicates(self) -> None:
         """A forge shows a symbolic link as a link, so a document that has two names is read under its real one."""
@@ -237,10 +224,8 @@ class Workspace:
                     self.problems.append(Problem(self.files.shown(config), message, incomplete=False))
 
     def _plain_resolver_of(self, path: str) -> Resolver:
-        is_built = self.settings.project == "site" or (
-            self.settings.project != "repository"
-            and (format_of(path) in (HTML, CSS, SVG, SITEMAP) or path.lower().endswith(MAYBE_FEEDS))
-        )
+        is_web_file = format_of(path) in _WEB_FORMATS or path.lower().endswith(MAYBE_FEEDS)
+        is_built = self.settings.project == "site" or (self.settings.project != "repository" and is_web_file)
         return self._plain_resolver(is_built, self._plain_root(is_built, parent(path)))
 
     def _make_plain_resolver(self, is_built: bool, root: str) -> Resolver:
@@ -249,14 +234,10 @@ class Workspace:
 
     def _find_plain_root(self, is_built: bool, folder: str) -> str:
         given = min((top for top in self._given_folders if is_within(folder, top)), key=len, default=None)
-        root_dir, working_folder = self.settings.root_dir, self.files.working_folder
+        root_dir, here = self.settings.root_dir, self.files.working_folder
         if is_built:
             return absolute(root_dir) if root_dir else given or self._guess_site_root(folder)
-        return (
-            self.files.repository_of(folder)
-            or given
-            or (working_folder if is_within(folder, working_folder) else folder)
-        )
+        return self.files.repository_of(folder) or given or (here if is_within(folder, here) else folder)
 
     def _guess_site_root(self, folder: str) -> str:
         """For a page that was named by itself: the highest folder with an index page, up to the working folder."""

@@ -21,7 +21,7 @@ MAX_COMMITS_OF_A_FILE = 2_000
 # A partial clone would fetch the old files that it lacks.
 _NO_NETWORK = ("-c", "protocol.allow=never")
 _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative")
-_MAX_COMPARED_LINES = 20
+_MAX_COMPARED = 20
 # Whatever a format, an encoding or a line end may spell in more than one way.
 _SPELLING = re.compile(r"[^\t -\[\]-~]|(?<=&)(?:amp|#38);")
 
@@ -99,9 +99,8 @@ class GitHistory:
     def line_history(self, path: str, matches: Callable[[str], bool]) -> LineHistory:
         commits = self._commits_of(path)
         added = [commit.date for commit in commits if any(map(matches, commit.added))]
-        return LineHistory(
-            added, [commit.date for commit in commits if any(map(matches, commit.removed))], len(commits)
-        )
+        removed = [commit.date for commit in commits if any(map(matches, commit.removed))]
+        return LineHistory(added, removed, len(commits))
 
     def added_on(self, path: str, written: str, line: str, number: int) -> dt.datetime | None:
         """When the link on this line came into the file. Rewording or moving its line does not make it new."""
@@ -173,9 +172,7 @@ def _after(present: list[_LinkInCommit], commit: _Commit, mentions: Callable[[st
         staying.remove(old)
         if added:
             words = set(re.findall(r"\w+", old.line))
-            match = max(
-                added[:_MAX_COMPARED_LINES], key=lambda new: len(words.intersection(re.findall(r"\w+", new.line)))
-            )
+            match = max(added[:_MAX_COMPARED], key=lambda new: len(words.intersection(re.findall(r"\w+", new.line))))
             added.remove(match)
             reworded.append(match._replace(date=old.date))
     kept = [mention._replace(number=mention.number + shift(mention.number)) for mention in staying] + reworded

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mendlink.sources.generators.docusaurus.javascript import COMPUTED, MAX_DEPTH, find_object
+from mendlink.sources.config import COMPUTED
+from mendlink.sources.generators.javascript import MAX_DEPTH, find_object
 from tests.support.documents import Scan, make_checkout
 
 

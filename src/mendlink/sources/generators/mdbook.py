@@ -9,18 +9,11 @@ from mendlink.extract.dates import language_of
 from mendlink.extract.formats import MARKDOWN
 from mendlink.extract.patches import Patch
 from mendlink.extract.readers.fences import Code
-from mendlink.extract.slugs import numbered
 from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.model import (
-    Location,
-    SiteModel,
-    UnsureAnchors,
-    UnsureRoutes,
-    found,
-)
+from mendlink.sources.resolving.model import Location, SiteModel, UnsureAnchors, UnsureRoutes, found, slugged_headings
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, join_route
 from mendlink.sources.resolving.routing import as_browser
@@ -42,7 +35,7 @@ class _MdBook:
     def __init__(self, project: ProjectFiles, config: ConfigTable) -> None:
         self.project, self.files = project, project.files
         self._html, self._build = config.table("output", "html"), config.table("build")
-        self.sources = join(project.root, config.table("book").text("src", "src"))
+        self.sources = project.path(config.table("book").text("src", "src"))
         self._summary = join(self.sources, "SUMMARY.md")
         renames_readme = self._build.flag("use-default-preprocessors", True) or "index" in config.table("preprocessor")
         self._style = PageStyle(".html", "index|(?i:readme)" if renames_readme else "index")
@@ -77,9 +70,7 @@ class _MdBook:
     def _owns(self, path: str) -> bool:
         if is_within(self.project.root, self.sources):
             return path == self._summary or path in self._chapters
-        return is_within(path, self.sources) or is_within(
-            path, join(self.project.root, self._html.text("theme", "theme"))
-        )
+        return is_within(path, self.sources) or is_within(path, self.project.path(self._html.text("theme", "theme")))
 
     @cached_property
     def _chapters(self) -> dict[str, None]:
@@ -90,7 +81,7 @@ class _MdBook:
         chapters = [path for path in self._chapters if self.files.is_file(path)]
         yield from (Route(self._route(path), RouteKind.PAGE, path) for path in chapters)
         yield from (Route("/", RouteKind.PAGE, path) for path in chapters[:1])
-        built = join(self.project.root, self._build.text("build-dir", "book"))
+        built = self.project.path(self._build.text("build-dir", "book"))
         for path in self.project.walk(self.sources, lambda path: path == built):
             if path.endswith(".md") and path not in self._chapters and path not in self._includers:
                 yield Route(self._route(path), RouteKind.DRAFT, path)
@@ -104,9 +95,7 @@ class _MdBook:
 
     @cached_property
     def _includers(self) -> dict[str, str]:
-        return {
-            part: chapter for chapter in self._chapters for part in self.site.with_includes(chapter) if part != chapter
-        }
+        return {part: page for page in self._chapters for part in self.site.with_includes(page) if part != page}
 
     def _lookup(self, path: str, link: str) -> Location:
         file = join(self.sources if link.startswith("/") else parent(path), link)
@@ -121,34 +110,30 @@ class _MdBook:
         if location.is_missing and self._link_rewriters and "/" not in link and not _FILE_NAME.search(link):
             return Location(file, evidence.REWRITTEN.named(f"The preprocessor {self._link_rewriters[0]}"))
         if location.is_missing and link.endswith(".md"):
-            why = (
-                evidence.README_RENAMED.named("mdBook")
-                if file in self._chapters
-                else evidence.NOT_LISTED.named("SUMMARY.md")
-            )
+            why = evidence.README_RENAMED if file in self._chapters else evidence.NOT_IN_SUMMARY
             return Location(file, why if self.files.is_file(file) else evidence.NO_FILE)
         return location
 
     def _is_filled_in(self, file: str) -> bool:
         """mdBook makes any missing chapter, but only one that heads a folder is likely to be missing on purpose."""
-        is_missing = (
-            self._build.flag("create-missing", True) and file in self._chapters and not self.files.is_file(file)
-        )
-        return is_missing and self.files.is_folder(file.removesuffix(".md"))
+        is_made = self._build.flag("create-missing", True) and file in self._chapters
+        return is_made and not self.files.is_file(file) and self.files.is_folder(file.removesuffix(".md"))
 
     def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
-        yield from (heading.id for heading in content.headings if heading.id)
-        texts = [re.sub(r"\{[ .][^{}]*\}\s*$", "", h.text).strip() for h in content.headings if not h.id and not h.html]
-        slugs = [re.sub(r"\s", "-", re.sub(r"[^\w\s-]", "", text)) for text in texts]
-        yield from numbered(slug.lower() for slug in slugs)
         # Before 0.5 only ASCII letters were put in lower case.
-        yield from numbered(slug.encode().lower().decode() for slug in slugs)
+        slugs = (lambda text: _slug(text).lower(), lambda text: _slug(text).encode().lower().decode())
+        yield from slugged_headings(*slugs)(page, content)
         notes = [name.removeprefix("fn:") for name in content.ids if name.startswith("fn:")]
         yield from (prefix + name for name in notes for prefix in ("", "footnote-"))
         here = self.site.routes.of_file.get(page)
         for old in self._html.table("redirect"):
             if "#" in old and join_route(old.partition("#")[0]) == here:
                 yield old.partition("#")[2]
+
+
+def _slug(text: str) -> str:
+    without_attributes = re.sub(r"\{[ .][^{}]*\}\s*$", "", text).strip()
+    return re.sub(r"\s", "-", re.sub(r"[^\w\s-]", "", without_attributes))
 
 
 def _includes(path: str, text: str) -> Iterator[str]:

@@ -105,11 +105,8 @@ class _Repository:
         """Whether a link is right once its document is in a site: one of this checkout's, or with none, any."""
         sites = self._generated
         if not link.startswith("/"):
-            return (
-                link.startswith("../")
-                and link.endswith(".html")
-                and re.sub(r"^(?:\.\./)+", "/", link) in self._published
-            )
+            climbs = link.startswith("../") and link.endswith(".html")
+            return climbs and re.sub(r"^(?:\.\./)+", "/", link) in self._published
         if not self._is_for_a_site(path):
             # A component or a template may show a file that is no page, though hardly a README.
             around = (
@@ -128,12 +125,9 @@ class _Repository:
 
     def _is_inside(self, file: str, path: str, link: str) -> bool:
         if not self._is_checkout:
-            known = (
-                self.root,
-                self._top,
-                self.files.working_folder if is_within(path, self.files.working_folder) else "",
-            )
-            return any(is_within(file, folder) for folder in known if folder) or self._existing(file) is not None
+            here = self.files.working_folder
+            known = [self.root, self._top, *([here] if is_within(path, here) else [])]
+            return any(is_within(file, folder) for folder in known) or self._existing(file) is not None
         if link.startswith("/"):
             return is_within(file, self._top)
         # `../../repo/a.md` comes back into the checkout on this machine, but not on the forge.

@@ -46,7 +46,7 @@ class SiteGuesses:
         tried = (
             join(folder, f"{static}/{name}") for folder in self.folders_above(path) for static in folder_names.STATIC
         )
-        return next(filter(self._files.is_file, tried), None)
+        return self._files.first_file(tried)
 
     def folders_above(self, path: str) -> list[str]:
         return [folder for folder in ancestors(parent(path)) if is_within(folder, self._root)]

@@ -43,11 +43,9 @@ def _build(missing: MissingRoute) -> Evidence | None:
     if source not in site.routes.of_file and site.static_route(source) is None and missing.is_theme_file:
         return evidence.BUILT_ASSET
     scripts, is_unknown = site.build_scripts, missing.has_unknown_top
-    if (
-        scripts.mention_file(route)
-        or (is_unknown and scripts.mention_output_folder(missing.top))
-        or scripts.mention_folder_of(join(site.sources, route + "index" if route.endswith("/") else route))
-    ):
+    file = join(site.sources, route + "index" if route.endswith("/") else route)
+    in_output = is_unknown and scripts.mention_output_folder(missing.top)
+    if in_output or scripts.mention_file(route) or scripts.mention_folder_of(file):
         return evidence.BUILD_SCRIPT
     for folder in scripts.moved_out_of(site.sources) if is_unknown else ():
         if any(_has(site, f"/{folder}/{name}") for name in (missing.rest, route[1:]) if name):
@@ -67,5 +65,5 @@ def _absent_source(missing: MissingRoute) -> Evidence | None:
     site, _, route = missing
     name = route.rstrip("/").removesuffix(".html") + ".md" if missing.is_page else route
     in_static = route.rstrip("/") + "/index" if missing.is_page else route
-    tried = [*(each.file_at(name) for each in site.content_mounts), *(each.file_at(in_static) for each in site.static)]
+    tried = [*(each.file_at(name) for each in site.content), *(each.file_at(in_static) for each in site.static)]
     return next(filter(None, map(site.project.why_absent, filter(None, tried))), None)

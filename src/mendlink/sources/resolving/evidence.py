@@ -40,8 +40,8 @@ DRAFT = _missing("{file} is a draft")
 UNPUBLISHED = _missing("{name} is not published")
 OUTSIDE_SOURCES = _missing("{file} is outside the site's sources, so it is not published")
 EXCLUDED = _missing("{file} is excluded from the site, so it is not published")
-NOT_LISTED = _missing("{file} is not in {name}, so it is not published")
-README_RENAMED = _missing("{name} publishes README.md as index.html, but leaves links to it as they are")
+NOT_IN_SUMMARY = _missing("{file} is not in SUMMARY.md, so it is not published")
+README_RENAMED = _missing("mdBook publishes README.md as index.html, but leaves links to it as they are")
 BAD_REDIRECT = Evidence(Reason.BAD_REDIRECT, "A redirect sends the reader to {name}, which is not there")
 REDIRECT_LOOP = Evidence(Reason.REDIRECT_LOOP, "The redirects in {name} form a loop")
 
@@ -62,6 +62,7 @@ NO_ADDRESS = _outside("It depends on the site's address, which is not known; giv
 OTHER_VERSION = _outside("It leads to another version of the site")
 OTHER_ROOT = _outside("It is right if {name} is the site's root; say so with --root-dir")
 IN_SUBMODULE = _outside("It leads into the submodule {name}, which is not checked out")
+NO_EXPORT_ADDRESS = _outside("It is relative to a site that the export does not name; give --base-url")
 IN_TEST_DATA = _outside("It is in test data, whose links need not work; name it to check it")
 
 # Doubts: why a target that the sources lack may be in the built site.

@@ -139,12 +139,16 @@ RouteRule = Callable[[MissingRoute], Evidence | None]
 AnchorRule = Callable[[MissingAnchor], Evidence | None]
 
 
-def slugged_headings(slug: Callable[[str], str]) -> Callable[[str, Content], Iterable[str]]:
-    """The usual `heading_ids`: a heading's own `{#id}`, else its slug, with a number if that is taken."""
+def slugged_headings(*slugs: Callable[[str], str]) -> Callable[[str, Content], Iterable[str]]:
+    """The usual `heading_ids`: a heading's own `{#id}`, else its slug, with a number if that is taken.
+
+    Give several functions where versions or options of the generator differ; the ids of each count.
+    """
 
     def heading_ids(page: str, content: Content) -> Iterator[str]:
         yield from (heading.id for heading in content.headings if heading.id)
-        yield from numbered(slug(heading.text) for heading in content.headings if not heading.id and not heading.html)
+        for slug in slugs:
+            yield from numbered(slug(each.text) for each in content.headings if not each.id and not each.html)
 
     return heading_ids
 
@@ -204,35 +208,32 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
     def files(self) -> Files:
         return self.project.files
 
+    def __post_init__(self) -> None:
+        self.content = self.content or [Mount(self.sources)]
+
     @cached_property
     def address(self) -> str | None:
         """Where the site is published, with a final slash. The `base_url` setting overrules the config."""
-        origin = self._origin_and_prefix[0]
-        return origin and origin + escaped(self.prefix)
+        url = self._url
+        is_local = urls.has_web_scheme(url) and urls.host_of(url) in ("localhost", "0.0.0.0")
+        if not urls.has_web_scheme(url) or (is_local and not self.project.settings.base_url):
+            # GitHub Pages keeps the site's domain in a static file.
+            texts = (self.project.text(join(folder, "CNAME")) for folder in self.static_roots if self.generator)
+            url = next((urls.serialise(f"https://{domain}") or "" for text in texts for domain in text.split()), "")
+        return urls.origin_of(url) + escaped(self.prefix) if url else None
 
     @cached_property
     def prefix(self) -> str:
         """The unescaped path that the site is under, with a slash at each end."""
-        return self._origin_and_prefix[1]
+        path = urlsplit(self._url).path if urls.has_web_scheme(self._url) or self._url.startswith("/") else ""
+        path = path if self.project.settings.base_url else self.base_path or path
+        return unquote(f"/{path.strip('/')}/").replace("//", "/")
 
     @cached_property
-    def _origin_and_prefix(self) -> tuple[str | None, str]:
-        given = self.project.settings.base_url
-        written = given or self.url
-        url = urls.serialise("https:" + written if written.startswith("//") else written) or ""
-        is_web = urls.has_web_scheme(url)
-        path = urlsplit(url).path if is_web else written if written.startswith("/") else ""
-        prefix = unquote(f"/{(path if given else self.base_path or path).strip('/')}/").replace("//", "/")
-        if is_web and (given or urls.host_of(url) not in ("localhost", "0.0.0.0")):
-            return urls.origin_of(url), prefix
-        # GitHub Pages keeps the site's domain in a static file.
-        texts = (self.project.text(join(folder, "CNAME")) for folder in self.static_roots if self.generator)
-        domains = (urls.serialise(f"https://{domain}") for text in texts for domain in text.split()[:1])
-        return next((urls.origin_of(each) for each in domains if each), None), prefix
-
-    @cached_property
-    def content_mounts(self) -> Sequence[Mount]:
-        return self.content or [Mount(self.sources)]
+    def _url(self) -> str:
+        written = self.project.settings.base_url or self.url
+        is_path = written.startswith("/") and not written.startswith("//")
+        return written if is_path else urls.serialise("https:" + written if written.startswith("//") else written) or ""
 
     @cached_property
     def static_roots(self) -> list[str]:
@@ -243,7 +244,7 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
         style = self.page_style
         pages = (
             Route(join_route(mount.path, style.route(relative(file, mount.folder))), RouteKind.PAGE, file)
-            for mount in self.content_mounts
+            for mount in self.content
             if style
             for file in self.project.walk(mount.folder)
             if file.endswith(style.extensions) and self.is_owner_of(file)
@@ -272,7 +273,7 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
         return next((f"{self.generator} with {name}" for name in names), None)
 
     def is_owner_of(self, path: str) -> bool:
-        return self.owns(path) if self.owns else any(is_within(path, mount.folder) for mount in self.content_mounts)
+        return self.owns(path) if self.owns else any(is_within(path, mount.folder) for mount in self.content)
 
     def pages(self) -> dict[str, str]:
         """The file of each page, by its unescaped path on the site's host."""

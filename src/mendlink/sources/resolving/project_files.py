@@ -37,14 +37,16 @@ class ProjectFiles:
     def __init__(self, context: ScanContext, root: str) -> None:
         self.files, self.settings, self._parsed, self.content = context
         self.context, self.root = context, root
-        working_folder = self.files.working_folder
-        self.top = self.files.repository_of(root) or (
-            working_folder if is_within(root, working_folder) else parent(root)
-        )
+        here = self.files.working_folder
+        self.top = self.files.repository_of(root) or (here if is_within(root, here) else parent(root))
         self.bundlers = Bundlers(self.files, root)
         self.config_errors: dict[str, str] = {}
         self._real_top = absolute(os.path.realpath(self.top))
         self._ignore_rules: dict[str, ExclusionRules] = {}
+
+    def path(self, name: str) -> str:
+        """For a name in the config, which starts at the root."""
+        return join(self.root, name)
 
     def holds(self, path: str) -> bool:
         return "\0" not in path and is_within(absolute(os.path.realpath(path)), self._real_top)
@@ -129,7 +131,5 @@ class ProjectFiles:
 
     @cached_property
     def _submodules(self) -> list[str]:
-        texts = {folder: self.text(join(folder, ".gitmodules")) for folder in (self.top, self.root)}
-        return [
-            join(top, path.strip()) for top in texts for path in re.findall(r"(?m)^[ \t]*path[ \t]*=(.+)", texts[top])
-        ]
+        pattern, folders = re.compile(r"(?m)^[ \t]*path[ \t]*=(.+)"), (self.top, self.root)
+        return [join(top, name.strip()) for top in folders for name in pattern.findall(self.text(top + "/.gitmodules"))]

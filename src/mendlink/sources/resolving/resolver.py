@@ -61,9 +61,8 @@ class Resolver:
             return content
         language = content.language or (site.language_of and site.language_of(path)) or site.language
         content = replace(content, language=language)
-        return (
-            with_raw_html_apart(content, text) if format in (MARKDOWN, MDX) and not site.rewrites_raw_html else content
-        )
+        has_raw_html = format in (MARKDOWN, MDX) and not site.rewrites_raw_html
+        return with_raw_html_apart(content, text) if has_raw_html else content
 
     def resolve(self, source: str, written: str, base: str | None = None) -> Target:
         """Where a destination leads. `base` is the document's `<base>`."""

@@ -66,9 +66,8 @@ class RouteTable:
 
     def find(self, path: str) -> Route | None:
         """What a static host serves: `x` may be `x/` or `x.html`."""
-        tried = (
-            [path.removesuffix("index.html")] if path.endswith("/index.html") else [path, path + "/", path + ".html"]
-        )
+        is_index = path.endswith("/index.html")
+        tried = [path.removesuffix("index.html")] if is_index else [path, path + "/", path + ".html"]
         found = [self.by_path[each] for each in tried if each in self.by_path]
         return min(found, key=lambda route: route.kind.value, default=None)
 

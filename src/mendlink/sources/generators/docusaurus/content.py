@@ -110,9 +110,7 @@ def _versions(project: ProjectFiles, folder: str, options: ConfigTable) -> Itera
     mark = "" if options.text("id", "default") == "default" else options.text("id") + "_"
     names: list[str] = []
     with suppress(ValueError, RecursionError):
-        names = ConfigTable({"names": json.loads(project.text(join(project.root, f"{mark}versions.json")))}).texts(
-            "names"
-        )
+        names = ConfigTable({"names": json.loads(project.text(project.path(f"{mark}versions.json")))}).texts("names")
     names = [] if options.flag("disableVersioning") else names
     last = options.text("lastVersion") or next(iter(names), "current")
     for name in ["current", *names]:
@@ -121,7 +119,7 @@ def _versions(project: ProjectFiles, folder: str, options: ConfigTable) -> Itera
         if name == "current":
             yield name, folder, path
         else:
-            yield f"version-{name}", join(project.root, f"{mark}versioned_docs/version-{name}"), path
+            yield f"version-{name}", project.path(f"{mark}versioned_docs/version-{name}"), path
 
 
 def _matches(name: str, globs: list[str]) -> bool:

@@ -12,7 +12,7 @@ from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.docusaurus.content import ContentFolder, find_content, plugins_of
-from mendlink.sources.generators.docusaurus.javascript import find_object
+from mendlink.sources.generators.javascript import find_object
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
 from mendlink.sources.resolving.model import (
@@ -50,7 +50,7 @@ class _Docusaurus:
         self.project, self.files, self.config_file = project, project.files, config_file
         self._config = config = project.read_config(config_file, lambda _, text: find_object(text, _CONFIG_KEYS))
         self._contents = list(find_content(project, config))
-        self._static = [join(project.root, name) for name in config.texts("staticDirectories") or ["static"]]
+        self._static = [project.path(name) for name in config.texts("staticDirectories") or ["static"]]
         self._plugins = [*plugins_of(config, "plugins"), *plugins_of(config, "themes")]
         self._redirects = next((on for name, on in self._plugins if "client-redirects" in name), ConfigTable())
         docs = [Mount(each.folder, each.start) for each in self._contents if each.kind == "docs"]
@@ -84,13 +84,13 @@ class _Docusaurus:
         return max(around, key=lambda content: len(content.folder), default=None)
 
     def _owns(self, path: str) -> bool:
-        if is_within(path, join(self.project.root, "build")):
+        if is_within(path, self.project.path("build")):
             return False
         if content := self._content_of(path):
             name = relative(path, content.folder)
             return content.publishes(name) or "/_" in "/" + name or not name.endswith(_MARKDOWN)
         return not path.endswith(".md") and any(
-            is_within(path, each) for each in (*self._static, join(self.project.root, "src"))
+            is_within(path, each) for each in (*self._static, self.project.path("src"))
         )
 
     def _parse(self, page: SourceText) -> Content:
@@ -150,7 +150,7 @@ class _Docusaurus:
         options = [
             str(options.values) for name, options in self._plugins if not re.search("content-|client-redirects", name)
         ]
-        code = [self.project.texts(join(self.project.root, name), _SCRIPTS) for name in ("plugins", "src/plugins")]
+        code = [self.project.texts(self.project.path(name), _SCRIPTS) for name in ("plugins", "src/plugins")]
         config = self.project.text(self.config_file)
         return "\n".join([*options, *code, config if "addRoute" in config else ""])
 
@@ -169,12 +169,10 @@ class _Docusaurus:
             path for content in self._contents for path in self.project.walk(content.folder) if "/_category_." in path
         ]
         paths += [
-            join(self.project.root, name)
-            for name in self.files.listing(self.project.root).files
-            if "sidebar" in name.lower()
+            self.project.path(name) for name in self.files.listing(self.project.root).files if "sidebar" in name.lower()
         ]
-        paths += [join(self.project.root, content.options.text("sidebarPath")) for content in self._contents]
-        paths += self.project.walk(join(self.project.root, "versioned_sidebars"))
+        paths += [self.project.path(content.options.text("sidebarPath")) for content in self._contents]
+        paths += self.project.walk(self.project.path("versioned_sidebars"))
         texts = ((path, self.project.text(path)) for path in dict.fromkeys(paths))
         return "\n".join(f"{parent(path)} {text}" for path, text in texts if "generated-index" in text)
 
@@ -201,13 +199,13 @@ class _Docusaurus:
     def _lookup(self, path: str, link: str) -> Location:
         content = self._content_of(path)
         if content is None and link.startswith("@site/"):
-            asset = join(self.project.root, link.removeprefix("@site/"))
+            asset = self.project.path(link.removeprefix("@site/"))
             return found(asset) if self.files.is_file(asset) else Location(asset)
         if content is None or not path.endswith(_MARKDOWN):
             return as_browser(self.site, path, self._with_base(path, link) if path.endswith(".css") else link)
         tried = list(self._candidates(path, content, link))
         if not link.endswith(_MARKDOWN):
-            file = next(filter(self.files.is_file, tried), None) if not is_page_like(link) else None
+            file = self.files.first_file(tried) if not is_page_like(link) else None
             if file or link.startswith("@site/"):
                 return found(file) if file else Location(tried[0])
             return as_browser(self.site, path, self._with_base(path, link))
@@ -227,7 +225,7 @@ class _Docusaurus:
 
     def _candidates(self, path: str, content: ContentFolder, link: str) -> Iterator[str]:
         if link.startswith("@site/"):
-            yield join(self.project.root, link.removeprefix("@site/"))
+            yield self.project.path(link.removeprefix("@site/"))
             return
         is_page = link.endswith(_MARKDOWN)
         folders = [] if link.startswith("/") else [parent(path)]

@@ -54,13 +54,8 @@ class HugoFolders:
         imports = config.table("module").tables("imports")
         for name in config.texts("theme") + [each.text("path") for each in imports]:
             folder = join(root, config.text("themesDir", "themes"))
-            # A theme's example site is built from inside the theme.
-            tried = [
-                join(folder, name),
-                join(folder, name.rpartition("/")[2]),
-                join(root, f"_vendor/{name}"),
-                parent(root),
-            ]
+            tried = [join(folder, name), join(folder, name.rpartition("/")[2]), join(root, f"_vendor/{name}")]
+            tried.append(parent(root))  # A theme's example site is built from inside the theme.
             found = next((each for each in tried if "layouts" in files.listing(each).folders), None)
             (self.themes if found else self.missing_themes).append(found or name)
         targets = (mount.text("target") + "/" for each in imports for mount in each.tables("mounts"))

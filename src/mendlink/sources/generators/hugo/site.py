@@ -35,6 +35,8 @@ from mendlink.sources.resolving.routes import Mount, is_page_like
 from mendlink.sources.resolving.routing import as_browser
 from mendlink.sources.resolving.templates import variable_part
 
+_OWN_HEADING_IDS = r"anchorize|urlize|\.Anchor *\| *(?:replace|lower)|replace\w* [^}]*\.Anchor"
+
 
 def site_model(project: ProjectFiles, _: str) -> SiteModel | None:
     root = project.root
@@ -91,12 +93,12 @@ class _Hugo:
         )
 
     def _owns(self, path: str) -> bool:
-        if self._mount_of(path) or is_within(path, join(self.project.root, "content")):
+        if self._mount_of(path) or is_within(path, self.project.path("content")):
             return True
         if any(is_within(path, join(top, "archetypes")) for top in (self.project.root, *self._folders.themes)):
             return True
         folders = [mount.folder for mount in self._folders.static + self._folders.assets] + self._folders.templates
-        is_inside = any(is_within(path, folder) for folder in [*folders, join(self.project.root, "themes")])
+        is_inside = any(is_within(path, folder) for folder in [*folders, self.project.path("themes")])
         return is_inside and (format_of(path) is not MARKDOWN or "/archetypes/" in path or self._is_template(path))
 
     def _is_template(self, path: str) -> bool:
@@ -178,13 +180,10 @@ class _Hugo:
     def _unknown_plugins(self) -> Iterator[str]:
         if (handler := self._config.table("markup").text("defaultMarkdownHandler", "goldmark")).lower() != "goldmark":
             yield handler
-        for folder in self._folders.templates:
-            for name in ("_markup/render-heading.html", "_default/_markup/render-heading.html"):
-                hook = self.project.text(join(folder, name))
-                if hook and re.search(
-                    r"anchorize|urlize|\.Anchor *\| *(?:replace|lower)|replace\w* [^}]*\.Anchor", hook
-                ):
-                    yield "a render hook that makes its own heading ids"
+        names = ("_markup/render-heading.html", "_default/_markup/render-heading.html")
+        hooks = (self.project.text(join(folder, name)) for folder in self._folders.templates for name in names)
+        if any(re.search(_OWN_HEADING_IDS, hook) for hook in hooks):
+            yield "a render hook that makes its own heading ids"
 
     # Links
 
@@ -214,11 +213,8 @@ class _Hugo:
         if not name:
             return found(path)
         if page := self._page_named(path, name, language):
-            if (
-                self.site.routes.is_draft(page.file)
-                and not self.site.routes.is_draft(path)
-                and self.project.front_matter(page.file).flag("draft")
-            ):
+            is_draft = self.site.routes.is_draft
+            if is_draft(page.file) and not is_draft(path) and self.project.front_matter(page.file).flag("draft"):
                 return Location(page.file, evidence.DRAFT)
             return self._location_of(page)
         file = join(self.sources, name)
@@ -301,4 +297,4 @@ class _Hugo:
                 name = next(iter(shortcodes.arguments(call[3]).values()), call[2])
                 page = self._page_named(path, name)
                 tried = [join(folder, name) for folder in (parent(path), self.sources, self.project.root)]
-                yield page.file if page and page.file else next(filter(self.files.is_file, tried), tried[0])
+                yield page.file if page and page.file else self.files.first_file(tried) or tried[0]

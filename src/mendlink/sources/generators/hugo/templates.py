@@ -9,9 +9,7 @@ from mendlink.sources.files import relative
 from mendlink.sources.generators.hugo import shortcodes
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import (
-    MissingAnchor,
-)
+from mendlink.sources.resolving.model import MissingAnchor
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.templates import letters, mentions, variable_part
 

@@ -9,12 +9,7 @@ from mendlink.sources.files import join
 from mendlink.sources.generators.jekyll.liquid import without_raw
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import (
-    MissingAnchor,
-    MissingRoute,
-    RouteRule,
-    UnsureRoutes,
-)
+from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, RouteRule, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import join_route
 from mendlink.sources.resolving.templates import CHANGES_LINKS, mentions
@@ -41,7 +36,7 @@ class JekyllPlugins:
         self._config, self._project = config, project
         self._folders = {join(folder, name) for folder in (project.root, sources) for name in ("_plugins", "plugins")}
         gemfile = re.sub(
-            r"#.*", "", project.text(join(project.root, "Gemfile")) or project.text(join(project.top, "Gemfile"))
+            r"#.*", "", project.text(project.path("Gemfile")) or project.text(join(project.top, "Gemfile"))
         )
         self._names = {*config.texts("plugins"), *config.texts("gems"), *re.findall(r"gem\s*[\"']([\w-]+)", gemfile)}
         self._has_theme = bool(config.text("theme") or config.text("remote_theme"))

@@ -159,7 +159,7 @@ class _Jekyll:
 
     def _linked(self, path: str, name: str) -> Location:
         tried = [join(self.sources, name), join(self._site_files.collections_folder, name)]
-        if file := next(filter(self.files.is_file, tried), None):
+        if file := self.files.first_file(tried):
             return found(file)
         doubt = self.project.why_absent(tried[0]) or self.site.doubt_about(path, join_route(name))
         return Location(tried[0], doubt or evidence.NO_FILE)

@@ -26,8 +26,8 @@ class CollectionEntry(NamedTuple):
 class JekyllFiles:
     def __init__(self, project: ProjectFiles, config: ConfigTable) -> None:
         self._project, self._config = project, config
-        self.sources = join(project.root, config.text("source", "."))
-        self.built = join(project.root, config.text("destination", "_site"))
+        self.sources = project.path(config.text("source", "."))
+        self.built = project.path(config.text("destination", "_site"))
         self.collections_folder = join(self.sources, config.text("collections_dir"))
         self.plugins = JekyllPlugins(config, project, self.sources)
         self.in_other_zones: set[str] = set()  # Routes that posts have only if the site is built in another time zone.

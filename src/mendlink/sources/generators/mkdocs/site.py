@@ -66,9 +66,9 @@ class _MkDocs:
         self.project, self.files, self.config_file = project, project.files, config_file
         config, self._inherited = _read_configs(project, config_file)
         self._config, theme = config, config.table("theme")
-        self.sources = join(project.root, config.text("docs_dir", "docs"))
-        self._built = join(project.root, config.text("site_dir", "site"))
-        self._theme = join(project.root, theme.text("custom_dir")) if theme.text("custom_dir") else None
+        self.sources = project.path(config.text("docs_dir", "docs"))
+        self._built = project.path(config.text("site_dir", "site"))
+        self._theme = project.path(theme.text("custom_dir")) if theme.text("custom_dir") else None
         self._plugins = {name.removeprefix("material/"): on for name, on in config.named("plugins").items()}
         extensions = config.named("markdown_extensions").items()
         self._extensions = {name.removeprefix("markdown.extensions."): options for name, options in extensions}
@@ -178,15 +178,10 @@ class _MkDocs:
 
     def _includes(self, path: str, text: str) -> Iterator[str]:
         snippets = self._extensions.get("pymdownx.snippets", ConfigTable())
-        bases = [
-            *(join(self.project.root, base) for base in snippets.texts("base_path")),
-            self.project.root,
-            parent(path),
-            self.sources,
-        ]
+        bases = [*map(self.project.path, snippets.texts("base_path")), self.project.root, parent(path), self.sources]
         for name in markup.included_names(text):
             tried = [join(base, name) for base in bases]
-            yield next(filter(self.files.is_file, tried), tried[0])
+            yield self.files.first_file(tried) or tried[0]
 
     def _lookup(self, path: str, link: str) -> Location:
         if path == self.config_file:
@@ -209,9 +204,7 @@ class _MkDocs:
         return next(map(found, filter(self._is_published, self._candidates(path, file))), None)
 
     def _missing_page(self, path: str, file: str) -> Location:
-        doubt = (
-            self.site.doubt_about(path, "/" + relative(file, self.sources)) if is_within(file, self.sources) else None
-        )
+        doubt = is_within(file, self.sources) and self.site.doubt_about(path, "/" + relative(file, self.sources))
         doubt = doubt or self.project.why_absent(file)
         if not doubt and self.site.build_scripts.mention_folder_of(file):
             doubt = evidence.BUILD_SCRIPT
@@ -231,12 +224,8 @@ class _MkDocs:
 
     @cached_property
     def _by_name(self) -> dict[str, str]:
-        paths = list(self.project.walk(self.sources))
-        return {
-            name: path
-            for path in paths
-            for name in (path.rpartition("/")[2], path.rpartition("/")[2].removesuffix(".md"))
-        }
+        names = ((path.rpartition("/")[2], path) for path in self.project.walk(self.sources))
+        return {spelling: path for name, path in names for spelling in (name, name.removesuffix(".md"))}
 
     def _is_published(self, file: str) -> bool:
         return self.files.is_file(file) and self._owns(file) and not self._is_excluded(file)
@@ -246,7 +235,7 @@ class _MkDocs:
         names = self._config.texts("hooks") + self._plugin("gen-files").texts("scripts")
         if "macros" in self._plugins:
             names.append(self._plugin("macros").text("module_name", "main") + ".py")
-        return "\n".join(self.project.text(join(self.project.root, name)) for name in names)
+        return "\n".join(self.project.text(self.project.path(name)) for name in names)
 
     def _unsure_routes(self) -> Iterator[RouteRule]:
         yield UnsureRoutes(evidence.THEME, pattern=r"^/(?:search\.html|objects\.inv|assets/images/favicon\.png)$")

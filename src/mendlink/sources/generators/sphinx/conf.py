@@ -5,11 +5,10 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 
-from mendlink.sources.files import join
+from mendlink.sources.config import COMPUTED
 from mendlink.sources.resolving.project_files import ProjectFiles
 
 MAX_SETTING_ITEMS = 10_000
-COMPUTED = object()
 
 _SETTING = re.compile(r"(?m)^(?:project|extensions|master_doc|root_doc|html_theme|source_suffix)\b|\bsphinx")
 
@@ -23,7 +22,7 @@ def has_conf(project: ProjectFiles) -> bool:
         return True
     if "__init__.py" in names and "index.md" not in names:
         return False
-    text = project.text(join(project.root, "conf.py"))
+    text = project.text(project.path("conf.py"))
     return _SETTING.search(text) is not None and "BLOG_TITLE" not in text
 
 

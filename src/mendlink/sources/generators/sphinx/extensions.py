@@ -19,7 +19,7 @@ _LABEL = re.compile(r"\.\. _`?([^:`\n]+)`?:")
 
 class SphinxExtensions:
     def __init__(self, config: ConfigTable, project: ProjectFiles) -> None:
-        self._config, self._project, self._root = config, project, project.root
+        self._config, self._project = config, project
         self._names = " ".join(config.texts("extensions"))
 
     def has(self, name: str) -> bool:
@@ -28,15 +28,11 @@ class SphinxExtensions:
     @cached_property
     def _code(self) -> str:
         """conf.py, the extensions beside it, and the scripts that run before Sphinx."""
+        project, folders = self._project, (".", "..", "_ext", "ext", "_extensions", "extensions", "sphinxext")
+        modules = [name.replace(".", "/") for name in self._config.texts("extensions")]
+        own = ["conf.py", "Makefile", *(f"{folder}/{name}.py" for name in modules for folder in folders)]
         runners = ("tox.ini", "noxfile.py", ".readthedocs.yaml", ".readthedocs.yml")
-        scripts = [join(self._root, "Makefile"), *(join(self._project.top, name) for name in runners)]
-        own = [name.replace(".", "/") + ".py" for name in self._config.texts("extensions")]
-        scripts += [
-            join(join(self._root, folder), name)
-            for name in own
-            for folder in (".", "..", "_ext", "ext", "_extensions", "extensions", "sphinxext")
-        ]
-        return "\n".join(map(self._project.text, [join(self._root, "conf.py"), *scripts]))
+        return "\n".join(map(project.text, [*map(project.path, own), *(join(project.top, name) for name in runners)]))
 
     @cached_property
     def _labels_in_code(self) -> set[str]:
@@ -70,12 +66,8 @@ class SphinxExtensions:
     def doubt_about_document(self, name: str, summary_folders: set[str]) -> Evidence | None:
         *folders, last = name.split("/")
         galleries = self._config.table("sphinx_gallery_conf").texts("gallery_dirs")
-        made = [
-            *summary_folders,
-            *galleries,
-            self._config.text("apidoc_output_dir"),
-            self._config.table("exhale_args").text("containmentFolder"),
-        ]
+        made = [*summary_folders, *galleries, self._config.text("apidoc_output_dir")]
+        made += [self._config.table("exhale_args").text("containmentFolder")]
         made += [module.text("destination") for module in self._config.tables("apidoc_modules")]
         made += [self._config.text("autoapi_root", "autoapi")] if self.has("autoapi") else []
         made += [self._config.text("autodoc2_output_dir", "apidocs")] if self.has("autodoc2") else []

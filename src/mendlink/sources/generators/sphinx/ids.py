@@ -9,9 +9,7 @@ from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import (
-    MissingAnchor,
-)
+from mendlink.sources.resolving.model import MissingAnchor
 
 _MAKES_IDS = r"auto\w+|\w+:[\w:]+|function|class|method|module|attribute|data|option|envvar|confval|doxygen\w+"
 _MAKES_IDS += r"|click|argparse|glossary|raw|[\w-]*(?:changelog|notes|news|towncrier)[\w-]*"

@@ -18,14 +18,7 @@ from mendlink.sources.generators.sphinx.labels import OwnLabels
 from mendlink.sources.generators.sphinx.myst import extract_myst
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import (
-    Location,
-    SiteModel,
-    SourceText,
-    UnsureAnchors,
-    UnsureRoutes,
-    found,
-)
+from mendlink.sources.resolving.model import Location, SiteModel, SourceText, UnsureAnchors, UnsureRoutes, found
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.references import as_references, with_raw_html_apart
 from mendlink.sources.resolving.routes import Mount, Route, RouteKind, join_route
@@ -52,22 +45,18 @@ class _Sphinx:
         self._extensions = SphinxExtensions(config, project)
         endings = [*config.texts("source_suffix"), *config.table("source_suffix")] or [".rst"]
         # A conf.py may get its extensions from elsewhere.
-        has_markdown = (
-            any(map(self._extensions.has, ("myst", "recommonmark", "m2r")))
-            or "index.md" in self.files.listing(self.project.root).files
-        )
+        has_index = self.files.is_file(project.path("index.md"))
+        has_markdown = has_index or any(map(self._extensions.has, ("myst", "recommonmark", "m2r")))
         endings += [".md"] if has_markdown else []
         endings += [".ipynb"] if self._extensions.has("nbsphinx") or self._extensions.has("myst_nb") else []
         self._endings = tuple(dict.fromkeys(endings))
         index = config.text("root_doc") or config.text("master_doc", "index")
-        folders = (self.project.root, join(self.project.root, "source"), join(self.project.root, "src"))
-        has_index = (
-            folder for folder in folders if any(self.files.is_file(join(folder, index + each)) for each in endings)
-        )
-        self.sources = next(has_index, self.project.root)
+        folders = [project.path(name) for name in (".", "source", "src")]
+        with_index = (each for each in folders if self.files.first_file(join(each, index + end) for end in endings))
+        self.sources = next(with_index, project.root)
         self._excluded = ["_build", "build/html", *(each.strip("/") for each in config.texts("exclude_patterns"))]
         self._static = config.texts("html_static_path")
-        extras = [join(project.root, name) for name in config.texts("html_extra_path")]
+        extras = [project.path(name) for name in config.texts("html_extra_path")]
         self.site: SiteModel = SiteModel(
             project=project,
             sources=self.sources,
@@ -75,7 +64,7 @@ class _Sphinx:
             language=language_of(config.text("language")),
             find_routes=self._routes,
             static=[
-                *(Mount(join(project.root, name), "_static") for name in self._static),
+                *(Mount(project.path(name), "_static") for name in self._static),
                 *(Mount(each, each.rpartition("/")[2] if self.files.is_file(each) else "") for each in extras),
             ],
             has_other_versions=True,
@@ -102,16 +91,13 @@ class _Sphinx:
     def _owns(self, path: str) -> bool:
         if not is_within(path, self.sources) or is_within(path, join(self.sources, "_build")):
             return False
-        if any(
-            is_within(path, join(self.project.root, each))
-            for each in self._config.texts("templates_path") + self._static
-        ):
+        theme_folders = map(self.project.path, self._config.texts("templates_path") + self._static)
+        if any(is_within(path, folder) for folder in theme_folders):
             return format_of(path) is not MARKDOWN
         name = path.rpartition("/")[2]
-        is_for_the_repository = name.upper().startswith("README") and (
-            self._is_excluded(path) or parent(path) == self.project.top
-        )
-        return name.endswith(self._endings) and not is_for_the_repository and "/." not in path[len(self.sources) :]
+        if name.upper().startswith("README") and (self._is_excluded(path) or parent(path) == self.project.top):
+            return False
+        return name.endswith(self._endings) and "/." not in path[len(self.sources) :]
 
     def _is_excluded(self, path: str) -> bool:
         name = relative(path, self.sources)

@@ -1,15 +1,17 @@
 """The plain data in a JavaScript or TypeScript file, read without running it.
 
 Literals, the constants that they name, spreads and joined strings are worked out. Anything else is `COMPUTED`.
+tree-sitter is not used because its parser crashes the process on some malformed input.
 """
 
 import posixpath
 import re
 from collections.abc import Iterator
 
+from mendlink.sources.config import COMPUTED
+
 MAX_DEPTH = 60
 MAX_VALUE_LENGTH = 100_000
-COMPUTED = object()
 
 _TOKEN = re.compile(
     r"""(?P<skip>\s+|//[^\n]*|/\*.*?(?:\*/|\Z))
@@ -175,8 +177,8 @@ class _Script:
     def _object(self, opener: int) -> dict[str, object]:
         values: dict[str, object] = {}
         for item in self._items(opener):
-            if self.tokens[item[0]] == "async":
-                item = item[1:] or item
+            if self.tokens[item[0]] == "async" and len(item) > 1 and self.tokens[item[1]] != ":":
+                item = item[1:]
             key = self.tokens[item[0]].strip("'\"")
             if key == "...":
                 values |= spread if isinstance(spread := self._value(item[1:]), dict) else {}
