@@ -19,9 +19,8 @@ def is_test_data(name: str) -> bool:
 
 
 def as_test_data(targets: list[Target]) -> list[Target]:
-    return [
-        Target(each.url, evidence.IN_TEST_DATA.finding()) if _is(each, Verdict.BROKEN) else each for each in targets
-    ]
+    finding = evidence.IN_TEST_DATA.finding()
+    return [Target(each.url, finding) if _is(each, Verdict.BROKEN) else each for each in targets]
 
 
 def as_included(resolvers: Sequence[Resolver], path: str, links: list[str], targets: list[Target]) -> list[Target]:

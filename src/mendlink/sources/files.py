@@ -17,8 +17,6 @@ from mendlink.extract.decoding import decode
 from mendlink.vcs.checkout import repository_of
 
 MAX_SEARCHED_BYTES = 4 * 2**20
-# Outside a git checkout nothing says where the project ends.
-MAX_LEVELS_WITHOUT_GIT = 5
 
 _SAFE_IN_URL = re.compile(r"[\w/.~@+:=,-]*", re.ASCII)
 

@@ -16,14 +16,12 @@ def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]
     if others := [workspace.files.shown(site.project.root) for site in sites[_PROJECTS_NAMED:]]:
         yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")
     walker = workspace.walker
-    parts = [
-        f"{reason} ({_some(list(map(workspace.files.shown, paths)))})" for reason, paths in walker.left_out.items()
-    ]
+    shown = workspace.files.shown
+    parts = [f"{reason} ({_some(list(map(shown, paths)))})" for reason, paths in walker.left_out.items()]
     if count := walker.other_formats.total():
         extensions = [extension for extension, _ in walker.other_formats.most_common()]
-        parts.insert(
-            0, f"{count:,} {'file in another format' if count == 1 else 'files in other formats'} ({_some(extensions)})"
-        )
+        what = "file in another format" if count == 1 else "files in other formats"
+        parts.insert(0, f"{count:,} {what} ({_some(extensions)})")
     if parts:
         yield Note(f"Not read: {'; '.join(parts)}.")
 

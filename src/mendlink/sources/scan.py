@@ -31,9 +31,8 @@ def scan(
 ) -> ScanResults:
     """Each document once, in a stable order; `with_text` keeps its opening words. `keep` is handed the workspace."""
     pipes = [name for name in dict.fromkeys(inputs) if name != STDIN and _is_pipe(name)]
-    workspace = Workspace(
-        [name for name in inputs if name != STDIN and name not in pipes], settings, with_text=with_text
-    )
+    files = [name for name in inputs if name != STDIN and name not in pipes]
+    workspace = Workspace(files, settings, with_text=with_text)
     keep(workspace)
     yield from workspace.problems
     paths, exports = _split_off_exports(workspace)
@@ -111,13 +110,9 @@ def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteMod
         scanned = workspace.scanned(path, content, source)
         site = workspace.site_of(path)
         # How local links are read is no news for a list of web links.
-        if site not in sites and (site.generator or _has_local_links(scanned)):
+        if site not in sites and (site.generator or any(each.url.startswith("file:") for each in scanned.targets)):
             sites[site] = None
         yield scanned
-
-
-def _has_local_links(scanned: Scanned) -> bool:
-    return any(target.url.startswith("file:") for target in scanned.targets)
 
 
 def _scan_export(workspace: Workspace, head: bytes, rest: IO[bytes], path: str, source: str) -> ScanResults:

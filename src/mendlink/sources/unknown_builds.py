@@ -14,17 +14,9 @@ from msgspec.structs import replace
 from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, NOTEBOOK, RST, SVG, format_of
 from mendlink.model import Basis, Content, Note, Reason, Target
 from mendlink.sources import folder_names
-from mendlink.sources.files import (
-    MAX_LEVELS_WITHOUT_GIT,
-    absolute,
-    ancestors,
-    is_within,
-    join,
-    parent,
-    path_in,
-    relative,
-)
+from mendlink.sources.files import absolute, ancestors, is_within, join, parent, path_in, relative
 from mendlink.sources.generator_table import unknown_generator_in
+from mendlink.sources.generators.detect import MAX_LEVELS_WITHOUT_GIT
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
@@ -210,9 +202,7 @@ class UnknownBuilds:
             return None
         # The top of a project holds documents of all sorts, so it says nothing about the folders in it.
         folders = self._folders_from(parent(path))
-        inner = (
-            each for each in folders[1:2] if each != folders[-1] and not folder_signs.is_package(self._files, each)
-        )
+        inner = (one for one in folders[1:2] if one != folders[-1] and not folder_signs.is_package(self._files, one))
         return next(filter(None, map(self._sign_of_neighbours, [folders[0], *inner])), None)
 
     def _find_among_neighbours(self, folder: str) -> BuildSign | None:

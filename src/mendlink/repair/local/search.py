@@ -14,7 +14,8 @@ from mendlink.repair.local.heading_match import reworded_heading
 from mendlink.repair.local.inventory import Inventory
 from mendlink.repair.local.spelling import Written
 from mendlink.sources.files import file_url, is_within, join, parent, path_in, relative
-from mendlink.sources.resolving.model import SiteModel, has_anchors
+from mendlink.sources.resolving.location import has_anchors
+from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
 from mendlink.suggest.headings import is_counted, is_distinctive

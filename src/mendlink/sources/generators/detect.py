@@ -5,11 +5,13 @@ from importlib import import_module
 from itertools import islice
 
 from mendlink.model import Problem
-from mendlink.sources.files import MAX_LEVELS_WITHOUT_GIT, Files, ancestors, is_within, join
+from mendlink.sources.files import Files, ancestors, is_within, join
 from mendlink.sources.generator_table import GENERATORS
 from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
 
+# Outside a git checkout nothing says where the project ends.
+MAX_LEVELS_WITHOUT_GIT = 5
 MAX_SIBLINGS = 100
 
 

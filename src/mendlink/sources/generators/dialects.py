@@ -1,14 +1,26 @@
-"""Where the Markdown of Python-Markdown and kramdown differs from GitHub's, as patches."""
+"""Where generators' Markdown differs from GitHub's."""
 
 import re
 from collections.abc import Iterator
 
 from mendlink.extract.patches import Patch
+from mendlink.extract.readers.fences import Code
 
 _DESTINATION = re.compile(r"\]\((?![ <])((?:[^()\"'\n{}]|\{[{%][^{}\n]{1,200}\}\}?){1,500}?) *(?:\)| [\"'])")
 _SPACE = re.compile(r"\{[{%][^{}\n]*\}\}?|( )")
 _INLINE_TAG_ALONE = re.compile(r"^<(?:em|strong|b|i|span|small|sub|sup|br|img)\b[^<>\n]{0,500}>[ \t\r]*$", re.M)
 _MARKDOWN_INSIDE = re.compile(r"^[ \t]*<\w+\s[^<>\n]{0,300}?\bmarkdown\b[^<>\n]{0,300}>[ \t]*\r?\n", re.M)
+
+
+def outside_code(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    matches = list(pattern.finditer(text))
+    code = Code(text) if matches else ()
+    return [match for match in matches if match.start() not in code]
+
+
+def is_alone_on_its_line(tag: re.Match[str]) -> bool:
+    text = tag.string
+    return not text[tag.end() : tag.end() + 2].partition("\n")[0].strip() and text[tag.start() - 1] in "\n\t "
 
 
 def spaces_in_destinations(text: str) -> Iterator[Patch]:

@@ -8,12 +8,13 @@ from urllib.parse import unquote
 from mendlink.extract.dates import language_of
 from mendlink.extract.formats import MARKDOWN
 from mendlink.extract.patches import Patch
-from mendlink.extract.readers.fences import Code
 from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import is_within, join, parent, relative
+from mendlink.sources.generators.dialects import outside_code
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.model import Location, SiteModel, UnsureAnchors, UnsureRoutes, found, slugged_headings
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import SiteModel, UnsureAnchors, UnsureRoutes, slugged_headings
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, join_route
 from mendlink.sources.resolving.routing import as_browser
@@ -98,7 +99,7 @@ class _MdBook:
         return {part: page for page in self._chapters for part in self.site.with_includes(page) if part != page}
 
     def _lookup(self, path: str, link: str) -> Location:
-        file = join(self.sources if link.startswith("/") else parent(path), link)
+        file = self.site.file_named(path, link)
         if self._is_filled_in(file):
             return Location(file, evidence.GENERATOR.named("mdBook"))
         if path == self._summary:
@@ -137,7 +138,5 @@ def _slug(text: str) -> str:
 
 
 def _includes(path: str, text: str) -> Iterator[str]:
-    code = Code(text) if "{{" in text else ()
-    for helper in _HELPER.finditer(text):
-        if helper[1] == "include" and helper.start() not in code:
-            yield join(parent(path), helper[2].strip().partition(":")[0])
+    helpers = outside_code(_HELPER, text)
+    return (join(parent(path), each[2].strip().partition(":")[0]) for each in helpers if each[1] == "include")

@@ -8,7 +8,8 @@ from mendlink.sources.files import Files, ancestors, is_within, join, parent, re
 from mendlink.sources.plain.site_guesses import SiteGuesses
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import Location, SiteModel, found
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, route_from
 from mendlink.sources.resolving.routing import at_path

@@ -11,7 +11,8 @@ from mendlink.sources.files import absolute, is_within, join, parent
 from mendlink.sources.plain.site_guesses import PAGE_ENDINGS, SiteGuesses
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import Location, MissingAnchor, SiteModel, found
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import MissingAnchor, SiteModel
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routing import at_own_address
 from mendlink.sources.resolving.templates import letters
@@ -109,10 +110,8 @@ class _Repository:
             return climbs and re.sub(r"^(?:\.\./)+", "/", link) in self._published
         if not self._is_for_a_site(path):
             # A component or a template may show a file that is no page, though hardly a README.
-            around = (
-                site for site in sites if is_within(parent(parent(path)), site.project.root) and not _is_readme(path)
-            )
-            sites = [site for site in around if "/." not in path[len(site.project.root) :]]
+            around = (each for each in sites if is_within(parent(parent(path)), each.project.root))
+            sites = [site for site in around if "/." not in path[len(site.project.root) :] and not _is_readme(path)]
         elif not sites:
             return not self.settings.root_dir and (link.endswith("/") or extension_of(link) in ("", ".html"))
         locations = (at_own_address(site, path, link) for site in sites)

@@ -43,9 +43,7 @@ class SiteGuesses:
     def asset_for(self, path: str, link: str) -> str | None:
         """The static file that a link names if it climbs to the root of the site."""
         name = re.sub(r"^(?:\.{0,2}/)+", "", link)
-        tried = (
-            join(folder, f"{static}/{name}") for folder in self.folders_above(path) for static in folder_names.STATIC
-        )
+        tried = (join(top, f"{static}/{name}") for top in self.folders_above(path) for static in folder_names.STATIC)
         return self._files.first_file(tried)
 
     def folders_above(self, path: str) -> list[str]:

@@ -14,16 +14,17 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from mendlink import urls
-from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, Format, format_of
+from mendlink.extract.formats import HTML, MARKDOWN, RST, Format, format_of
 from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.hosting.configs import CONFIGS, rules_in
 from mendlink.hosting.redirects import RedirectRule, RedirectRules
 from mendlink.hosting.static_files import files_tried
-from mendlink.model import Content, Reason
-from mendlink.sources.files import Files, ancestors, is_within, join, relative
+from mendlink.model import Content
+from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
 from mendlink.sources.resolving.build_scripts import BuildScripts
-from mendlink.sources.resolving.evidence import FILE_FOUND, NO_FILE, Evidence
+from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.location import Location
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, RouteTable, is_page_like, join_route
 
@@ -31,31 +32,6 @@ MAX_INCLUDED_FILES = 1000
 
 _THEME_FILES = (".css", ".js", ".map", ".ico", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf")
 _THEME_FOLDER = re.compile(r"/(?:(?:assets|css|js|fonts|scss|search|theme)/|[^/]*$)")
-
-
-class Location(NamedTuple):
-    """Where a link leads: a file, or without `evidence` a URL on the web. `fragment` is looked for in `page`."""
-
-    path: str
-    evidence: Evidence | None = NO_FILE
-    page: str | None = None
-    fragment: str = ""
-
-    @property
-    def is_ok(self) -> bool:
-        return self.evidence is not None and self.evidence.reason is Reason.OK
-
-    @property
-    def is_missing(self) -> bool:
-        return self.evidence is not None and self.evidence.reason is Reason.MISSING_FILE
-
-
-def has_anchors(file: str) -> bool:
-    return format_of(file) in (HTML, MARKDOWN, MDX, NOTEBOOK, RST)
-
-
-def found(file: str) -> Location:
-    return Location(file, FILE_FOUND, file if has_anchors(file) else None)
 
 
 class SourceText(NamedTuple):
@@ -241,15 +217,12 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
 
     @cached_property
     def routes(self) -> RouteTable:
-        style = self.page_style
-        pages = (
-            Route(join_route(mount.path, style.route(relative(file, mount.folder))), RouteKind.PAGE, file)
-            for mount in self.content
-            if style
-            for file in self.project.walk(mount.folder)
-            if file.endswith(style.extensions) and self.is_owner_of(file)
-        )
-        return RouteTable([*pages, *self.find_routes()])
+        routes = list(self.find_routes())
+        for folder, path, _ in self.content if self.page_style else ():
+            for file in filter(self.is_owner_of, self.project.walk(folder)):
+                if (style := self.page_style) and file.endswith(style.extensions):
+                    routes.append(Route(join_route(path, style.route(relative(file, folder))), RouteKind.PAGE, file))
+        return RouteTable(routes)
 
     @cached_property
     def redirects(self) -> RedirectRules:
@@ -279,6 +252,10 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
         """The file of each page, by its unescaped path on the site's host."""
         routes = self.routes.by_path.items()
         return {self.prefix + path[1:]: route.file for path, route in routes if route.kind is RouteKind.PAGE}
+
+    def file_named(self, source: str, link: str) -> str:
+        """The file that a link would name if it were a path among the sources."""
+        return join(self.sources if link.startswith("/") else parent(source), link)
 
     def static_file(self, route: str) -> str | None:
         tried = (mount.file_at(name) for mount in self.static for name in files_tried(route))

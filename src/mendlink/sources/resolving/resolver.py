@@ -16,7 +16,8 @@ from mendlink.model import Content, Finding, Occurrence, Reason, Target
 from mendlink.sources.files import file_url, join, parent
 from mendlink.sources.resolving import evidence, routing
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import Location, MissingAnchor, SiteModel, SourceText, found
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText
 from mendlink.sources.resolving.references import RAW_HTML, with_raw_html_apart
 from mendlink.urls.fragments import anchor_of, has_anchor
 

@@ -8,7 +8,8 @@ from mendlink.model import Verdict
 from mendlink.sources.files import is_within, join, parent
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.common_doubts import common_doubt
-from mendlink.sources.resolving.model import Location, MissingRoute, SiteModel, escaped, found
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import MissingRoute, SiteModel, escaped
 from mendlink.sources.resolving.routes import RouteKind, is_page_like, route_from
 
 MAX_REDIRECTS = 10
@@ -24,7 +25,7 @@ def locate(site: SiteModel, source: str, link: str) -> Location:
     if site.lookup:
         return site.lookup(source, link)
     if site.links_to_sources and site.page_style and source in site.routes.of_file:
-        file = join(site.sources if link.startswith("/") else parent(source), link)
+        file = site.file_named(source, link)
         is_page = link.endswith(site.page_style.extensions)
         if file in site.routes.of_file or (not is_page and site.files.is_file(file)):
             return found(file)

@@ -12,6 +12,7 @@ from mendlink.sources.files import join
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import join_route
 
+MD_ENDINGS = (".md", ".mdx")
 _DEFAULTS = {"docs": ("docs", "docs"), "blog": ("blog", "blog"), "pages": ("src/pages", "")}
 _NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
 _DATED = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
@@ -29,9 +30,7 @@ class ContentFolder(NamedTuple):
     is_retired: bool = False  # A version that is kept, but no longer published.
 
     def publishes(self, name: str) -> bool:
-        if not name.endswith(
-            (".md", ".mdx", ".js", ".jsx", ".ts", ".tsx") if self.kind == "pages" else (".md", ".mdx")
-        ):
+        if not name.endswith(MD_ENDINGS + (".js", ".jsx", ".ts", ".tsx") * (self.kind == "pages")):
             return False
         if self.options.texts("include") and not _matches(name, self.options.texts("include")):
             return False
@@ -45,9 +44,8 @@ class ContentFolder(NamedTuple):
             return join_route(self.start, slug or re.sub(r"(?:^|(?<=/))index$", "/", stem))
         stem = stem.removesuffix("/index")
         dated = _DATED.fullmatch(stem)
-        return join_route(
-            self.start, slug or ("/".join([*dated.group(2, 3, 4), dated[1] + dated[5]]) if dated else stem)
-        )
+        default = "/".join([*dated.group(2, 3, 4), dated[1] + dated[5]]) if dated else stem
+        return join_route(self.start, slug or default)
 
     def _doc_slug(self, stem: str, slug: str, front: ConfigTable) -> str:
         *folders, base = stem.split("/")
@@ -87,22 +85,15 @@ def find_content(project: ProjectFiles, config: ConfigTable) -> Iterator[Content
             kept = [join(root, each) for each in files.listing(root).folders if each.startswith("versioned_docs")]
             folders = {join(top, each) for top in kept for each in files.listing(top).folders}
             for source in sorted(folders - {source for _, source, _ in versions}):
-                yield ContentFolder(
-                    kind, source, join_route(start, source.rpartition("version-")[2]), options, is_retired=True
-                )
+                path = join_route(start, source.rpartition("version-")[2])
+                yield ContentFolder(kind, source, path, options, is_retired=True)
 
 
 def _content_plugins(config: ConfigTable) -> list[tuple[str, ConfigTable]]:
-    found = [
-        (kind, options)
-        for name, options in plugins_of(config, "plugins")
-        for kind in _DEFAULTS
-        if f"content-{kind}" in name
-    ]
-    presets = [options for _, options in plugins_of(config, "presets")] or ([] if found else [ConfigTable()])
-    return found + [
-        (kind, options.table(kind)) for options in presets[:1] for kind in _DEFAULTS if options.flag(kind, True)
-    ]
+    plugins = plugins_of(config, "plugins")
+    found = [(kind, options) for name, options in plugins for kind in _DEFAULTS if f"content-{kind}" in name]
+    preset = next((options for _, options in plugins_of(config, "presets")), None if found else ConfigTable())
+    return found + [(kind, preset.table(kind)) for kind in _DEFAULTS if preset is not None and preset.flag(kind, True)]
 
 
 def _versions(project: ProjectFiles, folder: str, options: ConfigTable) -> Iterator[tuple[str, str, str]]:

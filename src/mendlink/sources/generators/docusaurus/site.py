@@ -11,20 +11,12 @@ from mendlink.extract.slugs import github_slug, numbered
 from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import is_within, join, parent, relative
-from mendlink.sources.generators.docusaurus.content import ContentFolder, find_content, plugins_of
+from mendlink.sources.generators.docusaurus.content import MD_ENDINGS, ContentFolder, find_content, plugins_of
 from mendlink.sources.generators.javascript import find_object
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import (
-    Location,
-    MissingAnchor,
-    MissingRoute,
-    RouteRule,
-    SiteModel,
-    SourceText,
-    UnsureRoutes,
-    found,
-)
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, RouteRule, SiteModel, SourceText, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, Route, RouteKind, is_page_like, join_route
 from mendlink.sources.resolving.routing import as_browser
@@ -32,7 +24,6 @@ from mendlink.sources.resolving.templates import CHANGES_LINKS, letters, mention
 
 _CONFIG_KEYS = {"title", "url", "baseUrl", "presets", "plugins", "themeConfig", "tagline", "onBrokenLinks"}
 _SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs")
-_MARKDOWN = (".md", ".mdx")
 _IMPORT = re.compile(r"^import\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)", re.M)
 _MAKES_ANCHORS = re.compile(r"\bid=|Markdown|\.mdx?[\"']")
 _LINK_PLUGIN = re.compile(r"[rR]emarkPlugins:\s*\[[^;]{0,500}?[lL]ink")
@@ -70,7 +61,7 @@ class _Docusaurus:
             owns=self._owns,
             parse=self._parse,
             language_of=lambda path: language_of((content := self._content_of(path)) and content.locale),
-            includes=lambda path, text: (file for _, file in self._imports(path, text) if file.endswith(_MARKDOWN)),
+            includes=lambda path, text: (file for _, file in self._imports(path, text) if file.endswith(MD_ENDINGS)),
             heading_ids=self._heading_ids,
             expand=self._expand,
             lookup=self._lookup,
@@ -88,10 +79,9 @@ class _Docusaurus:
             return False
         if content := self._content_of(path):
             name = relative(path, content.folder)
-            return content.publishes(name) or "/_" in "/" + name or not name.endswith(_MARKDOWN)
-        return not path.endswith(".md") and any(
-            is_within(path, each) for each in (*self._static, self.project.path("src"))
-        )
+            return content.publishes(name) or "/_" in "/" + name or not name.endswith(MD_ENDINGS)
+        folders = (*self._static, self.project.path("src"))
+        return not path.endswith(".md") and any(is_within(path, folder) for folder in folders)
 
     def _parse(self, page: SourceText) -> Content:
         is_mdx = page.format is MARKDOWN and self._config.table("markdown").text("format", "mdx") == "mdx"
@@ -130,9 +120,7 @@ class _Docusaurus:
         if "createRedirects" in self._redirects:
             yield UnsureRoutes(evidence.PLUGIN.named("client-redirects"), when=self._ends_like_a_page)
         yield UnsureRoutes(evidence.SOME_PLUGIN, pattern=r"^/(?:(?:search|opensearch\.xml)/?$|llms)")
-        yield UnsureRoutes(
-            evidence.SOME_PLUGIN, when=lambda m: m.has_unknown_top and mentions(self._plugin_code, m.top)
-        )
+        yield UnsureRoutes(evidence.SOME_PLUGIN, when=lambda m: m.has_unknown_top and mentions(self._code, m.top))
         for name, _ in self._plugins:
             if re.search("typedoc|openapi|redoc|graphql|remote-content", name):
                 yield UnsureRoutes(evidence.PLUGIN.named(name), when=lambda m: m.has_unknown_top or "/api" in m.route)
@@ -145,11 +133,9 @@ class _Docusaurus:
         return {at.rstrip("/").rpartition("/")[2] for at in self.site.routes.by_path}
 
     @cached_property
-    def _plugin_code(self) -> str:
+    def _code(self) -> str:
         """The options of other plugins, and the code of the project's own."""
-        options = [
-            str(options.values) for name, options in self._plugins if not re.search("content-|client-redirects", name)
-        ]
+        options = [str(on.values) for name, on in self._plugins if not re.search("content-|client-redirects", name)]
         code = [self.project.texts(self.project.path(name), _SCRIPTS) for name in ("plugins", "src/plugins")]
         config = self.project.text(self.config_file)
         return "\n".join([*options, *code, config if "addRoute" in config else ""])
@@ -165,12 +151,9 @@ class _Docusaurus:
 
     @cached_property
     def _sidebars(self) -> str:
-        paths = [
-            path for content in self._contents for path in self.project.walk(content.folder) if "/_category_." in path
-        ]
-        paths += [
-            self.project.path(name) for name in self.files.listing(self.project.root).files if "sidebar" in name.lower()
-        ]
+        project = self.project
+        paths = [path for each in self._contents for path in project.walk(each.folder) if "/_category_." in path]
+        paths += [project.path(name) for name in self.files.listing(project.root).files if "sidebar" in name.lower()]
         paths += [self.project.path(content.options.text("sidebarPath")) for content in self._contents]
         paths += self.project.walk(self.project.path("versioned_sidebars"))
         texts = ((path, self.project.text(path)) for path in dict.fromkeys(paths))
@@ -201,10 +184,10 @@ class _Docusaurus:
         if content is None and link.startswith("@site/"):
             asset = self.project.path(link.removeprefix("@site/"))
             return found(asset) if self.files.is_file(asset) else Location(asset)
-        if content is None or not path.endswith(_MARKDOWN):
+        if content is None or not path.endswith(MD_ENDINGS):
             return as_browser(self.site, path, self._with_base(path, link) if path.endswith(".css") else link)
         tried = list(self._candidates(path, content, link))
-        if not link.endswith(_MARKDOWN):
+        if not link.endswith(MD_ENDINGS):
             file = self.files.first_file(tried) if not is_page_like(link) else None
             if file or link.startswith("@site/"):
                 return found(file) if file else Location(tried[0])
@@ -227,7 +210,7 @@ class _Docusaurus:
         if link.startswith("@site/"):
             yield self.project.path(link.removeprefix("@site/"))
             return
-        is_page = link.endswith(_MARKDOWN)
+        is_page = link.endswith(MD_ENDINGS)
         folders = [] if link.startswith("/") else [parent(path)]
         if folders and content.original:
             folders.append(join(content.original, relative(parent(path), content.folder)))
@@ -262,7 +245,7 @@ class _Docusaurus:
         for names, file in self._imports(page, text):
             imported = used.intersection(re.findall(r"\w+", names))
             source = self._component_code(file) if file and imported else ""
-            if not file or file.endswith(_MARKDOWN) or (source.strip() and not _MAKES_ANCHORS.search(source)):
+            if not file or file.endswith(MD_ENDINGS) or (source.strip() and not _MAKES_ANCHORS.search(source)):
                 used -= imported
         return evidence.MARKUP.named(f"the component {min(used)}") if used else None
 

@@ -15,6 +15,7 @@ from mendlink.sources.resolving.routes import Route, RouteKind, join_route
 
 PAGE_ENDINGS: tuple[str, ...] = (".md", ".markdown", ".mdown", ".mmark", ".html", ".htm", ".adoc", ".asciidoc", ".ad")
 PAGE_ENDINGS += (".org", ".rst", ".pandoc", ".pdc", ".rmd", ".rmarkdown")
+_PAGE_ENDING = "|".join(map(re.escape, PAGE_ENDINGS))
 
 
 class HugoPage(NamedTuple):
@@ -45,11 +46,8 @@ class HugoPages:
             self.by_file.setdefault(page.file, page)
             self._by_name.setdefault((page.language, _key(page.name)), page)
             self._by_last_name.setdefault((page.language, _key(page.name).rpartition("/")[2]), page)
-        self._sections = {
-            (page.language, page.folder.partition("/")[0])
-            for page in self._all
-            if page.name != page.folder or "/" in page.folder
-        }
+        in_sections = (page for page in self._all if page.name != page.folder or "/" in page.folder)
+        self._sections = {(page.language, page.folder.partition("/")[0]) for page in in_sections}
 
     def _find(self, project: ProjectFiles) -> Iterator[HugoPage]:
         tops = {mount.folder for mount in self._folders.content}
@@ -79,9 +77,7 @@ class HugoPages:
 
     def named(self, name: str, seen_from: HugoPage | None, language: str) -> HugoPage | None:
         """As `ref` and `.GetPage` find it: beside the page, from the top, then by its last name alone."""
-        name = re.sub(
-            rf"(?:\.{re.escape(language)})?\.(?:{'|'.join(e[1:] for e in PAGE_ENDINGS)})$", "", name, flags=re.I
-        )
+        name = re.sub(rf"(?i)(?:\.{re.escape(language)})?(?:{_PAGE_ENDING})$", "", name)
         tried = [name] if name.startswith("/") or seen_from is None else [f"{seen_from.folder}/{name}", name]
         if seen_from and not name.startswith("/"):
             tried.append(f"{seen_from.name.rpartition('/')[0]}/{name}")
@@ -101,9 +97,8 @@ class HugoPages:
             front = self.with_cascade(page)
             at = self._route(page, front)
             build = front.table("build").over(front.table("_build"))
-            is_hidden = (
-                front.flag("headless") or build.text("render") in ("never", "link") or not build.flag("render", True)
-            )
+            is_hidden = front.flag("headless") or build.text("render") in ("never", "link")
+            is_hidden |= not build.flag("render", True)
             is_draft = front.flag("draft") and not self._config.flag("buildDrafts")
             yield Route(at, RouteKind.DRAFT if is_hidden or is_draft else RouteKind.PAGE, page.file)
             if page.name == page.folder:

@@ -35,9 +35,8 @@ def merged_config(paths: list[str], read: Callable[[str], ConfigTable]) -> Confi
             options = ConfigTable({key: options.values})
         if language:
             # `languages.de.toml` holds the settings of that language, and `permalinks.de.toml` one of them.
-            options = ConfigTable(
-                {"languages": {language[0]: options.get(key) if key == "languages" else options.values}}
-            )
+            values = options.get(key) if key == "languages" else options.values
+            options = ConfigTable({"languages": {language[0]: values}})
         config = options.over(config)
     return config
 
@@ -59,9 +58,7 @@ class HugoFolders:
             found = next((each for each in tried if "layouts" in files.listing(each).folders), None)
             (self.themes if found else self.missing_themes).append(found or name)
         targets = (mount.text("target") + "/" for each in imports for mount in each.tables("mounts"))
-        self.imported = [
-            target.partition("/")[2].lower() for target in targets if target.startswith(("content/", "static/"))
-        ]
+        self.imported = [each.partition("/")[2].lower() for each in targets if each.startswith(("content/", "static/"))]
         self.content = list(self._mounts("content")) or list(self._content_folders())
         self.static = list(self._mounts("static")) or list(self._static_folders())
         self.static += [Mount(join(theme, "static")) for theme in self.themes]

@@ -7,6 +7,7 @@ from html import escape
 from mendlink import urls
 from mendlink.extract.patches import Patch
 from mendlink.extract.readers.front_matter import read_front_matter
+from mendlink.sources.generators.dialects import is_alone_on_its_line
 
 SHORTCODE = re.compile(r"\{\{[<%]\s*+(/?)\s*+(\w[\w./-]*+)((?:[^>%{]|[>%](?!\}\})|\{(?!\{[<%])){0,5000}+)[>%]\}\}")
 
@@ -32,10 +33,7 @@ def patches(text: str) -> Iterator[Patch]:
         elif html := _as_html(name, arguments(call[3])):
             yield Patch(*call.span(), "\u200b" + html)  # With a character before it, a tag starts no HTML block.
         else:
-            is_alone = (
-                not text[call.end() : call.end() + 2].partition("\n")[0].strip() and text[call.start() - 1] in "\n\t "
-            )
-            yield Patch(*call.span(), "" if is_alone else None)
+            yield Patch(*call.span(), "" if is_alone_on_its_line(call) else None)
 
 
 def _as_html(name: str, given: dict[str, str]) -> str:

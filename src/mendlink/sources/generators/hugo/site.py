@@ -20,21 +20,21 @@ from mendlink.sources.generators.hugo.folders import HugoFolders, config_files, 
 from mendlink.sources.generators.hugo.templates import ACTION, HugoTemplates
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import (
-    Location,
     MissingAnchor,
     MissingRoute,
     SiteModel,
     SourceText,
     UnsureAnchors,
     UnsureRoutes,
-    found,
 )
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, is_page_like
 from mendlink.sources.resolving.routing import as_browser
 from mendlink.sources.resolving.templates import variable_part
 
+_ATTRIBUTES = re.compile(r"\{ ?(?:\.|\w+=)[^{}]*\}\s*$")
 _OWN_HEADING_IDS = r"anchorize|urlize|\.Anchor *\| *(?:replace|lower)|replace\w* [^}]*\.Anchor"
 
 
@@ -247,8 +247,7 @@ class _Hugo:
             return Location(join(parent(path), link), evidence.REWRITTEN.named("A render hook"))
         if not (is_looked_up or hooks) or not is_page_like(link.removesuffix(".md")):
             return location
-        name = link.rstrip("/").removesuffix(".md") + ".md"
-        file = join(self.sources if link.startswith("/") else parent(path), name)
+        file = self.site.file_named(path, link.rstrip("/").removesuffix(".md") + ".md")
         return Location(file, doubt) if (doubt := self.project.why_absent(file)) else location
 
     def _hooked(self, path: str, link: str) -> Location | None:
@@ -272,9 +271,7 @@ class _Hugo:
 
     def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
         yield from (heading.id for heading in content.headings if heading.id)
-        texts = [
-            re.sub(r"\{ ?(?:\.|\w+=)[^{}]*\}\s*$", "", h.text) for h in content.headings if not h.id and not h.html
-        ]
+        texts = [_ATTRIBUTES.sub("", each.text) for each in content.headings if not each.id and not each.html]
         if self._parser.flag("autoDefinitionTermID"):
             texts += re.findall(r"(?m)^([^:\s].*+)\s++(?<=\n): ", "\n".join(self.site.with_includes(page).values()))
         yield from numbered(map(self._slug, texts))

@@ -38,9 +38,8 @@ class HugoTemplates:
 
     @cached_property
     def link_hooks(self) -> str:
-        return self._with_partials(
-            [path for path in self._files.values() if re.search(r"/render-(link|image)\.", path)]
-        )
+        hooks = [path for path in self._files.values() if re.search(r"/render-(link|image)\.", path)]
+        return self._with_partials(hooks)
 
     @cached_property
     def hooks_look_pages_up(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from mendlink.extract.patches import Patch
 from mendlink.extract.readers.front_matter import read_front_matter
+from mendlink.sources.generators.dialects import is_alone_on_its_line
 
 LINK_TAG = re.compile(r"\{%-?\s*(link|post_url)\s+[\"']?([^%{}\"']+?)[\"']?\s*-?%\}")
 INCLUDE_TAG = re.compile(r"\{%-?\s*include(_relative|_cached)?\s+([\w./-]+)")
@@ -29,8 +30,7 @@ def patches(text: str) -> Iterator[Patch]:
                     yield Patch(mark.start(), at, "")
                 continue
             unclosed.add(tag)
-        is_alone = tag and not text[at : at + 2].partition("\n")[0].strip() and text[mark.start() - 1] in "\n\t "
-        yield Patch(*mark.span(), "" if is_alone and tag not in ("link", "post_url") else None)
+        yield Patch(*mark.span(), "" if tag not in (None, "link", "post_url") and is_alone_on_its_line(mark) else None)
 
 
 def render(written: str, variable: Callable[[str], str | None], filters: Mapping[str, Callable[[str], str]]) -> str:

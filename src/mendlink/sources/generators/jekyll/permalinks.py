@@ -18,17 +18,9 @@ _STYLES = {
     "weekdate": "/:categories/:year/W:week/:short_day/:title:output_ext",
     "none": "/:categories/:title:output_ext",
 }
-_DATE_PARTS = {
-    "year": "%Y",
-    "month": "%m",
-    "day": "%d",
-    "short_year": "%y",
-    "y_day": "%j",
-    "week": "%V",
-    "w_year": "%G",
-}
+_DATE_PARTS = {"year": "%Y", "month": "%m", "day": "%d", "short_year": "%y", "y_day": "%j", "week": "%V"}
 _DATE_PARTS |= {"hour": "%H", "minute": "%M", "second": "%S", "short_month": "%b", "long_month": "%B", "w_day": "%u"}
-_DATE_PARTS |= {"short_day": "%a", "long_day": "%A"}
+_DATE_PARTS |= {"short_day": "%a", "long_day": "%A", "w_year": "%G"}
 _DAY_AND_ZONE = re.compile(r"(\d{4}-\d\d-\d\d) +([+-]\d\d:?\d\d)")
 
 

@@ -16,9 +16,8 @@ from mendlink.sources.resolving.templates import CHANGES_LINKS, mentions
 
 _ON_GITHUB_PAGES = {"jekyll-optional-front-matter", "jekyll-readme-index", "jekyll-relative-links", "jekyll-paginate"}
 _MAKES_LISTS = re.compile(r"archives|paginate-v2|tagging|categor|author|datapage|Generator")
-_LISTS = (
-    r"/(?:tags?|categor(?:y|ies)|authors?|archives?|topics?|series)/[^/]+/?$|/page/?\d+/?$|/\d{4}(?:/\d\d?){0,2}/?$"
-)
+_LISTS = r"/(?:tags?|categor(?:y|ies)|authors?|archives?|topics?|series)/[^/]+/?$"
+_LISTS += r"|/page/?\d+/?$|/\d{4}(?:/\d\d?){0,2}/?$"
 _MAKES_ASSETS = re.compile(
     r"jekyll[-_](?:assets|picture|responsive|webp|thumbnail|minibundle|postfiles|vite|imagemagick)"
 )
@@ -35,9 +34,7 @@ class JekyllPlugins:
     def __init__(self, config: ConfigTable, project: ProjectFiles, sources: str) -> None:
         self._config, self._project = config, project
         self._folders = {join(folder, name) for folder in (project.root, sources) for name in ("_plugins", "plugins")}
-        gemfile = re.sub(
-            r"#.*", "", project.text(project.path("Gemfile")) or project.text(join(project.top, "Gemfile"))
-        )
+        gemfile = re.sub(r"#.*", "", project.text(project.path("Gemfile")) or project.text(project.top + "/Gemfile"))
         self._names = {*config.texts("plugins"), *config.texts("gems"), *re.findall(r"gem\s*[\"']([\w-]+)", gemfile)}
         self._has_theme = bool(config.text("theme") or config.text("remote_theme"))
         # With no Gemfile to say otherwise, it is GitHub that builds the site.
@@ -72,10 +69,8 @@ class JekyllPlugins:
         if self._has_theme:
             yield UnsureRoutes(evidence.THEME, when=lambda missing: missing.is_theme_file)
             yield UnsureRoutes(evidence.THEME, "/assets/", when=lambda m: m.source not in m.site.routes.of_file)
-        has_archives = "jekyll-archives" in config
-        yield UnsureRoutes(
-            evidence.SOME_PLUGIN, pattern=_LISTS, when=lambda _: has_archives or _MAKES_LISTS.search(names + self._code)
-        )
+        if "jekyll-archives" in config or _MAKES_LISTS.search(names + self._code):
+            yield UnsureRoutes(evidence.SOME_PLUGIN, pattern=_LISTS)
         if plugin := _MAKES_ASSETS.search(names):
             yield UnsureRoutes(evidence.PLUGIN.named(plugin[0]), when=lambda missing: not missing.is_page)
         if _MAKES_LANGUAGES.search(names):

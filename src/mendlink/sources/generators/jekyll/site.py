@@ -20,15 +20,8 @@ from mendlink.sources.generators.jekyll.site_files import JekyllFiles
 from mendlink.sources.plain.repository import repository
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import (
-    Location,
-    MissingAnchor,
-    SiteModel,
-    SourceText,
-    UnsureAnchors,
-    UnsureRoutes,
-    found,
-)
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText, UnsureAnchors, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, join_route
 from mendlink.sources.resolving.routing import as_browser, locate
@@ -153,9 +146,8 @@ class _Jekyll:
         for path in self._posts.get(_post_key(post), []):
             if folder.replace("_posts", "").strip("/") in parent(path).replace("/_posts", ""):
                 return found(path)
-        return Location(
-            join(self._site_files.collections_folder, f"_posts/{name}"), evidence.NO_SUCH_NAME.named(f"post {name}")
-        )
+        file = join(self._site_files.collections_folder, f"_posts/{name}")
+        return Location(file, evidence.NO_SUCH_NAME.named(f"post {name}"))
 
     def _linked(self, path: str, name: str) -> Location:
         tried = [join(self.sources, name), join(self._site_files.collections_folder, name)]
@@ -175,7 +167,7 @@ class _Jekyll:
     def _lookup(self, path: str, link: str) -> Location:
         if format_of(path) is not MARKDOWN or not self._plugins.has("jekyll-relative-links"):
             return as_browser(self.site, path, link)
-        file = join(self.sources if link.startswith("/") else parent(path), link)
+        file = self.site.file_named(path, link)
         collection = self._site_files.entry_of(path).collection
         is_rewritten = not collection or self._config.table("relative_links").flag("collections")
         is_static = is_within(file, self.sources) and self.files.is_file(file) and self._site_files.is_static(file)

@@ -117,9 +117,8 @@ class JekyllFiles:
             at += ".html"
         if "permalink" not in front and self._is_folder_index(path):
             yield Route(join_route(relative(parent(path), self.sources), "/"), RouteKind.PAGE, path)
-        yield Route(
-            at, RouteKind.REDIRECT if "redirect_to" in front else RouteKind.PAGE if is_html else RouteKind.FILE, path
-        )
+        kind = RouteKind.REDIRECT if "redirect_to" in front else RouteKind.PAGE if is_html else RouteKind.FILE
+        yield Route(at, kind, path)
         for old in front.texts("redirect_from") + front.texts("alias"):
             yield Route(join_route(old), RouteKind.REDIRECT, path)
 

@@ -9,7 +9,7 @@ from mendlink.extract.patches import Patch
 from mendlink.extract.readers.fences import Code
 from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
-from mendlink.sources.generators.dialects import markdown_inside_html, spaces_in_destinations
+from mendlink.sources.generators.dialects import markdown_inside_html, outside_code, spaces_in_destinations
 
 _LINE = re.compile(r"^([ \t]*)(\S.*)", re.M)
 # Admonitions, details, tabs and definitions: what is indented under them is prose.
@@ -46,9 +46,8 @@ def _unindented(text: str, code: Code) -> Iterator[Patch]:
 
 def included_names(text: str) -> Iterator[str]:
     """The files that snippets, include-markdown, macros and markdown-include bring in as prose."""
-    code = Code(text)
-    names = [found[1] or found[2] or found[3] for found in _INCLUDE.finditer(text) if found.start() not in code]
-    names += [name for found in _INCLUDE_BLOCK.finditer(text) if found.start() not in code for name in found[1].split()]
+    names = [found[1] or found[2] or found[3] for found in outside_code(_INCLUDE, text)]
+    names += [name for found in outside_code(_INCLUDE_BLOCK, text) for name in found[1].split()]
     return (name.partition(":")[0] for name in names if not name.startswith(";"))
 
 
@@ -63,9 +62,7 @@ class TocSlugs:
         self._has_attributes = not {"attr_list", "extra", "pymdownx.extra"}.isdisjoint(extensions)
         self._has_emoji = "pymdownx.emoji" in extensions
         self._has_symbols = not {"smarty", "pymdownx.smartsymbols"}.isdisjoint(extensions)
-        self._tabs_have_slugs = any(
-            "slugify" in extensions.get(name, ()) for name in ("pymdownx.tabbed", "pymdownx.blocks.tab")
-        )
+        self._tabs_have_slugs = any("slugify" in extensions.get(f"pymdownx.{n}", ()) for n in ("tabbed", "blocks.tab"))
         self.is_known = not self._function or self._function.startswith(("pymdownx.", "markdown."))
 
     def of_page(self, content: Content) -> Iterator[str]:
@@ -99,9 +96,8 @@ class TocSlugs:
 
     def slug(self, text: str) -> str:
         if self._function.startswith("pymdownx."):
-            is_lower = (
-                self._arguments.text("case") if self._function.endswith(".slugify") else "cased" not in self._function
-            )
+            takes_options = self._function.endswith(".slugify")
+            is_lower = self._arguments.text("case") if takes_options else "cased" not in self._function
             text = unicodedata.normalize("NFC", text).strip()
             slug = re.sub(r"[^\w -]", "", text.lower() if is_lower else text).replace(" ", self._separator)
             return quote(slug) if self._arguments.flag("percent_encode") or "encoded" in self._function else slug

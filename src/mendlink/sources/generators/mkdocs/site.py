@@ -15,9 +15,9 @@ from mendlink.sources.generators.mkdocs.nav import nav_entries
 from mendlink.sources.generators.mkdocs.zensical import as_mkdocs_config
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import (
     AnchorRule,
-    Location,
     MissingAnchor,
     MissingRoute,
     RouteRule,
@@ -25,7 +25,6 @@ from mendlink.sources.resolving.model import (
     SourceText,
     UnsureAnchors,
     UnsureRoutes,
-    found,
 )
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, is_page_like, join_route
@@ -190,7 +189,7 @@ class _MkDocs:
         from_docs = self._config.table("validation").over(self._config.table("validation", "links"))
         if not self._is_page(path) or (link[0] == "/" and from_docs.text("absolute_links") != "relative_to_docs"):
             return as_browser(self.site, path, link)
-        file = join(self.sources if link[0] == "/" else parent(path), link)
+        file = self.site.file_named(path, link)
         if location := self._source_at(path, file):
             return location
         if self.files.is_file(file) and path in self.site.routes.of_file and not is_page_like(file):

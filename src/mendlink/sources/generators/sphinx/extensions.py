@@ -76,9 +76,8 @@ class SphinxExtensions:
             return evidence.SOME_PLUGIN
         if last.endswith(" (links)") and self.has("rst.linker"):
             return evidence.PLUGIN.named("rst.linker")
-        if re.search(r"apidoc\b", self._code) and (
-            last == "modules" or "." in last or any(mentions(self._code, each) for each in folders)
-        ):
+        is_a_module = last == "modules" or "." in last
+        if re.search(r"apidoc\b", self._code) and (is_a_module or any(mentions(self._code, each) for each in folders)):
             return evidence.GENERATOR.named("sphinx-apidoc")
         if re.search(rf"\b{re.escape(last)}\.(?:rst|md)\b", self._code) and re.search(r"write|copy|\bcp\b", self._code):
             return evidence.OWN_CODE

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -72,15 +73,12 @@ class _MystReader:
         parts = [content, own]
         if self._rst:
             rest = Patch(self._rst[-1].start, len(self._text), "")
-            parts.append(
-                extract_patched(self._text, [*self._rst[:-1], rest], lambda rst: RST.extract(rst, self._source))
-            )
+            parts += [extract_patched(self._text, [*self._rst[:-1], rest], partial(RST.extract, source=self._source))]
         labels = [label for part in parts for label in part.labels]
+        occurrences = (found for part in parts for found in part.occurrences)
         merged = replace(
             content,
-            occurrences=sorted(
-                (found for part in parts for found in part.occurrences), key=lambda found: (found.line, found.column)
-            ),
+            occurrences=sorted(occurrences, key=lambda found: (found.line, found.column)),
             references=[found for part in parts for found in part.references],
             labels=labels + content.ids + [heading.id for heading in content.headings if heading.id],
             ids=content.ids + labels,

@@ -18,7 +18,8 @@ from mendlink.sources.generators.sphinx.labels import OwnLabels
 from mendlink.sources.generators.sphinx.myst import extract_myst
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.resolving.model import Location, SiteModel, SourceText, UnsureAnchors, UnsureRoutes, found
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import SiteModel, SourceText, UnsureAnchors, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.references import as_references, with_raw_html_apart
 from mendlink.sources.resolving.routes import Mount, Route, RouteKind, join_route
@@ -70,7 +71,7 @@ class _Sphinx:
             has_other_versions=True,
             owns=self._owns,
             parse=self._parse,
-            includes=lambda path, text: (self._beside(path, name) for name in _INCLUDE.findall(text)),
+            includes=lambda path, text: (self.site.file_named(path, name) for name in _INCLUDE.findall(text)),
             heading_ids=lambda page, content: ids.of_page(content, format_of(page), config),
             rewrites_raw_html=True,  # `_parse` sets it apart, where MyST leaves it alone.
             expand=self._expand,
@@ -177,14 +178,11 @@ class _Sphinx:
         yield path
         yield from self.site.including_pages.get(path, ())
 
-    def _beside(self, path: str, name: str) -> str:
-        return join(self.sources if name.startswith("/") else parent(path), name)
-
     def _file(self, path: str, name: str) -> Location:
-        file = self._beside(path, name)
+        file = self.site.file_named(path, name)
         if not self.project.holds(file):
             return Location(file, evidence.OUTSIDE_PROJECT)
-        tried = (self._beside(reader, each) for reader in self._readers(path) for each in (name, _plain(name)))
+        tried = (self.site.file_named(reader, each) for reader in self._readers(path) for each in (name, _plain(name)))
         if match := next(filter(None, map(self._matching, tried)), None):
             return found(match)
         doubt = self.project.why_absent(file)
@@ -210,7 +208,7 @@ class _Sphinx:
     def _document(self, path: str, name: str, role: str) -> Location:
         if file := self._document_file(path, name, with_ending=role == "toctree"):
             return found(file)
-        file = self._beside(path, name)
+        file = self.site.file_named(path, name)
         doubt = self._doubt_about_document(self._name_of(file))
         if role == "doc":
             doubt = doubt or self._extensions.in_other_project(role, name)
@@ -278,7 +276,7 @@ class _Sphinx:
         if format_of(path) in (MARKDOWN, NOTEBOOK):
             if file := self._document_file(path, link, with_ending=True):
                 return found(file)
-            if link.endswith(self._endings) or self.files.is_file(self._beside(path, link)):
+            if link.endswith(self._endings) or self.files.is_file(self.site.file_named(path, link)):
                 return self._file(path, link)
         if link.startswith("/") and self.site.address is None:
             return Location(link, evidence.NO_ADDRESS)
