@@ -142,7 +142,7 @@ def test_a_workspace_answers_what_a_link_would_lead_to(write):
     write({"a.md": "", "docs/b.md": "# Low tide"})
     workspace, page = Workspace(["a.md"], CheckSettings()), absolute("a.md")
     assert workspace.resolve(page, "docs/b.md#low-tide").finding.verdict == "ok"
-    assert workspace.anchors(absolute("docs/b.md")) == {"low-tide"}
+    assert workspace.site_of(page).anchors(absolute("docs/b.md")) == {"low-tide"}
     reading = workspace.read(page, "é[a](b)".encode("utf-16"))
     assert (reading.decoded.bom + reading.decoded.text.encode(reading.decoded.encoding)) == "é[a](b)".encode("utf-16")
     assert reading.content.occurrences[0].column == 2

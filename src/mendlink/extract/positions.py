@@ -32,3 +32,9 @@ class Lines:
 def with_line_feeds(text: str) -> str:
     """The text with each lone CR made LF, which moves nothing."""
     return re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text
+
+
+def starts_a_block(text: str, offset: int) -> bool:
+    """Whether only indentation and the markers of lists and quotations come before this on its line."""
+    before = _LINE_END.split(text[max(0, offset - 200) : offset])[-1]
+    return re.fullmatch(r"(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*+", before) is not None

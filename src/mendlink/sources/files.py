@@ -79,17 +79,10 @@ class Files:
     def __init__(self) -> None:
         self.working_folder = absolute(".")
         self.aliases: dict[str, str] = {}  # How to show paths that stand for no file.
-        self._listings: dict[str, FolderListing] = {}
+        self.listing = cache(_list)
         self._real_folders = set(ancestors(self.working_folder))
-        self._folded: dict[str, dict[str, str]] = {}
-        self._shown_folders: dict[str, str] = {}
+        self._folded, self._shown_start = cache(self._fold_names), cache(self._start_of_shown_paths)
         self.repository_of = cache(repository_of)
-
-    def listing(self, folder: str) -> FolderListing:
-        listing = self._listings.get(folder)
-        if listing is None:
-            listing = self._listings[folder] = _list(folder)
-        return listing
 
     def trust(self, folder: str) -> None:
         """Take a folder that the user named to exist, however its letters are cased and whoever may list its parent."""
@@ -117,13 +110,13 @@ class Files:
         if folder is None or folder == path:
             return None
         for name in relative(path, folder).split("/"):
-            if folder not in self._folded:
-                listing = self.listing(folder)
-                self._folded[folder] = {real.casefold(): real for real in sorted(listing.files | listing.folders)}
-            if name.casefold() not in self._folded[folder]:
+            if name.casefold() not in self._folded(folder):
                 return None
-            folder = join(folder, self._folded[folder][name.casefold()])
+            folder = join(folder, self._folded(folder)[name.casefold()])
         return None if folder == path else folder
+
+    def _fold_names(self, folder: str) -> dict[str, str]:
+        return {name.casefold(): name for name in sorted(self.listing(folder).files | self.listing(folder).folders)}
 
     def read(self, path: str, limit: int) -> bytes:
         """Raises OSError, or ValueError past the limit."""
@@ -153,16 +146,14 @@ class Files:
             return self.aliases.get(path, ".")
         if is_within(self.working_folder, path):
             return "/".join(".." for _ in relative(self.working_folder, path).split("/"))
-        folder, name = parent(path), path.rpartition("/")[2]
-        start = self._shown_folders.get(folder)
-        if start is None:
-            try:
-                start = os.path.relpath(folder, self.working_folder).replace(os.sep, "/") + "/"
-            except ValueError:  # On another drive.
-                start = folder + "/"
-            start = self._shown_folders[folder] = start.removeprefix("./")
-        shown = start + name
+        shown = self._shown_start(parent(path)) + path.rpartition("/")[2]
         return shown if shown.isascii() else shown.encode(errors="surrogateescape").decode(errors="replace")
+
+    def _start_of_shown_paths(self, folder: str) -> str:
+        try:
+            return (os.path.relpath(folder, self.working_folder).replace(os.sep, "/") + "/").removeprefix("./")
+        except ValueError:  # On another drive.
+            return folder + "/"
 
 
 def _list(folder: str) -> FolderListing:
@@ -170,16 +161,13 @@ def _list(folder: str) -> FolderListing:
     try:
         with os.scandir(folder) as entries:
             for entry in entries:
-                if entry.is_symlink():
+                is_link = entry.is_symlink()
+                if is_link:
                     links.add(entry.name)
-                    # Unlike the entry's own methods, these say no to a loop of links without raising.
-                    if os.path.isfile(entry.path):
-                        files.add(entry.name)
-                    elif os.path.isdir(entry.path):
-                        folders.add(entry.name)
-                elif entry.is_file():
+                # Unlike the entry's own methods, those of `os.path` say no to a loop of links without raising.
+                if os.path.isfile(entry.path) if is_link else entry.is_file():
                     files.add(entry.name)
-                elif entry.is_dir():
+                elif os.path.isdir(entry.path) if is_link else entry.is_dir():
                     folders.add(entry.name)
     except (OSError, ValueError) as error:
         return FolderListing(error=getattr(error, "strerror", None) or str(error))

@@ -34,7 +34,7 @@ _WEB_FORMATS = (formats.HTML, formats.CSS, formats.SVG, formats.SITEMAP)
 _IGNORED = Finding(Reason.IGNORED, "A comment in the document says to ignore it.")
 
 
-class Reading(NamedTuple):
+class ParsedFile(NamedTuple):
     """A file as text, and what is in it. Positions in `content` are positions in `decoded.text`."""
 
     format: Format
@@ -77,7 +77,7 @@ class Workspace:
     def site_of(self, path: str) -> SiteModel:
         return self.resolver_of(path).site
 
-    def read(self, path: str, data: bytes | None = None) -> Reading:
+    def read(self, path: str, data: bytes | None = None) -> ParsedFile:
         """Read a file, or `data` as if the file held it. Raises OSError, or ValueError with the cause."""
         format = format_of(path)
         if data is None:
@@ -95,7 +95,7 @@ class Workspace:
         if format is formats.HTML and self.with_text:
             format = replace(formats.HTML, options=(("with_text", True),))
         content = without_garbled_links(self.resolver_of(path).parse(path, decoded.text, format), decoded)
-        return Reading(format, decoded, content if self.with_text or not content.text else replace(content, text=""))
+        return ParsedFile(format, decoded, content if self.with_text or not content.text else replace(content, text=""))
 
     def add_stream(self, path: str, source: str, data: bytes) -> None:
         """Take data that is in no file, such as standard input, as the content of `path`."""
@@ -128,10 +128,6 @@ class Workspace:
         """Where a destination would lead if it were written in this document."""
         content = self.content(path)
         return self.resolver_of(path).resolve(path, written, content.base if content else None)
-
-    def anchors(self, page: str, seen_from: str | None = None) -> frozenset[str]:
-        """The anchors of a document, for a link in `seen_from`: a README and a built site slug headings differently."""
-        return self.site_of(seen_from or page).anchors(page)
 
     def scanned(self, path: str, content: Content, source: str | None = None) -> Scanned:
         """A document with its links resolved."""

@@ -8,7 +8,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from mendlink.model import MendlinkError
@@ -74,7 +74,7 @@ class GitHistory:
 
     def __init__(self, top: str, max_commits: int = MAX_COMMITS) -> None:
         self._top, self._max_commits = top, max_commits
-        self._commits: dict[str, list[_Commit]] = {}
+        self._commits_of = cache(self._read_commits)
 
     @cached_property
     def renames(self) -> dict[str, str | None]:
@@ -123,14 +123,12 @@ class GitHistory:
         found = _nearest(present, line, number) or next(iter(present), None)
         return found.date if found else None
 
-    def _commits_of(self, path: str) -> list[_Commit]:
+    def _read_commits(self, path: str) -> list[_Commit]:
         """Oldest first."""
-        if path not in self._commits:
-            name = os.path.relpath(os.path.realpath(path), os.path.realpath(self._top)).replace(os.sep, "/")
-            shape = ("--patch", "--unified=0", "--inter-hunk-context=0", "--text", "--format=commit %at %P", *_PLAIN)
-            log = self._log(f"--max-count={MAX_COMMITS_OF_A_FILE}", "--follow", *shape, "--", name)
-            self._commits[path] = list(self._read_patches(log))[::-1]
-        return self._commits[path]
+        name = os.path.relpath(os.path.realpath(path), os.path.realpath(self._top)).replace(os.sep, "/")
+        shape = ("--patch", "--unified=0", "--inter-hunk-context=0", "--text", "--format=commit %at %P", *_PLAIN)
+        log = self._log(f"--max-count={MAX_COMMITS_OF_A_FILE}", "--follow", *shape, "--", name)
+        return list(self._read_patches(log))[::-1]
 
     def _read_patches(self, log: str) -> Iterator[_Commit]:
         for patch in f"\n{log}".split("\ncommit ")[1:]:

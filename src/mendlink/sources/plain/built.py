@@ -7,7 +7,7 @@ from mendlink.sources import folder_names
 from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
 from mendlink.sources.plain.site_guesses import SiteGuesses
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.resolving.project_files import ProjectFiles
@@ -62,7 +62,7 @@ def _with_other_root(site: SiteModel, source: str, link: str) -> Location | None
     return None
 
 
-def _added_by_a_build(project: ProjectFiles, source: str, link: str) -> Evidence | None:
+def _added_by_a_build(project: ProjectFiles, source: str, link: str) -> Explanation | None:
     is_copied = not _COPIED_FOLDERS.isdisjoint(relative(parent(source), project.root).split("/"))
     if is_copied and project.settings.project != "site" and (generator := SiteGuesses(project).generator_of(source)):
         return evidence.ADDRESS_IN_A_SITE.named(generator)

@@ -10,7 +10,7 @@ from mendlink.model import Content
 from mendlink.sources.files import absolute, is_within, join, parent
 from mendlink.sources.plain.site_guesses import PAGE_ENDINGS, SiteGuesses
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, SiteModel
 from mendlink.sources.resolving.project_files import ProjectFiles
@@ -77,7 +77,7 @@ class _Repository:
         candidates = [file.removesuffix(".html") + ending for ending in ("", *PAGE_ENDINGS)]
         return next((found(page) for page in candidates if self.files.is_file(page)), None) or Location(file)
 
-    def _other_spelling(self, missing: MissingAnchor) -> Evidence | None:
+    def _other_spelling(self, missing: MissingAnchor) -> Explanation | None:
         generator = self._publisher_of(missing.page)
         is_close = generator and letters(missing.anchor) in self._loose_anchors(missing.page)
         return evidence.OTHER_SLUGS.named(generator) if is_close else None

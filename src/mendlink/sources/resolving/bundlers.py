@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from mendlink.sources import folder_names
 from mendlink.sources.files import Files, ancestors, is_within, join, parent
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 
 _NAME = re.compile(r'"([\w.-]+)"\s*:')
 
@@ -16,9 +17,9 @@ class Bundlers:
 
     def __init__(self, files: Files, root: str) -> None:
         self._files, self._top = files, files.repository_of(root) or root
-        self._names: dict[str, frozenset[str]] = {}
+        self._dependencies = cache(self._read_dependencies)
 
-    def doubt_about_import(self, stylesheet: str, link: str) -> Evidence | None:
+    def doubt_about_import(self, stylesheet: str, link: str) -> Explanation | None:
         first = link.partition("/")[0]
         packages = list(self._packages_around(stylesheet))
         # Tailwind also comes as a program of its own, which needs no package.json.
@@ -28,7 +29,7 @@ class Bundlers:
             return evidence.BUNDLER_ALIAS
         return None
 
-    def doubt_about_address(self, page: str, link: str) -> Evidence | None:
+    def doubt_about_address(self, page: str, link: str) -> Explanation | None:
         for package in self._packages_around(page) if link.startswith("/") else ():
             for folder in (join(package, name) for name in ("", *folder_names.STATIC)):
                 if self._files.is_file(join(folder, link)):
@@ -39,9 +40,6 @@ class Bundlers:
         inside = (folder for folder in ancestors(parent(path)) if is_within(folder, self._top))
         return (folder for folder in inside if "package.json" in self._files.listing(folder).files)
 
-    def _dependencies(self, package: str) -> frozenset[str]:
-        if package not in self._names:
-            text = self._files.text(join(package, "package.json"))
-            tables = re.findall(r'[dD]ependencies"\s*:\s*\{([^{}]*)', text)
-            self._names[package] = frozenset(_NAME.findall(" ".join(tables)))
-        return self._names[package]
+    def _read_dependencies(self, package: str) -> frozenset[str]:
+        tables = re.findall(r'[dD]ependencies"\s*:\s*\{([^{}]*)', self._files.text(join(package, "package.json")))
+        return frozenset(_NAME.findall(" ".join(tables)))

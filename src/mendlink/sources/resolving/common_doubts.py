@@ -2,14 +2,14 @@
 
 from mendlink.sources.files import join
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.model import MissingRoute, SiteModel
 from mendlink.sources.resolving.routes import RouteKind
 
 _DEFAULT_VERSIONS = ("latest", "stable")
 
 
-def common_doubt(missing: MissingRoute) -> Evidence | None:
+def common_doubt(missing: MissingRoute) -> Explanation | None:
     site = missing.site
     if not site.generator:
         return None
@@ -25,7 +25,7 @@ def _has(site: SiteModel, path: str) -> bool:
     return (route is not None and route.kind is not RouteKind.DRAFT) or site.static_file(path) is not None
 
 
-def _host(missing: MissingRoute) -> Evidence | None:
+def _host(missing: MissingRoute) -> Explanation | None:
     site, _, route = missing
     on_netlify = any(site.files.is_file(join(each, "netlify.toml")) for each in (site.project.root, site.project.top))
     spellings = (route.rstrip("/") or "/", route.lower(), site.routes.in_other_case(route))
@@ -38,7 +38,7 @@ def _host(missing: MissingRoute) -> Evidence | None:
     return None
 
 
-def _build(missing: MissingRoute) -> Evidence | None:
+def _build(missing: MissingRoute) -> Explanation | None:
     site, source, route = missing
     if source not in site.routes.of_file and site.static_route(source) is None and missing.is_theme_file:
         return evidence.BUILT_ASSET
@@ -53,7 +53,7 @@ def _build(missing: MissingRoute) -> Evidence | None:
     return None
 
 
-def _unknown_prefix(missing: MissingRoute) -> Evidence | None:
+def _unknown_prefix(missing: MissingRoute) -> Explanation | None:
     site, top, rest = missing.site, missing.top, missing.rest
     is_unplaced = site.address is None and site.prefix == "/" and missing.has_unknown_top
     if is_unplaced and (rest or top == site.project.top.rpartition("/")[2]) and _has(site, "/" + rest):
@@ -61,7 +61,7 @@ def _unknown_prefix(missing: MissingRoute) -> Evidence | None:
     return None
 
 
-def _absent_source(missing: MissingRoute) -> Evidence | None:
+def _absent_source(missing: MissingRoute) -> Explanation | None:
     site, _, route = missing
     name = route.rstrip("/").removesuffix(".html") + ".md" if missing.is_page else route
     in_static = route.rstrip("/") + "/index" if missing.is_page else route

@@ -6,28 +6,28 @@ from typing import NamedTuple
 from mendlink.model import Finding, Reason
 
 
-class Evidence(NamedTuple):
+class Explanation(NamedTuple):
     """In `sentence`, `{file}` is the target, `{it}` is the anchor or else "it", and `{name}` is given by `named`."""
 
     reason: Reason
     sentence: str
     name: str = ""
 
-    def named(self, name: str | None) -> "Evidence":
-        return Evidence(self.reason, self.sentence, name or "")
+    def named(self, name: str | None) -> "Explanation":
+        return Explanation(self.reason, self.sentence, name or "")
 
     def finding(self, file: str = "", anchor: str = "") -> Finding:
         sentence = self.sentence.format(file=file, name=self.name, it=f"#{anchor}" if anchor else "it")
         return Finding(self.reason, sentence + ("; check the built site." if self.reason is Reason.GENERATED else "."))
 
 
-_ok = partial(Evidence, Reason.OK)
+_ok = partial(Explanation, Reason.OK)
 FILE_FOUND = _ok("The file is there")
 ANCHOR_FOUND = _ok("The file and the anchor are there")
 LIST_PAGE = _ok("The generator makes this page")
 REDIRECTED = _ok("A redirect sends the reader on")
 
-_missing = partial(Evidence, Reason.MISSING_FILE)
+_missing = partial(Explanation, Reason.MISSING_FILE)
 NO_FILE = _missing("There is no {file}")
 NO_PAGE_AT = _missing("The site has no page at {name}")
 NO_FILE_AT = _missing("The site has no file at {name}")
@@ -42,19 +42,19 @@ OUTSIDE_SOURCES = _missing("{file} is outside the site's sources, so it is not p
 EXCLUDED = _missing("{file} is excluded from the site, so it is not published")
 NOT_IN_SUMMARY = _missing("{file} is not in SUMMARY.md, so it is not published")
 README_RENAMED = _missing("mdBook publishes README.md as index.html, but leaves links to it as they are")
-BAD_REDIRECT = Evidence(Reason.BAD_REDIRECT, "A redirect sends the reader to {name}, which is not there")
-REDIRECT_LOOP = Evidence(Reason.REDIRECT_LOOP, "The redirects in {name} form a loop")
+BAD_REDIRECT = Explanation(Reason.BAD_REDIRECT, "A redirect sends the reader to {name}, which is not there")
+REDIRECT_LOOP = Explanation(Reason.REDIRECT_LOOP, "The redirects in {name} form a loop")
 
-_no_anchor = partial(Evidence, Reason.MISSING_ANCHOR)
+_no_anchor = partial(Explanation, Reason.MISSING_ANCHOR)
 NO_ANCHOR = _no_anchor("{file} has no anchor {it}")
 NO_LABEL = _no_anchor("No document has the label {name}")
 SIMILAR_LABEL = _no_anchor("No document has the label {it}. The project has {name}")
 NO_SECTION_LABEL = _no_anchor("No document has the label {it}. It names a section of the document {name}")
 NO_PREFIXED_LABEL = _no_anchor("No document has the label {it}. The project's own labels start with {name}")
-UNREADABLE_PAGE = Evidence(Reason.UNSEEN_ANCHOR, "{file} could not be read to look for {it}")
-DYNAMIC_PAGE = Evidence(Reason.UNSEEN_ANCHOR, "{file} redirects or is built by a script, which may add {it}")
+UNREADABLE_PAGE = Explanation(Reason.UNSEEN_ANCHOR, "{file} could not be read to look for {it}")
+DYNAMIC_PAGE = Explanation(Reason.UNSEEN_ANCHOR, "{file} redirects or is built by a script, which may add {it}")
 
-_outside = partial(Evidence, Reason.OUTSIDE_PROJECT)
+_outside = partial(Explanation, Reason.OUTSIDE_PROJECT)
 OUTSIDE_PROJECT = _outside("It leads out of the project")
 OUTSIDE_REPOSITORY = _outside("It leads out of the repository, to something that only the host of the repository has")
 OUTSIDE_PREFIX = _outside("It leads out of the site, which is under {name}")
@@ -66,7 +66,7 @@ NO_EXPORT_ADDRESS = _outside("It is relative to a site that the export does not 
 IN_TEST_DATA = _outside("It is in test data, whose links need not work; name it to check it")
 
 # Doubts: why a target that the sources lack may be in the built site.
-_doubt = partial(Evidence, Reason.GENERATED)
+_doubt = partial(Explanation, Reason.GENERATED)
 GENERATOR = _doubt("{name} may make {it}")
 THEME = _doubt("The theme may add {it}")
 PLUGIN = _doubt("The plugin {name} may make {it}")

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, format_of
 from mendlink.model import Reason
-from mendlink.sources.resolving.evidence import FILE_FOUND, NO_FILE, Evidence
+from mendlink.sources.resolving.evidence import FILE_FOUND, NO_FILE, Explanation
 
 
 class Location(NamedTuple):
     """A file, or without `evidence` a URL on the web. `fragment` is looked for in `page`."""
 
     path: str
-    evidence: Evidence | None = NO_FILE
+    evidence: Explanation | None = NO_FILE
     page: str | None = None
     fragment: str = ""
 

@@ -23,7 +23,7 @@ from mendlink.hosting.static_files import files_tried
 from mendlink.model import Content
 from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
 from mendlink.sources.resolving.build_scripts import BuildScripts
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, RouteTable, is_page_like, join_route
@@ -88,12 +88,12 @@ class MissingAnchor(NamedTuple):
 class UnsureRoutes(Struct, frozen=True):
     """Routes that a build may add: those with this `prefix` in which `pattern` is found and for which `when` holds."""
 
-    doubt: Evidence
+    doubt: Explanation
     prefix: str | tuple[str, ...] = "/"
     pattern: str = ""
     when: Callable[[MissingRoute], object] | None = None
 
-    def __call__(self, missing: MissingRoute) -> Evidence | None:
+    def __call__(self, missing: MissingRoute) -> Explanation | None:
         matches = missing.route.startswith(self.prefix) and re.search(self.pattern, missing.route)
         return self.doubt if matches and (self.when is None or self.when(missing)) else None
 
@@ -101,18 +101,18 @@ class UnsureRoutes(Struct, frozen=True):
 class UnsureAnchors(Struct, frozen=True):
     """Anchors that a build may add: those that start as `pattern` says, in pages in whose text `markup` is found."""
 
-    doubt: Evidence
+    doubt: Explanation
     pattern: str = ""
     markup: str = ""
     when: Callable[[MissingAnchor], object] | None = None
 
-    def __call__(self, missing: MissingAnchor) -> Evidence | None:
+    def __call__(self, missing: MissingAnchor) -> Explanation | None:
         matches = re.match(self.pattern, missing.anchor) and re.search(self.markup, missing.text, re.M)
         return self.doubt if matches and (self.when is None or self.when(missing)) else None
 
 
-RouteRule = Callable[[MissingRoute], Evidence | None]
-AnchorRule = Callable[[MissingAnchor], Evidence | None]
+RouteRule = Callable[[MissingRoute], Explanation | None]
+AnchorRule = Callable[[MissingAnchor], Explanation | None]
 
 
 def slugged_headings(*slugs: Callable[[str], str]) -> Callable[[str, Content], Iterable[str]]:
@@ -272,7 +272,7 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
         route = self.routes.of_file.get(file) or re.sub(r"/index\.html$", "/", self.static_route(file) or "")
         return self.address + escaped(route[1:]) if route else None
 
-    def doubt_about(self, source: str, route: str) -> Evidence | None:
+    def doubt_about(self, source: str, route: str) -> Explanation | None:
         missing = MissingRoute(self, source, route)
         return next(filter(None, (rule(missing) for rule in self.unsure_routes)), None)
 

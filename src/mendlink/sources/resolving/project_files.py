@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from mendlink.extract.decoding import decode
@@ -15,8 +15,8 @@ from mendlink.sources.config import ConfigTable, parse_config
 from mendlink.sources.files import Files, absolute, ancestors, is_within, join, parent
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.bundlers import Bundlers
-from mendlink.sources.resolving.evidence import Evidence
-from mendlink.sources.walk import MAX_FOLDER_DEPTH, ExclusionRules, parse_rules
+from mendlink.sources.resolving.evidence import Explanation
+from mendlink.sources.walk import MAX_FOLDER_DEPTH, parse_rules
 
 MAX_SITE_FILES = 1_000_000
 MAX_CONFIG_BYTES = 4 * 2**20
@@ -42,7 +42,7 @@ class ProjectFiles:
         self.bundlers = Bundlers(self.files, root)
         self.config_errors: dict[str, str] = {}
         self._real_top = absolute(os.path.realpath(self.top))
-        self._ignore_rules: dict[str, ExclusionRules] = {}
+        self._ignore_rules = cache(lambda top: parse_rules(top, self.text(join(top, ".gitignore")).splitlines()))
 
     def path(self, name: str) -> str:
         """For a name in the config, which starts at the root."""
@@ -107,7 +107,7 @@ class ProjectFiles:
         """All the text of some files, to search for the names that templates or plugins use."""
         return "\n".join(self.text(path) for path in self.walk(top) if path.endswith(endings))
 
-    def why_absent(self, path: str) -> Evidence | None:
+    def why_absent(self, path: str) -> Explanation | None:
         """The reason to expect that a missing file is there when the site is built."""
         if module := self.empty_submodule_of(path):
             return evidence.EMPTY_SUBMODULE.named(module)
@@ -117,11 +117,8 @@ class ProjectFiles:
             listing, name = self.files.listing(folder), path[len(folder) :].lstrip("/").partition("/")[0]
             if listing.is_dangling(name):
                 return evidence.SYMLINK_TO_BUILD.named(self.files.shown(join(folder, name)))
-            if ".gitignore" in listing.files:
-                if folder not in self._ignore_rules:
-                    self._ignore_rules[folder] = parse_rules(folder, self.text(join(folder, ".gitignore")).splitlines())
-                if self._ignore_rules[folder].ignores(path, False):
-                    return evidence.GIT_IGNORED.named(self.files.shown(path))
+            if ".gitignore" in listing.files and self._ignore_rules(folder).ignores(path, False):
+                return evidence.GIT_IGNORED.named(self.files.shown(path))
         return None
 
     def empty_submodule_of(self, path: str) -> str | None:

@@ -15,7 +15,7 @@ from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, Format, format_of
 from mendlink.model import Content, Finding, Occurrence, Reason, Target
 from mendlink.sources.files import file_url, join, parent
 from mendlink.sources.resolving import evidence, routing
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText
 from mendlink.sources.resolving.references import RAW_HTML, with_raw_html_apart
@@ -188,7 +188,7 @@ class Resolver:
         anchor = unquote(name, errors="replace")
         return (self._doubt_about_anchor(page, anchor) or evidence.NO_ANCHOR).finding(self._files.shown(page), anchor)
 
-    def _doubt_about_anchor(self, page: str, anchor: str) -> Evidence | None:
+    def _doubt_about_anchor(self, page: str, anchor: str) -> Explanation | None:
         site, content = self.site, self.site.project.content(page)
         if content is None or content.dynamic:
             return evidence.DYNAMIC_PAGE if content else evidence.UNREADABLE_PAGE

@@ -14,7 +14,7 @@ from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.docusaurus.content import MD_ENDINGS, ContentFolder, find_content, plugins_of
 from mendlink.sources.generators.javascript import find_object
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, RouteRule, SiteModel, SourceText, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
@@ -237,7 +237,7 @@ class _Docusaurus:
             # The theme shows no id on a heading of the first level.
             yield from (slug for slug, heading in zip(slugs, headings, strict=True) if heading.level > 1)
 
-    def _from_a_component(self, missing: MissingAnchor) -> Evidence | None:
+    def _from_a_component(self, missing: MissingAnchor) -> Explanation | None:
         page, text = missing.page, missing.text
         code = Code(text) if "mdx-code-block" not in text else ()
         used = {match[1] for match in re.finditer(r"<([A-Z]\w*)", text) if match.start() not in code}

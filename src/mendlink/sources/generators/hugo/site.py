@@ -19,7 +19,7 @@ from mendlink.sources.generators.hugo.content import HugoPage, HugoPages
 from mendlink.sources.generators.hugo.folders import HugoFolders, config_files, merged_config
 from mendlink.sources.generators.hugo.templates import ACTION, HugoTemplates
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import (
     MissingAnchor,
@@ -164,7 +164,7 @@ class _Hugo:
         name = self._without_language(missing)
         return any(name.startswith(path) if path else missing.has_unknown_top for path in self._folders.imported)
 
-    def _from_an_adapter(self, missing: MissingRoute) -> Evidence | None:
+    def _from_an_adapter(self, missing: MissingRoute) -> Explanation | None:
         name = self._without_language(missing)
         for folder, file in self._content.adapted:
             top = name[len(folder) :].strip("/").partition("/")[0]

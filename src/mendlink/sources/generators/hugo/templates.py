@@ -1,14 +1,14 @@
 """What a Hugo site's templates, and those of its themes, do to links and anchors."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from mendlink.hosting.configs import rules_in
 from mendlink.hosting.redirects import RedirectRule
 from mendlink.sources.files import relative
 from mendlink.sources.generators.hugo import shortcodes
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.model import MissingAnchor
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.templates import letters, mentions, variable_part
@@ -25,7 +25,7 @@ class HugoTemplates:
         self._project = project
         # By their names within `layouts`; the site's own overrule the theme's.
         self._files = {relative(path, top): path for top in reversed(folders) for path in project.walk(top)}
-        self._shortcodes: dict[str, str] = {}
+        self.shortcode = cache(self._read_shortcode)
 
     def _named(self, folder: str) -> dict[str, str]:
         inside = ((name.partition(folder + "/")[2], path) for name, path in self._files.items())
@@ -51,17 +51,15 @@ class HugoTemplates:
         rules = rules_in("_redirects", ACTION.sub("{}", "\n".join(texts)))
         return [rule._replace(target="") if "{}" in rule.target else rule for rule in rules]
 
-    def shortcode(self, name: str) -> str:
+    def _read_shortcode(self, name: str) -> str:
         """The text of its template; empty if that is Hugo's own or a missing theme's."""
-        if name not in self._shortcodes:
-            path = self._named("shortcodes").get(name)
-            self._shortcodes[name] = self._with_partials([path]) if path else ""
-        return self._shortcodes[name]
+        path = self._named("shortcodes").get(name)
+        return self._with_partials([path]) if path else ""
 
     def includes_a_file(self, shortcode: str) -> bool:
         return _INCLUDES.search(self.shortcode(shortcode)) is not None
 
-    def shortcode_with(self, missing: MissingAnchor) -> Evidence | None:
+    def shortcode_with(self, missing: MissingAnchor) -> Explanation | None:
         """A shortcode in a page's text that may make the anchor, other than by including a file."""
         for name, given in _calls(missing.text).items():
             template = self.shortcode(name)

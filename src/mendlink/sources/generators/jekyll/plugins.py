@@ -8,7 +8,7 @@ from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import join
 from mendlink.sources.generators.jekyll.liquid import without_raw
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, RouteRule, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import join_route
@@ -83,7 +83,7 @@ class JekyllPlugins:
         makes_files = re.search(r"site\.(?:pages|static_files)|Generator|post_write", self._code)
         return bool(makes_files) and mentions(self._code, missing.top) and (missing.has_unknown_top or missing.is_page)
 
-    def tag_with_ids(self, missing: MissingAnchor) -> Evidence | None:
+    def tag_with_ids(self, missing: MissingAnchor) -> Explanation | None:
         """A plugin's tag that stands for content of its own; one that wraps content adds no headings."""
         tags = set(re.findall(r"\{%-?\s*(\w+)", without_raw(missing.text)))
         alone = {tag for tag in tags - _LIQUID_TAGS if not tag.startswith("end") and f"end{tag}" not in tags}

@@ -19,7 +19,7 @@ from mendlink.sources.generators.jekyll.permalinks import split_name
 from mendlink.sources.generators.jekyll.site_files import JekyllFiles
 from mendlink.sources.plain.repository import repository
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText, UnsureAnchors, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
@@ -203,7 +203,7 @@ class _Jekyll:
             plain = (re.sub(r"^[^a-zA-Z]+|[^a-zA-Z0-9 -]", "", text) for text in texts)
             yield from numbered(text.replace(" ", "-").lower() or "section" for text in plain)
 
-    def _in_a_layout(self, missing: MissingAnchor) -> Evidence | None:
+    def _in_a_layout(self, missing: MissingAnchor) -> Explanation | None:
         page, anchor, _, is_bare = missing
         layout = self._site_files.settings_of(page).text("layout")
         for _ in range(MAX_LAYOUTS_A_PAGE):

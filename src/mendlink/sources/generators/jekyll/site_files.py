@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -36,7 +37,7 @@ class JekyllFiles:
         self._included = [pattern.strip("/") for pattern in config.texts("include")]
         self._excluded = [each.removeprefix("./").strip("/") for each in config.texts("exclude") + _ALWAYS_EXCLUDED]
         self._defaults = sorted(config.tables("defaults"), key=lambda each: len(each.table("scope").text("path")))
-        self._has_front_matter: dict[str, bool] = {}
+        self.has_front_matter = cache(lambda path: bool(_STARTS_WITH_FRONT_MATTER.match(project.start_of(path))))
 
     def is_left_out(self, path: str) -> bool:
         inner = (each for each in ancestors(path) if is_within(each, self.sources) and each != self.sources)
@@ -50,11 +51,6 @@ class JekyllFiles:
             is_collection = parent(path) == self.collections_folder and name.removeprefix("_") in self._collections
             return not (is_collection or name == "_posts" or path == self.collections_folder)
         return path == self.built or any(fnmatchcase(inner, pattern) for pattern in self._excluded)
-
-    def has_front_matter(self, path: str) -> bool:
-        if path not in self._has_front_matter:
-            self._has_front_matter[path] = _STARTS_WITH_FRONT_MATTER.match(self._project.start_of(path)) is not None
-        return self._has_front_matter[path]
 
     def is_rendered(self, path: str) -> bool:
         if self.has_front_matter(path) or self.entry_of(path).collection == "posts":

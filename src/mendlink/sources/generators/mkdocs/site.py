@@ -14,7 +14,7 @@ from mendlink.sources.generators.mkdocs import markup
 from mendlink.sources.generators.mkdocs.nav import nav_entries
 from mendlink.sources.generators.mkdocs.zensical import as_mkdocs_config
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import (
     AnchorRule,
@@ -263,7 +263,7 @@ class _MkDocs:
         makes_files = re.search(r"gen_files|on_files|on_pre_build|on_post_build|on_config", self._scripts)
         return bool(makes_files) and (mentions(self._scripts, stem) or (names_top and missing.has_unknown_top))
 
-    def _in_inherited_docs(self, missing: MissingRoute) -> Evidence | None:
+    def _in_inherited_docs(self, missing: MissingRoute) -> Explanation | None:
         """Translations that inherit a config are usually built over a copy of its docs."""
         for config in self._inherited:
             other = join(parent(config), self._config.text("docs_dir", "docs") + missing.route)

@@ -6,7 +6,7 @@ from functools import cached_property
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import join
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.templates import mentions
 
@@ -41,7 +41,7 @@ class SphinxExtensions:
             texts.append(self._project.texts(self._project.top, (".py", ".pyx")))
         return {label.lower() for text in texts for label in _LABEL.findall(text)}
 
-    def in_other_project(self, role: str, name: str) -> Evidence | None:
+    def in_other_project(self, role: str, name: str) -> Explanation | None:
         """Why intersphinx may know a name."""
         mapping = self._config.get("intersphinx_mapping")
         # An extension of a family of projects may fill the mapping in.
@@ -54,7 +54,7 @@ class SphinxExtensions:
             return evidence.OTHER_PROJECT
         return None
 
-    def doubt_about_label(self, label: str) -> Evidence | None:
+    def doubt_about_label(self, label: str) -> Explanation | None:
         if label in self._labels_in_code:
             return evidence.GENERATOR.named("A docstring or an extension")
         if label.startswith("sphx_glr") or _ADDS_LABELS.search(self._code):
@@ -63,7 +63,7 @@ class SphinxExtensions:
             return evidence.PLUGIN.named(extension[0])
         return None
 
-    def doubt_about_document(self, name: str, summary_folders: set[str]) -> Evidence | None:
+    def doubt_about_document(self, name: str, summary_folders: set[str]) -> Explanation | None:
         *folders, last = name.split("/")
         galleries = self._config.table("sphinx_gallery_conf").texts("gallery_dirs")
         made = [*summary_folders, *galleries, self._config.text("apidoc_output_dir")]

@@ -8,7 +8,7 @@ from mendlink.extract.slugs import github_slug, numbered
 from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.model import MissingAnchor
 
 _MAKES_IDS = r"auto\w+|\w+:[\w:]+|function|class|method|module|attribute|data|option|envvar|confval|doxygen\w+"
@@ -27,7 +27,7 @@ def of_page(content: Content, format: Format | None, config: ConfigTable) -> Ite
         yield from numbered(github_slug(each.text.strip()) for each in content.headings if str(each.level) <= depth)
 
 
-def from_a_directive(missing: MissingAnchor) -> Evidence | None:
+def from_a_directive(missing: MissingAnchor) -> Explanation | None:
     directive = _DIRECTIVE.search(missing.text)
     return evidence.MARKUP.named(f"the directive {directive[1]}") if directive else None
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 
 # Short names, such as `faq` or `install`, are alike in all projects.
 _MIN_LENGTH = 10
@@ -22,15 +22,15 @@ class OwnLabels:
         self._labels, self._others = labels, {name.lower() for name in others}
         self._documents = {name.lower() for name in documents}
         self._project = project.lower()
-        self._evidence: dict[str, Evidence | None] = {}
+        self._evidence: dict[str, Explanation | None] = {}
 
-    def why_own(self, label: str) -> Evidence | None:
+    def why_own(self, label: str) -> Explanation | None:
         """What shows that no other project is meant."""
         if label not in self._evidence and len(self._evidence) < MAX_COMPARED_LABELS:
             self._evidence[label] = self._find_evidence(label)
         return self._evidence.get(label)
 
-    def _find_evidence(self, label: str) -> Evidence | None:
+    def _find_evidence(self, label: str) -> Explanation | None:
         start, colon, _ = label.partition(":")
         if colon and start in self._others:
             return None

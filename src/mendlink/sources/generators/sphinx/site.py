@@ -17,7 +17,7 @@ from mendlink.sources.generators.sphinx.extensions import SphinxExtensions
 from mendlink.sources.generators.sphinx.labels import OwnLabels
 from mendlink.sources.generators.sphinx.myst import extract_myst
 from mendlink.sources.resolving import evidence
-from mendlink.sources.resolving.evidence import Evidence
+from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import SiteModel, SourceText, UnsureAnchors, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
@@ -58,6 +58,7 @@ class _Sphinx:
         self._excluded = ["_build", "build/html", *(each.strip("/") for each in config.texts("exclude_patterns"))]
         self._static = config.texts("html_static_path")
         extras = [project.path(name) for name in config.texts("html_extra_path")]
+        third_party = [name for name in config.texts("extensions") if not name.startswith("sphinx.ext.")]
         self.site: SiteModel = SiteModel(
             project=project,
             sources=self.sources,
@@ -86,7 +87,7 @@ class _Sphinx:
                 UnsureAnchors(evidence.OWN_SLUGS, when=lambda _: "myst_heading_slug_func" in config),
                 ids.from_a_directive,
             ],
-            unknown_plugins=self._unknown_plugins,
+            unknown_plugins=lambda: filter(CHANGES_LINKS.search, third_party),
         )
 
     def _owns(self, path: str) -> bool:
@@ -138,11 +139,7 @@ class _Sphinx:
         for name in (*self._config.table("redirects"), *self._config.table("rediraffe_redirects")):
             yield Route(join_route(self._name_of(join(self.sources, name)) + ".html"), RouteKind.REDIRECT)
 
-    def _unknown_plugins(self) -> Iterator[str]:
-        names = self._config.texts("extensions")
-        yield from (name for name in names if CHANGES_LINKS.search(name) and not name.startswith("sphinx.ext."))
-
-    def _doubt_about_document(self, name: str) -> Evidence | None:
+    def _doubt_about_document(self, name: str) -> Explanation | None:
         absent = (self.project.why_absent(join(self.sources, name + ending)) for ending in self._endings)
         return next(filter(None, absent), None) or self._extensions.doubt_about_document(name, self._summary_folders)
 
@@ -245,7 +242,7 @@ class _Sphinx:
         others = self._config.table("intersphinx_mapping")
         return OwnLabels(self._labels, self._documents, self._config.text("project"), others) if list(others) else None
 
-    def _unresolved(self, name: str, why: Evidence) -> Location:
+    def _unresolved(self, name: str, why: Explanation) -> Location:
         """A name that leads to no file is reported as an anchor of the sources."""
         return Location(self.sources, why, fragment=name)
 
