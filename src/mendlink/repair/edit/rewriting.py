@@ -10,7 +10,7 @@ from mendlink.extract.spans import CannotEdit
 from mendlink.extract.splices import Splice, apply_splices
 from mendlink.model import Content, Kind, Occurrence
 from mendlink.repair.edit.editor import Edit, Editor
-from mendlink.sources.workspace import Reading
+from mendlink.sources.workspace import ParsedFile
 
 # Finding the edits that break a document takes a few readings each.
 MAX_READINGS = 200
@@ -27,13 +27,13 @@ class Rewritten(NamedTuple):
     refused: dict[Occurrence, str]
 
 
-def rewrite(data: bytes, edits: Sequence[Edit], read: Callable[[bytes], Reading]) -> Rewritten:
+def rewrite(data: bytes, edits: Sequence[Edit], read: Callable[[bytes], ParsedFile]) -> Rewritten:
     """Makes those edits that can be made exactly. `read` parses bytes as this file, or raises ValueError."""
     return _Rewriter(data, read).rewrite(edits)
 
 
 class _Rewriter:
-    def __init__(self, data: bytes, read: Callable[[bytes], Reading]) -> None:
+    def __init__(self, data: bytes, read: Callable[[bytes], ParsedFile]) -> None:
         self._data, self._read = data, read
         self._before = read(data)
         self._links = _links_of(self._before.content)

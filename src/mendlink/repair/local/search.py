@@ -13,15 +13,16 @@ from mendlink.repair.local import spelling
 from mendlink.repair.local.heading_match import reworded_heading
 from mendlink.repair.local.inventory import Inventory
 from mendlink.repair.local.spelling import Written
-from mendlink.sources.files import file_url, is_within, join, parent, relative
-from mendlink.sources.project import Project
+from mendlink.sources.files import file_url, is_within, join, parent, path_in, relative
+from mendlink.sources.resolving.location import has_anchors
+from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
 from mendlink.suggest.headings import is_counted, is_distinctive
 from mendlink.suggest.names import Guess, evident, in_other_edition, letters, listed, meaning, overlap
 
 if TYPE_CHECKING:
-    from mendlink.repair.history import GitHistory
+    from mendlink.vcs.history import GitHistory
 
 _SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb)$")
 _PUBLISHED_FROM = {"static", "public", "site", "_site", "docs", "src", "dist", "build", "www", "html", "content"}
@@ -36,7 +37,7 @@ class LocalTargets:
 
     def __init__(self, workspace: Workspace, *, max_commits: int, thorough: bool) -> None:
         self.workspace, self.thorough, self._max_commits = workspace, thorough, max_commits
-        self._inventories: dict[Project, Inventory] = {}
+        self._inventories: dict[SiteModel, Inventory] = {}
         self._histories: dict[str, GitHistory] = {}
 
     def guess(self, path: str, occurrence: Occurrence, url: str, reason: Reason, title: str = "") -> Guess:
@@ -47,15 +48,15 @@ class LocalTargets:
         return _Search(self, path, occurrence, url, title or occurrence.text).guess(reason)
 
     def inventory(self, path: str) -> Inventory:
-        project = self.workspace.project_of(path)
-        if project not in self._inventories:
-            self._inventories[project] = Inventory(project, thorough=self.thorough)
-        return self._inventories[project]
+        site = self.workspace.site_of(path)
+        if site not in self._inventories:
+            self._inventories[site] = Inventory(self.workspace, site, thorough=self.thorough)
+        return self._inventories[site]
 
     def history(self, path: str) -> "GitHistory | None":
         top = self.workspace.files.repository_of(parent(path))
         if top and top not in self._histories:
-            from mendlink.repair.history import GitHistory
+            from mendlink.vcs.history import GitHistory
 
             self._histories[top] = GitHistory(top, self._max_commits)
         return self._histories[top] if top else None
@@ -67,10 +68,10 @@ class _Search:
     def __init__(self, targets: LocalTargets, path: str, occurrence: Occurrence, url: str, text: str) -> None:
         self._targets, self._path, self._occurrence, self._text = targets, path, occurrence, text
         self._workspace, self._files = targets.workspace, targets.workspace.files
-        self._project, self._inventory = targets.workspace.project_of(path), targets.inventory(path)
+        self._site, self._inventory = targets.workspace.site_of(path), targets.inventory(path)
         self._old = spelling.parse(occurrence.written)
         self._anchor = unquote(self._old.fragment or "")
-        self._missing = _path_in(url)
+        self._missing = path_in(url)
         self._link_to = cache(self._spell)
 
     def guess(self, reason: Reason) -> Guess:
@@ -110,7 +111,7 @@ class _Search:
         )
         if not found.reason and (above := self._from_above()):
             found = evident(above, "the same path leads there from a folder above")
-        is_doubtful = found.reason and (self._former_file in self._fates or self._may_mean_more(found.candidates[0]))
+        is_doubtful = found.reason and (self._former_file in self._renames or self._may_mean_more(found.candidates[0]))
         return listed(found.candidates) if is_doubtful else found
 
     def _from_above(self) -> str | None:
@@ -119,7 +120,7 @@ class _Search:
         if self._old.head or path.startswith("/") or "/" not in path:
             return None
         folders = [parent(self._path)]
-        while folders[-1] != self._project.root and is_within(folders[-1], self._project.root):
+        while folders[-1] != self._site.project.root and is_within(folders[-1], self._site.project.root):
             folders.append(parent(folders[-1]))
         reached = (join(folder, path) for folder in folders)
         files = [file for file in reached if self._files.is_file(file) and self._link_to(file)]
@@ -128,31 +129,31 @@ class _Search:
     def _may_be_a_file(self) -> bool:
         """`tides.org` is a host, unless the project has or had files with that ending."""
         ending = posixpath.splitext(self._missing)[1].lower()
-        return ending in self._inventory.endings or self._missing in self._fates
+        return ending in self._inventory.endings or self._missing in self._renames
 
     def _moved(self) -> Guess:
         """What git knows: that the target moved, or its folder, or the document with the link, or both."""
-        fates = self._fates
-        now = fates.get(self._former_file)
+        renames = self._renames
+        now = renames.get(self._former_file)
         if now and self._link_to(now) and not (self._inventory.is_generated and in_other_edition(self._missing, now)):
             return evident(now, f"git shows that it became {self._files.shown(now)}")
-        if self._former_file in fates or not self._old.path or not fates:
+        if self._former_file in renames or not self._old.path or not renames:
             return Guess()
         folder_was = self._missing + "/"
-        inside = {old: new for old, new in fates.items() if old.startswith(folder_was)}
+        inside = {old: new for old, new in renames.items() if old.startswith(folder_was)}
         folders = {new and new.removesuffix("/" + relative(old, self._missing)) for old, new in inside.items()}
         if len(folders) == 1 and (folder := folders.pop()) and self._files.is_folder(folder) and self._link_to(folder):
             return evident(folder, f"git shows that the folder became {self._files.shown(folder)}")
         if self._old.head or self._old.path.startswith("/"):
             return Guess()
-        meant = {join(parent(old), unquote(self._old.path)) for old, new in fates.items() if new == self._path}
-        files = {file for file in (fates.get(then) or then for then in meant) if self._link_to(file)}
+        meant = {join(parent(old), unquote(self._old.path)) for old, new in renames.items() if new == self._path}
+        files = {file for file in (renames.get(then) or then for then in meant) if self._link_to(file)}
         return evident(files.pop(), "git shows that this document moved") if len(files) == 1 else Guess()
 
     @cached_property
-    def _fates(self) -> dict[str, str | None]:
+    def _renames(self) -> dict[str, str | None]:
         history = self._targets.history(self._path)
-        return history.fates if history else {}
+        return history.renames if history else {}
 
     @cached_property
     def _former_file(self) -> str:
@@ -160,7 +161,7 @@ class _Search:
         bare = PAGE_ENDING.sub("", self._missing)
         endings = (".md", ".mdx", ".rst", "/index.md", "/_index.md") if self._inventory.is_generated else ()
         names = [self._missing, *(bare + ending for ending in endings), f"{bare}.html", f"{bare}/index.html"]
-        return next((name for name in names if name in self._fates), self._missing)
+        return next((name for name in names if name in self._renames), self._missing)
 
     def _is_only_twin(self, twin: str) -> bool:
         listing, name = self._files.listing(parent(twin)), posixpath.basename(twin)
@@ -178,16 +179,15 @@ class _Search:
         is_page = PAGE_ENDING.search(file) is not None and not self._old.path.endswith("/")
         if is_page and bool(_SOURCE.search(file)) != bool(_SOURCE.search(self._missing)):
             return True
-        if not self._old.path.startswith("/") or self._project.settings.root_dir:
+        if not self._old.path.startswith("/") or self._workspace.settings.root_dir:
             return False
-        was, now = (PAGE_ENDING.sub("", relative(path, self._project.root)) for path in (self._missing, file))
+        was, now = (PAGE_ENDING.sub("", relative(path, self._site.project.root)) for path in (self._missing, file))
         above = now.removesuffix("/index").removesuffix(was)
         has_other_root = above.endswith("/") and ("/" in was or not _PUBLISHED_FROM.isdisjoint(above.split("/")))
         return has_other_root or was.endswith("/" + now.removesuffix("/index"))
 
     def _has_anchor(self, file: str) -> bool:
-        page = self._project.found(file).page
-        return bool(self._anchor and page) and self._anchor in self._project.anchors(file)
+        return bool(self._anchor) and has_anchors(file) and self._anchor in self._site.anchors(file)
 
     # Anchors
 
@@ -243,11 +243,13 @@ class _Search:
             )
 
         history = self._targets.history(page)
-        here, there = (history.stay_of(page, is_it), history.stay_of(other, is_it)) if history else (None, None)
-        if here and there and here.left and (left := here.left[-1]):
-            return any(came and abs(came - left).days < 2 for came in there.came)
-        if here and there and (here.came or here.commits > 2):
-            return bool(here.came) and not there.came  # The move is not committed yet.
+        here, there = (
+            (history.line_history(page, is_it), history.line_history(other, is_it)) if history else (None, None)
+        )
+        if here and there and here.removed and (left := here.removed[-1]):
+            return any(added and abs(added - left).days < 2 for added in there.added)
+        if here and there and (here.added or here.commits > 2):
+            return bool(here.added) and not there.added  # The move is not committed yet.
         # With no history to tell: a page that cites another under a heading of its own does not mean itself.
         return other != self._path and len(set(parent(page).split("/")) ^ set(parent(other).split("/"))) <= 2
 
@@ -277,7 +279,7 @@ class _Search:
         if content is None or self._role is None:
             return self._workspace.resolve(self._path, str(link))
         reference = Reference(self._role, replace(self._occurrence, written=str(link)))
-        found = self._project.references(self._path, replace(content, references=[reference]))
+        found = self._workspace.resolver_of(self._path).references(self._path, replace(content, references=[reference]))
         return next((target for _, target in found), Target(""))
 
     @cached_property
@@ -290,8 +292,3 @@ class _Search:
     @staticmethod
     def _is_fine(target: Target) -> bool:
         return target.finding is not None and target.finding.reason is Reason.OK
-
-
-def _path_in(url: str) -> str:
-    path = unquote(url.partition("#")[0].removeprefix("file://"), errors="surrogateescape")
-    return re.sub(r"^/(?=[A-Za-z]:/)", "", path).rstrip("/") or "/"
