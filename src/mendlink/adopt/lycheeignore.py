@@ -3,7 +3,6 @@
 import re
 
 from mendlink.adopt.rust_regex import translate
-from mendlink.extract.decoding import decode_strictly
 from mendlink.model import MendlinkError
 
 FILE = ".lycheeignore"
@@ -32,6 +31,8 @@ def _text() -> str:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise MendlinkError(f"{FILE}: it may hold at most 1 MB")
+        from mendlink.extract.decoding import decode_strictly  # Most folders have no such file; they start sooner.
+
         return decode_strictly(data)
     except FileNotFoundError:
         return ""
