@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from mendlink.hosting.redirects import RedirectRule
 
-_APACHE_REDIRECT = re.compile(
+_APACHE_REDIRECT = (
     r"""(?im)^[ \t]*Redirect(?:Permanent|Temp)?[ \t]+(?:(?:30\d|permanent|temp)[ \t]+)?"""
     r"""["]?(/[^\s"]+)"?[ \t]+"?([^\s"]+)"""
 )
 # Vercel and Firebase write a splat as `:name*`, `:name+`, `:name(.*)`, `(.*)` or `**`.
-_SPLAT = re.compile(r":(\w+)(?:[*+]|\(\.[*+]\))|\(\.[*+]\)|\*\*")
+_SPLAT = r":(\w+)(?:[*+]|\(\.[*+]\))|\(\.[*+]\)|\*\*"
 
 
 def rules_in(name: str, text: str) -> list[RedirectRule]:
@@ -38,7 +38,7 @@ def _redirects_file(text: str) -> _Rules:
 
 
 def _htaccess(text: str) -> _Rules:
-    for source, target in _APACHE_REDIRECT.findall(text):
+    for source, target in re.findall(_APACHE_REDIRECT, text):
         # mod_alias matches the start of a path, and appends the rest to the target.
         yield from ((source, target, ""), (source.rstrip("/") + "/*", target.rstrip("/") + "/:splat", ""))
 
@@ -56,7 +56,7 @@ def _vercel_or_firebase(text: str) -> _Rules:
     for key, status in ("redirects", ""), ("rewrites", "200"):
         for rule in _tables(config, key):
             source, target = rule.get("source", ""), rule.get("destination", "")
-            if splat := _SPLAT.search(source):
+            if splat := re.search(_SPLAT, source):
                 source = source[: splat.start()] + "*"
                 target = re.sub(rf":{splat[1]}\b[*+]?" if splat[1] else r"\$1", ":splat", target)
             # Functions answer under /api, and a later capture group is not known here.

@@ -1,6 +1,7 @@
 """Files as a static web server serves them."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 from mendlink.hosting.static_files import files_tried
 from mendlink.sources import folder_names
@@ -21,7 +22,8 @@ _COPIED_FOLDERS = {*folder_names.STATIC, "src"}
 def built_site(project: ProjectFiles) -> SiteModel:
     """The project's root is the folder that `/` stands for."""
     site = SiteModel(project=project, kind="site", sources=project.root, static=[Mount(project.root)], scope=_scope)
-    site.lookup = partial(_lookup, site)
+    # What is at a path does not depend on the page with the link, and many pages link to the same paths.
+    site.lookup = partial(_lookup, site, cache(partial(at_path, site, "")))
     return site
 
 
@@ -30,10 +32,10 @@ def _scope(path: str) -> str:
     return parent(path) + "/*.css" if path.endswith((".css", ".CSS")) else parent(path)
 
 
-def _lookup(site: SiteModel, source: str, link: str) -> Location:
+def _lookup(site: SiteModel, find: Callable[[str], Location], source: str, link: str) -> Location:
     if not link.startswith("/") and not is_within(source, site.sources):
         return _on_disk(site.files, parent(source), link) or Location(join(parent(source), link))
-    location = at_path(site, source, route_from(site.prefix + relative(source, site.sources), link))
+    location = find(route_from(site.prefix + relative(source, site.sources), link))
     is_root_known = site.project.settings.root_dir or site.address
     return location if is_root_known or not location.is_missing else _with_other_root(site, source, link) or location
 

@@ -14,10 +14,10 @@ from mendlink.sources.resolving.routes import RouteKind, is_page_like, route_fro
 
 MAX_REDIRECTS = 10
 
-_FOLDER = re.compile(r"/[A-Za-z][\w-]*(?:/|$)")
-_USERS_REPOSITORY = re.compile(r"\.github\.(?:io|com)(?:\.git)?$", re.M)
-_NUMBERED_VERSION = re.compile(r"/(?:[\w-]+/)?(?:v\d+|v?\d+(?:\.(?:\d+|x))+)(?:/|$)")
-_VERSION = re.compile(r"/(?:[a-z]{2}(?:[-_]\w+)?/)?(?:latest|stable|dev|devel|main|master|next|v?\d[\w.]*)(?:/|$)")
+_FOLDER = r"/[A-Za-z][\w-]*(?:/|$)"
+_USERS_REPOSITORY = r"(?m)\.github\.(?:io|com)(?:\.git)?$"
+_NUMBERED_VERSION = r"/(?:[\w-]+/)?(?:v\d+|v?\d+(?:\.(?:\d+|x))+)(?:/|$)"
+_VERSION = r"/(?:[a-z]{2}(?:[-_]\w+)?/)?(?:latest|stable|dev|devel|main|master|next|v?\d[\w.]*)(?:/|$)"
 
 
 def locate(site: SiteModel, source: str, link: str) -> Location:
@@ -65,7 +65,7 @@ def at_path(site: SiteModel, source: str, path: str, redirects_left: int = MAX_R
     redirected = _redirected(site, source, path, route, redirects_left)
     if redirected and (redirected.evidence is None or redirected.evidence.reason.verdict is not Verdict.BROKEN):
         return redirected
-    if site.has_other_versions and _VERSION.match(route):
+    if site.has_other_versions and re.match(_VERSION, route):
         return _on_the_host(site, path) or Location(file, evidence.OTHER_VERSION)
     if doubt := site.doubt_about(source, route) or common_doubt(missing):
         return Location(file, doubt)
@@ -141,14 +141,15 @@ def _may_be_another_repository(missing: MissingRoute) -> bool:
         return False
     # Under a domain of its own, only the name of the repository tells.
     return (site.address or "").endswith(".github.io/") or bool(
-        _FOLDER.match(missing.route) and _USERS_REPOSITORY.search(f"{top}\n{site.project.text(top + '/.git/config')}")
+        re.match(_FOLDER, missing.route)
+        and re.search(_USERS_REPOSITORY, f"{top}\n{site.project.text(top + '/.git/config')}")
     )
 
 
 def _is_beside_the_site(missing: MissingRoute) -> bool:
     """Hosts also serve older versions of a site, and files from the top of its repository, such as an installer."""
     site, route = missing.site, missing.route
-    if version := _NUMBERED_VERSION.match(route):
+    if version := re.match(_NUMBERED_VERSION, route):
         start = version[0].rstrip("/") + "/"
         is_built = not site.generator and site.files.is_folder(join(site.sources, start))
         return not is_built and not any(known.startswith(start) for known in site.routes.by_path)

@@ -10,16 +10,14 @@ from mendlink.model import Content
 from mendlink.sources.files import Files, join, parent
 
 _FORMATS = {".mdx": "MDX", ".qmd": "Quarto Markdown", ".rmd": "R Markdown"}
-_FRONT_MATTER_KEY = re.compile(
-    r"(?i)title|layout|template|permalink|slug|aliases|redirect.*|weight|order|sidebar.*|nav.*|menu|uid|draft|categories"
-)
+_FRONT_MATTER_KEY = r"(?i)title|layout|template|permalink|slug|aliases|redirect.*|weight|order|sidebar.*|nav.*|menu|uid|draft|categories"
 # `[#id]`, `((#id))`, `{% #id %}`, `{/* id */}`, `[[id]]`, `:id=id`, `^id`, each at the end of a heading.
-_DECLARED_ID = re.compile(
+_DECLARED_ID = (
     r"""(?:[\[({<|][^\w\n]{0,6}#|\{/\* ?|[ \t](?:\{[{:]? ?|\[\[|\|\||\^)|[ \t{:]id=)["']?"""
     r"(\w(?:[\w.:-]{0,200}\w)?)[^\w\n]{0,12}$"
 )
-_HEADING_LINE = re.compile(r"(?m)^[ \t]{0,8}#{1,6}[ \t].{0,1000}$")
-_NOT_ON_GITHUB = re.compile(
+_HEADING_LINE = r"(?m)^[ \t]{0,8}#{1,6}[ \t].{0,1000}$"
+_NOT_ON_GITHUB = (
     r"(?m)^[ \t]{0,8}(\{%|\{\{[<%#>]|\{:|<%|:::+ ?[\w{]|(?:!!!|\?\?\?) \w+|\[\[?(?:TOC|toc|_TOC_)\]|!\[\[|--8<--|@\[\w)"
     r"|(?<![^ \n])(\[\[)\w[^\[\]\n`]{0,200}\]\](?![(\[])|\]\((@/|@ref|xref:)"
 )
@@ -35,7 +33,7 @@ def written_for_a_generator(path: str, content: Content) -> str | None:
     """What shows without reading the file again."""
     if name := _FORMATS.get(extension_of(path)):
         return name
-    if any(map(_FRONT_MATTER_KEY.fullmatch, content.front_matter)):
+    if any(map(re.compile(_FRONT_MATTER_KEY).fullmatch, content.front_matter)):
         return "front matter for a generator"
     has_ids = any(heading.id and not heading.html for heading in content.headings)
     # Changelogs end headings with the number of an issue, as in `(#123)`.
@@ -46,13 +44,13 @@ def written_for_a_generator(path: str, content: Content) -> str | None:
 
 def declared_ids(content: Content, text: str) -> set[str]:
     """The ids that headings declare in a syntax that is not parsed. MDX drops some, so `text` is searched too."""
-    headings = [*(heading.text for heading in content.headings), *_HEADING_LINE.findall(text)]
-    found = (_DECLARED_ID.search(heading[-250:].rstrip()) for heading in headings)
+    headings = [*(heading.text for heading in content.headings), *re.findall(_HEADING_LINE, text)]
+    found = (re.search(_DECLARED_ID, heading[-250:].rstrip()) for heading in headings)
     return {each[1] for each in found if each}
 
 
 def syntax_in_markdown(text: str) -> str | None:
-    marks = list(_NOT_ON_GITHUB.finditer(text))
+    marks = list(re.finditer(_NOT_ON_GITHUB, text))
     code = Code(text) if marks else ()
     mark = next((mark[1] or mark[2] or mark[3] for mark in marks if mark.end() - 1 not in code), None)
     return mark and f"the syntax {mark}"

@@ -13,38 +13,37 @@ MAX_SCRIPTS_A_FOLDER = 50
 
 _MANIFESTS = {"package.json", "deno.json", "deno.jsonc", "Gemfile", "composer.json", "pyproject.toml", "Pipfile"}
 _MANIFESTS |= {"requirements.txt", "Cargo.toml", "go.mod", "mix.exs", "Package.swift", "build.sbt", "pom.xml"}
-_SITE_BUILDER = re.compile(rf"""(?im)(?:^|["'/ :>])@?({"|".join(SITE_PACKAGES)})(?=["'/ ,<>=~-]|$)""")
+# The patterns are compiled when first used, because most runs need none of them.
+_SITE_BUILDER = rf"""(?im)(?:^|["'/ :>])@?({"|".join(SITE_PACKAGES)})(?=["'/ ,<>=~-]|$)"""
 # Hardly anything but a site's build reads a table of contents that is kept as data.
-_NAVIGATION = re.compile(
+_NAVIGATION = (
     r"(?i)[._]?(?:\w+[._-])?(?:toc|nav|navigation|sidebars?|menus?)(?:[._-]\w+)?\.(?:ya?ml|json|toml)"
     r"|(?:_meta|_category_|_dir|sidebars)\.(?:ya?ml|json|[cm]?[jt]sx?)|\.pages|_sidebar\.md|nav\.adoc"
 )
 # These turn a project's Markdown into pages, beside its API reference.
-_API_DOCS_CONFIG = re.compile(
-    r"(?i)(?:.*\.)?doxyfile(?:[.-].*)?|doxygen\.(?:cfg|conf)(?:\.in)?|\.?(?:typedoc|jsdoc|jazzy)\.\w+|\.yardopts|.*\.docc"
-)
+_API_DOCS_CONFIG = r"(?i)(?:.*\.)?doxyfile(?:[.-].*)?|doxygen\.(?:cfg|conf)(?:\.in)?|\.?(?:typedoc|jsdoc|jazzy)\.\w+|\.yardopts|.*\.docc"
 _BUILD_FILES = {"CMakeLists.txt", "meson.build", "BUILD.bazel", "Project.toml", "make.bat", *_MANIFESTS}
-_SITE_SCRIPT = re.compile(
+_SITE_SCRIPT = (
     r'"((?:build|generate|deploy|publish|serve|dev)[:_-](?:site|website|blog|book|pages)'
     r'|(?:docs?|site|website|blog|book)[:_-](?:build|dev|serve|deploy|publish))"\s*:'
 )
-_SCRIPT = re.compile(
+_SCRIPT = (
     r"(?i)(?:gnu)?makefile|rakefile|justfile"
     r"|(?:.*[_.-])?(?:build|make|gen|generate|render|publish|format|convert|site|blog|ssg|gulpfile|gruntfile)"
     r"(?:[_.-].*)?\.(?:py|[cm]?[jt]s|rb|sh|go|pl|php|hs|lua|exs|ps1)"
 )
-_CONVERTER = re.compile(
+_CONVERTER = (
     r"(?i)\b(?:pandoc|markdown[-_]it|commonmark|cmark|mistune|mistletoe|kramdown|redcarpet|goldmark|blackfriday|showdown"
     r"|markdown2|multimarkdown|lowdown|parsedown|hakyll|remark-(?:html|rehype)|import markdown|from markdown import"
     r"""|rst2html)\b|["']marked["']"""
 )
 _HOSTING = [name for name in CONFIGS if name != ".htaccess"]
 _HOSTING += ["staticwebapp.config.json", "amplify.yml", "CNAME", ".readthedocs.yaml", ".readthedocs.yml"]
-_PUBLISHES_PAGES = re.compile(
+_PUBLISHES_PAGES = (
     r"(?m)upload-pages-artifact|deploy-pages|actions-gh-pages|github-pages-deploy|ghaction-github-pages"
     r"|cloudflare/pages-action|pages deploy|netlify deploy|github-wiki-action|^pages:"
 )
-_CHAPTER = re.compile(r"(?m)^[*-] \[.{0,200}\.md\)")
+_CHAPTER = r"(?m)^[*-] \[.{0,200}\.md\)"
 _LAYOUT_FOLDERS = folder_names.TEMPLATES | {"layout", "themes", "theme"}
 _TEMPLATE_ENDINGS = (".njk", ".liquid", ".pug", ".ejs", ".hbs", ".erb", ".haml", ".j2", ".jinja", ".twig", ".astro")
 _TEMPLATE_NAME = re.compile(r"(?i)(?:.*[._-])?(?:template|tmpl|tpl|layout|header|footer)\.html?")
@@ -56,7 +55,7 @@ def is_package(files: Files, folder: str) -> bool:
 
 def has_summary(files: Files, folder: str) -> bool:
     """GitBook needs no config but this list of chapters."""
-    return _CHAPTER.search(files.text(join(folder, "SUMMARY.md"))) is not None
+    return re.search(_CHAPTER, files.text(join(folder, "SUMMARY.md"))) is not None
 
 
 def build_in(files: Files, folder: str) -> str | None:
@@ -66,9 +65,9 @@ def build_in(files: Files, folder: str) -> str | None:
     for name in sorted(_MANIFESTS & listing.files):
         # A library may well name generators in its description and keywords.
         text = re.sub(r'"?(?:keywords"?\s*[:=]\s*\[[^\]]*|description"?\s*[:=].*)', "", files.text(join(folder, name)))
-        if found := _SITE_BUILDER.search(text) or _SITE_SCRIPT.search(text):
+        if found := re.search(_SITE_BUILDER, text) or re.search(_SITE_SCRIPT, text):
             return f"{found[1]} in {name}"
-        if pages and _CONVERTER.search(text):
+        if pages and re.search(_CONVERTER, text):
             return f"a Markdown converter in {name}"
     if "content" in pages and re.search(r"(?m)^base_url *=", files.text(join(folder, "config.toml"))):
         return "Zola: config.toml"
@@ -76,7 +75,7 @@ def build_in(files: Files, folder: str) -> str | None:
         return "a book's SUMMARY.md"
     for name in islice(_scripts(files, folder), MAX_SCRIPTS_A_FOLDER):
         text = files.text(join(folder, name))
-        if "html" in text.lower() and _CONVERTER.search(text):
+        if "html" in text.lower() and re.search(_CONVERTER, text):
             return f"{name} makes HTML"
     if layouts and pages:
         return f"{min(layouts)}/ beside {min(pages)}/"
@@ -89,9 +88,11 @@ def docs_build_in(files: Files, folder: str) -> str | None:
     """A navigation file, the config of a documentation tool, or any build file in a folder that holds only docs."""
     listing, is_manual = files.listing(folder), folder.rpartition("/")[2].lower() in folder_names.MANUALS
     for name in sorted(listing.files | listing.folders):
-        if _NAVIGATION.fullmatch(name):
+        if re.fullmatch(_NAVIGATION, name):
             return f"the navigation file {name}"
-        if _API_DOCS_CONFIG.fullmatch(name) or (is_manual and (name in _BUILD_FILES or _SCRIPT.fullmatch(name))):
+        if re.fullmatch(_API_DOCS_CONFIG, name) or (
+            is_manual and (name in _BUILD_FILES or re.fullmatch(_SCRIPT, name))
+        ):
             return f"the build file {name}"
     return None
 
@@ -107,7 +108,7 @@ def pages_workflows(files: Files, folder: str) -> Iterator[tuple[str, str]]:
     listing = files.listing(folder)
     names = sorted(files.listing(join(folder, ".github/workflows")).files) if ".github" in listing.folders else []
     for name in [".gitlab-ci.yml", *(f".github/workflows/{name}" for name in names[:MAX_SCRIPTS_A_FOLDER])]:
-        if _PUBLISHES_PAGES.search(text := files.text(join(folder, name))):
+        if re.search(_PUBLISHES_PAGES, text := files.text(join(folder, name))):
             yield name, text
 
 
@@ -122,5 +123,5 @@ def template_in(files: Files, folder: str) -> str | None:
 def _scripts(files: Files, folder: str) -> Iterator[str]:
     for inner in ("", *folder_names.SCRIPTS):
         if not inner or inner in files.listing(folder).folders:
-            names = sorted(filter(_SCRIPT.fullmatch, files.listing(join(folder, inner)).files))
+            names = sorted(filter(re.compile(_SCRIPT).fullmatch, files.listing(join(folder, inner)).files))
             yield from (f"{inner}/{name}".lstrip("/") for name in names)
