@@ -3,9 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from mendlink.heal.home import SiteAddress
 from mendlink.heal.not_found import learning
-from mendlink.heal.not_found.learning import Choice, Miss
+from mendlink.heal.not_found.learning import ClickEvent, NotFoundEvent
+from mendlink.heal.site_address import SiteAddress
 from mendlink.settings.service import SiteSettings
 from mendlink.store.accounts import audit
 from mendlink.store.queries import views
@@ -14,9 +14,10 @@ from mendlink.suggest.pages import Candidate
 from mendlink.watch import decisions, sites
 from mendlink.watch.scheduling.recording import record
 from mendlink.web.api import healing
+from mendlink.web.app import MENDS_A_MINUTE
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.dashboard import DAY, NOT_FOUND, serving
-from tests.support.healing import ANONYMOUS_COOKIES, BUTTONS, NO_BUTTONS, SIGN_IN_COOKIES, look_up_all
+from tests.support.healing import ANONYMOUS_COOKIES, BUTTONS, NO_BUTTONS, SCRIPT_HOOKS, SIGN_IN_COOKIES, look_up_all
 from tests.support.web import page as html_page
 from tests.support.web import redirect
 
@@ -33,9 +34,9 @@ def missed(dashboard):
     site = dashboard.add_site()
     candidates = Candidate("/server/", "<i>Server</i>", 0.5), Candidate("/client/", "Client", 0.4)
     events = [
-        Miss("/rare"),
-        *(Miss("/logging", candidates, None, v) for v in "ab"),
-        Choice("/logging", "/client/", "a"),
+        NotFoundEvent("/rare"),
+        *(NotFoundEvent("/logging", candidates, None, v) for v in "ab"),
+        ClickEvent("/logging", "/client/", "a"),
     ]
     with dashboard.service.changing(site.id) as (db, site):
         learning.record(db, site, SiteAddress.of(site), events, dashboard.clock.now())
@@ -44,9 +45,11 @@ def missed(dashboard):
 @pytest.fixture
 def script(dashboard):
     """That of a site with dead links."""
-    site = dashboard.add_site("docs", {"/": BODY, "/docs/installation/": "<title>Installation</title>"})
+    pages = {"/": BODY, "/docs/installation/": "<title>Installation</title>", "/poll": '<a href="/vote.php">Vote</a>'}
+    site = dashboard.add_site("docs", pages)
+    own = "https://docs.localhost/docs/instalation.html", "https://docs.localhost/vote.php"
     with dashboard.service.reading() as db:
-        dead = views.find_links(db, site, [DEAD, LOST, "https://docs.localhost/docs/instalation.html"]).values()
+        dead = views.find_links(db, site, [DEAD, LOST, *own]).values()
     for _ in range(2):
         dashboard.clock.advance(DAY)
         with dashboard.service.writing() as db:
@@ -132,6 +135,14 @@ def test_the_script_leaves_buttons_alone(script, web, page):  # noqa: F811
     assert addresses == [LOST, DEAD] * len(BUTTONS) + [NEW] * len(NO_BUTTONS)
 
 
+def test_the_script_unlinks_no_link_to_the_site_itself_that_a_script_may_use(script, web, page):  # noqa: F811
+    links = "".join(f'<a href="/vote.php" {each}>x</a>' for each in [*SCRIPT_HOOKS, 'title="Plain"'])
+    tag = f'<script src="{script["src"]}" data-site="{script["site"]}"></script>'
+    page.goto(web.host({"/": f"<!doctype html>{tag}{links}"}).url())
+    page.wait_for_selector("[title=Plain]", state="detached")
+    assert page.locator("a[href]").count() == len(SCRIPT_HOOKS)
+
+
 def test_the_script_leaves_a_signed_in_page_alone(script, web, page):  # noqa: F811
     def is_mended(cookies="", markup=""):
         spy = "<script>fetch = () => { window.asked = true; return new Promise(() => {}) }</script>"
@@ -163,7 +174,7 @@ def test_the_public_endpoint_knows_only_the_sites_links_fetches_nothing_and_is_l
     assert host.seen == []
     assert ask(DEAD, site="default/docs/guessed").json() == ask(DEAD, site="default/nothing").json()
     assert ask(*["/"] * (healing.MAX_LINKS + 1)).status_code == 422
-    statuses = [ask(LOST).status_code for _ in range(healing.MENDS_A_MINUTE)]
+    statuses = [ask(LOST).status_code for _ in range(MENDS_A_MINUTE)]
     assert (statuses[0], statuses[-1]) == (200, 429)
     dashboard.clock.advance(60)
     assert ask(LOST).status_code == 200

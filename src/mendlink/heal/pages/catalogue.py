@@ -2,17 +2,18 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
 from itertools import islice
 from typing import Self
 
 import msgspec
 
-from mendlink.heal.home import page_key
 from mendlink.heal.pages.filter import FoundPage, public_pages
 from mendlink.heal.pages.history import PageHistory
 from mendlink.heal.pages.stored import StoredPages
+from mendlink.heal.site_address import page_key
 from mendlink.model import MendlinkError
-from mendlink.suggest.address import path_of
+from mendlink.suggest.address import MAX_NAME_LENGTH, parse, path_of
 from mendlink.suggest.index import MAX_TEXT_LENGTH
 from mendlink.suggest.pages import SitePage, Suggestion
 from mendlink.suggest.suggester import MAX_PAGES, Likeness, Suggester
@@ -40,20 +41,27 @@ class SitePages(msgspec.Struct, frozen=True):
 
 
 class PageCatalogue:
-    """It is never altered, so threads may share it. `keys` are those of the pages that it suggests."""
+    """It is never altered, so threads may share it."""
 
     def __init__(self, pages: SitePages | None = None, embed: Embed | None = None) -> None:
         pages = pages or SitePages()
         self.pages, self.known, self.history = pages.public, pages.known, pages.history
         suggester = Suggester(self.pages[:MAX_PAGES], embed)
         self.sections = suggester.sections
-        self.keys = frozenset(page_key(page.path) for page in self.pages)
         self._suggest = functools.lru_cache(1_000)(suggester.suggest)
+        self._former = Suggester(map(SitePage, islice(self.history.former, MAX_PAGES)))
 
     def suggest(self, key: str, language: str | None = None) -> Suggestion:
         found = self._suggest(key, language)
-        is_a_neighbour = found.redirect and self.history.stood_beside(key, found.redirect)
-        return Suggestion(key, found.candidates) if is_a_neighbour else found
+        return Suggestion(key, found.candidates) if found.redirect and self.is_neighbour(key, found.redirect) else found
+
+    def is_neighbour(self, key: str, page: str) -> bool:
+        """Whether `key` is, or may be a misspelling of, a removed page that the site had at the same time as `page`."""
+        if not self.history.former:
+            return False
+        alike = (each.path for each in self._former.suggest(key).candidates)
+        meant = [key, *(old for old in alike if _similarity(key, old) >= _similarity(key, page))]
+        return any(self.history.coexisted(old, page) for old in meant)
 
 
 def given_pages(source: PageSource) -> list[SitePage]:
@@ -67,3 +75,7 @@ def given_pages(source: PageSource) -> list[SitePage]:
             raise MendlinkError(f"pages: each must be a path, or a mapping that has one ({error})") from None
         pages.append(SitePage(path_of(page.path), page.title, page.text[:MAX_TEXT_LENGTH], page.language))
     return pages
+
+
+def _similarity(one: str, other: str) -> float:
+    return SequenceMatcher(None, parse(one).key[-MAX_NAME_LENGTH:], parse(other).key[-MAX_NAME_LENGTH:]).ratio()
