@@ -10,7 +10,8 @@ from mendlink.model import Content
 from mendlink.sources.files import Files, join, parent
 
 _FORMATS = {".mdx": "MDX", ".qmd": "Quarto Markdown", ".rmd": "R Markdown"}
-_FRONT_MATTER_KEY = r"(?i)title|layout|template|permalink|slug|aliases|redirect.*|weight|order|sidebar.*|nav.*|menu|uid|draft|categories"
+_FRONT_MATTER_KEY = r"(?i)title|layout|template|permalink|slug|aliases|redirect.*"
+_FRONT_MATTER_KEY += r"|weight|order|sidebar.*|nav.*|menu|uid|draft|categories"
 # `[#id]`, `((#id))`, `{% #id %}`, `{/* id */}`, `[[id]]`, `:id=id`, `^id`, each at the end of a heading.
 _DECLARED_ID = (
     r"""(?:[\[({<|][^\w\n]{0,6}#|\{/\* ?|[ \t](?:\{[{:]? ?|\[\[|\|\||\^)|[ \t{:]id=)["']?"""

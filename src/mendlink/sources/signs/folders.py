@@ -21,7 +21,8 @@ _NAVIGATION = (
     r"|(?:_meta|_category_|_dir|sidebars)\.(?:ya?ml|json|[cm]?[jt]sx?)|\.pages|_sidebar\.md|nav\.adoc"
 )
 # These turn a project's Markdown into pages, beside its API reference.
-_API_DOCS_CONFIG = r"(?i)(?:.*\.)?doxyfile(?:[.-].*)?|doxygen\.(?:cfg|conf)(?:\.in)?|\.?(?:typedoc|jsdoc|jazzy)\.\w+|\.yardopts|.*\.docc"
+_API_DOCS_CONFIG = r"(?i)(?:.*\.)?doxyfile(?:[.-].*)?|doxygen\.(?:cfg|conf)(?:\.in)?"
+_API_DOCS_CONFIG += r"|\.?(?:typedoc|jsdoc|jazzy)\.\w+|\.yardopts|.*\.docc"
 _BUILD_FILES = {"CMakeLists.txt", "meson.build", "BUILD.bazel", "Project.toml", "make.bat", *_MANIFESTS}
 _SITE_SCRIPT = (
     r'"((?:build|generate|deploy|publish|serve|dev)[:_-](?:site|website|blog|book|pages)'
