@@ -21,8 +21,8 @@ from mendlink.engine.url_filter import UrlFilter
 from mendlink.extract.page import MAX_TAGS
 from mendlink.judge.check import CheckResult
 from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
+from mendlink.judge.gates import is_titled_as_gate
 from mendlink.judge.robots import Robots
-from mendlink.judge.wording import is_titled_as_gate
 from mendlink.model import Document, Finding, Kind, Note, Problem, Reason, Scanned, Target, Verdict
 from mendlink.urls.media import may_be_a_page
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Set
 from itertools import accumulate, islice
+from typing import cast
 
 import turbohtml
 from msgspec import Struct
@@ -19,6 +20,10 @@ MAX_TAGS = 600_000  # A tree of this many takes about 100 MB.
 
 _UNSEEN = "script, style, title, textarea, iframe, noframes, noembed, template"
 _UNSEEN += ", div[hidden], p[hidden], span[hidden]"
+_CHOICE = (
+    "form[method=post i], input[type=password i], form:not(:has(input:not([type]), [type=text i], [type=search i]))"
+)
+_CHOICE += ", button:not(form *, nav *, header *)"
 _INLINE = "a, abbr, b, big, cite, code, em, font, i, small, span, strong, tt, u"
 _UP_TO_MAX_TAGS = re.compile(f"(?:[^<]*+<){{{MAX_TAGS}}}+")
 _REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:\"([^\"]*)|'([^']*)|(.*))", re.I | re.S)
@@ -40,7 +45,8 @@ class Page(Struct, kw_only=True):
     base: str | None = None
     scripts: bool = False
     password_field: bool = False
-    posts: bool = False
+    has_choice: bool = False  # It has a form or a button, other than to search.
+    links: int = 0
     generated: bool = False  # It names the generator that built it.
     app_root: bool = False  # It has an element into which a script draws an application.
     empty_app_root: bool = False
@@ -84,7 +90,8 @@ def read_page(
         base=head.base,
         scripts=head.has_scripts,
         password_field=tree.select_one("input[type=password i]") is not None,
-        posts=tree.select_one("form[method=post i]") is not None,
+        has_choice=tree.select_one(_CHOICE) is not None,
+        links=int(cast("float", tree.xpath("count(//a[@href])"))),
         generated="generator" in head.meta,
         app_root=app_shell.has_app_root(head.app_roots, html.ids),
         empty_app_root=html.has_empty_app_root,

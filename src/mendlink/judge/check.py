@@ -25,7 +25,7 @@ STUB_BYTES = 1024
 
 # An empty shell may be a soft 404 too, if it is the site's error page.
 _SEEMS_THERE = (Reason.OK, Reason.SCRIPT_ONLY)
-_NEED_A_SECOND_LOOK = (Reason.PARKED, Reason.SERVER_ERROR, Reason.TLS_UNTRUSTED)
+_NEED_A_SECOND_LOOK = (Reason.PARKED, Reason.DEFAULT_PAGE, Reason.SERVER_ERROR, Reason.TLS_UNTRUSTED)
 
 
 class CheckRequest(Struct, gc=False):
@@ -99,7 +99,7 @@ def _look(
     settings, url, previous = context.settings, check.url, check.previous
     whole = check.anchors or check.body
     # A HEAD that fails is asked again with GET, so a link that failed last time is spared the HEAD.
-    needs_body = whole or for_walls or (previous and previous.basis) or (settings.soft_404 and sections.is_home(url))
+    needs_body = whole or for_walls or (previous and previous.basis) or (settings.soft_404 and _is_judged_by_text(url))
     request = Request(
         url,
         "GET" if needs_body else "HEAD",
@@ -164,6 +164,11 @@ def fetch_with_retries(
             return response, finding
         yield Pause(settings.wait_before(retries))
         retries += 1
+
+
+def _is_judged_by_text(url: str) -> bool:
+    """A home page may be parked. A probe changes all of a query's values, so it cannot tell that one is missing."""
+    return sections.is_home(url) or ("&" in url and sections.query_names_a_page(url))
 
 
 def _may_not_be_the_page(response: FinalResponse) -> bool:

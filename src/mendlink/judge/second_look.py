@@ -19,6 +19,11 @@ def with_rest_of_host(url: str, response: FinalResponse, finding: Finding, probe
     origin = urls.origin_of(response.url)
     if finding.reason is Reason.PARKED:
         return (yield from _parked(url, response, finding, prober))
+    if finding.reason is Reason.DEFAULT_PAGE:
+        # Beside a living home page it is a post that is named after the default page.
+        home = None if sections.is_home(response.url) else (yield from prober.whole_page(origin + "/"))
+        is_a_post = home and judge(Observation(origin + "/", home)).reason is Reason.OK
+        return response.finding(Reason.OK) if is_a_post and response.page and response.page.links else finding
     if finding.reason is Reason.TLS_UNTRUSTED:
         issuer: str = yield Once((origin, HANDSHAKE), partial(_issuer, origin, prober.trusted))
         return structs.replace(finding, issuer=issuer)

@@ -25,18 +25,39 @@ _A_PAGE = re.compile(
 _ERROR_PATH = re.compile(
     r"/(?:(?:page|custom)?[-_]?(?:404|not[-_]?found|errors?)[-_]?){1,3}(?:page)?(?:\.\w+|/)?$", re.IGNORECASE
 )
-_GATE = re.compile(
-    r"\b(?:(?:sign|log)[ -]?(?:in|on)|before you continue|consent|cookie (?:settings|choices|policy|wall)|your privacy"
-    r"|over (?:18|21)|your age|age (?:check|verification)|maintenance|back (?:soon|shortly)|your (?:region|country)"
-    r"|access denied|forbidden|rejected|blocked|too many requests|captcha|human|robot|anmelden|connexion|wartung)\b",
+# A sentence about the very thing that was asked for, unlike "If the page does not exist, …".
+_DOES_NOT_EXIST = re.compile(
+    r"(?:(?:this|the|that|you(?:['’]ve| have) followed a link to a) (?:requested |specified |wiki )?"
+    r"(?:page|topic|article|revision|version|entry|post|document)\b[^.]{0,80}?"
+    r"(?:(?:does not|doesn['’]t) exist|no longer exists)|no such (?:page|topic|article|revision)\W*$"
+    r"|there is currently no text in this page"
+    r"|(?:diese[sr]?|die) (?:seite|thema|artikel|version)\b[^.]{0,80}?(?:existiert (?:noch )?nicht|ist nicht vorhanden)"
+    r"|(?:cette|ce|la) (?:page|sujet|version|révision)\b[^.]{0,80}?n['’]existe (?:pas|plus)"
+    r"|(?:est[ae]|la|el) (?:página|tema|revisión|tópico)\b[^.]{0,80}?(?:no|não) existe"
+    r"|(?:questa|questo) (?:pagina|argomento)\b[^.]{0,80}?non esiste"
+    r"|(?:deze|dit) (?:pagina|onderwerp) bestaat (?:nog )?niet"
+    r"|(?:эта|этой) страниц\w+ [^.]{0,40}?не существует"
+    r"|この(?:ページ|トピック)[^。]{0,20}存在しません|[该此本](?:页面|主题)[^。]{0,10}不存在)",
     re.IGNORECASE,
 )
-_GATE_PATH = re.compile(r"\b(?:consent|cookies?|gdpr|age|agegate|verify|captcha|challenge|maintenance|blocked)\b", re.I)
-_GATE_PAGE_WORDS = 400
+_NO_RESULTS = re.compile(
+    r"(?i)\b(?:no|0) (?:matching |search )?(?:results?|matches|items?|entries|files?|posts|events|records|products)\b"
+    r"|did not match|nothing (?:found|matched)|keine (?:\w*ergebnisse|treffer|einträge|termine)|aucun résultat"
+    r"|sin resultados|nessun risultato|geen resultaten|nenhum resultado|ничего не найдено|没有找到|結果はありません"
+)
 
 
 def says_missing(text: str) -> bool:
     return _ERROR.search(text) is not None
+
+
+def says_it_does_not_exist(text: str) -> bool:
+    """Whether a text begins by saying that this page is not there, as wikis do."""
+    return _DOES_NOT_EXIST.match(text) is not None
+
+
+def says_no_results(text: str) -> bool:
+    return _NO_RESULTS.search(text) is not None
 
 
 def speaks_of_a_page(text: str) -> bool:
@@ -45,17 +66,11 @@ def speaks_of_a_page(text: str) -> bool:
 
 def is_titled_missing(page: Page) -> bool:
     """Whether the title or the main heading is an error and little more, unlike that of an article about errors."""
-    for name in _names(page):
+    for name in names_of(page):
         rest, errors = _ERROR.subn(" ", name)
         if errors and count_words(_FILLER.sub("", rest)) <= 1 + speaks_of_a_page(rest):
             return True
     return False
-
-
-def is_titled_as_gate(page: Page) -> bool:
-    """Whether the page asks readers to sign in, agree or wait. One without a heading is known by its first words."""
-    names = _names(page) + ([] if page.heading else [block[:200] for block in page.blocks[:1]])
-    return any(map(_GATE.search, names)) and page.has_fewer_words_than(_GATE_PAGE_WORDS)
 
 
 def is_error_path(path: str, *, certainly: bool = False) -> bool:
@@ -64,9 +79,6 @@ def is_error_path(path: str, *, certainly: bool = False) -> bool:
     return found is not None and (not certainly or "404" in found[0] or "found" in found[0].lower())
 
 
-def is_gate_path(path: str) -> bool:
-    return _GATE_PATH.search(path) is not None
-
-
-def _names(page: Page) -> list[str]:
+def names_of(page: Page) -> list[str]:
+    """The parts of its title, and its main heading."""
     return [*re.split(r" [|·•:–—-] ", page.title[:200]), page.heading[:200]]

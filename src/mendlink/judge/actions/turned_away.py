@@ -1,13 +1,11 @@
 """Whether a visitor was turned away from a page that a member may see."""
 
-from urllib.parse import unquote
-
 from mendlink import urls
 from mendlink.judge.actions.addresses import signs_in
+from mendlink.judge.gates import carries_along, is_titled_as_gate
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections
 from mendlink.judge.standing import NO_CONNECTION
-from mendlink.judge.wording import is_titled_as_gate
 from mendlink.model import Finding, Verdict
 
 _FORM_PAGE_WORDS = 400  # With the site's menus.
@@ -31,5 +29,4 @@ def _is_sent_away(asked: str, reached: str) -> bool:
     if sections.same_place(asked, reached):
         return False
     to_home = sections.is_home(reached) and not sections.is_home(asked)
-    remembers_the_way_back = f"={urls.path_of(asked)}" in unquote(reached) or asked in unquote(reached)
-    return to_home or remembers_the_way_back or signs_in(reached) or urls.site_of(asked) != urls.site_of(reached)
+    return to_home or carries_along(asked, reached) or signs_in(reached) or urls.site_of(asked) != urls.site_of(reached)

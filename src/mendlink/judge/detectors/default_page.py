@@ -7,8 +7,9 @@ from mendlink.judge.soft404.sections import is_home
 from mendlink.model import Reason
 
 _DEFAULT_TITLE = re.compile(
-    r"welcome to (?:nginx|openresty|tengine|centos)(?: on \w+)?!?|apache2 \w+ default page.*|it works!"
-    r"|(?:apache )?http server test page.*|test page for the (?:apache|nginx|http).*|iis windows(?: server)?|iis[78].*"
+    r"welcome to (?:nginx|openresty|tengine|centos)(?: on \w+)?!?|apache2 \w+ default page(?:: it works)?|it works!"
+    r"|(?:apache )?http server test page(?: powered by.*)?|iis windows(?: server)?|iis ?[78](?:\.\d)?"
+    r"|test page for the (?:apache|nginx|http)[\w ]{0,12}server(?: on .{0,40})?|test page for apache installation"
     r"|account suspended|caddy works!"
     r"|default web ?site page|(?:web server's|domain) default page|default parallels plesk.*",
     re.IGNORECASE,

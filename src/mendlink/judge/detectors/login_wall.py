@@ -5,7 +5,7 @@ import re
 from mendlink import urls
 from mendlink.extract.page import Page
 from mendlink.judge.evidence import Evidence, Observation
-from mendlink.judge.wording import is_titled_as_gate
+from mendlink.judge.gates import is_titled_as_gate
 from mendlink.model import Reason
 from mendlink.urls.sign_in import looks_like_sign_in
 

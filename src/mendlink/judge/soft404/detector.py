@@ -1,7 +1,10 @@
 """Deciding whether a page that says 200 is what the host shows for any missing page."""
 
+from urllib.parse import unquote
+
 from mendlink import urls
-from mendlink.extract.words import words_of
+from mendlink.extract.page import Page
+from mendlink.extract.words import count_words, words_of
 from mendlink.judge.evidence import Evidence
 from mendlink.judge.exchange import Steps
 from mendlink.judge.redirects import FinalResponse
@@ -11,16 +14,28 @@ from mendlink.judge.soft404.evidence import (
     LikeErrorPage,
     LikeMadeUpAddress,
     LikeMadeUpAddressButInDoubt,
+    PageForFile,
+    SaysItDoesNotExist,
+    SaysItDoesNotExistAsMadeUpAddress,
     SentToErrorPage,
     TitledAsError,
 )
-from mendlink.judge.soft404.likeness import likeness
+from mendlink.judge.soft404.likeness import ErrorPageSignature, likeness, shows_its_address
 from mendlink.judge.soft404.probes import Prober, ProbeResult
 from mendlink.judge.soft404.sections import UrlPattern
-from mendlink.judge.wording import is_error_path, is_titled_missing, says_missing, speaks_of_a_page
+from mendlink.judge.wording import (
+    is_error_path,
+    is_titled_missing,
+    says_it_does_not_exist,
+    says_missing,
+    says_no_results,
+    speaks_of_a_page,
+)
 from mendlink.model import Reason
+from mendlink.urls.media import media_of
 
 _ERROR_PAGE_WORDS = 200
+_OPENING_BLOCKS = 3
 
 
 class Soft404Detector:
@@ -54,15 +69,19 @@ class Soft404Detector:
                 continue
             if "?" not in section.pattern:
                 return (yield from self._weigh_path(response, section, probe, resemblance))
-            if _is_worded_as_error(response, probe):
+            if sections.is_search(self._url):
+                # A search that finds nothing has worked, but some sites name their pages with `?q=` too.
+                if probe.signature and any(map(speaks_of_a_page, probe.signature.error_texts)):
+                    return LikeErrorPage(Reason.SOFT_404, resemblance)
+            elif _is_worded_as_error(response, probe):
                 return LikeErrorPage(Reason.SOFT_404, resemblance)
-            if self._sends_an_id_home(response):
+            elif self._sends_an_id_home(response):
                 return LikeMadeUpAddress(Reason.SOFT_404, resemblance)
-            if sections.query_names_a_page(self._url):
-                doubt = LikeMadeUpAddressButInDoubt(
-                    Reason.POSSIBLE_SOFT_404, resemblance, "the host may ignore the query"
-                )
-        return doubt or self._by_its_title(response)
+            elif sections.query_names_a_page(self._url):
+                doubt = _in_doubt(resemblance, "the host may ignore the query")
+        if sections.is_search(self._url):
+            return doubt
+        return (yield from self._by_its_own_words(response)) or doubt or self._by_its_title(response)
 
     def _resemblance(self, response: FinalResponse, probe: ProbeResult) -> str | None:
         """In which way the link is answered as a made-up address is."""
@@ -93,24 +112,61 @@ class Soft404Detector:
         is_the_error_page = not response.redirects and is_error_path(urls.path_of(self._url), certainly=True)
         if is_home or is_the_error_page or (doubts.is_named_as_home(self._url) and not signature.distinctive):
             return None
-        if _is_worded_as_error(response, probe):
-            return LikeErrorPage(Reason.SOFT_404, resemblance)
+        page = response.page
+        if page and not response.redirects and shows_its_address(page, name, signature):
+            return None
+        if not doubts.leads_to_a_gate(self._url, response):
+            if _is_worded_as_error(response, probe):
+                return LikeErrorPage(Reason.SOFT_404, resemblance)
+            if page and _is_applications_shell(page, signature) and self._names_a_file(response):
+                return PageForFile(Reason.SOFT_404)
         if (yield from self._goes_by_an_id(response)):
             if response.redirects or doubts.is_titled_after(name, signature):
                 return None
-            return LikeMadeUpAddressButInDoubt(Reason.POSSIBLE_SOFT_404, resemblance, "the host may go by the id alone")
+            return _in_doubt(resemblance, "the host may go by the id alone")
         if not response.reply.is_html and not signature.error_texts:
             return None
+        if not response.redirects and any(map(says_no_results, signature.distinctive)):
+            # In one folder this is an empty listing. For any address at all, it is a search in place of a 404.
+            is_site_wide = yield from self._is_site_wide(response, section)
+            return LikeMadeUpAddress(Reason.SOFT_404, resemblance) if is_site_wide else None
         doubt = None
-        if probe.landing and not signature.error_texts:
-            doubt = doubts.doubt_about_redirect(response)
-        elif response.page and not signature.error_texts:
-            doubt = doubts.doubt_about_page(self._url, response.page, signature, home.page)
-        return (
-            LikeMadeUpAddressButInDoubt(Reason.POSSIBLE_SOFT_404, resemblance, doubt)
-            if doubt
-            else LikeMadeUpAddress(Reason.SOFT_404, resemblance)
-        )
+        if probe.landing and (not signature.error_texts or doubts.leads_to_a_gate(self._url, response)):
+            doubt = doubts.doubt_about_redirect(self._url, response)
+        elif page and not signature.error_texts:
+            doubt = doubts.doubt_about_page(self._url, page, signature, home.page)
+        return _in_doubt(resemblance, doubt) if doubt else LikeMadeUpAddress(Reason.SOFT_404, resemblance)
+
+    def _names_a_file(self, response: FinalResponse) -> bool:
+        return not response.redirects and media_of(urls.path_of(self._url)) is not None
+
+    def _is_site_wide(self, response: FinalResponse, section: UrlPattern) -> Steps[bool]:
+        if section.pattern.startswith("/{}"):
+            return True
+        probe = yield from self._prober.probe(UrlPattern(section.origin, "/{}"))
+        return probe is not None and self._resemblance(response, probe) is not None
+
+    def _by_its_own_words(self, response: FinalResponse) -> Steps[Evidence | None]:
+        """For a wiki's missing page or revision, which bears the asked name and so is unlike any other."""
+        page = response.page
+        host_says_so = any(probe.signature and probe.signature.error_texts for _, probe in self._probed)
+        if page is None or not (host_says_so or sections.query_names_a_page(self._url)) or self._is_about_errors():
+            return None
+        if not any(map(says_it_does_not_exist, page.blocks)):
+            return None
+        home = (yield from self._prober.home(urls.origin_of(self._url))).page
+        template = set(home.blocks) if home else set()
+        own = [block for block in page.blocks if block not in template]
+        opening = [block for block in own if count_words(block) >= 3][:_OPENING_BLOCKS]
+        words = next(filter(says_it_does_not_exist, opening), None)
+        if words is None or sum(map(count_words, own)) > _ERROR_PAGE_WORDS:
+            return None
+        if words in page.title and not host_says_so:  # It may be the subject of a thread.
+            return None
+        return (SaysItDoesNotExistAsMadeUpAddress if host_says_so else SaysItDoesNotExist)(Reason.SOFT_404, words)
+
+    def _is_about_errors(self) -> bool:
+        return says_missing(" ".join(words_of(unquote(urls.target_of(self._url)).replace("_", " "))))
 
     def _goes_by_an_id(self, response: FinalResponse) -> Steps[bool]:
         """Whether another id before the slug gives another answer."""
@@ -125,14 +181,22 @@ class Soft404Detector:
         page = response.page
         if page is None or sections.is_home(self._url) or not is_titled_missing(page):
             return None
-        is_about_the_error = says_missing(" ".join(words_of(urls.path_of(self._url).replace("_", " "))))
-        if is_about_the_error or not page.has_fewer_words_than(_ERROR_PAGE_WORDS):
+        if self._is_about_errors() or not page.has_fewer_words_than(_ERROR_PAGE_WORDS):
             return None
         if response.redirects and is_error_path(urls.path_of(response.url)):
             return SentToErrorPage(Reason.SOFT_404, response.redirects[-1].url)
         if sections.names_a_picture(self._url):
             return ErrorPageForImage(Reason.SOFT_404, page.title or page.heading)
         return TitledAsError(Reason.POSSIBLE_SOFT_404, page.title or page.heading)
+
+
+def _in_doubt(resemblance: str, doubt: str) -> Evidence:
+    return LikeMadeUpAddressButInDoubt(Reason.POSSIBLE_SOFT_404, resemblance, doubt)
+
+
+def _is_applications_shell(page: Page, signature: ErrorPageSignature) -> bool:
+    """Where the home page differs, the address may be that of an application's viewer for the file."""
+    return page.scripts and not signature.distinctive
 
 
 def _is_worded_as_error(response: FinalResponse, probe: ProbeResult) -> bool:

@@ -6,26 +6,44 @@ from urllib.parse import unquote
 from mendlink import urls
 from mendlink.extract.page import Page
 from mendlink.extract.words import words_of
+from mendlink.judge.gates import carries_along, is_gate_path, is_shaped_as_gate, is_titled_as_gate
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.likeness import ErrorPageSignature
-from mendlink.judge.wording import is_gate_path, is_titled_as_gate
+from mendlink.judge.wording import is_error_path, is_titled_missing
 from mendlink.urls.sign_in import looks_like_sign_in
 
 _FORM_PAGE_WORDS = 200
 _BARE_PAGE_WORDS = 25
 _NAMES_OF_HOME = frozenset({"home", "homepage", "start", "main", "welcome", "index"})
+_DATED = re.compile(r"[/=](?:19|20)\d\d(?:[-/]?\d\d?){1,2}/?$")
 _GATE = "that may be a gate which lets readers through"
 
 
-def doubt_about_redirect(response: FinalResponse) -> str | None:
-    page, is_home = response.page, sections.is_home(response.url)
-    if looks_like_sign_in(response.url) or is_gate_path(urls.path_of(response.url)):
+def doubt_about_redirect(url: str, response: FinalResponse) -> str | None:
+    page, reached = response.page, response.url
+    if looks_like_sign_in(reached) or is_gate_path(urls.path_of(reached)) or leads_to_a_gate(url, response):
         return _GATE
     if page is None:
         return None
-    is_form = (page.password_field or (page.posts and not is_home)) and page.has_fewer_words_than(_FORM_PAGE_WORDS)
-    return _GATE if is_form or is_titled_as_gate(page) or (page.script_only and not is_home) else None
+    if sections.is_home(reached):
+        is_gate = _is_sign_in_form(page)
+    else:
+        is_gate = page.script_only or is_shaped_as_gate(page) or _is_sign_in_form(page)
+    return _GATE if is_gate or is_titled_as_gate(page) else None
+
+
+def leads_to_a_gate(url: str, response: FinalResponse) -> bool:
+    """Whether the link is carried along to a form. An error page may be told the address too, but asks for nothing."""
+    page = response.page
+    if page is None or not page.has_choice or not response.redirects or not carries_along(url, response.url):
+        return False
+    is_elsewhere = urls.site_of(url) != urls.site_of(response.url)
+    return (
+        not is_titled_missing(page)
+        and not is_error_path(urls.path_of(response.url))
+        and (is_elsewhere or is_shaped_as_gate(page))
+    )
 
 
 def doubt_about_page(url: str, page: Page, signature: ErrorPageSignature, home: Page | None) -> str | None:
@@ -34,9 +52,12 @@ def doubt_about_page(url: str, page: Page, signature: ErrorPageSignature, home: 
         return "the host may ignore the end of the path"
     if signature.repeats_name:
         return "the host may make a page for any name"
-    has_own_login = page.password_field and (is_everywhere or not (home and home.password_field))
-    if is_titled_as_gate(page) or (has_own_login and page.has_fewer_words_than(_FORM_PAGE_WORDS)):
+    has_own_login = _is_sign_in_form(page) and (is_everywhere or not (home and home.password_field))
+    has_own_choice = is_shaped_as_gate(page) and (is_everywhere or not (home and home.has_choice))
+    if is_titled_as_gate(page) or has_own_choice or has_own_login:
         return _GATE
+    if _DATED.search(urls.target_of(url)):
+        return "the pages of a calendar may differ by little"
     is_shell = page.script_only or (page.scripts and page.empty_app_root)
     # A generator that has drawn the home page in advance has drawn every real page.
     if is_shell and page.generated and home and home.app_root and not home.empty_app_root:
@@ -60,6 +81,10 @@ def is_named_as_home(url: str) -> bool:
 
 def name_of(url: str) -> str:
     return _parts(url)[-1]
+
+
+def _is_sign_in_form(page: Page) -> bool:
+    return page.password_field and page.has_fewer_words_than(_FORM_PAGE_WORDS)
 
 
 def _parts(url: str) -> list[str]:

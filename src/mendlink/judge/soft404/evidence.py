@@ -36,3 +36,16 @@ class ErrorPageForImage(Evidence, frozen=True):
 class TitledAsError(Evidence, frozen=True):
     sentence = "It says 200, but is titled “{title:.80}”."
     title: str
+
+
+class SaysItDoesNotExist(Evidence, frozen=True):
+    sentence = "It answers 200, but says “{words:.120}”."
+    words: str
+
+
+class SaysItDoesNotExistAsMadeUpAddress(SaysItDoesNotExist, frozen=True):
+    second_sign = "A made-up address is answered with 200 and such words too."
+
+
+class PageForFile(Evidence, frozen=True):
+    sentence = "Instead of the file comes the page that the application shows for any address."

@@ -12,6 +12,7 @@ from mendlink.judge.wording import says_missing
 
 _LONGEST_ERROR_WORDS = 150
 _TEASER_WORDS = 80
+_LABEL_WORDS = 5
 _TITLE, _MEDIA = "\0title ", "\0media "
 # Clocks, counters and request ids change between any two answers, even if both probes happened to agree.
 _NOISE = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d+(?:[:.]\d+)+\b|\b[0-9a-f]{16,}\b")
@@ -87,6 +88,18 @@ def likeness(page: Page, url: str, signature: ErrorPageSignature) -> float:
     own, lacking = max(0.0, _weight(others) - allowance), _weight(expected - blocks)
     whole = min(_weight(expected), _LONGEST_ERROR_WORDS) or 1
     return max(0.0, whole - lacking) / (whole + own)
+
+
+def shows_its_address(page: Page, name: str, signature: ErrorPageSignature) -> bool:
+    """Whether it has a short text with its own name or date, where a made-up address gets none with the made-up name.
+
+    The host has then understood the address, however little else differs: a calendar names the month.
+    """
+    wanted = {word for word in words_of(name.replace("_", " ")) if len(word) > 2}
+    if not wanted or signature.address_contexts:
+        return False
+    labels = (words_of(block.removeprefix(_TITLE)) for block in _blocks(page) - signature.stable)
+    return any(len(words) <= _LABEL_WORDS and 2 * len(wanted.intersection(words)) > len(wanted) for words in labels)
 
 
 def _blocks(page: Page) -> set[str]:

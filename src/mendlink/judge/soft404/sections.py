@@ -13,6 +13,7 @@ _DECORATION = re.compile(
     r"(?:utm_\w+|ref(?:errer|_\w+)?|\w*clid|mc_\w+|_\w+|source|src|via|from|si|lang\w*|hl|locale|amp)(?:=.*)?"
 )
 _LIKE_AN_ID = re.compile(r"^\d+$|\d{3}|^(?=.*\d)[\w-]{5,}$|[a-z][A-Z].*[A-Z]|\.(?:php|aspx?|cgi|jsp|cfm|pl)$")
+_SEARCHES = re.compile(r"[?&](?:s|q|query|search\w*|keywords?|term)=", re.IGNORECASE)
 _NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p|page|title|article|post|item|name|slug|q|s)=|=\d+(?:&|$)", re.IGNORECASE)
 
 
@@ -76,6 +77,10 @@ def names_a_picture(url: str) -> bool:
 
 def query_names_a_page(url: str) -> bool:
     return _NAMES_A_PAGE.search(url) is not None
+
+
+def is_search(url: str) -> bool:
+    return _SEARCHES.search(url) is not None
 
 
 def same_place(one: str, other: str) -> bool:
