@@ -67,6 +67,17 @@ def web():
 
 
 @pytest.fixture
+def root(tmp_path, monkeypatch):
+    """A certificate authority that is trusted."""
+    from tests.support.tls import Certificate
+
+    authority = Certificate("Root")
+    (tmp_path / "root.pem").write_bytes(authority.pem)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "root.pem"))
+    return authority
+
+
+@pytest.fixture
 def cli():
     """Runs the real command in its own process."""
 

@@ -6,8 +6,11 @@ from mendlink.judge.check import CheckContext, CheckRequest
 from mendlink.judge.exchange import Reply
 from mendlink.judge.host import HostState
 from mendlink.judge.quirks import steps_for
+from mendlink.net import proxies
 from mendlink.settings.check import CheckSettings
-from tests.support.web import page
+from tests.support.checking import finding_of
+from tests.support.tls import BehindProxy, Certificate
+from tests.support.web import Answer, page, redirect
 
 
 def visit(url, answers, token=None):
@@ -44,10 +47,75 @@ def test_a_playlist_is_no_video():
     assert visit(url, {url: (200, page())})[0] == "ok"
 
 
-@pytest.mark.parametrize(("status", "reason"), [(200, "ok"), (403, "ok"), (404, "video-removed")])
-def test_vimeo_is_asked_with_the_links_hash(status, reason):
-    endpoint = "https://vimeo.com/api/oembed.json?url=https%3A%2F%2Fvimeo.com%2F42%2Fabcdef"
-    assert visit("https://vimeo.com/42/abcdef", {endpoint: (status, "{}")})[0] == reason
+@pytest.fixture
+def sites(web, root, monkeypatch):
+    """The routes of one host that plays all of these sites."""
+
+    async def nowhere(_):
+        return []
+
+    names = ["vimeo.com", "github.com", "raw.githubusercontent.com", "www.amazon.co.uk", "amzn.to", "amazon.shop.org"]
+    host = web.host(tls=BehindProxy(Certificate("sites", root, hosts=names)))
+    monkeypatch.setattr(proxies, "addresses_of", nowhere)
+    monkeypatch.setenv("https_proxy", host.origin.replace("https", "http"))
+    return host.routes
+
+
+@pytest.mark.parametrize(
+    ("video", "oembed", "reason"),
+    [
+        (page(), 200, "ok"),
+        (page(), 403, "ok"),
+        (page(), 404, "possible-soft-404"),
+        (404, 404, "video-removed"),
+        (404, 200, "not-found"),
+        (404, 403, "not-found"),
+        (403, 404, "unclear-status"),
+        (403, 403, "unclear-status"),
+    ],
+    ids=range(8),
+)
+def test_vimeos_oembed_counts_only_beside_the_page(sites, video, oembed, reason):
+    sites |= {"/42/abcdef": video, "/api/oembed.json?url=https%3A%2F%2Fvimeo.com%2F42%2Fabcdef": oembed}
+    assert finding_of("https://vimeo.com/42/abcdef").reason == reason
+
+
+@pytest.mark.parametrize(
+    ("url", "reason"),
+    [
+        ("https://www.amazon.co.uk/dp/1", "bot-wall"),
+        ("https://amzn.to/short", "bot-wall"),
+        ("https://www.amazon.co.uk/gone", "not-found"),
+        ("https://amazon.shop.org/dp/1", "server-error"),
+    ],
+)
+def test_a_cloudfront_500_is_a_wall_at_amazon_only(sites, url, reason):
+    error = {"X-Cache": "Error from cloudfront"}
+    sites |= {"/dp/1": Answer(500, "", error), "/gone": Answer(404, "", error)}
+    sites["/short"] = redirect("https://www.amazon.co.uk/dp/1")
+    assert finding_of(url).reason == reason
+
+
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [
+        ("/o/r/stargazers", "login-wall"),
+        ("/o/r/watchers/?page=2", "login-wall"),
+        ("/o/r/watchers-guide", "not-found"),
+        ("/o/gone/stargazers", "not-found"),
+    ],
+)
+def test_githubs_pages_for_collaborators_are_as_alive_as_their_repository(sites, path, reason):
+    sites["/o/r"] = page()
+    assert finding_of("https://github.com" + path).reason == reason
+
+
+@pytest.mark.parametrize("path", ["/o", "/o/r", "/o/r/blob/main/a.md"])
+@pytest.mark.parametrize(("anchor", "reason"), [("faq", "ok"), ("Faq", "ok"), ("faqs", "missing-anchor")])
+def test_github_anchors_match_in_any_letter_case(sites, path, anchor, reason):
+    rendered = page("Repo", '<a id="user-content-FAQ"></a>')
+    sites |= {"/o": rendered, "/o/r": rendered, "/o/r/main/a.md": '<a name="FAQ"></a>'}
+    assert finding_of(f"https://github.com{path}#{anchor}").reason == reason
 
 
 @pytest.mark.parametrize(("anchor", "reason"), [("low-tide", "ok"), ("Low-Tide", "ok"), ("high", "missing-anchor")])

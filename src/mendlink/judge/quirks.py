@@ -1,8 +1,8 @@
 """Sites whose pages mislead a checker, and where to ask instead. One row of `QUIRKS` each."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, Self
 from urllib.parse import quote
 
 from msgspec import structs
@@ -37,16 +37,22 @@ def _youtube(found: re.Match[str], check: CheckRequest, host: HostState, context
 
 
 def _vimeo(found: re.Match[str], check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:
+    """Its oEmbed alone is no evidence: it may know a video whose page is 404, and not a private one that plays."""
+    _, finding = yield from fetch_with_retries(Request(check.url, "HEAD"), host, context)
+    is_missing = finding.reason in (Reason.NOT_FOUND, Reason.GONE)
+    if not is_missing and finding.reason not in (Reason.OK, Reason.SCRIPT_ONLY):
+        return CheckResult(finding)
     # The link goes as it is: an unlisted video is found only with the hash that it carries.
     request = Request(f"https://vimeo.com/api/oembed.json?url={quote(check.url, safe='')}")
-    response, finding = yield from fetch_with_retries(request, host, context)
-    if finding.reason is not Reason.BOT_WALL:
-        match response.reply.status:
-            case 403:  # The owner only forbids embedding.
-                finding = response.finding(Reason.OK)
-            case 404:
-                finding = response.finding(Reason.VIDEO_REMOVED, "Vimeo has no such public video.")
-    return CheckResult(structs.replace(finding, redirects=()))
+    _, oembed = yield from fetch_with_retries(request, host, context)
+    if oembed.reason is Reason.NOT_FOUND and is_missing:
+        finding = structs.replace(finding, reason=Reason.VIDEO_REMOVED, detail="Vimeo has no such public video.")
+    elif oembed.reason is Reason.NOT_FOUND:
+        detail = "The page is there, but Vimeo knows no such public video; it may be private or removed."
+        finding = structs.replace(finding, reason=Reason.POSSIBLE_SOFT_404, detail=detail)
+    elif oembed.reason is Reason.OK and not is_missing:
+        finding = structs.replace(finding, reason=Reason.OK, detail="")
+    return CheckResult(finding)
 
 
 def _github(found: re.Match[str], check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:
@@ -59,6 +65,11 @@ def _github(found: re.Match[str], check: CheckRequest, host: HostState, context:
     if context.github_token and is_root and (known := (yield from _github_repository(repository, host, context))):
         return known
     seen = yield from check_url(check, host, context)
+    if seen.finding.reason is Reason.NOT_FOUND and _FOR_COLLABORATORS.match(rest):
+        _, home = yield from fetch_with_retries(Request(f"https://github.com/{repository}", "HEAD"), host, context)
+        if home.reason is not Reason.NOT_FOUND:
+            detail = "GitHub shows this page only to the repository's collaborators."
+            return CheckResult(structs.replace(seen.finding, reason=Reason.LOGIN_WALL, detail=detail))
     if context.github_token and not is_root and seen.finding.reason is Reason.NOT_FOUND:
         known = yield from _github_repository(repository, host, context)
         if known and known.response and re.search(rb'"private":\s*true', known.response.reply.body):
@@ -73,6 +84,12 @@ def _github(found: re.Match[str], check: CheckRequest, host: HostState, context:
     return structs.replace(
         seen, ids=_AnyCase(ids), unseen_because=seen.unseen_because if rendered else "GitHub adds anchors by script"
     )
+
+
+def _github_other(_: re.Match[str], check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:
+    """Profiles and gists show rendered Markdown too."""
+    seen = yield from check_url(check, host, context)
+    return seen if seen.ids is None else structs.replace(seen, ids=_AnyCase(seen.ids))
 
 
 def _github_markdown(raw_url: str, host: HostState, context: CheckContext) -> Steps[CheckResult | None]:
@@ -105,12 +122,16 @@ def _github_headers(context: CheckContext) -> tuple[str, ...]:
 
 
 class _AnyCase(frozenset[str]):
-    """GitHub's script looks for the fragment in lower case too."""
+    """GitHub puts a document's ids into lower case, and its script does the same to the fragment."""
+
+    def __new__(cls, ids: Iterable[str]) -> Self:
+        return super().__new__(cls, map(str.lower, ids))
 
     def __contains__(self, name: object) -> bool:
-        return super().__contains__(name) or super().__contains__(str(name).lower())
+        return super().__contains__(str(name).lower())
 
 
+_FOR_COLLABORATORS = re.compile(r"/(?:stargazers|watchers)(?:[/?]|$)")  # Others get 404, since July 2026.
 _NOT_AN_OWNER = "about|advisories|apps|collections|enterprise|features|login|marketplace|orgs|security|settings|site"
 _NOT_AN_OWNER += (
     "|sponsors|topics|trending|users|user-attachments|contact|solutions|resources|customer-stories|codespaces"
@@ -130,6 +151,7 @@ QUIRKS = (
         re.compile(rf"https?://(?:www\.)?github\.com/(?!(?:{_NOT_AN_OWNER})/)([\w-]+/[\w.-]+)([/?].*)?$"),
         _github,
     ),
+    Quirk("GitHub's other pages", re.compile(r"https?://(?:www\.|gist\.)?github\.com/"), _github_other),
 )
 _ANY = re.compile("|".join(quirk.pattern.pattern for quirk in QUIRKS))
 

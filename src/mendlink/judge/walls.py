@@ -1,10 +1,11 @@
-"""The markers of the services that keep checkers out. To add one, add a row to `WALLS`."""
+"""The markers of the services that keep checkers out. To add one, add a row to `WALLS` or `SITE_WALLS`."""
 
 import re
 from typing import NamedTuple
 
 from mendlink.extract.page import Page
 from mendlink.judge.exchange import Reply
+from mendlink.urls import host_of
 
 
 class Wall(NamedTuple):
@@ -14,6 +15,15 @@ class Wall(NamedTuple):
     header: str | None = None
     body: tuple[bytes, ...] = ()
     title: str | None = None
+
+
+class SiteWall(NamedTuple):
+    """A block that looks like an ordinary error, and is one on any other host. All of its markers are needed."""
+
+    name: str
+    host: str
+    status: int
+    header: str
 
 
 WALLS = (
@@ -38,15 +48,23 @@ WALLS = (
     Wall("Amazon", body=(b"To discuss automated access to Amazon data",)),
     Wall("A CAPTCHA", title=r"(robot|bot) check|are you a (robot|human)\??|human verification"),
 )
+SITE_WALLS = (SiteWall("Amazon", r"(?:.+\.)?amazon(?:\.com?)?\.[a-z]{2,3}", 500, r"x-cache: *error from cloudfront"),)
 _SHORT_PAGE_WORDS = 300
 _ANY_HEADER = re.compile("\n(?:" + "|".join(wall.header for wall in WALLS if wall.header) + ")")
 
 
-def wall_of(reply: Reply, page: Page | None) -> str | None:
+def wall_of(reply: Reply, page: Page | None, url: str = "") -> str | None:
     """The name of the bot wall that answered, if one did."""
     head = reply.head.lower()
     if _ANY_HEADER.search(head):
         return next(wall.name for wall in WALLS if wall.header and re.search("\n" + wall.header, head))
+    for site in SITE_WALLS if url and reply.status >= 400 else ():
+        if (
+            reply.status == site.status
+            and re.search("\n" + site.header, head)
+            and re.fullmatch(site.host, host_of(url))
+        ):
+            return site.name
     if page is None or reply.status in (404, 410) or not page.has_fewer_words_than(_SHORT_PAGE_WORDS):
         return None
     for wall in WALLS:

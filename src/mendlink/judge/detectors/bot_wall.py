@@ -11,5 +11,5 @@ class BotWall(Evidence, frozen=True):
 
 
 def detect(seen: Observation) -> Evidence | None:
-    vendor = wall_of(seen.response.reply, seen.response.page)
+    vendor = wall_of(seen.response.reply, seen.response.page, seen.response.url)
     return BotWall(Reason.BOT_WALL, vendor) if vendor else None
