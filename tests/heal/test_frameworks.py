@@ -115,6 +115,7 @@ def test_pages_are_mended_and_nothing_else_is(rotten):
     assert rotten.web.get("/data").json() == DATA
     assert rotten.web.post("/page").text == PAGE
     assert rotten.web.get("/page", headers={"User-Agent": "mendlink (link checker)"}).text == PAGE
+    assert rotten.web.get("/page", headers={"User-Agent": "Mozilla/5.0", "X-Mendlink": "check"}).text == PAGE
 
 
 def test_head_and_ranges_speak_of_the_mended_bytes(rotten):

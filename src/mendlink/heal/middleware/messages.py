@@ -35,7 +35,7 @@ class VisitorRequest(Struct, frozen=True):
     @property
     def is_a_sweep(self) -> bool:
         """mendlink must see the links as they were written, or it would take them for mended at their source."""
-        return self.headers.get("user-agent", "").startswith("mendlink (")
+        return "x-mendlink" in self.headers or self.headers.get("user-agent", "").startswith("mendlink (")
 
 
 class ResponseHead:
