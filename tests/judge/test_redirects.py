@@ -1,10 +1,21 @@
 import pytest
 
 from mendlink.judge.cookies import ChainCookies
-from tests.support.checking import finding_of
+from tests.support.checking import finding_of, report_of
 from tests.support.web import Answer, page, redirect
 
 GOOD = page("Good")
+APPLICATIONS = [
+    "vscode://a.b/c",
+    "mailto:a@b.org",
+    "itms-apps://x/id1",
+    "tel:123",
+    "com.a.app:/back",
+    "ssh://a",
+    "ftp://a/",
+]
+NO_APPLICATIONS = ["JavaScript:go()", "data:,x", "blob:x", "localhost:8080/a", "site.org:8443/a", "C:/site/a.html"]
+NO_APPLICATIONS += [f"{scheme}://site.org/" for scheme in ("htp", "htps", "ttps", "hhttp", "httpss", "htpps", "httos")]
 
 
 def chain(hops):
@@ -19,8 +30,8 @@ def test_the_chain_is_kept(web):
     ]
 
 
-@pytest.mark.parametrize(("hops", "reason"), [(10, "ok"), (11, "too-many-redirects")])
-def test_ten_hops_are_followed(web, hops, reason):
+@pytest.mark.parametrize(("hops", "reason"), [(20, "ok"), (21, "too-many-redirects")])
+def test_twenty_hops_are_followed(web, hops, reason):
     assert finding_of(web.host(chain(hops)).url("/0")).reason == reason
 
 
@@ -32,6 +43,9 @@ def test_ten_hops_are_followed(web, hops, reason):
         (redirect("about:blank"), "bad-redirect"),
         (redirect("file:///etc/passwd"), "bad-redirect"),
         (redirect("http://[bad/"), "bad-redirect"),
+        *((redirect(url), "other-scheme") for url in APPLICATIONS),
+        *((redirect(url), "bad-redirect") for url in NO_APPLICATIONS),
+        ('<meta http-equiv=refresh content="0; url=zoommtg://zoom.us/join">', "other-scheme"),
         (Answer(302), "bad-redirect"),
         ("<meta http-equiv=Refresh content=\"0;URL='/gone'\">", "not-found"),
         (Answer(200, "Moved", {"Refresh": "0; url=/gone"}), "not-found"),
@@ -93,3 +107,22 @@ def test_a_cookie_that_has_expired_is_no_longer_sent(web):
     host = web.host(routes)
     finding_of(host.url("/a"), soft_404=False)
     assert [request.headers.get("cookie") for request in host.seen] == [None, "step=1", None]
+
+
+@pytest.mark.parametrize("target", ["/7", "/login?next=/7"])
+def test_an_excluded_target_is_not_asked_and_fails_nothing(web, write, target):
+    publisher = web.host(otherwise=503)
+    away = redirect(publisher.url(target))
+    host = web.host({"/robots.txt": away, "/fine": GOOD}, away)  # So do its robots.txt and made-up addresses.
+    write({"a.txt": "\n".join([host.url("/fine"), *(host.url(f"/{n}") for n in range(8))])})
+    report = report_of("a.txt", exclude=[f"^{publisher.origin}/"], fail_on=["broken", "unreachable", "unverified"])
+    assert [link.reason for link in report.links] == ["ok"] + ["ignored"] * 8
+    assert (report.exit_code, publisher.seen, host.asked("/robots.txt")) == (0, [], ["GET"])
+    assert publisher.url(target) in report.links[1].detail
+
+
+def test_a_seed_may_redirect_within_a_site_that_is_excluded(web):
+    gone = web.host().url("/gone")
+    host = web.host({"/docs": redirect("/docs/"), "/docs/": page("Docs", f'<a href="{gone}">x</a>')})
+    report = report_of(host.url("/docs"), exclude=[f"^{host.origin}/docs/"])
+    assert [link.url for link in report.failures] == [gone]

@@ -1,11 +1,11 @@
 import datetime as dt
 import ssl
 
-import pycurl
 import pytest
 import trustme
 
 from mendlink.net import proxies
+from mendlink.net.libcurl import pycurl
 from tests.support.checking import finding_of
 from tests.support.programs import free_port
 from tests.support.web import HANG, RESET, page
@@ -97,3 +97,18 @@ def test_a_request_that_cannot_even_start_ends_as_our_fault(web, monkeypatch):
 
     monkeypatch.setattr(pycurl, "CurlMulti", out_of_descriptors)
     assert finding_of(web.host().url("/a")).reason == "our-fault"
+
+
+@pytest.mark.parametrize("code", [pycurl.E_NOT_BUILT_IN, pycurl.E_UNKNOWN_OPTION])
+def test_options_that_this_libcurl_lacks_are_left_out(web, monkeypatch, code):
+    class Schannel(pycurl.Curl):
+        def setopt(self, option, value):
+            if option in (pycurl.SSL_EC_CURVES, pycurl.CAPATH):
+                raise pycurl.error(code, "")
+            super().setopt(option, value)
+
+        def unsetopt(self, option):
+            self.setopt(option, None)
+
+    monkeypatch.setattr(pycurl, "Curl", Schannel)
+    assert finding_of(web.host({"/a": GOOD}).url("/a")).reason == "ok"

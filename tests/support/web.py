@@ -91,7 +91,9 @@ class _Conversation(socketserver.BaseRequestHandler):
     def _exchange(self, wire, reader):
         method, path, _ = reader.readline().decode("latin-1").split(" ")
         lines = iter(lambda: reader.readline().decode("latin-1").strip(), "")
-        headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
+        headers = {}
+        for name, _, value in (line.partition(":") for line in lines):  # A repeated header's values are joined.
+            headers[name.lower()] = ", ".join(filter(None, [headers.get(name.lower()), value.strip()]))
         request = Request(method, path, headers, reader.read(int(headers.get("content-length", 0))))
         self.server.seen.append(request)
         answer = self.server.routes.get(path, self.server.otherwise)

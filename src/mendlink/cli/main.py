@@ -7,6 +7,7 @@ import sys
 import click
 
 from mendlink import __version__
+from mendlink.exhaustion import lacking_resource
 
 _COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
 
@@ -29,6 +30,8 @@ class _LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except MendlinkError as error:
+            if lacking_resource(error):
+                raise
             from mendlink.report.text import printable
 
             click.echo(f"mendlink: {printable(str(error))}", err=True)
@@ -37,6 +40,8 @@ class _LazyGroup(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
+            if lacking_resource(error):
+                raise
             click.echo(f"mendlink: {error}", err=True)
         raise click.exceptions.Exit(2)
 
@@ -52,4 +57,11 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="mendlink")
+    try:
+        return cli(prog_name="mendlink")  # type: ignore[no-any-return]
+    except Exception as error:
+        if not (lack := lacking_resource(error)):
+            raise
+    # Only now is the traceback gone, and with it what filled the memory.
+    print(f"mendlink: ran out of {lack}; raise the limit (see ulimit), or check less at once", file=sys.stderr)
+    sys.exit(2)

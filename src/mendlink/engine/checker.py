@@ -14,7 +14,7 @@ from mendlink.judge.exchange import Reply
 from mendlink.judge.host import HostState
 from mendlink.judge.quirks import steps_for
 from mendlink.model import Finding, Reason
-from mendlink.net.failures import our_fault
+from mendlink.net.failures import crashed
 from mendlink.net.gateway import Gateway
 from mendlink.net.pacer import Lane
 from mendlink.urls.fragments import anchor_of
@@ -219,7 +219,7 @@ class _Job(Struct, gc=False):
 
     def finish(self, result: CheckResult | Exception) -> None:
         if isinstance(result, Exception):
-            result = CheckResult(our_fault(f"mendlink failed on it with {type(result).__name__}; please report this"))
+            result = CheckResult(crashed(result))
         self.checker._finish(self, result)
 
 

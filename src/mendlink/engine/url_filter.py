@@ -1,9 +1,9 @@
 """The links that are not to be checked at all."""
 
-import re
 from collections.abc import Iterable
 
 from mendlink import urls
+from mendlink.judge.exclusions import ExcludePatterns
 from mendlink.model import Finding, Reason, Target
 
 _OFFLINE = Finding(Reason.OFFLINE, "Web links are not checked offline.")
@@ -12,18 +12,13 @@ _EXAMPLE = Finding(Reason.EXAMPLE_NAME, "Its host name is reserved for examples.
 
 class UrlFilter:
     def __init__(self, exclude: Iterable[str], offline: bool = False) -> None:
-        self._patterns = [
-            (re.compile(text), Finding(Reason.IGNORED, f"It matches the pattern {text}.")) for text in exclude
-        ]
+        self._patterns = ExcludePatterns(exclude) or None
         self._offline = offline
         # A site under development may well be called app.test; naming it as a seed shows that it is real.
         self.real_hosts: set[str] = set()
 
     def excluded(self, text: str) -> Finding | None:
-        for pattern, finding in self._patterns:
-            if pattern.search(text):
-                return finding
-        return None
+        return self._patterns.finding_of(text) if self._patterns else None
 
     def finding_of(self, target: Target) -> Finding | None:
         """What is known of a link without asking anyone; None if it must be checked."""

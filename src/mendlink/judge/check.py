@@ -151,7 +151,7 @@ def fetch_with_retries(
         reason = finding.reason
         if reason is Reason.OK or reason is Reason.BLOCKED_ADDRESS or reason is Reason.ACCEPTED_STATUS:
             return response, finding
-        if request.method == "HEAD" and reason not in (Reason.RATE_LIMITED, Reason.POSSIBLE_ACTION):
+        if request.method == "HEAD" and reason is not Reason.RATE_LIMITED and reason.verdict is not Verdict.SKIPPED:
             request = structs.replace(request, method="GET")
             continue
         may_pass = (

@@ -6,6 +6,7 @@ socket or a clock.
 
 import re
 from collections.abc import Callable, Generator, Hashable
+from enum import Enum, auto
 from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct
@@ -17,7 +18,7 @@ T = TypeVar("T")
 PREVIEW_BYTES = 1 << 20  # Enough to see what kind of page it is.
 PAGE_BYTES = 8 << 20  # For a page whose anchors or links are all needed.
 ANY_TYPE = ("",)
-HANDSHAKE = "HANDSHAKE"  # As a method: look at the certificates without verifying them, and send nothing.
+HANDSHAKE = "HANDSHAKE"  # As a method: send nothing, and give the unverified certificates as the body, in PEM.
 
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
 
@@ -48,6 +49,15 @@ class Request(Struct, frozen=True, gc=False):
     configured: bool = False
     with_links: bool = False  # Read a page's links too,
     with_text: bool = False  # and its opening words.
+    redirected_from: str = ""  # For a hop: the URL that its chain began with.
+
+
+class Obstacle(Enum):
+    """A failure that a browser may get past. The gateway deals with it."""
+
+    HTTP2 = auto()
+    MISSING_ISSUER = auto()
+    UNTRUSTED = auto()  # For another cause, or for one that the TLS library does not name.
 
 
 class Reply(Struct, frozen=True, gc=False):
@@ -63,7 +73,8 @@ class Reply(Struct, frozen=True, gc=False):
     latency_ms: int = 0
     private: bool = False
     failure: Finding | None = None
-    issuer: str = ""  # For the method `HANDSHAKE`: who signed the last certificate that the host shows.
+    issuer: str = ""  # Of a chain that is not trusted: who signed the last certificate that the host shows.
+    obstacle: Obstacle | None = None
 
     def header(self, name: str) -> str | None:
         """The first value of the header with this lower-case name."""

@@ -10,8 +10,9 @@ from mendlink.extract.page import Page, read_page, refresh_of
 from mendlink.judge.exchange import Reply, Request, Steps
 from mendlink.judge.walls import wall_of
 from mendlink.model import Finding, Reason, Redirect
+from mendlink.urls.schemes import opens_an_application
 
-MAX_REDIRECTS = 10
+MAX_REDIRECTS = 20  # As in the Fetch standard.
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _PRINTABLE_ASCII = "".join(map(chr, range(0x20, 0x7F)))
@@ -80,6 +81,7 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
         request = structs.replace(
             request,
             url=onward,
+            redirected_from=first.url,
             trusted=request.trusted and reply.private,
             headers=(*headers, f"Cookie: {cookies}") if cookies else headers,
         )
@@ -106,7 +108,7 @@ def _refresh(reply: Reply, page: Page | None) -> str | None:
 
 
 def _onward(url: str, reply: Reply, page: Page | None) -> str | Finding | None:
-    """Where the reply sends a reader, or why it sends them nowhere; None if they stay."""
+    """Where the reply sends a reader, or why it cannot be followed; None if they stay."""
     base = url
     if reply.status in _REDIRECTS:
         location = quote(reply.header("location") or "", _PRINTABLE_ASCII, "latin-1")
@@ -124,5 +126,8 @@ def _onward(url: str, reply: Reply, page: Page | None) -> str | Finding | None:
         return onward
     if onward and page and not page.has_fewer_words_than(5):
         return None  # It opens an application, and the reader stays on this page.
+    if onward and opens_an_application(onward):
+        detail = f"It redirects to {urls.without_credentials(onward)[:200]}, which opens an application."
+        return Finding(Reason.OTHER_SCHEME, detail)
     what = "is not a web address" if onward else "is not a valid URL"
     return Finding(Reason.BAD_REDIRECT, f"It redirects to {urls.without_credentials(location)[:200]}, which {what}.")

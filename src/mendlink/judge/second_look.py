@@ -1,14 +1,12 @@
 """One more question to a host, where its answer decides what a failure rests on. Each is asked once a host."""
 
-from functools import partial
-
 from msgspec import structs
 
 from mendlink import urls
 from mendlink.judge.detectors import judge
 from mendlink.judge.detectors.parked import is_domain_market
 from mendlink.judge.evidence import Observation
-from mendlink.judge.exchange import HANDSHAKE, Once, Reply, Request, Steps
+from mendlink.judge.exchange import Steps
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.probes import Prober
@@ -20,8 +18,7 @@ def with_rest_of_host(url: str, response: FinalResponse, finding: Finding, probe
     if finding.reason is Reason.PARKED:
         return (yield from _parked(url, response, finding, prober))
     if finding.reason is Reason.TLS_UNTRUSTED:
-        issuer: str = yield Once((origin, HANDSHAKE), partial(_issuer, origin, prober.trusted))
-        return structs.replace(finding, issuer=issuer)
+        return structs.replace(finding, issuer=response.reply.issuer)
     # Some hosts answer every request of a checker with a server error.
     is_alone = not sections.is_home(response.url) and (yield from prober.home(origin)).succeeded
     return structs.replace(finding, rests_on=Basis.PROOF) if is_alone else finding
@@ -38,8 +35,3 @@ def _parked(url: str, response: FinalResponse, finding: Finding, prober: Prober)
         which = "A made-up address" if is_home else "The home page"
         return structs.replace(finding, second_sign=f"{which} is parked too.")
     return response.finding(Reason.OK) if reason is Reason.OK and not is_home and not is_sent_to_market else finding
-
-
-def _issuer(origin: str, trusted: bool) -> Steps[str]:
-    reply: Reply = yield Request(origin + "/", HANDSHAKE, trusted)
-    return reply.issuer

@@ -13,6 +13,9 @@ from mendlink.settings.check import CheckSettings, HostSettings
 # Any other header may be one that signs in.
 _NO_CREDENTIAL = re.compile(r"(?i)(?:accept[\w-]*|user-agent|host|referer|origin|from|cache-control|pragma|dnt):")
 
+# Healing knows our requests by their User-Agent, and by this where the user has replaced that.
+_CHECKER_MARK = "X-Mendlink: check"
+
 
 class Access:
     """The gateway asks it about every request, so its rules hold for probes and the hops of redirects too."""
@@ -24,6 +27,7 @@ class Access:
         self._named: set[str] = set()
         self._walled: set[str] = set()
         self._headers: dict[str, tuple[str, ...]] = {}
+        self._agents: dict[str, str] = {}
         self.applies = any(host.headers for host in settings.hosts.values())  # To any URL at all.
 
     def add_own(self, url: str) -> None:
@@ -33,8 +37,13 @@ class Access:
         self._named.add(url)
 
     def set_headers(self, url: str, headers: tuple[str, ...]) -> None:
-        """These header lines are for this URL's origin, and for no other."""
+        """These header lines are for this URL's origin, and no other. A User-Agent is no secret, so twins get it."""
         self._headers[urls.origin_of(url)] = headers
+        for line in filter(_is_agent, headers):
+            self._agents[urls.site_of(url)] = line
+
+    def is_named(self, url: str) -> bool:
+        return url in self._named
 
     def note_walled(self, url: str) -> None:
         """The site shows nothing without credentials, so there is no use in asking without them first."""
@@ -77,6 +86,13 @@ class Access:
     def headers_for(self, request: Request) -> tuple[str, ...]:
         lines, when = self.all_headers(request.url), self.sign_in(request.url)
         is_wanted = when is SignIn.AT_ONCE if request.signed_in is None else request.signed_in
-        if request.configured or (is_wanted and when is not SignIn.NEVER):
-            return lines
-        return tuple(filter(_NO_CREDENTIAL.match, lines))
+        if not request.configured and not (is_wanted and when is not SignIn.NEVER):
+            lines = tuple(filter(_NO_CREDENTIAL.match, lines))
+        agent = self._agents.get(urls.site_of(request.url)) if self._agents else None
+        if agent := agent or next(filter(_is_agent, reversed(lines)), None):
+            return (*(line for line in lines if not _is_agent(line)), agent, _CHECKER_MARK)
+        return lines
+
+
+def _is_agent(line: str) -> bool:
+    return line.lower().startswith("user-agent:")

@@ -8,11 +8,12 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 
-import pycurl
+from msgspec import Struct, structs
 
-from mendlink.judge.exchange import HANDSHAKE, Reply, Request
+from mendlink.judge.exchange import HANDSHAKE, Obstacle, Reply, Request
 from mendlink.model import Finding
 from mendlink.net import failures, trust
+from mendlink.net.libcurl import pycurl, set_if_supported
 from mendlink.net.multi import IDLE_SECONDS, Multi
 from mendlink.urls import target_of
 from mendlink.urls.networks import is_public
@@ -24,6 +25,13 @@ _STOP = -1
 # Elsewhere the system's store is a file, which is in our own bundle.
 _SYSTEM_STORE = pycurl.SSLOPT_NATIVE_CA if sys.platform in ("win32", "darwin") else 0
 MAX_BUFFERED_BYTES = 32 << 20
+
+
+class Workaround(Struct, frozen=True):
+    """What one host needs. `intermediates` are the certificates that its chain lacks, as PEM."""
+
+    http1: bool = False
+    intermediates: bytes = b""
 
 
 class Client:
@@ -52,16 +60,24 @@ class Client:
         self._paused: set[_Transfer] = set()
 
     def start(
-        self, request: Request, headers: tuple[str, ...], close: bool, proxy: str, done: Callable[[Reply], None]
+        self,
+        request: Request,
+        headers: tuple[str, ...],
+        close: bool,
+        proxy: str,
+        done: Callable[[Reply], None],
+        workaround: Workaround | None = None,
     ) -> None:
         try:
             if request.method == HANDSHAKE:
                 transfer: _Transfer = _Handshake(self)
+            elif workaround:
+                transfer = _AdaptedTransfer(self, workaround)
             else:
                 transfer = self._spare.pop() if self._spare else _Transfer(self)
             transfer.prepare(request, headers, close, proxy, done)
             self._multi.add(transfer.curl)
-        except (pycurl.error, ValueError):
+        except (pycurl.error, ValueError, OSError):
             failure = failures.our_fault("libcurl has run out of resources, or refuses a header or the proxy's address")
             asyncio.get_running_loop().call_soon(done, Reply(failure=failure))
             return
@@ -107,10 +123,10 @@ class Client:
     def _finished(self, curl: pycurl.Curl, code: int, message: str) -> None:
         transfer = self._busy.pop(curl)
         reply, done = transfer.conclude(code, message)
-        if isinstance(transfer, _Handshake):
-            curl.close()  # It does not verify, so it must never carry a request.
-        else:
+        if type(transfer) is _Transfer:
             self._spare.append(transfer)
+        else:
+            curl.close()  # It verifies differently or not at all, so it must never carry another request.
         if self._leader:
             self._make_room(transfer)
         done(reply)
@@ -137,15 +153,15 @@ class _Transfer:
         curl.setopt(pycurl.USERAGENT, client.user_agent.encode())
         curl.setopt(pycurl.ACCEPT_ENCODING, "")
         curl.setopt(pycurl.NOPROXY, "")
-        curl.setopt(pycurl.HTTP200ALIASES, ["ICY 200 OK"])
-        curl.setopt(pycurl.MAXAGE_CONN, IDLE_SECONDS)
+        set_if_supported(curl, "HTTP200ALIASES", ["ICY 200 OK"])
+        set_if_supported(curl, "MAXAGE_CONN", IDLE_SECONDS)
         curl.setopt(pycurl.WRITEFUNCTION, self._on_body)
         curl.setopt(pycurl.OPENSOCKETFUNCTION, self._open_socket)
         # The default offers a post-quantum key share, which costs a third of a handshake and protects no secret here.
-        curl.setopt(pycurl.SSL_EC_CURVES, "X25519:P-256:P-384:P-521")
-        curl.setopt(pycurl.SSL_OPTIONS, _SYSTEM_STORE)
+        set_if_supported(curl, "SSL_EC_CURVES", "X25519:P-256:P-384:P-521")
+        set_if_supported(curl, "SSL_OPTIONS", _SYSTEM_STORE)
         # With a folder of certificates set as well, libcurl would read the file again for every connection.
-        curl.unsetopt(pycurl.CAPATH)
+        set_if_supported(curl, "CAPATH", None)
         if client.resolve:
             curl.setopt(pycurl.RESOLVE, list(client.resolve))
 
@@ -162,7 +178,7 @@ class _Transfer:
         self.curl.setopt(pycurl.URL, url)
         if "s" in (url[4], proxy[4:5]) and (authorities := self._client.authorities()) != self._authorities:
             self._authorities = authorities
-            self.curl.setopt(pycurl.CAINFO, os.fsencode(authorities))
+            set_if_supported(self.curl, "CAINFO", os.fsencode(authorities))
         # libcurl would respell the path; a plain-HTTP proxy needs the whole URL, which libcurl then writes.
         if not proxy:
             self.curl.setopt(pycurl.REQUEST_TARGET, target_of(url))
@@ -198,12 +214,18 @@ class _Transfer:
             refusal = None if self._connected else self._refusal
             failure = refusal or failures.translate(curl, code, message, request.url, timeout, bool(self._proxy))
             reply = Reply(latency_ms=latency, failure=failure)
+        if code and (obstacle := failures.obstacle_of(curl, code, message, reply.failure)) and self._is_new(obstacle):
+            reply = structs.replace(reply, obstacle=obstacle)
         self._lines.clear()
         self._chunks.clear()
         self._client.buffered -= self._size
         self._size, self._connected = 0, False
         self._done = self._refusal = self._deadline = None
         return reply, done
+
+    def _is_new(self, obstacle: Obstacle) -> bool:
+        """Whether nothing has been tried against it yet."""
+        return True
 
     def _head(self) -> str:
         """The last block of headers: a proxy's and any 1xx come before it."""
@@ -217,6 +239,8 @@ class _Transfer:
             return int(pycurl.SOCKET_BAD)
         try:
             opened = socket.socket(family, kind, protocol)
+            # pycurl duplicates the socket, and would report a failure to do so as a refused connection.
+            socket.close(socket.dup(opened.fileno()))
         except OSError as error:
             self._refusal = self._refusal or failures.our_fault(str(error.strerror).lower())
             return int(pycurl.SOCKET_BAD)
@@ -246,6 +270,24 @@ class _Transfer:
         return _STOP if self._size > self._limit or overdue else None
 
 
+class _AdaptedTransfer(_Transfer):
+    """One request to a host that needs a workaround."""
+
+    def __init__(self, client: Client, workaround: Workaround) -> None:
+        super().__init__(client)
+        self._workaround = workaround
+        if workaround.http1:
+            self.curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1)
+        if workaround.intermediates:
+            # Without this option libcurl would take every certificate of the bundle for a trust anchor.
+            self.curl.setopt(pycurl.SSL_OPTIONS, _SYSTEM_STORE | pycurl.SSLOPT_NO_PARTIALCHAIN)
+            with open(client.authorities(), "rb") as roots:
+                self.curl.setopt(pycurl.CAINFO_BLOB, roots.read() + b"\n" + workaround.intermediates)
+
+    def _is_new(self, obstacle: Obstacle) -> bool:
+        return not (self._workaround.http1 if obstacle is Obstacle.HTTP2 else self._workaround.intermediates)
+
+
 class _Handshake(_Transfer):
     """libcurl tells of certificates only once it has accepted them, so this accepts any, and then sends nothing."""
 
@@ -255,7 +297,7 @@ class _Handshake(_Transfer):
         self.curl.setopt(pycurl.SSL_VERIFYPEER, False)
         self.curl.setopt(pycurl.SSL_VERIFYHOST, False)
         self.curl.setopt(pycurl.SSL_SESSIONID_CACHE, False)
-        self.curl.setopt(pycurl.OPT_CERTINFO, True)
+        set_if_supported(self.curl, "OPT_CERTINFO", True)
 
     def conclude(self, code: int, message: str) -> tuple[Reply, Callable[[Reply], None]]:
         chain = [dict(fields) for fields in self.curl.getinfo_raw(pycurl.INFO_CERTINFO)]
@@ -263,4 +305,5 @@ class _Handshake(_Transfer):
         # Unrelated hosts that sign their own certificates often use one name, such as "localhost".
         is_issued = chain and chain[0].get(b"Issuer") != chain[0].get(b"Subject")
         issuer = chain[-1].get(b"Issuer", b"")[:200].decode(errors="replace") if is_issued else ""
-        return Reply(issuer="".join(filter(str.isprintable, issuer))), done
+        shown = b"".join(certificate.get(b"Cert", b"") for certificate in chain)
+        return Reply(body=shown, issuer="".join(filter(str.isprintable, issuer))), done

@@ -3,13 +3,17 @@
 import errno
 import re
 
-import pycurl
-
+from mendlink.exhaustion import has_spare_descriptors, lacking_resource
+from mendlink.judge.exchange import Obstacle
 from mendlink.model import Finding, Reason
+from mendlink.net.libcurl import pycurl
 from mendlink.urls import authority_of, host_of
 
 _OUR_ERRNOS = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM}
+_RESOLVER_DESCRIPTORS = 4
 _BAD_CA_FILE, _PROXY, _TOO_LARGE = 77, 97, 100
+_HTTP2_ERRORS = (16, 92)  # Of the connection, and of one stream.
+_DROPPED = (pycurl.E_PARTIAL_FILE, pycurl.E_GOT_NOTHING, pycurl.E_SEND_ERROR, pycurl.E_RECV_ERROR)
 _EXPIRED, _NOT_YET_VALID, _NO_ISSUER = 10, 9, (20, 21)
 
 
@@ -22,12 +26,20 @@ def our_fault(what: str) -> Finding:
     return Finding(Reason.OUR_FAULT, f"It could not be asked from here: {what}.")
 
 
+def crashed(error: Exception) -> Finding:
+    if lack := lacking_resource(error):
+        return our_fault(f"this machine ran out of {lack}")
+    return our_fault(f"mendlink failed on it with {type(error).__name__}; please report this")
+
+
 def translate(curl: pycurl.Curl, code: int, message: str, url: str, timeout: float, proxied: bool) -> Finding:
     """Why a transfer got no HTTP reply. libcurl's message is used sparingly: it may repeat a URL's credentials."""
     host = authority_of(url)
     if proxied and (trouble := _proxy_trouble(curl, code)):
         return trouble
     match code:
+        case pycurl.E_COULDNT_RESOLVE_HOST if not has_spare_descriptors(_RESOLVER_DESCRIPTORS):
+            return our_fault("this machine ran out of file descriptors")
         case pycurl.E_COULDNT_RESOLVE_HOST:
             return Finding(Reason.DNS, f"The name {host_of(url)} does not resolve.")
         case pycurl.E_COULDNT_CONNECT if curl.getinfo(pycurl.OS_ERRNO) in _OUR_ERRNOS:
@@ -50,6 +62,14 @@ def translate(curl: pycurl.Curl, code: int, message: str, url: str, timeout: flo
     if code in (pycurl.E_UNSUPPORTED_PROTOCOL, pycurl.E_FTP_WEIRD_SERVER_REPLY, _TOO_LARGE):
         return Finding(Reason.RESET, f"{host} answered with something that is not HTTP.")
     return Finding(Reason.RESET, f"{host} dropped the connection without answering.")
+
+
+def obstacle_of(curl: pycurl.Curl, code: int, message: str, failure: Finding | None) -> Obstacle | None:
+    if failure and failure.reason is Reason.TLS_UNTRUSTED:
+        return Obstacle.MISSING_ISSUER if curl.getinfo(pycurl.SSL_VERIFYRESULT) in _NO_ISSUER else Obstacle.UNTRUSTED
+    if code in _DROPPED and curl.getinfo(pycurl.INFO_HTTP_VERSION) == pycurl.CURL_HTTP_VERSION_2:
+        return Obstacle.HTTP2
+    return Obstacle.HTTP2 if code in _HTTP2_ERRORS else None
 
 
 def _proxy_trouble(curl: pycurl.Curl, code: int) -> Finding | None:

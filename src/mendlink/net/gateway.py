@@ -8,6 +8,7 @@ from typing import Any, Self
 from msgspec import structs
 
 from mendlink.judge.exchange import Reply, Request
+from mendlink.judge.exclusions import ExcludePatterns
 from mendlink.judge.retry_after import requested_wait
 from mendlink.model import Finding, Reason
 from mendlink.net import failures, proxies
@@ -17,8 +18,9 @@ from mendlink.net.clock import Clock
 from mendlink.net.guard import Guard
 from mendlink.net.multi import IDLE_SECONDS
 from mendlink.net.pacer import Lane, Pacer
+from mendlink.net.workarounds import Workarounds
 from mendlink.settings.check import CheckSettings, HostSettings
-from mendlink.urls import authority_of, host_of
+from mendlink.urls import authority_of, host_of, origin_of, site_of
 from mendlink.urls.networks import is_loopback, is_public
 
 Done = Callable[[Reply], None]
@@ -38,7 +40,8 @@ class Gateway:
     `strict` is for the service: no request may reach a private address outside `allow_networks`, and proxy variables
     are ignored. `resolve` holds `host:port:address` entries that stand in for the resolver. `on_hold` and `on_delay`
     hear of a host's Retry-After and Crawl-delay, to pass them on to other processes. With `only`, a URL that it does
-    not pass is never asked for, however the request came about.
+    not pass is never asked for, however the request came about. A redirect is not followed to a URL for which
+    `excluded` gives a finding; by default it goes by the setting `exclude`.
     """
 
     def __init__(
@@ -52,9 +55,11 @@ class Gateway:
         on_hold: Callable[[str, float], None] = lambda *_: None,
         on_delay: Callable[[str, float], None] = lambda *_: None,
         only: Callable[[str], bool] | None = None,
+        excluded: Callable[[str], Finding | None] | None = None,
     ) -> None:
         self.settings, self.clock = settings, clock or Clock()
         self._reserve, self.on_hold, self.on_delay, self._only = reserve, on_hold, on_delay, only
+        self._excluded = excluded or ExcludePatterns(settings.exclude).finding_of
         self._usual_interval = SERVICE_INTERVAL if strict else INTERVAL
         self._guard = Guard(settings.allow_networks, private=settings.private and not strict)
         slots, connections = _descriptor_budget(settings.concurrency)
@@ -71,6 +76,7 @@ class Gateway:
         self._lanes: dict[str, Lane] = {}
         self._overrides = {name.lower(): override for name, override in settings.hosts.items()}
         self.access = Access(settings, self.overrides)
+        self._workarounds = Workarounds(self.fetch, settings.timeout)
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -78,6 +84,7 @@ class Gateway:
 
     async def __aexit__(self, *_: object) -> None:
         self.pacer.close()
+        self._workarounds.close()
         for task in [*self._tasks, *self._lookups.values()]:
             task.cancel()
         for client in [*self._clients.values(), self._proxy_client]:
@@ -94,7 +101,8 @@ class Gateway:
         if self._only and not self._only(request.url):
             asyncio.get_running_loop().call_soon(done, _OUTBOUND_OFF)
             return
-        if self.access.applies and (refusal := self.access.refusal(request)):
+        refusal = self._exclusion(request) if request.redirected_from else None
+        if refusal or (self.access.applies and (refusal := self.access.refusal(request))):
             asyncio.get_running_loop().call_soon(done, Reply(failure=refusal))
             return
         lane = lane or self.lane(request.url)
@@ -134,14 +142,22 @@ class Gateway:
     def forget_idle_hosts(self) -> None:
         """For a process that lives long: drops the state of hosts that have nothing queued and no wait to keep."""
         now = self.clock.monotonic()
+        self._workarounds.forget_old(now)
         self._lanes = {
             host: lane
             for host, lane in self._lanes.items()
             if lane.waiting or lane.in_flight or lane.jobs or max(lane.next_at, lane.closed_until) > now
         }
 
+    def _exclusion(self, hop: Request) -> Finding | None:
+        """A seed or an ignored page is read for its links whatever is excluded, so it may redirect within its site."""
+        first, finding = hop.redirected_from, self._excluded(hop.url)
+        if finding and site_of(first) == site_of(hop.url) and (self.access.is_named(first) or self._excluded(first)):
+            return None
+        return finding
+
     def _take_turn(self, lane: Lane, request: Request, done: Done) -> None:
-        complete = partial(self._complete, lane, done)
+        complete = partial(self._complete, lane, request, done)
         if lane.closed_until > lane.sent_at:
             self.pacer.release(lane)
             asyncio.get_running_loop().call_soon(complete, _rate_limited(lane.host, lane.closed_until - lane.sent_at))
@@ -187,17 +203,29 @@ class Gateway:
         if self.access.applies:
             headers = _with_one_cookie_line((*self.access.headers_for(request), *headers))
         nothing_due_soon = (request.last and not lane.backlog and not lane.requests) or lane.gap > IDLE_SECONDS
-        client.start(request, headers, nothing_due_soon, proxy, complete)
+        needed = self._workarounds.by_origin
+        workaround = needed.get(origin_of(request.url)) if needed else None
+        client.start(request, headers, nothing_due_soon, proxy, complete, workaround)
 
-    def _complete(self, lane: Lane, done: Done, reply: Reply) -> None:
+    def _complete(self, lane: Lane, request: Request, done: Done, reply: Reply) -> None:
         self.pacer.complete(lane)
         # With the date of a capture, it is some site's old error that an archive plays back.
         if reply.status in (429, 503, 403) and not reply.header("memento-datetime"):
             reply = self._back_off(lane, reply)
         elif lane.slowdown and reply.status:
             lane.slowdown *= 0.9
-        done(reply)
+        if reply.obstacle:
+            self._spawn(self._work_around(request, reply, done))
+        else:
+            done(reply)
         self.pacer.dispatch_next(lane)
+
+    async def _work_around(self, request: Request, reply: Reply, done: Done) -> None:
+        try:
+            reply = await self._workarounds.overcome(request, reply)
+        except Exception as error:  # The request must end, whatever a stranger's certificate does to its parser.
+            reply = Reply(failure=failures.crashed(error))
+        done(reply)
 
     def _back_off(self, lane: Lane, reply: Reply) -> Reply:
         """Backs off from the whole host as it asks."""

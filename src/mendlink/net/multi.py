@@ -8,7 +8,7 @@ only after trying it once more.
 import asyncio
 from collections.abc import Callable
 
-import pycurl
+from mendlink.net.libcurl import pycurl
 
 IDLE_SECONDS = 5
 

@@ -33,6 +33,11 @@ def bundle_path() -> str:
     return _bundle(named, folders)
 
 
+def authorities() -> list[bytes]:
+    """The certificates of that file, each as PEM."""
+    return list(_certificates(Path(bundle_path())).values())
+
+
 @functools.cache
 def _bundle(named: tuple[str, ...], folders: str) -> str:
     usual = _certificates(Path(certifi.where()))

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
-from mendlink.judge.detectors import bot_wall, default_page, login_wall, parked, script_only, status
+from mendlink.judge.detectors import bot_wall, default_page, excluded, login_wall, parked, script_only, status
 from mendlink.judge.evidence import Evidence, Observation, finding_of
 from mendlink.model import Finding, Reason
 
 # The first to give evidence decides. Walls come with any status, so they go before it; what follows `status.detect`
 # sees only successful responses.
 DETECTORS: tuple[Callable[[Observation], Evidence | None], ...] = (
+    excluded.detect,
     status.detect_accepted,
     bot_wall.detect,
     login_wall.detect,

@@ -1,0 +1,35 @@
+"""Recognising that the process has run out of something. It imports little, so that it is loaded before that."""
+
+import errno
+import os
+
+# What the loader, the C library, SQLite and C++ say when they get no memory.
+_NO_MEMORY = ("failed to map segment", "cannot map zero-fill", "cannot allocate memory", "out of memory", "bad_alloc")
+
+
+def lacking_resource(error: BaseException | None) -> str | None:
+    """What the process has run out of, if that is behind the error."""
+    while error is not None:
+        text = str(error).lower() if isinstance(error, OSError | ImportError | RuntimeError) else ""
+        if isinstance(error, MemoryError) or any(words in text for words in _NO_MEMORY):
+            return "memory"
+        if any(os.strerror(code).lower() in text for code in (errno.EMFILE, errno.ENFILE)):
+            return "file descriptors"
+        if "can't start new thread" in text:
+            return "memory or threads"
+        error = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__ or error.__context__
+    return None
+
+
+def has_spare_descriptors(count: int) -> bool:
+    """For libraries that abort, or blame something else, when they get none."""
+    opened = []
+    try:
+        for _ in range(count):
+            opened.append(os.open(os.devnull, os.O_RDONLY))
+    except OSError as error:
+        return error.errno not in (errno.EMFILE, errno.ENFILE)
+    finally:
+        for descriptor in opened:
+            os.close(descriptor)
+    return True

@@ -1,0 +1,26 @@
+"""Telling an application's scheme from a mistyped web scheme, and from those that a browser keeps to itself."""
+
+import re
+
+from mendlink.urls.parsing import scheme_of
+
+# A browser refuses a redirect to these, or shows an error page.
+_OF_THE_BROWSER = frozenset(
+    {"about", "blob", "chrome", "data", "file", "filesystem", "javascript", "vbscript", "view-source", "ws", "wss"}
+)
+# Letters of "https" dropped, doubled or swapped, one letter added or replaced, or the scheme written twice.
+_MISTYPED = re.compile(r"(?=.*t)[htps]{3,7}|.h?ttps?|https?.|h.tps?|ht.ps?|htt.s?|(?:https?){2}")
+# `localhost:8080/a`, `example.org:8443` and `C:\a` parse as URLs with a scheme.
+_NO_SCHEME = re.compile(r"(?i)(?:localhost|[a-z0-9-]+(?:\.[a-z0-9-]+)+):\d+(?:[/?#]|$)|[a-z]:")
+
+
+def is_mistyped_web_scheme(scheme: str) -> bool:
+    return scheme not in ("http", "https") and _MISTYPED.fullmatch(scheme) is not None
+
+
+def opens_an_application(url: str) -> bool:
+    """Whether a browser hands this URL to another program, as it does `mailto:` and `vscode:`."""
+    scheme = scheme_of(url)
+    if scheme in (None, "http", "https") or scheme in _OF_THE_BROWSER or _NO_SCHEME.match(url):
+        return False
+    return not is_mistyped_web_scheme(scheme or "")
