@@ -7,6 +7,7 @@ from mendlink.watch import decisions
 from mendlink.watch.ingest.pushing import withdraw_documents
 from mendlink.watch.reports import site_report
 from tests.support.watching import DAY
+from tests.support.web import redirect
 
 URLS = ["https://a.localhost/x?q=1", "https://docs.a.localhost/y", "https://ba.localhost/x"]
 
@@ -67,3 +68,18 @@ def test_a_dead_link_with_a_replacement_is_checked_monthly(watch, web):
     for bad in "javascript:alert(1)", "/relative", "https://ann:sesame@new.localhost/":
         with pytest.raises(MendlinkError, match="a replacement must be"):
             decisions.set_replacement(watch.service, site, key, bad)
+
+
+def test_the_ignore_list_holds_for_the_target_of_a_redirect_and_for_that_site_alone(watch, web):
+    target = web.host()
+    url = web.host({"/a": redirect(target.url("/gone"))}).url("/a")
+    site, other = watch.citing(url), watch.citing(url, name="other")
+    [rule] = decisions.ignore(watch.service, site, IgnoreKind.PATTERN, [f"{target.origin}/*"])
+    watch.sweep(site)
+    assert (watch.states(site), watch.states(other)) == ({url: "ignored"}, {url: "failing"})
+    target.seen.clear()
+    watch.sweep(site, everything=True)
+    assert (watch.states(site), target.seen) == ({url: "ignored"}, [])
+    decisions.unignore(watch.service, site, rule.key)
+    watch.sweep(site, everything=True)
+    assert watch.states(site) == {url: "failing"}

@@ -88,6 +88,7 @@ class Gateways:
             on_hold=self._pacing.hold,
             on_delay=self._pacing.delay,
             only=policy.may_ask if policy else None,
+            excluded=policy.ignored if policy else None,
         )
 
     def _permitted(self, name: str, wanted: HostSettings, policy: Policy) -> HostSettings:

@@ -60,7 +60,7 @@ class Policy:
             skip = self.url_filter.finding_of(Target(link.url)) if self.may_ask(link.url) else OUTBOUND_OFF
         if skip or link.local or link.state is State.UNCITED:
             return self._settle(replace(link, skip=skip, subject=None, due_at=None, lendable=False), now)
-        subject = key_of(f"{link.site_id} {link.key.hex()}") if self._is_private(link.url) else link.key
+        subject = self._subject_of(link)
         if subject != link.subject:
             link = replace(link, skip=None, subject=subject, due_at=now, lendable=False)
         return self._settle(link, now)
@@ -75,6 +75,7 @@ class Policy:
     def after(self, link: SiteLink, found: Finding, now: float, *, borrowed: bool = False) -> SiteLink:
         """The link once a check has found this."""
         finding = found if found.reason is Reason.OK or link.local else self._as_the_site_sees(link, found)
+        finding = self._ignored_on_the_way(found) or finding
         history = link.history.after(finding.verdict, now, self.settings.confirm_after)
         lendable = finding is found and not borrowed and link.subject == link.key
         earlier = link.finding
@@ -86,7 +87,22 @@ class Policy:
         link = self._settle(replace(link, finding=finding, checked_at=now, history=history, lendable=lendable), now)
         if was_withheld and link.remedy_due_at and not link.withheld:
             link = replace(link, remedy_due_at=now)
+        if link.subject and Reason.IGNORED in (finding.reason, earlier and earlier.reason):
+            link = replace(link, subject=self._subject_of(link), lendable=False)
         return link if link.subject is None else replace(link, due_at=self._next_due(link, now))
+
+    def _ignored_on_the_way(self, found: Finding) -> Finding | None:
+        """A check that sites share follows redirects that one of them ignores."""
+        for count, hop in enumerate(found.redirects, 1):
+            if rule := self.ignored(hop.url):
+                detail = f"It redirects to {hop.url}. {rule.detail}"
+                return Finding(Reason.IGNORED, detail, redirects=found.redirects[:count])
+        return None
+
+    def _subject_of(self, link: SiteLink) -> bytes:
+        """Only the site's own gateway stops at a redirect that the site ignores."""
+        is_private = self._is_private(link.url) or (link.finding and self._ignored_on_the_way(link.finding))
+        return key_of(f"{link.site_id} {link.key.hex()}") if is_private else link.key
 
     def _is_private(self, url: str) -> bool:
         """Whether it is checked in a way of the site's own, so that the result is nobody else's business."""
