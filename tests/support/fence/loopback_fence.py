@@ -93,4 +93,7 @@ class _WhenImported(importlib.abc.MetaPathFinder):
 
 def install():
     sys.addaudithook(_audit)
-    sys.meta_path.insert(0, _WhenImported())
+    if "pycurl" in sys.modules:  # The conftest of a folder named on the command line is loaded before the fence.
+        _fence_curl(sys.modules["pycurl"])
+    else:
+        sys.meta_path.insert(0, _WhenImported())
