@@ -52,7 +52,14 @@ def cli() -> None:
     """Find dead links, watch them over time, and mend them."""
 
 
+def _on_unraisable(event: "sys.UnraisableHookArgs") -> None:
+    """Without memory, tidying up fails too, and one line has to say it all."""
+    if event.exc_type is not MemoryError:
+        sys.__unraisablehook__(event)
+
+
 def main() -> None:
+    sys.unraisablehook = _on_unraisable
     # Reports hold strangers' text in every script; a narrow console encoding must not end the run.
     for stream in sys.stdout, sys.stderr:
         if hasattr(stream, "reconfigure"):
