@@ -1,5 +1,6 @@
 """What the service keeps, as plain data. A class's fields are its table's columns, in order; times are Unix times."""
 
+import datetime as dt
 from enum import StrEnum
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from mendlink.settings.service import SiteSettings
 
 
 class State(StrEnum):
-    """How a link stands for one site: its standing, but for what people and settings have said. Worst first."""
+    """How a link stands for one site: its standing, unless a decision or a setting overrides it. Worst first."""
 
     DEAD = "dead"
     FAILING = "failing"
@@ -28,6 +29,18 @@ BROKEN = (State.DEAD, State.FAILING)
 CITED = tuple(state for state in State if state is not State.UNCITED)
 
 
+class Role(StrEnum):
+    """Each may do all that the ones before it may."""
+
+    VIEWER = "viewer"
+    EDITOR = "editor"
+    ADMIN = "admin"
+
+    def covers(self, needed: "Role") -> bool:
+        order = list(Role)
+        return order.index(self) >= order.index(needed)
+
+
 class Organisation(Struct, frozen=True):
     id: int
     name: str
@@ -38,7 +51,7 @@ class Site(Struct, frozen=True):
 
     The files' names are kept relative to `folder`. Each revision rises when its part changes: `revision` with the
     settings and the ignore list, `mends_revision` with the dead links and their replacements, `pages_revision` with
-    the documents. `news_since` is when the oldest change happened that nobody has been told of.
+    the documents. `news_since` is when the oldest change happened that no notification has reported.
     """
 
     id: int
@@ -93,7 +106,7 @@ class SiteLink(Struct, frozen=True, gc=False):
     replacement: str | None = None  # Set by a person.
     proposed: str | None = None  # Found by the service; other dates may have others.
     remedy_due_at: float | None = None
-    told_dead: bool = False
+    told_dead: bool = False  # The last notification about it said that it is dead.
     looked_up_at: float | None = None  # When a lookup of its replacement last came to a conclusion.
 
     @property
@@ -116,7 +129,7 @@ class SiteLink(Struct, frozen=True, gc=False):
 
     @property
     def withheld(self) -> Withheld | None:
-        """Why it may not be mended. To set a replacement is a person's word that it is dead."""
+        """Why it may not be mended. A person who sets a replacement confirms that it is dead."""
         if self.state is not State.DEAD or self.finding is None:
             return Withheld.MAY_PASS if self.state is State.FAILING else Withheld.NOT_FAILING
         return why_withheld(self.finding, self.standing, overruled=self.replacement is not None)
@@ -193,6 +206,11 @@ def day_of(date: float | None) -> int:
     return UNDATED if date is None else int(date // 86400)
 
 
+def datetime_of(unix: float) -> dt.datetime:
+    """A page may date itself before 1970, which `fromtimestamp` refuses on Windows."""
+    return dt.datetime(1970, 1, 1, tzinfo=dt.UTC) + dt.timedelta(seconds=unix)
+
+
 class IgnoreKind(StrEnum):
     LINK = "link"
     HOST = "host"  # With its subdomains.
@@ -260,7 +278,7 @@ class ChannelKind(StrEnum):
 
 
 class Channel(Struct, frozen=True):
-    """Where a site's news goes. `name` is random. A Slack `address` is a secret, as is a webhook's signing `secret`."""
+    """Where notifications go. `name` is random. A Slack `address` is a secret, as is a webhook's signing `secret`."""
 
     id: int
     site_id: int

@@ -9,10 +9,10 @@ from mendlink.extract.decoding import HTML_DECLARATION, decode
 from mendlink.extract.readers.html_tags import Tag, unescape_value
 from mendlink.extract.spans import Span
 from mendlink.extract.splices import Splice, apply_splices
-from mendlink.heal.home import SiteAddress
-from mendlink.heal.rewrite.buttons import is_button
+from mendlink.heal.rewrite.buttons import has_script_hooks, is_button
 from mendlink.heal.rewrite.mends import LinkRewrite, Mends
 from mendlink.heal.rewrite.scanner import END_OF_LINK, LINK_TAGS
+from mendlink.heal.site_address import SiteAddress
 from mendlink.urls import is_web
 from mendlink.urls.sessions import without_session_id
 
@@ -25,7 +25,7 @@ _HEAD_BYTES = 8192
 _NOT_ASCII_BASED = ("utf-16", "iso2022")
 
 
-class Rewriter:
+class PageRewriter:
     """For one page, whole or in chunks. `target` is its path and query, and `charset` that of its Content-Type.
 
     `host` is the name that it was asked by, from which an application may have built links to its own pages.
@@ -36,7 +36,7 @@ class Rewriter:
     ) -> None:
         self._as_visited = (f"http://{host}/", f"https://{host}/")
         self._mends, self._date, self._charset, self._unlinks = mends, date, charset, unlink
-        self._base, self._has_base = mends.home.origin + target, False
+        self._base, self._has_base = mends.site_address.origin + target, False
         self._head = self._held = b""
         self._reread = 0
         self._encoding = "utf-8"
@@ -74,7 +74,7 @@ class Rewriter:
 
     def _mend(self, data: bytes, last: bool) -> tuple[bytes, bytes]:
         """What is done, and what must wait for more."""
-        dead, names, root = self._mends.dead, self._mends.home.names, urls.origin_of(self._base) + "/"
+        dead, names, root = self._mends.dead, self._mends.site_address.names, urls.origin_of(self._base) + "/"
         edits: list[Splice[bytes]] = []
         end = len(data)
         for found in LINK_TAGS.finditer(data):
@@ -114,10 +114,12 @@ class Rewriter:
         """None if the link's end has yet to come."""
         tag, (start, end) = found[1], found.span(1)
         remedy = self._mends.remedy(key, self._date, embed=tag[1] in b"iI")
-        if remedy is None or (_cached_is_button if len(tag) < _MAX_CACHED_LENGTH else _is_button)(tag):
+        in_doubt = key.startswith("/") and remedy is not None and not remedy.url
+        if remedy is None or (_cached_is_button if len(tag) < _MAX_CACHED_LENGTH else _is_button)(tag, in_doubt):
             return []
         if remedy.url:
-            origin = "" if self._mends.home.owns(self._base) or is_web(remedy.url) else self._mends.home.origin
+            site_address = self._mends.site_address
+            origin = "" if site_address.owns(self._base) or is_web(remedy.url) else site_address.origin
             mend = _cached_tag if len(tag) < _MAX_CACHED_LENGTH else _mended_tag
             return [Splice(start, end, mend(tag, origin + remedy.url, remedy))]
         if not self._unlinks or tag[2:3].isalpha():  # Only an <a> has text to be left as.
@@ -149,8 +151,10 @@ def _as_text(data: bytes) -> str:
     return data.decode("ascii", "surrogateescape")
 
 
-def _is_button(tag: bytes) -> bool:
-    return tag[1] not in b"iI" and is_button(Tag(Span(_as_text(tag)), 0).attributes())
+def _is_button(tag: bytes, in_doubt: bool) -> bool:
+    """With `in_doubt`, a link counts as a button if a script could have made it one."""
+    attributes = {} if tag[1] in b"iI" else Tag(Span(_as_text(tag)), 0).attributes()
+    return is_button(attributes) or (in_doubt and has_script_hooks(attributes))
 
 
 def _unlinking(element: bytes) -> list[Splice[str]]:
