@@ -1,12 +1,15 @@
 """What can be said of a URL from its text alone. The functions of `parsing` are used as `urls.host_of(...)`."""
 
 from mendlink.urls.parsing import (
+    IS_HIDDEN_EMAIL,
     MAX_URL_LENGTH,
     authority_of,
     domain_of,
+    encode_query,
     has_web_scheme,
     host_of,
     is_example,
+    is_hidden_email,
     is_placeholder,
     is_web,
     join,
@@ -22,12 +25,15 @@ from mendlink.urls.parsing import (
 )
 
 __all__ = [
+    "IS_HIDDEN_EMAIL",
     "MAX_URL_LENGTH",
     "authority_of",
     "domain_of",
+    "encode_query",
     "has_web_scheme",
     "host_of",
     "is_example",
+    "is_hidden_email",
     "is_placeholder",
     "is_web",
     "join",

@@ -29,4 +29,4 @@ def media_of(path: str) -> Media | None:
 
 
 def may_be_a_page(url: str) -> bool:
-    return media_of(path_of(url)) is None
+    return media_of(path_of(url).partition(";jsessionid=")[0]) is None

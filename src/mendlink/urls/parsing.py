@@ -1,6 +1,7 @@
 """Resolving links as browsers do, and taking URLs apart."""
 
 import re
+from urllib.parse import quote
 
 import ada_url
 
@@ -24,6 +25,13 @@ _EXAMPLE_NAME = re.compile(r"https?://(?:[^/]*[.@])?(?:example\.(?:com|org|net)|
 _WEB = re.compile(r"https?://(?:[^/]*@)?[^/@]+/")
 _CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
 
+# What the URL Standard does not percent-encode in a query.
+_PLAIN_IN_QUERY = "!$%&()*+,-./:;=?@[\\]^_`{|}~"
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# Cloudflare puts this in place of each e-mail address, and its script puts the address back. The URL itself is a 404.
+_HIDDEN_EMAIL = "/cdn-cgi/l/email-protection"
+
+IS_HIDDEN_EMAIL = Finding(Reason.OTHER_SCHEME, "A CDN's script turns it into a mailto: link, which is not checked.")
 _IS_PLACEHOLDER = Finding(Reason.PLACEHOLDER, "It holds a template placeholder.")
 
 
@@ -47,12 +55,36 @@ def is_placeholder(written: str) -> bool:
     return _PLACEHOLDER.search(written) is not None
 
 
-def resolve(written: str, base: str | None = None) -> Target:
-    """Where a destination leads on the web. Without a `base` it must have a scheme, or start with `//`."""
+def is_hidden_email(written: str) -> bool:
+    return _HIDDEN_EMAIL in written and re.split("[?#]", written)[0].rstrip().endswith(_HIDDEN_EMAIL)
+
+
+def encode_query(written: str, encoding: str) -> str:
+    """Percent-encodes the query in its page's encoding, as a browser does; the path and the fragment stay UTF-8.
+
+    https://url.spec.whatwg.org/#query-state
+    """
+    if written.isascii() or encoding.lower().startswith("utf"):
+        return written
+
+    def escaped(run: re.Match[str]) -> str:
+        parts = re.split(rb"(&#\d+;)", run[0].encode(encoding, "xmlcharrefreplace"))
+        return "".join(quote(part, "" if n % 2 else _PLAIN_IN_QUERY) for n, part in enumerate(parts))
+
+    address, hash_sign, fragment = written.partition("#")
+    path, mark, query = address.partition("?")
+    return path + mark + _NOT_ASCII.sub(escaped, query) + hash_sign + fragment
+
+
+def resolve(written: str, base: str | None = None, encoding: str = "utf-8") -> Target:
+    """Where a destination leads on the web. Without a `base` it must have a scheme, or start with `//`.
+
+    `encoding` is Python's name for that of the HTML page which holds it.
+    """
     if len(written) > MAX_URL_LENGTH and scheme_of(written) in ("http", "https", None):
         detail = f"It is longer than the limit of {MAX_URL_LENGTH:,} characters."
         return Target(written[:200] + "…", Finding(Reason.INVALID_URL, detail))
-    if _SERIALISED.fullmatch(written):
+    if _SERIALISED.fullmatch(written) and _HIDDEN_EMAIL not in written:
         return Target(written)
     scheme = scheme_of(written)
     if scheme not in ("http", "https", None):
@@ -60,10 +92,11 @@ def resolve(written: str, base: str | None = None) -> Target:
         return Target(written.strip()[:200], Finding(Reason.OTHER_SCHEME, f"{scheme}: links are not checked."))
     if is_placeholder(written):
         return Target(written, _IS_PLACEHOLDER)
-    url = join(base, written) if base else serialise(written if scheme else "https:" + written.strip())
+    encoded = encode_query(written, encoding)
+    url = join(base, encoded) if base else serialise(encoded if scheme else "https:" + encoded.strip())
     if url is None:
         return Target(written, Finding(Reason.INVALID_URL, "A browser cannot make sense of its host or port."))
-    return Target(url)
+    return Target(url, IS_HIDDEN_EMAIL if is_hidden_email(url) else None)
 
 
 def serialise(url: str) -> str | None:

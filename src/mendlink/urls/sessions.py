@@ -8,6 +8,7 @@ _LIKELY = r"(?:sid|sess(?:ion)?(?:[-_]?id)?)=[0-9a-z]{26,}"
 _PARAMETER = re.compile(rf"(?:{_NAMES})=.*|{_LIKELY}", re.IGNORECASE)
 _IN_URL = re.compile(rf";jsessionid=[^/?#]*|(?<=[?&])(?:{_NAMES})=[^&#]*&?", re.IGNORECASE)
 _LIKELY_IN_URL = re.compile(rf"{_IN_URL.pattern}|(?<=[?&]){_LIKELY}(?:&|$)", re.IGNORECASE)
+_LIKELY_ALONE = re.compile(rf"(?<=[?&]){_LIKELY}(?![^&#])", re.IGNORECASE)
 _POSSIBLE = re.compile(rf"[?&;](?:{_NAMES}|\w*sess(?:ion)?(?:_?id)?|sid)=", re.IGNORECASE)
 
 
@@ -23,6 +24,12 @@ def without_session_id(url: str, *, likely_too: bool = False) -> str:
     address, mark, fragment = url.partition("#")
     plain = (_LIKELY_IN_URL if likely_too else _IN_URL).sub("", address)
     return plain.rstrip("?&") + mark + fragment if plain != address else url
+
+
+def likely_session_id(url: str) -> str | None:
+    """The `name=value` that only `likely_too` takes for a session id."""
+    found = _LIKELY_ALONE.search(url)
+    return found[0] if found else None
 
 
 def has_session_id(url: str) -> bool:
