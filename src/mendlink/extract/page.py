@@ -46,6 +46,7 @@ class Page(Struct, kw_only=True):
     empty_app_root: bool = False
     drawn_by_script: bool = False  # So a reader may see anchors that `ids` lacks.
     cut_off: bool = False  # It has more than `MAX_TAGS`.
+    encoding: str = "utf-8"
     content: Content | None = None
 
     def has_fewer_words_than(self, limit: int) -> bool:
@@ -90,6 +91,7 @@ def read_page(
         empty_app_root=html.has_empty_app_root,
         drawn_by_script=html.is_drawn_by_script,
         cut_off=too_long is not None,
+        encoding=decoded.encoding,
         content=content and without_garbled_links(content, decoded),
     )
     if tree.root:

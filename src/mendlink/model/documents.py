@@ -68,9 +68,11 @@ class Content(Struct, frozen=True):
     dynamic: bool = False  # A script builds the page or it redirects, so a reader may see anchors that `ids` lacks.
     text: str = ""  # The opening words.
     noindex: bool = False  # It asks search engines not to list it.
+    nofollow_page: bool = False  # It asks them not to follow its links.
     canonical: str | None = None  # As it is written.
     # The destinations of links that are marked `nofollow`, and of those that warn the reader. Only a crawl asks.
     nofollow: frozenset[str] = frozenset()
+    always_nofollow: frozenset[str] = frozenset()  # Those of `nofollow` that no unmarked link shares.
     with_warning: frozenset[str] = frozenset()
 
 

@@ -43,6 +43,7 @@ _DATE_NAMES += ["citation_publication_date", "citation_date", "dcterms.date", "d
 _EMPTY_IN_XHTML = re.compile(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
 _JSON_LD_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _NOINDEX = re.compile(r"(?:^|[\s,])(?:noindex|(?<!: )none)\b", re.I)
+_NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|(?<!: )none)\b", re.I)
 _NOT_PROSE = "script, style, template, noscript, nav, aside, footer, [role=navigation], [hidden], .headerlink"
 
 
@@ -78,6 +79,7 @@ class ParsedHtml:
     ) -> Content:
         """`with_marks` is for a crawled page: it asks for `nofollow` and `with_warning`, and keeps the tree whole."""
         tree, head, root = self.tree, self.head, self.tree.root
+        nofollow = _destinations(tree.select("a[rel~=nofollow i]")) if with_marks else frozenset()
         content = Content(
             _occurrences(tree, source, Lines(self._text)),
             ids=self.ids + cast("list[str]", tree.xpath("//*[not(self::a)]/@name")) if in_markdown else self.ids,
@@ -90,7 +92,9 @@ class ParsedHtml:
             dynamic=self.is_drawn_by_script or "url" in head.meta.get("refresh", "").lower(),
             noindex=any(says_noindex(head.meta.get(robot, "")) for robot in ("robots", "googlebot", "bingbot")),
             canonical=head.canonical,
-            nofollow=_destinations(tree.select("a[rel~=nofollow i]")) if with_marks else frozenset(),
+            nofollow_page=says_nofollow(head.meta.get("robots", "")),
+            nofollow=nofollow,
+            always_nofollow=nofollow and nofollow - _destinations(tree.select("a[href]:not([rel~=nofollow i])")),
             with_warning=_destinations(filter(_warns, tree.select("a[href]"))) if with_marks else frozenset(),
             text=_prose(copy.deepcopy(tree) if with_marks else tree) if with_text else "",
         )
@@ -101,6 +105,10 @@ class ParsedHtml:
 def says_noindex(directives: str) -> bool:
     """For the content of a `robots` meta element, or an `X-Robots-Tag` header."""
     return _NOINDEX.search(directives) is not None
+
+
+def says_nofollow(directives: str) -> bool:
+    return _NOFOLLOW.search(directives) is not None
 
 
 def _attributes(element: Element) -> dict[str, str]:
