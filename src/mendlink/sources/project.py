@@ -255,7 +255,7 @@ class Project:
         key = (self.scope(path), link)
         place = self._places.get(key)
         if place is None:
-            place = self.locate(path, link)
+            place = Place(link, urls.IS_HIDDEN_EMAIL) if urls.is_hidden_email(link) else self.locate(path, link)
             is_import = place.finding is not FOUND and place.is_missing and format_of(path) is CSS
             if is_import and (maker := self.bundlers.import_in(path, link)):
                 place = self.generated(join(parent(path), link), maker)
