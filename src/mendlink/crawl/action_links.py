@@ -11,6 +11,7 @@ from mendlink.judge.actions import addresses
 from mendlink.judge.actions.words import AMBIGUOUS, CHANGING, DESTRUCTIVE, READING, SIGN_OUT, is_noun, words_in
 from mendlink.model import Content, Finding, Kind, Occurrence, Reason, Scanned, Target
 from mendlink.urls.media import may_be_a_page
+from mendlink.urls.sessions import without_session_id
 
 _BUTTON_WORDS, _COMMAND_WORDS = 3, 6  # The most in a button's text, and in one that begins with a verb.
 
@@ -31,8 +32,8 @@ def with_actions_skipped(
     places: defaultdict[str, list[Occurrence]] = defaultdict(list)
     for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
         if occurrence.kind is Kind.LINK and target.finding is None:
-            places[target.url.partition("#")[0]].append(occurrence)
-    page = scanned.document.source
+            places[_page_of(target.url)].append(occurrence)
+    page = _page_of(scanned.document.source)
     links = {url: found for url, found in places.items() if url != page and concerns(url)}
     causes = dict(_by_markup(links, content, view))
     if view is not PageView.ANONYMOUS:
@@ -41,11 +42,15 @@ def with_actions_skipped(
         return scanned
 
     def skipped(target: Target) -> Target:
-        cause = None if target.finding else causes.get(target.url.partition("#")[0])
+        cause = None if target.finding else causes.get(_page_of(target.url))
         detail = f"It was not requested, because {cause}."
         return Target(target.url, Finding(Reason.POSSIBLE_ACTION, detail)) if cause else target
 
     return structs.replace(scanned, targets=list(map(skipped, scanned.targets)))
+
+
+def _page_of(url: str) -> str:
+    return without_session_id(url.partition("#")[0], likely_too=True)
 
 
 def _by_markup(links: dict[str, list[Occurrence]], content: Content, view: PageView) -> Iterator[tuple[str, str]]:

@@ -22,6 +22,7 @@ from mendlink.judge.actions.words import (
     is_noun,
     words_in,
 )
+from mendlink.urls.sessions import without_session_id
 from mendlink.urls.sign_in import looks_like_sign_in
 
 _TOKEN_NAME = re.compile(r".*(?:nonce|[cx]srf|token|sectok|sesskey|form_?key|authenticity).*")
@@ -78,7 +79,11 @@ def why_it_may_act(url: str, *, signed_in: bool) -> str | None:
         return "it carries a token"
     if area := _admin_area(address):
         return f"it lies in an admin area, /{area}/"
-    return "it names an action" if _names_an_action(address) else None
+    if _names_an_action(address):
+        return "it names an action"
+    # Such a link is otherwise asked for as a visitor, but this one would sign in by itself.
+    has_session = without_session_id(url, likely_too=True) != url
+    return "it carries a session id" if has_session and not is_content(url) else None
 
 
 def carries_token(url: str) -> bool:
@@ -120,7 +125,7 @@ def record_ids(url: str) -> set[str]:
 
 
 def _parse(url: str) -> _PathAndQuery:
-    path = _DATE_FOLDERS.sub("", unquote(urls.path_of(url)))
+    path = _DATE_FOLDERS.sub("", unquote(urls.path_of(without_session_id(url))))
     parameters = _parameters(url)
     names = [name for name in path.split("/") if name]
     extension = _EXTENSION.search(path)
@@ -134,7 +139,8 @@ def _parse(url: str) -> _PathAndQuery:
 
 
 def _parameters(url: str) -> list[tuple[str, str]]:
-    pairs = (pair.partition("=") for pair in re.split("[&;]", urls.target_of(url).partition("?")[2]) if pair)
+    query = urls.target_of(without_session_id(url, likely_too=True)).partition("?")[2]
+    pairs = (pair.partition("=") for pair in re.split("[&;]", query) if pair)
     return [(unquote_plus(name).lower(), unquote_plus(value)) for name, _, value in pairs]
 
 
