@@ -50,6 +50,12 @@ def test_a_button_stays_although_its_address_is_dead(site):
     assert served.get().text == "a" * len(NO_BUTTONS)
 
 
+def test_a_dead_link_is_known_under_any_session_id_and_in_its_pages_encoding(site):
+    site.kill(f"{LOST}?PHPSESSID=a1", f"{LOST}?q=%E9")
+    text = f'<meta charset=windows-1252><a href="{LOST}?PHPSESSID=b2">a</a><a href="{LOST}?q=&eacute;">b</a>'
+    assert Served(site, {"/": text}).get().text == "<meta charset=windows-1252>ab"
+
+
 def test_a_signed_in_visitor_gets_the_page_as_it_is_and_any_other_gets_it_mended(site):
     site.kill_the_usual()
     served = Served(site, {"/": PAGE})

@@ -13,6 +13,7 @@ from mendlink.model import Reason, Verdict
 from mendlink.repair.edit.tags import robust_link
 from mendlink.store.queries.views import DeadLink
 from mendlink.urls import is_web
+from mendlink.urls.sessions import without_session_id
 
 _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _MOVED = "The original link is dead. This is the new address of the page."
@@ -46,7 +47,7 @@ class Mends:
         self, home: SiteAddress, dead: Iterable[DeadLink] = (), moves: Mapping[str, str | None] | None = None
     ) -> None:
         self.home, self._moves = home, moves or {}
-        self.dead = {home.key_of(mend.link.url): mend for mend in dead if is_mendable(mend, home)}
+        self.dead = {home.key_of(without_session_id(mend.link.url)): mend for mend in dead if is_mendable(mend, home)}
         facts = [
             (key, mend.link.replacement, mend.link.awaits_lookup, sorted(found.url for found in mend.proposals))
             for key, mend in self.dead.items()
@@ -113,7 +114,9 @@ def is_mendable(mend: DeadLink, home: SiteAddress) -> bool:
 def own_pages(dead: Iterable[DeadLink], home: SiteAddress) -> set[str]:
     """The keys of the site's own pages that dead links lead to."""
     return {
-        page_key(home.key_of(mend.link.url)) for mend in dead if home.owns(mend.link.url) and is_mendable(mend, home)
+        page_key(home.key_of(without_session_id(mend.link.url)))
+        for mend in dead
+        if home.owns(mend.link.url) and is_mendable(mend, home)
     }
 
 

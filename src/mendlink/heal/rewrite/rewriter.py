@@ -145,7 +145,7 @@ def _read(written: bytes, encoding: str) -> str:
 def _key(written: bytes, base: str, encoding: str, names: frozenset[str]) -> str:
     """The link as `Mends` knows it; empty if it does not leave the page, or is no web link."""
     address = _read(written, encoding)
-    if not address or address.startswith("#") or (target := urls.resolve(address, base)).finding:
+    if not address or address.startswith("#") or (target := urls.resolve(address, base, encoding)).finding:
         return ""
     return SiteAddress("", names, False).key_of(without_session_id(target.url))
 
