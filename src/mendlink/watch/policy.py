@@ -14,6 +14,7 @@ from mendlink.settings.service import ServiceSettings
 from mendlink.store.records import Ignore, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
 from mendlink.urls import is_web
+from mendlink.urls.sessions import without_session_id
 from mendlink.watch.ignores import IgnoreList
 
 OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
@@ -60,7 +61,9 @@ class Policy:
             skip = self.url_filter.finding_of(Target(link.url)) if self.may_ask(link.url) else OUTBOUND_OFF
         if skip or link.local or link.state is State.UNCITED:
             return self._settle(replace(link, skip=skip, subject=None, due_at=None, lendable=False), now)
-        subject = key_of(f"{link.site_id} {link.key.hex()}") if self._is_private(link.url) else link.key
+        # What is found with a session id is not true of the address without it, whose key such a link may have.
+        is_private = self._is_private(link.url) or without_session_id(link.url) != link.url
+        subject = key_of(f"{link.site_id} {link.key.hex()}") if is_private else link.key
         if subject != link.subject:
             link = replace(link, skip=None, subject=subject, due_at=now, lendable=False)
         return self._settle(link, now)

@@ -23,6 +23,7 @@ from mendlink.store.records import Site, SiteLink, State, StoredDocument
 from mendlink.store.tables.cache import key_of
 from mendlink.urls import is_web
 from mendlink.urls.media import may_be_a_page
+from mendlink.urls.sessions import without_session_id
 from mendlink.watch.policy import Policy
 
 BATCH = 2_000  # Occurrences in one transaction: few enough that other writers do not notice the wait.
@@ -89,12 +90,15 @@ def stored_document(site: Site, name: str, document: Document, stamp: int, now: 
 def parts_of(document: StoredDocument, scanned: Scanned, policy: Policy) -> Iterator[DocumentPart]:
     seen: Counter[bytes] = Counter()
     entries: list[ResolvedOccurrence] = []
+    is_crawled = is_web(document.name) and not document.pushed
     for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
         if left_out := _left_out(occurrence, target, document, policy):
             target = Target(target.url, left_out)
         # The same URL may be ignored, or a button, in one place and an ordinary link in another.
         reason = target.finding.reason if target.finding else None
-        key = key_of(f"{reason} {target.url}" if reason in (Reason.IGNORED, Reason.POSSIBLE_ACTION) else target.url)
+        # A crawled site gives each sweep a new session id, and the link must keep its history.
+        url = without_session_id(target.url) if is_crawled else target.url
+        key = key_of(f"{reason} {url}" if reason in (Reason.IGNORED, Reason.POSSIBLE_ACTION) else url)
         if len(entries) == BATCH:
             yield DocumentPart(document, entries, False)
             entries = []

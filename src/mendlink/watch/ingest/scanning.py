@@ -26,6 +26,7 @@ from mendlink.store.queries.links import links_by_key, save_links
 from mendlink.store.records import Site, Sweep
 from mendlink.store.tables.cache import key_of
 from mendlink.urls import is_web
+from mendlink.urls.sessions import without_session_id
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.ingest.documents import (
     BATCH,
@@ -209,7 +210,7 @@ class _Scanner:
         """A link that got no connection is left to a slice, which can tell whether the fault was ours."""
         for batch in batches(list(findings), BATCH):
             with self._holding() as (db, policy, _):
-                found = {key_of(url): findings[url] for url in batch}
+                found = {key_of(without_session_id(url)): findings[url] for url in batch}
                 links = [link for link in links_by_key(db, policy.site, list(found)) if link.subject]
                 silent = [link for link in links if found[link.key].reason in NO_CONNECTION]
                 heard = {link.subject: found[link.key] for link in links if found[link.key].reason not in NO_CONNECTION}
