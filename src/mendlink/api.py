@@ -41,6 +41,7 @@ class Options(TypedDict, total=False):
     depth: int
     max_pages: int
     obey_robots: bool
+    crawl_all: bool
     headers: Sequence[str]
     cookies: Sequence[str]
     basic_auth: str

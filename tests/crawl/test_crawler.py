@@ -147,7 +147,7 @@ def test_a_site_without_a_sitemap_is_not_blamed_for_it(web):
 def test_depth(web, depth, read):
     host = web.host({"/": linking("1")} | {f"/{n}": linking(n + 1, f"{n + 1}#x") + "<p id=x>" for n in range(1, 9)})
     report = report_of(host.url("/"), depth=depth)
-    assert report.documents == read and f"--depth {depth}" in messages(report)
+    assert report.documents == read and (f"--depth {depth}" in messages(report) if depth else not report.problems)
     assert {link.reason for link in report.links} == {"ok"}
 
 

@@ -116,6 +116,25 @@ def test_a_crawl_that_meets_a_limit_deletes_nothing(watch, web):
     assert own.url("/gone") in watch.links(site)
 
 
+def test_a_crawl_that_leaves_machinery_out_is_whole_and_a_site_can_ask_for_it(watch, web):
+    own = web.host({"/": linking("/a") + '<a rel=nofollow href="/tool">x</a>', "/a": page(), "/tool": linking("/gone")})
+    site = watch.add(own.url())
+    sweep = watch.sweep(site)
+    assert sweep.whole and "behind nofollow" in " ".join(sweep.notes) and own.url("/gone") not in watch.links(site)
+    site = sites.edit_site(watch.service, site, settings=type(site.settings)(crawl_all=True))
+    assert watch.sweep(site).whole and own.url("/gone") in watch.links(site)
+
+
+def test_a_link_keeps_its_history_under_a_new_session_id(watch, web):
+    own = web.host({"/": linking("/gone?PHPSESSID=a1")})
+    site = watch.add(own.url())
+    watch.sweep(site)
+    own.routes["/"] = linking("/gone?PHPSESSID=b2")
+    watch.later(86400)
+    watch.sweep(site)
+    assert watch.states(site) == {own.url("/gone?PHPSESSID=a1"): "dead"}
+
+
 def test_a_crawl_reads_each_page_once_and_keeps_it_for_the_suggester(watch, web):
     own = web.host({"/": linking("/a", "/a#nowhere"), "/a": page("Tides")})
     site = watch.add(own.url())

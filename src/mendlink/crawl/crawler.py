@@ -1,9 +1,7 @@
 """From a seed URL to every page of its site."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable
-from enum import Enum, auto
 from typing import NamedTuple
 
 from msgspec import structs
@@ -12,9 +10,13 @@ from mendlink import urls
 from mendlink.crawl import scope as rules
 from mendlink.crawl.action_links import PageView, with_actions_skipped
 from mendlink.crawl.credentials import hand_over_credentials
+from mendlink.crawl.frontier import Frontier
+from mendlink.crawl.left_out import LeftOut, describe
+from mendlink.crawl.outlinks import OutlinkReader, Outlinks
 from mendlink.crawl.pages import scan_response, targets_of
 from mendlink.crawl.scope import Scope
 from mendlink.crawl.seeds import parse_seed
+from mendlink.crawl.session_ids import SessionAddresses
 from mendlink.crawl.sitemaps import read_sitemaps
 from mendlink.engine.checker import Checker
 from mendlink.engine.url_filter import UrlFilter
@@ -23,8 +25,9 @@ from mendlink.judge.check import CheckResult
 from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
 from mendlink.judge.robots import Robots
 from mendlink.judge.wording import is_titled_as_gate
-from mendlink.model import Document, Finding, Kind, Note, Problem, Reason, Scanned, Target, Verdict
+from mendlink.model import Document, Finding, Note, Problem, Reason, Scanned, Target, Verdict
 from mendlink.urls.media import may_be_a_page
+from mendlink.urls.sessions import without_session_id
 
 Emit = Callable[[Scanned | Note | Problem], None]
 
@@ -39,18 +42,13 @@ _NEVER_SIGNED_IN = (
 _ONLY_THE_SEED = (
     "Only the first page of {} was read. If its links are pages and were skipped, name them with --content-url."
 )
+_IN_MACHINERY = Finding(
+    Reason.IGNORED, "It leads from one history, tool or variant of a page to another; --crawl-all checks it."
+)
+_STAGING = "The first page of {} is marked {}, as on a staging site, so that was ignored on every page."
+_ROUND_PAGES = 1_000
 _PAGE_LIMIT = f"{PAGE_BYTES >> 20} MB or {MAX_TAGS:,} tags"
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
-
-
-class _LeftOut(Enum):
-    DEPTH = auto()
-    PAGES = auto()
-    TRAP = auto()
-    ROBOTS = auto()
-    FAILED = auto()
-    SCRIPT = auto()
-    SIGNED_OUT = auto()
 
 
 class _Route(NamedTuple):
@@ -58,6 +56,7 @@ class _Route(NamedTuple):
 
     depth: int = 0
     calendar_steps: int = 0
+    next_page: bool = False  # The last link turned the page of a list.
 
 
 class Crawl:
@@ -86,16 +85,22 @@ class Crawl:
         self._asked: set[str] = set()
         self._linked: set[str] = set()
         self._reached: dict[str, str] = {}
-        self._cut: dict[str, _LeftOut] = {}
+        self._cut: dict[str, LeftOut] = {}
         self._pages = 0
-        self._in_flight: dict[str, _Route] = {}
-        self._next_level: dict[str, _Route] = {}
+        self._frontier: Frontier
+        self._sessions = SessionAddresses(self.is_own)
+        self._outlinks: OutlinkReader
+        self._routes: dict[str, _Route] = {}
+        self._next_level: dict[str, tuple[bool, bool]] = {}
+        self._awaited: set[str] = set()
+        self._arrived: dict[str, tuple[Outlinks, Scanned | None]] = {}
+        self._in_flight = 0
         self._settled = asyncio.Event()
         self.orphans: list[str] = []
 
     def is_awaited(self, link: str) -> bool:
-        """Whether the crawl will fetch this link's page in time, so that to check it now would ask for it twice."""
-        return link.partition("#")[0] in self._next_level
+        """Whether the crawl may yet fetch this link's page, so that to check it now could ask for it twice."""
+        return link.partition("#")[0] in self._awaited
 
     def is_own(self, url: str) -> bool:
         return self._scope is not None and self._scope.is_on_host(url)
@@ -131,10 +136,13 @@ class Crawl:
         self._asked |= {seed, start}
         self._linked |= {seed, start}
         self._pages = 1
+        self._frontier = Frontier(scope, read_all=self._settings.crawl_all)
+        self._outlinks = OutlinkReader(scope, self._asked)
         origin = urls.origin_of(start)
         if response.reply.is_html:
-            self._take(result, _Route())
-            await self._finish_levels()
+            self._take(result)
+            self._follow_links(start, start, _Route())
+            await self._read_rounds()
             if self._settings.depth is None:
                 guessed = list(dict.fromkeys([f"{origin}{scope.folder}sitemap.xml", f"{origin}/sitemap.xml"]))
                 await self._follow_sitemaps(origin, self._robots.sitemaps, guessed)
@@ -153,15 +161,27 @@ class Crawl:
             await host_policy.driver.run(hand_over_credentials(url, credentials, self._access))
         self._robots = await host_policy.driver.run(host_policy.robots(urls.origin_of(url), trusted=True))
 
-    async def _finish_levels(self) -> None:
-        while self._in_flight or self._next_level:
-            if not self._in_flight:
+    async def _read_rounds(self) -> None:
+        while True:
+            batch = self._frontier.next_round(min(_ROUND_PAGES, self._settings.max_pages - self._pages))
+            if not batch and not self._next_level:
+                return
+            if not batch:
                 level, self._next_level = self._next_level, {}
-                for url in sorted(level):
-                    self._fetch(url, level[url])
-            if self._in_flight:
-                self._settled.clear()
-                await self._checker.until(self._settled)
+                for url, (listed, next_page) in level.items():
+                    if url not in self._asked:
+                        self._frontier.add(url, listed=listed, next_page=next_page)
+                continue
+            self._asked.update(batch)
+            self._pages += len(batch)
+            self._in_flight = len(batch)
+            self._settled.clear()
+            for url in batch:
+                self._checker.fetch(url, self._on_page, trusted=self._private, with_text=self._with_text)
+            await self._checker.until(self._settled)
+            # A page that was asked for by its own address belongs to that, and not to one that redirects to it.
+            for url in sorted(batch, key=self._reached.__contains__):
+                self._follow_links(url, self._reached.get(url, url), self._routes.pop(url))
 
     async def _follow_sitemaps(self, origin: str, declared: list[str], guessed: list[str]) -> None:
         assert self._scope
@@ -177,28 +197,33 @@ class Crawl:
             if entries and not any(self._scope.is_on_host(t.url) for t in targets if not t.finding):
                 self._emit(Problem(url, f"the sitemap names no page of {origin}, but {targets[0].url} and the like"))
             scanned = Scanned(Document(url, own=self._private), [e for e, _ in inside], [t for _, t in inside])
-            named |= self._offer(scanned, _Route())
+            listed = {t.url.partition("#")[0] for t in scanned.targets if not t.finding}
+            named |= listed
+            for page in sorted(filter(may_be_a_page, listed - self._asked)):
+                if self._admits(page, _Route()):
+                    self._frontier.add(page, listed=True)
             self._emit(scanned)
-        await self._finish_levels()
-        if _LeftOut.PAGES not in self._cut.values():
+        await self._read_rounds()
+        if all(cause is not LeftOut.PAGES for _, cause in self._frontier.unread()):
             linked = self._linked | {self._reached[url] for url in self._linked if url in self._reached}
             pages = {self._reached.get(url, url) for url in named - linked}
             self.orphans = sorted((pages - linked) & self._read)
 
     def _on_page(self, url: str, result: CheckResult) -> None:
-        self._take(result, self._in_flight.pop(url))
+        self._in_flight -= 1
+        self._take(result)
         if result.response and result.response.redirects:
             self._reached[url] = result.response.url
         if result.finding.verdict is Verdict.UNREACHABLE or result.finding.reason in _PASSING:
-            self._cut[url] = _LeftOut.FAILED
+            self._cut[url] = LeftOut.FAILED
         elif result.finding.reason is Reason.SCRIPT_ONLY:
-            self._cut[url] = _LeftOut.SCRIPT
+            self._cut[url] = LeftOut.SCRIPT
         elif result.finding.reason is Reason.LOGIN_WALL and self._signed_in:
-            self._cut[url] = _LeftOut.SIGNED_OUT
+            self._cut[url] = LeftOut.SIGNED_OUT
         if not self._in_flight:
             self._settled.set()
 
-    def _take(self, result: CheckResult, route: _Route) -> None:
+    def _take(self, result: CheckResult) -> None:
         response = result.response
         if (
             not response
@@ -214,6 +239,8 @@ class Crawl:
         self._used_credentials |= result.signed_in
         self._read.add(url)
         self._asked.add(url)
+        self._cut.pop(url, None)
+        self._frontier.discard(url)
         if reply.cut_off or (response.page and response.page.cut_off):
             self._emit(Problem(url, f"was read only in part: it stalled, or is over the limit of {_PAGE_LIMIT}"))
         scanned, content = scan_response(response, own=self._private and reply.private)
@@ -224,8 +251,15 @@ class Crawl:
             scanned = structs.replace(scanned, targets=list(map(self._unless_forbidden, scanned.targets)))
         if self._pages == 1 and not scanned.occurrences:
             self._emit(Problem(url, "holds no links; if a script adds them, they cannot be seen"))
-        self._linked |= self._offer(scanned, route) - {url}
-        self._emit(scanned)
+        scanned = self._sessions.merged(scanned)
+        page = self._outlinks.read(scanned, content, response.page, is_seed=self._pages == 1)
+        self._linked.update(page.links.keys() - {url})
+        self._awaited.update(page.unread)
+        # Which links of a variant or a tool are worth a request is known only when the round is over.
+        is_held = "?" in url or page.nofollow_page or self._frontier.is_tool(url) or self._frontier.is_history(url)
+        self._arrived[url] = page, scanned if is_held else None
+        if not is_held:
+            self._emit(scanned)
 
     def _may_act(self, url: str) -> bool:
         assert self._scope
@@ -237,58 +271,71 @@ class Crawl:
         if (
             target.finding
             or not (self.is_own(url) and may_be_a_page(url) and self._may_act(url))
-            or self._robots.allows(url)
+            or (self._robots.allows(url) and self._robots.allows(without_session_id(url)))
         ):
             return target
-        self._cut[url] = _LeftOut.ROBOTS
+        self._cut[url] = LeftOut.ROBOTS
         return Target(target.url, _FORBIDDEN)
 
-    def _offer(self, scanned: Scanned, route: _Route) -> set[str]:
-        """Queues what is worth reading among a document's links, and gives all those on the site's own host."""
-        assert self._scope
-        own = set()
-        for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
-            url = target.url.partition("#")[0]
-            if target.finding or url in own or not self._scope.is_on_host(url):
+    def _follow_links(self, asked: str, reached: str, route: _Route) -> None:
+        if reached not in self._arrived:
+            return
+        page, held = self._arrived.pop(reached)
+        frontier, is_named = self._frontier, route.depth == 0  # By the user or a sitemap.
+        is_worthwhile = frontier.record(asked, page)
+        is_machinery = not (self._settings.crawl_all or is_named) and (
+            not is_worthwhile or frontier.is_history(reached)
+        )
+        unchecked: set[str] = set()
+        for url, is_stylesheet in page.unread.items():
+            if url in self._asked or url in self._next_level or (url in frontier and not is_machinery):
                 continue
-            own.add(url)
-            if url not in self._asked and not self._url_filter.excluded(url):
-                self._consider(url, occurrence.kind, scanned.document.source, route)
-        return own
+            next_page = not is_stylesheet and frontier.turns_page(reached, url, from_repeat=is_machinery)
+            steps = route.calendar_steps + 1 if rules.is_calendar_step(reached, url) else 0
+            onward = _Route(route.depth + (not is_stylesheet), steps, next_page)
+            unwanted = None if is_stylesheet or next_page else self._unwanted(url, page, route, is_machinery)
+            if unwanted and is_machinery and ("?" in url or frontier.is_tool(url) or frontier.is_history(url)):
+                unchecked.add(url)
+            if url in frontier or not self._admits(url, onward, unwanted):
+                continue
+            if self._settings.depth is None:
+                frontier.add(url, listed=is_stylesheet, next_page=next_page)
+            else:
+                # Level by level, or a page could first be reached by a longer way than its shortest.
+                self._next_level[url] = is_stylesheet, next_page
+        if held:
+            self._emit(_with_links_skipped(held, unchecked))
 
-    def _consider(self, url: str, kind: Kind, page: str, route: _Route) -> None:
-        assert self._scope
-        is_stylesheet = rules.is_stylesheet(url, kind)
-        if not is_stylesheet and not (self._scope.holds(url) and may_be_a_page(url)):
-            return
-        steps = route.calendar_steps + 1 if rules.is_calendar_step(page, url) else 0
-        route = _Route(route.depth + (not is_stylesheet), steps)
-        if self._access.refusal(Request(url)):
-            return
-        if cut := self._limit_on(url, route):
-            self._cut[url] = cut
-            return
+    def _unwanted(self, url: str, page: Outlinks, route: _Route, is_machinery: bool) -> LeftOut | None:
+        if self._settings.crawl_all:
+            return None
+        if is_machinery and self._frontier.is_history(url):
+            return LeftOut.HISTORY
+        # Sites mark the later pages of their lists nofollow, although nothing else may lead to what they list.
+        if url in page.nofollow or (page.nofollow_page and not route.next_page):
+            return LeftOut.NOFOLLOW
+        return LeftOut.REPEAT if is_machinery and self._frontier.is_combination(url) else None
+
+    def _admits(self, url: str, route: _Route, unwanted: LeftOut | None = None) -> bool:
+        if self._url_filter.excluded(url) or self._access.refusal(Request(url)):
+            return False
+        if self._settings.depth == 0 and route.depth > 0:
+            return False  # One page was asked for, so nothing is missing.
+        if cause := unwanted or self._limit_on(url, route):
+            if not (unwanted and url in self._cut):
+                self._cut[url] = cause
+            return False
         self._cut.pop(url, None)
-        self._asked.add(url)
-        self._pages += 1
-        if self._settings.depth is None or is_stylesheet:
-            self._fetch(url, route)
-        else:
-            # Level by level, or a page could first be reached by a longer way than its shortest.
-            self._next_level[url] = route
+        self._routes[url] = route
+        self._awaited.add(url)
+        return True
 
-    def _limit_on(self, url: str, route: _Route) -> _LeftOut | None:
+    def _limit_on(self, url: str, route: _Route) -> LeftOut | None:
         if self._settings.obey_robots and not self._robots.allows(url):
-            return _LeftOut.ROBOTS
+            return LeftOut.ROBOTS
         if rules.is_endless_path(url) or route.calendar_steps > rules.MAX_CALENDAR_STEPS:
-            return _LeftOut.TRAP
-        if self._settings.depth is not None and route.depth > self._settings.depth:
-            return _LeftOut.DEPTH
-        return _LeftOut.PAGES if self._pages >= self._settings.max_pages else None
-
-    def _fetch(self, url: str, route: _Route) -> None:
-        self._in_flight[url] = route
-        self._checker.fetch(url, self._on_page, trusted=self._private, with_text=self._with_text)
+            return LeftOut.TRAP
+        return LeftOut.DEPTH if self._settings.depth is not None and route.depth > self._settings.depth else None
 
     def _conclude(self, where: str) -> None:
         self._emit(Note(f"Crawled {where}; links that lead out of it are checked, not followed."))
@@ -296,20 +343,21 @@ class Crawl:
             self._emit(Note(_NEVER_SIGNED_IN.format(where), caveat=True))
         elif self._signed_in and self._pages == 1 and self._settings.depth != 0:
             self._emit(Note(_ONLY_THE_SEED.format(where), caveat=True))
+        if self._outlinks.ignored_marks and self._pages > 1 and not self._settings.crawl_all:
+            self._emit(Note(_STAGING.format(where, " and ".join(self._outlinks.ignored_marks))))
         # With credentials, a rule for some paths only may be all that keeps the crawl from the site's actions.
         may_advise = not self._signed_in or not self._robots.allows(where)
-        why = {
-            _LeftOut.DEPTH: f"the limit --depth {self._settings.depth} cut the crawl",
-            _LeftOut.PAGES: f"the limit --max-pages {self._settings.max_pages} cut the crawl",
-            _LeftOut.TRAP: "a limit on endless paths and calendars cut the crawl",
-            _LeftOut.ROBOTS: "robots.txt forbids crawling" + " (on your own site, pass --no-obey-robots)" * may_advise,
-            _LeftOut.FAILED: "the site did not answer properly",
-            _LeftOut.SCRIPT: "links that only a script shows cannot be seen",
-            _LeftOut.SIGNED_OUT: "the site asked to sign in, in spite of the credentials",
-        }
-        for cut, count in sorted(Counter(self._cut.values()).items(), key=lambda pair: pair[0].value):
-            example = min(url for url, reason in self._cut.items() if reason is cut)
-            message = (
-                f"{why[cut]}: {count:,} linked page{'s were' if count > 1 else ' was'} not read, such as {example}"
-            )
-            self._emit(Problem(where, message, incomplete=cut not in (_LeftOut.ROBOTS, _LeftOut.SCRIPT)))
+        unread = self._cut | dict(self._frontier.unread())
+        for item in describe(unread, where, self._settings, advise_on_robots=may_advise):
+            self._emit(item)
+
+
+def _with_links_skipped(scanned: Scanned, links: set[str]) -> Scanned:
+    """Each page of an application's machinery links to dozens more, which nobody wrote."""
+
+    def skipped(target: Target) -> Target:
+        return (
+            target if target.finding or target.url.partition("#")[0] not in links else Target(target.url, _IN_MACHINERY)
+        )
+
+    return structs.replace(scanned, targets=list(map(skipped, scanned.targets))) if links else scanned

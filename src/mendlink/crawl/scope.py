@@ -52,7 +52,7 @@ def _folder_of(url: str) -> str:
 
 
 def is_stylesheet(url: str, kind: Kind) -> bool:
-    path = urls.path_of(url).lower()
+    path = urls.path_of(url).lower().partition(";jsessionid=")[0]
     return path.endswith(".css") or (kind is Kind.EMBED and ("css" in path or "style" in path) and may_be_a_page(url))
 
 

@@ -57,6 +57,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     depth: Count | None = None
     max_pages: PositiveCount = 100_000
     obey_robots: bool = True
+    crawl_all: bool = False
     headers: tuple[str, ...] = ()
     cookies: tuple[str, ...] = ()
     basic_auth: str | None = None

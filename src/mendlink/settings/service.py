@@ -61,6 +61,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     depth: Count | None = None
     max_pages: PositiveCount | None = None
     obey_robots: bool | None = None
+    crawl_all: bool | None = None
     headers: tuple[str, ...] = ()
     cookies: tuple[str, ...] = ()
     basic_auth: str | None = None

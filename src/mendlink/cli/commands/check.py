@@ -19,6 +19,7 @@ INTERRUPTED = 130
 @click.option("--depth", metavar="N", help="Follow links this far from a URL; 0 checks that page's links only.")
 @click.option("--max-pages", metavar="N", help="Read at most this many pages of a site. [default: 100000]")
 @options.switch("--obey-robots/--no-obey-robots", "Leave pages unread that robots.txt disallows. [default: on]")
+@options.switch("--crawl-all", "Also read histories, diffs, nofollow links and pages that repeat others.")
 @click.option("--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send to the crawled site only.")
 @click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the crawled site only.")
 @click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the crawled site only.")

@@ -1,0 +1,72 @@
+"""Which of a page's links a crawl could follow, and what the page says about them and itself. No I/O."""
+
+from collections.abc import Container
+from typing import NamedTuple
+
+from mendlink import urls
+from mendlink.crawl.novelty import PageText
+from mendlink.crawl.scope import Scope, is_stylesheet
+from mendlink.extract.page import Page
+from mendlink.model import Content, Document, Kind, Scanned
+from mendlink.urls.media import may_be_a_page
+
+
+class Outlinks(NamedTuple):
+    """No link here has a fragment."""
+
+    url: str
+    text: PageText
+    links: dict[str, Kind]  # All of them.
+    unread: dict[str, bool]  # The site's own pages and stylesheets, each with whether it is a stylesheet.
+    nofollow: set[str]  # Those of `unread` that are marked so wherever the page has them.
+    nofollow_page: bool
+    noindex: bool
+    has_other_canonical: bool
+
+
+class OutlinkReader:
+    """A mark that the seed has cannot tell content from the rest, and is ignored."""
+
+    def __init__(self, scope: Scope, asked: Container[str]) -> None:
+        self._scope, self._asked = scope, asked
+        self._ignores_rel = False
+        self.ignored_marks: list[str] = []
+
+    def read(self, scanned: Scanned, content: Content, page: Page | None, *, is_seed: bool) -> Outlinks:
+        document, marked = scanned.document, content.always_nofollow
+        links: dict[str, Kind] = {}
+        followed: set[str] = set()
+        for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
+            if not target.finding:
+                url = target.url.partition("#")[0]
+                links.setdefault(url, occurrence.kind)
+                if marked and occurrence.written not in marked:
+                    followed.add(url)
+        unread: dict[str, bool] = {}
+        for url, kind in links.items():
+            if url not in self._asked and self._scope.is_on_host(url):
+                is_style = is_stylesheet(url, kind)
+                if is_style or (self._scope.holds(url) and may_be_a_page(url)):
+                    unread[url] = is_style
+        nofollow = unread.keys() - followed if marked else set()
+        if is_seed:
+            self.ignored_marks = ["noindex"] * document.noindex + ["nofollow"] * content.nofollow_page
+            self._ignores_rel = bool(nofollow) and all(is_style or url in nofollow for url, is_style in unread.items())
+        return Outlinks(
+            document.source,
+            PageText.of(page or Page(), document.source),
+            links,
+            unread,
+            set() if self._ignores_rel else nofollow,
+            content.nofollow_page and "nofollow" not in self.ignored_marks,
+            document.noindex and "noindex" not in self.ignored_marks,
+            self._has_other_canonical(document),
+        )
+
+    def _has_other_canonical(self, document: Document) -> bool:
+        """A staging site's canonical links name the production host, and a careless template's the home page."""
+        if not document.canonical or not urls.is_web(document.canonical):
+            return False
+        own, named = urls.target_of(document.source), urls.target_of(document.canonical)
+        is_believable = self._scope.is_on_host(document.canonical) and named not in ("/", self._scope.folder)
+        return named != own and (is_believable or "?" in own)
