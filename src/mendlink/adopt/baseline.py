@@ -1,6 +1,5 @@
 """The baseline: links that were failing when it was written, and so do not fail a run."""
 
-import contextlib
 import json
 import os
 from collections.abc import Iterable
@@ -8,7 +7,9 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import replace
 
-from mendlink.adopt.excuses import blamed, excused
+from mendlink.adopt.excuses import excused, with_new_places
+from mendlink.atomic_write import replace_file
+from mendlink.extract.decoding import decode_strictly
 from mendlink.model import Link, MendlinkError, Occurrence, Report, Verdict
 from mendlink.report.places import Checkout, shown
 from mendlink.report.text import counted, printable
@@ -37,7 +38,7 @@ def apply_baseline(report: Report, path: str) -> Report:
     for link in report.links:
         if link.verdict is not Verdict.OK and (key := _key(link, checkout)) in entries:
             needed.add(key)
-            link = _judged(link, set(entries[key]), checkout) if link.fails else link
+            link = _excused_unless_spread(link, set(entries[key]), checkout) if link.fails else link
         links.append(link)
     notes = report.notes
     if (spare := sorted(entries.keys() - needed)) and report.exit_code != 2:
@@ -50,10 +51,10 @@ def apply_baseline(report: Report, path: str) -> Report:
 
 
 def write_baseline(report: Report, path: str) -> None:
-    """Record what fails, or would but for an excuse. An entry on which this run could not decide is kept."""
+    """Records the failing links, excused or not. An entry that this run could not verify is kept."""
     if report.exit_code == 2:
         raise MendlinkError(f"{path}: the baseline was not written, because the check is incomplete")
-    # Reading first also keeps a slip of the hand from overwriting some other file.
+    # Reading first also stops a mistyped path from overwriting a file that is no baseline.
     is_blank = not os.path.exists(path) or (os.path.isfile(path) and os.path.getsize(path) == 0)
     before = {} if is_blank else read_baseline(path)
     checkout = Checkout()
@@ -64,7 +65,11 @@ def write_baseline(report: Report, path: str) -> None:
             if link.fails or link.excuse or key in before:
                 files.setdefault(key, set()).update(_files(link.occurrences, checkout))
     entries = {key: sorted(files[key]) for key in sorted(files)}
-    _save(path, json.dumps({"version": VERSION, "links": entries}, indent=2, ensure_ascii=False) + "\n")
+    text = json.dumps({"version": VERSION, "links": entries}, indent=2, ensure_ascii=False) + "\n"
+    try:
+        replace_file(path, [text.encode()])
+    except OSError as error:
+        raise MendlinkError(f"{path}: cannot write the baseline: {error.strerror}") from None
 
 
 def read_baseline(path: str) -> Entries:
@@ -72,7 +77,7 @@ def read_baseline(path: str) -> Entries:
         with open(path, "rb") as file:
             if os.fstat(file.fileno()).st_size > MAX_BYTES:
                 raise MendlinkError(f"{path}: a baseline may hold at most {MAX_BYTES >> 20} MB")
-            data = json.loads(file.read(MAX_BYTES))
+            data = json.loads(decode_strictly(file.read(MAX_BYTES)))
         if (version := msgspec.convert(data, _Versioned).version) != VERSION:
             raise MendlinkError(
                 f"{path}: this mendlink reads baselines of version {VERSION}, not {version}; upgrade it"
@@ -95,21 +100,8 @@ def _files(occurrences: Iterable[Occurrence], checkout: Checkout) -> set[str]:
     return {printable(checkout.name(source)) for source in {at.source for at in occurrences} if not is_web(source)}
 
 
-def _judged(link: Link, known: set[str], checkout: Checkout) -> Link:
+def _excused_unless_spread(link: Link, known: set[str], checkout: Checkout) -> Link:
     """A known link may move from file to file, but to spread it to more files is new breakage."""
     if known and len(_files(link.occurrences, checkout)) > len(known):
-        return blamed(link, [at for at in link.occurrences if _files([at], checkout) - known])
+        return with_new_places(link, [at for at in link.occurrences if _files([at], checkout) - known])
     return excused(link, "It is in the baseline.")
-
-
-def _save(path: str, text: str) -> None:
-    target = os.path.realpath(path)
-    draft = f"{target}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
-        os.replace(draft, target)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            os.remove(draft)
-        raise MendlinkError(f"{path}: cannot write the baseline: {error.strerror}") from None

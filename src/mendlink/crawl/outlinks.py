@@ -50,7 +50,7 @@ class OutlinkReader:
                     unread[url] = is_style
         nofollow = unread.keys() - followed if marked else set()
         if is_seed:
-            self.ignored_marks = ["noindex"] * document.noindex + ["nofollow"] * content.nofollow_page
+            self.ignored_marks = ["noindex"] * content.noindex + ["nofollow"] * content.nofollow_page
             self._ignores_rel = bool(nofollow) and all(is_style or url in nofollow for url, is_style in unread.items())
         return Outlinks(
             document.source,
@@ -59,7 +59,7 @@ class OutlinkReader:
             unread,
             set() if self._ignores_rel else nofollow,
             content.nofollow_page and "nofollow" not in self.ignored_marks,
-            document.noindex and "noindex" not in self.ignored_marks,
+            content.noindex and "noindex" not in self.ignored_marks,
             self._has_other_canonical(document),
         )
 

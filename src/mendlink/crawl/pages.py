@@ -7,6 +7,7 @@ from mendlink.extract.decoding import CSS_DECLARATION, decode
 from mendlink.extract.readers.css import extract_css
 from mendlink.extract.readers.html import says_nofollow, says_noindex
 from mendlink.judge.actions.controls import with_controls_skipped
+from mendlink.judge.exchange import forbids_sharing
 from mendlink.judge.redirects import FinalResponse
 from mendlink.model import Content, Document, Finding, Occurrence, Reason, Scanned, Target
 from mendlink.urls.sessions import without_session_id
@@ -28,11 +29,12 @@ def scan_response(response: FinalResponse, *, own: bool) -> tuple[Scanned, Conte
     targets += [Target(target.url, _IGNORED) for target in targets_of(content.ignored, base, encoding)]
     language = content.language or (reply.header("content-language") or "").partition(",")[0] or None
     noindex = content.noindex or any(map(says_noindex, reply.headers("x-robots-tag")))
-    if any(map(says_nofollow, reply.headers("x-robots-tag"))):
-        content = structs.replace(content, nofollow_page=True)
+    is_unlisted = noindex or any(map(forbids_sharing, reply.headers("cache-control")))
+    nofollow = content.nofollow_page or any(map(says_nofollow, reply.headers("x-robots-tag")))
+    content = structs.replace(content, noindex=noindex, nofollow_page=nofollow)
     canonical = content.canonical and urls.join(base, urls.encode_query(content.canonical, encoding))
     address = without_session_id(url) if reply.is_html else None
-    document = Document(url, address, content.title, content.date, language, own, content.text, noindex, canonical)
+    document = Document(url, address, content.title, content.date, language, own, content.text, is_unlisted, canonical)
     return Scanned(document, content.occurrences + content.ignored, targets), content
 
 

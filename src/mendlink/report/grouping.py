@@ -27,6 +27,10 @@ class Cause(Struct, frozen=True):
         return f"{label.removesuffix(' (5xx)')} ({self.status})"
 
 
+def cause_title(reason: Reason | None, status: int | None) -> str:
+    return Cause(reason, status, []).title if reason else "not checked yet"
+
+
 def listed(report: Report, everything: bool) -> list[Link]:
     """The links to list. Fine and skipped ones are only counted, unless `everything` is asked for."""
     if everything:
@@ -36,7 +40,7 @@ def listed(report: Report, everything: bool) -> list[Link]:
 
 
 def by_cause(links: Iterable[Link]) -> list[Cause]:
-    """Failing causes first, then doubtful ones, then the rest; the most frequent first among each.
+    """Failing causes first, then unverified ones, then the rest; the most frequent first among each.
 
     Within a cause the failing links come first, so that a new one is not lost among the excused. Otherwise stable.
     """

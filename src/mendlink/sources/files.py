@@ -8,20 +8,29 @@ import io
 import os
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
+
+from mendlink.extract.decoding import decode
+from mendlink.vcs.checkout import repository_of
+
+MAX_SEARCHED_BYTES = 4 * 2**20
 
 _SAFE_IN_URL = re.compile(r"[\w/.~@+:=,-]*", re.ASCII)
 
 
-class Listing(NamedTuple):
+class FolderListing(NamedTuple):
     """The names in a folder. Links count as what they lead to, and are also in `links`."""
 
     files: frozenset[str] = frozenset()
     folders: frozenset[str] = frozenset()
     links: frozenset[str] = frozenset()
     error: str | None = None
+
+    def is_dangling(self, name: str) -> bool:
+        return name in self.links and name not in self.files and name not in self.folders
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
@@ -60,21 +69,20 @@ def file_url(path: str) -> str:
     return f"file://{path}" if path.startswith("/") else f"file:///{path}"
 
 
+def path_in(url: str) -> str:
+    """The path that `file_url` was given."""
+    path = unquote(url.partition("#")[0].removeprefix("file://"), errors="surrogateescape")
+    return re.sub(r"^/(?=[A-Za-z]:/)", "", path).rstrip("/") or "/"
+
+
 class Files:
     def __init__(self) -> None:
         self.working_folder = absolute(".")
         self.aliases: dict[str, str] = {}  # How to show paths that stand for no file.
-        self._listings: dict[str, Listing] = {}
+        self.listing = cache(_list)
         self._real_folders = set(ancestors(self.working_folder))
-        self._folded: dict[str, dict[str, str]] = {}
-        self._shown_folders: dict[str, str] = {}
-        self._repositories: dict[str, str | None] = {}
-
-    def listing(self, folder: str) -> Listing:
-        listing = self._listings.get(folder)
-        if listing is None:
-            listing = self._listings[folder] = _list(folder)
-        return listing
+        self._folded, self._shown_start = cache(self._fold_names), cache(self._start_of_shown_paths)
+        self.repository_of = cache(repository_of)
 
     def trust(self, folder: str) -> None:
         """Take a folder that the user named to exist, however its letters are cased and whoever may list its parent."""
@@ -83,6 +91,9 @@ class Files:
     def is_file(self, path: str) -> bool:
         folder = parent(path)
         return path.rpartition("/")[2] in self.listing(folder).files and self.is_folder(folder)
+
+    def first_file(self, paths: Iterable[str]) -> str | None:
+        return next(filter(self.is_file, paths), None)
 
     def is_folder(self, path: str) -> bool:
         for folder in ancestors(path):
@@ -99,13 +110,13 @@ class Files:
         if folder is None or folder == path:
             return None
         for name in relative(path, folder).split("/"):
-            if folder not in self._folded:
-                listing = self.listing(folder)
-                self._folded[folder] = {real.casefold(): real for real in sorted(listing.files | listing.folders)}
-            if name.casefold() not in self._folded[folder]:
+            if name.casefold() not in self._folded(folder):
                 return None
-            folder = join(folder, self._folded[folder][name.casefold()])
+            folder = join(folder, self._folded(folder)[name.casefold()])
         return None if folder == path else folder
+
+    def _fold_names(self, folder: str) -> dict[str, str]:
+        return {name.casefold(): name for name in sorted(self.listing(folder).files | self.listing(folder).folders)}
 
     def read(self, path: str, limit: int) -> bytes:
         """Raises OSError, or ValueError past the limit."""
@@ -117,15 +128,17 @@ class Files:
             raise ValueError(f"it is larger than the limit of {limit >> 20} MB")
         return data
 
-    def repository_of(self, folder: str) -> str | None:
-        """The top of the git checkout that a folder is in."""
-        if folder not in self._repositories:
-            above = parent(folder)
-            if os.path.lexists(f"{folder}/.git"):
-                self._repositories[folder] = folder
-            else:
-                self._repositories[folder] = None if above == folder else self.repository_of(above)
-        return self._repositories[folder]
+    def text(self, path: str, limit: int = MAX_SEARCHED_BYTES) -> str:
+        """Empty if the file is missing, unreadable or too large."""
+        try:
+            return decode(self.read(path, limit)).text if self.is_file(path) else ""
+        except (OSError, ValueError):
+            return ""
+
+    def shown_folder(self, folder: str) -> str:
+        """A folder, for use in a sentence."""
+        shown = self.shown(folder)
+        return "the working folder" if shown == "." else folder if shown.startswith("../..") else shown
 
     def shown(self, path: str) -> str:
         """A path as reports give it: from the working folder."""
@@ -133,34 +146,29 @@ class Files:
             return self.aliases.get(path, ".")
         if is_within(self.working_folder, path):
             return "/".join(".." for _ in relative(self.working_folder, path).split("/"))
-        folder, name = parent(path), path.rpartition("/")[2]
-        start = self._shown_folders.get(folder)
-        if start is None:
-            try:
-                start = os.path.relpath(folder, self.working_folder).replace(os.sep, "/") + "/"
-            except ValueError:  # On another drive.
-                start = folder + "/"
-            start = self._shown_folders[folder] = start.removeprefix("./")
-        shown = start + name
+        shown = self._shown_start(parent(path)) + path.rpartition("/")[2]
         return shown if shown.isascii() else shown.encode(errors="surrogateescape").decode(errors="replace")
 
+    def _start_of_shown_paths(self, folder: str) -> str:
+        try:
+            return (os.path.relpath(folder, self.working_folder).replace(os.sep, "/") + "/").removeprefix("./")
+        except ValueError:  # On another drive.
+            return folder + "/"
 
-def _list(folder: str) -> Listing:
+
+def _list(folder: str) -> FolderListing:
     files, folders, links = set(), set(), set()
     try:
         with os.scandir(folder) as entries:
             for entry in entries:
-                if entry.is_symlink():
+                is_link = entry.is_symlink()
+                if is_link:
                     links.add(entry.name)
-                    # Unlike the entry's own methods, these say no to a loop of links without raising.
-                    if os.path.isfile(entry.path):
-                        files.add(entry.name)
-                    elif os.path.isdir(entry.path):
-                        folders.add(entry.name)
-                elif entry.is_file():
+                # Unlike the entry's own methods, those of `os.path` say no to a loop of links without raising.
+                if os.path.isfile(entry.path) if is_link else entry.is_file():
                     files.add(entry.name)
-                elif entry.is_dir():
+                elif os.path.isdir(entry.path) if is_link else entry.is_dir():
                     folders.add(entry.name)
     except (OSError, ValueError) as error:
-        return Listing(error=getattr(error, "strerror", None) or str(error))
-    return Listing(frozenset(files), frozenset(folders), frozenset(links))
+        return FolderListing(error=getattr(error, "strerror", None) or str(error))
+    return FolderListing(frozenset(files), frozenset(folders), frozenset(links))

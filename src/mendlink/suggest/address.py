@@ -1,4 +1,4 @@
-"""A path taken apart, with what differs between URL schemes set aside."""
+"""A path split into folders, name, date and ids, so that paths in different URL styles can be compared."""
 
 import re
 import unicodedata
@@ -20,12 +20,14 @@ PAGE_EXTENSION = re.compile(rf"(?:\.(?:[sx]?html?|mdx?|markdown|rst|{_SCRIPT})){
 _ENDS_IN_SCRIPT = re.compile(rf"\.(?:{_SCRIPT})/?$", re.IGNORECASE)
 _FOLDER_PAGES = frozenset({"index", "_index", "readme"})
 _NAMING_KEY = re.compile(r"title|(?:page|post|article)?_?(?:name|slug|id)|page|post|article|doc|topic|path|[pqt]")
+_ID_KEY = re.compile(r"(?:\w*_)?(?:\w?id|sku|isbn|item|product|article|post|no|nr|number)|(?:product|item|cat)id")
+_DISPLAY_KEYS = frozenset({"lang", "language", "locale", "hl", "ref", "source", "print", "amp", "sort", "order"})
 _DATE = re.compile(r"(?<=/)((?:19|20)\d\d)(?:[/_-](0?[1-9]|1[0-2])(?:[/_-](3[01]|[0-2]?\d))?[/_-]|/)")
 _ID_IN_NAME = re.compile(
     r"^(?!(?:19|20)\d\d\D)(\d+)[_-](?=[^\W\d_])|(?<=[^\W\d_])[_-](\d{5,}|(?=[a-f]*\d)[0-9a-f]{12})$"
 )
 _PATCH_ZERO = re.compile(r"(\d\.\d+)\.0\b")  # 1.2.0 is 1.2.
-# What comes along when a link is cut out of a sentence.
+# Punctuation that is copied along with a link from a sentence.
 _STRAY = " .,;:!)]>\"'"
 
 
@@ -38,7 +40,7 @@ class Address(Struct, frozen=True):
     folder_words: tuple[str, ...]
     name_words: tuple[str, ...]
     date: tuple[int, ...]  # Year, month and day, as far as they are given.
-    ids: dict[str, str]  # Each with the folder that it stands in, which says what it is the id of.
+    ids: dict[str, str]  # Each with its folder, which tells the kind of record.
 
     @property
     def trail(self) -> tuple[str, ...]:
@@ -58,6 +60,16 @@ def other_parameters(target: str) -> set[str]:
     return {each for each in parameters(target) if not _naming_parameters(path, each)}
 
 
+def record_ids(target: str) -> set[str]:
+    """The values of the parameters that may say which record a page shows, unless another one gives its name."""
+    path, _, query = target.partition("?")
+    if any(not value.isdecimal() for _, value in _naming_parameters(path, query)):
+        return set()
+    pairs = (each.lower().partition("=")[::2] for each in parameters(target))
+    is_script = _is_script(path)
+    return {value or key for key, value in pairs if _ID_KEY.fullmatch(key) or (is_script and key not in _DISPLAY_KEYS)}
+
+
 def parse(path: str) -> Address:
     path = path[:MAX_PATH_LENGTH]
     whole = "/" + "".join(segment + "/" for segment in _segments(path))
@@ -72,7 +84,7 @@ def parse(path: str) -> Address:
     ids = _ids(segments)
     name = _ID_IN_NAME.sub("", segments.pop()) if segments else ""
     if name.isdecimal() and segments and not date and not segments[-1].isdecimal():
-        name = f"{segments.pop()} {name}"  # A number alone names nothing.
+        name = f"{segments.pop()} {name}"  # A number alone is not a name.
     folders = [words(segment) for segment in segments if not segment.isdecimal()]
     name_words = words(_PATCH_ZERO.sub(r"\1", name))
     return Address(
@@ -114,9 +126,13 @@ def _segments(target: str) -> list[str]:
 
 def _naming_parameters(path: str, query: str) -> list[tuple[str, str]]:
     """Those that hold the name or id of the page. After an ordinary path, `?page=2` and `?q=x` do not."""
-    is_script = path == "/" or _ENDS_IN_SCRIPT.search(path) is not None
+    is_script = _is_script(path)
     return [
         (key, value)
         for key, value in parse_qsl(query)
         if key == "title" or (is_script and _NAMING_KEY.fullmatch(key.lower()))
     ]
+
+
+def _is_script(path: str) -> bool:
+    return path == "/" or _ENDS_IN_SCRIPT.search(path) is not None

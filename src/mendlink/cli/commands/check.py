@@ -20,9 +20,6 @@ INTERRUPTED = 130
 @click.option("--max-pages", metavar="N", help="Read at most this many pages of a site. [default: 100000]")
 @options.switch("--obey-robots/--no-obey-robots", "Leave pages unread that robots.txt disallows. [default: on]")
 @options.switch("--crawl-all", "Also read histories, diffs, nofollow links and pages that repeat others.")
-@click.option("--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send to the crawled site only.")
-@click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the crawled site only.")
-@click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the crawled site only.")
 @options.signing_in
 @click.option("--baseline", metavar="FILE", help="Fail only on what is not listed in this file.")
 @click.option("--write-baseline", is_flag=True, help="Write what fails now to the --baseline file.")
@@ -35,7 +32,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
     """
     from mendlink import api
     from mendlink.cli.output import plan_outputs, write_reports
-    from mendlink.cli.running import work_through
+    from mendlink.cli.running import run_session
     from mendlink.model import MendlinkError
     from mendlink.settings.check import CheckSettings
 
@@ -46,7 +43,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
         raise MendlinkError(f"{min(both)} is an input; --output would write the report over it")
     outputs = plan_outputs(settings.format, settings.output)
     session = api.begin(inputs, settings, new_baseline=write_baseline)
-    finished = work_through(session)
+    finished = run_session(session)
     report = api.conclude(session, interrupted=not finished, new_baseline=write_baseline)
     write_reports(report, outputs, everything=settings.all)
     gc.freeze()  # The process is about to end; a last search for garbage would only delay that.

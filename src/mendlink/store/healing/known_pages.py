@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from mendlink.store.database import batches, execute_many, insert_into
 from mendlink.store.records import Site, StoredDocument
+from mendlink.store.rows import count_rows
 from mendlink.store.tables.cache import key_of
 from mendlink.store.tables.healing import known_page
 
@@ -39,7 +40,7 @@ class KnownPage(Struct, frozen=True, gc=False):
         return cls(document.site_id, key, address, at, at, None if document.pushed else at, digest, document.canonical)
 
 
-def note_documents(db: sa.Connection, documents: Iterable[StoredDocument], at: float) -> None:
+def record_documents(db: sa.Connection, documents: Iterable[StoredDocument], at: float) -> None:
     save_known_pages(db, [KnownPage.of(document, at) for document in documents if _is_a_page(document)])
 
 
@@ -57,7 +58,7 @@ def save_known_pages(db: sa.Connection, pages: Sequence[KnownPage]) -> None:
     execute_many(db, insert.on_conflict_do_update(index_elements=["site_id", "key"], set_=changes), rows)
 
 
-def note_withdrawn(db: sa.Connection, site: Site, documents: Iterable[StoredDocument], now: float) -> None:
+def record_withdrawn(db: sa.Connection, site: Site, documents: Iterable[StoredDocument], now: float) -> None:
     for keys in batches([document.url_key for document in documents if document.url_key]):
         listed = (_page.site_id == site.id, _page.key.in_(keys), _page.listed_until.is_(None))
         db.execute(sa.update(known_page).where(*listed).values(listed_until=now))
@@ -72,7 +73,7 @@ def trim_known_pages(db: sa.Connection, site: Site) -> None:
     """Past the limit, those go that have not been seen for longest."""
     ours = _page.site_id == site.id
     oldest = sa.select(_page.key).where(ours).order_by(_page.last_seen_at.desc()).offset(MAX_KNOWN_PAGES)
-    if db.execute(sa.select(sa.func.count()).where(ours)).scalar_one() > MAX_KNOWN_PAGES:
+    if count_rows(db, ours) > MAX_KNOWN_PAGES:
         db.execute(sa.delete(known_page).where(ours, _page.key.in_(oldest)))
 
 
