@@ -137,9 +137,10 @@ class Frontier:
             return FamilyKind.LIST, addresses.without_numbers(target)
         if word := addresses.tool_word(target):
             return FamilyKind.TOOL, target.partition(word)[0] if word != "hash" else "", word
-        if self.is_combination(url):
-            return FamilyKind.COMBINATION, target.partition("?")[0]
-        self._parameters |= _parameters_at_path(target)
+        if "?" in target:
+            if self.is_combination(url):
+                return FamilyKind.COMBINATION, target.partition("?")[0]
+            self._parameters |= _parameters_at_path(target)
         return _content_key(target)
 
     def _target(self, url: str) -> str:

@@ -1,5 +1,8 @@
 """A fetched page or stylesheet, as a document with its links resolved."""
 
+import re
+from functools import lru_cache
+
 from msgspec import structs
 
 from mendlink import urls
@@ -13,6 +16,9 @@ from mendlink.model import Content, Document, Finding, Occurrence, Reason, Scann
 from mendlink.urls.sessions import without_session_id
 
 _IGNORED = Finding(Reason.IGNORED, "An inline comment says to ignore it.")
+# Where such a link leads depends only on its page's folder, and the pages of a folder share most of their links.
+_PATH = re.compile(r"[\w./][\w./#-]{0,300}")
+_resolve_in_folder = lru_cache(maxsize=8192)(urls.resolve)
 
 
 def scan_response(response: FinalResponse, *, own: bool) -> tuple[Scanned, Content]:
@@ -40,5 +46,11 @@ def scan_response(response: FinalResponse, *, own: bool) -> tuple[Scanned, Conte
 
 def targets_of(occurrences: list[Occurrence], base: str, encoding: str = "utf-8") -> list[Target]:
     distinct = {occurrence.written for occurrence in occurrences}
-    known = {written: urls.resolve(written, base, encoding) for written in distinct}
+    folder = re.split("[?#]", base)[0].rpartition("/")[0] + "/"
+    known = {
+        written: _resolve_in_folder(written, folder)
+        if _PATH.fullmatch(written)
+        else urls.resolve(written, base, encoding)
+        for written in distinct
+    }
     return with_controls_skipped(occurrences, [known[occurrence.written] for occurrence in occurrences])
