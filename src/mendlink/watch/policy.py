@@ -13,6 +13,7 @@ from mendlink.net.gateway import override_for
 from mendlink.settings.service import ServiceSettings
 from mendlink.store.records import Ignore, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
+from mendlink.urls.sessions import without_session_id
 from mendlink.watch.ignores import IgnoreList
 
 OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
@@ -103,8 +104,13 @@ class Policy:
         return None
 
     def _subject_of(self, link: SiteLink) -> bytes:
-        """Only the site's own gateway stops at a redirect that the site ignores."""
-        is_private = self._is_private(link.url) or (link.finding and self._ignored_on_the_way(link.finding))
+        is_private = (
+            self._is_private(link.url)
+            # Only the site's own gateway stops at a redirect that the site ignores.
+            or (link.finding and self._ignored_on_the_way(link.finding))
+            # What is found with a session id is not true of the address without it, whose key such a link may have.
+            or without_session_id(link.url) != link.url
+        )
         return key_of(f"{link.site_id} {link.key.hex()}") if is_private else link.key
 
     def _is_private(self, url: str) -> bool:

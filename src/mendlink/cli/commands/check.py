@@ -19,6 +19,7 @@ INTERRUPTED = 130
 @click.option("--depth", metavar="N", help="Follow links this far from a URL; 0 checks that page's links only.")
 @click.option("--max-pages", metavar="N", help="Read at most this many pages of a site. [default: 100000]")
 @options.switch("--obey-robots/--no-obey-robots", "Leave pages unread that robots.txt disallows. [default: on]")
+@options.switch("--crawl-all", "Also read histories, diffs, nofollow links and pages that repeat others.")
 @options.signing_in
 @click.option("--baseline", metavar="FILE", help="Fail only on what is not listed in this file.")
 @click.option("--write-baseline", is_flag=True, help="Write what fails now to the --baseline file.")

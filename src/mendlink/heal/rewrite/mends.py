@@ -13,6 +13,7 @@ from mendlink.repair.archive.robust_links import robust_link
 from mendlink.store.queries.views import DeadLink
 from mendlink.store.records import datetime_of
 from mendlink.urls import is_web
+from mendlink.urls.sessions import without_session_id
 
 _MOVED = "The original link is dead. This is the new address of the page."
 
@@ -45,7 +46,11 @@ class Mends:
         self, site_address: SiteAddress, dead: Iterable[DeadLink] = (), moves: Mapping[str, str | None] | None = None
     ) -> None:
         self.site_address, self._moves = site_address, moves or {}
-        self.dead = {site_address.key_of(mend.link.url): mend for mend in dead if is_mendable(mend, site_address)}
+        self.dead = {
+            site_address.key_of(without_session_id(mend.link.url)): mend
+            for mend in dead
+            if is_mendable(mend, site_address)
+        }
         facts = [
             (key, mend.link.replacement, mend.link.awaits_lookup, sorted(found.url for found in mend.proposals))
             for key, mend in self.dead.items()
@@ -112,7 +117,7 @@ def is_mendable(mend: DeadLink, site_address: SiteAddress) -> bool:
 def own_pages(dead: Iterable[DeadLink], site_address: SiteAddress) -> set[str]:
     """The keys of the site's own pages that dead links lead to."""
     return {
-        page_key(site_address.key_of(mend.link.url))
+        page_key(site_address.key_of(without_session_id(mend.link.url)))
         for mend in dead
         if site_address.owns(mend.link.url) and is_mendable(mend, site_address)
     }

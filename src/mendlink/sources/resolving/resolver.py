@@ -67,6 +67,8 @@ class Resolver:
 
     def resolve(self, source: str, written: str, base: str | None = None) -> Target:
         """Where a destination leads. `base` is the document's `<base>`."""
+        if urls.is_hidden_email(written):
+            return Target(written, urls.IS_HIDDEN_EMAIL)
         if expand := self.site.expand:
             if isinstance(expanded := expand(source, written), Location):
                 return self._target(expanded, expanded.fragment)
