@@ -221,3 +221,14 @@ def test_a_seed_that_is_a_wall_or_has_no_links_is_not_passed_in_silence(web):
     with pytest.raises(MendlinkError, match="behind a wall"):
         report_of(web.host({"/": page("Access denied")}).url("/"))
     assert "no links" in messages(report_of(web.host({"/": page()}).url("/")))
+
+
+def test_previews_and_lazy_images_are_checked_but_not_read_as_pages(web):
+    home = page("Home", '<meta property="og:image" content="/og?title=a"><img data-src="/gone.png">')
+    host = web.host({"/": home, "/og?title=a": linking("unseen")})
+    assert failures(report_of(host.url("/"))) == {"gone.png": "not-found"}
+
+
+def test_a_sitemap_that_is_the_seed_and_is_cut_short_is_fatal(web):
+    host = web.host({"/sitemap.xml": Answer(body=sitemap("url", "/a")[:-5].encode(), headers=XML)})
+    assert [problem.fatal for problem in report_of(host.url("/sitemap.xml")).problems] == [True]

@@ -12,7 +12,7 @@ from mendlink import urls
 from mendlink.crawl import scope as rules
 from mendlink.crawl.action_links import PageView, with_actions_skipped
 from mendlink.crawl.credentials import hand_over_credentials
-from mendlink.crawl.pages import scan_response, targets_of
+from mendlink.crawl.pages import scan_response, targets_of, without_images
 from mendlink.crawl.scope import Scope
 from mendlink.crawl.seeds import parse_seed
 from mendlink.crawl.sitemaps import read_sitemaps
@@ -139,7 +139,7 @@ class Crawl:
                 guessed = list(dict.fromkeys([f"{origin}{scope.folder}sitemap.xml", f"{origin}/sitemap.xml"]))
                 await self._follow_sitemaps(origin, self._robots.sitemaps, guessed)
         elif "xml" in response.reply.media_type or "sitemap" in start:
-            await self._follow_sitemaps(origin, [start], [])
+            await self._follow_sitemaps(origin, [start], [], seed=start)
             self.orphans.clear()
         else:
             return self._emit(Problem(seed, f"is {response.reply.media_type}, not a page with links", fatal=True))
@@ -163,12 +163,12 @@ class Crawl:
                 self._settled.clear()
                 await self._checker.until(self._settled)
 
-    async def _follow_sitemaps(self, origin: str, declared: list[str], guessed: list[str]) -> None:
+    async def _follow_sitemaps(self, origin: str, declared: list[str], guessed: list[str], seed: str = "") -> None:
         assert self._scope
         named: set[str] = set()
         async for item in read_sitemaps(self._checker.host_policy.driver, origin, declared, guessed, self._private):
             if isinstance(item, Problem):
-                self._emit(item)
+                self._emit(structs.replace(item, fatal=item.fatal or item.source == seed))
                 continue
             url, entries = item
             targets = targets_of(entries, url)
@@ -224,7 +224,7 @@ class Crawl:
             scanned = structs.replace(scanned, targets=list(map(self._unless_forbidden, scanned.targets)))
         if self._pages == 1 and not scanned.occurrences:
             self._emit(Problem(url, "holds no links; if a script adds them, they cannot be seen"))
-        self._linked |= self._offer(scanned, route) - {url}
+        self._linked |= self._offer(without_images(scanned, content), route) - {url}
         self._emit(scanned)
 
     def _may_act(self, url: str) -> bool:

@@ -6,7 +6,7 @@ from mendlink.extract.readers.css import extract_css
 from mendlink.extract.readers.html import says_noindex
 from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.judge.redirects import FinalResponse
-from mendlink.model import Content, Document, Finding, Occurrence, Reason, Scanned, Target
+from mendlink.model import Content, Document, Finding, Kind, Occurrence, Reason, Scanned, Target
 from mendlink.urls.sessions import without_session_id
 
 _IGNORED = Finding(Reason.IGNORED, "An inline comment says to ignore it.")
@@ -29,6 +29,19 @@ def scan_response(response: FinalResponse, *, own: bool) -> tuple[Scanned, Conte
     address = url if reply.is_html else None
     document = Document(url, address, content.title, content.date, language, own, content.text, noindex, canonical)
     return Scanned(document, content.occurrences + content.ignored, targets), content
+
+
+def without_images(scanned: Scanned, content: Content) -> Scanned:
+    """A preview is often drawn at an address that looks like a page's, such as `/og?title=Tides`."""
+    if not content.images:
+        return scanned
+    pairs = zip(scanned.occurrences, scanned.targets, strict=True)
+    kept = [
+        (found, target)
+        for found, target in pairs
+        if found.kind is not Kind.EMBED or found.written not in content.images
+    ]
+    return Scanned(scanned.document, [found for found, _ in kept], [target for _, target in kept])
 
 
 def targets_of(occurrences: list[Occurrence], base: str) -> list[Target]:

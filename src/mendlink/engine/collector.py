@@ -10,6 +10,7 @@ from mendlink.engine.url_filter import UrlFilter
 from mendlink.judge.mending import with_history
 from mendlink.judge.standing import History
 from mendlink.model import Finding, Kind, Link, Occurrence, Reason, Scanned, Standing, Target, Verdict
+from mendlink.urls.invisible import invisible_character
 
 _NOT_REACHED = Finding(Reason.INTERRUPTED, "The run was stopped before its turn came.")
 _LOCALHOST = re.compile(r"https?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])[:/]")
@@ -68,6 +69,7 @@ class LinkCollector:
                     finding = LOCAL_EXAMPLE
                 if finding.reason.verdict is not Verdict.SKIPPED:
                     finding, occurrences = self._url_filter_as_written(finding, occurrences)
+                    finding = _with_invisible_cause(finding, occurrences[0].written, url)
             history = histories.get(url) if target.finding is None else None
             if history and finding.second_sign:
                 finding = with_history(finding, history.standing)
@@ -105,6 +107,15 @@ def is_local_example(url: str, occurrences: list[Occurrence]) -> bool:
     return _LOCALHOST.match(url) is not None and all(
         occurrence.kind is not Kind.ENTRY and not _LOCALHOST.match(occurrence.source) for occurrence in occurrences
     )
+
+
+def _with_invisible_cause(finding: Finding, written: str, url: str) -> Finding:
+    # A host that cannot be reached fails for every path.
+    if finding.verdict in (Verdict.BROKEN, Verdict.UNVERIFIED) and (name := invisible_character(written, url)):
+        return structs.replace(
+            finding, detail=f"The link holds the invisible character {name}. {finding.detail}".strip()
+        )
+    return finding
 
 
 def _without_credentials(url: str, occurrences: list[Occurrence]) -> tuple[str, list[Occurrence]]:

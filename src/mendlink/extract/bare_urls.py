@@ -27,6 +27,14 @@ _CLOSING_PUNCTUATION = ".,;:!?'’*"
 # Prose about URLs: `https://...`, `http://host:port/path`, `http://[server]/`, `http://%s/`.
 _NO_ADDRESS = re.compile(r"(?i)https?://(?:[^\w\[{<$\uf8f0]|$|\[[^\]:]*(?:\]|$)|(?:[^/?#@]*@)?+[^/?#:\[]*+:[a-z$%*\[])")
 
+# What a program fills in or matches: `$VERSION`, `%s`, `/*`.
+_VARIABLE = re.compile(r"\$[A-Z_]{2}|/\$\w|%[sv(]|%d(?![0-9a-fA-F])|/\*|\.\*")
+
+
+def is_pattern(url: str) -> bool:
+    """Whether a URL in code or in a config stands for many, in a way that would be taken literally in prose."""
+    return _VARIABLE.search(url) is not None
+
 
 def whole_url(text: str) -> str | None:
     """The URL that a line of a list or a cell consists of. All of it counts, even the full stop of `Apple_Inc.`"""

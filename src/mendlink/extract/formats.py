@@ -16,6 +16,7 @@ from mendlink.model import Content
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_LIST_BYTES = 512 * 2**20
+MAX_CODE_BYTES = 8 * 2**20
 SNIFFED_BYTES = 8192
 FEED_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
 
@@ -71,6 +72,19 @@ TSV = Format("tsv", "table:extract_table", (".tsv", ".tab"), options=(("separato
 SITEMAP = Format("sitemap", "sitemap:extract_sitemap", (".rss", ".atom"), XML_DECLARATION)
 FORMATS = (MARKDOWN, MDX, HTML, CSS, SVG, RST, NOTEBOOK, TEXT, CSV, TSV, SITEMAP)
 
+# Most URLs in these are not for readers, so `format_of` does not know them: they are read only when asked for.
+_DATA_EXTENSIONS = (".json", ".jsonc", ".json5", ".jsonl", ".ndjson", ".yaml", ".yml", ".cff", ".toml")
+_CODE_EXTENSIONS = (
+    ".bash .c .cc .cjs .clj .cmake .cpp .cs .cxx .dart .el .erl .ex .exs .fs .go .gradle .groovy .h .hh .hpp .hs .java"
+    " .jl .js .jsx .kt .kts .less .lua .m .mjs .ml .mm .nix .php .pl .pm .proto .ps1 .py .pyi .r .rb .rs .scala .scss"
+    " .sh .sql .swift .tf .ts .tsx .zig .zsh"
+)
+DATA = Format("data", "data:extract_data", _DATA_EXTENSIONS, locator="data:locate")
+CODE = Format(
+    "code", "code:extract_comments", tuple(_CODE_EXTENSIONS.split()), max_bytes=MAX_CODE_BYTES, locator="text:locate"
+)
+ON_REQUEST = (DATA, CODE)
+
 _BY_EXTENSION = {extension: format for format in FORMATS for extension in format.extensions}
 _TEXT_NAMES = {"readme", "changelog", "changes", "news", "contributing", "install", "authors"}
 _XML_ROOT = re.compile(
@@ -113,7 +127,7 @@ def is_feed(head: bytes) -> bool:
 
 
 def sniff(data: bytes, name: str = "") -> Format:
-    """The format of data whose name does not give one, such as standard input."""
+    """The format of data for whose name `format_of` has none, such as standard input."""
     text = decode(data[: 16 * SNIFFED_BYTES]).text
     root = xml_root(text)
     if root in FEED_ROOTS:
@@ -125,8 +139,8 @@ def sniff(data: bytes, name: str = "") -> Format:
     if re.match(r'\s*\{\s*"cells"\s*:', text):
         return NOTEBOOK
     # In source code, `handlers[0](event)` is no link.
-    if extension_of(name):
-        return TEXT
+    if extension := extension_of(name):
+        return next((format for format in ON_REQUEST if extension in format.extensions), TEXT)
     if _MARKDOWN_SIGN.search(text):
         return MARKDOWN
     if _HTML_SIGN.search(text):

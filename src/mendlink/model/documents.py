@@ -72,6 +72,7 @@ class Content(Struct, frozen=True):
     # The destinations of links that are marked `nofollow`, and of those that warn the reader. Only a crawl asks.
     nofollow: frozenset[str] = frozenset()
     with_warning: frozenset[str] = frozenset()
+    images: frozenset[str] = frozenset()  # Likewise those of previews and lazy images, which are never pages.
 
 
 class Document(Struct, frozen=True):

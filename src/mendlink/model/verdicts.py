@@ -56,6 +56,7 @@ class Reason(StrEnum):
     MISSING_FILE = "missing-file", Verdict.BROKEN, "missing file"
     MISSING_ANCHOR = "missing-anchor", Verdict.BROKEN, "missing anchor"
     INVALID_URL = "invalid-url", Verdict.BROKEN, "invalid URL"
+    UNDEFINED_REFERENCE = "undefined-reference", Verdict.BROKEN, "undefined reference"
     REDIRECT_LOOP = "redirect-loop", Verdict.BROKEN, "redirect loop"
     TOO_MANY_REDIRECTS = "too-many-redirects", Verdict.BROKEN, "too many redirects"
     BAD_REDIRECT = "bad-redirect", Verdict.BROKEN, "redirect to nowhere"
@@ -96,6 +97,7 @@ _USUAL_BASIS = (
     {reason: Basis.PROOF for reason in Reason if reason.verdict is Verdict.BROKEN}
     | {reason: Basis.VANTAGE for reason in Reason if reason.verdict is Verdict.UNREACHABLE}
     | dict.fromkeys((Reason.SOFT_404, Reason.PARKED, Reason.DEFAULT_PAGE), Basis.INFERENCE)
+    | {Reason.UNDEFINED_REFERENCE: Basis.INFERENCE}  # The brackets may be meant as text.
     # Every browser refuses these certificates.
     | dict.fromkeys((Reason.TLS_EXPIRED, Reason.TLS_WRONG_HOST), Basis.PROOF)
     # A browser has scripts and lasting cookies, which often end such a chain.

@@ -19,6 +19,7 @@ from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftove
 from mendlink.repair.triage import why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
 from mendlink.sources.workspace import Workspace
+from mendlink.urls.typos import with_scheme_corrected
 
 
 class Planner:
@@ -75,6 +76,8 @@ class Planner:
             return Leftover(case, Obstacle.NOT_EDITABLE, "files of this kind are not edited")
         if is_broken_locally(case.link):
             return self._unless_withheld(self._local(case, case.path))
+        if case.link.reason is Reason.INVALID_URL and (meant := _with_valid_scheme(case.occurrence.written)):
+            return Change(case, Action.LOCAL, meant, "its scheme was mistyped")
         if obstacle := why_not_touched(case.link, self._settings):
             return Leftover(case, *obstacle)
         if self._documents.holds_credentials(case):
@@ -174,8 +177,17 @@ def _from_one_folder(plan: Plan) -> Plan:
     return replace(plan, revisions=revisions, folder=str(folder))
 
 
+def _with_valid_scheme(written: str) -> str | None:
+    meant = with_scheme_corrected(written)
+    finding = urls.resolve(meant).finding if meant else None
+    return None if finding and finding.basis else meant
+
+
 def _gains_a_scheme(decision: Decision) -> bool:
-    if not isinstance(decision, Change) or decision.case.occurrence.written.lower().startswith(("http:", "https:")):
+    if not isinstance(decision, Change):
+        return False
+    written = decision.case.occurrence.written
+    if written.lower().startswith(("http:", "https:")) and not with_scheme_corrected(written):
         return False
     return urls.has_web_scheme(decision.destination or "")
 

@@ -5,6 +5,8 @@ import re
 import ada_url
 
 from mendlink.model import Finding, Reason, Target
+from mendlink.urls.mailto import fault_of_mailto
+from mendlink.urls.typos import with_scheme_corrected
 
 MAX_URL_LENGTH = 16_384
 
@@ -22,7 +24,8 @@ _SERIALISED = re.compile(
 )
 _EXAMPLE_NAME = re.compile(r"https?://(?:[^/]*[.@])?(?:example\.(?:com|org|net)|example|invalid|test)\.?[:/](?![^/]*@)")
 _WEB = re.compile(r"https?://(?:[^/]*@)?[^/@]+/")
-_CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
+# A mistyped `mailto:` link holds an address, and no password.
+_CREDENTIALS = re.compile(r"(?<=://)(?<!mailto://)(?!mailto:)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
 
 _IS_PLACEHOLDER = Finding(Reason.PLACEHOLDER, "It holds a template placeholder.")
 
@@ -55,6 +58,8 @@ def resolve(written: str, base: str | None = None) -> Target:
     if _SERIALISED.fullmatch(written):
         return Target(written)
     scheme = scheme_of(written)
+    if fault := _fault_of(written, scheme, base):
+        return Target(written.strip(), Finding(Reason.INVALID_URL, fault))
     if scheme not in ("http", "https", None):
         # A data: URL can be megabytes long, and nobody needs to read it in a report.
         return Target(written.strip()[:200], Finding(Reason.OTHER_SCHEME, f"{scheme}: links are not checked."))
@@ -64,6 +69,14 @@ def resolve(written: str, base: str | None = None) -> Target:
     if url is None:
         return Target(written, Finding(Reason.INVALID_URL, "A browser cannot make sense of its host or port."))
     return Target(url)
+
+
+def _fault_of(written: str, scheme: str | None, base: str | None) -> str | None:
+    if len(written) > MAX_URL_LENGTH:
+        return None
+    if meant := with_scheme_corrected(written, has_base=base is not None):
+        return f"Its scheme is mistyped; {without_credentials(meant)[:200]} may be meant."
+    return fault_of_mailto(written) if scheme == "mailto" and not is_placeholder(written) else None
 
 
 def serialise(url: str) -> str | None:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mendlink.extract.readers.markdown import extract_markdown
+from mendlink.extract.readers.markdown_labels import EMPTY_LINK, UNDEFINED_LABEL
 from mendlink.extract.slugs import github_anchors
 from mendlink.model import Kind
 from tests.support.documents import pointed_at, written
@@ -178,3 +179,28 @@ def test_brackets_on_lines_of_their_own_hold_math():
 def test_an_impossible_date_does_not_cost_the_rest_of_the_front_matter():
     content = extract_markdown("---\ndate: 2017-02-29 11:00:00\nslug: a\n---\n", "a.md")
     assert (content.front_matter["slug"], content.date, content.problems) == ("a", None, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("Read [the *fees*][fee-table], ![a map][map] and [Tides][].", ["[fee-table]", "[map]", "[Tides]"]),
+        ("参阅其[文档][htm]。 See [the guide][2] and [1.2.0][notes].", ["[htm]", "[2]", "[notes]"]),
+        ("See [the-guide].\n\n[the-giude]: a.md", ["[the-guide]"]),
+        ("[sic] and [1.2.10]\n\n[1.2.11]: a.md", []),
+        ("x[i][j], rows[row][column], f()[one][two], `[a b][c]`, <code>a [b c][d]</code>, \\[a b][c]", []),
+        ("- [ ][todo]\n- [x][done]\n\nKnown [1][2], [3, 4][5-7], [@ann][@bob], [^a][^b], [i][j]", []),
+        ("[a-z][0-9] [A-Za-z_][A-Za-z0-9_] [BUG][UI] [string][] ['a']['b'] [one][two][three]", []),
+        ("# Tides\n\nSee [above][Tides].", []),
+        ("<!-- mendlink: ignore-next-line -->\n[the fees][fee-table]", []),
+    ],
+)
+def test_a_label_with_no_definition_is_noticed_only_where_a_link_was_meant(text, labels):
+    references = extract_markdown(text, "a.md").references
+    assert [(each.role, each.occurrence.written) for each in references] == [(UNDEFINED_LABEL, one) for one in labels]
+
+
+def test_an_empty_destination_is_noticed_unless_it_is_a_badge_or_an_anchor():
+    text = "é [Tides]() ![Map](<>) [![badge](b.svg)]() []() [a](){#b} `[c]()`"
+    found = [(one.role, one.occurrence.column, one.occurrence.written) for one in extract_markdown(text, "").references]
+    assert found == [(EMPTY_LINK, 3, "[Tides]()"), (EMPTY_LINK, 13, "![Map]()")]

@@ -78,3 +78,16 @@ def test_the_entries_before_a_fault_are_kept():
     content = extract_sitemap(f"<urlset><url><loc>{H}/a</loc></url>\n<url><loc>{H}/?a&b", "a.xml")
     assert written(content) == [f"{H}/a"]
     assert "line 2" in content.problems[0]
+
+
+def test_a_stray_ampersand_or_control_character_does_not_end_the_reading():
+    entries = ["https://h.example/?a&b&amp;c&copy;", "<![CDATA[https://h.example/?d&e]]>", "https://h.example/f\x0b"]
+    text = "<urlset>" + "".join(f"<url><loc>{entry}</loc></url>" for entry in entries) + "</urlset>"
+    pages = read_sitemap(text.encode(), "sitemap.xml").pages
+    assert [page.written.removeprefix("https://h.example/") for page in pages] == ["?a&b&c&copy;", "?d&e", "f"]
+    assert all(text.startswith("<loc>", page.column - 1) for page in pages)
+
+
+def test_all_the_members_of_a_gzip_file_are_read():
+    data = gzip.compress(b"https://h.example/a\n") + gzip.compress(b"https://h.example/b\n")
+    assert len(read_sitemap(data, "sitemap.txt.gz").pages) == 2

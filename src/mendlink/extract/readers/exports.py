@@ -26,9 +26,6 @@ _NOT_PROSE = re.compile(
     re.I | re.S,
 )
 _ENTITY = re.compile(r"&#?\w+;")
-# XML forbids these, but exporters pass on whatever was pasted into a post.
-_FORBIDDEN = [chr(code) for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in "\t\n\r"]
-_FORBIDDEN_REFERENCE = re.compile(r"&#(?i:x0*(?:[0-8BCEF]|1[0-9A-F])|0*[0-8]);")
 
 
 class Post(NamedTuple):
@@ -63,7 +60,7 @@ class WordPress(Export):
 
     def posts(self, chunks: Iterable[str]) -> Iterator[Post]:
         reader = XmlReader(_WORDPRESS_RECORDS)
-        for item in reader.read(_without_forbidden(chunks)):
+        for item in reader.read_leniently(chunks):
             if item.name != "item":
                 continue
             is_public = item.text_of("status") == "publish" and not item.text_of("post_password")
@@ -95,7 +92,7 @@ class StackExchange(Export):
     name = "a Stack Exchange export"
 
     def posts(self, chunks: Iterable[str]) -> Iterator[Post]:
-        for row in XmlReader(("row",)).read(_without_forbidden(chunks)):
+        for row in XmlReader(("row",)).read_leniently(chunks):
             values = row.attributes
             kind = {"1": "q", "2": "a"}.get(values.get("PostTypeId", ""))
             if kind is None or "DeletionDate" in values:
@@ -118,16 +115,3 @@ def _bare_urls(body: str, source: str) -> Iterator[Occurrence]:
                 url = next(find_urls(_ENTITY.sub(lambda entity: html.unescape(entity[0]), typed)), (0, url))[1]
             yield Occurrence(source, *lines.position(at), url)
         done = markup.end()
-
-
-def _without_forbidden(chunks: Iterable[str]) -> Iterator[str]:
-    carried = ""
-    for chunk in chunks:
-        text = carried + chunk
-        # A character reference may be cut in two by the end of a chunk.
-        cut = text.find("&", max(0, len(text) - 12))
-        text, carried = (text[:cut], text[cut:]) if cut >= 0 else (text, "")
-        for character in _FORBIDDEN:  # Thirty searches for a character are ten times faster than one for a class.
-            text = text.replace(character, " ")
-        yield _FORBIDDEN_REFERENCE.sub(" ", text)
-    yield carried

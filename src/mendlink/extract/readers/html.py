@@ -16,6 +16,7 @@ from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.patches import Patch, Patched, extract_patched
 from mendlink.extract.positions import Lines
 from mendlink.extract.readers.css import find_css_urls
+from mendlink.extract.readers.html_images import MEDIA_TAGS, lazy_images, preview_images
 from mendlink.extract.words import MAX_LINK_TEXT, link_text, opening
 from mendlink.model import Content, Heading, Kind, Occurrence
 
@@ -76,10 +77,13 @@ class ParsedHtml:
     def content(
         self, source: str, *, with_text: bool = False, with_marks: bool = False, in_markdown: bool = False
     ) -> Content:
-        """`with_marks` is for a crawled page: it asks for `nofollow` and `with_warning`, and keeps the tree whole."""
+        """`with_marks` is for a crawled page: it fills `nofollow`, `with_warning` and `images`, and keeps the tree."""
         tree, head, root = self.tree, self.head, self.tree.root
+        occurrences = _occurrences(tree, source, Lines(self._text))
+        if images := list(_script_and_preview_images(tree, head, source)):
+            occurrences = sorted(occurrences + images, key=lambda found: (found.line, found.column))
         content = Content(
-            _occurrences(tree, source, Lines(self._text)),
+            occurrences,
             ids=self.ids + cast("list[str]", tree.xpath("//*[not(self::a)]/@name")) if in_markdown else self.ids,
             headings=list(map(_heading, tree.select("h1, h2, h3, h4, h5, h6"))) if in_markdown else [],
             base=head.base,
@@ -92,6 +96,7 @@ class ParsedHtml:
             canonical=head.canonical,
             nofollow=_destinations(tree.select("a[rel~=nofollow i]")) if with_marks else frozenset(),
             with_warning=_destinations(filter(_warns, tree.select("a[href]"))) if with_marks else frozenset(),
+            images=frozenset(found.written for found in images) if with_marks else frozenset(),
             text=_prose(copy.deepcopy(tree) if with_marks else tree) if with_text else "",
         )
         content = IgnoredLines(self._text, _comments(self._text)).applied_to(content)
@@ -145,6 +150,14 @@ def _occurrences(page: turbohtml.Document, source: str, lines: Lines) -> list[Oc
         elif kind := _kind(element, attribute, url):
             found.append(Occurrence(source, line, column + 1, url, _label(element), kind))
     return found
+
+
+def _script_and_preview_images(page: turbohtml.Document, head: "HtmlHead", source: str) -> Iterator[Occurrence]:
+    found = [(meta, preview_images(meta)) for meta in head.image_metas]
+    found += [(media, lazy_images(media)) for media in page.iter_elements(MEDIA_TAGS)]
+    for element, addresses in found:
+        if addresses and (at := element.position):
+            yield from (Occurrence(source, at[0], at[1] + 1, url, _label(element), Kind.EMBED) for url in addresses)
 
 
 def _position_of_merged(element: Element, lines: Lines) -> tuple[int, int]:
@@ -208,6 +221,7 @@ class HtmlHead:
         self.title = ""
         self.has_templates = self.has_scripts = False
         self.meta: dict[str, str] = {}
+        self.image_metas: list[Element] = []
         self.app_roots: list[Element] = []
         self._other_dates: list[str | None] = []
         for element in page.iter_elements(
@@ -217,6 +231,8 @@ class HtmlHead:
             if tag == "meta":
                 name = element.attr("name") or element.attr("property") or element.attr("itemprop")
                 name = (name or element.attr("http-equiv") or "").lower()
+                if "image" in name:
+                    self.image_metas.append(element)
                 if name != "refresh" or not element.closest("noscript"):  # Browsers run scripts, and so ignore that.
                     self.meta.setdefault(name, element.attr("content") or "")
             elif tag == "title" and not self.title and element.namespace is turbohtml.Namespace.HTML:

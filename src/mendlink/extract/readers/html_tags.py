@@ -11,6 +11,7 @@ from html.entities import html5
 from typing import NamedTuple
 
 from mendlink.extract.readers import css
+from mendlink.extract.readers.html_images import LAZY_ADDRESSES, LAZY_LISTS
 from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.splices import Splice
 
@@ -30,7 +31,7 @@ _ATTRIBUTE = re.compile(
 _WORD = re.compile(rf"(?:{TEMPLATE}|\S){{0,20000}}+")
 _END = re.compile(r"[\s/]*+>")
 _NEXT_ANCHOR_TAG = re.compile(r"<!--.*?-->|<(script|style|textarea)\b.*?</\1|<(/?)a(?=[\s/>])[^>]*>", re.I | re.S)
-_ONE_ADDRESS = {"href", "xlink:href", "src", "poster", "data", "background", "to"}
+_ONE_ADDRESS = {"href", "xlink:href", "src", "poster", "data", "background", "to", *LAZY_ADDRESSES}
 _ESCAPES = re.compile(r"&#[xX][0-9a-fA-F]{1,8};?|&#[0-9]{1,8};?|&[A-Za-z][A-Za-z0-9]{1,31}+(?:;|(?!=))|\r\n?")
 
 
@@ -128,7 +129,7 @@ class Tag(LinkSyntax):
 
     def _addresses(self, written: str) -> Iterator[Span]:
         for name, (_, _, quoting, edges) in self._attributes.items():
-            is_list = name in ("srcset", "imagesrcset") or (name == "content" and self.name == "meta")
+            is_list = name in ("srcset", "imagesrcset", *LAZY_LISTS) or (name == "content" and self.name == "meta")
             if quoting is None or not (name in _ONE_ADDRESS or name == "style" or is_list):
                 continue
             value = self.span.part(*edges, _ESCAPINGS[quoting])

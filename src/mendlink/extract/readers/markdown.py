@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyromark
 from pyromark import Options
@@ -13,17 +13,22 @@ from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.positions import Lines, with_line_feeds
 from mendlink.extract.readers.front_matter import read_front_matter, with_front_matter
+from mendlink.extract.readers.markdown_labels import EMPTY_LINK, UNDEFINED_LABEL, is_meant_as_link, is_misspelled
 from mendlink.extract.readers.math import math_patches
 from mendlink.extract.words import OPENING_LENGTH, link_text, opening
-from mendlink.model import Content, Heading, Kind, Occurrence
+from mendlink.model import Content, Heading, Kind, Occurrence, Reference
 
-_PARSER = pyromark.Markdown(
-    options=Options.ENABLE_TABLES
+if TYPE_CHECKING:
+    from pyromark.event import BrokenLink
+
+_OPTIONS = (
+    Options.ENABLE_TABLES
     | Options.ENABLE_FOOTNOTES
     | Options.ENABLE_STRIKETHROUGH
     | Options.ENABLE_TASKLISTS
     | Options.ENABLE_MATH
 )
+_PARSER = pyromark.Markdown(options=_OPTIONS)
 # `{#id}`, `{: #id .class}` and `{.class #id}`.
 _ATTRIBUTES = r"\{:?[ \t]*(?:[.\w][^\s{}]*[ \t]+){0,8}#([^\s{}]+)[^{}\n]{0,200}\}"
 _ID_IN_TEXT = re.compile(_ATTRIBUTES)
@@ -87,9 +92,13 @@ class _MarkdownReader:
         self._html: list[str] = []  # All the HTML, to be parsed as the one page that it becomes,
         self._html_bytes: list[int] = []  # and where each piece of it starts.
         self._comments: list[tuple[int, int]] = []
+        self._undefined: list[BrokenLink] = []
+        self._literal: list[range] = []  # The bytes of text in which brackets are not meant as a link.
+        self._empty: list[_Link] = []
 
     def read(self) -> Content:
-        events: Iterable[tuple[Any, Any]] = _PARSER.events_with_range(self._text, merge_text=True)
+        parser = pyromark.Markdown(options=_OPTIONS, broken_link_callback=self._undefined.append)
+        events: Iterable[tuple[Any, Any]] = parser.events_with_range(self._text, merge_text=True)
         for event, span in events:
             if isinstance(event, str):
                 self._add_words("\n")
@@ -130,6 +139,8 @@ class _MarkdownReader:
         self._add_words(words)
         if "#" in words and self._heading is None:
             self._ids += _ID_IN_TEXT.findall(words)
+        if "[" in words and (self._inside_tag or self._open_links):
+            self._literal.append(range(start, end))
         if "://" in words and not self._open_links and not self._inside_tag:
             self._find_bare_urls(max(start, self._searched), end)
 
@@ -156,8 +167,8 @@ class _MarkdownReader:
                 end += 2  # The parser's range for `[label][]` stops short of the empty brackets.
             link = _Link(_Offset(start), written, [], Kind.LINK if name == "Link" else Kind.EMBED, label, end)
             # An image's description is plain text: a link in it cannot be clicked.
-            if written and not (self._open_links and self._open_links[-1].kind is Kind.EMBED):
-                self.links.append(link)
+            if not (self._open_links and self._open_links[-1].kind is Kind.EMBED):
+                (self.links if written else self._empty).append(link)
             self._open_links.append(link)
         elif name == "Heading":
             self._heading, self._heading_id = [], None
@@ -240,14 +251,60 @@ class _MarkdownReader:
             if used[0] not in ignored_lines and position[0] not in ignored_lines:
                 checked.add(key)
         order = sorted(found, key=lambda key: key[:2])
+        dead_ends = self._dead_ends(lines)
         return Content(
             [found[key] for key in order if key in checked],
             [found[key] for key in order if key not in checked],
             self._ids,
             self._headings,
             title=next((link_text(heading.text) for heading in self._headings if heading.level == 1), ""),
+            references=[each for each in dead_ends if each.occurrence.line not in ignored_lines],
             text=opening("".join(self._prose)),
         )
+
+    def _dead_ends(self, lines: Lines) -> list[Reference]:
+        """The links without a destination. Whether a generator gives them one is for the site's model to say."""
+        found = [(link, EMPTY_LINK) for link in self._empty if self._is_unfinished(link)]
+        found += [(link, UNDEFINED_LABEL) for link in self._undefined_links()]
+        offsets = _character_offsets(self._bytes, [link.start.byte for link, _ in found])
+        references = []
+        for link, role in sorted(found, key=lambda pair: pair[0].start):
+            text = link_text("".join(link.words))
+            written = link.written or f"{'!' * (link.kind is Kind.EMBED)}[{text}]()"
+            position = lines.position(offsets[link.start.byte])
+            references.append(Reference(role, Occurrence(self._source, *position, written, text, link.kind)))
+        return references
+
+    def _is_unfinished(self, link: _Link) -> bool:
+        """`[![badge](a.svg)]()` keeps an image from linking to itself; `[]()` and `[a](){#id}` are only anchors."""
+        is_badge = self._bytes.startswith((b"[![", b"[<img"), link.start.byte)
+        has_words = bool("".join(link.words).strip())
+        return has_words and not is_badge and not link.label and not self._bytes.startswith(b"{", link.end)
+
+    def _undefined_links(self) -> Iterator[_Link]:
+        if not self._undefined:
+            return
+        defined = _PARSER.reference_definitions(self._text) if "]:" in self._text else {}
+        unused = set(map(_label_key, defined)) - {_label_key(link.label) for link in self.links if link.label}
+        # Pandoc, kramdown and MultiMarkdown make a label of each heading.
+        headings = {_label_key(heading.text) for heading in self._headings}
+        done = 0
+        for broken in sorted(self._undefined, key=lambda broken: broken["span"]["start"]):
+            start, end, label = broken["span"]["start"], broken["span"]["end"], broken["reference"]
+            literal = bisect_right(self._literal, start, key=lambda span: span.start)
+            if start < done or (literal and start in self._literal[literal - 1]):
+                continue
+            shape, key = broken["link_type"], _label_key(label)
+            markup = self._bytes[start:end].decode()
+            done = end = end + 2 * (shape == "Collapsed")
+            words = markup.removeprefix("!")[1 : markup.removeprefix("!").rfind("][") if shape == "Reference" else -1]
+            before, after = self._bytes[max(0, start - 1) : start], self._bytes[end : end + 1]
+            if shape == "Shortcut":
+                is_link = is_misspelled(key, unused) and is_meant_as_link(before, words, "", after)
+            else:
+                is_link = key not in headings and is_meant_as_link(before, words, label * (shape == "Reference"), after)
+            if is_link:
+                yield _Link(_Offset(start), f"[{label}]", [words], Kind.EMBED if markup[0] == "!" else Kind.LINK)
 
     def _definitions(self) -> dict[str, int]:
         if not any(link.label for link in self.links):

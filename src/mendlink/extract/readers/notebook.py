@@ -13,7 +13,7 @@ from mendlink.extract.positions import Lines
 from mendlink.extract.readers.markdown import extract_markdown
 from mendlink.extract.spans import Escaping, LinkSyntax, Span
 from mendlink.extract.words import opening
-from mendlink.model import Content, Heading, Occurrence
+from mendlink.model import Content, Heading, Occurrence, Reference
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*+:)?|[{}\[\]]')
 # Version 3 kept its cells in worksheets.
@@ -38,18 +38,22 @@ def extract_notebook(text: str, source: str) -> Content:
     occurrences: list[Occurrence] = []
     ignored: list[Occurrence] = []
     headings: list[Heading] = []
+    references: list[Reference] = []
     ids, words, title = [], [], ""
     for cell in _markdown_cells(Span(text)):
         content = extract_markdown(cell.text, source)
         occurrences += _in_file(content.occurrences, cell, lines)
         ignored += _in_file(content.ignored, cell, lines)
+        moved = _in_file([each.occurrence for each in content.references], cell, lines)
+        references += map(Reference, (each.role for each in content.references), moved)
         ids += content.ids
         headings += content.headings
         words.append(content.text)
         title = title or content.title
     metadata = notebook.get("metadata")
     date = first_date([metadata.get("date")]) if isinstance(metadata, dict) else None
-    return Content(occurrences, ignored, ids, headings, title=title, date=date, text=opening(" ".join(words)))
+    prose = opening(" ".join(words))
+    return Content(occurrences, ignored, ids, headings, title=title, date=date, references=references, text=prose)
 
 
 def locate(span: Span, start: int, written: str) -> LinkSyntax:

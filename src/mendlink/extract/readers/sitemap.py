@@ -46,7 +46,7 @@ def read_sitemap(data: bytes, source: str) -> Sitemap:
         raise ValueError("it is an HTML page, not a sitemap or a feed")
     sitemap = Sitemap([], [])
     reader = XmlReader(_ENTRIES)
-    for entry in reader.read(in_chunks(text)):
+    for entry in reader.read_leniently(in_chunks(text)):
         if page := _page_of(entry, source):
             if entry.name == "sitemap":
                 sitemap.sitemaps.append(page.written)
@@ -64,7 +64,7 @@ def extract_sitemap(text: str, source: str) -> Content:
     problems = []
     reader = XmlReader(_ENTRIES)
     try:
-        for entry in reader.read(in_chunks(text)):
+        for entry in reader.read_leniently(in_chunks(text)):
             found += _links_in(entry, source)
     except ValueError as error:
         problems.append(str(error))

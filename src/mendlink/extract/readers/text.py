@@ -8,6 +8,7 @@ from mendlink.extract.positions import with_line_feeds
 from mendlink.extract.spans import Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.words import OPENING_LENGTH, opening
 from mendlink.model import Content, Kind, Occurrence
+from mendlink.urls.typos import with_scheme_corrected
 
 # XML names its namespaces and document types by URLs that nobody follows.
 _IDENTIFIER = re.compile(r"(?:xmlns(?::[\w.-]+)?=|[sS]chemaLocation=|//EN[\"']\s+|SYSTEM\s+)[\"']$")
@@ -39,6 +40,8 @@ def _in_list(text: str, source: str) -> list[Occurrence]:
     for number, line in enumerate(text.split("\n"), 1):
         if url := whole_url(line):
             found.append(Occurrence(source, number, line.index(url[0]) + 1, url, "", entry))
+        elif len(words := line.split()) == 1 and "/" in line and with_scheme_corrected(line):
+            found.append(Occurrence(source, number, line.index(words[0]) + 1, words[0], "", entry))
         elif not line.lstrip().startswith("#"):
             found += [Occurrence(source, number, at + 1, url, "", entry) for at, url in find_urls(line)]
     return found
