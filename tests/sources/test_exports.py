@@ -93,3 +93,16 @@ def test_memory_does_not_follow_the_size_of_an_export(write):
     tracemalloc.stop()
     assert count == 600
     assert peak < 4_000_000  # The file has 14 MB.
+
+
+def test_an_export_is_read_past_a_stray_ampersand(write):
+    first = item(1, f'<a href="{H}/?a&b&amp;c">').replace("Post 1", "Q & A")
+    write({"blog.xml": wordpress(first, item(2, f"{H}/2"))})
+    found = Scan("blog.xml")
+    assert (found.web, found.problems) == ([f"{H}/?a&b&c", f"{H}/2"], [])
+    assert found.documents["https://blog.example/1/"].title == "Q & A"
+
+
+def test_a_named_export_that_is_cut_short_is_fatal(write):
+    write({"blog.xml": wordpress(item(1, H), item(2, H))[:-60]})
+    assert [problem.fatal for problem in Scan("blog.xml").problems] == [True]

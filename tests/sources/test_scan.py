@@ -146,3 +146,16 @@ def test_a_workspace_answers_what_a_link_would_lead_to(write):
     reading = workspace.read(page, "é[a](b)".encode("utf-16"))
     assert (reading.decoded.bom + reading.decoded.text.encode(reading.decoded.encoding)) == "é[a](b)".encode("utf-16")
     assert reading.content.occurrences[0].column == 2
+
+
+def test_data_and_code_are_read_only_when_asked_for(write):
+    write({"a.yml": "a: https://h.example/a", "src/b.py": "'https://h.example/no' # https://h.example/b"})
+    assert Scan().web == []
+    assert Scan("a.yml").web == ["https://h.example/a"]
+    assert Scan(also_read=("*.yml", "src/**/*.py")).web == ["https://h.example/a", "https://h.example/b"]
+    assert Scan(also_read=("*.yml", "*.py"), exclude_paths=("src",)).web == ["https://h.example/a"]
+
+
+def test_a_named_sitemap_that_is_cut_short_is_fatal(write):
+    write({"sitemap.xml": "<urlset><url><loc>https://h.example/a</loc></url><url>"})
+    assert [problem.fatal for problem in Scan().problems + Scan("sitemap.xml").problems] == [False, True]

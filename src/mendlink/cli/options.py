@@ -33,6 +33,7 @@ reading = together(
     click.option("--project", metavar="KIND", help="Read as repository, site, mkdocs, hugo... [default: auto]"),
     click.option("--exclude", metavar="REGEX", multiple=True, help="Skip links that match. Repeatable."),
     click.option("--exclude-path", "exclude_paths", metavar="GLOB", multiple=True, help="Do not read these files."),
+    click.option("--also-read", metavar="GLOB", multiple=True, help="Read these YAML, JSON or source files too."),
 )
 
 checking = together(

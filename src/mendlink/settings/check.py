@@ -36,6 +36,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     project: ProjectKind = "auto"
     exclude: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()
+    also_read: tuple[str, ...] = ()
     # What is checked
     offline: bool = False
     anchors: bool = True
