@@ -229,6 +229,7 @@ def test_previews_and_lazy_images_are_checked_but_not_read_as_pages(web):
     assert failures(report_of(host.url("/"))) == {"gone.png": "not-found"}
 
 
-def test_a_sitemap_that_is_the_seed_and_is_cut_short_is_fatal(web):
+def test_a_sitemap_that_is_the_seed_and_is_cut_short_is_an_error(web):
     host = web.host({"/sitemap.xml": Answer(body=sitemap("url", "/a")[:-5].encode(), headers=XML)})
-    assert [problem.fatal for problem in report_of(host.url("/sitemap.xml")).problems] == [True]
+    with pytest.raises(MendlinkError, match="not well-formed"):
+        report_of(host.url("/sitemap.xml"))

@@ -139,7 +139,7 @@ class Crawl:
                 guessed = list(dict.fromkeys([f"{origin}{scope.folder}sitemap.xml", f"{origin}/sitemap.xml"]))
                 await self._follow_sitemaps(origin, self._robots.sitemaps, guessed)
         elif "xml" in response.reply.media_type or "sitemap" in start:
-            await self._follow_sitemaps(origin, [start], [], seed=start)
+            await self._follow_sitemaps(origin, [start], [])
             self.orphans.clear()
         else:
             return self._emit(Problem(seed, f"is {response.reply.media_type}, not a page with links", fatal=True))
@@ -163,12 +163,12 @@ class Crawl:
                 self._settled.clear()
                 await self._checker.until(self._settled)
 
-    async def _follow_sitemaps(self, origin: str, declared: list[str], guessed: list[str], seed: str = "") -> None:
+    async def _follow_sitemaps(self, origin: str, declared: list[str], guessed: list[str]) -> None:
         assert self._scope
         named: set[str] = set()
         async for item in read_sitemaps(self._checker.host_policy.driver, origin, declared, guessed, self._private):
             if isinstance(item, Problem):
-                self._emit(structs.replace(item, fatal=item.fatal or item.source == seed))
+                self._emit(item)
                 continue
             url, entries = item
             targets = targets_of(entries, url)
