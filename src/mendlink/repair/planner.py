@@ -12,7 +12,6 @@ from mendlink.atomic_write import replace_file
 from mendlink.model import Kind, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
 from mendlink.repair.documents import EditableFiles
-from mendlink.repair.history import MAX_COMMITS
 from mendlink.repair.legal_texts import WHY_VERBATIM
 from mendlink.repair.local.search import LocalTargets, is_broken_locally
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Plan
@@ -20,6 +19,7 @@ from mendlink.repair.triage import why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
 from mendlink.sources.workspace import Workspace
 from mendlink.urls.typos import with_scheme_corrected
+from mendlink.vcs.history import MAX_COMMITS
 
 
 class Planner:

@@ -1,12 +1,15 @@
 """A site's links, as the report that every format can write."""
 
+import itertools
 from collections.abc import Iterable, Sequence
+from typing import IO
 
 import sqlalchemy as sa
 from msgspec.structs import replace
 
-from mendlink.engine.collector import GRACE
+from mendlink.engine.collector import link_of
 from mendlink.model import Finding, Link, Occurrence, Problem, Reason, Report, Verdict
+from mendlink.report import csv
 from mendlink.report.text import counted
 from mendlink.store.queries import due, views
 from mendlink.store.queries.sweeps import list_sweeps
@@ -14,7 +17,7 @@ from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import CITED, OccurrenceInDocument, Site, SiteLink, State
 from mendlink.watch.service import Service
 
-_TROUBLED = (State.DEAD, State.FAILING, State.UNVERIFIED)
+_LISTED_STATES = (State.DEAD, State.FAILING, State.UNVERIFIED)
 _NOT_YET = Finding(Reason.INTERRUPTED, "It has not been checked yet.")
 _LONG_BACKLOG = 100
 
@@ -22,10 +25,11 @@ _LONG_BACKLOG = 100
 def site_report(service: Service, site: Site, *, everything: bool = False) -> Report:
     """Without `everything`, the links that no format would list are there to be counted, and for nothing else."""
     with service.reading() as db:
-        links = matching_links(service, db, site, LinkFilter(states=CITED if everything else _TROUBLED))
+        batches = views.all_links(db, site, LinkFilter(states=CITED if everything else _LISTED_STATES))
+        links = [link for batch in batches for link in as_links(service, db, batch)]
         if not everything:
-            links += _stand_ins(service, db, site)
-        documents, notes = views.document_count(db, site), _waiting(service, db, site)
+            links += _placeholders(service, db, site)
+        documents, notes = views.document_count(db, site), _backlog_notes(service, db, site)
         sweep = next((sweep for sweep in list_sweeps(db, site, limit=3) if sweep.scanned_at or sweep.is_over), None)
     if sweep is None:
         unread = [f"{site.name} has not been swept yet; run `mendlink sweep {site.name}`."] if site.sources else []
@@ -37,13 +41,16 @@ def site_report(service: Service, site: Site, *, everything: bool = False) -> Re
     return Report(tuple(links), documents, (*sweep.notes, *notes), problems, sweep.orphans, seconds)
 
 
-def matching_links(service: Service, db: sa.Connection, site: Site, wanted: LinkFilter) -> list[Link]:
-    """With all their occurrences; `Report(tuple(links))` can be rendered as an export."""
-    return [link for batch in views.all_links(db, site, wanted) for link in as_links(service, db, batch)]
+def write_csv(service: Service, site: Site, wanted: LinkFilter, file: IO[bytes]) -> None:
+    file.write("".join(csv.render(Report(()), everything=True)).encode("utf-8-sig"))  # Excel needs the BOM.
+    with service.reading() as db:
+        for batch in views.all_links(db, site, wanted):
+            rows = csv.render(Report(tuple(as_links(service, db, batch))), everything=True)
+            file.writelines(row.encode() for row in itertools.islice(rows, 1, None))
 
 
 def as_links(service: Service, db: sa.Connection, links: Sequence[SiteLink]) -> list[Link]:
-    places = views.places_of(db, links)
+    places = views.occurrences_of(db, links)
     return [_as_link(service, link, places[link.id]) for link in links]
 
 
@@ -52,37 +59,23 @@ def _as_link(service: Service, link: SiteLink, places: Iterable[OccurrenceInDocu
     if link.state is State.FINE and finding.verdict is not Verdict.OK:
         note = f": {link.overruled}" if link.overruled else "."
         finding = replace(finding, reason=Reason.OK, detail=f"A person has marked it as fine{note}")
-    excused = finding.verdict is Verdict.UNREACHABLE and link.history.in_grace(service.clock.now())
+    occurrences = tuple(Occurrence(at.source, at.line, at.column, at.written, at.text, at.kind) for at in places)
+    shown = link_of(link.url, finding, occurrences, link.history, service.settings.fail_on, service.clock.now())
     remedy = (link.replacement or link.remedy_found) if link.state is State.DEAD else None
-    return Link(
-        link.url,
-        finding.verdict,
-        finding.reason,
-        finding.detail,
-        finding.status,
-        finding.redirects,
-        finding.latency_ms,
-        link.standing,
-        tuple(Occurrence(at.source, at.line, at.column, at.written, at.text, at.kind) for at in places),
-        finding.verdict in service.settings.fail_on and not excused,
-        GRACE if excused else "",
-        (remedy,) if remedy else (),
-        finding.basis,
-        finding.second_sign,
-    )
+    return replace(shown, standing=link.standing, suggestions=(remedy,) if remedy else ())
 
 
-def _stand_ins(service: Service, db: sa.Connection, site: Site) -> list[Link]:
-    """One link of each quiet state stands for all of them, so that a million need not be read to be counted."""
+def _placeholders(service: Service, db: sa.Connection, site: Site) -> list[Link]:
+    """One link of each unlisted state is repeated for all of them, so that a million need not be read to be counted."""
     links = []
     for state in CITED:
-        if state not in _TROUBLED:
+        if state not in _LISTED_STATES:
             found = views.list_links(db, site, LinkFilter(states=(state,)), limit=1)
             links += [_as_link(service, link, ()) for link in found.items] * found.total
     return links
 
 
-def _waiting(service: Service, db: sa.Connection, site: Site) -> list[str]:
+def _backlog_notes(service: Service, db: sa.Connection, site: Site) -> list[str]:
     notes = []
     if pending := views.totals(db, site)[State.PENDING]:
         notes.append(f"Not checked yet: {counted(pending, 'link')}.")

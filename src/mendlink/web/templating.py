@@ -1,6 +1,5 @@
 """Jinja, and the filters by which templates put numbers, times and strangers' text into words."""
 
-import datetime as dt
 import functools
 import hashlib
 import re
@@ -12,10 +11,10 @@ import jinja2
 from markupsafe import Markup
 
 from mendlink import __version__
-from mendlink.report.grouping import Cause
+from mendlink.report.grouping import cause_title
 from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
-from mendlink.store.accounts.records import Role
+from mendlink.store.records import Role, datetime_of
 from mendlink.urls import is_web
 from mendlink.web.paging import PAGE_SIZE
 
@@ -25,8 +24,8 @@ _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 _ESCAPED_BEYOND_ASCII = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
 
 
-def render(template: str, **context: object) -> str:
-    return _environment.get_template(template).render(context)
+def render(template: str, **variables: object) -> str:
+    return _environment.get_template(template).render(variables)
 
 
 def duration(seconds: float) -> str:
@@ -44,21 +43,21 @@ def _period(seconds: float | None) -> str:
 
 
 def _moment(unix: float) -> str:
-    moment = dt.datetime.fromtimestamp(unix, dt.UTC)
+    moment = datetime_of(unix)
     return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
 
 
 def _day(unix: float) -> str:
-    moment = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=unix)  # A page may date itself before 1970.
+    moment = datetime_of(unix)
     return f"{moment.day} {moment:%b %Y}"
 
 
 @jinja2.pass_context
-def _when(context: jinja2.runtime.Context, unix: float) -> Markup:
+def _when(variables: jinja2.runtime.Context, unix: float) -> Markup:
     """`3 hours ago` or `in 2 days`, with the exact time as a tooltip."""
-    ahead = unix - context["visit"].now
+    ahead = unix - variables["context"].now
     words = "just now" if abs(ahead) < 60 else f"in {duration(ahead)}" if ahead > 0 else f"{duration(-ahead)} ago"
-    exact = dt.datetime.fromtimestamp(unix, dt.UTC).isoformat(timespec="seconds")
+    exact = datetime_of(unix).isoformat(timespec="seconds")
     return Markup('<time datetime="{}" title="{}">{}</time>').format(exact, _moment(unix), words)
 
 
@@ -67,9 +66,9 @@ def _shown(text: str, length: int = 20_000) -> str:
 
 
 @jinja2.pass_context
-def _address(context: jinja2.runtime.Context, url: str, length: int) -> str:
+def _address(variables: jinja2.runtime.Context, url: str, length: int) -> str:
     """For people to read: letters and not their escapes, and a file by its path from where the site was added."""
-    site = context.get("site")
+    site = variables.get("site")
     if site and site.folder and url.startswith("file:"):
         url = url.removeprefix(Path(site.folder).absolute().as_uri().rstrip("/") + "/") or url
     return _shown(_ESCAPED_BEYOND_ASCII.sub(_as_letters, url), length)
@@ -116,7 +115,7 @@ _environment.filters |= {
 _environment.tests["web_url"] = is_web
 _environment.globals |= {
     "asset": _asset,
-    "cause": lambda reason, status: Cause(reason, status, []).title if reason else "not checked yet",
+    "cause": cause_title,
     "query": lambda **given: "?" + urlencode({key: value for key, value in given.items() if value is not None}),
     "version": __version__,
     "ROLES": {role.value: role.value for role in Role},

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from mendlink.store.database import batches, insert_into, shared_time
 from mendlink.store.queries.rollups import SHARDS
 from mendlink.store.records import Site, State
+from mendlink.store.rows import count_rows
 from mendlink.store.tables import service as t
 
 LEASE_SECONDS = 20.0
@@ -90,7 +91,7 @@ def due_links(db: sa.Connection, queue: Queue, until: float, quota: int) -> list
 
 
 def requeue(db: sa.Connection, queues: Sequence[Queue], now: float) -> None:
-    """Sends these to the back of the line, or to when their next link is due. Their sites must be locked."""
+    """Sends these to the back of the queue, or to when their next link is due. Their sites must be locked."""
     first = sa.select(sa.func.min(_link.due_at)).where(
         _link.site_id == _host.site_id, _link.host == _host.host, _link.due_at.is_not(None)
     )
@@ -107,7 +108,7 @@ def has_due(db: sa.Connection, site_id: int, until: float) -> bool:
 
 
 def count_due(db: sa.Connection, site: Site, until: float) -> int:
-    return db.execute(sa.select(sa.func.count()).where(_link.site_id == site.id, _link.due_at <= until)).scalar_one()
+    return count_rows(db, _link.site_id == site.id, _link.due_at <= until)
 
 
 def backlog(db: sa.Connection, site: Site, now: float, limit: int = 5) -> list[Backlog]:
