@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     project: ProjectKind
     exclude: Sequence[str]
     exclude_paths: Sequence[str]
+    also_read: Sequence[str]
     offline: bool
     anchors: bool
     soft_404: bool

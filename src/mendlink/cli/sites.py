@@ -21,7 +21,16 @@ from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.
 _SECRET = ("headers", "cookies", "basic_auth")
-_PROJECT_SETTINGS = ("root_dir", "base_url", "project", "exclude_paths", "always_sign_in", "content_urls", *_SECRET)
+_PROJECT_SETTINGS = (
+    "root_dir",
+    "base_url",
+    "project",
+    "exclude_paths",
+    "also_read",
+    "always_sign_in",
+    "content_urls",
+    *_SECRET,
+)
 
 
 def split_flags(flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

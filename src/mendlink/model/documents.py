@@ -73,6 +73,7 @@ class Content(Struct, frozen=True):
     nofollow: frozenset[str] = frozenset()
     with_warning: frozenset[str] = frozenset()
     images: frozenset[str] = frozenset()  # Likewise those of previews and lazy images, which are never pages.
+    cut_short: bool = False  # One of `problems` ended the reading.
 
 
 class Document(Struct, frozen=True):

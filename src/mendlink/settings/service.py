@@ -56,6 +56,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     project: ProjectKind = "auto"
     exclude: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()
+    also_read: tuple[str, ...] = ()
     own_media: bool = True
     # Crawling. `headers`, `cookies`, `basic_auth` and the headers in `hosts` are secrets: never show them.
     depth: Count | None = None

@@ -81,7 +81,7 @@ def _split_off_exports(workspace: Workspace) -> tuple[list[str], list[str]]:
             continue
         if is_export(head):
             exports.append(path)
-        elif is_feed(head) or path in workspace.named_files:
+        elif is_feed(head) or path in workspace.named_files or path in workspace.walker.also_read:
             paths.append(path)
         else:
             workspace.walker.other_formats[extension_of(path)] += 1
@@ -104,9 +104,7 @@ def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteMod
     elif isinstance(content, str):
         yield Problem(source, f"cannot be read: {content}", fatal=is_named)
     else:
-        # XML is read up to its fault; with no link before that, nothing was read.
-        is_lost = is_named and not content.occurrences and extension_of(path) in (".xml", ".svg", ".rss", ".atom")
-        yield from (Problem(source, problem, fatal=is_lost) for problem in content.problems)
+        yield from (Problem(source, problem, fatal=is_named and content.cut_short) for problem in content.problems)
         scanned = workspace.scanned(path, content, source)
         site = workspace.site_of(path)
         # How local links are read is no news for a list of web links.
@@ -118,7 +116,9 @@ def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteMod
 def _scan_export(workspace: Workspace, head: bytes, rest: IO[bytes], path: str, source: str) -> ScanResults:
     from mendlink.sources.exports import scan_export
 
-    return scan_export(head, rest, path, source, workspace.settings.base_url, with_text=workspace.with_text)
+    is_named = not path or path in workspace.named_files
+    base_url, with_text = workspace.settings.base_url, workspace.with_text
+    return scan_export(head, rest, path, source, base_url, with_text=with_text, is_named=is_named)
 
 
 def _scan_stream(workspace: Workspace, stream: IO[bytes], source: str, sites: dict[SiteModel, None]) -> ScanResults:

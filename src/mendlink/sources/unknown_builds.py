@@ -72,6 +72,10 @@ class UnknownBuilds:
             self._seen.update(filter(None, [self._sign_of(path)]))
         return targets
 
+    def builds(self, path: str) -> bool:
+        """Whether there is a sign that one of them takes this document."""
+        return not self._is_project_set and self._sign_of(path) is not None
+
     def notes(self) -> Iterator[Note]:
         if self._seen:
             sign = min(self._seen, key=lambda each: (-self._seen[each], each))

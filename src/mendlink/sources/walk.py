@@ -47,18 +47,23 @@ def parse_rules(folder: str, lines: Sequence[str]) -> ExclusionRules:
 class Walker:
     """Walks folders, and keeps count of what it left out."""
 
-    def __init__(self, files: Files, exclude_paths: Sequence[str]) -> None:
+    def __init__(self, files: Files, exclude_paths: Sequence[str], also_read: Sequence[str] = ()) -> None:
         self._files = files
-        self._exclude_paths = [pattern.replace("./", "/", pattern.startswith("./")) for pattern in exclude_paths]
+        self._exclude_paths, self._also_read = exclude_paths, also_read
+        self._requests: list[ExclusionRules] = []  # `also_read`, for the folder that is being walked.
+        self.also_read: set[str] = set()  # The files that are read only because of it.
         self.folders: list[str] = []
         self.problems: list[Problem] = []
         self.other_formats: Counter[str] = Counter()
         self.left_out: dict[str, list[str]] = {}  # Paths, by the reason for it.
 
     def exclusions(self, top: str) -> list[ExclusionRules]:
-        """`exclude_paths` start from the working folder, and also from a folder that is given."""
-        starts = dict.fromkeys([self._files.working_folder, top]) if self._exclude_paths else {}
-        return [parse_rules(start, self._exclude_paths) for start in starts]
+        return self._rules_of(self._exclude_paths, top)
+
+    def _rules_of(self, setting: Sequence[str], top: str) -> list[ExclusionRules]:
+        """A setting's patterns start from the working folder, and also from a folder that is given."""
+        patterns = [pattern.replace("./", "/", pattern.startswith("./")) for pattern in setting]
+        return [parse_rules(start, patterns) for start in dict.fromkeys([self._files.working_folder, top]) if patterns]
 
     def is_excluded(self, path: str, tops: Iterable[str]) -> bool:
         return any(rules.ignores(path, False) for top in tops for rules in self.exclusions(top))
@@ -76,6 +81,7 @@ class Walker:
         # A folder that was named is read even if it is ignored, as a built site usually is.
         if _is_ignored(top, True, rules) or _is_ignored(join(top, "any-name"), False, rules):
             rules = []
+        self._requests = self._rules_of(self._also_read, top)
         return self._walk(top, rules, self.exclusions(top), 0)
 
     def _walk(
@@ -94,13 +100,17 @@ class Walker:
             path, is_folder = start + name, name in listing.folders
             if name in _NEVER_WALKED:
                 continue
-            if not is_folder and not format_of(name) and not name.lower().endswith(MAYBE_FEEDS):
+            is_other = not is_folder and not format_of(name) and not name.lower().endswith(MAYBE_FEEDS)
+            is_requested = not is_folder and any(request.ignores(path, False) for request in self._requests)
+            if is_other and not is_requested:
                 self.other_formats[extension_of(name[1:]) or "no extension"] += 1
             elif any(exclusion.ignores(path, is_folder) for exclusion in exclusions):
                 self.leave_out(path, "matched by exclude_paths")
             elif _is_ignored(path, is_folder, rules):
                 self.leave_out(path, "ignored by git")
             elif name in listing.files:
+                if is_requested:
+                    self.also_read.add(path)
                 yield path
             elif name in listing.links:
                 self.leave_out(path, "symbolic links to folders" if is_folder else "symbolic links that lead nowhere")

@@ -22,6 +22,7 @@ from mendlink.sources.files import Files, absolute, ancestors, is_within, parent
 from mendlink.sources.generators.detect import detect_sites, folders_around
 from mendlink.sources.plain.built import built_site
 from mendlink.sources.plain.repository import repository
+from mendlink.sources.resolving.labels import links_without_destination
 from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
 from mendlink.sources.resolving.resolver import Resolver
@@ -48,7 +49,7 @@ class Workspace:
     def __init__(self, inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False) -> None:
         self.settings, self.with_text = settings, with_text
         self.files = Files()
-        self.walker = Walker(self.files, settings.exclude_paths)
+        self.walker = Walker(self.files, settings.exclude_paths, settings.also_read)
         self.problems: list[Problem] = self.walker.problems
         self.named_files: set[str] = set()
         self.contents: dict[str, Content | str] = {}  # What is in each file that was read, or why it could not be.
@@ -61,7 +62,8 @@ class Workspace:
         self.generated_sites: list[SiteModel] = []
         self._detect()
         self.configs = [path for site in self.generated_sites for path in site.config_documents]
-        walked = [path for path in self.configs if path not in self.named_files and self._was_walked(path)]
+        asked_for = self.named_files | self.walker.also_read
+        walked = [path for path in self.configs if path not in asked_for and self._was_walked(path)]
         self.paths += walked
         self.walker.other_formats -= Counter(map(extension_of, walked))
         self._drop_symlinked_duplicates()
@@ -144,6 +146,8 @@ class Workspace:
             targets = exemptions.as_included(self._generated, path, links, targets)
         targets = with_controls_skipped(occurrences, targets)
         others = list(resolver.references(path, content))
+        if content.references and not is_test_data:
+            others += links_without_destination(site, path, content, self.unknown_builds.builds)
         for found in content.ignored:
             others.append((found, Target(resolver.resolve(path, found.written, content.base).url, _IGNORED)))
         if others:

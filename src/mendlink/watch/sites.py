@@ -21,7 +21,7 @@ MAX_SETTINGS_BYTES = 256 << 10
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 # These reach the server's files, or are regular expressions that could stall it.
-_COMMAND_LINE_ONLY = ("root_dir", "exclude", "exclude_paths", "content_urls")
+_COMMAND_LINE_ONLY = ("root_dir", "exclude", "exclude_paths", "also_read", "content_urls")
 _SCHEDULE = {"sweep_cron", "report_cron", "timezone"}
 
 

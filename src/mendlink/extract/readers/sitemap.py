@@ -80,6 +80,7 @@ def extract_sitemap(text: str, source: str) -> Content:
             channel.text_of("language") or root.attributes.get("http://www.w3.org/XML/1998/namespace lang")
         ),
         problems=problems,
+        cut_short=bool(problems),
     )
     return IgnoredLines(text).applied_to(content)
 

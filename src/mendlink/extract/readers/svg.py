@@ -29,7 +29,7 @@ def extract_svg(text: str, source: str) -> Content:
         for written, kind in _links_of(element)
         if written and not written.startswith("#")
     ]
-    return IgnoredLines(text).applied_to(Content(occurrences, problems=problems))
+    return IgnoredLines(text).applied_to(Content(occurrences, problems=problems, cut_short=bool(problems)))
 
 
 def _links_of(element: Element) -> Iterator[tuple[str, Kind]]:

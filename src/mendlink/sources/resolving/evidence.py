@@ -104,3 +104,10 @@ UNREAD_INCLUDE = _doubt("The page includes {name}, which is missing or outside t
 RIGHT_WHERE_INCLUDED = _doubt("It is right in {name}, which includes this file")
 RIGHT_IN_A_SITE = _doubt("It may be right in a site made from these pages, though not on GitHub")
 ADDRESS_IN_A_SITE = _doubt("It looks like an address in a site made with {name}")
+
+EMPTY_LINK = Explanation(Reason.INVALID_URL, "Its destination is empty")
+NO_DEFINITION = Explanation(Reason.UNDEFINED_REFERENCE, "Its label has no definition, so it is shown as plain text")
+UNREAD_DEFINITION = Explanation(
+    Reason.UNDEFINED_REFERENCE, "Its definition is malformed, is in code, or lacks an empty line before it"
+)
+LABEL_FROM_BUILD = _doubt("Its label has no definition in this file, but a build may supply one")

@@ -162,6 +162,7 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
     # Links. Each function takes the source and the link.
     links_to_sources: bool = False  # A Markdown link may name a file among the sources, and is then rewritten.
     rewrites_raw_html: bool = False  # Links in raw HTML are treated like those in Markdown.
+    defines_labels: bool = False  # Something gives a destination to Markdown labels that a page does not define.
     expand: Callable[[str, str], str | Location] | None = None  # Fills in templates, or looks up a link by name.
     lookup: Callable[[str, str], Location] | None = None  # For an unescaped path, in place of the usual rules.
     lookup_absolute: Callable[[str, str], Location] | None = None  # For the path of a URL at the site's own address.

@@ -14,16 +14,18 @@ from mendlink import urls
 from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, Format, format_of
 from mendlink.model import Content, Finding, Occurrence, Reason, Target
 from mendlink.sources.files import file_url, join, parent
-from mendlink.sources.resolving import evidence, routing
+from mendlink.sources.resolving import evidence, labels, routing
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText
 from mendlink.sources.resolving.references import RAW_HTML, with_raw_html_apart
 from mendlink.urls.fragments import anchor_of, has_anchor
+from mendlink.urls.typos import with_scheme_corrected
 
 _FOUND, _ANCHOR_FOUND = evidence.FILE_FOUND.finding(), evidence.ANCHOR_FOUND.finding()
 _THEME_IDS = re.compile(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|main|footer|header|toc|search|__.*")
 _PLAIN = re.compile(r"(?!//)[\w./-]{0,2000}+(?:#[\w.:-]{0,2000}+)?")
+_TRIMMED = " \t\n\r\f"  # A browser keeps a no-break space, which `str.strip` would drop.
 _IN_FRAGMENT = "!#$%&'()*+,/:;=?@[\\]^{|}"
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*")
 
@@ -80,6 +82,8 @@ class Resolver:
         """Those of `content.references` that are links in this site, and where they lead."""
         lookup = self.site.lookup_reference
         for role, occurrence in ((reference.role, reference.occurrence) for reference in content.references):
+            if role in labels.ROLES:
+                continue
             if role == RAW_HTML:
                 link, _, fragment = occurrence.written.strip().partition("#")
                 location = routing.as_browser(self.site, source, unquote(link.partition("?")[0], errors="replace"))
@@ -130,13 +134,13 @@ class Resolver:
             # `//host` takes the scheme of the page.
             page = (base if base and urls.scheme_of(base) else self.site.address) if written[:1] == "/" else None
             return self._resolve_absolute(source, urls.resolve(written, page if page and page[:4] == "http" else None))
-        if urls.is_placeholder(written) or len(written) > urls.MAX_URL_LENGTH:
+        if with_scheme_corrected(written) or urls.is_placeholder(written) or len(written) > urls.MAX_URL_LENGTH:
             return urls.resolve(written)
         if base and urls.is_placeholder(base):
             return Target(written, Finding(Reason.PLACEHOLDER, "The page's base address is a template placeholder."))
         if base and _is_absolute(base):
             return self._resolve_absolute(source, urls.resolve(written, urls.resolve(base).url))
-        link, _, fragment = re.sub(r"[\t\r\n]", "", written.strip()).partition("#")
+        link, _, fragment = re.sub(r"[\t\r\n]", "", written.strip(_TRIMMED)).partition("#")
         link, mark, query = link.partition("?")
         if format_of(source) is HTML:
             link = link.replace("\\", "/")

@@ -91,6 +91,7 @@ class _MkDocs:
             language_of=lambda path: language_of(self._localised(path)[0]),
             includes=self._includes,
             heading_ids=lambda _, content: self._slugs.of_page(content),
+            defines_labels=self._defines_labels(),
             lookup=self._lookup,
             unsure_routes=list(self._unsure_routes()),
             unsure_anchors=list(self._unsure_anchors()),
@@ -99,6 +100,10 @@ class _MkDocs:
 
     def _plugin(self, name: str) -> ConfigTable:
         return self._plugins.get(name, ConfigTable())
+
+    def _defines_labels(self) -> bool:
+        appends = "auto_append" in self._extensions.get("pymdownx.snippets", ConfigTable())
+        return appends or not {"mkdocstrings", "autorefs"}.isdisjoint(self._plugins)
 
     def _owns(self, path: str) -> bool:
         if path == self.config_file:
