@@ -159,3 +159,8 @@ def test_data_and_code_are_read_only_when_asked_for(write):
 def test_a_named_sitemap_that_is_cut_short_is_fatal(write):
     write({"sitemap.xml": "<urlset><url><loc>https://h.example/a</loc></url><url>"})
     assert [problem.fatal for problem in Scan().problems + Scan("sitemap.xml").problems] == [False, True]
+
+
+def test_a_scheme_without_its_colon_is_not_taken_for_a_route(write):
+    write({"a.md": "[a](https//h.example/a)", ".vitepress/config.js": ""})
+    assert Scan().broken == ["https//h.example/a"]

@@ -8,7 +8,7 @@ from tests.support.documents import pointed_at, written
 H = "https://h.example"
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("name", "text", "paths"),
     [

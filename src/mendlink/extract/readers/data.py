@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from mendlink.extract.bare_urls import find_urls, is_pattern, whole_url
 from mendlink.extract.ignores import IgnoredLines
-from mendlink.extract.positions import Lines
+from mendlink.extract.positions import Lines, with_line_feeds
 from mendlink.extract.spans import Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.model import Content, Occurrence
 
@@ -39,6 +39,7 @@ _ESCAPING = Escaping(percent_encoding(" <>\"'\\|"), _ESCAPE, _unescape)
 
 
 def extract_data(text: str, source: str) -> Content:
+    text = with_line_feeds(text)
     plain, lines = Span(text).part(0, len(text), _ESCAPING), Lines(text)
     found = [Occurrence(source, *lines.position(plain.origin(at)), url) for at, url in _urls_in(plain.text)]
     return IgnoredLines(text).applied_to(Content(found))

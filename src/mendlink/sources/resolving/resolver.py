@@ -24,7 +24,7 @@ from mendlink.urls.typos import with_scheme_corrected
 
 _FOUND, _ANCHOR_FOUND = evidence.FILE_FOUND.finding(), evidence.ANCHOR_FOUND.finding()
 _THEME_IDS = re.compile(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|main|footer|header|toc|search|__.*")
-_PLAIN = re.compile(r"(?!//)[\w./-]{0,2000}+(?:#[\w.:-]{0,2000}+)?")
+_PLAIN = re.compile(r"(?!(?i:https?)?//)[\w./-]{0,2000}+(?:#[\w.:-]{0,2000}+)?")
 _TRIMMED = " \t\n\r\f"  # A browser keeps a no-break space, which `str.strip` would drop.
 _IN_FRAGMENT = "!#$%&'()*+,/:;=?@[\\]^{|}"
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*")

@@ -135,4 +135,4 @@ class _MystReader:
         labels = list(_LABEL.finditer(text))
         patches += [Patch(label.start(1) - 1, label.end(), "") for label in labels]
         content = extract_patched(text, patches, lambda plain: MARKDOWN.extract(plain, self._source))
-        return replace(content, references=references, labels=[label[1] for label in labels])
+        return replace(content, references=content.references + references, labels=[label[1] for label in labels])
