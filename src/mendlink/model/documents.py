@@ -43,6 +43,12 @@ class Heading(Struct, frozen=True, gc=False, array_like=True):
     html: bool = False  # Written as an HTML element inside Markdown, to which only some renderers give a slug.
 
 
+# The roles of Markdown's `[text][label]` with no definition, and of `[text]()`.
+UNDEFINED_LABEL = "undefined label"
+EMPTY_LINK = "empty link"
+WITHOUT_DESTINATION = (UNDEFINED_LABEL, EMPTY_LINK)
+
+
 class Reference(Struct, frozen=True, gc=False, array_like=True):
     """A link by name, which only a site generator can resolve: a role such as `doc` or `ref`, a `toctree` entry."""
 

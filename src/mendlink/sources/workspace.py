@@ -22,7 +22,6 @@ from mendlink.sources.files import Files, absolute, ancestors, is_within, parent
 from mendlink.sources.generators.detect import detect_sites, folders_around
 from mendlink.sources.plain.built import built_site
 from mendlink.sources.plain.repository import repository
-from mendlink.sources.resolving.labels import links_without_destination
 from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
 from mendlink.sources.resolving.resolver import Resolver
@@ -147,6 +146,8 @@ class Workspace:
         targets = with_controls_skipped(occurrences, targets)
         others = list(resolver.references(path, content))
         if content.references and not is_test_data:
+            from mendlink.sources.resolving.labels import links_without_destination
+
             others += links_without_destination(site, path, content, self.unknown_builds.builds)
         for found in content.ignored:
             others.append((found, Target(resolver.resolve(path, found.written, content.base).url, _IGNORED)))

@@ -5,7 +5,6 @@ import re
 import ada_url
 
 from mendlink.model import Finding, Reason, Target
-from mendlink.urls.mailto import fault_of_mailto
 from mendlink.urls.typos import with_scheme_corrected
 
 MAX_URL_LENGTH = 16_384
@@ -76,7 +75,11 @@ def _fault_of(written: str, scheme: str | None, base: str | None) -> str | None:
         return None
     if meant := with_scheme_corrected(written, has_base=base is not None):
         return f"Its scheme is mistyped; {without_credentials(meant)[:200]} may be meant."
-    return fault_of_mailto(written) if scheme == "mailto" and not is_placeholder(written) else None
+    if scheme != "mailto" or is_placeholder(written):
+        return None
+    from mendlink.urls.mailto import fault_of_mailto  # Its patterns would slow down every start.
+
+    return fault_of_mailto(written)
 
 
 def serialise(url: str) -> str | None:

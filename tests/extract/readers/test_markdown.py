@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mendlink.extract.readers.markdown import extract_markdown
-from mendlink.extract.readers.markdown_labels import EMPTY_LINK, UNDEFINED_LABEL
 from mendlink.extract.slugs import github_anchors
 from mendlink.model import Kind
+from mendlink.model.documents import EMPTY_LINK, UNDEFINED_LABEL
 from tests.support.documents import pointed_at, written
 
 H = "https://h.example"

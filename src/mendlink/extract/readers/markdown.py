@@ -13,10 +13,11 @@ from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.positions import Lines, with_line_feeds
 from mendlink.extract.readers.front_matter import read_front_matter, with_front_matter
-from mendlink.extract.readers.markdown_labels import EMPTY_LINK, UNDEFINED_LABEL, is_meant_as_link, is_misspelled
+from mendlink.extract.readers.markdown_labels import is_meant_as_link, is_misspelled
 from mendlink.extract.readers.math import math_patches
 from mendlink.extract.words import OPENING_LENGTH, link_text, opening
 from mendlink.model import Content, Heading, Kind, Occurrence, Reference
+from mendlink.model.documents import EMPTY_LINK, UNDEFINED_LABEL
 
 if TYPE_CHECKING:
     from pyromark.event import BrokenLink

@@ -3,10 +3,6 @@
 import re
 from collections.abc import Collection
 
-# The roles of the references that the Markdown reader gives.
-UNDEFINED_LABEL = "undefined label"
-EMPTY_LINK = "empty link"
-
 MAX_UNUSED_DEFINITIONS = 100
 _MIN_MISSPELLED_LENGTH = 5
 _MIN_LIKENESS = 0.85

@@ -4,13 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from mendlink.extract.formats import NOTEBOOK, format_of
-from mendlink.extract.readers.markdown_labels import EMPTY_LINK, UNDEFINED_LABEL
 from mendlink.model import Content, Occurrence, Target
+from mendlink.model.documents import EMPTY_LINK, WITHOUT_DESTINATION
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.model import SiteModel
-
-ROLES = (EMPTY_LINK, UNDEFINED_LABEL)
 
 # In mdBook's and GitBook's menu it is a draft chapter; in a template, a blank for the writer.
 _HAS_BLANKS = re.compile(r"/SUMMARY\.md$|(?i:[/_-]templates?(?:/[^/]+|\.md)$)")
@@ -23,8 +21,9 @@ def links_without_destination(
     site: SiteModel, path: str, content: Content, has_unknown_build: Callable[[str], bool]
 ) -> Iterator[tuple[Occurrence, Target]]:
     texts: dict[str, str] = {}
-    for role, found in ((each.role, each.occurrence) for each in content.references if each.role in ROLES):
-        if role == EMPTY_LINK:
+    for reference in (each for each in content.references if each.role in WITHOUT_DESTINATION):
+        found = reference.occurrence
+        if reference.role == EMPTY_LINK:
             why = None if _HAS_BLANKS.search(path) else evidence.EMPTY_LINK
         elif site.defines_labels:
             why = None

@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from mendlink import urls
 from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, Format, format_of
 from mendlink.model import Content, Finding, Occurrence, Reason, Target
+from mendlink.model.documents import WITHOUT_DESTINATION
 from mendlink.sources.files import file_url, join, parent
-from mendlink.sources.resolving import evidence, labels, routing
+from mendlink.sources.resolving import evidence, routing
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText
@@ -82,7 +83,7 @@ class Resolver:
         """Those of `content.references` that are links in this site, and where they lead."""
         lookup = self.site.lookup_reference
         for role, occurrence in ((reference.role, reference.occurrence) for reference in content.references):
-            if role in labels.ROLES:
+            if role in WITHOUT_DESTINATION:
                 continue
             if role == RAW_HTML:
                 link, _, fragment = occurrence.written.strip().partition("#")
