@@ -28,12 +28,12 @@ _CLOSING_PUNCTUATION = ".,;:!?'’*"
 _NO_ADDRESS = re.compile(r"(?i)https?://(?:[^\w\[{<$\uf8f0]|$|\[[^\]:]*(?:\]|$)|(?:[^/?#@]*@)?+[^/?#:\[]*+:[a-z$%*\[])")
 
 # What a program fills in or matches: `$VERSION`, `%s`, `/*`.
-_VARIABLE = re.compile(r"\$[A-Z_]{2}|/\$\w|%[sv(]|%d(?![0-9a-fA-F])|/\*|\.\*")
+_VARIABLE = r"\$[A-Z_]{2}|/\$\w|%[sv(]|%d(?![0-9a-fA-F])|/\*|\.\*"
 
 
 def is_pattern(url: str) -> bool:
     """Whether a URL in code or in a config stands for many, in a way that would be taken literally in prose."""
-    return _VARIABLE.search(url) is not None
+    return re.search(_VARIABLE, url) is not None
 
 
 def whole_url(text: str) -> str | None:

@@ -13,8 +13,8 @@ MEDIA_TAGS = ("img", "source", "video", "audio")
 _LAZY = frozenset(LAZY_ADDRESSES + LAZY_LISTS)
 _PREVIEWS = {"og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"}
 # A script may keep anything in such an attribute. Holder draws `holder.js/300x200` itself.
-_ADDRESS = re.compile(r"(?!#|.*holder\.js/)(?:(?:https?:)?//\S+|\.{0,2}/\S+|[^\s:(),]+\.[A-Za-z]\w{1,4}(?:[?#]\S*)?)")
-_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?!\S)|[^,]*)")
+_ADDRESS = r"(?!#|.*holder\.js/)(?:(?:https?:)?//\S+|\.{0,2}/\S+|[^\s:(),]+\.[A-Za-z]\w{1,4}(?:[?#]\S*)?)"
+_CANDIDATE = r"[\s,]*+(\S*[^\s,])(?:,+(?!\S)|[^,]*)"
 
 
 def preview_images(meta: Element) -> list[str]:
@@ -26,5 +26,5 @@ def lazy_images(media: Element) -> list[str]:
     if _LAZY.isdisjoint(media.attrs):
         return []
     found = [(media.attr(name) or "").strip() for name in LAZY_ADDRESSES]
-    found += [url for name in LAZY_LISTS for url in _CANDIDATE.findall(media.attr(name) or "")]
-    return [url for url in dict.fromkeys(found) if _ADDRESS.fullmatch(url) and url != media.attr("src")]
+    found += [url for name in LAZY_LISTS for url in re.findall(_CANDIDATE, media.attr(name) or "")]
+    return [url for url in dict.fromkeys(found) if re.fullmatch(_ADDRESS, url) and url != media.attr("src")]
