@@ -36,15 +36,19 @@ class OutlinkReader:
         document, marked = scanned.document, content.always_nofollow
         links: dict[str, Kind] = {}
         followed: set[str] = set()
+        may_be_read: set[str] = set()
         for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
             if not target.finding:
                 url = target.url.partition("#")[0]
                 links.setdefault(url, occurrence.kind)
+                # A preview is often drawn at an address that looks like a page's, such as `/og?title=Tides`.
+                if occurrence.kind is not Kind.EMBED or occurrence.written not in content.images:
+                    may_be_read.add(url)
                 if marked and occurrence.written not in marked:
                     followed.add(url)
         unread: dict[str, bool] = {}
         for url, kind in links.items():
-            if url not in self._asked and self._scope.is_on_host(url):
+            if url in may_be_read and url not in self._asked and self._scope.is_on_host(url):
                 is_style = is_stylesheet(url, kind)
                 if is_style or (self._scope.holds(url) and may_be_a_page(url)):
                     unread[url] = is_style

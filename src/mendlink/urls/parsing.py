@@ -6,6 +6,7 @@ from urllib.parse import quote
 import ada_url
 
 from mendlink.model import Finding, Reason, Target
+from mendlink.urls.typos import with_scheme_corrected
 
 MAX_URL_LENGTH = 16_384
 
@@ -23,7 +24,8 @@ _SERIALISED = re.compile(
 )
 _EXAMPLE_NAME = re.compile(r"https?://(?:[^/]*[.@])?(?:example\.(?:com|org|net)|example|invalid|test)\.?[:/](?![^/]*@)")
 _WEB = re.compile(r"https?://(?:[^/]*@)?[^/@]+/")
-_CREDENTIALS = re.compile(r"(?<=://)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
+# A mistyped `mailto:` link holds an address, and no password.
+_CREDENTIALS = re.compile(r"(?<=://)(?<!mailto://)(?!mailto:)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
 
 # What the URL Standard does not percent-encode in a query.
 _PLAIN_IN_QUERY = "!$%&()*+,-./:;=?@[\\]^_`{|}~"
@@ -87,6 +89,8 @@ def resolve(written: str, base: str | None = None, encoding: str = "utf-8") -> T
     if _SERIALISED.fullmatch(written) and _HIDDEN_EMAIL not in written:
         return Target(written)
     scheme = scheme_of(written)
+    if fault := _fault_of(written, scheme, base):
+        return Target(written.strip(), Finding(Reason.INVALID_URL, fault))
     if scheme not in ("http", "https", None):
         # A data: URL can be megabytes long, and nobody needs to read it in a report.
         return Target(written.strip()[:200], Finding(Reason.OTHER_SCHEME, f"{scheme}: links are not checked."))
@@ -97,6 +101,18 @@ def resolve(written: str, base: str | None = None, encoding: str = "utf-8") -> T
     if url is None:
         return Target(written, Finding(Reason.INVALID_URL, "A browser cannot make sense of its host or port."))
     return Target(url, IS_HIDDEN_EMAIL if is_hidden_email(url) else None)
+
+
+def _fault_of(written: str, scheme: str | None, base: str | None) -> str | None:
+    if len(written) > MAX_URL_LENGTH:
+        return None
+    if meant := with_scheme_corrected(written, has_base=base is not None):
+        return f"Its scheme is mistyped; {without_credentials(meant)[:200]} may be meant."
+    if scheme != "mailto" or is_placeholder(written):
+        return None
+    from mendlink.urls.mailto import fault_of_mailto  # Its patterns would slow down every start.
+
+    return fault_of_mailto(written)
 
 
 def serialise(url: str) -> str | None:
