@@ -2,7 +2,7 @@
   name: mendlink
   description: Check links to files and headings, without the network.
   language: python
-  entry: mendlink check --offline
+  entry: mendlink check --offline --tracked-only
   # Removing a file or a heading breaks links in files that the commit does not touch.
   pass_filenames: false
   always_run: true

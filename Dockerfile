@@ -1,8 +1,8 @@
 FROM python:3.13-slim AS build
 WORKDIR /source
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml README.md LICENSE constraints.txt ./
 COPY src src
-RUN python -m venv /opt/mendlink && /opt/mendlink/bin/pip install --no-cache-dir '.[postgres]'
+RUN python -m venv /opt/mendlink && /opt/mendlink/bin/pip install --no-cache-dir --constraint constraints.txt '.[postgres]'
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 --create-home mendlink && install -d -o mendlink /data

@@ -14,6 +14,9 @@ inputs:
   working-directory:
     description: The folder to run in.
     default: "."
+  token:
+    description: Sent only to GitHub's API, which throttles requests without one. Give "" to send none.
+    default: ${{ github.server_url == 'https://github.com' && github.token || '' }}
 
 outputs:
   exit-code:
@@ -37,10 +40,16 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # Without update-environment, setup-python does not say where its libpython is.
+        libraries="${LD_LIBRARY_PATH:-}"
+        if [ "$RUNNER_OS" = Linux ]; then libraries="$(dirname "$(dirname "$PYTHON")")/lib${libraries:+:$libraries}"; fi
+        export LD_LIBRARY_PATH="$libraries"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/mendlink-action"
         python="$RUNNER_TEMP/mendlink-action/bin/python"
         if [ "$RUNNER_OS" = Windows ]; then python="$RUNNER_TEMP/mendlink-action/Scripts/python.exe"; fi
-        "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$python" -I -m pip install --quiet --disable-pip-version-check \
+          --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
+        echo "libraries=$libraries" >> "$GITHUB_OUTPUT"
         echo "python=$python" >> "$GITHUB_OUTPUT"
 
     - id: check
@@ -51,7 +60,11 @@ runs:
         PYTHON: ${{ steps.install.outputs.python }}
         ARGS: ${{ inputs.args }}
         CACHE_DIR: ${{ inputs.cache-dir }}
+        TOKEN: ${{ inputs.token }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
       run: |
+        # A token in the workflow's own env comes first.
+        if [ -n "$TOKEN" ]; then export GITHUB_TOKEN="${GITHUB_TOKEN:-$TOKEN}"; fi
         if [ -n "$CACHE_DIR" ]; then export MENDLINK_CACHE_DIR="$CACHE_DIR"; fi
         code=0
         "$PYTHON" -I - <<'END' || code=$?

@@ -32,9 +32,10 @@ def test_no_expression_is_pasted_into_a_script():
     assert not any("${{" in step.get("run", "") for step in STEPS.values())
 
 
-def run_action(args, cache_dir=""):
+def run_action(args, cache_dir="", token=""):
     """The action's last step, run as GitHub's runner does."""
-    given = {"PYTHON": sys.executable, "ARGS": args, "CACHE_DIR": cache_dir}
+    given = {"PYTHON": sys.executable, "ARGS": args, "CACHE_DIR": cache_dir, "TOKEN": token}
+    given["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH", "")
     assert given.keys() == STEPS["check"]["env"].keys()
     env = os.environ | given | {"GITHUB_OUTPUT": "outputs", "GITHUB_STEP_SUMMARY": "summary"}
     command = [need("bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS["check"]["run"]]
@@ -68,11 +69,38 @@ def test_the_actions_arguments_are_never_run(args):
     assert not Path("made").exists()
 
 
+@pytest.mark.parametrize(("own", "passed"), [("", "of-the-workflow"), ("of-the-user", "of-the-user")])
+def test_the_action_passes_a_token_unless_the_user_set_one(monkeypatch, write, own, passed):
+    write({"python": '#!/bin/sh\necho "$GITHUB_TOKEN"'})
+    os.chmod("python", 0o755)
+    monkeypatch.setattr(sys, "executable", "./python")
+    monkeypatch.setenv("GITHUB_TOKEN", own)
+    assert run_action(".", token="of-the-workflow").stdout == f"{passed}\n"
+
+
+def test_the_action_and_the_image_install_the_tested_versions():
+    assert '--constraint "$GITHUB_ACTION_PATH/constraints.txt"' in STEPS["install"]["run"]
+    assert "--constraint constraints.txt" in (ROOT / "Dockerfile").read_text()
+    assert "!constraints.txt" in (ROOT / ".dockerignore").read_text().split()
+
+
+def test_the_hook_fails_until_the_target_is_staged(write):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
+    write({"a.md": "![x](new.png)"})
+    commit()
+    write({"new.png": ""})
+    command = [sys.executable, "-m", *shlex.split(hook["entry"])]
+    assert subprocess.run(command, capture_output=True).returncode == 1
+    subprocess.run(["git", "add", "new.png"], check=True)
+    assert subprocess.run(command, capture_output=True).returncode == 0
+
+
 def test_the_hook_finds_a_link_to_a_removed_heading_without_the_network(write, web):
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_bytes())
     assert (hook["pass_filenames"], hook["always_run"]) == (False, True)
     host = web.host()
     write({"a.md": f"[x](b.md#title) [y]({host.url('/gone')})", "b.md": "# Title"})
+    commit()
     command = [sys.executable, "-m", *shlex.split(hook["entry"])]
     assert subprocess.run(command, capture_output=True).returncode == 0
     write({"b.md": "# Another"})

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias, TypedDict, Unpack
 from msgspec import structs
 
 from mendlink.model import MendlinkError, Report
+from mendlink.report.text import counted
 from mendlink.run.session import Session
 from mendlink.settings.check import CheckSettings, ProjectKind
 from mendlink.settings.load import load
@@ -23,8 +24,14 @@ class Options(TypedDict, total=False):
     project: ProjectKind
     exclude: Sequence[str]
     exclude_paths: Sequence[str]
+    remap: Mapping[str, Input]
+    remap_repository: bool
+    tracked_only: bool
+    include: Sequence[str]
+    only: Literal["all", "internal", "external"]
     offline: bool
     anchors: bool
+    skip_anchors: Sequence[str]
     soft_404: bool
     soft_404_threshold: float
     contact: str
@@ -51,6 +58,7 @@ class Options(TypedDict, total=False):
     cache_max_age: float | str
     confirm_after: float | str
     fail_on: Sequence[Literal["broken", "unreachable", "unverified", "none"]]
+    permanent_redirects: Literal["allow", "list", "fail"]
     baseline: Input
     since: str
 
@@ -102,11 +110,16 @@ def begin(inputs: Sequence[str], settings: CheckSettings, *, new_baseline: bool 
 def conclude(session: Session, *, interrupted: bool = False, new_baseline: bool = False, hints: bool = True) -> Report:
     settings = session.settings
     report = session.report(interrupted=interrupted)
+    if settings.permanent_redirects != "allow":
+        from mendlink.repair.permanent_redirects import with_permanent_redirects
+
+        report = with_permanent_redirects(report, fail=settings.permanent_redirects == "fail")
     if settings.baseline:
         from mendlink.adopt.baseline import apply_baseline, write_baseline
 
         if new_baseline:
-            write_baseline(report, settings.baseline)
+            written = counted(write_baseline(report, settings.baseline), "link")
+            report = structs.replace(report, notes=(*report.notes, f"Wrote {written} to {settings.baseline}."))
         report = apply_baseline(report, settings.baseline)
     if settings.since and not interrupted:
         from mendlink.adopt.since import apply_since

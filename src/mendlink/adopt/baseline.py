@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from mendlink.adopt.excuses import excused, with_new_places
 from mendlink.atomic_write import replace_file
 from mendlink.extract.decoding import decode_strictly
-from mendlink.model import Link, MendlinkError, Occurrence, Report, Verdict
+from mendlink.model import Link, MendlinkError, Occurrence, Report
+from mendlink.report.grouping import is_fine
 from mendlink.report.places import Checkout, shown
 from mendlink.report.text import counted, printable
 from mendlink.urls import is_web, without_credentials
@@ -36,12 +37,12 @@ def apply_baseline(report: Report, path: str) -> Report:
     entries, checkout = read_baseline(path), Checkout()
     links, needed = [], set()
     for link in report.links:
-        if link.verdict is not Verdict.OK and (key := _key(link, checkout)) in entries:
+        if not is_fine(link) and (key := _key(link, checkout)) in entries:
             needed.add(key)
             link = _excused_unless_spread(link, set(entries[key]), checkout) if link.fails else link
         links.append(link)
     notes = report.notes
-    if (spare := sorted(entries.keys() - needed)) and report.exit_code != 2:
+    if (spare := sorted(entries.keys() - needed)) and not report.unfinished:
         examples = ", ".join(spare[:_EXAMPLES_IN_NOTE]) + (", …" if len(spare) > _EXAMPLES_IN_NOTE else "")
         notes += (
             f"No longer needed in the baseline {path}, if this run covered the whole site: "
@@ -50,9 +51,9 @@ def apply_baseline(report: Report, path: str) -> Report:
     return replace(report, links=tuple(links), notes=notes)
 
 
-def write_baseline(report: Report, path: str) -> None:
-    """Records the failing links, excused or not. An entry that this run could not verify is kept."""
-    if report.exit_code == 2:
+def write_baseline(report: Report, path: str) -> int:
+    """Records the failing links, excused or not, and counts them. An entry that this run could not verify is kept."""
+    if report.unfinished:
         raise MendlinkError(f"{path}: the baseline was not written, because the check is incomplete")
     # Reading first also stops a mistyped path from overwriting a file that is no baseline.
     is_blank = not os.path.exists(path) or (os.path.isfile(path) and os.path.getsize(path) == 0)
@@ -60,7 +61,7 @@ def write_baseline(report: Report, path: str) -> None:
     checkout = Checkout()
     files: dict[str, set[str]] = {}
     for link in report.links:
-        if link.verdict is not Verdict.OK:
+        if not is_fine(link):
             key = _key(link, checkout)
             if link.fails or link.excuse or key in before:
                 files.setdefault(key, set()).update(_files(link.occurrences, checkout))
@@ -70,6 +71,7 @@ def write_baseline(report: Report, path: str) -> None:
         replace_file(path, [text.encode()])
     except OSError as error:
         raise MendlinkError(f"{path}: cannot write the baseline: {error.strerror}") from None
+    return len(entries)
 
 
 def read_baseline(path: str) -> Entries:

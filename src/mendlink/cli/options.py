@@ -37,7 +37,19 @@ reading = together(
 
 checking = together(
     switch("--offline", "Check local links only."),
+    click.option("--only", metavar="internal|external", help="Check only links within the site, or only the others."),
+    click.option("--include", metavar="REGEX", multiple=True, help="Check only links that match. Repeatable."),
+    click.option(
+        "--remap", nargs=2, metavar="PREFIX DIR", multiple=True, help="Look up URLs that start so in this folder."
+    ),
+    switch(
+        "--remap-repository/--no-remap-repository",
+        "Look up links to this repository's own branch in the work tree. [default: on]",
+    ),
     switch("--anchors/--no-anchors", "Look for each link's #fragment. [default: on]"),
+    click.option(
+        "--skip-anchors", metavar="REGEX", multiple=True, help="For links that match, check the page only. Repeatable."
+    ),
     switch("--soft-404/--no-soft-404", "Look for missing pages that say 200. [default: on]"),
     switch("--cache/--no-cache", "Reuse a day-old ok, and keep history. [default: on]"),
     click.option("--cache-dir", metavar="DIR", help="Where the cache is kept."),
@@ -66,7 +78,7 @@ reporting = together(
     click.option(
         "--output", "-o", metavar="FILE", multiple=True, help="Write a report here; its name tells the format."
     ),
-    switch("--all", "List what is fine too, and every place."),
+    switch("--all", "List what is fine or excused too, and every place."),
 )
 
 
@@ -78,6 +90,8 @@ def settings_from(kind: type[S], flags: dict[str, Any]) -> S:
     given = {key: value for key, value in flags.items() if value is not None and value != () and key != "config"}
     if "fail_on" in given:
         given["fail_on"] = [name.strip().lower() for names in given["fail_on"] for name in names.split(",")]
+    if "remap" in given:
+        given["remap"] = dict(given["remap"])
     for warning in stray_variables():
         click.echo(f"mendlink: warning: {printable(warning)}", err=True)
     return load(kind, given, flags.get("config"))

@@ -66,7 +66,7 @@ class Checker:
         `previous` is what its last check found.
         """
         url, _, fragment = link.partition("#")
-        anchors = bool(fragment) and self._context.settings.anchors and anchor_of(fragment) is not None
+        anchors = bool(fragment) and self._context.settings.checks_anchor(link) and anchor_of(fragment) is not None
         self._enter(CheckRequest(url, trusted, anchors, previous=previous), link)
 
     def fetch(self, url: str, on_page: OnPage, *, trusted: bool = False, with_text: bool = False) -> None:
@@ -164,7 +164,7 @@ class Checker:
     def _deliver(self, url: str, waiter: str | OnPage, result: CheckResult) -> None:
         if not isinstance(waiter, str):
             waiter(url, result)
-        elif result.ids is None or not self._context.settings.anchors:
+        elif result.ids is None or not self._context.settings.checks_anchor(waiter):
             self._on_finding(waiter, result.finding)
         else:
             self._on_finding(waiter, result.finding_for(anchor_of(waiter.partition("#")[2])))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from mendlink import urls
+from mendlink.engine.selection import LinkSelection
 from mendlink.model import Finding, Reason, Target
 
 _OFFLINE = Finding(Reason.OFFLINE, "Web links are not checked offline.")
@@ -11,11 +12,11 @@ _EXAMPLE = Finding(Reason.EXAMPLE_NAME, "Its host name is reserved for examples.
 
 
 class UrlFilter:
-    def __init__(self, exclude: Iterable[str], offline: bool = False) -> None:
+    def __init__(self, exclude: Iterable[str], offline: bool = False, selection: LinkSelection | None = None) -> None:
         self._patterns = [
             (re.compile(text), Finding(Reason.IGNORED, f"It matches the pattern {text}.")) for text in exclude
         ]
-        self._offline = offline
+        self._offline, self._selection = offline, selection
         # A site under development may well be called app.test; naming it as a seed shows that it is real.
         self.real_hosts: set[str] = set()
 
@@ -29,6 +30,8 @@ class UrlFilter:
         """What is known of a link without asking anyone; None if it must be checked."""
         if self._patterns and (ignored := self.excluded(target.url)):
             return ignored
+        if self._selection and (left_out := self._selection.finding_of(target.url)):
+            return left_out
         if target.finding:
             return target.finding
         if self._offline:

@@ -82,6 +82,12 @@ _MARKDOWN_SIGN = re.compile(r"\]\(|^\[[^\]\n]+\]: |^```|^#{1,6} .*\n\s*\n(?!http
 _HTML_SIGN = re.compile(r"<(?:a|img|link|script|iframe)\s[^<>]*(?:href|src)\s*=", re.I)
 
 
+def is_editable(path: str) -> bool:
+    """Whether `fix` can rewrite the links of a file with this name."""
+    format = format_of(path)
+    return bool(format.locator) if format else not path.endswith((".gz", ".xml"))
+
+
 def extension_of(name: str) -> str:
     dot = name.rfind(".")
     return name[dot:].lower() if dot > name.rfind("/") else ""

@@ -126,10 +126,11 @@ class Problem(Struct, frozen=True):
     """Something that could not be read or done.
 
     `incomplete` says that links may have gone unseen. `fatal` says that the user asked for this very thing, so the
-    run goes on but cannot count as a success.
+    run goes on but cannot count as a success. `cut_short` says that its start was read.
     """
 
     source: str
     message: str
     fatal: bool = False
     incomplete: bool = True
+    cut_short: bool = False

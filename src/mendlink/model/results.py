@@ -12,7 +12,8 @@ class Link(Struct, frozen=True, gc=False):
     """A resolved URL, what the check found, and every place where it is written.
 
     `fails` says whether it fails the run. A link that would fail but is let off (it worked a few days ago, or is in the
-    baseline) says why in `excuse`. `suggestions` are destinations that the author may have meant.
+    baseline) says why in `excuse`. `suggestions` are destinations that the author may have meant, and
+    `evident` says that the first of them leaves no doubt.
     A `broken` or `unreachable` link has a `basis`; where that is no proof, `second_sign` may tell what bears it out.
     """
 
@@ -30,6 +31,7 @@ class Link(Struct, frozen=True, gc=False):
     suggestions: tuple[str, ...] = ()
     basis: Basis | None = None
     second_sign: str = ""
+    evident: bool = False
 
 
 class Report(Struct, frozen=True):
@@ -60,8 +62,18 @@ class Report(Struct, frozen=True):
         return {verdict: counted[verdict] for verdict in Verdict}
 
     @property
+    def unread(self) -> tuple[str, ...]:
+        """The sources that were read in part or not at all, so that links may have gone unseen."""
+        return tuple(dict.fromkeys(problem.source for problem in self.problems if problem.incomplete))
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether the run was stopped, or something that the user asked for was not done in full."""
+        return self.interrupted or any(problem.fatal for problem in self.problems)
+
+    @property
     def exit_code(self) -> int:
-        """0 if nothing fails, 1 if links fail, 2 if the job was not done in full."""
-        if self.interrupted or any(problem.fatal for problem in self.problems):
+        """0 if nothing fails, 1 if links fail, 2 if the job was not done. Failing links outrank an input cut short."""
+        if self.interrupted or any(problem.fatal and not problem.cut_short for problem in self.problems):
             return 2
-        return 1 if self.failures else 0
+        return 1 if self.failures else 2 if self.unfinished else 0

@@ -46,6 +46,7 @@ class Reason(StrEnum):
 
     OK = "ok", Verdict.OK, "fine"
     ACCEPTED_STATUS = "accepted-status", Verdict.OK, "status accepted for this host"
+    PERMANENT_REDIRECT = "permanent-redirect", Verdict.OK, "permanent redirect"
 
     NOT_FOUND = "not-found", Verdict.BROKEN, "not found (404)"
     GONE = "gone", Verdict.BROKEN, "gone (410)"
@@ -54,6 +55,7 @@ class Reason(StrEnum):
     DEFAULT_PAGE = "default-page", Verdict.BROKEN, "default server page"
     VIDEO_REMOVED = "video-removed", Verdict.BROKEN, "video removed"
     MISSING_FILE = "missing-file", Verdict.BROKEN, "missing file"
+    UNTRACKED_FILE = "untracked-file", Verdict.BROKEN, "file not in git"
     MISSING_ANCHOR = "missing-anchor", Verdict.BROKEN, "missing anchor"
     INVALID_URL = "invalid-url", Verdict.BROKEN, "invalid URL"
     REDIRECT_LOOP = "redirect-loop", Verdict.BROKEN, "redirect loop"

@@ -9,7 +9,7 @@ from functools import cache, lru_cache, partial
 
 from mendlink.atomic_write import ChangedMeanwhile
 from mendlink.extract.decoding import decode
-from mendlink.extract.formats import MAX_LIST_BYTES, format_of
+from mendlink.extract.formats import MAX_LIST_BYTES, format_of, is_editable
 from mendlink.extract.positions import Lines
 from mendlink.model import Content, Problem
 from mendlink.repair.edit.editor import Edit, Editor
@@ -37,10 +37,9 @@ class EditableFiles:
         self._secret_places = cache(self._find_secret_places)
         self._legal_blocks = cache(self._find_legal_blocks)
         for path in workspace.paths:
-            content, format = workspace.contents.get(path), format_of(path)
-            is_editable = format.locator if format else not path.endswith((".gz", ".xml"))
+            content = workspace.contents.get(path)
             has_links = isinstance(content, Content) and bool(content.occurrences or content.references)
-            if has_links and is_editable and os.path.isfile(path):
+            if has_links and is_editable(path) and os.path.isfile(path):
                 self._paths[workspace.files.shown(path)] = path
                 self._digests[path] = _digest(self._read(path))
 

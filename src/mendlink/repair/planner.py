@@ -59,7 +59,7 @@ class Planner:
 
     def _cases(self, report: Report) -> Iterator[Case]:
         for link in report.links:
-            is_bad = link.fails or link.basis is not None
+            is_bad = (link.fails and link.verdict is not Verdict.OK) or link.basis is not None
             is_moved = (
                 self._settings.redirects and link.verdict is Verdict.OK and permanent_end(link.url, link.redirects)
             )

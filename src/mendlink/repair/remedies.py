@@ -143,7 +143,7 @@ class Remedies:
     async def _check_new_address(self, old: str, new: str, *, trusted: bool, embed: bool) -> CheckResult | None:
         """The result of checking a new address, if it works and is not a fallback page."""
         result = await self._read(new, trusted)
-        finding = result.finding_for(anchor_of(new.partition("#")[2]) if self._settings.anchors else None)
+        finding = result.finding_for(anchor_of(new.partition("#")[2]) if self._settings.checks_anchor(new) else None)
         if finding.verdict is not Verdict.OK:
             return None
         end = finding.redirects[-1].url if finding.redirects else new

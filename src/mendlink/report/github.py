@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from mendlink.model import Link, Report
 from mendlink.report import markdown, phrases
-from mendlink.report.grouping import by_cause, listed
+from mendlink.report.grouping import by_cause, first_places, listed_for_reading
 from mendlink.report.places import Checkout, place, shown
-from mendlink.report.text import printable
+from mendlink.report.text import counted, printable
 from mendlink.urls import is_web
 
 MAX_SUMMARY_BYTES = 1 << 20  # GitHub drops a longer summary whole.
@@ -24,13 +24,18 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
             "error" if problem.fatal else "warning", f"{problem.source}: {problem.message}", title="mendlink"
         )
     checkout = Checkout()
-    for cause in by_cause(listed(report, everything)):
+    links, excuses = listed_for_reading(report, everything)
+    for cause in by_cause(links):
         for link in cause.links:
-            yield from _of_link(link, cause.title, checkout)
+            yield from _of_link(link, cause.title, checkout, everything)
+    for excuse, count in excuses.most_common():
+        yield _log(f"Excused: {counted(count, 'link')}, which --all lists. {excuse}")
     for url in report.orphans:
         yield _log(f"{url}: {phrases.ORPHAN}")
     yield from map(_log, report.notes)
     yield _log(f"{phrases.headline(report)}. {phrases.tally(report)}")
+    if unread := phrases.unread_sources(report):
+        yield _log(unread)
 
 
 def step_summary(report: Report, *, everything: bool, taken: int = 0) -> Iterator[str]:
@@ -48,12 +53,13 @@ def step_summary(report: Report, *, everything: bool, taken: int = 0) -> Iterato
         yield piece
 
 
-def _of_link(link: Link, title: str, checkout: Checkout) -> Iterator[str]:
+def _of_link(link: Link, title: str, checkout: Checkout, everything: bool) -> Iterator[str]:
     # An excused link is already known, and would otherwise be annotated in every pull request.
     command = None if link.excuse else _COMMANDS.get(phrases.severity(link))
     said = " ".join([f"{shown(link.url)}: {title}.", *phrases.evidence(link)])
-    heading = f"{link.verdict.capitalize()} link: {title}"
-    for at in link.occurrences:
+    heading = f"{phrases.outcome(link).capitalize()} link: {title}"
+    places = first_places(link, everything)
+    for at in places:
         message = f"{place(at)}: {said}"  # The log shows the message alone.
         if command is None:
             yield _log(message)
@@ -61,6 +67,8 @@ def _of_link(link: Link, title: str, checkout: Checkout) -> Iterator[str]:
             yield _command(command, message, title=heading)
         else:
             yield _command(command, message, file=checkout.name(at.source), line=at.line, col=at.column, title=heading)
+    if rest := link.occurrences[len(places) :]:
+        yield _log(f"{shown(link.url)}: {phrases.more_places(rest)}")
 
 
 def _command(name: str, message: str, **properties: object) -> str:

@@ -1,12 +1,14 @@
 """What to do next, drawn from what happened."""
 
+import os
 from collections import Counter
 
 from mendlink import urls
-from mendlink.model import Reason, Report, Verdict
-from mendlink.urls import is_web
+from mendlink.extract.formats import is_editable
+from mendlink.judge.mending import why_withheld
+from mendlink.model import Link, Reason, Report, Verdict
 
-_MENDABLE = (Reason.NOT_FOUND, Reason.GONE, Reason.PARKED)
+_NOT_DEAD_PAGES = (Reason.MISSING_ANCHOR, Reason.INVALID_URL)
 _MANY = 25
 _MOST_HINTS = 2
 
@@ -18,7 +20,7 @@ def next_steps(report: Report) -> list[str]:
     cut_off = sum(reasons[reason] for reason in (Reason.DNS, Reason.REFUSED, Reason.TIMEOUT, Reason.OUR_FAULT))
     rooted = sum(link.reason is Reason.MISSING_FILE and link.occurrences[0].written[:1] == "/" for link in failures)
     limited_by_github = any(link.reason is Reason.RATE_LIMITED and "//github.com/" in link.url for link in web)
-    in_files = [link for link in failures if not all(is_web(place.source) for place in link.occurrences)]
+    moved = (link for link in web if link.reason is Reason.PERMANENT_REDIRECT and not link.excuse)
     hints = [
         (
             len(web) >= 3 and cut_off == len(web),
@@ -30,8 +32,13 @@ def next_steps(report: Report) -> list[str]:
             "Most failing links start with /. If the site's root is another folder, name it with --root-dir.",
         ),
         (
-            any(link.suggestions or link.reason in _MENDABLE for link in in_files),
+            any(map(_may_be_mended, failures)),
             "`mendlink fix` shows a diff that mends what can be mended.",
+        ),
+        (any(map(_is_in_an_editable_file, moved)), "`mendlink fix --redirects` shows a diff with the new addresses."),
+        (
+            any(link.reason is Reason.UNTRACKED_FILE for link in failures),
+            "Add the files that are linked to with `git add`.",
         ),
         (
             len(failures) >= _MANY,
@@ -53,3 +60,13 @@ def next_steps(report: Report) -> list[str]:
         (reasons[Reason.OFFLINE] > 0, "Run without --offline to check the web links too."),
     ]
     return [hint for applies, hint in hints if applies][:_MOST_HINTS]
+
+
+def _may_be_mended(link: Link) -> bool:
+    """Whether a dead web link has a new home or an archived copy is only known once `fix` has looked."""
+    has_remedy = link.evident or (urls.is_web(link.url) and link.reason not in _NOT_DEAD_PAGES)
+    return has_remedy and why_withheld(link, link.standing) is None and _is_in_an_editable_file(link)
+
+
+def _is_in_an_editable_file(link: Link) -> bool:
+    return any(is_editable(at.source) and os.path.isfile(at.source) for at in link.occurrences)

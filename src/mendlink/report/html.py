@@ -37,7 +37,7 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
         style=style,
         script=script,
         version=__version__,
-        outcome=("passed", "failed", "incomplete")[report.exit_code],
+        outcome="failed" if report.exit_code == 1 else "incomplete" if report.exit_code or report.unread else "passed",
         headline=phrases.headline(report),
         extent=phrases.extent(report) + (f", checked in {report.seconds:,.1f} s" if report.seconds >= 0.05 else ""),
         tiles="".join(_summary_tiles(report, causes)),
@@ -87,7 +87,7 @@ def _remarks(report: Report) -> Iterator[str]:
     if report.interrupted:
         yield f'<p class="remark alarm">{phrases.INTERRUPTED}</p>'
     problems = [f"<code>{_text(at.source)}</code> {_text(at.message)}" for at in report.problems]
-    yield _remark("Problems", problems, alarm=any(problem.fatal for problem in report.problems))
+    yield _remark("Problems", problems, alarm=any(each.fatal or each.incomplete for each in report.problems))
     yield _remark("Pages that only a sitemap names", [_anchor(url) for url in report.orphans])
     yield _remark("Notes", [_text(note) for note in report.notes])
 

@@ -20,8 +20,13 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
         "reasons": dict(Counter([link.reason.value for link in report.links]).most_common()),
         "seconds": report.seconds,
         "interrupted": report.interrupted,
+        "excused": sum(bool(link.excuse) for link in report.links),
+        "unread": len(report.unread),
     }
-    problems = [{"source": p.source, "message": p.message, "fatal": p.fatal} for p in report.problems]
+    problems = [
+        {"source": p.source, "message": p.message, "fatal": p.fatal, "incomplete": p.incomplete}
+        for p in report.problems
+    ]
     head = {
         "version": VERSION,
         "summary": summary,

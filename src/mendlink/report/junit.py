@@ -55,9 +55,11 @@ def _of_link(link: Link, title: str) -> _Case:
 
 def _of_run(report: Report) -> list[_Case]:
     """Never empty, since Jenkins fails a build whose report has no test."""
-    summary = [phrases.tally(report), *report.notes]
+    summary = [f"{phrases.headline(report)}. {phrases.tally(report)}", *report.notes]
     if report.interrupted:
         cases = [_Case("the check ran to its end", "error", [phrases.INTERRUPTED, *summary])]
+    elif report.unread:
+        cases = [_Case("the check ran to its end", "skipped", [phrases.unread_sources(report), *summary])]
     else:
         cases = [_Case("the check ran to its end", None, summary)]
     cases += [_Case(at.source, "error" if at.fatal else "skipped", [at.message]) for at in report.problems]

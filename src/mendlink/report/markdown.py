@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mendlink.model import Link, Report
 from mendlink.report import phrases
-from mendlink.report.grouping import Cause, by_cause, listed
+from mendlink.report.grouping import Cause, by_cause, first_places, listed_for_reading
 from mendlink.report.places import place, shown
 from mendlink.report.text import counted, printable
 
@@ -19,7 +19,8 @@ _PLAIN_URL = re.compile(r"https?://[\w.~:/?#@!$&'()*+,;=%-]+", re.ASCII)
 
 def render(report: Report, *, everything: bool) -> Iterator[str]:
     """Each piece is a whole block or list item, so the text may be cut between any two."""
-    causes = by_cause(listed(report, everything))
+    links, excuses = listed_for_reading(report, everything)
+    causes = by_cause(links)
     yield f"# {phrases.headline(report)}\n\n{phrases.tally(report)}\n"
     if report.interrupted:
         yield f"\n**{phrases.INTERRUPTED}**\n"
@@ -29,7 +30,9 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
     for cause in causes:
         yield f"\n## {cause.title[0].upper()}{cause.title[1:]}: {counted(len(cause.links), 'link')}\n\n"
         for link in cause.links:
-            yield from _item(link)
+            yield from _item(link, everything)
+    excused = [f"{count:,} × {_prose(excuse)}" for excuse, count in excuses.most_common()]
+    yield from _section(f"Excused: {counted(excuses.total(), 'link')}, which `--all` lists", excused)
     yield from _section("Pages that only a sitemap names", [_address(url) for url in report.orphans])
     yield from _section("Notes", [_prose(note) for note in report.notes])
 
@@ -45,12 +48,15 @@ def _section(title: str, items: list[str]) -> Iterator[str]:
         yield from (f"- {item}\n" for item in items)
 
 
-def _item(link: Link) -> Iterator[str]:
+def _item(link: Link, everything: bool) -> Iterator[str]:
     evidence = _prose(" ".join(phrases.evidence(link)))
     yield f"- {_address(link.url)}" + (f"  \n  {evidence}\n" if evidence else "\n")
-    for occurrence in link.occurrences:
+    places = first_places(link, everything)
+    for occurrence in places:
         text = f" “{_prose(occurrence.text)}”" if occurrence.text.strip() else ""
         yield f"  - {_code(place(occurrence))}{text}\n"
+    if rest := link.occurrences[len(places) :]:
+        yield f"  - {phrases.more_places(rest)}\n"
 
 
 def _address(url: str) -> str:

@@ -1,20 +1,51 @@
 """Wording that several formats share. All of it is plain text, for each format to escape in its own way."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Literal
 
-from mendlink.model import Link, Reason, Report, Verdict
+from mendlink.model import Link, Occurrence, Reason, Report, Verdict
 from mendlink.report.text import counted
 
 INTERRUPTED = "The run was stopped early, so some links were not checked."
 ORPHAN = "Only a sitemap names this page; no crawled page links to it."
 
+_DEAD = (Verdict.BROKEN, Verdict.UNREACHABLE)
+_SOURCES_NAMED = 3
+_MAX_SOURCE = 200
+
 Severity = Literal["error", "warning", "note", "none"]
 
 
 def headline(report: Report) -> str:
+    """It says "No link fails" only if all was read and no link is known to be dead."""
+    unread = len(report.unread)
+    gap = f"{counted(unread, 'source')} {'was' if unread == 1 else 'were'} not read in full" if unread else ""
     if failures := len(report.failures):
-        return f"{counted(failures, 'link')} {'fails' if failures == 1 else 'fail'}"
-    return "The check is incomplete" if report.exit_code else "No link fails"
+        return f"{counted(failures, 'link')} {'fails' if failures == 1 else 'fail'}" + (gap and f", and {gap}")
+    if report.unfinished:
+        return "The check is incomplete" + (gap and f": {gap}")
+    let_off = [link for link in report.links if link.excuse or link.verdict in _DEAD]
+    excused = sum(bool(link.excuse) for link in let_off)
+    remarks = [f"{counted(excused, 'link')} excused"] if excused else []
+    remarks += [counted(len(let_off) - excused, "warning")] if len(let_off) > excused else []
+    if remarks:
+        return f"Passed with {' and '.join(remarks)}" + (gap and f", but {gap}")
+    return f"No failure was found, but {gap}" if gap else "No link fails"
+
+
+def unread_sources(report: Report) -> str:
+    """Empty if all was read."""
+    if not (sources := report.unread):
+        return ""
+    names = ", ".join(clipped(source, _MAX_SOURCE) for source in sources[:_SOURCES_NAMED])
+    more = f" and {len(sources) - _SOURCES_NAMED:,} more" if len(sources) > _SOURCES_NAMED else ""
+    return f"Not read in full, so links may have been missed: {names}{more}."
+
+
+def more_places(rest: Sequence[Occurrence]) -> str:
+    documents = counted(len({occurrence.source for occurrence in rest}), "document")
+    return f"… and {counted(len(rest), 'more place')} in {documents}; --all lists them"
 
 
 def extent(report: Report) -> str:
@@ -23,8 +54,13 @@ def extent(report: Report) -> str:
 
 
 def tally(report: Report) -> str:
-    """`120 links in 4 documents: 117 ok, 3 broken.`"""
-    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.counts.items() if count)
+    """`120 links in 4 documents: 117 ok, 3 broken (2 excused).`"""
+    excused = Counter([link.verdict for link in report.links if link.excuse])
+    counts = ", ".join(
+        f"{count:,} {verdict}" + (f" ({excused[verdict]:,} excused)" if excused[verdict] else "")
+        for verdict, count in report.counts.items()
+        if count
+    )
     return f"{extent(report)}: {counts}." if counts else f"{extent(report)}."
 
 
@@ -35,10 +71,15 @@ def actions_left_out(report: Report) -> str:
     return f"Skipped {counted(count, 'link')} that may be actions; --all lists them, --content-url lets one in."
 
 
+def outcome(link: Link) -> str:
+    """The verdict, but for a link that is listed although it is `ok`."""
+    return "moved" if link.reason is Reason.PERMANENT_REDIRECT else link.verdict
+
+
 def severity(link: Link) -> Severity:
     if link.fails:
         return "error"
-    if link.verdict in (Verdict.BROKEN, Verdict.UNREACHABLE):
+    if link.verdict in _DEAD or link.reason is Reason.PERMANENT_REDIRECT:
         return "warning"
     return "note" if link.verdict is Verdict.UNVERIFIED else "none"
 

@@ -26,6 +26,7 @@ _MEANINGS = {
     Verdict.UNVERIFIED: ("A checker cannot tell whether the link works", "Open the link in a browser."),
     Verdict.SKIPPED: ("The link was not checked", "There is nothing to do."),
 }
+_MOVED = ("A reader is sent on to a new address", "Use the new address; `mendlink fix --redirects` writes it.")
 _KINDS = {Verdict.OK: "pass", Verdict.SKIPPED: "notApplicable"}
 
 
@@ -38,7 +39,7 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
     left_out = sum(len(link.occurrences) for link, _ in titled) - len(results)
     rules = [_rule(reason) for reason in dict.fromkeys(link.reason for link, _ in titled)]
     invocation = {
-        "executionSuccessful": report.exit_code != 2,
+        "executionSuccessful": not report.unfinished,
         "toolExecutionNotifications": _notifications(report, left_out),
     }
     run = {
@@ -52,7 +53,7 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
 
 
 def _rule(reason: Reason) -> _Json:
-    meaning, advice = _MEANINGS[reason.verdict]
+    meaning, advice = _MOVED if reason is Reason.PERMANENT_REDIRECT else _MEANINGS[reason.verdict]
     return {
         "id": reason.value,
         "shortDescription": {"text": f"{reason.verdict.capitalize()} link: {reason.label}"},
@@ -74,7 +75,7 @@ def _result(link: Link, title: str, occurrence: Occurrence, checkout: Checkout) 
     region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end}
     return {
         "ruleId": link.reason.value,
-        "kind": _KINDS.get(link.verdict, "fail"),
+        "kind": "fail" if link.reason is Reason.PERMANENT_REDIRECT else _KINDS.get(link.verdict, "fail"),
         "level": phrases.severity(link),
         "message": _message(" ".join(sentences)),
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
@@ -82,7 +83,10 @@ def _result(link: Link, title: str, occurrence: Occurrence, checkout: Checkout) 
 
 
 def _notifications(report: Report, left_out: int) -> list[_Json]:
-    told = [("note", phrases.tally(report)), *(("note", note) for note in report.notes)]
+    told = [
+        ("note", f"{phrases.headline(report)}. {phrases.tally(report)}"),
+        *(("note", note) for note in report.notes),
+    ]
     told += [("error" if at.fatal else "warning", f"{at.source}: {at.message}") for at in report.problems]
     told += [("note", f"{url}: {phrases.ORPHAN}") for url in report.orphans]
     if report.interrupted:

@@ -1,10 +1,11 @@
 """The report for a person at a terminal."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from mendlink.model import Link, Reason, Report, Verdict
 from mendlink.report import phrases
-from mendlink.report.grouping import by_cause, listed
+from mendlink.report.grouping import by_cause, first_places, listed_for_reading
 from mendlink.report.hints import next_steps
 from mendlink.report.places import place
 from mendlink.report.text import counted, printable
@@ -29,9 +30,9 @@ class _Writer:
         self._everything, self._color = everything, color
 
     def lines(self, report: Report) -> Iterator[str]:
-        links = listed(report, self._everything)
+        links, excuses = listed_for_reading(report, self._everything)
         failing = [link for link in links if link.fails]
-        excused = [link for link in links if phrases.severity(link) == "warning"]
+        warnings = [link for link in links if phrases.severity(link) == "warning"]
         doubtful = [link for link in links if phrases.severity(link) == "note"]
         if report.notes:
             yield from (self._paint(note, "yellow" if note in report.caveats else "dim") for note in report.notes)
@@ -39,7 +40,8 @@ class _Writer:
         yield from self._quiet([link for link in links if phrases.severity(link) == "none"])
         yield from self._unverified(doubtful)
         yield from self._orphans(report.orphans)
-        yield from self._excused(excused)
+        yield from self._excused(excuses)
+        yield from self._warnings(warnings)
         for group in _grouped(failing):
             yield from self._group(group, "red")
         for problem in report.problems:
@@ -52,25 +54,32 @@ class _Writer:
     def _group(self, links: list[Link], hue: str) -> Iterator[str]:
         """The places first, where editors look for them, and what they have in common below."""
         occurrences = [occurrence for link in links for occurrence in link.occurrences]
-        shown = occurrences if self._everything else occurrences[:MAX_PLACES]
+        shown = [occurrence for link in links for occurrence in first_places(link, self._everything)]
+        shown = shown if self._everything else shown[:MAX_PLACES]
         places = [printable(place(occurrence)) for occurrence in shown]
         width = min(max(map(len, places), default=0), _MAX_ALIGNED)
         for where, occurrence in zip(places, shown, strict=True):
             written = phrases.clipped(occurrence.written, _MAX_WRITTEN) or "(empty)"
             yield f"{self._paint(where, 'bold')}{' ' * (width - len(where))}  {self._paint(written, 'cyan')}"
         if len(shown) < len(occurrences):
-            yield self._paint(f"… and {counted(len(occurrences) - len(shown), 'more place')}; --all lists them", "dim")
+            yield self._paint(phrases.more_places(list((Counter(occurrences) - Counter(shown)).elements())), "dim")
         link = links[0]
         if not occurrences:
             yield self._paint(link.url, "cyan")
-        yield f"  {self._paint(f'{link.verdict}:', hue)} {printable(link.detail)}"
+        yield f"  {self._paint(f'{phrases.outcome(link)}:', hue)} {printable(link.detail)}"
         if link.suggestions:
             yield f"  Did you mean {' or '.join(self._paint(other, 'green') for other in link.suggestions)}?"
         if link.excuse:
             yield self._paint(f"  {link.excuse}", "dim")
         yield ""
 
-    def _excused(self, links: list[Link]) -> Iterator[str]:
+    def _excused(self, excuses: Counter[str]) -> Iterator[str]:
+        if excuses:
+            yield self._paint(f"Excused: {counted(excuses.total(), 'link')}; --all lists them", "yellow")
+            yield from (self._paint(f"  {count:,} × {excuse}", "dim") for excuse, count in excuses.most_common())
+            yield ""
+
+    def _warnings(self, links: list[Link]) -> Iterator[str]:
         if not links:
             return
         yield self._paint(f"Warnings, which do not fail the run: {counted(len(links), 'link')}", "bold", "yellow")
@@ -115,7 +124,7 @@ class _Writer:
     def _summary(self, report: Report, failing: list[Link]) -> Iterator[str]:
         if report.interrupted:
             yield self._paint(phrases.INTERRUPTED, "yellow")
-        hue = "red" if report.exit_code else "green"
+        hue = "red" if report.exit_code else "yellow" if report.unread else "green"
         yield f"{self._paint(phrases.headline(report) + '.', 'bold', hue)} {phrases.tally(report)}"
         causes = by_cause(failing)
         for cause in causes:
@@ -125,6 +134,8 @@ class _Writer:
         for hint in next_steps(report):
             yield f"{self._paint('hint:', 'cyan')} {hint}"
         yield from (self._paint(caveat, "yellow") for caveat in report.caveats)
+        if unread := phrases.unread_sources(report):
+            yield self._paint(unread, "bold", "yellow")
 
     def _paint(self, text: str, *styles: str) -> str:
         text = printable(text)

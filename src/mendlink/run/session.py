@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import structs
 
 from mendlink.engine.collector import LinkCollector
+from mendlink.engine.selection import LinkSelection
 from mendlink.engine.url_filter import UrlFilter
 from mendlink.judge.standing import History
 from mendlink.model import Finding, Link, MendlinkError, Note, Occurrence, Problem, Reason, Report, Scanned
@@ -22,7 +23,8 @@ class Session:
         self.settings = settings
         self.inputs = list(dict.fromkeys(inputs)) or ["."]
         self.seeds = [name for name in self.inputs if has_web_scheme(name)]
-        self.collector = LinkCollector(UrlFilter(settings.exclude, settings.offline))
+        self._selection = LinkSelection(settings) if settings.include or settings.only != "all" else None
+        self.collector = LinkCollector(UrlFilter(settings.exclude, settings.offline, self._selection))
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
         self.notes: list[str] = []
         self.caveats: list[str] = []
@@ -36,6 +38,8 @@ class Session:
 
     def take(self, item: Scanned | Note | Problem) -> None:
         if isinstance(item, Scanned):
+            if self._selection:
+                self._selection.add_page(item.document.url)
             self.collector.add(item)
         elif isinstance(item, Note):
             (self.caveats if item.caveat else self.notes).append(item.message)

@@ -36,9 +36,15 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     project: ProjectKind = "auto"
     exclude: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()
+    remap: dict[str, str] = {}
+    remap_repository: bool = True
+    tracked_only: bool = False
     # What is checked
+    include: tuple[str, ...] = ()
+    only: Literal["all", "internal", "external"] = "all"
     offline: bool = False
     anchors: bool = True
+    skip_anchors: tuple[str, ...] = ()
     soft_404: bool = True
     soft_404_threshold: Share = 0.9
     # How hosts are asked
@@ -69,11 +75,16 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     confirm_after: Seconds = 20 * 3600.0
     # What fails, and how it is told
     fail_on: tuple[Literal["broken", "unreachable", "unverified", "none"], ...] = ("broken", "unreachable")
+    permanent_redirects: Literal["allow", "list", "fail"] = "allow"
     baseline: str | None = None
     since: str | None = None
     format: tuple[str, ...] = ()
     output: tuple[str, ...] = ()
     all: bool = False
+
+    def checks_anchor(self, link: str) -> bool:
+        """Whether the fragment of this resolved URL is looked for."""
+        return self.anchors and not (self.skip_anchors and any(re.search(each, link) for each in self.skip_anchors))
 
     def wait_before(self, retry: int) -> float:
         """The seconds before a retry, counted from 0."""
@@ -85,7 +96,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
         return next(interval for interval in chosen if interval is not None)
 
     def __post_init__(self) -> None:
-        for key in "exclude", "content_urls":
+        for key in "exclude", "include", "skip_anchors", "content_urls":
             for pattern in getattr(self, key):
                 try:
                     re.compile(pattern)
@@ -108,6 +119,9 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
             raise ValueError("basic_auth: write it as user:password")
         if self.contact and _CONTROL.search(self.contact):
             raise ValueError("contact: write one URL or e-mail address, on one line")
+        for prefix in self.remap:
+            if not urls.has_web_scheme(prefix) or not urls.serialise(prefix):
+                raise ValueError(f"remap: {prefix!r} must be the start of a URL, with http:// or https:// and a host")
         if self.base_url and not urls.has_web_scheme(self.base_url):
             raise ValueError(f"base_url: {self.base_url!r} must start with http:// or https://")
 

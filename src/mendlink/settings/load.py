@@ -37,8 +37,10 @@ def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: s
     for written, value in table.items():
         key = written.replace("-", "_")
         if key in types:
-            if key in _PATH_KEYS and isinstance(value, str):
-                value = os.path.join(os.path.dirname(path), os.path.expanduser(value))
+            if key in _PATH_KEYS:
+                value = _beside(path, value)
+            elif key == "remap" and isinstance(value, dict):
+                value = {prefix: _beside(path, folder) for prefix, folder in value.items()}
             values[key] = _convert(value, types[key], f"{path}: {written}")
         elif key not in known_keys():
             raise _unknown(written, known_keys(), path)
@@ -73,6 +75,11 @@ def stray_variables() -> list[str]:
     names = [name for name in os.environ if name.startswith(PREFIX) and name != PREFIX + "CONFIG"]
     known = {PREFIX + key.upper() for key in known_keys()} if names else set()
     return [str(_unknown(name, known, "environment")) for name in sorted(names) if name not in known]
+
+
+def _beside(file: str, value: object) -> object:
+    """A path in a settings file starts at that file's folder."""
+    return os.path.join(os.path.dirname(file), os.path.expanduser(value)) if isinstance(value, str) else value
 
 
 def _field_types(kind: type[msgspec.Struct]) -> dict[str, Any]:

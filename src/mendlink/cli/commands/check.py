@@ -23,6 +23,8 @@ INTERRUPTED = 130
 @click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the crawled site only.")
 @click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the crawled site only.")
 @options.signing_in
+@click.option("--permanent-redirects", metavar="allow|list|fail", help="For links that have moved. [default: allow]")
+@options.switch("--tracked-only", "Fail on a link to a file that is neither committed nor staged in git.")
 @click.option("--baseline", metavar="FILE", help="Fail only on what is not listed in this file.")
 @click.option("--write-baseline", is_flag=True, help="Write what fails now to the --baseline file.")
 @click.option("--since", metavar="REF", help="Fail only on what was broken since this git ref.")

@@ -31,7 +31,7 @@ def with_suggestions(report: Report, workspace: Workspace) -> Report:
         guess = targets.guess(path, link.occurrences[0], link.url, link.reason)
         if not guess.candidates and link.reason is Reason.MISSING_FILE:
             hopeless.add(page)
-        return replace(link, suggestions=guess.candidates[:MAX_SUGGESTIONS])
+        return replace(link, suggestions=guess.candidates[:MAX_SUGGESTIONS], evident=bool(guess.reason))
 
     links = (hinted(link) if link.fails and is_broken_locally(link) else link for link in report.links)
     return replace(report, links=tuple(links))
