@@ -72,7 +72,7 @@ def test_the_github_format_adds_to_the_step_summary(write, monkeypatch, capsys):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", os.path.abspath("summary"))
     write_reports(varied(), [Output("github")], everything=False)
     assert "::error file=docs/a.md" in capsys.readouterr().out
-    assert Path("summary").read_text(encoding="utf-8").startswith("Earlier.\n\n# 3 links fail\n")
+    assert Path("summary").read_text(encoding="utf-8").startswith("Earlier.\n\n# 3 links fail, and 1 source")
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,8 @@ def test_a_clean_run_has_a_passing_test():
 
 def test_fatal_problems_are_errors_with_names_of_their_own():
     problems = Problem("a.md", "One.", fatal=True), Problem("a.md", "Two.", fatal=True)
-    errors = [case for case in cases(parsed(report(problems=problems))) if case.result]
+    whole, *errors = [case for case in cases(parsed(report(problems=problems))) if case.result]
+    assert whole.is_skipped
     assert [(case.name, type(case.result[0])) for case in errors] == [("a.md", Error), ("a.md (2)", Error)]
 
 

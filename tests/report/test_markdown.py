@@ -32,7 +32,7 @@ class Rendered(HTMLParser):
 def test_causes_are_tabled_and_each_link_has_its_places():
     page = Rendered(varied())
     assert page.text.startswith("3 links fail")
-    assert page.tags.count("tr") == 5
+    assert page.tags.count("tr") == 4  # The excused link is only counted.
     assert page.addresses[:3] == ["https://h.test/one", "https://h.test/two", "https://h.test/busy"]
     for words in "docs/a.md:3:9 “the guide”", "docs/b c.md:7:1", "301 https://h.test/moved", "80 ms":
         assert words in page.text
