@@ -20,7 +20,7 @@ from mendlink.store.queries.sites import raise_revision
 from mendlink.store.records import Proposal
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.decisions import set_replacement
-from mendlink.watch.lookups import Lookups
+from mendlink.watch.replacements import ReplacementFinder
 from mendlink.watch.scheduling.recording import record
 from mendlink.watch.scheduling.runner import SliceRunner
 from tests.support.programs import free_port, need
@@ -59,7 +59,11 @@ BUTTONS = [
     'data-bs-toggle="modal"',
     'aria-expanded="false"',
     'data-action="click->cart#add"',
+    'class="use-ajax"',
+    'data-request="onSave"',
 ]
+# No list names these, but a script may find its link by any of them.
+SCRIPT_HOOKS = ['class="vote-up"', 'id="sign-out"', 'data-handler="onSave"', "up-follow", 'onclick="go(this)"']
 NO_BUTTONS = ['class="btn"', 'data-method="get"', 'onclick="count(1)"', 'data-toggle="tooltip"', 'data-ajax="false"']
 SIGN_IN_COOKIES = ["sessionid=1", "_ga=GA1.2.3; wordpress_logged_in_5c=a", "connect.sid=a", "remember_me=1"]
 ANONYMOUS_COOKIES = [
@@ -156,7 +160,7 @@ def look_up_all(service):
 
     async def run():
         async with SliceRunner(service) as checking:
-            lookups = Lookups(service, checking.gateways.shared)
+            lookups = ReplacementFinder(service, checking.gateways.shared)
             while await lookups.look_up_one():
                 pass
 
@@ -165,18 +169,29 @@ def look_up_all(service):
 
 def settle(middleware):
     """Does now what its threads would do within a few seconds."""
-    sync = middleware._healer.sync
-    sync.read()
-    sync.write()
-    sync.read()
-    sync._due.pop("index", None)
-    sync.index()
+    middleware.healer.sync.run_once()
 
 
 def suggested(response):
     """The links of a page of suggestions, by the path that each leads to."""
     links = map(html.unescape, re.findall(r'href="([^"]*/_mendlink/go[^"]*)"', response.text))
     return {httpx.URL(link).params["to"]: link for link in links}
+
+
+def no_pages(environ, start_response):
+    start_response("404 Not Found", [("Content-Type", "text/html")])
+    return [b"Not here"]
+
+
+def get(middleware, path):
+    with httpx.Client(transport=httpx.WSGITransport(middleware)) as client:
+        return client.get(HOME + path)
+
+
+def offered(middleware, path):
+    """The pages that a visitor to a missing path is sent to or shown."""
+    response = get(middleware, path)
+    return {response.headers["location"]} if response.is_redirect else set(suggested(response))
 
 
 def _listens(port):

@@ -36,6 +36,10 @@ def is_fine(link: Link) -> bool:
     return link.verdict is Verdict.OK and link.reason is not Reason.PERMANENT_REDIRECT
 
 
+def cause_title(reason: Reason | None, status: int | None) -> str:
+    return Cause(reason, status, []).title if reason else "not checked yet"
+
+
 def listed(report: Report, everything: bool) -> list[Link]:
     """The links to list. Fine and skipped ones are only counted, unless `everything` is asked for."""
     if everything:

@@ -1,6 +1,6 @@
-"""What people say of links: fine, ignored, replaced, or to be checked now. It holds for their site alone.
+"""People's decisions on links: fine, ignored, replaced, or to be checked now. Each applies to one site only.
 
-Links are named by their keys. A key that the site does not cite is passed over; what is given back is the number done.
+Links are named by their keys. A key that the site does not cite is skipped; functions return the number changed.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,6 +16,7 @@ from mendlink.store.queries.due import NOW
 from mendlink.store.queries.links import addresses_after, links_by_key, save_links
 from mendlink.store.records import Ignore, IgnoreKind, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
+from mendlink.watch.addresses import host_name, web_url
 from mendlink.watch.ignores import IgnoreList
 from mendlink.watch.service import NotFound, Service
 
@@ -41,10 +42,11 @@ def unmark_fine(service: Service, site: Site, keys: Sequence[bytes]) -> int:
 
 def set_replacement(service: Service, site: Site, key: bytes, url: str | None) -> int:
     """What the link is to become while it is dead; None takes that back."""
-    target = None if url is None else urls.resolve(storable(url.strip()))
-    if target and (target.finding or not urls.scheme_of((url or "").strip()) or "@" in target.url.split("/")[2]):
-        raise MendlinkError("a replacement must be a whole http:// or https:// address, with no password in it")
-    return _change(service, site, [key], lambda link: replace(link, replacement=target.url if target else None))
+    error = "a replacement must be a whole http:// or https:// address, with no password in it"
+    url = None if url is None else web_url(url, error)
+    if url and "@" in url.split("/")[2]:
+        raise MendlinkError(error)
+    return _change(service, site, [key], lambda link: replace(link, replacement=url))
 
 
 def ignore(
@@ -52,8 +54,10 @@ def ignore(
 ) -> list[Ignore]:
     """Ignored links are neither checked nor counted. The same rule again only replaces its note."""
     now, note = service.clock.now(), _note(note)
-    spelled = dict.fromkeys(_spelled(kind, storable(value).strip()) for value in values)
-    rules = [Ignore(site.id, key_of(f"{kind} {value}"), kind, value, note, storable(author), now) for value in spelled]
+    normalised = dict.fromkeys(_normalised(kind, storable(value).strip()) for value in values)
+    rules = [
+        Ignore(site.id, key_of(f"{kind} {value}"), kind, value, note, storable(author), now) for value in normalised
+    ]
     with service.changing(site.id) as (db, site):
         if len({rule.key for rule in sites.list_ignores(db, site) + rules}) > MAX_IGNORES:
             raise MendlinkError(f"a site may have at most {MAX_IGNORES:,} ignore rules; use a host or a pattern")
@@ -75,7 +79,7 @@ def unignore(service: Service, site: Site, key: bytes) -> Ignore:
 
 
 def replan_links(service: Service, site: Site, concerns: Callable[[str], object] = lambda _: True) -> None:
-    """Holds the links whose URL it `concerns` against the site's settings again, in short transactions."""
+    """Applies the site's settings again to the links whose URL it `concerns`, in short transactions."""
     after = b""
     while True:
         with service.reading() as db:
@@ -115,7 +119,7 @@ def _note(note: str) -> str:
     return storable(note.strip())
 
 
-def _spelled(kind: IgnoreKind, value: str) -> str:
+def _normalised(kind: IgnoreKind, value: str) -> str:
     """The value as it will stand in the links that it is meant for."""
     limit = MAX_PATTERN if kind is IgnoreKind.PATTERN else urls.MAX_URL_LENGTH
     if not 0 < len(value) <= limit:
@@ -124,7 +128,4 @@ def _spelled(kind: IgnoreKind, value: str) -> str:
         return value if "*" in value else f"*{value}*"
     if kind is IgnoreKind.LINK:
         return urls.without_credentials(urls.resolve(value).url if urls.has_web_scheme(value) else value)
-    target = urls.resolve(value if "://" in value else f"https://{value.removeprefix('*.')}")
-    if target.finding:
-        raise MendlinkError(f"{value[:200]!r} is not a host's name")
-    return urls.authority_of(target.url)
+    return host_name(value.removeprefix("*."))

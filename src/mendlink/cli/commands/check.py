@@ -19,9 +19,6 @@ INTERRUPTED = 130
 @click.option("--depth", metavar="N", help="Follow links this far from a URL; 0 checks that page's links only.")
 @click.option("--max-pages", metavar="N", help="Read at most this many pages of a site. [default: 100000]")
 @options.switch("--obey-robots/--no-obey-robots", "Leave pages unread that robots.txt disallows. [default: on]")
-@click.option("--header", "headers", metavar="'NAME: VALUE'", multiple=True, help="Send to the crawled site only.")
-@click.option("--cookie", "cookies", metavar="NAME=VALUE", multiple=True, help="Send to the crawled site only.")
-@click.option("--basic-auth", metavar="USER:PASSWORD", help="Send to the crawled site only.")
 @options.signing_in
 @click.option("--permanent-redirects", metavar="allow|list|fail", help="For links that have moved. [default: allow]")
 @options.switch("--tracked-only", "Fail on a link to a file that is neither committed nor staged in git.")
@@ -36,7 +33,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
     """
     from mendlink import api
     from mendlink.cli.output import plan_outputs, write_reports
-    from mendlink.cli.running import work_through
+    from mendlink.cli.running import run_session
     from mendlink.model import MendlinkError
     from mendlink.settings.check import CheckSettings
 
@@ -47,7 +44,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
         raise MendlinkError(f"{min(both)} is an input; --output would write the report over it")
     outputs = plan_outputs(settings.format, settings.output)
     session = api.begin(inputs, settings, new_baseline=write_baseline)
-    finished = work_through(session)
+    finished = run_session(session)
     report = api.conclude(session, interrupted=not finished, new_baseline=write_baseline)
     write_reports(report, outputs, everything=settings.all)
     gc.freeze()  # The process is about to end; a last search for garbage would only delay that.

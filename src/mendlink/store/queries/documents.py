@@ -7,13 +7,14 @@ import sqlalchemy as sa
 from msgspec import Struct, structs
 
 from mendlink.model import Kind
-from mendlink.store.database import batches, insert_into, upsert
-from mendlink.store.queries.rollups import Weight, recount_pages
+from mendlink.store.database import insert_into, upsert
+from mendlink.store.queries.rollups import LinkCounts, recount_pages
 from mendlink.store.records import Site, StoredDocument
+from mendlink.store.rows import rows_in, values_of
 from mendlink.store.tables import service as t
 from mendlink.store.tables.cache import key_of
 
-_document, _place = t.document.c, t.occurrence.c
+_document, _occurrence = t.document.c, t.occurrence.c
 
 
 class StoredOccurrence(Struct, frozen=True, gc=False):
@@ -34,23 +35,18 @@ def document_key(name: str, *, pushed: bool) -> bytes:
 
 def documents_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> list[StoredDocument]:
     ours = sa.select(t.document).where(_document.site_id == site.id)
-    return [StoredDocument(*row) for batch in batches(keys) for row in db.execute(ours.where(_document.key.in_(batch)))]
+    return [StoredDocument(*row) for row in rows_in(db, ours, _document.key, keys)]
 
 
 def save_documents(db: sa.Connection, site: Site, documents: Sequence[StoredDocument]) -> dict[bytes, int]:
     """Gives their ids. The counts of one that is there already are left alone."""
-    rows = {document.key: structs.asdict(document) for document in documents}
-    for row in rows.values():
-        del row["id"]
+    rows = {document.key: values_of(document) for document in documents}
     insert = insert_into(db, t.document)
-    kept = ("id", "site_id", "key", *Weight._fields)
+    kept = ("id", "site_id", "key", *LinkCounts._fields)
     values = {name: insert.excluded[name] for name in StoredDocument.__struct_fields__ if name not in kept}
     db.execute(insert.on_conflict_do_update(index_elements=["site_id", "key"], set_=values), list(rows.values()))
-    ids: dict[bytes, int] = {}
-    for batch in batches(list(rows)):
-        query = sa.select(_document.key, _document.id).where(_document.site_id == site.id, _document.key.in_(batch))
-        ids.update(db.execute(query).all())
-    return ids
+    ours = sa.select(_document.key, _document.id).where(_document.site_id == site.id)
+    return dict(rows_in(db, ours, _document.key, list(rows)))
 
 
 def save_occurrences(db: sa.Connection, occurrences: Sequence[StoredOccurrence]) -> None:
@@ -72,11 +68,11 @@ def delete_unstamped(db: sa.Connection, document_ids: Sequence[int], stamp: int 
     def unseen(column: sa.Column[Any]) -> sa.ColumnElement[bool]:
         return sa.true() if stamp is None else column < stamp
 
-    delete = sa.delete(t.occurrence).where(_place.document_id.in_(document_ids), unseen(_place.stamp))
-    gone = db.execute(delete.returning(_place.document_id, _place.link_id)).all()
+    delete = sa.delete(t.occurrence).where(_occurrence.document_id.in_(document_ids), unseen(_occurrence.stamp))
+    gone = db.execute(delete.returning(_occurrence.document_id, _occurrence.link_id)).all()
     db.execute(sa.delete(t.document).where(_document.id.in_(document_ids), unseen(_document.stamp)))
     recount_pages(db, list({document_id for document_id, _ in gone}))
     link = t.site_link.c
-    uncited = sa.select(link.id).where(~sa.exists().where(_place.link_id == link.id))
+    uncited = sa.select(link.id).where(~sa.exists().where(_occurrence.link_id == link.id))
     link_ids = list({link_id for _, link_id in gone})
-    return len(gone), [id for batch in batches(link_ids) for id in db.scalars(uncited.where(link.id.in_(batch)))]
+    return len(gone), [row.id for row in rows_in(db, uncited, link.id, link_ids)]

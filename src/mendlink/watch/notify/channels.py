@@ -1,4 +1,4 @@
-"""Adding, removing and trying the channels that a site's news goes through."""
+"""Adding and removing the channels that a site's notifications are sent to."""
 
 import base64
 import re
@@ -6,13 +6,12 @@ import secrets
 
 from msgspec.structs import replace
 
-from mendlink import urls
 from mendlink.model import MendlinkError
 from mendlink.store.columns import storable
 from mendlink.store.queries import outbox
 from mendlink.store.records import Channel, ChannelKind, Site
+from mendlink.watch.addresses import refuse_private, web_url
 from mendlink.watch.service import NotFound, Service
-from mendlink.watch.sites import is_address, refuse_private
 
 MAX_CHANNELS = 50
 SECRET_PREFIX = "whsec_"
@@ -57,34 +56,12 @@ def remove_channel(service: Service, site: Site, name: str) -> Channel:
     return channel
 
 
-def send_test(service: Service, site: Site, name: str) -> None:
-    """Sends a message at once, past the outbox. Raises `MendlinkError` with the reason if it is not taken."""
-    # Here, so that `site add` does not load all that it takes to send something.
-    from mendlink.run import loop
-    from mendlink.watch.gateways import Gateways
-    from mendlink.watch.notify.delivery import send
-    from mendlink.watch.notify.messages import Topic
-    from mendlink.watch.notify.news import letter_to, news_of
-
-    channel = get_channel(service, site, name)
-    with service.reading() as db:
-        letter = letter_to(service, channel, news_of(service, db, site, Topic.TEST, []))
-
-    async def try_it() -> None:
-        async with Gateways(service) as gateways:
-            await send(service, gateways.shared, letter, channel)
-
-    loop.run(try_it())
-
-
 def checked_address(service: Service, kind: ChannelKind, address: str) -> str:
     address = storable(address.strip())
     if kind is ChannelKind.EMAIL:
         if not _EMAIL.fullmatch(address):
             raise MendlinkError(f"{address[:100]!r} is not an e-mail address")
         return address
-    target = urls.resolve(address)
-    if target.finding or not is_address(address):
-        raise MendlinkError(f"the address of a {kind} channel must be an http:// or https:// URL")
-    refuse_private(service, target.url)
-    return target.url.partition("#")[0]
+    url = web_url(address, f"the address of a {kind} channel must be an http:// or https:// URL")
+    refuse_private(service, url)
+    return url.partition("#")[0]
