@@ -25,7 +25,14 @@ _SITE_FOLDER = re.compile(
 
 
 def scan_export(
-    head: bytes, rest: IO[bytes], path: str, source: str, base_url: str | None, *, with_text: bool
+    head: bytes,
+    rest: IO[bytes],
+    path: str,
+    source: str,
+    base_url: str | None,
+    *,
+    with_text: bool,
+    is_named: bool,
 ) -> Iterator[Scanned | Note | Problem]:
     """`head` is what was read of the stream to see that it is an export."""
     opening = decode(head, XML_DECLARATION)
@@ -43,7 +50,9 @@ def scan_export(
             targets = [_target(link.written, base) for link in content.occurrences]
             yield Scanned(document, content.occurrences, with_controls_skipped(content.occurrences, targets))
     except (ValueError, OSError, EOFError, zlib.error) as error:
-        yield Problem(source, f"was read only as far as post {count:,}: {error}", fatal=count == 0)
+        yield Problem(
+            source, f"was read only as far as post {count:,}: {error}", fatal=is_named or not count, cut_short=count > 0
+        )
     others = f"; {export.left_out:,} other entries were left out" if export.left_out else ""
     yield Note(f"{source} is read as {export.name}: {count:,} published post{'s' * (count != 1)}{others}.")
 

@@ -10,11 +10,14 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
 
 from mendlink.extract.decoding import decode
 from mendlink.vcs.checkout import repository_of
+
+if TYPE_CHECKING:
+    from mendlink.vcs.remote import Remote
 
 MAX_SEARCHED_BYTES = 4 * 2**20
 
@@ -83,6 +86,7 @@ class Files:
         self._real_folders = set(ancestors(self.working_folder))
         self._folded, self._shown_start = cache(self._fold_names), cache(self._start_of_shown_paths)
         self.repository_of = cache(repository_of)
+        self.remote_of = cache(_remote_of)
 
     def trust(self, folder: str) -> None:
         """Take a folder that the user named to exist, however its letters are cased and whoever may list its parent."""
@@ -154,6 +158,12 @@ class Files:
             return (os.path.relpath(folder, self.working_folder).replace(os.sep, "/") + "/").removeprefix("./")
         except ValueError:  # On another drive.
             return folder + "/"
+
+
+def _remote_of(top: str) -> "Remote | None":
+    from mendlink.vcs.remote import remote_of  # It imports subprocess, which most runs never need.
+
+    return remote_of(top)
 
 
 def _list(folder: str) -> FolderListing:

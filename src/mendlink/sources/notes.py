@@ -15,6 +15,8 @@ def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]
     yield from (Note(_describe(site)) for site in sites[:_PROJECTS_NAMED])
     if others := [workspace.files.shown(site.project.root) for site in sites[_PROJECTS_NAMED:]]:
         yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")
+    yield from workspace.canonical_addresses.notes()
+    yield from workspace.own_repositories.notes()
     walker = workspace.walker
     shown = workspace.files.shown
     parts = [f"{reason} ({_some(list(map(shown, paths)))})" for reason, paths in walker.left_out.items()]

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
-from mendlink.extract.formats import SNIFFED_BYTES, extension_of, format_of, is_export, is_feed, sniff
+from mendlink.extract.formats import SITEMAP, SNIFFED_BYTES, SVG, extension_of, format_of, is_export, is_feed, sniff
 from mendlink.model import Note, Problem, Scanned
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import join
@@ -105,8 +105,8 @@ def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteMod
         yield Problem(source, f"cannot be read: {content}", fatal=is_named)
     else:
         # XML is read up to its fault; with no link before that, nothing was read.
-        is_lost = is_named and not content.occurrences and extension_of(path) in (".xml", ".svg", ".rss", ".atom")
-        yield from (Problem(source, problem, fatal=is_lost) for problem in content.problems)
+        fatal = is_named and format_of(path) in (SITEMAP, SVG, None)
+        yield from (Problem(source, each, fatal, cut_short=bool(content.occurrences)) for each in content.problems)
         scanned = workspace.scanned(path, content, source)
         site = workspace.site_of(path)
         # How local links are read is no news for a list of web links.
@@ -118,7 +118,8 @@ def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteMod
 def _scan_export(workspace: Workspace, head: bytes, rest: IO[bytes], path: str, source: str) -> ScanResults:
     from mendlink.sources.exports import scan_export
 
-    return scan_export(head, rest, path, source, workspace.settings.base_url, with_text=workspace.with_text)
+    base_url, is_named = workspace.settings.base_url, not path or path in workspace.named_files
+    return scan_export(head, rest, path, source, base_url, with_text=workspace.with_text, is_named=is_named)
 
 
 def _scan_stream(workspace: Workspace, stream: IO[bytes], source: str, sites: dict[SiteModel, None]) -> ScanResults:

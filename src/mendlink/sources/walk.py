@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mendlink.extract.formats import extension_of, format_of
 from mendlink.model import Problem
-from mendlink.sources.files import Files, ancestors, is_within, join, relative
+from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -16,6 +16,7 @@ MAX_FOLDER_DEPTH = 100
 MAX_IGNORE_FILE_BYTES = 2**20
 
 _NEVER_WALKED = (".git", ".hg", ".svn")
+_OWN_SETTINGS = ("mendlink.toml", ".lycheeignore")
 _SIGNS_OF_VENDORING = ("modules.txt", "autoload.php")  # Those of Go and Hugo, and of Composer.
 # These are read if their first element says that they are a sitemap, a feed or an export.
 MAYBE_FEEDS = (".xml", ".xml.gz", ".wxr", ".rdf")
@@ -66,6 +67,12 @@ class Walker:
     def leave_out(self, path: str, reason: str) -> None:
         self.left_out.setdefault(reason, []).append(path)
 
+    def count_as_read(self, paths: Iterable[str]) -> None:
+        """Takes files out of `other_formats` that were read after all, as a config is."""
+        passed = (path for path in set(paths) if parent(path) in self.folders and self._files.is_file(path))
+        names = (path.rpartition("/")[2] for path in passed)
+        self.other_formats -= Counter(_kind_of(name) for name in names if not format_of(name))
+
     def walk(self, top: str) -> Iterator[str]:
         """The paths of the documents, sorted by name within each folder."""
         repository = self._files.repository_of(top)
@@ -92,10 +99,10 @@ class Walker:
         start = folder.rstrip("/") + "/"
         for name in sorted(listing.files | listing.folders | listing.links):
             path, is_folder = start + name, name in listing.folders
-            if name in _NEVER_WALKED:
+            if name in _NEVER_WALKED or name in _OWN_SETTINGS:
                 continue
             if not is_folder and not format_of(name) and not name.lower().endswith(MAYBE_FEEDS):
-                self.other_formats[extension_of(name[1:]) or "no extension"] += 1
+                self.other_formats[_kind_of(name)] += 1
             elif any(exclusion.ignores(path, is_folder) for exclusion in exclusions):
                 self.leave_out(path, "matched by exclude_paths")
             elif _is_ignored(path, is_folder, rules):
@@ -119,6 +126,10 @@ class Walker:
         text = self._files.text(join(folder, name), MAX_IGNORE_FILE_BYTES)
         lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
         return [parse_rules(folder, lines)] if lines else []
+
+
+def _kind_of(name: str) -> str:
+    return extension_of(name[1:]) or "no extension"
 
 
 def _is_ignored(path: str, is_folder: bool, rules: list[ExclusionRules]) -> bool:

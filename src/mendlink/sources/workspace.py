@@ -1,7 +1,6 @@
 """The files of one run: which are documents, which site model each belongs to, and where their links lead."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from mendlink import urls
 from mendlink.extract import formats
 from mendlink.extract.dates import date_in_name
 from mendlink.extract.decoding import Decoded, without_garbled_links
-from mendlink.extract.formats import Format, extension_of, format_of
+from mendlink.extract.formats import Format, format_of
 from mendlink.hosting.static_files import INDEX_NAMES
 from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
@@ -22,6 +21,9 @@ from mendlink.sources.files import Files, absolute, ancestors, is_within, parent
 from mendlink.sources.generators.detect import detect_sites, folders_around
 from mendlink.sources.plain.built import built_site
 from mendlink.sources.plain.repository import repository
+from mendlink.sources.remapping.canonical import CanonicalAddresses
+from mendlink.sources.remapping.own_repository import OwnRepositories
+from mendlink.sources.remapping.prefixes import RemappedPrefixes
 from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
 from mendlink.sources.resolving.resolver import Resolver
@@ -55,6 +57,9 @@ class Workspace:
         self._context = ScanContext(self.files, settings, self.contents, self.content)
         self._resolvers: dict[str, Resolver] = {}
         self._given_folders: list[str] = []
+        self._prefixes = RemappedPrefixes(self.files, settings.remap)
+        self.problems += self._prefixes.problems
+        self.own_repositories, self.canonical_addresses = OwnRepositories(self.files), CanonicalAddresses(self.contents)
         self._plain_resolver, self._plain_root = cache(self._make_plain_resolver), cache(self._find_plain_root)
         self.paths = list(dict.fromkeys(path for name in inputs for path in self._find(name)))
         self._generated: list[Resolver] = []
@@ -63,10 +68,16 @@ class Workspace:
         self.configs = [path for site in self.generated_sites for path in site.config_documents]
         walked = [path for path in self.configs if path not in self.named_files and self._was_walked(path)]
         self.paths += walked
-        self.walker.other_formats -= Counter(map(extension_of, walked))
+        self.walker.count_as_read([*walked, *self._settings_files()])
         self._drop_symlinked_duplicates()
         self._check_settings()
         self.unknown_builds = UnknownBuilds(self._context, self.generated_sites, self.site_of)
+        self._untracked = None
+        if settings.tracked_only:
+            from mendlink.sources.untracked import UntrackedFiles
+
+            self._untracked = UntrackedFiles(self.files, self.paths)
+            self.problems += self._untracked.problems
 
     def resolver_of(self, path: str) -> Resolver:
         if path not in self._resolvers:
@@ -106,7 +117,7 @@ class Workspace:
         if (address := self.settings.base_url) and not self.settings.root_dir and isinstance(content, Content):
             self.contents[path] = replace(content, base=urls.join(address, content.base or ""))
             context = self._context._replace(settings=replace(self.settings, base_url=None))
-            self._resolvers[path] = Resolver(built_site(ProjectFiles(context, parent(path))))
+            self._resolvers[path] = Resolver(built_site(ProjectFiles(context, parent(path))), self._remapped)
 
     def load(self, path: str, data: bytes | None = None) -> Content | str:
         """What is in a file, or why it cannot be read."""
@@ -137,6 +148,8 @@ class Workspace:
         # A list has only web links, and may have millions, each of them once.
         is_on_the_web = site.address is None and format_of(path) in (formats.TEXT, formats.CSV, formats.TSV)
         targets = list(map(urls.resolve, links)) if is_on_the_web else resolver.targets(path, links, content.base)
+        if is_on_the_web and self.settings.remap:
+            targets = [(not each.finding and self._remapped(path, each)) or each for each in targets]
         is_test_data = not site.generator and self._is_test_data(path)
         if is_test_data:
             targets = exemptions.as_test_data(targets)
@@ -151,6 +164,8 @@ class Workspace:
             occurrences, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
         if not is_on_the_web and not is_test_data:
             targets = self.unknown_builds.reconsidered(path, targets)
+        if self._untracked and not is_test_data:
+            targets = self._untracked.reconsidered(site, path, targets)
         date = content.date or date_in_name(relative(path, root) if is_within(path, root) else path)
         source = source or self.files.shown(path)
         url = site.url_of(path)
@@ -159,6 +174,20 @@ class Workspace:
             source, url, content.title, date, content.language, True, content.text, content.noindex, canonical
         )
         return Scanned(document, occurrences, targets)
+
+    def _remapped(self, source: str, target: Target) -> Target | None:
+        site, url = self.site_of(source), target.url
+        copy = self._prefixes.copy_of(url) or self.canonical_addresses.copy_of(url, site)
+        if copy is None and self.settings.remap_repository:
+            copy = self.own_repositories.copy_of(url, source, site.project)
+        return copy and self._plain_resolver(copy.is_built, copy.root).target(copy.location, url.partition("#")[2])
+
+    def _settings_files(self) -> Iterator[str]:
+        """Those that were read as settings, and so are no documents that were missed."""
+        if self.settings.baseline:
+            yield absolute(self.settings.baseline)
+        for site in self.generated_sites:
+            yield from (site.config_file, *site.project.configs_read)
 
     def _is_test_data(self, path: str) -> bool:
         if path in self.named_files:
@@ -211,7 +240,7 @@ class Workspace:
         # A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))
         self.generated_sites += sorted(sites, key=lambda site: -site.project.root.count("/"))
-        self._generated += map(Resolver, self.generated_sites)
+        self._generated += (Resolver(site, self._remapped) for site in self.generated_sites)
         self._resolvers.clear()  # A generator may have read files while it was being detected.
         for site in self.generated_sites:
             for config, cause in site.project.config_errors.items():
@@ -226,7 +255,7 @@ class Workspace:
 
     def _make_plain_resolver(self, is_built: bool, root: str) -> Resolver:
         project = ProjectFiles(self._context, root)
-        return Resolver(built_site(project) if is_built else repository(project, self.generated_sites))
+        return Resolver(built_site(project) if is_built else repository(project, self.generated_sites), self._remapped)
 
     def _find_plain_root(self, is_built: bool, folder: str) -> str:
         given = min((top for top in self._given_folders if is_within(folder, top)), key=len, default=None)

@@ -46,7 +46,10 @@ def old_tree(top: str, commit: str) -> Iterator[OldTree]:
         scratch = os.path.realpath(scratch)
         folder = os.path.join(scratch, "tree", os.path.basename(top)).replace(os.sep, "/")
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
-        os.makedirs(os.path.join(folder, ".git"))  # It marks the top, from which `/` is resolved.
+        os.makedirs(folder)
+        # It marks the top, from which `/` is resolved, and gives the old tree the same remote and branches.
+        with open(os.path.join(folder, ".git"), "wb") as marker:
+            marker.write(os.fsencode(f"gitdir: {git('rev-parse', '--absolute-git-dir', folder=top)}\n"))
         git(*_WHOLE_INDEX, "read-tree", commit, folder=top, env=env)
         git(*_WHOLE_INDEX, "checkout-index", "--all", "--force", f"--prefix={folder}/", folder=top, env=env)
         yield OldTree(folder, _renames(top, scratch, env))

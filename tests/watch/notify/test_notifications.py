@@ -115,6 +115,17 @@ def test_a_webhook_is_signed_and_keeps_its_id_through_retries(watch, web):
     assert (event["type"], [link["url"] for link in event["data"]["dead"]["links"]]) == ("links.changed", [url])
 
 
+def test_a_webhook_stays_under_20_kb_and_still_gives_the_total(watch, web):
+    hook, host, site = web.host({"/hook": 204}), web.host(), watch.add()
+    watch.push(site, "post", links=[host.url(f"/{number}/{'long' * 500}") for number in range(12)])
+    add_channel(watch.service, site, ChannelKind.WEBHOOK, hook.url("/hook"))
+    watch.kill(site), watch.sweep(site)
+    [request] = hook.seen
+    dead = json.loads(request.body)["data"]["dead"]
+    assert len(request.body) < 20_000
+    assert dead["total"] == 12 > len(dead["links"]) > 5
+
+
 def test_slack_gets_strangers_text_as_text_and_410_turns_it_off(watch, web):
     slack = web.host(otherwise=410)
     site = watch.add()

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from mendlink import urls
 from mendlink.suggest.files import PAGE_ENDING
 
+_MAX_PREFIX_FOLDERS = 9
 _TAIL = r"(?P<middle>[^#]*)(?:#(?P<fragment>[^\"'\s{}]*)(?P<close>.*))?"
 _FORMS = [
     re.compile(form + _TAIL, re.S)
@@ -99,6 +100,10 @@ def paths_to(old: Written, file: str, folder: str, routes: Sequence[str], here: 
         yield from [*styled, *of_file, *of_route]
     else:
         yield from [*of_route, *of_file, *styled]
+    if old.head.lower().startswith(("http", "//")):
+        # The folders of the URL's own prefix, such as `/owner/project/blob/main`, are not among the file's.
+        starts = [path[: slash.start()] for slash in re.finditer("/", path)][1:_MAX_PREFIX_FOLDERS]
+        yield from (start + end for start in starts for end in from_root)
 
 
 def _ends(path: str, length: int) -> list[str]:

@@ -43,7 +43,7 @@ class _Repository:
             lookup=self._lookup,
             lookup_absolute=self._lookup_absolute,
             scope=self._scope,
-            unsure_anchors=[] if self.settings.project == "repository" else [self._other_spelling],
+            unsure_anchors=[self._other_spelling, self._other_case],
         )
 
     def _scope(self, path: str) -> str:
@@ -78,9 +78,16 @@ class _Repository:
         return next((found(page) for page in candidates if self.files.is_file(page)), None) or Location(file)
 
     def _other_spelling(self, missing: MissingAnchor) -> Explanation | None:
-        generator = self._publisher_of(missing.page)
+        generator = self.settings.project != "repository" and self._publisher_of(missing.page)
         is_close = generator and letters(missing.anchor) in self._loose_anchors(missing.page)
-        return evidence.OTHER_SLUGS.named(generator) if is_close else None
+        return evidence.OTHER_SLUGS.named(generator or None) if is_close else None
+
+    def _other_case(self, missing: MissingAnchor) -> Explanation | None:
+        """GitHub's script also tries the fragment in lower case; other forges' do not."""
+        if not self._is_checkout or missing.anchor.lower() not in map(str.lower, self.site.anchors(missing.page)):
+            return None
+        remote = self.files.remote_of(self.root)
+        return evidence.ANCHOR_IN_OTHER_CASE if remote and remote.host == "github.com" else None
 
     def _in_a_site(self, path: str, link: str, file: str) -> Location | None:
         """What can be said for a link that is no file, if the document is part of a site."""

@@ -24,6 +24,7 @@ class Explanation(NamedTuple):
 _ok = partial(Explanation, Reason.OK)
 FILE_FOUND = _ok("The file is there")
 ANCHOR_FOUND = _ok("The file and the anchor are there")
+ANCHOR_IN_OTHER_CASE = _ok("The anchor is there in another letter case, which GitHub accepts")
 LIST_PAGE = _ok("The generator makes this page")
 REDIRECTED = _ok("A redirect sends the reader on")
 
@@ -42,6 +43,7 @@ OUTSIDE_SOURCES = _missing("{file} is outside the site's sources, so it is not p
 EXCLUDED = _missing("{file} is excluded from the site, so it is not published")
 NOT_IN_SUMMARY = _missing("{file} is not in SUMMARY.md, so it is not published")
 README_RENAMED = _missing("mdBook publishes README.md as index.html, but leaves links to it as they are")
+UNTRACKED = Explanation(Reason.UNTRACKED_FILE, "{file} is there, but is neither committed nor staged in git")
 BAD_REDIRECT = Explanation(Reason.BAD_REDIRECT, "A redirect sends the reader to {name}, which is not there")
 REDIRECT_LOOP = Explanation(Reason.REDIRECT_LOOP, "The redirects in {name} form a loop")
 

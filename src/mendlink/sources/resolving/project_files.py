@@ -40,6 +40,7 @@ class ProjectFiles:
         here = self.files.working_folder
         self.top = self.files.repository_of(root) or (here if is_within(root, here) else parent(root))
         self.bundlers = Bundlers(self.files, root)
+        self.configs_read: list[str] = []
         self.config_errors: dict[str, str] = {}
         self._real_top = absolute(os.path.realpath(self.top))
         self._ignore_rules = cache(lambda top: parse_rules(top, self.text(join(top, ".gitignore")).splitlines()))
@@ -63,6 +64,7 @@ class ProjectFiles:
             values = parse(path, decode(self.files.read(path, MAX_CONFIG_BYTES)).text)
             if values is not None and not isinstance(values, dict):
                 raise ValueError("it is not a table of settings")
+            self.configs_read.append(path)
             return ConfigTable(values)
         except (OSError, ValueError) as error:
             self.config_errors[path] = getattr(error, "strerror", None) or str(error)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
@@ -45,9 +45,11 @@ class _ScopeCache(NamedTuple):
 
 
 class Resolver:
-    def __init__(self, site: SiteModel) -> None:
-        self.site, self._files = site, site.files
-        self._checks_anchors = site.project.settings.anchors
+    """`remap(source, target)` gives the local target that stands for a web link, if there is one."""
+
+    def __init__(self, site: SiteModel, remap: Callable[[str, Target], Target | None] = lambda *_: None) -> None:
+        self.site, self._files, self._remap = site, site.files, remap
+        self._settings = site.project.settings
         self._scopes: defaultdict[tuple[str, str | None], _ScopeCache] = defaultdict(lambda: _ScopeCache({}, {}))
         self._locations: dict[tuple[str, str], Location] = {}
         self._pages: dict[str, _AnchorTargets] = {}
@@ -69,12 +71,12 @@ class Resolver:
         """Where a destination leads. `base` is the document's `<base>`."""
         if expand := self.site.expand:
             if isinstance(expanded := expand(source, written), Location):
-                return self._target(expanded, expanded.fragment)
+                return self.target(expanded, expanded.fragment)
             written, base = expanded, new if base and isinstance(new := expand(source, base), str) else base
         if base or not _PLAIN.fullmatch(written):
             return self._resolve_unusual(source, written, base)
         link, _, fragment = written.partition("#")
-        return self._target(self._locate(source, link), fragment)
+        return self.target(self._locate(source, link), fragment)
 
     def references(self, source: str, content: Content) -> Iterator[tuple[Occurrence, Target]]:
         """Those of `content.references` that are links in this site, and where they lead."""
@@ -83,9 +85,9 @@ class Resolver:
             if role == RAW_HTML:
                 link, _, fragment = occurrence.written.strip().partition("#")
                 location = routing.as_browser(self.site, source, unquote(link.partition("?")[0], errors="replace"))
-                yield occurrence, self._target(location, fragment)
+                yield occurrence, self.target(location, fragment)
             elif isinstance(result := lookup and lookup(source, occurrence.written, role), Location):
-                yield occurrence, self._target(result, result.fragment)
+                yield occurrence, self.target(result, result.fragment)
             elif result:
                 yield occurrence, self.resolve(source, result)
 
@@ -143,9 +145,11 @@ class Resolver:
         if base and not link.startswith("/"):
             link = _under_base(re.split("[?#]", base)[0], link)
         location = self._locate(source, unquote(link, errors="replace"))
-        return self._target(location if location.evidence else Location(location.path + mark + query, None), fragment)
+        return self.target(location if location.evidence else Location(location.path + mark + query, None), fragment)
 
     def _resolve_absolute(self, source: str, target: Target) -> Target:
+        if not target.finding and (local := self._remap(source, target)):
+            return local
         if (own := self.site.address) is None or target.finding:
             return target
         # A site's own pages link to it with either scheme.
@@ -153,17 +157,18 @@ class Resolver:
         if not (address.partition("?")[0].partition(":")[2] + "/").startswith(own.partition(":")[2]):
             return target
         location = routing.at_own_address(self.site, source, unquote(urls.path_of(address), errors="replace"))
-        return self._target(location, fragment) if location else target
+        return self.target(location, fragment) if location else target
 
-    def _target(self, location: Location, fragment: str) -> Target:
+    def target(self, location: Location, fragment: str) -> Target:
         """`fragment` is as it is written."""
         (url, finding), page = self._without_fragment(location), location.page
-        if fragment and page and self._checks_anchors:
+        if fragment and page and self._settings.anchors:
             if url not in self._pages:
                 self._pages[url] = _AnchorTargets(url, self.site.anchors(page))
             if fragment in self.site.anchors(page):
                 return self._pages[url][fragment]
-            finding = self._judge_fragment(page, fragment)
+            if self._settings.checks_anchor(_with_fragment(url, fragment)):
+                finding = self._judge_fragment(page, fragment)
         target = Target(_with_fragment(url, fragment), finding)
         return self._shared.setdefault(target, target)
 

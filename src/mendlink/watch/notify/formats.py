@@ -17,7 +17,7 @@ from mendlink.store.queries.views import LinksOfCause
 from mendlink.store.records import State, datetime_of
 
 LISTED = 20  # Links of each kind in a message that people read.
-IN_A_WEBHOOK = 1_000
+MAX_WEBHOOK_BYTES = 20_000  # As Standard Webhooks advises.
 _SHOWN_LENGTH = 300
 
 
@@ -116,9 +116,23 @@ def as_webhook(notification: Notification) -> bytes:
         "totals": notification.totals,
         "causes": notification.causes,
     }
-    for group in notification.groups:
-        data[group.name] = {"total": group.total, "links": [_facts(link) for link in group.links[:IN_A_WEBHOOK]]}
-    return msgspec.json.encode({"type": notification.topic, "timestamp": datetime_of(notification.at), "data": data})
+    event = {"type": notification.topic, "timestamp": datetime_of(notification.at), "data": data}
+    data |= {group.name: {"total": group.total, "links": []} for group in notification.groups}
+    groups = [group for group in notification.groups if group.links]
+    room = MAX_WEBHOOK_BYTES - len(msgspec.json.encode(event))
+    for group in groups:
+        data[group.name] = {"total": group.total, "links": _facts_within(group.links, room // len(groups))}
+    return msgspec.json.encode(event)
+
+
+def _facts_within(links: list[Link], room: int) -> list[dict[str, object]]:
+    """Those of the first links that fit in so many bytes. A link that is too long does not keep later ones out."""
+    fitting = []
+    for facts in map(_facts, links):
+        if (size := len(msgspec.json.encode(facts)) + 1) < room:
+            fitting.append(facts)
+            room -= size
+    return fitting
 
 
 def _line(link: Link) -> str:

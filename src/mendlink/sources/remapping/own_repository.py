@@ -1,0 +1,65 @@
+"""Links to a repository's own files on its forge, which are looked up in the work tree."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from urllib.parse import quote
+
+from mendlink.extract.formats import HTML, format_of
+from mendlink.model import Note
+from mendlink.sources.files import Files, parent
+from mendlink.sources.remapping.local_copy import LocalCopy, file_below, without_scheme
+from mendlink.sources.resolving.evidence import FILE_FOUND
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.project_files import ProjectFiles
+
+# GitHub's and GitLab's views, and Gitea's. Gitea says `tag` or `commit` where it means one.
+_VIEW = r"(?:-/)?(?:blob|tree|raw)/(?:refs/heads/)?|(?:src|raw|media)/branch/"
+_RAW_HOST = "raw.githubusercontent.com"
+_MAY_BE_A_FILE = re.compile(rf"/(?:{_VIEW})|//{re.escape(_RAW_HOST)}/")
+_SHOWN_AS_TEXT = re.compile(r"/(?:raw|media)/|^raw\.")
+
+
+class OwnRepositories:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._pattern = cache(self._make_pattern)
+        self._used: dict[tuple[str, str], None] = {}
+
+    def copy_of(self, url: str, source: str, project: ProjectFiles) -> LocalCopy | None:
+        # git is asked only once a link has the right shape, since most runs have none.
+        top = self._files.repository_of(parent(source)) if _MAY_BE_A_FILE.search(url) else None
+        pattern = self._pattern(top) if top else None
+        link = pattern.fullmatch(without_scheme(url)) if pattern else None
+        path = file_below(top, link["path"] or "") if top and link else None
+        if top is None or link is None or path is None or project.empty_submodule_of(path):
+            return None
+        self._used[top, link["branch"]] = None
+        if not self._files.is_file(path) and not self._files.is_folder(path):
+            return LocalCopy(Location(path), top, False)
+        is_text = format_of(path) is HTML or _SHOWN_AS_TEXT.search(link["start"]) or "plain=1" in url
+        return LocalCopy(
+            Location(path, FILE_FOUND) if is_text or self._files.is_folder(path) else found(path), top, False
+        )
+
+    def notes(self) -> Iterator[Note]:
+        for top, branch in self._used:
+            if remote := self._files.remote_of(top):
+                yield Note(
+                    f"Links to files in the branch {branch} of {remote.host}/{remote.path} are looked up in"
+                    f" {self._files.shown_folder(top)}; --no-remap-repository asks the host."
+                )
+
+    def _make_pattern(self, top: str) -> re.Pattern[str] | None:
+        from mendlink.vcs.remote import own_branches
+
+        remote = self._files.remote_of(top)
+        branches = own_branches(top, remote) if remote else []
+        if not remote or not branches:
+            return None
+        path = f"(?i:{re.escape(remote.path)})"
+        starts = [rf"(?:www\.)?{re.escape(remote.host)}/{path}/(?:{_VIEW})"]
+        if remote.host == "github.com":
+            starts.append(rf"{re.escape(_RAW_HOST)}/{path}/(?:refs/heads/)?")
+        names = "|".join(re.escape(quote(name, safe="/+@=,", errors="replace")) for name in branches)
+        return re.compile(rf"(?P<start>{'|'.join(starts)})(?P<branch>{names})(?P<path>/.*)?")
