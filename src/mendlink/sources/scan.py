@@ -14,6 +14,7 @@ from mendlink.sources.files import join
 from mendlink.sources.notes import notes_on
 from mendlink.sources.parallel import load_all
 from mendlink.sources.resolving.model import SiteModel
+from mendlink.sources.walk import MAYBE_FEEDS
 from mendlink.sources.workspace import BINARY, Workspace
 
 STDIN = "-"
@@ -105,7 +106,7 @@ def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteMod
         yield Problem(source, f"cannot be read: {content}", fatal=is_named)
     else:
         # XML is read up to its fault; with no link before that, nothing was read.
-        fatal = is_named and format_of(path) in (SITEMAP, SVG, None)
+        fatal = is_named and (format_of(path) in (SITEMAP, SVG) or path.lower().endswith(MAYBE_FEEDS))
         yield from (Problem(source, each, fatal, cut_short=bool(content.occurrences)) for each in content.problems)
         scanned = workspace.scanned(path, content, source)
         site = workspace.site_of(path)
