@@ -35,7 +35,7 @@ def test_the_page_tells_the_outcome_and_loads_nothing_else(show):
     tab.on("request", lambda request: requests.append(request.url))
     tab.reload()
     assert requests == [tab.url]
-    expect(tab.locator("h1")).to_have_text("3 links fail")
+    expect(tab.locator("h1")).to_have_text("3 links fail, and 1 source was not read in full")
     assert tab.locator(".bar b").all_inner_texts() == ["2", "1", "1", "1"]
     assert names(tab) == ["one", "two", "busy", "wall", "old"]
     for words in "docs/b c.md:7:1", "the guide", "301 https://h.test/moved", "80 ms":
