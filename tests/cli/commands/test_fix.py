@@ -165,9 +165,9 @@ def test_equal_lines_and_copied_files_have_their_own_dates(write, site, archive,
 def test_a_canonical_address_never_becomes_a_snapshot(write, site, archive):
     url = site.url("/a")
     snapshot = archive.add(url, "20080710")
-    write({"a.html": f'<link rel=Canonical href="{url}"><a rel href="{url}">a</a>'})
+    write({"post.html": f'<link rel=Canonical href="{url}"><a rel href="{url}">a</a>'})
     fix("--write", "--unlink", *archive.flags)
-    assert text_of("a.html") == f'<link rel=Canonical href="{url}"><a rel href="{snapshot}">a</a>'
+    assert text_of("post.html") == f'<link rel=Canonical href="{url}"><a rel href="{snapshot}">a</a>'
 
 
 def test_the_first_commit_of_a_shallow_clone_is_no_date(write, site, archive, dated, monkeypatch):
