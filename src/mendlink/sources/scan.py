@@ -7,13 +7,14 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
-from mendlink.extract.formats import SNIFFED_BYTES, extension_of, format_of, is_export, is_feed, sniff
+from mendlink.extract.formats import SITEMAP, SNIFFED_BYTES, SVG, extension_of, format_of, is_export, is_feed, sniff
 from mendlink.model import Note, Problem, Scanned
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import join
 from mendlink.sources.notes import notes_on
 from mendlink.sources.parallel import load_all
 from mendlink.sources.resolving.model import SiteModel
+from mendlink.sources.walk import MAYBE_FEEDS
 from mendlink.sources.workspace import BINARY, Workspace
 
 STDIN = "-"
@@ -104,7 +105,9 @@ def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteMod
     elif isinstance(content, str):
         yield Problem(source, f"cannot be read: {content}", fatal=is_named)
     else:
-        yield from (Problem(source, problem, fatal=is_named and content.cut_short) for problem in content.problems)
+        # With no link before the fault, nothing was read.
+        fatal = is_named and content.cut_short
+        yield from (Problem(source, each, fatal, cut_short=bool(content.occurrences)) for each in content.problems)
         scanned = workspace.scanned(path, content, source)
         site = workspace.site_of(path)
         # How local links are read is no news for a list of web links.
