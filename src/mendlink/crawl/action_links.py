@@ -74,12 +74,7 @@ def _by_label(links: dict[str, list[Occurrence]], page: str) -> Iterator[tuple[s
         words, path = words_in(label), words_in(urls.path_of(url))
         if _is_command(label, url):
             yield url, f"its text, “{label}”, names an action"
-        elif (
-            not _picks_a_record(url)
-            or len(words) > _BUTTON_WORDS
-            or not READING.isdisjoint(words[:1])
-            or not may_be_a_page(url)
-        ):
+        elif not _may_be_a_button(words, url):
             continue
         elif not words:
             yield url, "it is an icon with no text"

@@ -12,7 +12,7 @@ from mendlink.extract.readers.html import says_nofollow, says_noindex
 from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.judge.exchange import forbids_sharing
 from mendlink.judge.redirects import FinalResponse
-from mendlink.model import Content, Document, Finding, Kind, Occurrence, Reason, Scanned, Target
+from mendlink.model import Content, Document, Finding, Occurrence, Reason, Scanned, Target
 from mendlink.urls.sessions import without_session_id
 
 _IGNORED = Finding(Reason.IGNORED, "An inline comment says to ignore it.")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from mendlink import urls
-from mendlink.judge.exclusions import ExcludePatterns
 from mendlink.engine.selection import LinkSelection
+from mendlink.judge.exclusions import ExcludePatterns
 from mendlink.model import Finding, Reason, Target
 
 _OFFLINE = Finding(Reason.OFFLINE, "Web links are not checked offline.")

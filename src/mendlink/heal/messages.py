@@ -6,10 +6,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from mendlink.judge.exchange import charset_of
+from mendlink.urls import MAX_HOST_LENGTH
 
 Header = tuple[str, str]
-
-_MAX_HOST = 260  # A domain name and a port.
 
 
 class VisitorRequest(Struct, frozen=True):
@@ -30,7 +29,7 @@ class VisitorRequest(Struct, frozen=True):
     @property
     def host(self) -> str:
         """The name by which the site was asked. Anybody can make it up."""
-        return self.headers.get("host", "")[:_MAX_HOST].lower()
+        return self.headers.get("host", "")[:MAX_HOST_LENGTH].lower()
 
     @property
     def is_a_sweep(self) -> bool:

@@ -9,6 +9,7 @@ from mendlink import urls
 from mendlink.judge.mending import OTHERS_RESOLVE
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.doubts import is_named_as_home
+from mendlink.judge.url_pattern import UrlPattern
 from mendlink.model import Finding, Reason
 from mendlink.urls.networks import is_public_name
 
@@ -63,7 +64,7 @@ def second_signs(findings: Mapping[str, Finding], *, names_resolve: bool = False
     return borne_out
 
 
-def _living_pages(findings: Mapping[str, Finding], origins: set[str]) -> dict[sections.UrlPattern, str]:
+def _living_pages(findings: Mapping[str, Finding], origins: set[str]) -> dict[UrlPattern, str]:
     pages = (
         link.partition("#")[0]
         for link, finding in findings.items()

@@ -53,7 +53,7 @@ class Request(Struct, frozen=True, gc=False):
     redirected_from: str = ""  # For a hop: the URL that its chain began with.
 
 
-class Obstacle(Enum):
+class Recoverable(Enum):
     """A failure that a browser may get past. The gateway deals with it."""
 
     HTTP2 = auto()
@@ -75,7 +75,7 @@ class Reply(Struct, frozen=True, gc=False):
     private: bool = False
     failure: Finding | None = None
     issuer: str = ""  # Of a chain that is not trusted: who signed the last certificate that the host shows.
-    obstacle: Obstacle | None = None
+    recoverable: Recoverable | None = None
 
     def header(self, name: str) -> str | None:
         """The first value of the header with this lower-case name."""

@@ -2,15 +2,15 @@
 
 from msgspec import Struct
 
-from mendlink.judge.soft404.sections import UrlPattern
+from mendlink.judge.url_pattern import UrlPattern
 from mendlink.model import Finding
 
 
 class HostState(Struct):
-    """`honest` holds the patterns of the sections where a made-up address gets an error status, as it should."""
+    """`hard_404_sections` holds the patterns under which a made-up address gets an error status, as it should."""
 
-    honest: set[str] = set()
-    lies: bool = False
+    hard_404_sections: set[str] = set()
+    has_soft_404s: bool = False
     crawl_delay: float | None = None  # None until robots.txt has been read.
     learned_at: float | None = None  # When the store first held the above.
 

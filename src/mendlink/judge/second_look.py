@@ -10,6 +10,7 @@ from mendlink.judge.exchange import Steps
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.probes import Prober
+from mendlink.judge.url_pattern import UrlPattern
 from mendlink.model import Basis, Finding, Reason
 
 
@@ -34,7 +35,7 @@ def _parked(url: str, response: FinalResponse, finding: Finding, prober: Prober)
     is_sent_to_market = is_domain_market(response.url)
     page = url if is_sent_to_market else response.url
     origin, is_home = urls.origin_of(page), sections.is_home(page)
-    other = yield from prober.whole_page(sections.UrlPattern(origin, "/{}").made_up(1)[0] if is_home else origin + "/")
+    other = yield from prober.whole_page(UrlPattern(origin, "/{}").made_up(1)[0] if is_home else origin + "/")
     reason = judge(Observation(origin + "/", other)).reason
     if reason is Reason.PARKED:
         which = "A made-up address" if is_home else "The home page"

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct, structs
 
-from mendlink.judge.exchange import HANDSHAKE, Obstacle, Reply, Request
+from mendlink.judge.exchange import HANDSHAKE, Recoverable, Reply, Request
 from mendlink.model import Finding
 from mendlink.net import failures, trust
 from mendlink.net.libcurl import pycurl, set_if_supported
@@ -214,8 +214,12 @@ class _Transfer:
             refusal = None if self._connected else self._refusal
             failure = refusal or failures.translate(curl, code, message, request.url, timeout, bool(self._proxy))
             reply = Reply(latency_ms=latency, failure=failure)
-        if code and (obstacle := failures.obstacle_of(curl, code, message, reply.failure)) and self._is_new(obstacle):
-            reply = structs.replace(reply, obstacle=obstacle)
+        if (
+            code
+            and (recoverable := failures.recoverable_of(curl, code, message, reply.failure))
+            and self._is_new(recoverable)
+        ):
+            reply = structs.replace(reply, recoverable=recoverable)
         self._lines.clear()
         self._chunks.clear()
         self._client.buffered -= self._size
@@ -223,7 +227,7 @@ class _Transfer:
         self._done = self._refusal = self._deadline = None
         return reply, done
 
-    def _is_new(self, obstacle: Obstacle) -> bool:
+    def _is_new(self, recoverable: Recoverable) -> bool:
         """Whether nothing has been tried against it yet."""
         return True
 
@@ -284,8 +288,8 @@ class _AdaptedTransfer(_Transfer):
             with open(client.authorities(), "rb") as roots:
                 self.curl.setopt(pycurl.CAINFO_BLOB, roots.read() + b"\n" + workaround.intermediates)
 
-    def _is_new(self, obstacle: Obstacle) -> bool:
-        return not (self._workaround.http1 if obstacle is Obstacle.HTTP2 else self._workaround.intermediates)
+    def _is_new(self, recoverable: Recoverable) -> bool:
+        return not (self._workaround.http1 if recoverable is Recoverable.HTTP2 else self._workaround.intermediates)
 
 
 class _Handshake(_Transfer):

@@ -4,7 +4,7 @@ import errno
 import re
 
 from mendlink.exhaustion import has_spare_descriptors, lacking_resource
-from mendlink.judge.exchange import Obstacle
+from mendlink.judge.exchange import Recoverable
 from mendlink.model import Finding, Reason
 from mendlink.net.libcurl import pycurl
 from mendlink.urls import authority_of, host_of
@@ -64,12 +64,14 @@ def translate(curl: pycurl.Curl, code: int, message: str, url: str, timeout: flo
     return Finding(Reason.RESET, f"{host} dropped the connection without answering.")
 
 
-def obstacle_of(curl: pycurl.Curl, code: int, message: str, failure: Finding | None) -> Obstacle | None:
+def recoverable_of(curl: pycurl.Curl, code: int, message: str, failure: Finding | None) -> Recoverable | None:
     if failure and failure.reason is Reason.TLS_UNTRUSTED:
-        return Obstacle.MISSING_ISSUER if curl.getinfo(pycurl.SSL_VERIFYRESULT) in _NO_ISSUER else Obstacle.UNTRUSTED
+        return (
+            Recoverable.MISSING_ISSUER if curl.getinfo(pycurl.SSL_VERIFYRESULT) in _NO_ISSUER else Recoverable.UNTRUSTED
+        )
     if code in _DROPPED and curl.getinfo(pycurl.INFO_HTTP_VERSION) == pycurl.CURL_HTTP_VERSION_2:
-        return Obstacle.HTTP2
-    return Obstacle.HTTP2 if code in _HTTP2_ERRORS else None
+        return Recoverable.HTTP2
+    return Recoverable.HTTP2 if code in _HTTP2_ERRORS else None
 
 
 def _proxy_trouble(curl: pycurl.Curl, code: int) -> Finding | None:

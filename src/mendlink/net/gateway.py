@@ -214,7 +214,7 @@ class Gateway:
             reply = self._back_off(lane, reply)
         elif lane.slowdown and reply.status:
             lane.slowdown *= 0.9
-        if reply.obstacle:
+        if reply.recoverable:
             self._spawn(self._work_around(request, reply, done))
         else:
             done(reply)

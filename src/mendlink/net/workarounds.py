@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from msgspec import structs
 
 from mendlink import urls
-from mendlink.judge.exchange import HANDSHAKE, Obstacle, Reply, Request
+from mendlink.judge.exchange import HANDSHAKE, Recoverable, Reply, Request
 from mendlink.net.client import Workaround
 
 _KEPT_SECONDS = 3600  # A service outlives a host's certificate.
@@ -22,14 +22,14 @@ class Workarounds:
         self._forget_at: float | None = None
 
     async def overcome(self, request: Request, reply: Reply) -> Reply:
-        """The reply to go by, for a request that met an obstacle. None meets the same obstacle twice."""
+        """The reply to go by, for a request that met an recoverable. None meets the same recoverable twice."""
         origin = urls.origin_of(request.url)
-        if reply.obstacle is Obstacle.HTTP2:
+        if reply.recoverable is Recoverable.HTTP2:
             self._note(origin, http1=True)
             # The server may have acted on a POST, so to repeat it is left to the sender.
             return reply if request.method == "POST" else await self._fetch(request)
         if origin not in self._issuers:
-            may_complete = reply.obstacle is Obstacle.MISSING_ISSUER
+            may_complete = reply.recoverable is Recoverable.MISSING_ISSUER
             self._issuers[origin] = asyncio.create_task(self._look_at_chain(origin, request.trusted, may_complete))
         issuer = await self._issuers[origin]
         if self.by_origin.get(origin, Workaround()).intermediates:

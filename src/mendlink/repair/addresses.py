@@ -7,8 +7,8 @@ from mendlink import urls
 from mendlink.judge.soft404.sections import is_home
 from mendlink.judge.wording import is_error_path
 from mendlink.model import Redirect
-from mendlink.repair.archive.same_page import is_same_page
 from mendlink.repair.pinning import pins
+from mendlink.repair.same_page import is_same_page
 from mendlink.urls.media import Media, media_of
 from mendlink.urls.sessions import has_session_id
 from mendlink.urls.sign_in import looks_like_sign_in
@@ -38,7 +38,7 @@ def is_archived(url: str, archive_url: str) -> bool:
     )
 
 
-def holds_secret(url: str) -> bool:
+def carries_credentials(url: str) -> bool:
     return "@" in url.split("/", 3)[2] or _SECRET.search(url.partition("#")[0]) is not None
 
 
@@ -95,7 +95,7 @@ def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
             break
         end = hop.url
     downgraded = url.startswith("https:") and not end.startswith("https:")
-    if end == url or downgraded or holds_secret(url) or holds_secret(end) or is_fallback_page(url, end):
+    if end == url or downgraded or carries_credentials(url) or carries_credentials(end) or is_fallback_page(url, end):
         return None
     return with_fragment_of(url, end)
 

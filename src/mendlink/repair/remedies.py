@@ -74,7 +74,7 @@ class Remedies:
         page = url.partition("#")[0]
         seen = {page}
         async for capture, replay in self._archive.moves(page):
-            if replay.location in seen or addresses.holds_secret(replay.location):
+            if replay.location in seen or addresses.carries_credentials(replay.location):
                 continue
             seen.add(replay.location)
             home = addresses.with_fragment_of(url, replay.location)
@@ -134,7 +134,7 @@ class Remedies:
             return "the archive is turned off"
         if addresses.is_archived(url, self._archive.url):
             return "it already points into an archive"
-        if addresses.holds_secret(url) or self._gateway.headers_for(url):
+        if addresses.carries_credentials(url) or self._gateway.headers_for(url):
             return "it needs or holds credentials, so it is not sent to an archive"
         if is_private_host(urls.host_of(url)) and not is_private_host(urls.host_of(self._archive.url)):
             return "its host is a private one, so it is not sent to a public archive"

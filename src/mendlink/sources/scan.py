@@ -7,14 +7,13 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO
 
-from mendlink.extract.formats import SITEMAP, SNIFFED_BYTES, SVG, extension_of, format_of, is_export, is_feed, sniff
+from mendlink.extract.formats import SNIFFED_BYTES, extension_of, format_of, is_export, is_feed, sniff
 from mendlink.model import Note, Problem, Scanned
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import join
 from mendlink.sources.notes import notes_on
 from mendlink.sources.parallel import load_all
 from mendlink.sources.resolving.model import SiteModel
-from mendlink.sources.walk import MAYBE_FEEDS
 from mendlink.sources.workspace import BINARY, Workspace
 
 STDIN = "-"

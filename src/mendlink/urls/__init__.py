@@ -2,6 +2,7 @@
 
 from mendlink.urls.parsing import (
     IS_HIDDEN_EMAIL,
+    MAX_HOST_LENGTH,
     MAX_URL_LENGTH,
     authority_of,
     domain_of,
@@ -26,6 +27,7 @@ from mendlink.urls.parsing import (
 
 __all__ = [
     "IS_HIDDEN_EMAIL",
+    "MAX_HOST_LENGTH",
     "MAX_URL_LENGTH",
     "authority_of",
     "domain_of",

@@ -9,6 +9,7 @@ from mendlink.model import Finding, Reason, Target
 from mendlink.urls.typos import with_scheme_corrected
 
 MAX_URL_LENGTH = 16_384
+MAX_HOST_LENGTH = 260  # The longest name that can be looked up, with a port.
 
 _SCHEME = re.compile(r"[\x00-\x20]*([A-Za-z][A-Za-z0-9+.-]*):")
 _PLACEHOLDER = re.compile(

@@ -16,8 +16,8 @@ from mendlink.net.gateway import SERVICE_INTERVAL, Gateway, override_for
 from mendlink.settings.check import HostSettings
 from mendlink.settings.service import ServiceSettings
 from mendlink.watch.policy import Policy
-from mendlink.watch.scheduling.pacing import SharedPacing
 from mendlink.watch.service import Service
+from mendlink.watch.shared_pacing import SharedPacing
 
 _DESCRIPTORS = 10_240  # As many as macOS grants.
 _FEWEST_REQUESTS, _MOST_REQUESTS = 8, 32  # Of one site's gateway.

@@ -27,7 +27,7 @@ from mendlink.store.queries import sites, views
 from mendlink.store.records import Site
 from mendlink.suggest.pages import SitePage
 from mendlink.watch.decisions import check_now
-from mendlink.watch.ingest.pushing import PushedDocument, read_document, withdraw_documents
+from mendlink.watch.ingest.pushing import ScannedPush, withdraw_documents
 from mendlink.watch.service import NotFound, Service
 
 T = TypeVar("T")
@@ -188,11 +188,10 @@ class BackgroundSync:
                     missing.delete_before(db, site, now - learning.KEPT_SECONDS)
 
     def _register(self, service: Service, site: Site, pages: Sequence[registration.ServedPage]) -> None:
-        documents: list[PushedDocument] = []
+        documents: list[ScannedPush] = []
         for page in pages:
             try:
-                if document := registration.document_of(page, self._site_address, self._snapshot.catalogue.known):
-                    read_document(site, document)  # One that is past a limit would fail the others with it.
+                if document := registration.document_of(page, site, self._site_address, self._snapshot.catalogue.known):
                     documents.append(document)
             except Exception as error:
                 logger.warning("mendlink cannot register %s: %s", page.request.path, str(error) or type(error).__name__)

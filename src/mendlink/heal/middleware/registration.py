@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-import turbohtml
 from msgspec.structs import replace
 
 from mendlink import urls
@@ -23,7 +22,7 @@ from mendlink.store.records import Site
 from mendlink.suggest.address import MAX_PATH_LENGTH
 from mendlink.urls.queries import parameters
 from mendlink.urls.secrets import holds_secret
-from mendlink.watch.ingest.pushing import PushedDocument, push_documents, read_document, withdraw_documents
+from mendlink.watch.ingest.pushing import PushedDocument, ScannedPush, read_document, save_documents, withdraw_documents
 from mendlink.watch.service import Service
 
 MAX_SERVED_PAGES = 20_000
@@ -92,7 +91,7 @@ class RegistrationThrottle:
             self._copies[last.checksum] -= 1
 
 
-def document_of(page: ServedPage, site_address: SiteAddress, known: Container[str]) -> PushedDocument | None:
+def document_of(page: ServedPage, site: Site, site_address: SiteAddress, known: Container[str]) -> ScannedPush | None:
     """None if the page's markup or the request's headers rule out registering it.
 
     Of a page that is `known` from before or from another source, the fact that it is not to be listed is kept.
@@ -106,39 +105,40 @@ def document_of(page: ServedPage, site_address: SiteAddress, known: Container[st
             text, found = re.subn(rf"(?:https?:)?//{re.escape(host)}(?![\w.:-])", site_address.origin, text, flags=re.I)
             if found and site_address.is_stated:
                 return None
-    tree = turbohtml.parse(text, positions=False)
     if not text.strip():
         return None
     bare = PushedDocument(id=store.PREFIX + key, url=site_address.origin + key)
-    robots = [page.head.get("x-robots-tag"), *(tag.attr("content") or "" for tag in tree.select("meta[name=robots i]"))]
-    noindex = any(map(says_noindex, robots))
-    link = tree.select_one("link[rel~=canonical i][href]")
-    stated = urls.resolve(link.attr("href") or "", site_address.origin + key) if link else None
-    canonical = stated.url if stated and not stated.finding else None
+    scanned = read_document(site, replace(bare, body=text, noindex=says_noindex(page.head.get("x-robots-tag"))))
+    noindex, canonical = scanned.document.noindex, scanned.document.canonical
+    canonical = canonical if canonical and urls.is_web(canonical) else None
     if noindex or (canonical and page_name(page_key(urls.target_of(canonical))) != page_name(key)):
-        return replace(bare, noindex=noindex, canonical=canonical) if key in known else None
+        unlisted = replace(bare, noindex=noindex, canonical=canonical)
+        return ScannedPush(unlisted, read_document(site, unlisted)) if key in known else None
     if request.query and not canonical:  # Only the page itself can tell that its query was not made up.
         return None
-    language = page.head.get("content-language").partition(",")[0].strip()
-    declared = tree.root is not None and tree.root.attr("lang")
-    return replace(bare, body=text, language=None if declared else language)
+    language = scanned.document.language or page.head.get("content-language").partition(",")[0].strip() or None
+    return ScannedPush(
+        replace(bare, body=text), replace(scanned, document=replace(scanned.document, language=language))
+    )
 
 
-def register(service: Service, site: Site, documents: Sequence[PushedDocument]) -> None:
+def register(service: Service, site: Site, documents: Sequence[ScannedPush]) -> None:
     """A page whose links a sweep or a CMS has already stored is not kept twice."""
     wanted, spare = [], []
     with service.reading() as db:
         room = MAX_SERVED_PAGES - store.count_served(db, site)
         for document in documents:
-            known = views.documents_at(db, site, [urls.serialise(document.url or "") or ""])
+            pushed, scanned = document
+            known = views.documents_at(db, site, [urls.serialise(pushed.url or "") or ""])
             is_there = any(map(store.is_served, known))
             others = [store.urls_cited_by(db, other) for other in known if not store.is_served(other)]
-            if others and document.body and _urls_in(site, document) <= set().union(*others):
-                spare += [document.id] if is_there else []
+            cited = {urls.without_credentials(target.url) for target in scanned.targets}
+            if others and pushed.body and cited <= set().union(*others):
+                spare += [pushed.id] if is_there else []
             elif is_there or room > 0:
                 room -= not is_there
                 wanted.append(document)
-    push_documents(service, site, wanted)
+    save_documents(service, site, wanted)
     withdraw_documents(service, site, spare)
 
 
@@ -146,7 +146,3 @@ def withdraw_unseen(service: Service, site: Site, before: float) -> None:
     with service.reading() as db:
         names = store.served_before(db, site, before)
     withdraw_documents(service, site, names)
-
-
-def _urls_in(site: Site, document: PushedDocument) -> set[str]:
-    return {urls.without_credentials(target.url) for target in read_document(site, document).targets}

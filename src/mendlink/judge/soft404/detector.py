@@ -22,7 +22,7 @@ from mendlink.judge.soft404.evidence import (
 )
 from mendlink.judge.soft404.likeness import ErrorPageSignature, likeness, shows_its_address
 from mendlink.judge.soft404.probes import Prober, ProbeResult
-from mendlink.judge.soft404.sections import UrlPattern
+from mendlink.judge.url_pattern import UrlPattern
 from mendlink.judge.wording import (
     is_error_path,
     is_titled_missing,

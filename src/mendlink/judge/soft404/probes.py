@@ -9,7 +9,7 @@ from mendlink.judge.host import HostState
 from mendlink.judge.redirects import FinalResponse, follow
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.likeness import ErrorPageSignature, signature_of
-from mendlink.judge.soft404.sections import UrlPattern
+from mendlink.judge.url_pattern import UrlPattern
 from mendlink.judge.walls import wall_of
 from mendlink.model import Reason
 from mendlink.settings.check import CheckSettings
@@ -42,16 +42,16 @@ class Prober(Struct, frozen=True):
     def may_probe(self, section: UrlPattern) -> Steps[bool]:
         """Whether a section is probed although its link gives no special cause."""
         host = self.host
-        if section.pattern in host.honest:
+        if section.pattern in host.hard_404_sections:
             return False
-        if section in host.probed or host.lies:
+        if section in host.probed or host.has_soft_404s:
             return True
         if len(host.probed) < MAX_PROBES_OF_AN_HONEST_HOST:
             host.probed.append(section)
             return True
         for earlier in host.probed:
             yield from self.probe(earlier)
-        return host.lies
+        return host.has_soft_404s
 
     def probe(self, section: UrlPattern) -> Steps[ProbeResult | None]:
         probe: ProbeResult | None = yield Once((section, self.signed_in), partial(self._probe, section))
@@ -70,7 +70,7 @@ class Prober(Struct, frozen=True):
         (first, word), (second, other_word) = section.made_up(1), section.made_up(2)
         first_answer = yield from self._ask(first, self.first_method)
         if first_answer.reply.status in _MISSING:
-            self.host.honest.add(section.pattern)
+            self.host.hard_404_sections.add(section.pattern)
             return None
         if first_answer.reply.status in (401, 403, *_MAY_PASS):
             return None
@@ -82,9 +82,9 @@ class Prober(Struct, frozen=True):
             return None
         home = yield from self.home(section.origin)
         signature = signature_of([(one.page, word), (two.page, other_word)], home.page if home.succeeded else None)
-        self.host.honest.discard(section.pattern)
+        self.host.hard_404_sections.discard(section.pattern)
         # Most servers ignore unknown query parameters, so a 200 here is no sign of a soft 404.
-        self.host.lies |= "?" not in section.pattern or bool(signature.error_texts)
+        self.host.has_soft_404s |= "?" not in section.pattern or bool(signature.error_texts)
         is_redirected = (
             one.redirects and sections.same_place(one.url, two.url) and not sections.same_place(one.url, first)
         )

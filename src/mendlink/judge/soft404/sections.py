@@ -1,10 +1,9 @@
 """Made-up addresses that a host should treat as it would treat a link, were the link dead."""
 
-import hashlib
 import re
-from typing import NamedTuple
 
 from mendlink import urls
+from mendlink.judge.url_pattern import UrlPattern
 from mendlink.urls.media import Media, media_of
 
 _INDEX = re.compile(r"(?:index|default)\.\w+", re.IGNORECASE)
@@ -15,21 +14,6 @@ _DECORATION = re.compile(
 _LIKE_AN_ID = re.compile(r"^\d+$|\d{3}|^(?=.*\d)[\w-]{5,}$|[a-z][A-Z].*[A-Z]|\.(?:php|aspx?|cgi|jsp|cfm|pl)$")
 _SEARCHES = re.compile(r"[?&](?:s|q|query|search\w*|keywords?|term)=", re.IGNORECASE)
 _NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p|page|title|article|post|item|name|slug|q|s)=|=\d+(?:&|$)", re.IGNORECASE)
-
-
-class UrlPattern(NamedTuple):
-    """A family of addresses: `pattern` has `{}` wherever they differ."""
-
-    origin: str
-    pattern: str
-    numeric: bool = False
-
-    def made_up(self, which: int) -> tuple[str, str]:
-        """An address in the section that nobody has used, and the word in it that was made up."""
-        number = int.from_bytes(hashlib.blake2b(f"{self}{which}".encode(), digest_size=8).digest())
-        # Ids stay below 2**31, where a database's column would overflow into another kind of error.
-        word = str(10**9 + number % 10**9) if self.numeric else _letters(number)
-        return self.origin + self.pattern.replace("{}", word), word
 
 
 def is_home(url: str) -> bool:
@@ -100,7 +84,3 @@ def _tidied(url: str) -> str:
 def _origin(url: str) -> str:
     """With the link's credentials, without which every probe would be turned away."""
     return "/".join(url.split("/", 3)[:3])
-
-
-def _letters(number: int) -> str:
-    return "".join("bcdfghjklmnpqrstvwxz"[number // 20**place % 20] for place in range(12))

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec import Struct
 
-from mendlink.repair.archive.same_page import is_same_page
+from mendlink.repair.same_page import is_same_page
 
 # Most dead pages have fewer captures than this, so one lookup answers for every date.
 HISTORY_ROWS = 2000

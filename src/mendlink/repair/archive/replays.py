@@ -19,7 +19,7 @@ from mendlink.judge.wording import is_titled_missing, says_missing
 from mendlink.model import Reason
 from mendlink.repair.addresses import PERMANENT
 from mendlink.repair.archive.captures import REVISIT, Capture
-from mendlink.repair.archive.same_page import is_same_page
+from mendlink.repair.same_page import is_same_page
 
 _IN_ARCHIVE = re.compile(r"/(\d{14})(?:[a-z]{2}_)?/(https?):/+(.+)", re.I)
 _ORIGINAL = re.compile(r'<([^<>]*)>[^<]*?;\s*rel="?(?:[\w ]* )?original\b', re.I)  # RFC 7089, section 2.2.1

@@ -8,7 +8,7 @@ from mendlink.repair import addresses
 from mendlink.repair.archive.captures import NEARBY_ROWS, REVISIT, Capture
 from mendlink.repair.archive.lookup import MAX_REPLAYS, Archive
 from mendlink.repair.archive.replays import Replay, ReplayKind
-from mendlink.repair.archive.same_page import is_same_page
+from mendlink.repair.same_page import is_same_page
 
 _MAY_BE_GOOD = ("200", REVISIT, "301", "302", "303", "307", "308")
 _MAY_BE_GONE = (*_MAY_BE_GOOD, "404", "410")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from mendlink.model import Finding
 from mendlink.store.database import batches, insert_into, shared_time
 from mendlink.store.queries.rollups import SHARDS
 from mendlink.store.records import Site, State
@@ -30,6 +31,7 @@ class DueLink(NamedTuple):
     key: bytes
     url: str
     state: State
+    previous: Finding | None
 
 
 class Backlog(NamedTuple):
@@ -78,7 +80,7 @@ def end_leases(db: sa.Connection, hosts: Collection[str] | None, holder: str) ->
 
 
 _DUE_LINKS = (
-    sa.select(_link.subject, _link.key, sa.func.coalesce(_link.secret_url, _link.url), _link.state)
+    sa.select(_link.subject, _link.key, sa.func.coalesce(_link.secret_url, _link.url), _link.state, _link.finding)
     .where(_link.site_id == sa.bindparam("site_id"), _link.host == sa.bindparam("host"))
     .where(_link.due_at <= sa.bindparam("until"))
     .order_by(_link.due_at)

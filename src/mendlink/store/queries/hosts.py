@@ -29,12 +29,12 @@ def save_hosts(connection: sa.Connection, hosts: Mapping[str, HostState], now: f
         {
             "key": key_of(origin),
             "learned_at": host.learned_at or now,
-            "honest": msgspec.json.encode(sorted(host.honest)[:MAX_SECTIONS]).decode(),
-            "lies": host.lies,
+            "honest": msgspec.json.encode(sorted(host.hard_404_sections)[:MAX_SECTIONS]).decode(),
+            "lies": host.has_soft_404s,
             "crawl_delay": host.crawl_delay,
         }
         for origin, host in hosts.items()
-        if host.honest or host.lies or host.crawl_delay is not None
+        if host.hard_404_sections or host.has_soft_404s or host.crawl_delay is not None
     ]
     upsert(connection, known_host, rows)
     connection.execute(sa.delete(known_host).where(known_host.c.learned_at < now - REMEMBERED_SECONDS))

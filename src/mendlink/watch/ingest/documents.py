@@ -26,7 +26,6 @@ from mendlink.urls.sessions import without_session_id
 from mendlink.watch.policy import Policy
 
 BATCH = 2_000  # Occurrences in one transaction: few enough that other writers do not notice the wait.
-MAX_HOST = 260  # No longer name can be looked up, and PostgreSQL could not index any length.
 MAX_TEXT = 2_000
 
 _FAILURE_REUSE_SECONDS = 3600
@@ -192,7 +191,7 @@ def _cited_link(
     example = is_local_example(target.url, [entry.occurrence for entry in entries])
     if known is None:
         url = storable(urls.without_credentials(target.url))
-        host = urls.host_of(url)[:MAX_HOST] if urls.is_web(url) else ""
+        host = urls.host_of(url)[: urls.MAX_HOST_LENGTH] if urls.is_web(url) else ""
         secret_url = target.url if finding is None and url != target.url else None
         link = SiteLink(0, policy.site.id, key, url, host, now, secret_url, finding is not None, example)
     else:

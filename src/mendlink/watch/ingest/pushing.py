@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 from msgspec import Struct
@@ -53,10 +53,20 @@ class PushedDocument(Struct, frozen=True, kw_only=True):
     citations: tuple[str, ...] = ()
 
 
+class ScannedPush(NamedTuple):
+    pushed: PushedDocument
+    scanned: Scanned
+
+
 def push_documents(service: Service, site: Site, documents: Sequence[PushedDocument]) -> None:
-    """Each replaces the one with its id. A draft's address is kept, its links are not. If one is bad, none is taken."""
-    read = list({document.id: (document, read_document(site, document)) for document in documents}.values())
-    for batch in batches(read, _AT_ONCE):
+    """If one is bad, none is taken."""
+    save_documents(service, site, [ScannedPush(document, read_document(site, document)) for document in documents])
+
+
+def save_documents(service: Service, site: Site, documents: Sequence[ScannedPush]) -> None:
+    """Each replaces the one with its id. A draft's address is kept, its links are not."""
+    latest = list({document.pushed.id: document for document in documents}.values())
+    for batch in batches(latest, _AT_ONCE):
         with service.changing(site.id) as (db, site):
             policy, now = service.policy(db, site), service.clock.now()
             earlier = documents_by_key(db, site, [document_key(pushed.id, pushed=True) for pushed, _ in batch])

@@ -122,7 +122,7 @@ class Slice:
         self._left[queue.host] += 1
         gateway = self._checkers[owner].gateway
         self._lanes[gateway.lane(link.url)] = gateway.pacer
-        self._checkers[owner].submit(link.url)
+        self._checkers[owner].submit(link.url, previous=link.previous)
 
     def _on_finding(self, owner: int, url: str, finding: Finding) -> None:
         subject, queue = self._awaited.pop((owner, url))
@@ -181,7 +181,7 @@ class Slice:
             findings = {subject: signs.get(self._submitted[subject], finding) for subject, finding in findings.items()}
         # Copies, because a redirect may still add to what is known of a host while the store reads it.
         learned = {
-            origin: structs.replace(host, honest=set(host.honest))
+            origin: structs.replace(host, hard_404_sections=set(host.hard_404_sections))
             for origin, host in self._known.items()
             if urls.host_of(origin + "/") in done
         }

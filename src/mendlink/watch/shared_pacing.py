@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 from mendlink.store.queries import turns
-from mendlink.watch.ingest.documents import MAX_HOST
+from mendlink.urls import MAX_HOST_LENGTH
 from mendlink.watch.service import Service, StoreError
 
 A = TypeVar("A")
@@ -28,7 +28,7 @@ class SharedPacing:
 
     async def reserve(self, holder: str, host: str, gap: float) -> float:
         """Waits for the host's turn and gives 0; or gives the seconds for which the host wants to be left alone."""
-        host = host[:MAX_HOST]
+        host = host[:MAX_HOST_LENGTH]
         if not gap:
             if self._free_until.get(host, 0) > time.monotonic():
                 return 0
@@ -52,11 +52,11 @@ class SharedPacing:
 
     def hold(self, host: str, seconds: float) -> None:
         self._free_until.pop(host, None)
-        self._restraints.ask((host[:MAX_HOST], min(seconds, MAX_HOLD), True))
+        self._restraints.ask((host[:MAX_HOST_LENGTH], min(seconds, MAX_HOLD), True))
 
     def delay(self, host: str, seconds: float) -> None:
         self._free_until.pop(host, None)
-        self._restraints.ask((host[:MAX_HOST], seconds, False))
+        self._restraints.ask((host[:MAX_HOST_LENGTH], seconds, False))
 
     def forget_idle_hosts(self) -> None:
         self._free_until.clear()
