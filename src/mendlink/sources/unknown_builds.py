@@ -26,6 +26,7 @@ from mendlink.sources.signs import folders as folder_signs
 MAX_NEIGHBOURS = 20
 MIN_ROUTES = 3
 
+_ON_FRAMEWORKS = ("starlight", "nextra", "fumadocs")
 _PROSE = (MARKDOWN, MDX, RST, NOTEBOOK)
 _FOR_THE_FORGE = re.compile(
     r"(?:(?i:readme|contributing|change(?:log|s)|history|licen[cs]e|security|code.of.conduct)(?:[._-].*)?"
@@ -143,7 +144,9 @@ class UnknownBuilds:
         return any(unknown_generator_in(self._files, each) for each in self._folders_from(folder))
 
     def _find_build(self, folder: str, *, above_prose: bool) -> BuildSign | None:
-        if found := unknown_generator_in(self._files, folder):
+        # Starlight is built on Astro, and Nextra and Fumadocs on Next.js.
+        is_modelled = any(site.project.root == folder and site.kind in _ON_FRAMEWORKS for site in self._generated)
+        if not is_modelled and (found := unknown_generator_in(self._files, folder)):
             return BuildSign(f"{found.generator.name}: {found.config}", folder)
         # The scripts and workflows around a known generator are there to run it.
         if any(is_within(site.project.root, folder) for site in self._generated):

@@ -261,7 +261,10 @@ class _Search:
         if file == self._path and self._anchor and not old.head and not old.middle:
             return old.with_path("")
         here = next(iter(routes.get(self._path, ())), None)
-        for path in dict.fromkeys(spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)):
+        addresses = routes.get(file, [])
+        if self._site.adds_html and not old.head and not old.path.endswith(".html"):
+            addresses = [address.removesuffix(".html") for address in addresses]
+        for path in dict.fromkeys(spelling.paths_to(old, file, parent(self._path), addresses, here)):
             is_folder = old.path.endswith("/") and self._files.is_folder(file)
             link = old.with_path(path + "/" * is_folder)
             target = self._resolve(link._replace(fragment=None))

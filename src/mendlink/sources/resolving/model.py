@@ -161,6 +161,7 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
 
     # Links. Each function takes the source and the link.
     links_to_sources: bool = False  # A Markdown link may name a file among the sources, and is then rewritten.
+    adds_html: bool = False  # A Markdown link may leave out a page's `.html` on any host.
     rewrites_raw_html: bool = False  # Links in raw HTML are treated like those in Markdown.
     defines_labels: bool = False  # Something gives a destination to Markdown labels that a page does not define.
     expand: Callable[[str, str], str | Location] | None = None  # Fills in templates, or looks up a link by name.

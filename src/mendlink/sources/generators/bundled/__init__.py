@@ -1,0 +1,1 @@
+"""What the generators that are built on a JavaScript bundler have in common."""

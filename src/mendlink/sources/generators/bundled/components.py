@@ -1,0 +1,49 @@
+"""The files that an MDX page imports, and whether a component on it may add anchors."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from mendlink.extract.readers.fences import Code
+from mendlink.sources.files import join, parent
+from mendlink.sources.generators.bundled.modules import imported_file
+from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.evidence import Explanation
+from mendlink.sources.resolving.model import MissingAnchor
+from mendlink.sources.resolving.project_files import ProjectFiles
+
+MARKDOWN_ENDINGS = (".md", ".mdx")
+
+_IMPORT = re.compile(r"^[ \t]*import\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)", re.M)
+_MAKES_ANCHORS = re.compile(r"\bid=|Markdown|MDX|Heading|\.mdx?[\"']|<Content\b|set:html|v-html|InnerHTML")
+
+
+class Components:
+    """`plain` names the generator's own components that add no anchors but those written as `id`."""
+
+    def __init__(self, project: ProjectFiles, plain: Collection[str]) -> None:
+        self._project, self._plain = project, plain
+
+    def includes(self, path: str, text: str) -> Iterator[str]:
+        return (file for _, file in self._imports(path, text) if file.endswith(MARKDOWN_ENDINGS))
+
+    def __call__(self, missing: MissingAnchor) -> Explanation | None:
+        code = Code(missing.text)
+        used = {match[1] for match in re.finditer(r"<([A-Z]\w*)", missing.text) if match.start() not in code}
+        used.difference_update(self._plain)
+        for names, file in self._imports(missing.page, missing.text):
+            if imported := used.intersection(re.findall(r"\w+", names)):
+                source = self._project.text(file)
+                # A file without markup only passes on the components of others.
+                if file.endswith(MARKDOWN_ENDINGS) or ("<" in source and not _MAKES_ANCHORS.search(source)):
+                    used -= imported
+        return evidence.MARKUP.named(f"the component {min(used)}") if used else None
+
+    def _imports(self, path: str, text: str) -> Iterator[tuple[str, str]]:
+        """The names that are imported from each file that is not a package's."""
+        matches = list(_IMPORT.finditer(text))
+        code = Code(text) if matches else ()
+        for match in (match for match in matches if match.start(1) not in code):
+            if file := imported_file(self._project, path, match[2]):
+                yield match[1], file
+            elif match[2].endswith(MARKDOWN_ENDINGS):
+                yield match[1], join(parent(path), match[2])

@@ -1,0 +1,184 @@
+"""A site whose generator hands images to a bundler, and treats links in Markdown and in tags differently."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, ClassVar
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from mendlink import urls
+from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, format_of
+from mendlink.extract.positions import Lines
+from mendlink.model import Content, Heading, Kind, Occurrence, Reference
+from mendlink.sources.files import is_within, join, parent
+from mendlink.sources.generators.bundled.components import Components
+from mendlink.sources.generators.bundled.modules import Modules, imported_file
+from mendlink.sources.generators.bundled.navigation import Entry, Navigation
+from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.evidence import Explanation
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText
+from mendlink.sources.resolving.project_files import ProjectFiles
+from mendlink.sources.resolving.routes import is_page_like
+from mendlink.sources.resolving.routing import as_browser
+from mendlink.sources.resolving.templates import CHANGES_LINKS, letters
+
+# The roles of links in a page. Those of the navigation are the model's own.
+IMAGE, TAG, IMAGE_TAG, COMPONENT = "image", "tag", "image tag", "component"
+
+_BRACKETED_ID = re.compile(r"\[#([^\[\]]+)\]\s*$")
+_PLUGIN = re.compile(r"(?i)\b(?:remark|rehype|markdown-it|astro-|starlight-)(?!Plugins)[\w/-]{1,100}")
+_KEEPS_LINKS = re.compile(r"(?i)external|auto-?link|valid|check|rehype-?slug|sidebar|nav|card|preview|remarkHeading$")
+_PLUGIN_LIST = re.compile(r"(?:remark|rehype)Plugins|\bmd\.(?:use|core|renderer)")
+
+
+class BundledSite:
+    """A generator subclasses it, and calls `model` with its data."""
+
+    plain_components: ClassVar[str] = ""  # Those that add no anchors.
+    has_bracketed_ids: ClassVar[bool] = False  # `## Heading [#id]`
+    reads_md_as_mdx: ClassVar[bool] = False
+
+    def __init__(self, project: ProjectFiles, config_file: str) -> None:
+        self.project, self.files, self.config_file = project, project.files, config_file
+        self.modules = Modules(project)
+        self.components = Components(project, self.plain_components.split())
+
+    def model(self, navigation_files: Iterable[str], **data: Any) -> SiteModel:
+        self.navigation = Navigation(self.modules, navigation_files, self.entries)
+        data["unsure_anchors"] = [*data.get("unsure_anchors", ()), self.components, self._in_another_page]
+        self.site: SiteModel = SiteModel(
+            project=self.project,
+            owns=self._owns,
+            config_documents=self.navigation.files,
+            parse=self._parse,
+            includes=self.includes,
+            rewrites_raw_html=True,  # `_parse` sets it apart.
+            lookup=lambda source, link: self._lookup(source, link, ""),
+            lookup_reference=self._lookup_reference,
+            unknown_plugins=self.unknown_plugins,
+            **data,
+        )
+        return self.site
+
+    # What a generator says
+
+    def is_page(self, path: str) -> bool:
+        raise NotImplementedError
+
+    def entries(self, modules: Modules, file: str) -> Iterable[Entry]:
+        raise NotImplementedError
+
+    def link(self, source: str, link: str, role: str) -> Location:
+        """For an unescaped path in a page or in the navigation. A Markdown link has no role."""
+        raise NotImplementedError
+
+    def includes(self, path: str, text: str) -> Iterable[str]:
+        return self.components.includes(path, text)
+
+    def unknown_plugins(self) -> Iterator[str]:
+        names = filter(CHANGES_LINKS.search, _PLUGIN.findall(self.code))
+        return (name for name in names if not _KEEPS_LINKS.search(name))
+
+    @cached_property
+    def code(self) -> str:
+        """That of the config."""
+        return self.modules.code(self.config_file)
+
+    # What it may use
+
+    def with_base(self, source: str, link: str) -> Location:
+        return as_browser(self.site, source, self.site.prefix + link[1:] if link.startswith("/") else link)
+
+    def imported(self, source: str, link: str) -> Location:
+        """An image that the bundler imports: from beside the page, or by an alias."""
+        file = join(parent(source), link)
+        if existing := file if self.files.is_file(file) else imported_file(self.project, source, link):
+            return found(existing)
+        doubt = evidence.BUNDLER_ALIAS if link.startswith(("@", "~")) else self.project.why_absent(file)
+        return Location(file, doubt or evidence.NO_FILE)
+
+    # Documents
+
+    def _owns(self, path: str) -> bool:
+        is_static = any(is_within(path, folder) for folder in self.site.static_roots) and format_of(path) in (HTML, CSS)
+        return path in self.navigation or is_static or self.is_page(path)
+
+    def _parse(self, page: SourceText) -> Content:
+        if page.path in self.navigation:
+            return self.navigation.parse(page)
+        if page.format not in (MARKDOWN, MDX):
+            return page.parse()
+        content, lines = (page._replace(format=MDX) if self.reads_md_as_mdx else page).parse(), Lines(page.text)
+        roles = [(_role(each, page.text, lines.offset(each.line, each.column)), each) for each in content.occurrences]
+        return replace(
+            content,
+            occurrences=[each for role, each in roles if not role],
+            references=content.references + [Reference(role, each) for role, each in roles if role],
+            headings=list(map(_with_bracketed_id, content.headings)) if self.has_bracketed_ids else content.headings,
+        )
+
+    # Links
+
+    def _lookup_reference(self, source: str, written: str, role: str) -> Location:
+        link, _, fragment = written.strip().partition("#")
+        link = unquote(link.partition("?")[0], errors="replace")
+        return self._lookup(source, link, role)._replace(fragment=fragment)
+
+    def _lookup(self, source: str, link: str, role: str) -> Location:
+        if source not in self.navigation and format_of(source) not in (MARKDOWN, MDX):
+            # In a stylesheet or a static page.
+            return as_browser(self.site, source, link)
+        location = self.link(source, link, role)
+        if not location.is_missing or source in self.navigation:
+            return location
+        for page in self.site.including_pages.get(source, ()):
+            if self.link(page, link, role).is_ok:
+                return Location(location.path, evidence.RIGHT_WHERE_INCLUDED.named(self.files.shown(page)))
+        if self._rewrites_links and self._names_something(source, link):
+            return Location(location.path, evidence.REWRITTEN.named("A Markdown plugin"))
+        return location
+
+    @cached_property
+    def _rewrites_links(self) -> bool:
+        """Whether a plugin is named for links, or is the project's own and looks at them."""
+        is_own = _PLUGIN_LIST.search(self.code) and re.search(r"\.(?:url|href) *=(?!=)|link_open", self.code)
+        return bool(is_own or any(self.unknown_plugins()))
+
+    def _names_something(self, source: str, link: str) -> bool:
+        """Whether it is right as a path among the sources, or with the site's base before it."""
+        stems = [self.site.file_named(source, link), join(self.project.top, link)]
+        tried = [stem + ending for stem in stems for ending in ("", ".md", ".mdx", "/index.md", "/index.mdx")]
+        is_there = self.files.first_file(tried) or (not is_page_like(link) and self.files.is_folder(stems[0]))
+        return bool(is_there) or self.with_base(source, link).is_ok
+
+    def _in_another_page(self, missing: MissingAnchor) -> Explanation | None:
+        for page in self.site.including_pages.get(missing.page, ()):
+            if missing.anchor in self.site.anchors(page):
+                return evidence.RIGHT_WHERE_INCLUDED.named(self.files.shown(page))
+        return None
+
+    def is_like_a_heading(self, missing: MissingAnchor, pattern: str = "") -> bool:
+        """Whether some way to make a slug may give the anchor for a heading in which `pattern` is found."""
+        parts = [self.project.content(missing.page) or Content(), *self.site.included_contents(missing.page)]
+        texts = (each.text for part in parts for each in part.headings if re.search(pattern, each.text) and not each.id)
+        return not {letters(missing.anchor), letters(missing.anchor.rstrip("0123456789"))}.isdisjoint(
+            map(letters, texts)
+        )
+
+
+def _role(link: Occurrence, text: str, at: int) -> str:
+    written = link.written.strip()
+    is_path = written[:1] not in "#?" and not written.startswith("//") and urls.scheme_of(written) is None
+    if not is_path or urls.is_placeholder(written) or len(written) > urls.MAX_URL_LENGTH:
+        return ""
+    if not text.startswith("<", at):
+        return IMAGE if link.kind is Kind.EMBED else ""
+    return IMAGE_TAG if link.kind is Kind.EMBED else COMPONENT if text[at + 1 : at + 2].isupper() else TAG
+
+
+def _with_bracketed_id(heading: Heading) -> Heading:
+    declared = _BRACKETED_ID.search(heading.text)
+    return replace(heading, text=heading.text[: declared.start()].rstrip(), id=declared[1]) if declared else heading
