@@ -155,7 +155,7 @@ def test_settings_files_are_not_counted_as_unread(write):
 
 @pytest.mark.parametrize(("given", "first", "code"), [("map.xml", "a.md", 2), ("map.xml", "gone", 1), (".", "a.md", 0)])
 def test_a_sitemap_that_breaks_off_never_gives_an_all_clear(cli, write, given, first, code):
-    entries = f"<url><loc>https://h.org/{first}</loc></url><url><loc>https://h.org/?a&b</loc></url>"
+    entries = f"<url><loc>https://h.org/{first}</loc></url><url><loc>https://h.org/?a<b</loc></url>"
     write({"a.md": "", "map.xml": f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'})
     done = cli("check", given, "--offline", "--base-url=https://h.org/")
     assert done.returncode == code

@@ -76,7 +76,7 @@ class Session:
         links = list(self.collector.links(self.settings.fail_on, self.histories, self.now))
         if unchecked := [link for link in links if link.reason is Reason.OUR_FAULT]:
             count = "1 link was" if len(unchecked) == 1 else f"{len(unchecked):,} links were"
-            self.take(Problem(unchecked[0].url, unchecked[0].detail, fatal=True))
+            self.take(Problem(unchecked[0].url, unchecked[0].detail, fatal=True, incomplete=False))
             self.take(Note(f"{count} not checked, because of {Reason.OUR_FAULT.label}.", caveat=True))
         if self.seeds:
             links = _in_stable_order(links)
