@@ -9,7 +9,7 @@ import click
 import mendlink
 from mendlink.api import Options
 from mendlink.report import json as json_report
-from mendlink.settings.check import HostSettings
+from mendlink.settings.check import GeneratorSettings, HostSettings
 from mendlink.settings.load import known_keys
 from mendlink.settings.service import SiteSettings
 from mendlink.web.app import ROUTERS
@@ -41,6 +41,7 @@ def flags():
 def settings():
     yield from (f"setting {key}" for key in known_keys())
     yield from (f"setting hosts.{key}" for key in HostSettings.__struct_fields__)
+    yield from (f"setting generator.{key}" for key in GeneratorSettings.__struct_fields__)
     yield from (f"site setting {key}" for key in SiteSettings.__struct_fields__)
 
 

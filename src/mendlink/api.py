@@ -22,6 +22,7 @@ class Options(TypedDict, total=False):
     root_dir: Input
     base_url: str
     project: ProjectKind
+    generator: Mapping[str, object]
     exclude: Sequence[str]
     exclude_paths: Sequence[str]
     also_read: Sequence[str]

@@ -39,3 +39,16 @@ class Scan:
 
     def _with(self, verdict):
         return [found.written for found, target in self.links if target.finding and target.finding.verdict is verdict]
+
+
+def links(*destinations):
+    """Markdown with a link to each, or an image for one that starts with `!`."""
+    return "\n\n".join(f"![x](<{each[1:]}>)" if each[0] == "!" else f"[x](<{each}>)" for each in destinations) + "\n"
+
+
+def verdicts(write, page, ok=(), broken=(), unverified=(), start=""):
+    """Writes these links into a page, and asserts that each gets the verdict that it is listed under."""
+    write({page: start + links(*ok, *broken, *unverified)})
+    own = [(found.written, target.finding.verdict.value) for found, target in Scan().links if found.source == page]
+    wanted = {"ok": ok, "broken": broken, "unverified": unverified}
+    assert own == [(link.removeprefix("!"), verdict) for verdict, each in wanted.items() for link in each], own

@@ -108,7 +108,8 @@ def _failures_before(old: OldTree, top: str, inputs: Sequence[str], settings: Ch
         return []
     root_dir = settings.root_dir and in_old_tree(settings.root_dir)
     remap = {prefix: in_old_tree(folder) for prefix, folder in settings.remap.items()}
-    settings = replace(settings, root_dir=root_dir, remap=remap, tracked_only=False)
+    generator = settings.generator.with_folders(in_old_tree)
+    settings = replace(settings, root_dir=root_dir, remap=remap, generator=generator, tracked_only=False)
     # Patterns such as those of `exclude_paths` start from the working folder.
     here = in_old_tree(os.curdir)
     os.makedirs(here, exist_ok=True)

@@ -2,9 +2,11 @@
 
 import ipaddress
 import re
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seconds, Share
@@ -42,6 +44,27 @@ class HostSettings(Struct, frozen=True, kw_only=True):
             _check_header(name, value)
 
 
+class GeneratorSettings(Struct, frozen=True, kw_only=True):
+    """The rules of a site generator that mendlink lacks. `pages` and `assets` map folders to paths in the site."""
+
+    pages: dict[str, str] = {}
+    assets: dict[str, str] = {}
+    page_ending: Literal["/", "", ".html"] = "/"
+    heading_ids: Literal["github", "mkdocs", "vitepress"] = "github"
+    generated: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.pages and (self.assets or self.generated):
+            raise ValueError('it needs pages, such as pages = { docs = "/" }')
+        for path in [*self.pages.values(), *self.assets.values(), *self.generated]:
+            if not path.startswith("/") or path.startswith("//"):
+                raise ValueError(f"{path!r} must be a path in the site, such as /docs/")
+
+    def with_folders(self, moved: Callable[[str], str]) -> "GeneratorSettings":
+        pages, assets = ({moved(folder): path for folder, path in each.items()} for each in (self.pages, self.assets))
+        return replace(self, pages=pages, assets=assets)
+
+
 class CheckSettings(Struct, frozen=True, kw_only=True):
     """Each field is a key in `mendlink.toml` and a `MENDLINK_*` variable; docs/reference.md describes them."""
 
@@ -49,6 +72,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     root_dir: str | None = None
     base_url: str | None = None
     project: ProjectKind = "auto"
+    generator: GeneratorSettings = GeneratorSettings()
     exclude: tuple[str, ...] = ()
     exclude_paths: tuple[str, ...] = ()
     also_read: tuple[str, ...] = ()

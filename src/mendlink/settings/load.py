@@ -4,11 +4,12 @@ import importlib
 import os
 import re
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
 from mendlink.model import MendlinkError
+from mendlink.settings.check import GeneratorSettings
 from mendlink.settings.values import DURATION, parse_duration
 
 S = TypeVar("S", bound=msgspec.Struct)
@@ -41,7 +42,9 @@ def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: s
                 value = _beside(path, value)
             elif key == "remap" and isinstance(value, dict):
                 value = {prefix: _beside(path, folder) for prefix, folder in value.items()}
-            values[key] = _convert(value, types[key], f"{path}: {written}")
+            values[key] = converted = _convert(value, types[key], f"{path}: {written}")
+            if isinstance(converted, GeneratorSettings):
+                values[key] = converted.with_folders(lambda folder: str(_beside(path, folder)))
         elif key not in known_keys():
             raise _unknown(written, known_keys(), path)
     for key, annotation in types.items():
@@ -151,11 +154,14 @@ def _spell_out(value: object, annotation: Any, where: str, split: bool) -> objec
         value = msgspec.json.decode(value) if isinstance(value, str) else value
         if isinstance(value, dict):
             return {key: _spell_out(item, arguments[1], f"{where}.{key}", False) for key, item in value.items()}
-    elif isinstance(value, dict) and isinstance(annotation, type) and issubclass(annotation, msgspec.Struct):
+    elif isinstance(annotation, type) and issubclass(annotation, msgspec.Struct):
+        value = msgspec.json.decode(value) if isinstance(value, str) and value.startswith("{") else value
+        if not isinstance(value, dict):
+            return value
         types = _field_types(annotation)
         if strangers := value.keys() - types.keys():
             raise _unknown(min(strangers), types, where)
-        return {key: _spell_out(item, types[key], where, False) for key, item in value.items()}
+        return {key: _convert(item, types[key], f"{where}.{key}") for key, item in value.items()}
     elif origin is tuple and isinstance(value, str | int):
         return [item.strip() for item in str(value).split(",") if item.strip()] if split else [value]
     elif isinstance(value, str):
@@ -176,4 +182,5 @@ def _choices(annotation: Any) -> str:
     arguments = get_args(annotation)
     if get_origin(annotation) is tuple:
         return _choices(arguments[0])
-    return f"; choose from {', '.join(arguments)}" if arguments and isinstance(arguments[0], str) else ""
+    is_literal = get_origin(annotation) is Literal
+    return "; choose from " + ", ".join(choice or '""' for choice in arguments) if is_literal else ""

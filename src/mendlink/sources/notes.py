@@ -30,6 +30,9 @@ def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]
 
 def _describe(site: SiteModel) -> str:
     folder, published = site.files.shown_folder(site.sources), f", published at {site.address}" if site.address else ""
+    if site.kind == "described":
+        folders = _some([site.files.shown_folder(mount.folder) for mount in site.content])
+        return f"The generator setting applies to {folders}{published}."
     if site.generator:
         return f"Found {site.generator} ({site.files.shown(site.config_file)}): its rules apply to {folder}{published}."
     if site.kind == "site":

@@ -242,9 +242,11 @@ class Workspace:
         around = (folder for start in starts for folder in folders_around(self.files, start))
         found = list(detect_sites(self._context, [*self.walker.folders, *around]))
         self.problems += [each for each in found if isinstance(each, Problem)]
-        # A site inside another owns its own files.
+        # What the settings describe comes first. A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))
-        self.generated_sites += sorted(sites, key=lambda site: -site.project.root.count("/"))
+        self.generated_sites += sorted(
+            sites, key=lambda site: (site.kind != "described", -site.project.root.count("/"))
+        )
         self._generated += (Resolver(site, self._remapped) for site in self.generated_sites)
         self._resolvers.clear()  # A generator may have read files while it was being detected.
         for site in self.generated_sites:

@@ -74,7 +74,8 @@ def _tags(text: str, start: int, code: Code) -> Iterator[Patch]:
     unclosed = 0
     while unclosed < _MAX_UNCLOSED_TAGS and (tag := _TAG.search(text, start)):
         start = tag.end()
-        if tag.start() in code or text[tag.start() - 1 : tag.start()] == "\\":
+        # A link's destination may be in angle brackets.
+        if tag.start() in code or text.endswith(("\\", "]("), 0, tag.start()):
             continue
         attributes, end = _attributes(text, tag.end()) if tag[1] else ({}, tag.end())
         if end is None:

@@ -264,7 +264,8 @@ class _Search:
         addresses = routes.get(file, [])
         if self._site.adds_html and not old.head and not old.path.endswith(".html"):
             addresses = [address.removesuffix(".html") for address in addresses]
-        for path in dict.fromkeys(spelling.paths_to(old, file, parent(self._path), addresses, here)):
+        own = self._site.paths_to(file, unquote(old.path), self._role or "") if self._site.paths_to else ()
+        for path in dict.fromkeys([*own, *spelling.paths_to(old, file, parent(self._path), addresses, here)]):
             is_folder = old.path.endswith("/") and self._files.is_folder(file)
             link = old.with_path(path + "/" * is_folder)
             target = self._resolve(link._replace(fragment=None))

@@ -16,6 +16,10 @@ MAX_SIBLINGS = 100
 
 
 def detect_sites(context: ScanContext, folders: Iterable[str]) -> Iterator[SiteModel | Problem]:
+    if context.settings.generator.pages and context.settings.project == "auto":
+        from mendlink.sources.generators.described import described_site
+
+        yield from described_site(context)
     wanted = [row for row in GENERATORS if row.module and context.settings.project in ("auto", row.kind)]
     for folder in dict.fromkeys(folders) if wanted else ():
         listing = context.files.listing(folder)

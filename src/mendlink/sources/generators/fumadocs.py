@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from mendlink.sources.config import ConfigTable
-from mendlink.sources.files import is_within, join, parent
+from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.bundled.components import MARKDOWN_ENDINGS
 from mendlink.sources.generators.bundled.modules import SCRIPTS, Modules
 from mendlink.sources.generators.bundled.navigation import Entry, listed
@@ -20,8 +20,10 @@ from mendlink.sources.resolving.routes import Mount, join_route
 
 _CODE_FOLDERS = ("lib", "src", "app", "utils")
 _SETUP = re.compile(r"(?:source|i18n|loader|/lib/)[^/]*(?:/index\.\w+)?$")
+_RESOLVES_LINKS = re.compile("createRelativeLink|resolveHref|getPageByHref")
 _INCLUDE = re.compile(r"<include( [^<>]{0,200})?>\s*([^<>#\s]+\.mdx?)")
 _MENU_LINK = re.compile(r"(?:external:)?(?:\[[^\[\]]*\])?\[([^\[\]]*)\]\(([^()]*)\)")
+_LOCALE_FOLDER, _LOCALE_ENDING = r"(?m)^([^/\n]+)/", r"(?m)\.([a-z]{2}(?:-[A-Za-z]{2,4})?)\.mdx?$"
 _PAGE, _LINK = "page", "link"
 
 
@@ -51,10 +53,7 @@ class _Fumadocs(NextSite):
                 if not is_known or not isinstance(folder, str):
                     return None
                 self.content.append(Mount(self.project.path(folder), options.text("baseUrl")))
-            i18n = options.table("i18n")
-            self.locales += sorted(i18n.texts("languages"), key=lambda each: each != i18n.text("defaultLanguage"))
-            if "i18n" in options and not i18n.texts("languages"):
-                return None
+            self.locales += self._languages(options.table("i18n")) if "i18n" in options else []
         if not self.content:
             return None
         self.content, self.locales = list(dict.fromkeys(self.content)), list(dict.fromkeys(self.locales))
@@ -70,6 +69,14 @@ class _Fumadocs(NextSite):
             unsure_anchors=[UnsureAnchors(evidence.THEME, pattern="nd-")],
         )
 
+    def _languages(self, i18n: ConfigTable) -> list[str]:
+        """The default is first. If the list is computed, the names of the files and folders tell."""
+        names = "\n".join(
+            relative(path, each.folder) for each in self.content for path in self.project.walk(each.folder)
+        )
+        in_names = re.findall(_LOCALE_FOLDER if i18n.text("parser") == "dir" else _LOCALE_ENDING, names)
+        return [i18n.text("defaultLanguage", "en"), *(i18n.texts("languages") or sorted(set(in_names)))]
+
     def name_in_site(self, name: str) -> str:
         return without_groups("/" + name)[1:]
 
@@ -83,14 +90,9 @@ class _Fumadocs(NextSite):
 
     @cached_property
     def _links_to_files(self) -> bool:
-        return any(
-            re.search("createRelativeLink|resolveHref|getPageByHref", self.project.text(path))
-            for path in [*self._scripts, *self._beside_the_config]
-        )
-
-    @property
-    def _beside_the_config(self) -> list[str]:
-        return [self.project.path("mdx-components.tsx"), *self.project.walk(self.project.path("components"))]
+        """Only the project's own component for links makes an address of a file's name."""
+        components = [self.project.path("mdx-components.tsx"), *self.project.walk(self.project.path("components"))]
+        return any(_RESOLVES_LINKS.search(self.project.text(path)) for path in [*self._scripts, *components])
 
     def includes(self, path: str, text: str) -> Iterator[str]:
         yield from super().includes(path, text)

@@ -40,16 +40,18 @@ def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
 
 def _slug(text: str) -> str:
     """What `encodeURIComponent` escapes is kept, but for some punctuation. Other marks become hyphens."""
-    curled = re.sub(r"(?<=\w)'", "’", text.lower().strip())
-    escaped = quote(re.sub(r"\s+", "-", curled), safe="!*'()", errors="replace")
-    return re.sub(r"""[?,;:!'"()\[\]{}]""", "", unquote(re.sub(r"[^\w%]+", "-", escaped).strip("-")))
+    curled = re.sub(r"""(?<![^\s(])["']""", lambda mark: "“" if mark[0] == '"' else "‘", text.lower().strip())
+    escaped = quote(re.sub(r"\s+", "-", curled).replace('"', "”").replace("'", "’"), safe="!*()", errors="replace")
+    plain = unquote(re.sub(r"[^\w%]+", "-", escaped).strip("-"))
+    return re.sub(r"[?,;:\[\]{}\u200d\ufe0f\u2600-\u27bf\U0001f000-\U0001faff]", "", plain)
 
 
 class _Mintlify(BundledSite):
     reads_md_as_mdx = True
     plain_components = (
-        "Accordion AccordionGroup Badge Callout Card CardGroup Check CodeGroup Columns Danger Expandable Frame Icon Info"
-        " Note ParamField RequestExample ResponseExample ResponseField Snippet Step Steps Tab Tabs Tip Tooltip Update Warning"
+        "Accordion AccordionGroup Badge Callout Card CardGroup Check CodeGroup Columns Danger Expandable Frame Icon"
+        " Info Note ParamField RequestExample ResponseExample ResponseField Snippet Step Steps Tab Tabs Tip Tooltip"
+        " Update Warning"
     )
 
     def __init__(self, project: ProjectFiles, config_file: str) -> None:
@@ -112,7 +114,9 @@ class _Mintlify(BundledSite):
         return [join_route(each.text("directory", "api-reference")) for each in specifications]
 
     def _is_from_a_specification(self, missing: MissingRoute) -> bool:
-        return any(folder.rstrip("/") + "/" in missing.route + "/" for folder in self._specification_folders)
+        has_editions = any("languages" in table or "versions" in table for table in self._tables)
+        routes = [missing.route, *["/" + missing.rest] * has_editions]
+        return any(is_within(route, folder) for route in routes for folder in self._specification_folders)
 
     def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
         counts: dict[str, int] = {}
@@ -128,7 +132,8 @@ class _Mintlify(BundledSite):
             letters(missing.anchor.rstrip("0123456789")),
             letters(missing.anchor.replace("-and-", "")),
         }
-        return not names.isdisjoint(titles) or self.is_like_a_heading(missing, r"[^A-Za-z0-9 ]")
+        is_lower = missing.anchor == missing.anchor.lower()
+        return not names.isdisjoint(titles) or (is_lower and self.is_like_a_heading(missing, r"[^A-Za-z0-9 -]"))
 
     def includes(self, path: str, text: str) -> Iterator[str]:
         yield from super().includes(path, text)

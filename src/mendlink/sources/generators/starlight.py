@@ -10,6 +10,7 @@ from mendlink.sources.config import COMPUTED, ConfigTable
 from mendlink.sources.files import is_within, join, relative
 from mendlink.sources.generators.bundled.modules import SCRIPTS, Modules
 from mendlink.sources.generators.bundled.navigation import Entry, listed, tables_in
+from mendlink.sources.generators.bundled.redirects import RoutingCode
 from mendlink.sources.generators.bundled.site import IMAGE, BundledSite
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.location import Location
@@ -17,12 +18,17 @@ from mendlink.sources.resolving.model import MissingRoute, SiteModel, UnsureAnch
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, Route, RouteKind, join_route
 from mendlink.sources.resolving.routing import as_browser
-from mendlink.sources.resolving.templates import mentions
 
 _KEYS = {"site", "base", "integrations", "redirects", "trailingSlash", "srcDir", "markdown"}
 _PAGES = (".md", ".mdx", ".markdown", ".mdown", ".mkdn", ".mkd")
-_MAKES_PAGES = re.compile(r"(?i)starlight-?(?:blog|type-?doc|open-?api|changelogs|versions|tags|obsidian)|injectRoute")
-_OUTPUT = re.compile(r"""\b(?:output|base|prefix|slug|pattern): *["'`]/?([\w./-]+)""")
+_PLUGIN_FOLDERS = {
+    "starlight-blog": "blog",
+    "starlight-(?:typedoc|openapi)": "api",
+    "starlight-(?:changelogs|versions)|injectRoute": "changelog",
+    "starlight-obsidian": "notes",
+    "starlight-tags": "tags",
+}
+_OUTPUT = re.compile(r"""\b(?:output|base|prefix|pattern): *["'`]/?([\w./-]+)""")
 _SLUG, _LINK = "slug", "link"
 
 
@@ -34,6 +40,9 @@ def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
 def _heading_slug(text: str) -> str:
     # SmartyPants has made a dash of `--`, and Astro before version 6 drops a final hyphen.
     return github_slug(re.sub(r"(?<= )--(?= )", "", text)).removesuffix("-")
+
+
+_heading_ids = slugged_headings(github_slug, _heading_slug)
 
 
 class _Starlight(BundledSite):
@@ -54,6 +63,9 @@ class _Starlight(BundledSite):
         self._default = self._default if self._default in self._locales else ""
         is_file = config.table("build").text("format") in ("file", "preserve")
         self._suffix = ".html" if is_file else "" if config.text("trailingSlash") == "never" else "/"
+        routing_code = RoutingCode(
+            self.modules, "middleware", *["astro.config"] * (config.get("redirects") is COMPUTED)
+        )
         self.model(
             [config_file],
             sources=self._docs,
@@ -64,15 +76,16 @@ class _Starlight(BundledSite):
             optional_endings=() if is_file else ("/", "/index.html"),
             fallback_locales=() if options.get("locales") is not COMPUTED else self._language_folders(),
             find_redirects=self._redirects,
-            heading_ids=slugged_headings(github_slug, _heading_slug),
+            heading_ids=lambda page, content: ["_top", *_heading_ids(page, content)],
             unsure_routes=[
                 UnsureRoutes(evidence.SOME_PLUGIN, pattern=r"^/(?:llms|sitemap|pagefind/)|rss\.xml$"),
                 UnsureRoutes(evidence.SOME_PLUGIN, when=self._is_from_a_plugin),
                 UnsureRoutes(evidence.GENERATOR.named("A dynamic route"), when=self._is_dynamic),
-                UnsureRoutes(evidence.OWN_CODE, when=self._is_from_own_code),
+                UnsureRoutes(evidence.OWN_CODE, when=lambda missing: missing.is_page and self._has_own_loader),
+                UnsureRoutes(evidence.OWN_CODE, when=lambda missing: routing_code.names(missing.route)),
             ],
             unsure_anchors=[
-                UnsureAnchors(evidence.THEME, pattern="_top$|tab-|starlight_|footnote-label|user-content-fn")
+                UnsureAnchors(evidence.THEME, pattern="tab-|starlight_|footnote-label|user-content-fn")
             ],
         )
 
@@ -105,8 +118,8 @@ class _Starlight(BundledSite):
                     yield route._replace(path=self._route(other))
         for path in self.project.walk(self._pages, lambda path: "/_" in path[len(self._pages) :]):
             name = relative(path, self._pages).rpartition(".")[0]
-            route = join_route(name) if path.endswith(SCRIPTS) else self._route(name)
-            yield Route(route, RouteKind.PAGE if self.is_page(path) else RouteKind.FILE, path)
+            at = join_route(name) if path.endswith(SCRIPTS) else self._route(name)
+            yield Route(at, RouteKind.PAGE if self.is_page(path) else RouteKind.FILE, path)
 
     def _redirects(self) -> Iterator[RedirectRule]:
         def as_pattern(path: str) -> str:
@@ -129,53 +142,22 @@ class _Starlight(BundledSite):
         route = missing.route.rstrip("/")
         return any(f"{route}/".startswith(start) and route.endswith(end) for start, end in self._dynamic)
 
-    def _is_from_a_plugin(self, missing: MissingRoute) -> bool:
-        if not _MAKES_PAGES.search(self.code):
-            return False
-        route = "/" + missing.rest if missing.top in self._locales else missing.route
-        starts = (
-            "blog",
-            "api",
-            "tags",
-            "notes",
-            "changelog",
-            *_OUTPUT.findall(self.code) * ("autogenerate" in self.code or "Sidebar" in self.code),
-        )
-        return any(
-            is_within(route, join_route(start))
-            and (start in ("blog", "api") or not self.site.routes.find(join_route(start)))
-            for start in starts
-        ) or bool(re.match(r"/v?\d", route))
-
     @cached_property
-    def _collections(self) -> str:
-        names = (join(self._src, stem + ending) for stem in ("content.config", "content/config") for ending in SCRIPTS)
-        return self.modules.code(*filter(self.files.is_file, names))
+    def _plugin_folders(self) -> tuple[str, ...]:
+        """Where plugins that make pages put them: by default, or by one of their options."""
+        defaults = [folder for name, folder in _PLUGIN_FOLDERS.items() if re.search(rf"(?i)\b{name}", self.code)]
+        return tuple(map(join_route, defaults + _OUTPUT.findall(self.code))) if defaults else ()
+
+    def _is_from_a_plugin(self, missing: MissingRoute) -> bool:
+        route = "/" + missing.rest if missing.top in self._locales else missing.route
+        folders = [folder for folder in self._plugin_folders if folder.rstrip("/") != self.site.prefix.rstrip("/")]
+        return bool(folders) and (missing.has_unknown_top or any(is_within(route, folder) for folder in folders))
 
     @cached_property
     def _has_own_loader(self) -> bool:
-        return "generateId" in self._collections or (
-            "loader" in self._collections and "docsLoader" not in self._collections
-        )
-
-    def _is_from_own_code(self, missing: MissingRoute) -> bool:
-        """A loader may name pages in its own way, and redirects may be worked out from any data."""
-        is_redirected = (
-            "redirects" in self._config
-            and mentions(self.code + self._redirect_files, missing.route.strip("/"))
-            and not self._config.table("redirects")
-        )
-        return is_redirected or (self._has_own_loader and missing.is_page)
-
-    @cached_property
-    def _redirect_files(self) -> str:
-        paths = (
-            path
-            for folder in (self.project.root, self._src)
-            for name in self.files.listing(folder).files
-            if "redirect" in (path := join(folder, name)).lower()
-        )
-        return "\n".join(map(self.project.text, paths))
+        names = (join(self._src, stem + ending) for stem in ("content.config", "content/config") for ending in SCRIPTS)
+        code = self.modules.code(*filter(self.files.is_file, names))
+        return "generateId" in code or ("loader" in code and "docsLoader" not in code)
 
     def unknown_plugins(self) -> Iterator[str]:
         yield from ["its own loader"] * self._has_own_loader
@@ -190,6 +172,8 @@ class _Starlight(BundledSite):
         if role in (_SLUG, _LINK):
             is_file = self.site.static_file(join_route(link)) is not None
             route = join_route("" if is_file else self._default, re.sub(r"(?:^|/)index$", "", link))
+            if role == _SLUG and link.startswith(("/", ".")):
+                return Location(join(self._docs, link), evidence.PARTIAL)
             return self.with_base(source, route)
         if role == IMAGE and not link.startswith("/"):
             location = self.imported(source, link)

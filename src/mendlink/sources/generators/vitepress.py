@@ -8,7 +8,7 @@ from functools import cached_property
 from mendlink.extract.dates import language_of
 from mendlink.extract.slugs import numbered
 from mendlink.hosting.redirects import RedirectRules
-from mendlink.model import Content
+from mendlink.model import Content, Kind, Occurrence
 from mendlink.sources.config import COMPUTED, ConfigTable
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.bundled.modules import SCRIPTS, Modules, packages_of
@@ -20,7 +20,7 @@ from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, SiteModel, UnsureAnchors, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
-from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind
+from mendlink.sources.resolving.routes import Mount, Route, RouteKind
 from mendlink.sources.resolving.routing import as_browser
 from mendlink.sources.walk import parse_rules
 
@@ -69,7 +69,8 @@ class _VitePress(BundledSite):
             unsure_routes=[
                 UnsureRoutes(evidence.GENERATOR.named("A dynamic route"), when=self._is_dynamic),
                 UnsureRoutes(evidence.OWN_CODE, when=self._may_be_rewritten),
-                UnsureRoutes(evidence.SOME_PLUGIN, pattern=r"^/llms|\.(?:rss|atom|xml|md)$"),
+                UnsureRoutes(evidence.SOME_PLUGIN, pattern=r"^/llms|\.(?:rss|atom|xml)$"),
+                UnsureRoutes(evidence.SOME_PLUGIN, pattern=r"\.md$", when=lambda _: "llms" in self.code),
             ],
             unsure_anchors=[
                 UnsureAnchors(evidence.THEME, pattern="VPContent$|app$|fn(?:ref)?\\d|footnote"),
@@ -107,16 +108,11 @@ class _VitePress(BundledSite):
         return match[1] if match and match[1].endswith(".md") else name
 
     def _routes(self) -> Iterator[Route]:
-        suffix = "" if self._config.flag("cleanUrls") else ".html"
         for path in filter(self._is_built, self.project.walk(self._sources)):
-            route = (
-                PageStyle(suffix)
-                .route(self._name_of(path)[1:])
-                .removesuffix("index.html" if path.endswith("/index.md") else "")
-            )
-            yield Route(route, RouteKind.PAGE, path)
-            # The file is `a.html` even with clean URLs.
-            yield Route(self._name_of(path).removesuffix(".md") + ".html", RouteKind.PAGE, path)
+            stem = self._name_of(path).removesuffix(".md")
+            if stem.endswith("/index") or self._config.flag("cleanUrls"):
+                yield Route(re.sub(r"/index$", "/", stem), RouteKind.PAGE, path)
+            yield Route(stem + ".html", RouteKind.PAGE, path)  # The file has this name even with clean URLs.
 
     @cached_property
     def _dynamic_starts(self) -> tuple[str, ...]:
@@ -158,6 +154,14 @@ class _VitePress(BundledSite):
                 if isinstance(item, dict) and isinstance(base := item.get("base") or base, str):
                     yield Entry(_NAVIGATION + base, item.get("link"), item.get("text"))
 
+    def role_of(self, link: Occurrence, text: str, at: int) -> str:
+        """An attribute such as `{target="_self"}` keeps VitePress from changing a link."""
+        end = text.find(")", at, at + 1000)
+        is_raw = (
+            link.written[:1] in "./" and link.kind is Kind.LINK and text.startswith(("){target=", "){download"), end)
+        )
+        return TAG if is_raw else super().role_of(link, text, at)
+
     def link(self, source: str, link: str, role: str) -> Location:
         if role in (IMAGE, IMAGE_TAG):
             if not link.startswith("/"):
@@ -165,18 +169,21 @@ class _VitePress(BundledSite):
             return (
                 found(file) if self.files.is_file(file := join(self._sources, link)) else self.with_base(source, link)
             )
-        # An attribute such as `{target="_self"}` keeps VitePress from changing the link.
-        if role == TAG or (
-            not role and "{target=" in self.site.project.text(source) and f"{link}){{" in self.site.project.text(source)
-        ):
+        if role == TAG:
             return as_browser(self.site, source, link)
         if role.startswith(_NAVIGATION):
             link = "/" + (role.removeprefix(_NAVIGATION) + link).lstrip("/")
-        return self.with_base(source, re.sub(r"(?<![^/])index\.md$|\.md$", "", link) or "./")
+        link = re.sub(r"(?<![^/])index(?:\.md)?$|\.md$", "", link) or "./"
+        location = self.with_base(source, link)
+        if location.path.endswith("/index.md") and not link.endswith(("/", ".", ".html")):
+            # It gets `.html`, so it leads to `a.md` and not to `a/index.md`.
+            page = self.with_base(source, link + ".html")
+            return location if self._config.flag("cleanUrls") and not page.is_ok else page
+        return location
 
 
 def _items_with_base(pair: tuple[object, object]) -> Iterable[tuple[object, object]]:
     item, base = pair
     if isinstance(item, dict):
-        item, base = item.get("items"), item.get("base") or base
+        base, item = item.get("base") or base, item.get("items")
     return ((each, base) for each in listed(item))

@@ -170,6 +170,9 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
     lookup_reference: Callable[[str, str, str], str | Location | None] | None = None  # It also takes the role.
     scope: Callable[[str], str] = str  # Sources with the same scope share the results of `lookup`.
 
+    # Mending. Whatever these give is resolved before it is used. A role is empty for a plain link.
+    paths_to: Callable[[str, str, str], Iterable[str]] | None = None  # For a file, the old path and the role.
+
     # Doubts
     unsure_routes: Sequence[RouteRule] = ()
     unsure_anchors: Sequence[AnchorRule] = ()

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from mendlink.extract.readers.fences import Code
 from mendlink.sources.files import join, parent
-from mendlink.sources.generators.bundled.modules import imported_file
+from mendlink.sources.generators.bundled.modules import SCRIPTS, imported_file
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.model import MissingAnchor
 from mendlink.sources.resolving.project_files import ProjectFiles
+from mendlink.sources.resolving.templates import letters
 
 MARKDOWN_ENDINGS = (".md", ".mdx")
 
 _IMPORT = re.compile(r"^[ \t]*import\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)", re.M)
-_MAKES_ANCHORS = re.compile(r"\bid=|Markdown|MDX|Heading|\.mdx?[\"']|<Content\b|set:html|v-html|InnerHTML")
+_MAKES_ANCHORS = re.compile(r"\bid=\{|:id=|Markdown|MDX|Heading|\.mdx?[\"']|<Content\b|set:html|v-html|InnerHTML")
+_FOLDERS = ("components", "src/components", "app/components", ".vitepress/theme", ".vitepress/components")
 
 
 class Components:
@@ -30,13 +33,32 @@ class Components:
         code = Code(missing.text)
         used = {match[1] for match in re.finditer(r"<([A-Z]\w*)", missing.text) if match.start() not in code}
         used.difference_update(self._plain)
-        for names, file in self._imports(missing.page, missing.text):
-            if imported := used.intersection(re.findall(r"\w+", names)):
-                source = self._project.text(file)
-                # A file without markup only passes on the components of others.
-                if file.endswith(MARKDOWN_ENDINGS) or ("<" in source and not _MAKES_ANCHORS.search(source)):
-                    used -= imported
-        return evidence.MARKUP.named(f"the component {min(used)}") if used else None
+        imports = self._imports(missing.page, missing.text)
+        files = {name: file for names, file in imports for name in re.findall(r"\w+", names)}
+        doubtful = (
+            name
+            for name in sorted(used)
+            if self._may_add(files.get(name) or self._global.get(letters(name), ""), missing.anchor)
+        )
+        return next((evidence.MARKUP.named(f"the component {name}") for name in doubtful), None)
+
+    def _may_add(self, file: str, anchor: str) -> bool:
+        if file.endswith(MARKDOWN_ENDINGS):  # Its anchors are known.
+            return False
+        source = self._project.text(file)
+        # A file without markup only passes on the components of others.
+        return "<" not in source or anchor in source or _MAKES_ANCHORS.search(source) is not None
+
+    @cached_property
+    def _global(self) -> dict[str, str]:
+        """A component that no page need import is mostly in a file of its name."""
+        paths = (path for name in _FOLDERS for path in self._project.walk(self._project.path(name)))
+        stems = (
+            (path.rpartition(".")[0].removesuffix("/index"), path)
+            for path in paths
+            if path.endswith((*SCRIPTS, ".vue"))
+        )
+        return {letters(stem.rpartition("/")[2]): path for stem, path in stems}
 
     def _imports(self, path: str, text: str) -> Iterator[tuple[str, str]]:
         """The names that are imported from each file that is not a package's."""

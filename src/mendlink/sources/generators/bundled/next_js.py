@@ -7,11 +7,11 @@ from typing import Any
 
 from mendlink.hosting.redirects import RedirectRule
 from mendlink.sources.config import ConfigTable
-from mendlink.sources.files import is_within, join, relative
+from mendlink.sources.files import is_within, relative
 from mendlink.sources.generators.bundled.components import MARKDOWN_ENDINGS
 from mendlink.sources.generators.bundled.modules import SCRIPTS
 from mendlink.sources.generators.bundled.navigation import tables_in
-from mendlink.sources.generators.bundled.redirects import redirect_rules
+from mendlink.sources.generators.bundled.redirects import RoutingCode, redirect_rules
 from mendlink.sources.generators.bundled.site import IMAGE, IMAGE_TAG, TAG, BundledSite
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
@@ -43,6 +43,7 @@ class NextSite(BundledSite):
         self.next_file = self.files.first_file(project.path("next.config" + ending) for ending in SCRIPTS)
         self.next = self.modules.config(self.next_file, _KEYS) if self.next_file else ConfigTable()
         self.app, self.pages = (self.folder(name) for name in ("app", "pages"))
+        self._routing_code = RoutingCode(self.modules, "next.config", "middleware", "proxy")
         self.content: list[Mount] = []
         self.locales: list[str] = []
 
@@ -156,24 +157,12 @@ class NextSite(BundledSite):
                 is_local = rule.target.startswith("/") and not rule.is_fallback
                 yield rule._replace(target=base + rule.target) if is_local else rule
 
-    @cached_property
-    def _routing_code(self) -> str:
-        """Redirects may be worked out from any data, or be made by middleware."""
-        folders = (self.project.root, self.project.path("src"), self.project.path("lib"))
-        paths = [join(folder, name) for folder in folders for name in sorted(self.files.listing(folder).files)]
-        return self.modules.code(
-            *(path for path in paths if re.search(r"/(?:next\.config|middleware|proxy|[^/]*redirect)[^/]*$", path))
-        )
-
     def _is_named_in_code(self, missing: MissingRoute) -> bool:
         route = "/" + missing.rest if missing.top in self.locales else missing.route
+        # Many sites also serve the Markdown of each page. A rule that is known has had its say.
         if route.endswith(MARKDOWN_ENDINGS) and not self.site.routes.find(route.rpartition(".")[0]):
             return False
-        names = route.strip("/").split("/")
-        starts = "|".join(re.escape("/" + "/".join(names[:count])) for count in range(1, min(len(names), 20)))
-        named = rf"""(?:^|[\s"'`])(?:{re.escape(route.rstrip("/"))}/?["'`\s]|(?:{starts or "//"})/[:*(])"""
-        rules = self.site.redirects.match(route)
-        return not rules and re.search(named, self._routing_code) is not None
+        return not self.site.redirects.match(route) and self._routing_code.names(route)
 
     def _in_the_default_language(self, missing: MissingAnchor) -> Explanation | None:
         """A link without a locale is judged in its page's language, but a reader may be sent to another."""

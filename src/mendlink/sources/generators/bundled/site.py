@@ -26,12 +26,15 @@ from mendlink.sources.resolving.routing import as_browser
 from mendlink.sources.resolving.templates import CHANGES_LINKS, letters
 
 # The roles of links in a page. Those of the navigation are the model's own.
-IMAGE, TAG, IMAGE_TAG, COMPONENT = "image", "tag", "image tag", "component"
+IMAGE, TAG, IMAGE_TAG, COMPONENT = "image", "html link", "html image", "component"
 
 _BRACKETED_ID = re.compile(r"\[#([^\[\]]+)\]\s*$")
 _PLUGIN = re.compile(r"(?i)\b(?:remark|rehype|markdown-it|astro-|starlight-)(?!Plugins)[\w/-]{1,100}")
-_KEEPS_LINKS = re.compile(r"(?i)external|auto-?link|valid|check|rehype-?slug|sidebar|nav|card|preview|remarkHeading$")
-_PLUGIN_LIST = re.compile(r"(?:remark|rehype)Plugins|\bmd\.(?:use|core|renderer)")
+_KEEPS_LINKS = re.compile(
+    r"(?i)external|auto-?link|valid|check|rehype-?slug|sidebar|nav|card|preview|heading-?(?:id|$)"
+)
+# The code of a Markdown plugin that changes a link's destination.
+_SETS_LINKS = re.compile(r"\b(?:node|link|properties)\.(?:url|href)\b|\blink_open\b|attrSet\(.href")
 
 
 class BundledSite:
@@ -58,6 +61,7 @@ class BundledSite:
             rewrites_raw_html=True,  # `_parse` sets it apart.
             lookup=lambda source, link: self._lookup(source, link, ""),
             lookup_reference=self._lookup_reference,
+            paths_to=self._paths_to,
             unknown_plugins=self.unknown_plugins,
             **data,
         )
@@ -75,12 +79,24 @@ class BundledSite:
         """For an unescaped path in a page or in the navigation. A Markdown link has no role."""
         raise NotImplementedError
 
+    def role_of(self, link: Occurrence, text: str, at: int) -> str:
+        """For the link at this offset in a page's text."""
+        written = link.written.strip()
+        is_path = written[:1] not in "#?" and not written.startswith("//") and urls.scheme_of(written) is None
+        if not is_path or urls.is_placeholder(written) or len(written) > urls.MAX_URL_LENGTH:
+            return ""
+        if not text.startswith("<", at):
+            return IMAGE if link.kind is Kind.EMBED else ""
+        return IMAGE_TAG if link.kind is Kind.EMBED else COMPONENT if text[at + 1 : at + 2].isupper() else TAG
+
     def includes(self, path: str, text: str) -> Iterable[str]:
         return self.components.includes(path, text)
 
     def unknown_plugins(self) -> Iterator[str]:
         names = filter(CHANGES_LINKS.search, _PLUGIN.findall(self.code))
-        return (name for name in names if not _KEEPS_LINKS.search(name))
+        yield from (name for name in names if not _KEEPS_LINKS.search(name))
+        if re.search(r"Plugins\b|\bmd\.", self.code) and _SETS_LINKS.search(self.code):
+            yield "a Markdown plugin of its own for links"
 
     @cached_property
     def code(self) -> str:
@@ -112,7 +128,9 @@ class BundledSite:
         if page.format not in (MARKDOWN, MDX):
             return page.parse()
         content, lines = (page._replace(format=MDX) if self.reads_md_as_mdx else page).parse(), Lines(page.text)
-        roles = [(_role(each, page.text, lines.offset(each.line, each.column)), each) for each in content.occurrences]
+        roles = [
+            (self.role_of(each, page.text, lines.offset(each.line, each.column)), each) for each in content.occurrences
+        ]
         return replace(
             content,
             occurrences=[each for role, each in roles if not role],
@@ -132,20 +150,27 @@ class BundledSite:
             # In a stylesheet or a static page.
             return as_browser(self.site, source, link)
         location = self.link(source, link, role)
+        if location.is_missing and not self.site.routes.of_file:
+            return Location(location.path, evidence.NO_PAGES)
         if not location.is_missing or source in self.navigation:
             return location
         for page in self.site.including_pages.get(source, ()):
             if self.link(page, link, role).is_ok:
                 return Location(location.path, evidence.RIGHT_WHERE_INCLUDED.named(self.files.shown(page)))
-        if self._rewrites_links and self._names_something(source, link):
-            return Location(location.path, evidence.REWRITTEN.named("A Markdown plugin"))
+        if self.site.unknown_rules and self._names_something(source, link):
+            return Location(location.path, evidence.REWRITTEN.named(self.site.unknown_rules))
         return location
 
-    @cached_property
-    def _rewrites_links(self) -> bool:
-        """Whether a plugin is named for links, or is the project's own and looks at them."""
-        is_own = _PLUGIN_LIST.search(self.code) and re.search(r"\.(?:url|href) *=(?!=)|link_open", self.code)
-        return bool(is_own or any(self.unknown_plugins()))
+    def _paths_to(self, file: str, old: str, role: str) -> Iterator[str]:
+        """The spellings to try first: for the navigation an address or its end, and for a static file its address."""
+        if role in ("", IMAGE, IMAGE_TAG, TAG, COMPONENT):
+            route = self.site.static_route(file) if old.startswith("/") else None
+            yield from [route, self.site.prefix + route[1:]] if route else ()
+        elif route := self.site.routes.of_file.get(file):
+            route = route if old.endswith(".html") else route.removesuffix(".html")
+            for spelling in [route] if old.endswith("/") else [route.rstrip("/"), route]:
+                ends = (spelling[slash.end() :] for slash in re.finditer("/", spelling))
+                yield from ("/" * old.startswith("/") + end for end in ends)
 
     def _names_something(self, source: str, link: str) -> bool:
         """Whether it is right as a path among the sources, or with the site's base before it."""
@@ -167,16 +192,6 @@ class BundledSite:
         return not {letters(missing.anchor), letters(missing.anchor.rstrip("0123456789"))}.isdisjoint(
             map(letters, texts)
         )
-
-
-def _role(link: Occurrence, text: str, at: int) -> str:
-    written = link.written.strip()
-    is_path = written[:1] not in "#?" and not written.startswith("//") and urls.scheme_of(written) is None
-    if not is_path or urls.is_placeholder(written) or len(written) > urls.MAX_URL_LENGTH:
-        return ""
-    if not text.startswith("<", at):
-        return IMAGE if link.kind is Kind.EMBED else ""
-    return IMAGE_TAG if link.kind is Kind.EMBED else COMPONENT if text[at + 1 : at + 2].isupper() else TAG
 
 
 def _with_bracketed_id(heading: Heading) -> Heading:

@@ -47,11 +47,18 @@ class ContentFolder(NamedTuple):
         default = "/".join([*dated.group(2, 3, 4), dated[1] + dated[5]]) if dated else stem
         return join_route(self.start, slug or default)
 
+    def id_of(self, name: str, front: ConfigTable) -> str:
+        *folders, base = self._without_numbers(name.rpartition(".")[0].split("/"), front)
+        return "/".join([*folders, front.text("id", base)])
+
+    def _without_numbers(self, names: list[str], front: ConfigTable) -> list[str]:
+        is_on = front.flag("parse_number_prefixes", True) and self.options.flag("numberPrefixParser", True)
+        return [_NUMBER_PREFIX.sub("", name) for name in names] if is_on else names
+
     def _doc_slug(self, stem: str, slug: str, front: ConfigTable) -> str:
         *folders, base = stem.split("/")
         is_index = base.lower() in ("index", "readme", *(folder.lower() for folder in folders[-1:]))
-        if front.flag("parse_number_prefixes", True) and self.options.flag("numberPrefixParser", True):
-            *folders, base = (_NUMBER_PREFIX.sub("", part) for part in [*folders, base])
+        *folders, base = self._without_numbers([*folders, base], front)
         if slug.startswith("/"):
             return slug
         return join_route(*folders, slug or ("/" if is_index else front.text("id", base)))

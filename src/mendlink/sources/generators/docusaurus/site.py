@@ -12,6 +12,7 @@ from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.docusaurus.content import MD_ENDINGS, ContentFolder, find_content, plugins_of
+from mendlink.sources.generators.docusaurus.sidebars import Sidebars
 from mendlink.sources.generators.javascript import find_object
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
@@ -41,6 +42,8 @@ class _Docusaurus:
         self.project, self.files, self.config_file = project, project.files, config_file
         self._config = config = project.read_config(config_file, lambda _, text: find_object(text, _CONFIG_KEYS))
         self._contents = list(find_content(project, config))
+        sidebars = Sidebars(project, self._contents)
+        self._navigation = sidebars.navigation
         self._static = [project.path(name) for name in config.texts("staticDirectories") or ["static"]]
         self._plugins = [*plugins_of(config, "plugins"), *plugins_of(config, "themes")]
         self._redirects = next((on for name, on in self._plugins if "client-redirects" in name), ConfigTable())
@@ -59,12 +62,14 @@ class _Docusaurus:
             optional_endings=("/index.html", "/", *(f".{extension}" for extension in extensions)),
             fallback_locales={*config.table("i18n").texts("locales"), *(each.locale for each in self._contents)} - {""},
             owns=self._owns,
+            config_documents=self._navigation.files,
             parse=self._parse,
             language_of=lambda path: language_of((content := self._content_of(path)) and content.locale),
             includes=lambda path, text: (file for _, file in self._imports(path, text) if file.endswith(MD_ENDINGS)),
             heading_ids=self._heading_ids,
             expand=self._expand,
             lookup=self._lookup,
+            lookup_reference=lambda *link: sidebars.lookup(self.site, *link),
             unsure_routes=list(self._unsure_routes()),
             unsure_anchors=[self._from_a_component],
             unknown_plugins=self._unknown_plugins,
@@ -75,6 +80,8 @@ class _Docusaurus:
         return max(around, key=lambda content: len(content.folder), default=None)
 
     def _owns(self, path: str) -> bool:
+        if path in self._navigation:
+            return True
         if is_within(path, self.project.path("build")):
             return False
         if content := self._content_of(path):
@@ -84,6 +91,8 @@ class _Docusaurus:
         return not path.endswith(".md") and any(is_within(path, folder) for folder in folders)
 
     def _parse(self, page: SourceText) -> Content:
+        if page.path in self._navigation:
+            return self._navigation.parse(page)
         is_mdx = page.format is MARKDOWN and self._config.table("markdown").text("format", "mdx") == "mdx"
         return (page._replace(format=MDX) if is_mdx else page).parse()
 

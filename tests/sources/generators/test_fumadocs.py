@@ -1,0 +1,55 @@
+from tests.support.documents import Scan, verdicts
+from tests.support.fixing import fix, text_of
+
+
+def config(loader="baseUrl: docsRoute", page=""):
+    return {
+        "next.config.mjs": "import { createMDX } from 'fumadocs-mdx/next'\nexport default createMDX()({})",
+        "source.config.ts": "import { defineDocs } from 'fumadocs-mdx/config'\nexport const docs = defineDocs({})\n"
+        "export const posts = defineCollections({ type: 'doc', dir: 'content/blog' })",
+        "lib/shared.ts": "export const docsRoute = '/manual'",
+        "lib/source.ts": "import { loader } from 'fumadocs-core/source'\nimport { docsRoute } from '@/lib/shared'\n"
+        f"export const source = loader({{ {loader}, source: docs.toFumadocsSource() }})\n"
+        "export const blog = loader(toSource(posts), { baseUrl: '/blog' })",
+        "app/manual/[[...slug]]/page.tsx": f"source.getPage(slug); {page}",
+        "app/(home)/page.tsx": "",
+    }
+
+
+PAGES = {
+    "content/docs/(deck)/ropes.mdx": "## Spare [#extra]\n<include>../../part.mdx</include>",
+    "content/part.mdx": "## Ebb",
+}
+
+
+def test_each_collection_is_at_the_base_of_its_loader(write):
+    write(config() | PAGES | {"content/blog/tides.mdx": ""})
+    ok = ["/manual/ropes#extra", "./ropes#ebb", "/blog/tides", "/"]
+    verdicts(write, "content/docs/a.mdx", ok, ["/docs/ropes", "/manual/deck/ropes", "/manual/ropes#spare"])
+
+
+def test_a_link_to_a_file_needs_the_component_that_resolves_it(write):
+    write(config() | PAGES)
+    verdicts(write, "content/docs/a.mdx", broken=["./(deck)/ropes.mdx"])
+    write(config(page="createRelativeLink(source, page)"))
+    verdicts(write, "content/docs/a.mdx", ["./(deck)/ropes.mdx#extra"], ["./ropes.mdx"])
+
+
+def test_computed_languages_are_told_by_the_names_of_files(write):
+    write(config("baseUrl: '/manual', i18n: {defaultLanguage: 'en', languages: Object.keys(all)}"))
+    write({"content/docs/b.mdx": "## Ebb", "content/docs/c.mdx": "", "content/docs/b.fr.mdx": "## Jusant"})
+    verdicts(write, "content/docs/a.mdx", ["/manual/b#ebb", "/fr/manual/b#jusant", "/fr/manual/c"], ["/manual/b.fr"])
+
+
+def test_the_pages_of_a_meta_file(write):
+    meta = '{"pages": ["---Sea---", "...(deck)", "Tides", "[Old](/manual/gone)", "[A](https://a.example/)", "!x"]}'
+    write(config() | PAGES | {"content/docs/meta.json": meta, "content/docs/tides.mdx": ""})
+    found = Scan()
+    assert (found.ok, found.broken, found.web) == (["(deck)"], ["Tides", "/manual/gone"], ["https://a.example/"])
+    fix("--write")
+    assert text_of("content/docs/meta.json") == meta.replace("Tides", "tides")
+
+
+def test_a_loader_that_makes_its_own_addresses_is_an_unknown_build(write):
+    write(config("baseUrl: '/manual', url: (slugs) => slugs.join('-')") | {"content/docs/a.mdx": "[a](/b)"})
+    assert "signs of a build that mendlink does not know" in Scan().notes
