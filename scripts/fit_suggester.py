@@ -20,7 +20,7 @@ from statistics import mean
 import numpy as np
 
 from mendlink.suggest import weights
-from mendlink.suggest.evidence import ConfidenceFeatures, Match, confidence_of
+from mendlink.suggest.features import ConfidenceFeatures, Match, confidence_of
 from mendlink.suggest.index import Index, Query
 from mendlink.suggest.pages import SitePage
 from mendlink.suggest.ranking import Ranker

@@ -1,21 +1,23 @@
 """The manual is held to the code. `manual/test_examples.py` runs its examples."""
 
-import importlib
 import re
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 import pytest
 import yaml
 
 from mendlink import Reason
-from mendlink.settings.load import _GROUPS, known_keys, load
+from mendlink.settings.check import ProjectKind
+from mendlink.settings.load import groups, known_keys, load
+from mendlink.sources.generator_table import GENERATORS
 from scripts import write_reference
 
 ROOT = Path(__file__).parent.parent
 TEXT = write_reference.REFERENCE.read_text("utf-8")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-GROUPS = [getattr(importlib.import_module(f"mendlink.settings.{file}"), name) for file, name in _GROUPS.items()]
+GROUPS = groups()
 
 
 def blocks(language):
@@ -43,6 +45,12 @@ def test_every_default_is_the_one_listed(monkeypatch):
 
 def test_every_reason_is_listed_with_its_verdict():
     assert rows("Reasons") == {reason.value: reason.verdict.value for reason in Reason}
+
+
+def test_every_generator_with_rules_is_a_kind_of_project_and_is_listed():
+    kinds = {"auto", "repository", "site"} | {generator.kind for generator in GENERATORS if generator.module}
+    assert set(get_args(ProjectKind)) == kinds
+    assert set(re.findall(r"`([\w-]+)`", TEXT.partition("\n| `project` |")[2].partition("\n")[0])) == kinds
 
 
 def test_the_flags_are_listed_as_help_gives_them():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mendlink import urls
-from mendlink.judge.actions.addresses import is_content, why_it_may_act
+from mendlink.judge.actions.action_urls import is_content, why_it_may_act
 
 SITE = "https://site.localhost"
 NEVER = """

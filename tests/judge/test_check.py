@@ -114,11 +114,16 @@ def test_a_redirect_to_sign_in_is_a_wall_but_a_link_to_it_is_fine(web, login):
         ("<title>Welcome to nginx!</title><h1>Welcome to nginx!</h1>", "default-page"),
         ("<h1>It works!</h1>", "default-page"),
         (page("This domain is for sale, and other scams"), "ok"),
-        (SHELL, "script-only"),
+        (SHELL, "ok"),
     ],
 )
 def test_a_home_page_is_looked_at(web, body, reason):
     assert finding_of(web.host({"/": body}).url("/")).reason == reason
+
+
+def test_a_shell_is_unverified_where_the_status_does_not_show_that_it_exists(web):
+    assert finding_of(web.host(otherwise=SHELL).url("/")).reason == "script-only"
+    assert finding_of(web.host({"/?v=1": SHELL}).url("/?v=1")).reason == "script-only"
 
 
 def test_one_request_serves_every_fragment(web):

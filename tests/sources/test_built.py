@@ -56,10 +56,19 @@ def test_part_of_a_site_can_link_to_the_rest(write):
 
 def test_anchors_that_a_script_or_a_redirect_may_bring_are_unverified(write):
     write({"app.html": "<div id=root></div><script src=//h.example/a.js></script>", "b.html": "<p>Text"})
-    write({"old.html": "<meta http-equiv=refresh content='0;url=b.html'>"})
+    write({"old.html": "<meta http-equiv=refresh content='5;url=b.html'>"})
     write({"index.html": links("app.html#a", "old.html#a", "b.html#/route", "b.html#:~:text=a", "b.html#a")})
     found = Scan()
     assert (found.unverified, found.broken) == (["app.html#a", "old.html#a"], ["b.html#a"])
+
+
+def test_a_refresh_is_followed_in_pages_that_are_not_among_the_inputs(write):
+    stubs = {"old": "b.html", "astray": "gone.html", "away": "https://h.example/", "self": "self.html"}
+    write({f"{name}.html": f"<meta http-equiv=refresh content='0;url={to}'>" for name, to in stubs.items()})
+    write({"js.html": "<meta http-equiv=refresh content='0;url=b.html'><script>map(location.hash)</script>"})
+    write({"index.html": links(*(f"{name}.html" for name in stubs), "js.html#a"), "b.html": "<p>Text"})
+    found = Scan("index.html")
+    assert (found.unverified, found.broken) == (["js.html#a"], ["astray.html"])
 
 
 def test_pages_in_a_checkout_may_be_templates_or_have_a_root_of_their_own(write):

@@ -158,3 +158,10 @@ def test_a_page_with_a_title_in_front_matter_may_use_static_files_and_other_slug
 def test_vendored_packages_are_not_read(write):
     write({"vendor/modules.txt": "", "vendor/x/README.md": links("doc.md"), "docs/vendor/a.md": links("gone.md")})
     assert Scan().broken == ["gone.md"]
+
+
+def test_from_a_subfolder_the_root_is_called_the_top_of_the_repository(write, monkeypatch):
+    write({"docs/a.md": "[b](/b.md)", "b.md": ""})
+    make_checkout()
+    monkeypatch.chdir("docs")
+    assert "where / is the top of the repository." in Scan().notes

@@ -8,7 +8,7 @@ from mendlink.model import MendlinkError
 from mendlink.suggest import suggester as module
 from mendlink.suggest import weights
 from mendlink.suggest.address import MAX_PATH_LENGTH
-from mendlink.suggest.evidence import ConfidenceFeatures, Match
+from mendlink.suggest.features import ConfidenceFeatures, Match
 from mendlink.suggest.pages import SitePage
 from mendlink.suggest.suggester import Suggester
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from msgspec import structs
 
 from mendlink import urls
-from mendlink.judge.actions import addresses
+from mendlink.judge.actions import action_urls
 from mendlink.judge.actions.words import AMBIGUOUS, CHANGING, DESTRUCTIVE, READING, SIGN_OUT, is_noun, words_in
 from mendlink.model import Content, Finding, Kind, Occurrence, Reason, Scanned, Target
 from mendlink.urls.media import may_be_a_page
@@ -66,7 +66,7 @@ def _by_markup(links: dict[str, list[Occurrence]], content: Content, view: PageV
 
 def _by_label(links: dict[str, list[Occurrence]], page: str) -> Iterator[tuple[str, str]]:
     """A record's page is linked by its title. What is done to records is linked by one short label, in any language."""
-    of_the_page = addresses.record_ids(page)
+    of_the_page = action_urls.record_ids(page)
     rows: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for url, places in links.items():
         labels = {place.text for place in places}
@@ -78,7 +78,7 @@ def _by_label(links: dict[str, list[Occurrence]], page: str) -> Iterator[tuple[s
             continue
         elif not words:
             yield url, "it is an icon with no text"
-        elif of_the_page and addresses.record_ids(url) == of_the_page and _shape(url) != _shape(page):
+        elif of_the_page and action_urls.record_ids(url) == of_the_page and _shape(url) != _shape(page):
             if not is_noun(words[-1]):
                 yield url, "it may do something to the record that the page shows"
         elif len(labels) == 1 and f"{words[-1]}s" not in path:  # "Invoice" names each of `/invoices/`.
@@ -96,7 +96,7 @@ def _may_be_a_button(words: list[str], url: str) -> bool:
 def _is_command(label: str, url: str) -> bool:
     words = words_in(label)
     if not 0 < len(words) <= _COMMAND_WORDS or (
-        len(words) > 1 and addresses.is_titled_page(url) and _is_slug(words, url)
+        len(words) > 1 and action_urls.is_titled_page(url) and _is_slug(words, url)
     ):
         return False
     if (
@@ -106,7 +106,7 @@ def _is_command(label: str, url: str) -> bool:
     ):
         return True
     if words[0] in CHANGING:
-        return not addresses.is_titled_page(url)
+        return not action_urls.is_titled_page(url)
     return words[0] in AMBIGUOUS - READING and len(words) == 1 and _picks_a_record(url)
 
 
@@ -115,12 +115,12 @@ def _is_slug(words: list[str], url: str) -> bool:
 
 
 def _picks_a_record(url: str) -> bool:
-    return "?" in url or bool(addresses.record_ids(url))
+    return "?" in url or bool(action_urls.record_ids(url))
 
 
 def _shape(url: str) -> str:
     """The address without what picks the record."""
-    ids = addresses.record_ids(url)
+    ids = action_urls.record_ids(url)
     path, _, query = urls.target_of(url).partition("?")
     names = [pair.partition("=")[0] for pair in query.split("&")]
     return "/".join("" if name in ids else name for name in path.split("/")) + "?" + "&".join(names)

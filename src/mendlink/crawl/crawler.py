@@ -212,11 +212,12 @@ class Crawl:
     def _on_page(self, url: str, result: CheckResult) -> None:
         self._in_flight -= 1
         self._take(result)
+        page = result.response and result.response.page
         if result.response and result.response.redirects:
             self._reached[url] = result.response.url
         if result.finding.verdict is Verdict.UNREACHABLE or result.finding.reason in _PASSING:
             self._cut[url] = LeftOut.FAILED
-        elif result.finding.reason is Reason.SCRIPT_ONLY:
+        elif result.finding.reason in (Reason.OK, Reason.SCRIPT_ONLY) and page and page.script_only:
             self._cut[url] = LeftOut.SCRIPT
         elif result.finding.reason is Reason.LOGIN_WALL and self._signed_in:
             self._cut[url] = LeftOut.SIGNED_OUT

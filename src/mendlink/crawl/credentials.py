@@ -2,7 +2,7 @@
 
 from mendlink import urls
 from mendlink.crawl.pages import scan_response
-from mendlink.judge.actions.addresses import signs_in
+from mendlink.judge.actions.action_urls import signs_in
 from mendlink.judge.actions.sign_in import SignIn
 from mendlink.judge.actions.turned_away import may_be_walled
 from mendlink.judge.detectors import judge
@@ -27,7 +27,7 @@ def _ask_seed(seed: str, headers: tuple[str, ...], access: Access) -> Steps[Fina
     """The twin that the seed redirects to needs the headers too, unless that would send them in the clear."""
     response = yield from follow(Request(seed, trusted=True, with_links=True))
     for hop in response.redirects:
-        if urls.site_of(hop.url) == urls.site_of(seed) and (hop.url.startswith("https") or seed.startswith("http:")):
+        if urls.site_of(hop.url) == urls.site_of(seed) and (urls.is_https(hop.url) or not urls.is_https(seed)):
             access.set_headers(hop.url, headers)
     return response
 

@@ -22,7 +22,7 @@ class FamilyKind(Enum):
         return self not in (FamilyKind.COMBINATION, FamilyKind.TOOL, FamilyKind.HISTORY)
 
 
-# How many pages with nothing new end a family. A list has more than a calendar, which has a limit of its own.
+# How many pages with nothing new end a family. Pagination gets many; `scope.py` limits calendars separately.
 _MAX_REPEATS = {
     FamilyKind.LISTED: 20,
     FamilyKind.FOLDER: 20,

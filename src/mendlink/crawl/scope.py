@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from mendlink import urls
 from mendlink.model import Kind
 from mendlink.urls.media import may_be_a_page
+from mendlink.urls.sessions import without_session_id
 
 MAX_SEGMENTS = 40
 MAX_REPEATS = 3
@@ -52,7 +53,7 @@ def _folder_of(url: str) -> str:
 
 
 def is_stylesheet(url: str, kind: Kind) -> bool:
-    path = urls.path_of(url).lower().partition(";jsessionid=")[0]
+    path = urls.path_of(without_session_id(url)).lower()
     return path.endswith(".css") or (kind is Kind.EMBED and ("css" in path or "style" in path) and may_be_a_page(url))
 
 

@@ -11,7 +11,7 @@ from turbohtml import Element
 
 from mendlink.extract import app_shell
 from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_links
-from mendlink.extract.readers.html import ParsedHtml
+from mendlink.extract.readers.html import ParsedHtml, refresh_of
 from mendlink.extract.words import count_words
 from mendlink.model import Content
 
@@ -26,7 +26,6 @@ _CHOICE = (
 _CHOICE += ", button:not(form *, nav *, header *)"
 _INLINE = "a, abbr, b, big, cite, code, em, font, i, small, span, strong, tt, u"
 _UP_TO_MAX_TAGS = re.compile(f"(?:[^<]*+<){{{MAX_TAGS}}}+")
-_REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:\"([^\"]*)|'([^']*)|(.*))", re.I | re.S)
 _WAITING = re.compile(r"(?i)loading|please wait|redirecting|.{0,99}(enable|requires?|without) javascript")
 
 
@@ -70,6 +69,11 @@ class Page(Struct, kw_only=True):
         is_waiting = self.empty_app_root or (not self.media and all(map(_WAITING.match, self.blocks)))
         return is_waiting and self.has_fewer_words_than(25)
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether a reader without scripts sees nothing of use."""
+        return self.script_only or not (self.blocks or self.media)
+
 
 def read_page(
     body: bytes, charset: str | None, media_type: str, *, source: str | None = None, with_text: bool = False
@@ -106,13 +110,6 @@ def read_page(
         heading = tree.select_one("h1")
         page.blocks, page.heading = _blocks(tree.root), "".join(_blocks(heading)[:1]) if heading else ""
     return page
-
-
-def refresh_of(content: str) -> tuple[int, str] | None:
-    """The seconds and the address in a `Refresh` header or its meta element."""
-    found = _REFRESH.match(content)
-    address = found and (found[2] or found[3] or found[4] or "").strip()
-    return (int(found[1]), address) if found and address else None
 
 
 def _keep_visible_text(root: Element) -> None:

@@ -12,7 +12,7 @@ from mendlink.judge.evidence import Observation, finding_of
 from mendlink.judge.exchange import PAGE_BYTES, PREVIEW_BYTES, Pause, Reply, Request, Steps
 from mendlink.judge.host import HostState
 from mendlink.judge.redirects import FinalResponse, follow
-from mendlink.judge.second_look import with_rest_of_host
+from mendlink.judge.second_look import SECOND_LOOKS
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.detector import Soft404Detector
 from mendlink.judge.soft404.probes import Prober
@@ -25,7 +25,6 @@ STUB_BYTES = 1024
 
 # An empty shell may be a soft 404 too, if it is the site's error page.
 _SEEMS_THERE = (Reason.OK, Reason.SCRIPT_ONLY)
-_NEED_A_SECOND_LOOK = (Reason.PARKED, Reason.DEFAULT_PAGE, Reason.SERVER_ERROR, Reason.TLS_UNTRUSTED)
 
 
 class CheckRequest(Struct, gc=False):
@@ -115,9 +114,9 @@ def _look(
     response, finding = yield from fetch_with_retries(request, host, context, previous)
     if settings.soft_404 and finding.reason in _SEEMS_THERE and response.reply.reads_as_page:
         response, finding = yield from _unless_soft_404(request, response, finding, host, context)
-    if finding.reason in _NEED_A_SECOND_LOOK:
+    if confirm_with_host := SECOND_LOOKS.get(finding.reason):
         prober = Prober(host, check.trusted, settings, "GET", signed_in)
-        finding = yield from with_rest_of_host(url, response, finding, prober)
+        finding = yield from confirm_with_host(url, response, finding, prober)
     if not whole:
         return CheckResult(finding, response=response if for_walls else None)
     return _with_ids(response, finding)
@@ -194,7 +193,7 @@ def _with_ids(response: FinalResponse, finding: Finding) -> CheckResult:
     unseen_because = ""
     if response.reply.cut_off or page.cut_off:
         unseen_because = "the page was read only in part"
-    elif page.drawn_by_script:
+    elif page.drawn_by_script or page.script_only:
         unseen_because = "a script may build the page"
     elif page.refresh:
         unseen_because = "the page sends readers on after a while"

@@ -27,7 +27,7 @@ def intercepting_issuer(findings: Mapping[str, Finding]) -> str | None:
     issuer = max(hosts, key=lambda name: len(hosts[name]), default=None)
     if issuer is None or len(hosts[issuer]) < _HOSTS_WITH_ONE_ISSUER:
         return None
-    trusted = {urls.authority_of(link) for link, found in findings.items() if found.status and link[:6] == "https:"}
+    trusted = {urls.authority_of(link) for link, found in findings.items() if found.status and urls.is_https(link)}
     return issuer if len(hosts[issuer]) >= len(trusted) else None
 
 

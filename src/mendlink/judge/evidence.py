@@ -12,6 +12,7 @@ from mendlink.model import Finding, Reason
 class Observation(Struct, frozen=True, gc=False):
     """The `url` that was asked for, and where it led.
 
+    `response.page` is often None: most links are asked with HEAD, and `judge.check` decides when a page is read.
     `accepted` are the statuses that the user counts as fine for the host. `previous` is what the link's last check
     found, where the caller keeps that.
     """
@@ -33,5 +34,5 @@ class Evidence(Struct, frozen=True):
 
 def finding_of(evidence: Evidence, response: FinalResponse) -> Finding:
     detail = evidence.sentence.format(**structs.asdict(evidence))
-    status, sign = response.reply.status or None, evidence.second_sign
-    return Finding(evidence.reason, detail, status, response.redirects, response.latency_ms, second_sign=sign)
+    issuer = response.reply.issuer if evidence.reason is Reason.TLS_UNTRUSTED else ""
+    return structs.replace(response.finding(evidence.reason, detail), second_sign=evidence.second_sign, issuer=issuer)

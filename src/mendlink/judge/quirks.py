@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from msgspec import structs
 
+from mendlink.extract.decoding import decode
 from mendlink.judge.check import CheckContext, CheckRequest, CheckResult, check_url, fetch_with_retries
 from mendlink.judge.exchange import ANY_TYPE, PAGE_BYTES, Request, Steps
 from mendlink.judge.host import HostState
@@ -79,7 +80,7 @@ def _github(found: re.Match[str], check: CheckRequest, host: HostState, context:
         return seen
     # A rendered file reaches the browser inside JSON, and comments and diffs are fetched by scripts.
     embedded = re.findall(rb'user-content-[^"\\\s<>]+', seen.response.reply.body)
-    ids = {*seen.ids, *(name.decode(errors="replace") for name in embedded), "readme"}
+    ids = {*seen.ids, *(decode(name).text for name in embedded), "readme"}
     rendered = embedded and re.fullmatch(r"/?|/(?:blob|tree|wiki)(?:/.*)?|/?\?.*", rest)
     return structs.replace(
         seen, ids=_AnyCase(ids), unseen_because=seen.unseen_because if rendered else "GitHub adds anchors by script"
@@ -100,7 +101,7 @@ def _github_markdown(raw_url: str, host: HostState, context: CheckContext) -> St
     response, finding = yield from fetch_with_retries(request, host, context)
     if finding.reason is not Reason.OK or response.reply.cut_off:
         return None
-    content = extract_markdown(response.reply.body.decode("utf-8-sig", "replace"), raw_url)
+    content = extract_markdown(decode(response.reply.body).text, raw_url)
     return CheckResult(structs.replace(finding, redirects=()), _AnyCase({*github_anchors(content), "readme"}))
 
 

@@ -6,13 +6,12 @@ from urllib.parse import quote
 from msgspec import Struct, structs
 
 from mendlink import urls
-from mendlink.extract.page import Page, read_page, refresh_of
+from mendlink.extract.page import Page, read_page
+from mendlink.extract.readers.html import if_immediate, refresh_of
 from mendlink.judge.exchange import Reply, Request, Steps
 from mendlink.judge.walls import wall_of
-from mendlink.model import Finding, Reason, Redirect
+from mendlink.model import MAX_REDIRECTS, Finding, Reason, Redirect
 from mendlink.urls.schemes import opens_an_application
-
-MAX_REDIRECTS = 20  # As in the Fetch standard.
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _PRINTABLE_ASCII = "".join(map(chr, range(0x20, 0x7F)))
@@ -103,8 +102,7 @@ def _is_negotiated(reply: Reply) -> bool:
 
 
 def _refresh(reply: Reply, page: Page | None) -> str | None:
-    refresh = refresh_of(reply.header("refresh") or "") or (page.refresh if page else None)
-    return refresh[1] if refresh and refresh[0] <= 1 else None
+    return if_immediate(refresh_of(reply.header("refresh") or "") or (page.refresh if page else None))
 
 
 def _onward(url: str, reply: Reply, page: Page | None) -> str | Finding | None:

@@ -15,6 +15,7 @@ class Robots:
         if reply.status == 200 and reply.body:
             from protego import Protego
 
+            # RFC 9309, 2.3: the file is UTF-8, whatever its headers say.
             self._rules = Protego.parse(reply.body.decode("utf-8-sig", "replace"))
 
     @property

@@ -14,9 +14,11 @@ from mendlink.model.documents import (
 )
 from mendlink.model.errors import MendlinkError
 from mendlink.model.results import Link, Report
-from mendlink.model.verdicts import Basis, Finding, Reason, Redirect, Standing, Verdict
+from mendlink.model.verdicts import MAX_REDIRECTS, SITE_IS_GONE, Basis, Finding, Reason, Redirect, Standing, Verdict
 
 __all__ = [
+    "MAX_REDIRECTS",
+    "SITE_IS_GONE",
     "Basis",
     "Content",
     "Document",

@@ -82,6 +82,7 @@ class Content(Struct, frozen=True):
     with_warning: frozenset[str] = frozenset()
     images: frozenset[str] = frozenset()  # Likewise those of previews and lazy images, which are never pages.
     cut_short: bool = False  # One of `problems` ended the reading.
+    redirects_to: str | None = None  # The destination of an immediate meta refresh.
 
 
 class Document(Struct, frozen=True):

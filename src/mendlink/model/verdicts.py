@@ -5,6 +5,8 @@ from typing import Self
 
 from msgspec import Struct
 
+MAX_REDIRECTS = 20  # As in the Fetch standard.
+
 
 class Verdict(StrEnum):
     """What one check found."""
@@ -34,44 +36,53 @@ class Basis(StrEnum):
 
 
 class Reason(StrEnum):
-    """The cause of a verdict. Each has one verdict, and a label for people."""
+    """The cause of a verdict. Each has one verdict, and a label for people.
+
+    One that fails must name its usual basis. `PROOF` lets a link be mended, so a match of wording is `INFERENCE`.
+    """
 
     verdict: Verdict
     label: str
+    _basis: Basis | None
 
-    def __new__(cls, value: str, verdict: Verdict = Verdict.OK, label: str = "") -> Self:
+    def __new__(cls, value: str, verdict: Verdict = Verdict.OK, label: str = "", basis: Basis | None = None) -> Self:
+        if (basis is None) == (verdict in (Verdict.BROKEN, Verdict.UNREACHABLE)):
+            raise TypeError(f"the reason {value} must have a basis if it fails, and none otherwise")
         member = str.__new__(cls, value)
-        member._value_, member.verdict, member.label = value, verdict, label
+        member._value_, member.verdict, member.label, member._basis = value, verdict, label, basis
         return member
 
     OK = "ok", Verdict.OK, "fine"
     ACCEPTED_STATUS = "accepted-status", Verdict.OK, "status accepted for this host"
     PERMANENT_REDIRECT = "permanent-redirect", Verdict.OK, "permanent redirect"
 
-    NOT_FOUND = "not-found", Verdict.BROKEN, "not found (404)"
-    GONE = "gone", Verdict.BROKEN, "gone (410)"
-    SOFT_404 = "soft-404", Verdict.BROKEN, "soft 404"
-    PARKED = "parked", Verdict.BROKEN, "parked domain"
-    DEFAULT_PAGE = "default-page", Verdict.BROKEN, "default server page"
-    VIDEO_REMOVED = "video-removed", Verdict.BROKEN, "video removed"
-    MISSING_FILE = "missing-file", Verdict.BROKEN, "missing file"
-    UNTRACKED_FILE = "untracked-file", Verdict.BROKEN, "file not in git"
-    MISSING_ANCHOR = "missing-anchor", Verdict.BROKEN, "missing anchor"
-    INVALID_URL = "invalid-url", Verdict.BROKEN, "invalid URL"
-    UNDEFINED_REFERENCE = "undefined-reference", Verdict.BROKEN, "undefined reference"
-    REDIRECT_LOOP = "redirect-loop", Verdict.BROKEN, "redirect loop"
-    TOO_MANY_REDIRECTS = "too-many-redirects", Verdict.BROKEN, "too many redirects"
-    BAD_REDIRECT = "bad-redirect", Verdict.BROKEN, "redirect to nowhere"
+    NOT_FOUND = "not-found", Verdict.BROKEN, "not found (404)", Basis.PROOF
+    GONE = "gone", Verdict.BROKEN, "gone (410)", Basis.PROOF
+    SOFT_404 = "soft-404", Verdict.BROKEN, "soft 404", Basis.INFERENCE
+    PARKED = "parked", Verdict.BROKEN, "parked domain", Basis.INFERENCE
+    DEFAULT_PAGE = "default-page", Verdict.BROKEN, "default server page", Basis.INFERENCE
+    VIDEO_REMOVED = "video-removed", Verdict.BROKEN, "video removed", Basis.PROOF
+    MISSING_FILE = "missing-file", Verdict.BROKEN, "missing file", Basis.PROOF
+    UNTRACKED_FILE = "untracked-file", Verdict.BROKEN, "file not in git", Basis.PROOF
+    MISSING_ANCHOR = "missing-anchor", Verdict.BROKEN, "missing anchor", Basis.PROOF
+    INVALID_URL = "invalid-url", Verdict.BROKEN, "invalid URL", Basis.PROOF
+    # The brackets may be meant as text.
+    UNDEFINED_REFERENCE = "undefined-reference", Verdict.BROKEN, "undefined reference", Basis.INFERENCE
+    # A browser has scripts and lasting cookies, which often end these two.
+    REDIRECT_LOOP = "redirect-loop", Verdict.BROKEN, "redirect loop", Basis.VANTAGE
+    TOO_MANY_REDIRECTS = "too-many-redirects", Verdict.BROKEN, "too many redirects", Basis.VANTAGE
+    BAD_REDIRECT = "bad-redirect", Verdict.BROKEN, "redirect to nowhere", Basis.PROOF
 
-    DNS = "dns", Verdict.UNREACHABLE, "host name not found"
-    REFUSED = "refused", Verdict.UNREACHABLE, "connection refused"
-    RESET = "reset", Verdict.UNREACHABLE, "connection dropped"
-    TIMEOUT = "timeout", Verdict.UNREACHABLE, "timed out"
-    TLS_EXPIRED = "tls-expired", Verdict.UNREACHABLE, "certificate expired"
-    TLS_WRONG_HOST = "tls-wrong-host", Verdict.UNREACHABLE, "certificate for another host"
-    TLS_UNTRUSTED = "tls-untrusted", Verdict.UNREACHABLE, "certificate not trusted"
-    TLS = "tls", Verdict.UNREACHABLE, "TLS handshake failed"
-    SERVER_ERROR = "server-error", Verdict.UNREACHABLE, "server error (5xx)"
+    DNS = "dns", Verdict.UNREACHABLE, "host name not found", Basis.VANTAGE
+    REFUSED = "refused", Verdict.UNREACHABLE, "connection refused", Basis.VANTAGE
+    RESET = "reset", Verdict.UNREACHABLE, "connection dropped", Basis.VANTAGE
+    TIMEOUT = "timeout", Verdict.UNREACHABLE, "timed out", Basis.VANTAGE
+    # Every browser refuses these two.
+    TLS_EXPIRED = "tls-expired", Verdict.UNREACHABLE, "certificate expired", Basis.PROOF
+    TLS_WRONG_HOST = "tls-wrong-host", Verdict.UNREACHABLE, "certificate for another host", Basis.PROOF
+    TLS_UNTRUSTED = "tls-untrusted", Verdict.UNREACHABLE, "certificate not trusted", Basis.VANTAGE
+    TLS = "tls", Verdict.UNREACHABLE, "TLS handshake failed", Basis.VANTAGE
+    SERVER_ERROR = "server-error", Verdict.UNREACHABLE, "server error (5xx)", Basis.VANTAGE
 
     BOT_WALL = "bot-wall", Verdict.UNVERIFIED, "bot wall"
     LOGIN_WALL = "login-wall", Verdict.UNVERIFIED, "login wall"
@@ -95,16 +106,8 @@ class Reason(StrEnum):
     INTERRUPTED = "interrupted", Verdict.SKIPPED, "not reached before the run was stopped"
 
 
-_USUAL_BASIS = (
-    {reason: Basis.PROOF for reason in Reason if reason.verdict is Verdict.BROKEN}
-    | {reason: Basis.VANTAGE for reason in Reason if reason.verdict is Verdict.UNREACHABLE}
-    | dict.fromkeys((Reason.SOFT_404, Reason.PARKED, Reason.DEFAULT_PAGE), Basis.INFERENCE)
-    | {Reason.UNDEFINED_REFERENCE: Basis.INFERENCE}  # The brackets may be meant as text.
-    # Every browser refuses these certificates.
-    | dict.fromkeys((Reason.TLS_EXPIRED, Reason.TLS_WRONG_HOST), Basis.PROOF)
-    # A browser has scripts and lasting cookies, which often end such a chain.
-    | dict.fromkeys((Reason.REDIRECT_LOOP, Reason.TOO_MANY_REDIRECTS), Basis.VANTAGE)
-)
+# Something else answers where the whole site used to be.
+SITE_IS_GONE = frozenset({Reason.PARKED, Reason.DEFAULT_PAGE})
 
 
 class Redirect(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -141,5 +144,5 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
     @property
     def basis(self) -> Basis | None:
         """None unless the verdict is `broken` or `unreachable`."""
-        usual = _USUAL_BASIS.get(self.reason)
+        usual = self.reason._basis
         return usual and (self.rests_on or usual)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from mendlink import urls
-from mendlink.judge.actions import addresses
+from mendlink.judge.actions import action_urls
 from mendlink.judge.actions.sign_in import NOT_SIGNED_IN, SignIn
 from mendlink.judge.exchange import Request
 from mendlink.model import Finding, Reason
@@ -60,7 +60,7 @@ class Access:
     def is_declared_content(self, url: str) -> bool:
         """Whether the user says that it only shows something. No pattern can say so of an address with a token."""
         by_pattern = any(pattern.search(url) for pattern in self._content)
-        return url in self._named or (by_pattern and not addresses.carries_token(url))
+        return url in self._named or (by_pattern and not action_urls.carries_token(url))
 
     def refusal(self, request: Request) -> Finding | None:
         """Why the request is not sent, if it is not."""
@@ -68,16 +68,16 @@ class Access:
         signed_in = self.has_credentials(url)
         if request.configured or not (signed_in or urls.site_of(url) in self._own) or self.is_declared_content(url):
             return None
-        if why := addresses.why_it_may_act(url, signed_in=signed_in):
+        if why := action_urls.why_it_may_act(url, signed_in=signed_in):
             return Finding(Reason.POSSIBLE_ACTION, f"It was not requested, because {why}.")
         # A redirect has led here. What a visitor gets at this address would be taken for what a member gets.
-        lacks_credentials = request.signed_in and self.sign_in(url) is SignIn.NEVER and not addresses.signs_in(url)
+        lacks_credentials = request.signed_in and self.sign_in(url) is SignIn.NEVER and not action_urls.signs_in(url)
         return NOT_SIGNED_IN if lacks_credentials else None
 
     def sign_in(self, url: str) -> SignIn:
         if not self.applies or not self.has_credentials(url):
             return SignIn.NO_CREDENTIALS
-        if not self.is_declared_content(url) and not addresses.is_content(url):
+        if not self.is_declared_content(url) and not action_urls.is_content(url):
             return SignIn.NEVER
         # The headers of another host are often for its rate limit, which a request without them would run into.
         site = urls.site_of(url)

@@ -74,6 +74,7 @@ class Gateway:
         self._proxy_client = client(lambda _: True)
         self._lookups: dict[str, asyncio.Task[list[str]]] = {}
         self._lanes: dict[str, Lane] = {}
+        self._second_lanes: dict[str, Lane] = {}
         self._overrides = {name.lower(): override for name, override in settings.hosts.items()}
         self.access = Access(settings, self.overrides)
         self._workarounds = Workarounds(self.fetch, settings.timeout)
@@ -120,6 +121,14 @@ class Gateway:
             override = self.overrides(url)
             interval = self.settings.interval_of(override, default=self._usual_interval)
             lane = self._lanes[host] = Lane(host, interval, override.concurrency or self.settings.host_concurrency)
+        return lane
+
+    def slow_lane(self, url: str, interval: float, *, apart: bool = False) -> Lane:
+        """The host's lane, with at least this interval. `apart` gives a second one, so that the first is not slowed."""
+        lane = self.lane(url)
+        if apart:
+            lane = self._second_lanes.setdefault(lane.host, Lane(lane.host, lane.interval, lane.concurrency))
+        self.pacer.set_interval(lane, max(lane.interval, interval))
         return lane
 
     def treat_as_own(self, url: str) -> None:

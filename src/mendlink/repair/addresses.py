@@ -94,7 +94,7 @@ def permanent_end(url: str, redirects: Iterable[Redirect]) -> str | None:
         if hop.status not in PERMANENT or starts_a_session or is_negotiated or pins(end, hop.url):
             break
         end = hop.url
-    downgraded = url.startswith("https:") and not end.startswith("https:")
+    downgraded = urls.is_https(url) and not urls.is_https(end)
     if end == url or downgraded or carries_credentials(url) or carries_credentials(end) or is_fallback_page(url, end):
         return None
     return with_fragment_of(url, end)

@@ -187,7 +187,7 @@ def _gains_a_scheme(decision: Decision) -> bool:
     if not isinstance(decision, Change):
         return False
     written = decision.case.occurrence.written
-    if written.lower().startswith(("http:", "https:")) and not with_scheme_corrected(written):
+    if urls.names_web_scheme(written) and not with_scheme_corrected(written):
         return False
     return urls.has_web_scheme(decision.destination or "")
 

@@ -20,7 +20,7 @@ def is_same_page(url: str, other: str) -> bool:
         return True
     if len(other) > urls.MAX_URL_LENGTH:
         return False
-    serialised = urls.serialise(other if re.match(r"(?i)https?:", other) else f"http://{other}")
+    serialised = urls.serialise(other if urls.names_web_scheme(other) else f"http://{other}")
     return serialised is not None and _parts(url) == _parts(serialised)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from mendlink.model import Link, Reason, Report, Verdict
+from mendlink.model import SITE_IS_GONE, Link, Reason, Report, Verdict
 from mendlink.report import phrases
 from mendlink.report.grouping import by_cause, first_places, listed_for_reading
 from mendlink.report.hints import next_steps
@@ -16,7 +16,7 @@ _MAX_WRITTEN = 300
 _MAX_ALIGNED = 48
 
 # These reasons apply to a whole host, not to one page.
-_OF_THE_HOST = {Reason.DNS, Reason.REFUSED, Reason.TIMEOUT, Reason.PARKED, Reason.DEFAULT_PAGE, Reason.TLS}
+_OF_THE_HOST = {Reason.DNS, Reason.REFUSED, Reason.TIMEOUT, Reason.TLS, *SITE_IS_GONE}
 _OF_THE_HOST |= {Reason.TLS_EXPIRED, Reason.TLS_WRONG_HOST, Reason.TLS_UNTRUSTED}
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 

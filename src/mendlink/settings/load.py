@@ -64,10 +64,13 @@ def convert(kind: type[msgspec.Struct], written: Mapping[str, object]) -> dict[s
     return {key: _convert(value, types[key], key, split=True) for key, value in written.items()}
 
 
+def groups() -> list[type[msgspec.Struct]]:
+    return [getattr(importlib.import_module(f"mendlink.settings.{file}"), name) for file, name in _GROUPS.items()]
+
+
 def known_keys() -> set[str]:
     """The keys of every command."""
-    groups = (getattr(importlib.import_module(f"mendlink.settings.{file}"), name) for file, name in _GROUPS.items())
-    return {key for group in groups for key in group.__struct_fields__}
+    return {key for group in groups() for key in group.__struct_fields__}
 
 
 def stray_variables() -> list[str]:

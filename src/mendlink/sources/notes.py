@@ -34,6 +34,8 @@ def _describe(site: SiteModel) -> str:
         return f"Found {site.generator} ({site.files.shown(site.config_file)}): its rules apply to {folder}{published}."
     if site.kind == "site":
         return f"HTML and CSS are read as a built site, where / is {folder}{published}."
+    if site.sources == site.files.repository_of(site.files.working_folder) != site.files.working_folder:
+        folder = "the top of the repository"
     return f"Local links are read as in a repository on GitHub, where / is {folder}."
 
 

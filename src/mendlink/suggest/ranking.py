@@ -7,7 +7,7 @@ from operator import mul
 from msgspec import Struct
 
 from mendlink.suggest import weights
-from mendlink.suggest.evidence import ConfidenceFeatures, Match, compare, confidence_of, ids_differ, is_same_record
+from mendlink.suggest.features import ConfidenceFeatures, Match, compare, confidence_of, ids_differ, is_same_record
 from mendlink.suggest.index import Index, IndexedPage, Query
 
 SURE = 0.86

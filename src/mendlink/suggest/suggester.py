@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from mendlink.model import MendlinkError
 from mendlink.suggest import languages
 from mendlink.suggest.address import MAX_PATH_LENGTH, Address, other_parameters, parse, path_of, record_ids
-from mendlink.suggest.evidence import Match, compare
+from mendlink.suggest.features import Match, compare
 from mendlink.suggest.index import Index, IndexedPage, Query, entries_of
 from mendlink.suggest.pages import Candidate, SitePage, Suggestion, is_own_path
 from mendlink.suggest.ranking import Ranker, Ranking, best_first

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 
 from mendlink.urls.parsing import path_of
+from mendlink.urls.sessions import without_session_id
 
 
 class Media(Enum):
@@ -29,4 +30,4 @@ def media_of(path: str) -> Media | None:
 
 
 def may_be_a_page(url: str) -> bool:
-    return media_of(path_of(url).partition(";jsessionid=")[0]) is None
+    return media_of(without_session_id(path_of(url))) is None

@@ -49,6 +49,15 @@ def has_web_scheme(written: str) -> bool:
     return written[:8].lower().startswith(("http://", "https://"))
 
 
+def names_web_scheme(written: str) -> bool:
+    """Unlike `has_web_scheme`, this holds without the slashes too, as in `https:/example.org`."""
+    return scheme_of(written) in ("http", "https")
+
+
+def is_https(url: str) -> bool:
+    return url.startswith("https:")
+
+
 def is_web(url: str) -> bool:
     """Whether a link has the shape of a serialised web URL, which `host_of` and its like need."""
     return _WEB.match(url) is not None

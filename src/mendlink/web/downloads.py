@@ -9,15 +9,16 @@ from fastapi.responses import StreamingResponse
 
 from mendlink.heal.redirects import exports
 from mendlink.heal.redirects.rules import active_redirects
+from mendlink.hosting.writers import FILE_NAMES, Format
 from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import Site
 from mendlink.watch.reports import write_csv
 from mendlink.watch.service import Service
 
 
-def redirects(service: Service, site: Site, format: exports.Format) -> Response:
+def redirects(service: Service, site: Site, format: Format) -> Response:
     text = exports.export(active_redirects(service, site), format)
-    return Response(text, media_type="text/plain", headers=_attachment(exports.FILE_NAMES[format]))
+    return Response(text, media_type="text/plain", headers=_attachment(FILE_NAMES[format]))
 
 
 def links(service: Service, site: Site, wanted: LinkFilter) -> StreamingResponse:

@@ -7,7 +7,7 @@ import click
 from mendlink.cli import service as shared
 
 if TYPE_CHECKING:
-    from mendlink.heal.redirects.exports import Format
+    from mendlink.hosting.writers import Format
 
 _AUTHOR = "command line"
 

@@ -45,6 +45,7 @@ _EMPTY_IN_XHTML = re.compile(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
 _JSON_LD_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _NOINDEX = re.compile(r"(?:^|[\s,])(?:noindex|(?<!: )none)\b", re.I)
 _NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|(?<!: )none)\b", re.I)
+_REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:\"([^\"]*)|'([^']*)|(.*))", re.I | re.S)
 _NOT_PROSE = "script, style, template, noscript, nav, aside, footer, [role=navigation], [hidden], .headerlink"
 
 
@@ -94,6 +95,7 @@ class ParsedHtml:
             language=language_of(root and (root.attr("lang") or root.attr("xml:lang")))
             or language_of(head.meta.get("content-language") or head.meta.get("og:locale")),
             dynamic=self.is_drawn_by_script or "url" in head.meta.get("refresh", "").lower(),
+            redirects_to=if_immediate(refresh_of(head.meta.get("refresh", ""))),
             noindex=any(says_noindex(head.meta.get(robot, "")) for robot in ("robots", "googlebot", "bingbot")),
             canonical=head.canonical,
             nofollow_page=says_nofollow(head.meta.get("robots", "")),
@@ -105,6 +107,18 @@ class ParsedHtml:
         )
         content = IgnoredLines(self._text, _comments(self._text)).applied_to(content)
         return extract_patched(self._written, self._patches, lambda _: content)
+
+
+def refresh_of(content: str) -> tuple[int, str] | None:
+    """The seconds and the address in a `Refresh` header or its meta element."""
+    found = _REFRESH.match(content)
+    address = found and (found[2] or found[3] or found[4] or "").strip()
+    return (int(found[1]), address) if found and address else None
+
+
+def if_immediate(refresh: tuple[int, str] | None) -> str | None:
+    """The address of a refresh that comes too soon for the page to be read, and so is a redirect."""
+    return refresh[1] if refresh and refresh[0] <= 1 else None
 
 
 def says_noindex(directives: str) -> bool:

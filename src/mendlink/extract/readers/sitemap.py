@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from mendlink import urls
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.decoding import XML_DECLARATION, decode
 from mendlink.extract.formats import FEED_ROOTS
@@ -111,7 +112,7 @@ def _address(element: Element) -> str:
 
 
 def _permalink(guid: Element) -> str:
-    is_link = guid.attributes.get("isPermaLink", "true").lower() == "true" and guid.text.startswith(("http:", "https:"))
+    is_link = guid.attributes.get("isPermaLink", "true").lower() == "true" and urls.names_web_scheme(guid.text)
     return guid.text if is_link else ""
 
 

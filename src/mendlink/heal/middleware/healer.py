@@ -193,7 +193,7 @@ class Exchange:
     def _registering(self, relay: Relay, head: ResponseHead) -> Relay:
         request, observations, key, now = self._request, self._observations, self._key, self._healer.clock.monotonic()
         is_wanted = self._healer.settings.register_pages and not request.is_a_sweep
-        if not (is_wanted and observations.throttle.is_due(key, now) and registration.is_public(request, head)):
+        if not (is_wanted and observations.throttle.is_due(key, now) and registration.is_public_page(request, head)):
             return relay
         return CopyingRelay(relay, lambda body: observations.saw_page(key, ServedPage(request, head, body), now))
 

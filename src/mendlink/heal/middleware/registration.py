@@ -40,7 +40,7 @@ class ServedPage(NamedTuple):
     body: bytes
 
 
-def is_public(request: VisitorRequest, head: ResponseHead) -> bool:
+def is_public_page(request: VisitorRequest, head: ResponseHead) -> bool:
     """Whether anybody who asked for this very address would have been given this page."""
     if privacy.has_credentials(request) or not _FRAGMENT_HEADERS.isdisjoint(request.headers):
         return False

@@ -136,7 +136,7 @@ class RewritingRelay:
 
     def _whole(self, body: bytes) -> ResponsePart:
         def make() -> bytes:
-            # A stream's first chunks have been unpacked already, to nothing.
+            # Without a length, `_begin` has fed the earlier chunks to the decompressor, and they gave no output.
             plain = self._coding.unpack(body if self._head.length is not None else self._chunks[-1])
             mended = self._rewriter.whole(plain)
             return body if mended == plain else self._coding.pack(mended, True)

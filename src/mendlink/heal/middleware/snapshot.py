@@ -17,7 +17,7 @@ from mendlink.heal.rewrite.mends import Mends
 from mendlink.heal.site_address import PLACEHOLDER_ORIGIN, SiteAddress
 from mendlink.store.queries.views import DeadLink
 
-MAX_EVENTS = 10_000  # That wait to be written; more are dropped.
+MAX_EVENTS = 10_000  # The limit of the write queue; more are dropped.
 MAX_WAITING_BYTES = 32 << 20  # Of pages that wait to be registered; more are taken when they are next served.
 MAX_NOTED_PATHS = 20_000
 RECHECK_SECONDS = 600  # The least time between two requests to check one page again.

@@ -71,7 +71,7 @@ def record(
         if votes_for(page, visits.get(key, {}).values()).are_enough:
             known = redirects_by_key(db, site, [key]).get(key)
             if known is None or (known.state is RedirectState.WITHDRAWN and known.author is None):
-                with contextlib.suppress(MendlinkError):  # It would loop, or the site has all that it may.
+                with contextlib.suppress(MendlinkError):  # It would loop, or the site has too many redirects.
                     save_redirect(db, site, site_address, path, page, None, now)
     store.trim(db, site)
 

@@ -18,7 +18,7 @@ MAX_HEADER = 64 << 10
 MAX_MESSAGE = 16 << 20  # Of a WebSocket.
 
 
-_RESERVED_CLOSE_CODES = (0, 1005, 1006, 1015)  # Close codes that only say that there was none.
+_RESERVED_CLOSE_CODES = (0, 1005, 1006, 1015)  # These mean that no close code was received (RFC 6455, 7.4.1).
 
 
 class Proxy:

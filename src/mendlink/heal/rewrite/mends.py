@@ -92,7 +92,7 @@ class Mends:
                 fragment = "" if "#" in target else "".join(key.partition("#")[1:])
                 return LinkRewrite("moved", original, as_location(target) + fragment, day, _MOVED)
         found = mend.proposal_for(date, embed=embed)
-        # An archive's page about an image is no image.
+        # An embedded file needs the raw capture, not the archive's HTML page.
         if found is None or (embed and not found.embed):
             return None if mend.link.awaits_lookup else LinkRewrite("none", original)
         if found.kind != "archived" or found.captured_at is None:

@@ -122,7 +122,7 @@ class PageRewriter:
             origin = "" if site_address.owns(self._base) or is_web(remedy.url) else site_address.origin
             mend = _cached_tag if len(tag) < _MAX_CACHED_LENGTH else _mended_tag
             return [Splice(start, end, mend(tag, origin + remedy.url, remedy))]
-        if not self._unlinks or tag[2:3].isalpha():  # Only an <a> has text to be left as.
+        if not self._unlinks or tag[2:3].isalpha():  # Only an <a> can be unlinked, leaving its text.
             return []
         closing = END_OF_LINK.match(data, end)
         assert closing, "the pattern also matches the empty string"

@@ -1,7 +1,7 @@
 """Whether a visitor was turned away from a page that a member may see."""
 
 from mendlink import urls
-from mendlink.judge.actions.addresses import signs_in
+from mendlink.judge.actions.action_urls import signs_in
 from mendlink.judge.gates import carries_along, is_titled_as_gate
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections

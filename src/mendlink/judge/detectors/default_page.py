@@ -1,4 +1,4 @@
-"""The page that a freshly installed server shows where a site used to be."""
+"""The page that a freshly installed server, or a provider that has suspended the account, shows in place of a site."""
 
 import re
 
@@ -25,7 +25,7 @@ def detect(seen: Observation) -> Evidence | None:
     page = seen.response.page
     if page is None or not _DEFAULT_TITLE.fullmatch(title := page.title or page.heading):
         return None
-    # A post may be titled "It works!"; it has more to say than these pages do.
+    # A blog post may be titled "It works!" too, so only a very short page counts.
     may_be_a_post = title.lower() == "it works!" and not is_home(seen.response.url)
     most_words = 600 if "apache" in title.lower() else 40 if may_be_a_post else 200
     return DefaultPage(Reason.DEFAULT_PAGE, title) if page.has_fewer_words_than(most_words) else None

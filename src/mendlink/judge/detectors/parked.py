@@ -48,7 +48,7 @@ def detect(seen: Observation) -> Evidence | None:
     reached, page = seen.response.url, seen.response.page
     if seen.response.redirects and is_domain_market(reached) and not is_domain_market(seen.url):
         return SentToMarket(Reason.PARKED, host_of(reached))
-    # A post may tell of a sale; it has more to say than these pages do.
+    # Parking pages are short. A long page with the same words is an article about selling domains.
     if page is None or not page.has_fewer_words_than(_SHORT_PAGE_WORDS):
         return None
     if _PARKING_CODE.search(seen.response.reply.body):

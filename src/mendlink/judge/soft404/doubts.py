@@ -59,7 +59,7 @@ def doubt_about_page(url: str, page: Page, signature: ErrorPageSignature, home: 
     if _DATED.search(urls.target_of(url)):
         return "the pages of a calendar may differ by little"
     is_shell = page.script_only or (page.scripts and page.empty_app_root)
-    # A generator that has drawn the home page in advance has drawn every real page.
+    # A generator that prerenders the home page prerenders every real page, so an empty shell is not one.
     if is_shell and page.generated and home and home.app_root and not home.empty_app_root:
         return None
     if is_shell or (is_everywhere and page.scripts and (page.app_root or _parts(url)[-1] in page.ids)):

@@ -81,7 +81,7 @@ def likeness(page: Page, url: str, signature: ErrorPageSignature) -> float:
     expected = signature.distinctive or signature.stable
     same_heading = not page.heading or _NOISE.sub("", page.heading.lower()).strip() in signature.stable
     if signature.error_texts and signature.error_texts <= blocks and same_heading and not signature.title_changes:
-        # With the same title and the same error text, what else differs is teasers, which two probes can miss.
+        # The title and error text match. Allow for rotating blocks, such as related posts, that both probes shared.
         allowance, expected = max(1.5 * signature.changing, _TEASER_WORDS), expected & blocks
     else:
         allowance = 1.5 * signature.changing  # Parts that change also vary in length.

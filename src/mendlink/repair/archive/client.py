@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from weakref import WeakKeyDictionary
 
 from mendlink import urls
 from mendlink.judge.exchange import ANY_TYPE, PREVIEW_BYTES, Reply, Request
@@ -19,9 +18,6 @@ REPLAYS_PER_LOOKUP = 20  # The Internet Archive allows 24 lookups a minute, and 
 THROTTLE_SECONDS = 60.0  # The Internet Archive blocks for an hour a client that ignores a 429.
 FAILURES_BEFORE_PAUSE = 3
 PAUSE_SECONDS = 300.0
-
-# Lookups queue apart from replays, and all who share a gateway share that queue.
-_LOOKUP_LANES: WeakKeyDictionary[Gateway, dict[str, Lane]] = WeakKeyDictionary()
 
 
 class ArchiveUnavailable(MendlinkError):
@@ -112,17 +108,10 @@ class ArchiveClient:
             self._gateway.pacer.close_lane(lane, seconds)
 
     def _lookups(self) -> Lane:
-        """The lane is named after the host, so that other processes' reservations for that host apply to it."""
-        lanes, host = _LOOKUP_LANES.setdefault(self._gateway, {}), urls.host_of(self.index_url)
-        if host not in lanes:
-            usual = self._gateway.lane(self.index_url)
-            lanes[host] = Lane(host, max(usual.interval, self._settings.archive_interval), usual.concurrency)
-        return lanes[host]
+        return self._gateway.slow_lane(self.index_url, self._settings.archive_interval, apart=True)
 
     def _replays(self) -> Lane:
-        lane = self._gateway.lane(self.replay_url + "/")
-        self._gateway.pacer.set_interval(lane, max(lane.interval, self._settings.archive_interval / REPLAYS_PER_LOOKUP))
-        return lane
+        return self._gateway.slow_lane(self.replay_url + "/", self._settings.archive_interval / REPLAYS_PER_LOOKUP)
 
 
 def _is_worth_retrying(request: Request, reply: Reply) -> bool:

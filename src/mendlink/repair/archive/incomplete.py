@@ -45,4 +45,4 @@ def _ends_before_its_text(reply: Reply) -> bool:
     if _PAGE_END.search(reply.body):
         return False
     page = read_page(reply.body, reply.charset, reply.media_type)
-    return not page.refresh and (page.script_only or not (page.blocks or page.media))
+    return not page.refresh and page.is_blank

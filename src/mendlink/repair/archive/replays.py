@@ -16,7 +16,7 @@ from mendlink.judge.evidence import Observation
 from mendlink.judge.exchange import Reply
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.wording import is_titled_missing, says_missing
-from mendlink.model import Reason
+from mendlink.model import SITE_IS_GONE, Reason
 from mendlink.repair.addresses import PERMANENT
 from mendlink.repair.archive.captures import REVISIT, Capture
 from mendlink.repair.same_page import is_same_page
@@ -34,7 +34,7 @@ _OUT_OF_ORDER = re.compile(
 _SIGN_IN = re.compile(r"(?i)\b(?:log|sign) ?(?:in|on)\b")
 _APOLOGY = re.compile(r"(?i)sorry|oops|requested|looking for|\b(?:th(?:e|is|at)) (?:page|post|article|url|file)\b")
 _ABOUT_ERRORS = re.compile(r"(?i)(?<!\d)404(?!\d)|not.?found|error|missing")
-_GONE = (Reason.NOT_FOUND, Reason.GONE, Reason.PARKED, Reason.DEFAULT_PAGE)
+_GONE = (Reason.NOT_FOUND, Reason.GONE, *SITE_IS_GONE)
 
 
 class ReplayKind(StrEnum):
@@ -98,8 +98,7 @@ def _read_html(url: str, reply: Reply) -> Replay:
         is_web = urls.has_web_scheme(location)
         return Replay(ReplayKind.REDIRECTED, location=location) if is_web else Replay(ReplayKind.NOTHING)
     # The text of a page with large inline scripts or styles may begin after the part that was read.
-    is_blank = not reply.cut_off and (reason is Reason.SCRIPT_ONLY or not (page.blocks or page.media))
-    if is_blank or _is_closed(url, page):
+    if (page.is_blank and not reply.cut_off) or _is_closed(url, page):
         return Replay(ReplayKind.NOTHING)
     if _is_soft_404(url, page):
         return Replay(ReplayKind.GONE)

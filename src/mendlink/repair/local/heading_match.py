@@ -18,7 +18,7 @@ def reworded_heading(anchors: Anchors, missing: str, text: str) -> Guess:
     named = anchors.spelled_like(text)
     if len(named) == 1 and named[0] in longer:
         return evident(named[0], "the link's text is that heading")
-    # With `_` or `.` it names a thing in code, where a word more is another thing.
+    # With `_` or `.` it is an identifier, and a longer identifier names something else.
     is_prose = {"_", "."}.isdisjoint(missing + longer[0])
     if len(found.candidates) == 1 and is_prose and meaning(longer[0]) - wanted <= _ADDS_NOTHING:
         return evident(longer[0], "the heading was reworded")

@@ -250,7 +250,7 @@ class _Search:
             return any(added and abs(added - left).days < 2 for added in there.added)
         if here and there and (here.added or here.commits > 2):
             return bool(here.added) and not there.added  # The move is not committed yet.
-        # With no history to tell: a page that cites another under a heading of its own does not mean itself.
+        # Without git history, only a nearby page counts, and never the one that holds the link.
         return other != self._path and len(set(parent(page).split("/")) ^ set(parent(other).split("/"))) <= 2
 
     # Writing a link

@@ -100,7 +100,7 @@ def paths_to(old: Written, file: str, folder: str, routes: Sequence[str], here: 
         yield from [*styled, *of_file, *of_route]
     else:
         yield from [*of_route, *of_file, *styled]
-    if old.head.lower().startswith(("http", "//")):
+    if urls.has_web_scheme(old.head) or old.head.startswith("//"):
         # The folders of the URL's own prefix, such as `/owner/project/blob/main`, are not among the file's.
         starts = [path[: slash.start()] for slash in re.finditer("/", path)][1:_MAX_PREFIX_FOLDERS]
         yield from (start + end for start in starts for end in from_root)

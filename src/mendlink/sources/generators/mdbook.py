@@ -19,13 +19,14 @@ from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, join_route
 from mendlink.sources.resolving.routing import as_browser
 from mendlink.sources.resolving.templates import CHANGES_LINKS
+from mendlink.urls.media import media_of
 
 _HELPER = re.compile(r"(?<!\\)\{\{\s*#(\w+)\s+([^{}\n]{1,1000})\}\}")
 # Another preprocessor's helper, or the mark of a rule in the Rust Reference.
 _OTHER_MARKUP = r"\{\{(?!#(?:include|rustdoc_include|playground|title))|^\w+\[[\w.-]+\]\s*$"
 _MAKES_NO_ANCHORS = {"links", "index", "mermaid", "toc", "gettext", "katex", "alerts", "open-on-gh", "linkcheck"}
 _MAKES_NO_LINKS = {"admonish", "quiz", "tabs", "svgbob", "graphviz", "plantuml", "emojicodes", "pagetoc", "cmdrun"}
-_FILE_NAME = re.compile(r"(?i)\.(?:md|html?|png|jpe?g|gif|svg|webp|pdf|zip|rs|txt|toml|css|js)$")
+_SOURCE_ENDINGS = (".md", ".htm", ".html", ".rs", ".toml")
 
 
 def site_model(project: ProjectFiles, config_file: str) -> SiteModel:
@@ -108,7 +109,8 @@ class _MdBook:
             return Location(file, evidence.OUTSIDE_SOURCES)
         reader = path if path in self._chapters else self._includers.get(path, path)
         location = as_browser(self.site, reader, link.removesuffix(".md") + ".html" if link.endswith(".md") else link)
-        if location.is_missing and self._link_rewriters and "/" not in link and not _FILE_NAME.search(link):
+        is_a_path = "/" in link or media_of(link) or link.lower().endswith(_SOURCE_ENDINGS)
+        if location.is_missing and self._link_rewriters and not is_a_path:
             return Location(file, evidence.REWRITTEN.named(f"The preprocessor {self._link_rewriters[0]}"))
         if location.is_missing and link.endswith(".md"):
             why = evidence.README_RENAMED if file in self._chapters else evidence.NOT_IN_SUMMARY

@@ -107,6 +107,7 @@ RIGHT_WHERE_INCLUDED = _doubt("It is right in {name}, which includes this file")
 RIGHT_IN_A_SITE = _doubt("It may be right in a site made from these pages, though not on GitHub")
 ADDRESS_IN_A_SITE = _doubt("It looks like an address in a site made with {name}")
 
+BASE_IS_PLACEHOLDER = Explanation(Reason.PLACEHOLDER, "The page's base address is a template placeholder")
 EMPTY_LINK = Explanation(Reason.INVALID_URL, "Its destination is empty")
 NO_DEFINITION = Explanation(Reason.UNDEFINED_REFERENCE, "Its label has no definition, so it is shown as plain text")
 UNREAD_DEFINITION = Explanation(

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from mendlink.extract.decoding import decode
-from mendlink.extract.formats import MAX_DOCUMENT_BYTES
+from mendlink.extract.formats import HTML, MAX_DOCUMENT_BYTES, format_of
 from mendlink.extract.readers.front_matter import read_front_matter
 from mendlink.model import Content
 from mendlink.settings.check import CheckSettings
@@ -75,6 +75,13 @@ class ProjectFiles:
         if isinstance(content, Content) and content.front_matter:
             return ConfigTable(content.front_matter)
         return ConfigTable(read_front_matter(self.text(path)).values)
+
+    def redirecting_page(self, path: str) -> Content | None:
+        """The content of an HTML page that has an immediate meta refresh. No other page is parsed to find out."""
+        if format_of(path) is not HTML or (path not in self._parsed and "refresh" not in self.files.text(path).lower()):
+            return None
+        content = self.content(path)
+        return content if content and content.redirects_to else None
 
     def start_of(self, path: str) -> str:
         """The first few characters of a file."""

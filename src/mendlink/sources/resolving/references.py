@@ -11,12 +11,12 @@ from mendlink.model import Content, Occurrence, Reference
 RAW_HTML = "html"
 
 
-def with_raw_html_apart(content: Content, text: str) -> Content:
+def with_raw_html_apart(content: Content, text: str, *, from_root_too: bool = False) -> Content:
     """Relative links in raw HTML become references, because Markdown links of the same spelling lead elsewhere."""
     lines = Lines(text)
 
     def is_raw(found: Occurrence) -> bool:
-        return _is_relative(found.written) and text.startswith("<", lines.offset(found.line, found.column))
+        return _is_path(found.written, from_root_too) and text.startswith("<", lines.offset(found.line, found.column))
 
     return as_references(content, RAW_HTML, is_raw)
 
@@ -28,5 +28,10 @@ def as_references(content: Content, role: str, is_one: Callable[[Occurrence], bo
     return replace(content, occurrences=others, references=content.references + references)
 
 
-def _is_relative(written: str) -> bool:
-    return written.strip()[:1] not in "#?/" and urls.scheme_of(written) is None and not urls.is_placeholder(written)
+def _is_path(written: str, from_root_too: bool) -> bool:
+    others = ("#", "?", "//" if from_root_too else "/")
+    return (
+        not (written.strip() or "#").startswith(others)
+        and urls.scheme_of(written) is None
+        and not urls.is_placeholder(written)
+    )

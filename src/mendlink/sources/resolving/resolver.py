@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, Format, format_of
-from mendlink.model import Content, Finding, Occurrence, Reason, Target
+from mendlink.model import MAX_REDIRECTS, Content, Finding, Occurrence, Reason, Target, Verdict
 from mendlink.model.documents import WITHOUT_DESTINATION
 from mendlink.sources.files import file_url, join, parent
 from mendlink.sources.resolving import evidence, routing
@@ -58,6 +58,8 @@ class Resolver:
         self._pages: dict[str, _AnchorTargets] = {}
         self._shared: dict[Target, Target] = {}
         self._without_fragment = cache(self._describe)
+        self._redirecting_page = cache(site.project.redirecting_page)
+        self._chain: list[str] = []  # The pages whose refresh is being followed.
         self._texts_of = cache(site.with_includes)
 
     def parse(self, path: str, text: str, format: Format) -> Content:
@@ -68,7 +70,7 @@ class Resolver:
         language = content.language or (site.language_of and site.language_of(path)) or site.language
         content = replace(content, language=language)
         has_raw_html = format in (MARKDOWN, MDX) and not site.rewrites_raw_html
-        return with_raw_html_apart(content, text) if has_raw_html else content
+        return with_raw_html_apart(content, text, from_root_too=site.links_to_sources) if has_raw_html else content
 
     def resolve(self, source: str, written: str, base: str | None = None) -> Target:
         """Where a destination leads. `base` is the document's `<base>`."""
@@ -138,11 +140,11 @@ class Resolver:
         if _is_absolute(written):
             # `//host` takes the scheme of the page.
             page = (base if base and urls.scheme_of(base) else self.site.address) if written[:1] == "/" else None
-            return self._resolve_absolute(source, urls.resolve(written, page if page and page[:4] == "http" else None))
+            return self._resolve_absolute(source, urls.resolve(written, page if page and urls.is_web(page) else None))
         if with_scheme_corrected(written) or urls.is_placeholder(written) or len(written) > urls.MAX_URL_LENGTH:
             return urls.resolve(written)
         if base and urls.is_placeholder(base):
-            return Target(written, Finding(Reason.PLACEHOLDER, "The page's base address is a template placeholder."))
+            return Target(written, evidence.BASE_IS_PLACEHOLDER.finding())
         if base and _is_absolute(base):
             return self._resolve_absolute(source, urls.resolve(written, urls.resolve(base).url))
         link, _, fragment = re.sub(r"[\t\r\n]", "", written.strip(_TRIMMED)).partition("#")
@@ -169,7 +171,9 @@ class Resolver:
     def target(self, location: Location, fragment: str) -> Target:
         """`fragment` is as it is written."""
         (url, finding), page = self._without_fragment(location), location.page
-        if fragment and page and self._settings.anchors:
+        if page and (onward := self._after_refresh(page, fragment)):
+            finding = onward
+        elif fragment and page and self._settings.anchors:
             if url not in self._pages:
                 self._pages[url] = _AnchorTargets(url, self.site.anchors(page))
             if fragment in self.site.anchors(page):
@@ -178,6 +182,27 @@ class Resolver:
                 finding = self._judge_fragment(page, fragment)
         target = Target(_with_fragment(url, fragment), finding)
         return self._shared.setdefault(target, target)
+
+    def _after_refresh(self, page: str, fragment: str) -> Finding | None:
+        """What is found where an immediate meta refresh leads. None if the page itself is to be judged."""
+        stub = self._redirecting_page(page) if self.site.kind != "repository" else None
+        # GitHub shows HTML as text, and a page that reloads itself is still there to be read.
+        if stub is None or self._chain[-1:] == [page] or fragment in self.site.anchors(page):
+            return None
+        if page in self._chain or len(self._chain) >= MAX_REDIRECTS:
+            return evidence.REDIRECT_LOOP.named(self._files.shown(page)).finding()
+        link, _, own_fragment = (stub.redirects_to or "").partition("#")
+        self._chain.append(page)
+        try:
+            end = self.resolve(page, f"{link}#{fragment}" if fragment and not own_fragment else link, stub.base).finding
+        finally:
+            self._chain.pop()
+        if end is None or end.verdict is Verdict.SKIPPED:
+            return None  # It leaves the site, and is checked as the page's own link.
+        if end.reason is Reason.MISSING_FILE:
+            return evidence.BAD_REDIRECT.named(link[:200]).finding()
+        # A script beside the refresh may map old anchors to new ones, as mdBook's does.
+        return None if end.reason is Reason.MISSING_ANCHOR and "<script" in self._files.text(page).lower() else end
 
     def _describe(self, location: Location) -> tuple[str, Finding | None]:
         path, why = location.path, location.evidence

@@ -4,15 +4,13 @@ import re
 from urllib.parse import unquote
 
 from mendlink import urls
-from mendlink.model import Verdict
+from mendlink.model import MAX_REDIRECTS, Verdict
 from mendlink.sources.files import is_within, join, parent
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.common_doubts import common_doubt
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingRoute, SiteModel, escaped
 from mendlink.sources.resolving.routes import RouteKind, is_page_like, route_from
-
-MAX_REDIRECTS = 10
 
 _FOLDER = r"/[A-Za-z][\w-]*(?:/|$)"
 _USERS_REPOSITORY = r"(?m)\.github\.(?:io|com)(?:\.git)?$"

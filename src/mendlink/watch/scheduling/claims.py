@@ -69,7 +69,7 @@ def claim(
                 queued = due.due_links(db, queue, until, _quota(policies[queue.site_id], queue.host))
                 if any(link.subject != link.key for link in queued):
                     if len({*private_sites, *private, queue.site_id}) > most_sites:
-                        break  # Nobody goes past it, or the sites under way could keep it waiting for ever.
+                        break  # Later sites wait behind this one, or it could starve.
                     private.add(queue.site_id)
                 links[queue] = queued
                 room -= len(queued)

@@ -41,10 +41,10 @@ class OutageDetector:
         if self._intercepting and any(finding.issuer == self._intercepting for finding in findings.values()):
             return self._intercepting
         issuer = intercepting_issuer(findings)
-        if issuer is None and not any(found.status and url.startswith("https:") for url, found in findings.items()):
+        if issuer is None and not any(found.status and urls.is_https(url) for url, found in findings.items()):
             hosts = set(map(urls.host_of, findings))
             witnesses = await self._service.read(due.witnesses, lambda host: host not in hosts, 5 * _WITNESSES)
-            secure = [url for url in witnesses if url.startswith("https:")][:_WITNESSES]
+            secure = [url for url in witnesses if urls.is_https(url)][:_WITNESSES]
             issuer = intercepting_issuer({**findings, **await check_links(self._gateway, secure)})
         self._intercepting = issuer or self._intercepting
         return issuer
@@ -53,7 +53,7 @@ class OutageDetector:
         """`silent` got no connection, and `heard` are the hosts that answered in the same slice."""
         hosts = {queue.host for queue in silent}
         healthy = await self._service.read(due.healthy_hosts, silent)
-        # Those that were heard may have answered just before the network went.
+        # Hosts that did answer may have done so just before the network failed.
         if heard and len(healthy) < 2:
             return False
         async with self._asking:

@@ -16,7 +16,7 @@ from mendlink.watch.service import Service, StoreError
 MAX_SLICES = 64
 MAX_HOSTS = 1_024
 MAX_LINKS = 20_000
-DRAIN_SECONDS = 8.0  # Container runtimes wait ten before they kill.
+DRAIN_SECONDS = 8.0  # Container runtimes kill a process ten seconds after asking it to stop.
 RENEW_SECONDS = due.LEASE_SECONDS / 4
 
 

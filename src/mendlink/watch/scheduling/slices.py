@@ -104,7 +104,7 @@ class Slice:
             if self._awaited:
                 undecided = {queue.host for queue in [*self._silent, *(queue for _, queue in self._untrusted.values())]}
                 await self._flush({host for host in self.hosts if not self._left[host]} - undecided)
-            # A host that turns out to be slow must not be kept from other sites. A silent one is seen to its end.
+            # A slow host is released so that other sites get a turn. One that never answers is finished here.
             if time.monotonic() > self._deadline and (+self._left).keys() <= self._heard:
                 self.drain()
 

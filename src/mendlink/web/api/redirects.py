@@ -9,8 +9,8 @@ from pydantic import Field
 
 from mendlink.accounts import changes
 from mendlink.heal.not_found.overview import MissingPath, missing_paths
-from mendlink.heal.redirects.exports import Format
 from mendlink.heal.redirects.reports import latest_reports
+from mendlink.hosting.writers import Format
 from mendlink.store.healing.redirects import RedirectState
 from mendlink.web import downloads
 from mendlink.web.api.bodies import RequestBody, ResponseBody, Time

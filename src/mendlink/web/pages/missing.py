@@ -6,9 +6,9 @@ from fastapi import Response
 
 from mendlink.accounts import changes
 from mendlink.heal.not_found.overview import missing_paths
-from mendlink.heal.redirects.exports import Format
 from mendlink.heal.redirects.reports import latest_reports
 from mendlink.heal.static_sites import public_name
+from mendlink.hosting.writers import Format
 from mendlink.web import downloads
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, page_router
