@@ -22,6 +22,7 @@ from mendlink.engine.checker import Checker
 from mendlink.engine.url_filter import UrlFilter
 from mendlink.extract.page import MAX_TAGS
 from mendlink.judge.check import CheckResult
+from mendlink.judge.detectors.script_only import ScriptOnly
 from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
 from mendlink.judge.gates import is_titled_as_gate
 from mendlink.judge.robots import Robots
@@ -120,6 +121,8 @@ class Crawl:
             return self._emit(Problem(seed, f"cannot be crawled. {result.finding.detail}{advice}", fatal=True))
         if response is None or response.method == "HEAD":
             return None  # Another seed's crawl has been here.
+        if response.page and response.page.script_only:
+            return self._emit(Problem(seed, f"cannot be crawled. {ScriptOnly.sentence}", fatal=True))
         if (
             response.page
             and is_titled_as_gate(response.page)
@@ -230,6 +233,7 @@ class Crawl:
             not response
             or response.method == "HEAD"
             or result.finding.reason is not Reason.OK
+            or (response.page and response.page.script_only)
             or response.url in self._read
         ):
             return

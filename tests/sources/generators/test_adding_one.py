@@ -41,3 +41,8 @@ def test_a_model_of_data_alone_gives_routes_anchors_and_doubts(write):
     assert found.targets["/docs/tags/sea/"].finding.detail == "Tide may make it; check the built site."
     assert found.documents["pages/sea/tides.md"].url == "https://t.example/docs/sea/tides/"
     assert "Found Tide (tide.toml): its rules apply to pages" in found.notes
+
+
+def test_raw_html_from_the_root_names_a_route_and_not_a_source(write):
+    write({"tide.toml": "", "pages/b.md": "", "pages/a.md": '[b](/b.md) <a href="/b.md">b</a> <a href="/b/">b</a>'})
+    assert [target.finding.verdict for _, target in Scan().links] == ["ok", "broken", "ok"]
