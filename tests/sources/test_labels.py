@@ -24,7 +24,7 @@ def test_a_definition_that_markdown_takes_for_text_is_pointed_out(write):
         {"a.md": "See [`Vec`][] and [it][pkg.Class]."},
         {"a.md": USE + "\n{% include links.md %}"},
         {"a.Rmd": USE},
-        {"docs/a.md": USE, "docs/.vitepress/config.js": ""},
+        {"docs/a.md": USE, "docs/.vuepress/config.js": ""},
     ],
 )
 def test_a_label_that_a_build_may_define_is_unverified(write, files):

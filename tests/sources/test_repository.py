@@ -60,12 +60,12 @@ def test_without_git_a_folder_may_be_part_of_the_working_folder(write):
 
 def test_routes_of_a_generator_without_rules_are_unverified(write):
     write(
-        {"docs/.vitepress/config.ts": "", "docs/a.md": links("/guide/", "b", "b.md", "b.png"), "README.md": links("b")}
+        {"docs/.vuepress/config.ts": "", "docs/a.md": links("/guide/", "b", "b.md", "b.png"), "README.md": links("b")}
     )
     make_checkout()
     found = Scan()
     assert (found.unverified, found.broken) == (["/guide/", "b"], ["b", "b.md", "b.png"])
-    assert "VitePress" in found.targets["/guide/"].finding.detail
+    assert "VuePress" in found.targets["/guide/"].finding.detail
 
 
 def test_links_to_the_sites_own_address_are_local(write):
@@ -94,7 +94,7 @@ def test_a_template_for_pull_requests_links_from_the_address_of_one(write):
 
 def test_another_generator_has_its_own_root_and_slugs(write):
     make_checkout()
-    write({"docs/.vitepress/config.ts": "", "docs/guide/b.md": "## server.port"})
+    write({"docs/.vuepress/config.ts": "", "docs/guide/b.md": "## server.port"})
     write({"docs/guide/a.md": "[a](/guide/b.md) [b](/guide/b.md#server-port) [c](b.md#host) [d](/guide/c.md)"})
     found = Scan()
     assert (found.ok, found.broken) == (["/guide/b.md"], ["b.md#host", "/guide/c.md"])

@@ -162,5 +162,5 @@ def test_a_named_sitemap_that_is_cut_short_is_fatal(write):
 
 
 def test_a_scheme_without_its_colon_is_not_taken_for_a_route(write):
-    write({"a.md": "[a](https//h.example/a)", ".vitepress/config.js": ""})
+    write({"a.md": "[a](https//h.example/a)", ".vuepress/config.js": ""})
     assert Scan().broken == ["https//h.example/a"]

@@ -21,7 +21,7 @@ def bases(*inputs, **settings):
     ("files", "sign"),
     [
         ({"gatsby-config.js": ""}, "Gatsby: gatsby-config.js"),
-        ({"docs/.vitepress/config.ts": ""}, "in docs (VitePress"),
+        ({"docs/.vuepress/config.ts": ""}, "in docs (VuePress"),
         ({"website/astro.config.mjs": ""}, "in website (Astro"),
         ({"config.toml": "base_url = '/'", "content/b.md": ""}, "Zola"),
         ({"SUMMARY.md": "* [A](docs/deck/a.md)"}, "SUMMARY.md"),

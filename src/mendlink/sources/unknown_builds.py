@@ -146,7 +146,7 @@ class UnknownBuilds:
     def _find_build(self, folder: str, *, above_prose: bool) -> BuildSign | None:
         # Starlight is built on Astro, and Nextra and Fumadocs on Next.js.
         is_modelled = any(site.project.root == folder and site.kind in _ON_FRAMEWORKS for site in self._generated)
-        if not is_modelled and (found := unknown_generator_in(self._files, folder)):
+        if not (is_modelled and above_prose) and (found := unknown_generator_in(self._files, folder)):
             return BuildSign(f"{found.generator.name}: {found.config}", folder)
         # The scripts and workflows around a known generator are there to run it.
         if any(is_within(site.project.root, folder) for site in self._generated):

@@ -74,3 +74,8 @@ def test_the_sidebar(write):
 def test_astro_without_starlight_stays_an_unknown_build(write):
     write({"astro.config.mjs": "export default {}", DOCS + "a.md": links("b.md")})
     assert "(Astro: astro.config.mjs)" in Scan().notes
+
+
+def test_a_base_that_the_environment_chooses_leaves_doubt(write):
+    write(config("site: 'https://s.example', base: process.env.CI ? '/sea' : '/',") | PAGES)
+    verdicts(write, DOCS + "a.md", ["/deck/"], ["/sea/gone/"], ["/sea/deck/"])

@@ -118,3 +118,11 @@ def test_a_mended_link_keeps_its_style(write):
     write(config("base: '/sea/'") | PAGES | {"docs/a.md": links(*old)})
     fix("--write")
     assert text_of("docs/a.md") == links(*new)
+
+
+def test_a_stylesheet_of_the_theme_finds_public_files_and_those_beside_it(write):
+    styles = "a {b: url(/logo.png) url(./font.woff) url(/gone.png) url(./gone.png)}"
+    write(
+        config("base: '/sea/'") | PAGES | {"docs/.vitepress/theme/a.css": styles, "docs/.vitepress/theme/font.woff": ""}
+    )
+    assert (Scan().ok, Scan().broken) == (["/logo.png", "./font.woff"], ["/gone.png", "./gone.png"])

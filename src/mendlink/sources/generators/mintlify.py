@@ -27,7 +27,7 @@ from mendlink.sources.resolving.templates import letters
 from mendlink.sources.walk import parse_rules
 
 _IGNORED = [".*", "README.md", "LICENSE.md", "CHANGELOG.md", "CONTRIBUTING.md", "AGENTS.md", "CLAUDE.md"]
-_TITLE = re.compile(r"""\b(?:title|label)=(?:"([^"\n]{1,300})"|'([^'\n]{1,300})')""")
+_TITLE = re.compile(r"""<(?:Accordion|Tab|Step|Update|View)\s[^<>]{0,300}?\b(?:title|label)=\{?["']([^"\n>]{1,300})""")
 _SNIPPET = re.compile(r"""<Snippet\s+file=["']([^"'\n]+)""")
 _PAGE = "page"
 
@@ -126,7 +126,7 @@ class _Mintlify(BundledSite):
 
     def _may_be_spelled_so(self, missing: MissingAnchor) -> bool:
         """Its treatment of punctuation has changed, and accordions, tabs, steps and updates have anchors too."""
-        titles = {letters(first or second) for first, second in _TITLE.findall(missing.text)}
+        titles = {letters(re.split(r"'(?:\s|$)", title)[0]) for title in _TITLE.findall(missing.text)}
         names = {
             letters(missing.anchor),
             letters(missing.anchor.rstrip("0123456789")),

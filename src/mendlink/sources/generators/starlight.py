@@ -84,9 +84,7 @@ class _Starlight(BundledSite):
                 UnsureRoutes(evidence.OWN_CODE, when=lambda missing: missing.is_page and self._has_own_loader),
                 UnsureRoutes(evidence.OWN_CODE, when=lambda missing: routing_code.names(missing.route)),
             ],
-            unsure_anchors=[
-                UnsureAnchors(evidence.THEME, pattern="tab-|starlight_|footnote-label|user-content-fn")
-            ],
+            unsure_anchors=[UnsureAnchors(evidence.THEME, pattern="tab-|starlight_|footnote-label|user-content-fn")],
         )
 
     def is_page(self, path: str) -> bool:
@@ -178,13 +176,11 @@ class _Starlight(BundledSite):
         if role == IMAGE and not link.startswith("/"):
             location = self.imported(source, link)
             return served if not location.is_ok and (served := as_browser(self.site, source, link)).is_ok else location
-        if (
-            link.startswith("/")
-            and link != "/"
-            and not f"{link}/".startswith(self.site.prefix)
-            and self.with_base(source, link).is_ok
-        ):
-            return Location(join(self._docs, link), evidence.NO_BASE.named(self.site.prefix))
+        is_outside = link.startswith("/") and link != "/" and not f"{link}/".startswith(self.site.prefix)
+        if is_outside and self.with_base(source, link).is_ok:
+            is_sure = not re.search(r"\bbase:[^,\n]*\?", self.code)  # It may be chosen by the environment.
+            why = evidence.NO_BASE if is_sure else evidence.OUTSIDE_PREFIX
+            return Location(join(self._docs, link), why.named(self.site.prefix))
         return as_browser(self.site, source, link)
 
 

@@ -137,6 +137,8 @@ class _VitePress(BundledSite):
 
     def unknown_plugins(self) -> Iterator[str]:
         yield from ["its own slugify"] * self._has_own_slugs
+        if not self._config and self.code and self.modules.exported(self.config_file) is COMPUTED:
+            yield "a computed config"
         yield from (f"a computed {key}" for key in ("rewrites", "srcDir") if self._config.get(key) is COMPUTED)
         yield from (name for name in super().unknown_plugins() if name != "markdown-it-anchor")
 

@@ -11,7 +11,7 @@ from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.model import MissingAnchor
 from mendlink.sources.resolving.project_files import ProjectFiles
-from mendlink.sources.resolving.templates import letters
+from mendlink.sources.resolving.templates import letters, mentions
 
 MARKDOWN_ENDINGS = (".md", ".mdx")
 
@@ -31,7 +31,7 @@ class Components:
 
     def __call__(self, missing: MissingAnchor) -> Explanation | None:
         code = Code(missing.text)
-        used = {match[1] for match in re.finditer(r"<([A-Z]\w*)", missing.text) if match.start() not in code}
+        used = {match[1] for match in re.finditer(r"(?<![\w\\])<([A-Z]\w*)", missing.text) if match.start() not in code}
         used.difference_update(self._plain)
         imports = self._imports(missing.page, missing.text)
         files = {name: file for names, file in imports for name in re.findall(r"\w+", names)}
@@ -47,7 +47,7 @@ class Components:
             return False
         source = self._project.text(file)
         # A file without markup only passes on the components of others.
-        return "<" not in source or anchor in source or _MAKES_ANCHORS.search(source) is not None
+        return "<" not in source or mentions(source, anchor) or _MAKES_ANCHORS.search(source) is not None
 
     @cached_property
     def _global(self) -> dict[str, str]:

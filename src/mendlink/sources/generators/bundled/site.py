@@ -9,26 +9,27 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from mendlink import urls
-from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, format_of
+from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, SVG, format_of
 from mendlink.extract.positions import Lines
 from mendlink.model import Content, Heading, Kind, Occurrence, Reference
-from mendlink.sources.files import is_within, join, parent
+from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.bundled.components import Components
 from mendlink.sources.generators.bundled.modules import Modules, imported_file
 from mendlink.sources.generators.bundled.navigation import Entry, Navigation
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
-from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText
+from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, SiteModel, SourceText
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import is_page_like
 from mendlink.sources.resolving.routing import as_browser
-from mendlink.sources.resolving.templates import CHANGES_LINKS, letters
+from mendlink.sources.resolving.templates import CHANGES_LINKS, letters, mentions
 
 # The roles of links in a page. Those of the navigation are the model's own.
 IMAGE, TAG, IMAGE_TAG, COMPONENT = "image", "html link", "html image", "component"
 
 _BRACKETED_ID = re.compile(r"\[#([^\[\]]+)\]\s*$")
+_STYLESHEET = re.compile(r"(?:(?:src|app|pages|styles|components|\.vitepress/theme)/.*|[^/]*)\.css")
 _PLUGIN = re.compile(r"(?i)\b(?:remark|rehype|markdown-it|astro-|starlight-)(?!Plugins)[\w/-]{1,100}")
 _KEEPS_LINKS = re.compile(
     r"(?i)external|auto-?link|valid|check|rehype-?slug|sidebar|nav|card|preview|heading-?(?:id|$)"
@@ -52,6 +53,7 @@ class BundledSite:
     def model(self, navigation_files: Iterable[str], **data: Any) -> SiteModel:
         self.navigation = Navigation(self.modules, navigation_files, self.entries)
         data["unsure_anchors"] = [*data.get("unsure_anchors", ()), self.components, self._in_another_page]
+        data["unsure_routes"] = [*data.get("unsure_routes", ()), self._under_another_base]
         self.site: SiteModel = SiteModel(
             project=self.project,
             owns=self._owns,
@@ -119,8 +121,13 @@ class BundledSite:
     # Documents
 
     def _owns(self, path: str) -> bool:
-        is_static = any(is_within(path, folder) for folder in self.site.static_roots) and format_of(path) in (HTML, CSS)
-        return path in self.navigation or is_static or self.is_page(path)
+        if format_of(path) in (HTML, CSS, SVG):
+            is_source = is_within(path, self.project.root) and _STYLESHEET.fullmatch(relative(path, self.project.root))
+            return bool(is_source) or self._is_static(path)
+        return path in self.navigation or self.is_page(path)
+
+    def _is_static(self, path: str) -> bool:
+        return any(is_within(path, folder) for folder in self.site.static_roots)
 
     def _parse(self, page: SourceText) -> Content:
         if page.path in self.navigation:
@@ -146,9 +153,11 @@ class BundledSite:
         return self._lookup(source, link, role)._replace(fragment=fragment)
 
     def _lookup(self, source: str, link: str, role: str) -> Location:
-        if source not in self.navigation and format_of(source) not in (MARKDOWN, MDX):
-            # In a stylesheet or a static page.
-            return as_browser(self.site, source, link)
+        if format_of(source) in (HTML, CSS, SVG):
+            if self._is_static(source):
+                return as_browser(self.site, source, link)
+            is_public = link.startswith("/") and not self.files.is_file(self.project.path(link))
+            return self.with_base(source, link) if is_public else self.imported(source, link)
         location = self.link(source, link, role)
         if location.is_missing and not self.site.routes.of_file:
             return Location(location.path, evidence.NO_PAGES)
@@ -178,6 +187,16 @@ class BundledSite:
         tried = [stem + ending for stem in stems for ending in ("", ".md", ".mdx", "/index.md", "/index.mdx")]
         is_there = self.files.first_file(tried) or (not is_page_like(link) and self.files.is_folder(stems[0]))
         return bool(is_there) or self.with_base(source, link).is_ok
+
+    def _under_another_base(self, missing: MissingRoute) -> Explanation | None:
+        """A config often chooses its base by a variable of the environment."""
+        is_named = self.site.prefix == "/" and missing.has_unknown_top and mentions(self.code, missing.top)
+        is_chosen = is_named and re.search(r"\bbase(?:Path)?\b(?!: *[\"'])", self.code)
+        return (
+            evidence.OTHER_PREFIX.named(missing.top)
+            if is_chosen and self.site.routes.find("/" + missing.rest)
+            else None
+        )
 
     def _in_another_page(self, missing: MissingAnchor) -> Explanation | None:
         for page in self.site.including_pages.get(missing.page, ()):
