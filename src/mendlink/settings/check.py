@@ -60,6 +60,9 @@ class GeneratorSettings(Struct, frozen=True, kw_only=True):
             if not path.startswith("/") or path.startswith("//"):
                 raise ValueError(f"{path!r} must be a path in the site, such as /docs/")
 
+    def __bool__(self) -> bool:
+        return bool(self.pages)
+
     def with_folders(self, moved: Callable[[str], str]) -> "GeneratorSettings":
         pages, assets = ({moved(folder): path for folder, path in each.items()} for each in (self.pages, self.assets))
         return replace(self, pages=pages, assets=assets)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.documents import Scan, verdicts
+from tests.support.documents import Scan, links, verdicts
 from tests.support.fixing import fix, text_of
 
 
@@ -15,7 +15,7 @@ def test_pages_folders_files_and_redirects(write):
     write({"deck/ropes.mdx": "", "sea/index.md": "", "logo.png": "", "draft.mdx": "", ".mintignore": "draft.mdx"})
     write({"snippets/b.mdx": ""})
     ok = ["/deck/ropes", "./ropes", "/deck", "/sea", "/sea/index", "/old/ropes", "!/logo.png", "!../logo.png"]
-    verdicts(write, "deck/a.mdx", ok, ["/ropes", "/old/gone", "/draft", "/snippets/b", "!/gone.png"], ["deck/ropes"])
+    verdicts(write, "deck/a.mdx", ok, ["/ropes", "/old/gone", "/draft", "/snippets/b", "!/gone.png"], ["deck/ropes", "ropes"])
 
 
 @pytest.mark.parametrize(
@@ -47,3 +47,9 @@ def test_the_navigation_is_checked_and_mended_in_the_file_that_has_it(write):
 def test_another_programs_docs_json_is_not_taken_for_it(write):
     write({"docs.json": '{"functions": []}', "a.md": "[a](b.md)", "b.md": ""})
     assert "Mintlify" not in Scan().notes
+
+
+def test_a_relative_link_is_mended_as_one_from_the_root(write):
+    write(config() | {"deck/ropes.mdx": "", "deck/a.mdx": links("../wiki/ropes")})
+    fix("--write")
+    assert text_of("deck/a.mdx") == links("/deck/ropes")

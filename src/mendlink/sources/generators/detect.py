@@ -16,7 +16,7 @@ MAX_SIBLINGS = 100
 
 
 def detect_sites(context: ScanContext, folders: Iterable[str]) -> Iterator[SiteModel | Problem]:
-    if context.settings.generator.pages and context.settings.project == "auto":
+    if context.settings.generator and context.settings.project == "auto":
         from mendlink.sources.generators.described import described_site
 
         yield from described_site(context)

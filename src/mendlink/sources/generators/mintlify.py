@@ -150,16 +150,20 @@ class _Mintlify(BundledSite):
         if role == _PAGE or link.startswith("/"):
             return self.with_base(source, join_route(link))
         location, beside = as_browser(self.site, source, link), join(parent(source), link)
-        if self.files.is_file(beside):
+        if self.files.is_file(beside) and not link.endswith(MARKDOWN_ENDINGS):
             return found(beside)
-        # The browser, the site's router and Mintlify's checker each start a relative link somewhere else.
-        others = (
-            self.with_base(source, join_route(start, link))
-            for start in ("", relative(parent(source), self.project.root))
-        )
-        if location.is_missing and any(other.is_ok for other in others):
-            return Location(location.path, evidence.REWRITTEN.named("Mintlify"))
+        # A browser starts at the page's address; Mintlify's checker at its folder, or without a dot at the root.
+        folder = relative(parent(source), self.project.root) if link.startswith(".") else ""
+        other = self.with_base(source, join_route(folder, link))
+        if location.path != other.path and (location.is_ok or other.is_ok):
+            return Location(beside, evidence.REWRITTEN.named("Mintlify"))
         return location
+
+    def paths_to(self, file: str, old: str, role: str) -> Iterator[str]:
+        """Only a link from the root means the same everywhere."""
+        yield from super().paths_to(file, old, role)
+        if role != _PAGE and file in self.site.routes.of_file:
+            yield self.site.routes.of_file[file]
 
 
 def _tables(modules: Modules, file: str) -> list[dict[str, object]]:

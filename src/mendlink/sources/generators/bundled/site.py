@@ -63,7 +63,7 @@ class BundledSite:
             rewrites_raw_html=True,  # `_parse` sets it apart.
             lookup=lambda source, link: self._lookup(source, link, ""),
             lookup_reference=self._lookup_reference,
-            paths_to=self._paths_to,
+            paths_to=self.paths_to,
             unknown_plugins=self.unknown_plugins,
             **data,
         )
@@ -170,7 +170,7 @@ class BundledSite:
             return Location(location.path, evidence.REWRITTEN.named(self.site.unknown_rules))
         return location
 
-    def _paths_to(self, file: str, old: str, role: str) -> Iterator[str]:
+    def paths_to(self, file: str, old: str, role: str) -> Iterator[str]:
         """The spellings to try first: for the navigation an address or its end, and for a static file its address."""
         if role in ("", IMAGE, IMAGE_TAG, TAG, COMPONENT):
             route = self.site.static_route(file) if old.startswith("/") else None
