@@ -57,7 +57,8 @@ def _vercel_or_firebase(text: str) -> _Rules:
         for rule in _tables(config, key):
             source, target = rule.get("source", ""), rule.get("destination", "")
             if splat := re.search(_SPLAT, source):
-                source = source[: splat.start()] + "*"
+                ending = source[splat.end() :]  # `/:path*.md` is no rule for every path.
+                source = source[: splat.start()] + "*" + ending * bool(re.fullmatch(r"\.\w+", ending))
                 target = re.sub(rf":{splat[1]}\b[*+]?" if splat[1] else r"\$1", ":splat", target)
             # Functions answer under /api, and a later capture group is not known here.
             yield source, "" if re.search(r"^/api\b|\$\d", target) else target, status

@@ -15,7 +15,9 @@ def test_pages_folders_files_and_redirects(write):
     write({"deck/ropes.mdx": "", "sea/index.md": "", "logo.png": "", "draft.mdx": "", ".mintignore": "draft.mdx"})
     write({"snippets/b.mdx": ""})
     ok = ["/deck/ropes", "./ropes", "/deck", "/sea", "/sea/index", "/old/ropes", "!/logo.png", "!../logo.png"]
-    verdicts(write, "deck/a.mdx", ok, ["/ropes", "/old/gone", "/draft", "/snippets/b", "!/gone.png"], ["deck/ropes", "ropes"])
+    verdicts(
+        write, "deck/a.mdx", ok, ["/ropes", "/old/gone", "/draft", "/snippets/b", "!/gone.png"], ["deck/ropes", "ropes"]
+    )
 
 
 @pytest.mark.parametrize(

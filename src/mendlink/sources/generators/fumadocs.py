@@ -109,25 +109,17 @@ class _Fumadocs(NextSite):
     def link(self, source: str, link: str, role: str) -> Location:
         file = join(parent(source), link)
         if role == _PAGE:
-            endings = (
-                locale + ending
-                for locale in ("", *(f".{each}" for each in self.locales))
-                for ending in MARKDOWN_ENDINGS
-            )
-            if page := self.files.first_file(file + ending for ending in endings) or (
-                self.files.is_folder(file) and file
-            ):
-                return found(page)
-            # A translation's folder is filled up from the default language, and OpenAPI pages have no files.
-            is_filled = self._has_more_sources or any(f"/{locale}/" in source for locale in self.locales[1:])
-            doubt = evidence.GENERATOR.named("Fumadocs") if is_filled else self.project.why_absent(file + ".mdx")
-            return Location(file, doubt or evidence.NO_SUCH_NAME.named(f"page or folder {self.files.shown(file)}"))
+            return self._listed(source, file)
         if role == _LINK and not link.startswith("/"):
             return Location(file, evidence.PARTIAL)
         if not role and link.startswith(".") and link.endswith(MARKDOWN_ENDINGS) and self._links_to_files:
-            return (
-                found(file)
-                if file in self.site.routes.of_file
-                else Location(file, self.project.why_absent(file) or evidence.NO_FILE)
-            )
+            is_page = file in self.site.routes.of_file
+            return found(file) if is_page else Location(file, self.project.why_absent(file) or evidence.NO_FILE)
         return super().link(source, link, role)
+
+    def _listed(self, source: str, stem: str) -> Location:
+        if page := self.page_or_folder(stem, stem):
+            return found(page)
+        # A translation's folder is filled up from the default language, and OpenAPI pages have no files.
+        is_filled = self._has_more_sources or any(f"/{locale}/" in source for locale in self.locales[1:])
+        return self.not_listed(stem, evidence.GENERATOR.named("Fumadocs") if is_filled else None)

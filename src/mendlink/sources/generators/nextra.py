@@ -73,24 +73,17 @@ class _Nextra(NextSite):
 
     def _named(self, folder: str, key: str) -> Location:
         stem = join(folder, key)
-        endings = (*MARKDOWN_ENDINGS, *SCRIPTS)
-        names = [
-            stem + locale + ending for locale in ("", *(f".{each}" for each in self.locales)) for ending in endings
+        others = [stem + ending for ending in SCRIPTS]
+        others += [
+            join(folder if key == "index" else stem, "page" + ending) for ending in (*MARKDOWN_ENDINGS, *SCRIPTS)
         ]
-        names += [join(folder if key == "index" else stem, "page" + ending) for ending in endings]
-        if "/" not in key and (file := self.files.first_file(names) or (self.files.is_folder(stem) and stem)):
+        if "/" not in key and (file := self.page_or_folder(stem, *others)):
             return found(file)
         # The pages of `app`, and those of a dynamic route, are in the same menu.
-        is_elsewhere = self.files.is_folder(self.app) and any(
-            route.endswith(f"/{key}") or key == "index" for route, _ in self.own_pages
-        )
+        is_in_app = key == "index" or any(route.endswith(f"/{key}") for route, _ in self.own_pages)
         is_dynamic = any("[" in name for name in self.files.listing(folder).files)
-        doubt = (
-            evidence.GENERATOR.named("Next.js")
-            if is_elsewhere or is_dynamic
-            else self.project.why_absent(stem + ".mdx")
-        )
-        return Location(stem, doubt or evidence.NO_SUCH_NAME.named(f"page or folder {self.files.shown(stem)}"))
+        is_elsewhere = is_dynamic or (is_in_app and self.files.is_folder(self.app))
+        return self.not_listed(stem, evidence.GENERATOR.named("Next.js") if is_elsewhere else None)
 
 
 def _is_a_title(missing: MissingAnchor) -> bool:

@@ -63,9 +63,8 @@ class _Starlight(BundledSite):
         self._default = self._default if self._default in self._locales else ""
         is_file = config.table("build").text("format") in ("file", "preserve")
         self._suffix = ".html" if is_file else "" if config.text("trailingSlash") == "never" else "/"
-        routing_code = RoutingCode(
-            self.modules, "middleware", *["astro.config"] * (config.get("redirects") is COMPUTED)
-        )
+        is_computed = config.get("redirects") is COMPUTED
+        routing_code = RoutingCode(self.modules, config_file if is_computed else None, config)
         self.model(
             [config_file],
             sources=self._docs,

@@ -43,7 +43,7 @@ class NextSite(BundledSite):
         self.next_file = self.files.first_file(project.path("next.config" + ending) for ending in SCRIPTS)
         self.next = self.modules.config(self.next_file, _KEYS) if self.next_file else ConfigTable()
         self.app, self.pages = (self.folder(name) for name in ("app", "pages"))
-        self._routing_code = RoutingCode(self.modules, "next.config", "middleware", "proxy")
+        self._routing_code = RoutingCode(self.modules, self.next_file, self.next)
         self.content: list[Mount] = []
         self.locales: list[str] = []
 
@@ -173,10 +173,20 @@ class NextSite(BundledSite):
 
     # Links
 
+    def page_or_folder(self, stem: str, *others: str) -> str | None:
+        """What a menu means by a name without its locale and ending. `others` are further files to try."""
+        locales = ["", *(f".{locale}" for locale in self.locales)]
+        pages = [stem + locale + ending for locale in locales for ending in MARKDOWN_ENDINGS]
+        return self.files.first_file([*pages, *others]) or (stem if self.files.is_folder(stem) else None)
+
+    def not_listed(self, stem: str, doubt: Explanation | None) -> Location:
+        nothing = evidence.NO_SUCH_NAME.named(f"page or folder {self.files.shown(stem)}")
+        return Location(stem, doubt or self.project.why_absent(stem + ".mdx") or nothing)
+
     def link(self, source: str, link: str, role: str) -> Location:
         if role == IMAGE:
             return self.with_base(source, link) if link.startswith("/") else self.imported(source, link)
-        if role == IMAGE_TAG or (role == TAG and self.site.prefix != "/" and link.startswith(self.site.prefix)):
+        if role == IMAGE_TAG or (role == TAG and self.site.prefix != "/"):
             return as_browser(self.site, source, link)
         locale = self._place(source)[0]
         if (

@@ -7,10 +7,12 @@ from functools import cached_property
 
 from mendlink.hosting.configs import rules_in
 from mendlink.hosting.redirects import RedirectRule
+from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import join
 from mendlink.sources.generators.bundled.modules import Modules
+from mendlink.sources.generators.bundled.navigation import tables_in
 
-_PATH = re.compile(r"""(?<![^\s"'`])(/[^\s"'`:*(]{1,300}+)([:*(]?)""")
+_PATH = re.compile(r"""(?<![^\s"'`])/[^\s"'`]{1,300}+""")
 
 
 def redirect_rules(pairs: Iterable[tuple[object, object]], file: str, kind: str = "redirects") -> list[RedirectRule]:
@@ -27,10 +29,10 @@ def redirect_rules(pairs: Iterable[tuple[object, object]], file: str, kind: str 
 
 
 class RoutingCode:
-    """Code that may redirect: files whose names start so or speak of redirects, and those that they import."""
+    """Code that may redirect in ways that are not read: middleware, a config, and files that speak of redirects."""
 
-    def __init__(self, modules: Modules, *starts: str) -> None:
-        self._modules, self._starts = modules, starts
+    def __init__(self, modules: Modules, config_file: str | None, config: ConfigTable) -> None:
+        self._modules, self._config_file, self._config = modules, config_file, config
 
     def names(self, route: str) -> bool:
         """Whether it has the route, or a pattern for a folder around it."""
@@ -39,11 +41,15 @@ class RoutingCode:
 
     @cached_property
     def _paths(self) -> tuple[set[str], tuple[str, ...]]:
-        project = self._modules.project
+        project, code = self._modules.project, self._modules.code
         folders = [project.path(name) for name in ("", "src", "lib")]
-        files = ((folder, name) for folder in folders for name in sorted(project.files.listing(folder).files))
-        code = self._modules.code(
-            *(join(*file) for file in files if file[1].startswith(self._starts) or "redirect" in file[1].lower())
-        )
-        found = _PATH.findall(code)
-        return {path.rstrip("/") for path, mark in found if not mark}, tuple({path for path, mark in found if mark})
+        files = [join(folder, name) for folder in folders for name in sorted(project.files.listing(folder).files)]
+        lists = [file for file in files if "redirect" in file.rpartition("/")[2].lower()]
+        middleware = [file for file in files if re.search(r"/(?:middleware|proxy)\.\w+$", file)]
+        # What could be read as data has been judged as such.
+        tables = tables_in(dict(self._config.values))
+        known = {text for table in tables for text in [*table, *table.values()] if isinstance(text, str)}
+        paths = set(_PATH.findall(code(*lists, *filter(None, [self._config_file])))) - known
+        # The patterns of middleware only say where it runs.
+        exact = {path.rstrip("/") for path in [*paths, *_PATH.findall(code(*middleware))]}
+        return exact, tuple({start[1] for path in paths if (start := re.match(r"(/[^:*(]+)[:*(]", path))})

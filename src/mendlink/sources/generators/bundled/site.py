@@ -1,6 +1,7 @@
 """A site whose generator hands images to a bundler, and treats links in Markdown and in tags differently."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, ClassVar
@@ -38,7 +39,7 @@ _KEEPS_LINKS = re.compile(
 _SETS_LINKS = re.compile(r"\b(?:node|link|properties)\.(?:url|href)\b|\blink_open\b|attrSet\(.href")
 
 
-class BundledSite:
+class BundledSite(ABC):
     """A generator subclasses it, and calls `model` with its data."""
 
     plain_components: ClassVar[str] = ""  # Those that add no anchors.
@@ -71,15 +72,16 @@ class BundledSite:
 
     # What a generator says
 
-    def is_page(self, path: str) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def is_page(self, path: str) -> bool: ...
 
+    @abstractmethod
     def entries(self, modules: Modules, file: str) -> Iterable[Entry]:
-        raise NotImplementedError
+        """Those of one of the navigation's files, and of what that imports."""
 
+    @abstractmethod
     def link(self, source: str, link: str, role: str) -> Location:
         """For an unescaped path in a page or in the navigation. A Markdown link has no role."""
-        raise NotImplementedError
 
     def role_of(self, link: Occurrence, text: str, at: int) -> str:
         """For the link at this offset in a page's text."""
