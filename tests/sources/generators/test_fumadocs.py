@@ -60,3 +60,9 @@ def test_serving_each_page_as_markdown_hides_no_missing_page(write):
     write(config() | PAGES | {"next.config.mjs": f"export default withMDX({{async rewrites() {{ return [{rule}] }}}})"})
     write({"app/llms.mdx/[[...slug]]/route.ts": "", "proxy.ts": "rewritePath('/manual/*path'); go('/was')"})
     verdicts(write, "content/docs/a.mdx", broken=["/manual/gone"], unverified=["/manual/ropes.mdx", "/was"])
+
+
+def test_a_folder_that_git_ignores_may_be_made_by_the_build(write):
+    write(config() | {".gitignore": "/content/docs/fish/\n", "content/docs/meta.json": '{"pages": ["fish"]}'})
+    write({"content/docs/a.mdx": "[a](/manual/fish) [b](/manual/gone)"})
+    assert (Scan().unverified, Scan().broken) == (["/manual/fish", "fish"], ["/manual/gone"])

@@ -58,3 +58,9 @@ def test_links_in_components_are_mended(write):
     )
     fix("--write")
     assert text_of("pages/a.mdx") == '<Cards.Card\n  title="A"\n  href="/deck/ropes"\n/>\n' + links("./deck/ropes.md")
+
+
+def test_a_link_within_a_translation_needs_the_translated_heading(write):
+    write(config(more="i18n: {locales: ['fr', 'en'], defaultLocale: 'en'}") | {"pages/a.en.mdx": "## Ebb"})
+    write({"pages/a.fr.mdx": "## Jusant\n[a](#ebb)"})
+    assert Scan().broken == ["#ebb"]

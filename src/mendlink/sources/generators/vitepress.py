@@ -42,7 +42,7 @@ def site_model(project: ProjectFiles, folder: str) -> SiteModel | None:
 
 
 class _VitePress(BundledSite):
-    plain_components = "Badge"
+    plain_components = "Badge ClientOnly Teleport Transition VPTeamMembers VPTeamPage VPTeamPageTitle"
 
     def __init__(self, project: ProjectFiles, config_file: str) -> None:
         super().__init__(project, config_file)

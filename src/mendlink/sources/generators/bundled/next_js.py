@@ -166,6 +166,8 @@ class NextSite(BundledSite):
 
     def _in_the_default_language(self, missing: MissingAnchor) -> Explanation | None:
         """A link without a locale is judged in its page's language, but a reader may be sent to another."""
+        if f"](#{missing.anchor})" in missing.text:  # A link within the page keeps its language.
+            return None
         locale, route = self._place(missing.page)
         default = self.site.routes.find(route) if locale else None
         is_there = default and default.file != missing.page and missing.anchor in self.site.anchors(default.file)
@@ -181,7 +183,7 @@ class NextSite(BundledSite):
 
     def not_listed(self, stem: str, doubt: Explanation | None) -> Location:
         nothing = evidence.NO_SUCH_NAME.named(f"page or folder {self.files.shown(stem)}")
-        return Location(stem, doubt or self.project.why_absent(stem + ".mdx") or nothing)
+        return Location(stem, doubt or self.why_absent(stem) or nothing)
 
     def link(self, source: str, link: str, role: str) -> Location:
         if role == IMAGE:

@@ -54,7 +54,7 @@ class BundledSite(ABC):
     def model(self, navigation_files: Iterable[str], **data: Any) -> SiteModel:
         self.navigation = Navigation(self.modules, navigation_files, self.entries)
         data["unsure_anchors"] = [*data.get("unsure_anchors", ()), self.components, self._in_another_page]
-        data["unsure_routes"] = [*data.get("unsure_routes", ()), self._under_another_base]
+        data["unsure_routes"] = [*data.get("unsure_routes", ()), self._under_another_base, self._is_made_by_the_build]
         self.site: SiteModel = SiteModel(
             project=self.project,
             owns=self._owns,
@@ -104,8 +104,8 @@ class BundledSite(ABC):
 
     @cached_property
     def code(self) -> str:
-        """That of the config."""
-        return self.modules.code(self.config_file)
+        """That of the config and of what it imports, without lines of comment."""
+        return re.sub(r"(?m)^[ \t]*+(?://|/?\*).*", "", self.modules.code(self.config_file))
 
     # What it may use
 
@@ -119,6 +119,10 @@ class BundledSite(ABC):
             return found(existing)
         doubt = evidence.BUNDLER_ALIAS if link.startswith(("@", "~")) else self.project.why_absent(file)
         return Location(file, doubt or evidence.NO_FILE)
+
+    def why_absent(self, stem: str) -> Explanation | None:
+        """The reason to expect that the build makes a page or a folder of this name."""
+        return next(filter(None, (self.project.why_absent(stem + ending) for ending in (".mdx", "/index.mdx"))), None)
 
     # Documents
 
@@ -189,6 +193,10 @@ class BundledSite(ABC):
         tried = [stem + ending for stem in stems for ending in ("", ".md", ".mdx", "/index.md", "/index.mdx")]
         is_there = self.files.first_file(tried) or (not is_page_like(link) and self.files.is_folder(stems[0]))
         return bool(is_there) or self.with_base(source, link).is_ok
+
+    def _is_made_by_the_build(self, missing: MissingRoute) -> Explanation | None:
+        stems = (mount.file_at(missing.route.rstrip("/")) for mount in self.site.content if missing.is_page)
+        return next(filter(None, map(self.why_absent, filter(None, stems))), None)
 
     def _under_another_base(self, missing: MissingRoute) -> Explanation | None:
         """A config often chooses its base by a variable of the environment."""
