@@ -126,3 +126,8 @@ def test_a_stylesheet_of_the_theme_finds_public_files_and_those_beside_it(write)
         config("base: '/sea/'") | PAGES | {"docs/.vitepress/theme/a.css": styles, "docs/.vitepress/theme/font.woff": ""}
     )
     assert (Scan().ok, Scan().broken) == (["/logo.png", "./font.woff"], ["/gone.png", "./gone.png"])
+
+
+def test_a_link_in_a_heading_declares_no_id(write):
+    write(config() | {"docs/a.md": "## See [tides](#gone)"})
+    assert Scan().broken == ["#gone"]

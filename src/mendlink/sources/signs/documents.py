@@ -46,7 +46,8 @@ def written_for_a_generator(path: str, content: Content) -> str | None:
 def declared_ids(content: Content, text: str) -> set[str]:
     """The ids that headings declare in a syntax that is not parsed. MDX drops some, so `text` is searched too."""
     headings = [*(heading.text for heading in content.headings), *re.findall(_HEADING_LINE, text)]
-    found = (re.search(_DECLARED_ID, heading[-250:].rstrip()) for heading in headings)
+    # A link in a heading declares nothing.
+    found = (re.search(_DECLARED_ID, re.sub(r"\]\(#[^()]*\)", "]", heading[-250:].rstrip())) for heading in headings)
     return {each[1] for each in found if each}
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from mendlink.sources.config import ConfigTable
-from mendlink.sources.files import join, parent, relative
-from mendlink.sources.generators.bundled.modules import SCRIPTS, Modules
+from mendlink.sources.files import join, relative
+from mendlink.sources.generators.bundled.modules import Modules, imported_file
 from mendlink.sources.generators.bundled.navigation import Entry, Navigation, descendants, listed
 from mendlink.sources.generators.docusaurus.content import ContentFolder
 from mendlink.sources.resolving import evidence
@@ -22,18 +22,17 @@ class Sidebars:
     def __init__(self, project: ProjectFiles, contents: Sequence[ContentFolder]) -> None:
         self._project, self._ids = project, cache(self._find_ids)
         docs = (each for each in contents if each.kind == "docs" and not each.locale and not each.is_retired)
-        pairs = [(file, content) for content in docs if (file := project.files.first_file(self._files_of(content)))]
+        pairs = [(file, content) for content in docs if (file := self._file_of(content))]
         # A file that serves several folders may give each of them other sidebars.
         self._contents = {file: content for file, content in pairs if [other for other, _ in pairs].count(file) == 1}
         self.navigation = Navigation(Modules(project), self._contents, _entries)
 
-    def _files_of(self, content: ContentFolder) -> list[str]:
-        if parent(content.folder).endswith("versioned_docs"):
-            return [
-                f"{parent(content.folder).removesuffix('docs')}sidebars/{content.folder.rpartition('/')[2]}-sidebars.json"
-            ]
+    def _file_of(self, content: ContentFolder) -> str | None:
+        folder, _, version = content.folder.rpartition("/")
+        if folder.endswith("versioned_docs"):
+            return self._project.files.first_file([f"{folder.removesuffix('docs')}sidebars/{version}-sidebars.json"])
         name = content.options.text("sidebarPath")
-        return [self._project.path(name + ending) for ending in ("", *SCRIPTS) if name]
+        return imported_file(self._project, self._project.path("config"), f"./{name}") if name else None
 
     def lookup(self, site: SiteModel, source: str, written: str, role: str) -> Location:
         if role == _LINK:
