@@ -66,3 +66,14 @@ def test_a_folder_that_git_ignores_may_be_made_by_the_build(write):
     write(config() | {".gitignore": "/content/docs/fish/\n", "content/docs/meta.json": '{"pages": ["fish"]}'})
     write({"content/docs/a.mdx": "[a](/manual/fish) [b](/manual/gone)"})
     assert (Scan().unverified, Scan().broken) == (["/manual/fish", "fish"], ["/manual/gone"])
+
+
+def test_other_content_is_judged_by_the_site_but_for_what_depends_on_its_own_address(write):
+    write(config() | PAGES)
+    verdicts(write, "content/news/a.mdx", ["/manual/ropes#ebb"], ["/manual/gone"], ["./b", "#gone"])
+
+
+def test_a_component_that_is_not_imported_is_looked_for_in_the_project(write):
+    write(config() | {"components/boxes.tsx": "export function Box() { return <div/> }"})
+    verdicts(write, "content/docs/a.mdx", broken=["#ebb"], start="<Box/>\n\n")
+    verdicts(write, "content/docs/a.mdx", unverified=["#ebb"], start="<Other/>\n\n")

@@ -46,6 +46,7 @@ _heading_ids = slugged_headings(github_slug, _heading_slug)
 
 
 class _Starlight(BundledSite):
+    parts = r"src/(?:content|components)/(?!.*README).*\.mdx?"
     plain_components = (
         "Aside Badge Card CardGrid Code FileTree Icon Image LinkButton LinkCard Picture Steps TabItem Tabs"
     )
@@ -63,8 +64,7 @@ class _Starlight(BundledSite):
         self._default = self._default if self._default in self._locales else ""
         is_file = config.table("build").text("format") in ("file", "preserve")
         self._suffix = ".html" if is_file else "" if config.text("trailingSlash") == "never" else "/"
-        is_computed = config.get("redirects") is COMPUTED
-        routing_code = RoutingCode(self.modules, config_file if is_computed else None, config)
+        routing_code = RoutingCode(self.modules, config_file, config)
         self.model(
             [config_file],
             sources=self._docs,

@@ -17,6 +17,7 @@ MARKDOWN_ENDINGS = (".md", ".mdx")
 
 _IMPORT = re.compile(r"^[ \t]*import\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)", re.M)
 _MAKES_ANCHORS = re.compile(r"\bid=\{|:id=|Markdown|MDX|Heading|\.mdx?[\"']|<Content\b|set:html|v-html|InnerHTML")
+_DEFINED = re.compile(r"\b(?:function|const) ([A-Z]\w*)")
 _FOLDERS = ("components", "src/components", "app/components", ".vitepress/theme", ".vitepress/components")
 
 
@@ -51,14 +52,11 @@ class Components:
 
     @cached_property
     def _global(self) -> dict[str, str]:
-        """A component that no page need import is mostly in a file of its name."""
-        paths = (path for name in _FOLDERS for path in self._project.walk(self._project.path(name)))
-        stems = (
-            (path.rpartition(".")[0].removesuffix("/index"), path)
-            for path in paths
-            if path.endswith((*SCRIPTS, ".vue"))
-        )
-        return {letters(stem.rpartition("/")[2]): path for stem, path in stems}
+        """The file of each component that no page need import: the one that has its name, or that defines it."""
+        paths = [path for name in _FOLDERS for path in self._project.walk(self._project.path(name))]
+        named = {letters(path.rpartition("/")[2][:-4]): path for path in paths if path.endswith(".vue")}
+        scripts = (path for path in paths if path.endswith(SCRIPTS))
+        return named | {letters(name): path for path in scripts for name in _DEFINED.findall(self._project.text(path))}
 
     def _imports(self, path: str, text: str) -> Iterator[tuple[str, str]]:
         """The names that are imported from each file that is not a package's."""

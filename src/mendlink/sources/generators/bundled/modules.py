@@ -1,6 +1,7 @@
 """A project's JavaScript, TypeScript and JSON files, and the data that they export to one another."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 
@@ -72,7 +73,7 @@ class Modules:
             return
 
     def code(self, *files: str) -> str:
-        """The text of these files and of the project's files that they import."""
+        """The text of these files and of the project's files that they import, without lines of comment."""
         modules = []
         for file in files:
             try:
@@ -80,7 +81,8 @@ class Modules:
             except ValueError:
                 continue
         imported = filter(None, (imported_file(self.project, *each) for each in modules))
-        return "\n".join(map(self.project.text, dict.fromkeys([*files, *imported])))
+        text = "\n".join(map(self.project.text, dict.fromkeys([*files, *imported])))
+        return re.sub(r"(?m)^[ \t]*+(?://|/?\*).*", "", text)
 
     def _parse(self, file: str) -> Script:
         if file not in self.texts:

@@ -34,10 +34,13 @@ def descendants(start: T, children: Callable[[T], Iterable[T]]) -> Iterator[T]:
             waiting += more
 
 
-def tables_in(value: object) -> Iterator[dict[str, object]]:
+def values_in(value: object) -> Iterator[object]:
     """At any depth."""
-    items = descendants(value, lambda item: item.values() if isinstance(item, dict) else listed(item))
-    return (item for item in items if isinstance(item, dict))
+    return descendants(value, lambda item: item.values() if isinstance(item, dict) else listed(item))
+
+
+def tables_in(value: object) -> Iterator[dict[str, object]]:
+    return (item for item in values_in(value) if isinstance(item, dict))
 
 
 def listed(value: object) -> list[object]:

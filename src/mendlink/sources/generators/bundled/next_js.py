@@ -37,6 +37,7 @@ class NextSite(BundledSite):
     """The generator sets `content`, and `locales` with the default first, before it calls `next_model`."""
 
     has_bracketed_ids = True
+    parts = r"(?:src/)?(?:content|components)/.*\.mdx"
 
     def __init__(self, project: ProjectFiles, config_file: str) -> None:
         super().__init__(project, config_file)

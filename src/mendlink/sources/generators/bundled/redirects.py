@@ -7,10 +7,10 @@ from functools import cached_property
 
 from mendlink.hosting.configs import rules_in
 from mendlink.hosting.redirects import RedirectRule
-from mendlink.sources.config import ConfigTable
+from mendlink.sources.config import COMPUTED, ConfigTable
 from mendlink.sources.files import join
 from mendlink.sources.generators.bundled.modules import Modules
-from mendlink.sources.generators.bundled.navigation import tables_in
+from mendlink.sources.generators.bundled.navigation import tables_in, values_in
 
 _PATH = re.compile(r"""(?<![^\s"'`])/[^\s"'`]{1,300}+""")
 
@@ -47,9 +47,12 @@ class RoutingCode:
         lists = [file for file in files if "redirect" in file.rpartition("/")[2].lower()]
         middleware = [file for file in files if re.search(r"/(?:middleware|proxy)\.\w+$", file)]
         # What could be read as data has been judged as such.
+        rules = {key: self._config.get(key) for key in ("redirects", "rewrites")}
+        if self._config_file and COMPUTED in values_in(rules):
+            lists.append(self._config_file)
         tables = tables_in(dict(self._config.values))
         known = {text for table in tables for text in [*table, *table.values()] if isinstance(text, str)}
-        paths = set(_PATH.findall(code(*lists, *filter(None, [self._config_file])))) - known
+        paths = set(_PATH.findall(code(*lists))) - known
         # The patterns of middleware only say where it runs.
         exact = {path.rstrip("/") for path in [*paths, *_PATH.findall(code(*middleware))]}
         return exact, tuple({start[1] for path in paths if (start := re.match(r"(/[^:*(]+)[:*(]", path))})

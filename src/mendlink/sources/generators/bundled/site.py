@@ -45,6 +45,7 @@ class BundledSite(ABC):
     plain_components: ClassVar[str] = ""  # Those that add no anchors.
     has_bracketed_ids: ClassVar[bool] = False  # `## Heading [#id]`
     reads_md_as_mdx: ClassVar[bool] = False
+    parts: ClassVar[str] = ""  # A pattern for other Markdown that the site shows, at addresses that are not known.
 
     def __init__(self, project: ProjectFiles, config_file: str) -> None:
         self.project, self.files, self.config_file = project, project.files, config_file
@@ -104,8 +105,8 @@ class BundledSite(ABC):
 
     @cached_property
     def code(self) -> str:
-        """That of the config and of what it imports, without lines of comment."""
-        return re.sub(r"(?m)^[ \t]*+(?://|/?\*).*", "", self.modules.code(self.config_file))
+        """That of the config."""
+        return self.modules.code(self.config_file)
 
     # What it may use
 
@@ -130,7 +131,8 @@ class BundledSite(ABC):
         if format_of(path) in (HTML, CSS, SVG):
             is_source = is_within(path, self.project.root) and _STYLESHEET.fullmatch(relative(path, self.project.root))
             return bool(is_source) or self._is_static(path)
-        return path in self.navigation or self.is_page(path)
+        is_part = is_within(path, self.project.root) and re.fullmatch(self.parts, relative(path, self.project.root))
+        return path in self.navigation or self.is_page(path) or bool(is_part)
 
     def _is_static(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in self.site.static_roots)
