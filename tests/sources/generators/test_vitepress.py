@@ -70,7 +70,7 @@ def test_rewrites_exclusions_and_dynamic_routes(write):
 
 def test_rules_of_its_own_leave_links_unverified(write):
     write(config("rewrites: (id) => id.slice(3), markdown: {anchor: {slugify: own}}"))
-    verdicts(write, "docs/a.md", unverified=["/b", "#Low_Tide"], start="## Low tide\n\n")
+    verdicts(write, "docs/a.md", unverified=["/b", "#Maree_Basse", "#maree-basse"], start="## Marée basse\n\n")
     assert "VitePress with its own slugify" in Scan().notes
 
 

@@ -126,6 +126,8 @@ class _VitePress(BundledSite):
 
     def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
         yield from (heading.id for heading in content.headings if heading.id)
+        if self._has_own_slugs:
+            return
         texts = [
             re.sub(r"\{[.\w][^{}]*\}\s*$", "", each.text) for each in content.headings if not each.id and not each.html
         ]

@@ -1,6 +1,7 @@
 """A site whose generator hands images to a bundler, and treats links in Markdown and in tags differently."""
 
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -220,9 +221,12 @@ class BundledSite(ABC):
         """Whether some way to make a slug may give the anchor for a heading in which `pattern` is found."""
         parts = [self.project.content(missing.page) or Content(), *self.site.included_contents(missing.page)]
         texts = (each.text for part in parts for each in part.headings if re.search(pattern, each.text) and not each.id)
-        return not {letters(missing.anchor), letters(missing.anchor.rstrip("0123456789"))}.isdisjoint(
-            map(letters, texts)
-        )
+        anchors = {_unaccented(missing.anchor), _unaccented(missing.anchor.rstrip("0123456789"))}
+        return not anchors.isdisjoint(map(_unaccented, texts))
+
+
+def _unaccented(text: str) -> str:
+    return letters(unicodedata.normalize("NFKD", text))
 
 
 def _with_bracketed_id(heading: Heading) -> Heading:
