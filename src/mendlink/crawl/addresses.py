@@ -12,8 +12,10 @@ _TOOLS = (
     "|login|register"
 )
 _RETURN = "replytocom|redirect_to|returnto|return_?url"
+# `diff=easy` names no revision.
+_REVISION = r"(?:[^&;]{0,40}\d|(?:prev|next|cur|current|head|tip|main|master|true|on|yes)(?![^&;]))"
 _HISTORY_IN_QUERY = re.compile(
-    rf"[?&;](?:({_HISTORY}|{_RETURN})=[^&;]|(?:a|act|action|do|op|cmd|mode|format)=({_HISTORY}|{_TOOLS})(?![a-z]))"
+    rf"[?&;](?:({_HISTORY})={_REVISION}|({_RETURN})=[^&;]|(?:a|act|action|do|op|cmd|mode|format)=({_HISTORY}|{_TOOLS})(?![a-z]))"
 )
 _HISTORY_IN_PATH = re.compile(rf"/({_HISTORY})/(?:\d+|(?=[a-f]*\d)[0-9a-f]{{7,}})(?![^/.])")
 _TOOL_IN_PATH = re.compile(rf"/_?({_HISTORY}|{_TOOLS}|search|special(?=:))(?![^/:])")
@@ -24,13 +26,14 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+")
+_IN_A_LIST = re.compile(r"[,|+]|%2C|%7C|%20", re.IGNORECASE)
 
 
 def history_word(target: str) -> str | None:
     """What shows that a path and query are those of a revision, a diff, an editor or the like, such as `oldid`."""
     path, mark, query = target.lower().partition("?")
     if found := _HISTORY_IN_QUERY.search(mark + query):
-        return found[1] or found[2]
+        return found[1] or found[2] or found[3]
     if path.endswith((".html", ".htm")) and not _HASH.search(path):
         return None
     found = _HISTORY_IN_PATH.search(path)
@@ -50,6 +53,20 @@ def tool_word(target: str) -> str | None:
 def parameters(target: str) -> list[str]:
     """Those with a value, as `name=value`, or a bare `name`. Older programs separate them with `;`."""
     return [pair for pair in re.split("[&;]", target.partition("?")[2]) if pair and not pair.endswith("=")]
+
+
+def choices(target: str) -> set[str]:
+    """The parameters, with `colour=red,blue` taken as two."""
+    pairs = (pair.partition("=") for pair in parameters(target))
+    return {name + equals + value for name, equals, values in pairs for value in _IN_A_LIST.split(values)}
+
+
+def changes_filters(page: str, link: str, unfiltered: str) -> bool:
+    """Whether a link adds words to a page's path below `unfiltered` or drops some, as `/shirts/red/wool` does."""
+    start = unfiltered.partition("?")[0].rstrip("/") + "/"
+    paths = [target.partition("?")[0] for target in (page, link)]
+    own, other = (set(re.findall(r"[^\W_]+", path[len(start) :])) for path in paths)
+    return all(path.startswith(start) for path in paths) and bool(own and other) and (own < other or other < own)
 
 
 def folder_of(target: str) -> str:

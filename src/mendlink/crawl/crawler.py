@@ -45,7 +45,7 @@ _ONLY_THE_SEED = (
 _IN_MACHINERY = Finding(
     Reason.IGNORED, "It leads from one history, tool or variant of a page to another; --crawl-all checks it."
 )
-_STAGING = "The first page of {} is marked {}, as on a staging site, so that was ignored on every page."
+_SEED_IS_MARKED = "Even the first page of {} is marked {}, so that was ignored on every page."
 _ROUND_PAGES = 1_000
 _PAGE_LIMIT = f"{PAGE_BYTES >> 20} MB or {MAX_TAGS:,} tags"
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
@@ -242,7 +242,9 @@ class Crawl:
         self._cut.pop(url, None)
         self._frontier.discard(url)
         if reply.cut_off or (response.page and response.page.cut_off):
-            self._emit(Problem(url, f"was read only in part: it stalled, or is over the limit of {_PAGE_LIMIT}"))
+            broke_off = reply.cut_off and len(reply.body) < PAGE_BYTES
+            cause = "its transfer broke off" if broke_off else f"it is over the limit of {_PAGE_LIMIT}"
+            self._emit(Problem(url, f"was read only in part: {cause}", fatal=self._pages == 1, cut_short=True))
         scanned, content = scan_response(response, own=self._private and reply.private)
         if self._signed_in or content.with_warning:
             view = PageView.MEMBER if result.signed_in else PageView.VISITOR if self._signed_in else PageView.ANONYMOUS
@@ -344,11 +346,12 @@ class Crawl:
         elif self._signed_in and self._pages == 1 and self._settings.depth != 0:
             self._emit(Note(_ONLY_THE_SEED.format(where), caveat=True))
         if self._outlinks.ignored_marks and self._pages > 1 and not self._settings.crawl_all:
-            self._emit(Note(_STAGING.format(where, " and ".join(self._outlinks.ignored_marks))))
+            self._emit(Note(_SEED_IS_MARKED.format(where, " and ".join(self._outlinks.ignored_marks))))
         # With credentials, a rule for some paths only may be all that keeps the crawl from the site's actions.
         may_advise = not self._signed_in or not self._robots.allows(where)
         unread = self._cut | dict(self._frontier.unread())
-        for item in describe(unread, where, self._settings, advise_on_robots=may_advise):
+        is_closed = self._pages == 1 or not self._robots.allows(where)
+        for item in describe(unread, where, self._settings, advise_on_robots=may_advise, is_closed=is_closed):
             self._emit(item)
 
 

@@ -17,6 +17,7 @@ from mendlink.model import Kind
 from mendlink.urls.sessions import without_session_id
 
 _PARAGRAPH = 150  # Characters. With less that is new, a page may only be repeating its own address.
+_MAY_NAME_AN_EDITION = ("rev", "revision", "revisions", "diff")  # In a query, as in `/board?rev=2`.
 
 
 class Frontier:
@@ -30,6 +31,7 @@ class Frontier:
         self._taken: dict[str, Family] = {}
         self._parameters: set[tuple[str, str]] = set()
         self._lists: set[str] = set()
+        self._filtered: dict[str, str] = {}  # Links with filters in their paths, and the page that they filter.
         self._seen = SeenContent()
 
     def __contains__(self, url: str) -> bool:
@@ -42,9 +44,9 @@ class Frontier:
         return addresses.tool_word(self._target(url)) is not None
 
     def is_combination(self, url: str) -> bool:
-        """Whether it has several parameters, each of which its path has been linked to with before."""
+        """Whether it has several parameters, each of which its path has been linked to with before, or filters."""
         pairs = _parameters_at_path(self._target(url))
-        return len(pairs) > 1 and pairs <= self._parameters
+        return (len(pairs) > 1 and pairs <= self._parameters) or url in self._filtered
 
     def turns_page(self, page: str, link: str, *, from_repeat: bool) -> bool:
         """A list's first page may have nothing new. It is paged through unless it only filters or sorts another."""
@@ -87,11 +89,13 @@ class Frontier:
         """Whether the page was worth reading. Call it before its links are added."""
         novelty = self._seen.add(page.text, set(page.links))
         family = self._taken.get(asked)
+        has_prose = novelty.characters >= _PARAGRAPH
+        if page.other_canonical and not has_prose:
+            self._note_filters(page, novelty.links)
         if family is None or family.is_unbounded:
             return True
-        has_prose = novelty.characters >= _PARAGRAPH
         # Templates often give every page one canonical address, so it is believed only of what looks like a copy.
-        is_copy = page.has_other_canonical and not has_prose and not novelty.title
+        is_copy = page.other_canonical and not has_prose and not novelty.title
         mark = LeftOut.NOINDEX if page.noindex else LeftOut.CANONICAL if is_copy else None
         kind, shape = family.kind, addresses.without_numbers(page.url)
         if kind is FamilyKind.FOLDER and not mark:
@@ -104,8 +108,13 @@ class Frontier:
             is_new = (
                 novelty.title or novelty.characters > 0 or any(page.links[link] is Kind.EMBED for link in novelty.links)
             )
+        elif kind is FamilyKind.HISTORY:
+            # An old revision has text of its own too, but it bears its page's title, or is marked.
+            is_unmarked = "?" in asked and novelty.title and not page.noindex and not page.other_canonical
+            may_be_content = is_unmarked and addresses.history_word(self._target(asked)) in _MAY_NAME_AN_EDITION
+            is_new = may_be_content and self._seen.add_writing(novelty.paragraphs)
         else:
-            is_new = has_prose and not mark and kind is not FamilyKind.HISTORY
+            is_new = has_prose and (not mark or self._seen.add_writing(novelty.paragraphs))
         others = (link for link in novelty.links if addresses.without_numbers(link) != shape)
         is_new = is_new or any(self._leads_to_content(link, family) for link in others)
         family.record(is_new, mark)
@@ -116,17 +125,29 @@ class Frontier:
         for url, family in self._waiting.items():
             yield url, LeftOut.PAGES if family.batch_size else family.cause
 
+    def _note_filters(self, page: Outlinks, new_links: set[str]) -> None:
+        own = urls.target_of(page.url)
+        for link in new_links & page.unread.keys():
+            if addresses.changes_filters(own, urls.target_of(link), page.other_canonical):
+                self._filtered[link] = page.other_canonical
+
     def _leads_to_content(self, link: str, source: Family) -> bool:
         if not self._scope.holds(link):
             # A link to share the page has a query. An old revision has links that have long since been mended.
             return "?" not in link and source.kind is not FamilyKind.HISTORY
         target = self._target(link)
-        if addresses.history_word(target) or addresses.tool_word(target):
+        if addresses.history_word(target) or addresses.tool_word(target) or self._only_filters(link):
             return False
         family = self._families.get(_content_key(target))
         if "?" in target:
             return family is not None and family is not source and family.is_productive
         return family is not source
+
+    def _only_filters(self, link: str) -> bool:
+        """The family that its address would have, were it no combination, says nothing of such a link."""
+        target = self._target(link)
+        has_list = len(addresses.choices(target)) > len(addresses.parameters(target))
+        return link in self._filtered or (has_list and self.is_combination(link))
 
     def _key(self, url: str, next_page: bool) -> tuple[object, ...]:
         target = self._target(url)
@@ -137,6 +158,8 @@ class Frontier:
             return FamilyKind.LIST, addresses.without_numbers(target)
         if word := addresses.tool_word(target):
             return FamilyKind.TOOL, target.partition(word)[0] if word != "hash" else "", word
+        if url in self._filtered:
+            return FamilyKind.COMBINATION, self._filtered[url]
         if "?" in target:
             if self.is_combination(url):
                 return FamilyKind.COMBINATION, target.partition("?")[0]
@@ -149,7 +172,7 @@ class Frontier:
 
 
 def _parameters_at_path(target: str) -> set[tuple[str, str]]:
-    return {(target.partition("?")[0], pair) for pair in addresses.parameters(target)}
+    return {(target.partition("?")[0], pair) for pair in addresses.choices(target)}
 
 
 def _content_key(target: str) -> tuple[object, ...]:

@@ -34,9 +34,9 @@ _BY_CHOICE = {
 
 
 def describe(
-    pages: Mapping[str, LeftOut], where: str, settings: CheckSettings, *, advise_on_robots: bool
+    pages: Mapping[str, LeftOut], where: str, settings: CheckSettings, *, advise_on_robots: bool, is_closed: bool
 ) -> Iterator[Note | Problem]:
-    """A count and an example for each cause."""
+    """A count and an example for each cause. `is_closed` says that robots.txt keeps out the site, and not just a part."""
     limits = {
         LeftOut.DEPTH: f"the limit --depth {settings.depth} cut the crawl",
         LeftOut.PAGES: f"the limit --max-pages {settings.max_pages} cut the crawl",
@@ -56,4 +56,5 @@ def describe(
             yield Note(f"Left out {linked} {_BY_CHOICE[cause]}, such as {example} (--crawl-all reads them).")
         else:
             message = f"{limits[cause]}: {linked} {was} not read, such as {example}"
-            yield Problem(where, message, incomplete=cause not in (LeftOut.ROBOTS, LeftOut.SCRIPT))
+            incomplete = is_closed if cause is LeftOut.ROBOTS else cause is not LeftOut.SCRIPT
+            yield Problem(where, message, incomplete=incomplete, of_site=True)

@@ -21,7 +21,7 @@ class Outlinks(NamedTuple):
     nofollow: set[str]  # Those of `unread` that are marked so wherever the page has them.
     nofollow_page: bool
     noindex: bool
-    has_other_canonical: bool
+    other_canonical: str  # The path and query of another page that it names as its canonical address.
 
 
 class OutlinkReader:
@@ -58,19 +58,19 @@ class OutlinkReader:
             self._ignores_rel = bool(nofollow) and all(is_style or url in nofollow for url, is_style in unread.items())
         return Outlinks(
             document.source,
-            PageText.of(page or Page(), document.source),
+            PageText.of(page or Page(), document.source, noindex=content.noindex),
             links,
             unread,
             set() if self._ignores_rel else nofollow,
             content.nofollow_page and "nofollow" not in self.ignored_marks,
             content.noindex and "noindex" not in self.ignored_marks,
-            self._has_other_canonical(document),
+            self._other_canonical(document),
         )
 
-    def _has_other_canonical(self, document: Document) -> bool:
+    def _other_canonical(self, document: Document) -> str:
         """A staging site's canonical links name the production host, and a careless template's the home page."""
         if not document.canonical or not urls.is_web(document.canonical):
-            return False
+            return ""
         own, named = urls.target_of(document.source), urls.target_of(document.canonical)
         is_believable = self._scope.is_on_host(document.canonical) and named not in ("/", self._scope.folder)
-        return named != own and (is_believable or "?" in own)
+        return named if named != own and (is_believable or "?" in own) else ""

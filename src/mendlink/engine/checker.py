@@ -174,7 +174,8 @@ class Checker:
         response = result.response
         if response and response.redirects and result.finding.reason is Reason.OK and not response.own_fragment:
             if response.method == "HEAD" and (earlier := self._checked.get(response.url)):
-                result = structs.replace(result, ids=earlier.result.ids, unseen_because=earlier.result.unseen_because)
+                seen = earlier.result
+                result = structs.replace(result, ids=seen.ids, unseen_because=seen.unseen_because, scripts=seen.scripts)
             elif check.body:
                 direct = structs.replace(result.finding, redirects=())
                 self._checked[response.url] = _Checked(check, structs.replace(result, finding=direct, response=None))

@@ -45,6 +45,10 @@ class LinkCollector:
                 if target.finding is None:
                     new.append(target)
 
+    def offer_again(self, targets: list[Target]) -> None:
+        """For links that the filter may have kept back when they were first added."""
+        self._new += (target for target in targets if target.finding is None and target in self._occurrences)
+
     @property
     def has_web_links(self) -> bool:
         return any(self.url_filter.finding_of(target) is None for target in self._new)

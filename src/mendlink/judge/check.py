@@ -16,9 +16,10 @@ from mendlink.judge.second_look import with_rest_of_host
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.detector import Soft404Detector
 from mendlink.judge.soft404.probes import Prober
+from mendlink.judge.viewers import is_unfilled_viewer
 from mendlink.model import Finding, Reason, Verdict
 from mendlink.settings.check import CheckSettings
-from mendlink.urls.fragments import has_anchor
+from mendlink.urls.fragments import has_anchor, may_be_for_a_script
 from mendlink.urls.sign_in import looks_like_sign_in
 
 STUB_BYTES = 1024
@@ -54,13 +55,14 @@ class CheckResult(Struct, frozen=True, gc=False):
     unseen_because: str = ""
     response: FinalResponse | None = None
     signed_in: bool = False
+    scripts: bool = False
 
     def finding_for(self, anchor: str | None) -> Finding:
         if anchor is None or self.ids is None or has_anchor(self.ids, anchor):
             return self.finding
         name = unquote(anchor)[:200]
-        if self.unseen_because:
-            detail = f"The page is there, but #{name} was not seen: {self.unseen_because}."
+        if why := self.unseen_because or (self.scripts and may_be_for_a_script(anchor) and "a script may handle it"):
+            detail = f"The page is there, but #{name} was not seen: {why}."
             return structs.replace(self.finding, reason=Reason.UNSEEN_ANCHOR, detail=detail)
         detail = f"The page is there, but has no #{name}."
         return structs.replace(self.finding, reason=Reason.MISSING_ANCHOR, detail=detail)
@@ -194,8 +196,8 @@ def _with_ids(response: FinalResponse, finding: Finding) -> CheckResult:
     unseen_because = ""
     if response.reply.cut_off or page.cut_off:
         unseen_because = "the page was read only in part"
-    elif page.drawn_by_script:
+    elif page.drawn_by_script or (page.scripts and is_unfilled_viewer(response)):
         unseen_because = "a script may build the page"
     elif page.refresh:
         unseen_because = "the page sends readers on after a while"
-    return CheckResult(finding, page.ids, unseen_because, response)
+    return CheckResult(finding, page.ids, unseen_because, response, scripts=page.scripts)

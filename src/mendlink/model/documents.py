@@ -136,7 +136,8 @@ class Problem(Struct, frozen=True):
     """Something that could not be read or done.
 
     `incomplete` says that links may have gone unseen. `fatal` says that the user asked for this very thing, so the
-    run goes on but cannot count as a success. `cut_short` says that its start was read.
+    run goes on but cannot count as a success. `cut_short` says that its start was read. `of_site` says that
+    `source` stands for the pages below it, and not for the page at that address.
     """
 
     source: str
@@ -144,3 +145,4 @@ class Problem(Struct, frozen=True):
     fatal: bool = False
     incomplete: bool = True
     cut_short: bool = False
+    of_site: bool = False

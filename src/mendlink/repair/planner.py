@@ -18,7 +18,7 @@ from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftove
 from mendlink.repair.triage import why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
 from mendlink.sources.workspace import Workspace
-from mendlink.urls.typos import with_scheme_corrected
+from mendlink.urls.typos import may_name_a_service, with_scheme_corrected
 from mendlink.vcs.history import MAX_COMMITS
 
 
@@ -180,7 +180,7 @@ def _from_one_folder(plan: Plan) -> Plan:
 def _with_valid_scheme(written: str) -> str | None:
     meant = with_scheme_corrected(written)
     finding = urls.resolve(meant).finding if meant else None
-    return None if finding and finding.basis else meant
+    return None if not meant or (finding and finding.basis) or may_name_a_service(meant) else meant
 
 
 def _gains_a_scheme(decision: Decision) -> bool:

@@ -38,7 +38,10 @@ def unread_sources(report: Report) -> str:
     """Empty if all was read."""
     if not (sources := report.unread):
         return ""
-    names = ", ".join(clipped(source, _MAX_SOURCE) for source in sources[:_SOURCES_NAMED])
+    sites = {problem.source for problem in report.problems if problem.incomplete and problem.of_site}
+    names = ", ".join(
+        "the site at " * (name in sites) + clipped(name, _MAX_SOURCE) for name in sources[:_SOURCES_NAMED]
+    )
     more = f" and {len(sources) - _SOURCES_NAMED:,} more" if len(sources) > _SOURCES_NAMED else ""
     return f"Not read in full, so links may have been missed: {names}{more}."
 
@@ -55,10 +58,13 @@ def extent(report: Report) -> str:
 
 def tally(report: Report) -> str:
     """`120 links in 4 documents: 117 ok, 3 broken (2 excused).`"""
-    excused = Counter([link.verdict for link in report.links if link.excuse])
+    excused = Counter([outcome(link) for link in report.links if link.excuse])
+    moved = sum(link.reason is Reason.PERMANENT_REDIRECT for link in report.links)
+    totals: dict[str, int] = {Verdict.OK: 0, "moved": moved}
+    totals |= {verdict: count - moved * (verdict is Verdict.OK) for verdict, count in report.counts.items()}
     counts = ", ".join(
-        f"{count:,} {verdict}" + (f" ({excused[verdict]:,} excused)" if excused[verdict] else "")
-        for verdict, count in report.counts.items()
+        f"{count:,} {name}" + (f" ({excused[name]:,} excused)" if excused[name] else "")
+        for name, count in totals.items()
         if count
     )
     return f"{extent(report)}: {counts}." if counts else f"{extent(report)}."

@@ -39,7 +39,7 @@ class Session:
     def take(self, item: Scanned | Note | Problem) -> None:
         if isinstance(item, Scanned):
             if self._selection:
-                self._selection.add_page(item.document.url)
+                self.collector.offer_again(self._selection.add(item))
             self.collector.add(item)
         elif isinstance(item, Note):
             (self.caveats if item.caveat else self.notes).append(item.message)
@@ -78,6 +78,8 @@ class Session:
             count = "1 link was" if len(unchecked) == 1 else f"{len(unchecked):,} links were"
             self.take(Problem(unchecked[0].url, unchecked[0].detail, fatal=True))
             self.take(Note(f"{count} not checked, because of {Reason.OUR_FAULT.label}.", caveat=True))
+        for pattern in self._selection.unmatched if self._selection and not interrupted else ():
+            self.take(Note(f"No link matches the pattern {pattern.pattern} of `include`.", caveat=True))
         if self.seeds:
             links = _in_stable_order(links)
             self.problems.sort(key=lambda problem: problem.source)

@@ -99,10 +99,12 @@ def _open(path: str) -> IO[bytes]:
 def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteModel, None]) -> ScanResults:
     content = workspace.contents[path]
     is_named = path in workspace.named_files
-    if content == BINARY and not is_named:
+    # macOS keeps a file's attributes in a binary one beside it, `._NAME`.
+    if content == BINARY and not is_named and (not format_of(path) or path.rpartition("/")[2].startswith("._")):
         workspace.walker.leave_out(path, "binary files")
     elif isinstance(content, str):
-        yield Problem(source, f"cannot be read: {content}", fatal=is_named)
+        advice = "; if it is text, save it as UTF-8 without NUL bytes" * (content == BINARY)
+        yield Problem(source, f"cannot be read: {content}{advice}", fatal=is_named)
     else:
         # With no link before the fault, nothing was read.
         fatal = is_named and content.cut_short

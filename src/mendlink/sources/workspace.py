@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from mendlink.extract.decoding import Decoded, without_garbled_links
 from mendlink.extract.formats import Format, format_of
 from mendlink.hosting.static_files import INDEX_NAMES
 from mendlink.judge.actions.controls import with_controls_skipped
-from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
+from mendlink.model import Basis, Content, Document, Finding, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources import exemptions
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
@@ -29,6 +29,9 @@ from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
 from mendlink.sources.resolving.resolver import Resolver
 from mendlink.sources.unknown_builds import UnknownBuilds
 from mendlink.sources.walk import MAYBE_FEEDS, Walker
+
+if TYPE_CHECKING:
+    from mendlink.sources.remapping.named_branch import NamedBranches
 
 BINARY = "it is a binary file"
 
@@ -182,10 +185,29 @@ class Workspace:
 
     def _remapped(self, source: str, target: Target) -> Target | None:
         site, url = self.site_of(source), target.url
-        copy = self._prefixes.copy_of(url) or self.canonical_addresses.copy_of(url, site)
+        copy = self._prefixes.copy_of(url, source, self.generated_sites) or self.canonical_addresses.copy_of(url, site)
         if copy is None and self.settings.remap_repository:
             copy = self.own_repositories.copy_of(url, source, site.project)
-        return copy and self._plain_resolver(copy.is_built, copy.root).target(copy.location, url.partition("#")[2])
+        if copy is None:
+            return None
+        resolver = next((each for each in self._generated if each.site is copy.site), None)
+        resolver = resolver or self._plain_resolver(copy.is_built, copy.root)
+        local = resolver.target(copy.location, url.partition("#")[2])
+        if not local.finding or not local.finding.basis:
+            return local
+        if copy.branch:
+            return self._named_branches.reconsidered(url, copy, local)
+        return Target(local.url, replace(local.finding, rests_on=Basis.INFERENCE)) if copy.is_assumed else local
+
+    @cached_property
+    def _named_branches(self) -> "NamedBranches":
+        from mendlink.sources.remapping.named_branch import NamedBranches  # Most runs never need git.
+
+        def anchors_in(top: str, path: str, data: bytes) -> list[str]:
+            content = self.read(path, data).content
+            return [*content.ids, *self._plain_resolver(False, top).site.heading_ids(path, content)]
+
+        return NamedBranches(self.files, self.settings, anchors_in)
 
     def _settings_files(self) -> Iterator[str]:
         """Those that were read as settings, and so are no documents that were missed."""
@@ -238,7 +260,7 @@ class Workspace:
             self.files.trust(absolute(root_dir))
 
     def _detect(self) -> None:
-        starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files))])
+        starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files)), *self._prefixes.folders])
         around = (folder for start in starts for folder in folders_around(self.files, start))
         found = list(detect_sites(self._context, [*self.walker.folders, *around]))
         self.problems += [each for each in found if isinstance(each, Problem)]

@@ -8,6 +8,8 @@ from urllib.parse import unquote
 _NEVER_FAILS = re.compile(
     r"(?i:top)?|[/!?].*|[^=]*=.*|[ln]\d+|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|lines?-\d+(?:[-:,]\d+)*", re.S
 )
+# A path or a structure, a sigil, coordinates, or a long token.
+_UNLIKE_AN_ID = re.compile(r"[/|&;{}\[\]]|^[:@~*]|^-?[\d.]+,-?\d|^(?=.*\d)(?=.*[A-Z])[A-Za-z\d+]{32}")
 
 
 def anchor_of(fragment: str) -> str | None:
@@ -22,3 +24,8 @@ def has_anchor(ids: Container[str], name: str) -> bool:
         return True
     decoded = unquote(name)
     return decoded in ids or f"user-content-{decoded}" in ids or f"user-content-{name}" in ids
+
+
+def may_be_for_a_script(name: str) -> bool:
+    """Whether a fragment looks like a route or an application's state, as Zulip's `#narrow/stream/…` does."""
+    return _UNLIKE_AN_ID.search(unquote(name[:500])) is not None

@@ -8,7 +8,9 @@ _PLAINLY_FINE = re.compile(r"https?://(?![.\w]*+(?::\D|//))|mailto:|(?![hH][tT][
 _LIKE_HTTP = r"h(?=.*[tp])[htps]{2,7}|t{1,2}ps?|\wh?ttps?|https?\w|h\wt?tps?|ht\wt?ps?|htt\wp?s?|(?:https?){2}"
 _LIKE_MAILTO = r"[mailto]{5,8}|e-?mail(?:to)?|mail|mail[-.]to|mailto\w"
 # Protocols that happen to be spelled so, and the spellings that keep a dangerous address from being clicked.
-_REAL = frozenset({"http", "https", "mailto", "shttp", "sttp", "hftp", "hsftp", "httpu", "httpx", "hxtp", "hxtps"})
+_REAL = frozenset(
+    {"http", "https", "mailto", "htsp", "shttp", "sttp", "hftp", "hsftp", "httpu", "httpx", "hxtp", "hxtps"}
+)
 
 _START = r"(?i)([a-z][a-z.-]{1,11}):/*+(?=[\w\[])"
 # `https://https://`, as a form that fills in the scheme leaves it, and `http://mailto:` likewise.
@@ -43,3 +45,9 @@ def with_scheme_corrected(written: str, *, has_base: bool = False) -> str | None
     else:
         return None
     return start + written[found.end() :]
+
+
+def may_name_a_service(corrected: str) -> bool:
+    """Whether its host has a port or no dot, as is usual in the address of a program with a scheme of its own."""
+    found = re.match(r"https?://(?:[^/?#]*@)?([^/?#]*)", corrected)
+    return found is not None and (":" in found[1] or "." not in found[1])

@@ -13,7 +13,7 @@ from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.positions import Lines, with_line_feeds
 from mendlink.extract.readers.front_matter import read_front_matter, with_front_matter
-from mendlink.extract.readers.markdown_labels import is_meant_as_link, is_misspelled
+from mendlink.extract.readers.markdown_labels import CONTEXT_BYTES, is_call, is_misspelled, may_be_a_link, shows_a_link
 from mendlink.extract.readers.math import math_patches
 from mendlink.extract.words import OPENING_LENGTH, link_text, opening
 from mendlink.model import Content, Heading, Kind, Occurrence, Reference
@@ -43,6 +43,7 @@ _INLINE_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|pre|script|style)[\s>]", re.
 # These make a browser read everything after them as text; in Markdown they never reach past their own block.
 _RAW_TEXT = ("iframe", "script", "style", "textarea", "title", "xmp", "noembed", "noframes")
 _END_OF_RAW_TEXT = "".join(f"</{tag}>" for tag in _RAW_TEXT)
+_LIKE_A_DEFINITION = re.compile(r"\[([^\[\]]{1,200})\]:[ \t]*<?[\w.:#-]*[/.#]")
 _BLOCKS = ("Paragraph", "HtmlBlock", "TableCell", "Item")
 
 
@@ -96,6 +97,7 @@ class _MarkdownReader:
         self._undefined: list[BrokenLink] = []
         self._literal: list[range] = []  # The bytes of text in which brackets are not meant as a link.
         self._empty: list[_Link] = []
+        self._has_full_references = False
 
     def read(self) -> Content:
         parser = pyromark.Markdown(options=_OPTIONS, broken_link_callback=self._undefined.append)
@@ -164,6 +166,7 @@ class _MarkdownReader:
             if len(written) > 2 and written[0] == written[-1] and written[0] in "%?":
                 written = f"<{written}>"  # The brackets of `<%= url %>` are a template's, and not Markdown's.
             label = value["id"] if shape in ("Reference", "Collapsed", "Shortcut") else ""
+            self._has_full_references |= shape == "Reference"
             if shape == "Collapsed" and self._bytes.startswith(b"[]", end):
                 end += 2  # The parser's range for `[label][]` stops short of the empty brackets.
             link = _Link(_Offset(start), written, [], Kind.LINK if name == "Link" else Kind.EMBED, label, end)
@@ -279,7 +282,8 @@ class _MarkdownReader:
     def _is_unfinished(self, link: _Link) -> bool:
         """`[![badge](a.svg)]()` keeps an image from linking to itself; `[]()` and `[a](){#id}` are only anchors."""
         is_badge = self._bytes.startswith((b"[![", b"[<img"), link.start.byte)
-        has_words = bool("".join(link.words).strip())
+        words = "".join(link.words).strip()
+        has_words = bool(words) and not is_call(self._bytes[max(0, link.start.byte - 1) : link.start.byte], words)
         return has_words and not is_badge and not link.label and not self._bytes.startswith(b"{", link.end)
 
     def _undefined_links(self) -> Iterator[_Link]:
@@ -289,6 +293,7 @@ class _MarkdownReader:
         unused = set(map(_label_key, defined)) - {_label_key(link.label) for link in self.links if link.label}
         # Pandoc, kramdown and MultiMarkdown make a label of each heading.
         headings = {_label_key(heading.text) for heading in self._headings}
+        mentioned = {_label_key(label) for label in _LIKE_A_DEFINITION.findall(self._text)}
         done = 0
         for broken in sorted(self._undefined, key=lambda broken: broken["span"]["start"]):
             start, end, label = broken["span"]["start"], broken["span"]["end"], broken["reference"]
@@ -301,11 +306,17 @@ class _MarkdownReader:
             words = markup.removeprefix("!")[1 : markup.removeprefix("!").rfind("][") if shape == "Reference" else -1]
             before, after = self._bytes[max(0, start - 1) : start], self._bytes[end : end + 1]
             if shape == "Shortcut":
-                is_link = is_misspelled(key, unused) and is_meant_as_link(before, words, "", after)
+                is_link = is_misspelled(key, unused) and may_be_a_link(before, words, "", after)
             else:
-                is_link = key not in headings and is_meant_as_link(before, words, label * (shape == "Reference"), after)
+                is_link = key not in headings and may_be_a_link(before, words, label * (shape == "Reference"), after)
+            if is_link and shape == "Reference" and markup[0] != "!" and key not in mentioned:
+                context = self._bytes[max(0, start - CONTEXT_BYTES) : start]
+                has_sign = shows_a_link(context, words, label, among_links=self._has_full_references)
+                is_link = has_sign or is_misspelled(key, unused)
             if is_link:
-                yield _Link(_Offset(start), f"[{label}]", [words], Kind.EMBED if markup[0] == "!" else Kind.LINK)
+                written = {"Reference": f"[{link_text(words)}][{label}]", "Collapsed": f"[{label}][]"}.get(shape)
+                kind = Kind.EMBED if markup[0] == "!" else Kind.LINK
+                yield _Link(_Offset(start), "!" * (kind is Kind.EMBED) + (written or f"[{label}]"), [words], kind)
 
     def _definitions(self) -> dict[str, int]:
         if not any(link.label for link in self.links):

@@ -19,9 +19,45 @@ _NOT_WORDS = re.compile(
 # `[BUG][UI]` in a changelog, `[Ctrl][C]`, and the fields of a log line.
 _TAG = re.compile(r"[A-Z][A-Z\d_ -]*|Ctrl|Alt|Shift|Cmd")
 _TYPE = re.compile(r"(?i:string|number|boolean|bool|object|any|int|byte)|.*[,|].*")
+# What links are called, and what tags, keys and the arguments of a command are not.
+_LINK_TEXT = re.compile(
+    r"(?i:(?:the|an?|our|this|these|its|your) .+|here|link|docs|documentation|website|.+ (?:guide|page|docs))"
+    r"|[`*_].+|v?\d+(?:\.\d+)+",
+    re.S,
+)
+_LINK_LABEL = re.compile(r"[1-9]\d?|(?i:(?:.*[-_ ])?(?:link|url|ref|badge|img))")
+_SLUG = re.compile(r"[a-z][a-z\d]*(?:(?:[-_.]|::)\w+)+")
+_PHRASE = re.compile(r"[^\W\d]{2,} +[^\W\d]{2,}")
+_USAGE = re.compile(r"(?i)options?|flags?|args?|arguments?|command")
+_INVITATION = re.compile(rb"(?i)\b(?:see|read|visit) \Z")
+_START_OF_LINE = re.compile(rb"(?:\A|\n)[ \t>#*+-]*(?:\d+[.)] +)?\Z")
+_TYPE_PARAMETER = re.compile(r"[KT-V](?: \w+)?")
+
+CONTEXT_BYTES = 40
 
 
-def is_meant_as_link(before: bytes, text: str, label: str, after: bytes) -> bool:
+def shows_a_link(before: bytes, text: str, label: str, *, among_links: bool) -> bool:
+    """Whether `[text][label]` has a sign of a link that `[Fix][Android]` and `[Enter][Esc]` lack.
+
+    `before` is the `CONTEXT_BYTES` before it. `among_links` says that the document has such links that work.
+    """
+    if _LINK_TEXT.fullmatch(text) or _LINK_LABEL.fullmatch(label):
+        return True
+    if _START_OF_LINE.search(before) and not (label.islower() and _PHRASE.search(text)):
+        return False  # Tags open an entry of a changelog.
+    if " " in label or _USAGE.fullmatch(text):
+        return among_links and _PHRASE.search(text) is not None
+    is_name = label.islower() and label.isascii()
+    is_described = is_name and (_PHRASE.search(text) or not text.isascii() or label in text.lower())
+    return bool(is_described or _SLUG.fullmatch(label) or (is_name and among_links) or _INVITATION.search(before))
+
+
+def is_call(before: bytes, text: str) -> bool:
+    """Whether `[text]()` is code, as `handlers[name]()` is."""
+    return bool(_CODE_BEFORE.match(before) or text.isdigit() or _TYPE_PARAMETER.fullmatch(text))
+
+
+def may_be_a_link(before: bytes, text: str, label: str, after: bytes) -> bool:
     """For `[text][label]`, or without a label `[text][]`. `before` and `after` are the bytes that touch it."""
     if _CODE_BEFORE.match(before) or _CODE_AFTER.match(after) or label.startswith(("^", "@")):
         return False

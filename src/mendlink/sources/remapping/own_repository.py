@@ -3,20 +3,16 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from mendlink.extract.formats import HTML, format_of
 from mendlink.model import Note
 from mendlink.sources.files import Files, parent
-from mendlink.sources.remapping.local_copy import LocalCopy, file_below, without_scheme
+from mendlink.sources.remapping.local_copy import FILE_VIEW, IN_A_FORGE, RAW_HOST, LocalCopy, file_below, without_scheme
 from mendlink.sources.resolving.evidence import FILE_FOUND
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.project_files import ProjectFiles
 
-# GitHub's and GitLab's views, and Gitea's. Gitea says `tag` or `commit` where it means one.
-_VIEW = r"(?:-/)?(?:blob|tree|raw)/(?:refs/heads/)?|(?:src|raw|media)/branch/"
-_RAW_HOST = "raw.githubusercontent.com"
-_MAY_BE_A_FILE = re.compile(rf"/(?:{_VIEW})|//{re.escape(_RAW_HOST)}/")
 _SHOWN_AS_TEXT = re.compile(r"/(?:raw|media)/|^raw\.")
 
 
@@ -28,19 +24,19 @@ class OwnRepositories:
 
     def copy_of(self, url: str, source: str, project: ProjectFiles) -> LocalCopy | None:
         # git is asked only once a link has the right shape, since most runs have none.
-        top = self._files.repository_of(parent(source)) if _MAY_BE_A_FILE.search(url) else None
+        top = self._files.repository_of(parent(source)) if IN_A_FORGE.search(url) else None
         pattern = self._pattern(top) if top else None
         link = pattern.fullmatch(without_scheme(url)) if pattern else None
         path = file_below(top, link["path"] or "") if top and link else None
         if top is None or link is None or path is None or project.empty_submodule_of(path):
             return None
         self._used[top, link["branch"]] = None
-        if not self._files.is_file(path) and not self._files.is_folder(path):
-            return LocalCopy(Location(path), top, False)
-        is_text = format_of(path) is HTML or _SHOWN_AS_TEXT.search(link["start"]) or "plain=1" in url
-        return LocalCopy(
-            Location(path, FILE_FOUND) if is_text or self._files.is_folder(path) else found(path), top, False
-        )
+        is_text = bool(format_of(path) is HTML or _SHOWN_AS_TEXT.search(link["start"]) or "plain=1" in url)
+        if self._files.is_file(path):
+            location = Location(path, FILE_FOUND) if is_text else found(path)
+        else:
+            location = Location(path, FILE_FOUND) if self._files.is_folder(path) else Location(path)
+        return LocalCopy(location, top, False, branch=unquote(link["branch"]), is_text=is_text)
 
     def notes(self) -> Iterator[Note]:
         for top, branch in self._used:
@@ -58,8 +54,8 @@ class OwnRepositories:
         if not remote or not branches:
             return None
         path = f"(?i:{re.escape(remote.path)})"
-        starts = [rf"(?:www\.)?{re.escape(remote.host)}/{path}/(?:{_VIEW})"]
+        starts = [rf"(?:www\.)?{re.escape(remote.host)}/{path}/(?:{FILE_VIEW})"]
         if remote.host == "github.com":
-            starts.append(rf"{re.escape(_RAW_HOST)}/{path}/(?:refs/heads/)?")
+            starts.append(rf"{re.escape(RAW_HOST)}/{path}/(?:refs/heads/)?")
         names = "|".join(re.escape(quote(name, safe="/+@=,", errors="replace")) for name in branches)
         return re.compile(rf"(?P<start>{'|'.join(starts)})(?P<branch>{names})(?P<path>/.*)?")

@@ -29,7 +29,8 @@ def links_without_destination(
             why = None
         else:
             texts = texts or _texts_around(site, path)
-            why = _judge_label(site, path, found.written[1:-1], texts, has_unknown_build(path))
+            label = found.written.removesuffix("[]").rpartition("[")[2][:-1]
+            why = _judge_label(site, path, label, texts, has_unknown_build(path))
         if why:
             yield found, Target(found.written, why.finding())
 
