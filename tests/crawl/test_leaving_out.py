@@ -9,7 +9,7 @@ import pytest
 
 from tests.crawl.test_crawler import XML, failures, linking, sitemap
 from tests.support.checking import report_of
-from tests.support.web import Answer, page
+from tests.support.web import Answer, page, words
 
 NOINDEX = '<meta name=robots content="noindex">'
 NEITHER = '<meta name=robots content="noindex, nofollow">'
@@ -165,3 +165,53 @@ def test_the_order_of_answers_changes_nothing(web, options):
     host = web.host({"/": linking("/shop")}, slowly)
     one, other = crawl(host, **options), crawl(host, **options)
     assert (read(one), one.notes, one.problems, one.counts) == (read(other), other.notes, other.problems, other.counts)
+
+
+@pytest.mark.parametrize(
+    ("shape", "head"),
+    [("/kb/a{}", NOINDEX), ("/kb?id=a{}", NOINDEX), ("/food?diff=easy&id={}", ""), ("/pcb?rev={}", "")],
+)
+def test_text_of_its_own_outweighs_a_mark_or_an_address(web, shape, head):
+    routes = {shape.format(n): head + page(f"Article {n}") for n in range(MANY)}
+    assert crawl(web.host(routes | {"/": linking(*routes)})).documents == MANY + 1
+
+
+def test_a_tools_text_with_a_name_filled_in_is_not_its_own(web):
+    text = words("cite", 60)
+    routes = {f"/cite/x{n}": NOINDEX + page("Cite", f"<p>{text} x{n}</p>") for n in range(MANY)}
+    assert crawl(web.host(routes | {"/": linking(*routes)})).documents < 30
+
+
+@pytest.mark.parametrize(("start", "separator"), [("/shirts/filter/", "/"), ("/shirts/", "-"), ("/shirts?f=", ",")])
+def test_filters_in_a_path_or_in_one_parameter_are_not_combined_without_end(web, start, separator):
+    filters = {"red", "blue", "green", "small", "large", "cotton", "wool", "sale", "new", "kids"}
+
+    def shirts(request):
+        chosen = set(request.path.removeprefix(start).split(separator)) & filters
+        links = (start + separator.join(sorted(chosen | {name})) for name in sorted(filters))
+        body = canonical("/shirts") + linking("/gone", *links, title=f"Shirts {sorted(chosen)}")
+        return body if request.path.startswith("/shirts") else 404
+
+    report = crawl(web.host({"/": linking("/shirts")}, shirts))
+    assert set(failures(report)) == {"gone"} and report.documents < 40
+
+
+@pytest.mark.parametrize(("path", "is_unread"), [("/", True), ("/b", False)])
+def test_a_site_that_robots_txt_closes_counts_as_unread(web, path, is_unread):
+    robots = Answer(200, f"User-agent: *\nDisallow: {path}", {"Content-Type": "text/plain"})
+    host = web.host({"/": linking("/a", "/b"), "/a": page(), "/b": page(), "/robots.txt": robots})
+    assert bool(crawl(host).unread) == is_unread
+
+
+def test_a_cut_crawl_names_the_site_and_not_its_first_page(cli, web):
+    host = web.host({"/": linking("/a"), "/a": page()})
+    done = cli("check", host.url("/"), "--max-pages=1", "--host-interval=0")
+    assert done.stdout.endswith(f"may have been missed: the site at {host.url('/')}.\n")
+
+
+@pytest.mark.parametrize(("cut", "code"), [("/", 2), ("/a", 0)])
+def test_a_seed_that_breaks_off_is_an_error(web, cut, code):
+    routes = {"/": linking("/a"), "/a": page()}
+    headers = {"Content-Type": "text/html", "Content-Length": "99999", "Connection": "close"}
+    report = crawl(web.host(routes | {cut: Answer(200, routes[cut], headers)}))
+    assert report.exit_code == code and "broke off" in report.problems[0].message

@@ -53,6 +53,7 @@ def test_permanent_redirects_are_allowed_listed_or_failed(cli, web, write):
     assert f"moved: It has moved to {host.url('/new')}." in done.stdout
     assert "fix --redirects" in done.stdout
     assert "for-now" not in done.stdout
+    assert "1 ok, 1 moved" in done.stdout
     done = cli("check", "a.md", "--permanent-redirects=fail", "--baseline=known.json", "--write-baseline")
     assert done.returncode == 0
     assert "Wrote 1 link to known.json." in done.stdout
@@ -71,3 +72,15 @@ def test_fix_leaves_a_moved_link_alone_unless_it_is_told_to_follow_redirects(cli
 def test_a_wrong_value_is_named(options):
     with pytest.raises(mendlink.MendlinkError, match=f"^{min(options)}: "):
         mendlink.check(**options)
+
+
+def test_include_matches_a_link_as_it_is_written(web, write):
+    write({"a.md": "[a](gone.md) [b](lost.md)"})
+    assert failing(include=["^gone"]) == ["gone.md"]
+    site = web.host({"/": '<a href="/b">b</a> <a href="/gone">g</a>', "/b": '<a href="gone">g</a>'})
+    assert failing(site.url("/"), include=["^gone"]) == ["gone"]
+
+
+def test_an_include_that_matches_nothing_is_pointed_out(write):
+    write({"a.md": "[a](gone.md)"})
+    assert mendlink.check(include=["gone", "typo"]).caveats == ("No link matches the pattern typo of `include`.",)

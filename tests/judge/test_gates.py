@@ -46,3 +46,19 @@ def test_an_error_page_that_is_told_the_address_is_no_gate(web):
 def test_one_word_of_a_title_makes_no_wall(web, title):
     host = web.host({"/": f'<title>{title}</title><a href="/gone">Pay</a>'})
     assert len(report_of(host.url("/")).failures) == 1
+
+
+@pytest.mark.parametrize(
+    "body", [FORM + MENU, '<div id="cmp"></div><script src="/c.js"></script>', '<a href="/ok">Kyllä</a>', ""]
+)
+def test_a_page_of_any_shape_that_is_told_the_way_back(web, body):
+    def answer(request):
+        is_there = request.path.startswith("/odota")
+        return page("Hetkinen", TERMS + body) if is_there else redirect(f"/odota?takaisin={request.path}")
+
+    assert finding_of(web.host({"/": page("Home")}, answer).url("/news/tides")).verdict == "unverified"
+
+
+@pytest.mark.parametrize(("title", "verdict"), [("Доступ ограничен", "unverified"), ("Page not found", "broken")])
+def test_a_page_that_the_home_page_gets_too_counts_only_if_it_is_an_error(web, title, verdict):
+    assert finding_of(web.host(otherwise=page(title, TERMS)).url("/news/tides")).verdict == verdict

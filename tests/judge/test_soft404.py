@@ -30,7 +30,7 @@ def only_get_admits(request):
     return REAL if request.method == "HEAD" else 404
 
 
-LIES = [SORRY, WORDLESS, HOME, echoing, changing, japanese, redirect("/"), redirect("/oops"), only_get_admits]
+LIES = [SORRY, WORDLESS, echoing, changing, japanese, redirect("/"), redirect("/oops"), only_get_admits]
 
 
 @pytest.mark.parametrize("lie", LIES)

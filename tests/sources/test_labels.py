@@ -9,13 +9,13 @@ DEFINITION = "\n[fee-table]: https://h.example/\n"
 
 def test_an_undefined_label_is_an_inferred_failure(write):
     write({"a.md": USE})
-    finding = Scan().targets["[fee-table]"].finding
+    finding = Scan().targets["[the fees][fee-table]"].finding
     assert (finding.reason, finding.basis) == (Reason.UNDEFINED_REFERENCE, Basis.INFERENCE)
 
 
 def test_a_definition_that_markdown_takes_for_text_is_pointed_out(write):
     write({"a.md": USE + DEFINITION.lstrip()})
-    assert "empty line" in Scan().targets["[fee-table]"].finding.detail
+    assert "empty line" in Scan().targets["[the fees][fee-table]"].finding.detail
 
 
 @pytest.mark.parametrize(
@@ -56,4 +56,4 @@ def test_what_a_generator_or_a_writer_fills_in_is_not_reported(write, files):
 )
 def test_links_without_a_destination_are_broken_under_known_rules(write, config):
     write({"docs/index.md": USE + "[Tides]()", **config})
-    assert Scan().broken == ["[fee-table]", "[Tides]()"]
+    assert Scan().broken == ["[the fees][fee-table]", "[Tides]()"]

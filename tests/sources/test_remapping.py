@@ -160,3 +160,64 @@ def test_a_sitemap_that_breaks_off_never_gives_an_all_clear(cli, write, given, f
     done = cli("check", given, "--offline", "--base-url=https://h.org/")
     assert done.returncode == code
     assert done.stdout.endswith("may have been missed: map.xml.\n")
+
+
+SOURCES = {"docs/index.md": "# Home", "docs/setup.md": "# Setup\n## Moorings", "docs/api/README.md": "# API"}
+DOCS = "https://docs.h.org"
+
+
+@pytest.mark.parametrize("config", [{}, {"mkdocs.yml": "site_name: a"}])
+def test_a_folder_of_sources_has_its_pages_routes_and_no_link_to_it_is_mended(cli, write, config):
+    fine = [f"{DOCS}/{route}" for route in ("", "setup/", "setup", "setup/index.html", "setup/#moorings", "api/")]
+    dead = {f"{DOCS}/stup/": "missing-file", f"{DOCS}/setup/#mooring": "missing-anchor"}
+    write({"README.md": links([*fine, *dead]), **SOURCES, **config})
+    assert reasons("README.md", remap={DOCS: "docs"}) == dict.fromkeys(fine, "ok") | dead
+    assert {link.basis for link in mendlink.check(offline=True, remap={DOCS: "docs"}).failures} == {"inference"}
+    cli("fix", "--offline", "--write", "--remap", DOCS, "docs")
+    assert Path("README.md").read_text() == links([*fine, *dead])
+
+
+def test_a_generators_rules_apply_to_a_remapped_folder_unless_a_forge_shows_its_files(write):
+    expected = {f"{DOCS}/setup.md": "missing-file", "https://h.org/v1/": "ok", f"{BLOB}/docs/setup.md": "ok"}
+    write({"README.md": links(expected), "mkdocs.yml": "site_name: a", **SOURCES})
+    remap = {DOCS: "docs", "https://h.org/v1": "docs/api", f"{BLOB}/docs": "docs"}
+    assert reasons("README.md", remap=remap) == expected
+
+
+def fall_behind(write):
+    write({"install.md": "# Install", "old.md": "# Old\n## Knots", "doomed.md": ""})
+    clone()
+    git("branch", "release")
+    write({"install.md": "# Installation", "installs.md": ""})
+    commit()
+    git("switch", "release")
+
+
+def test_a_checkout_that_is_behind_the_branch_fails_only_what_it_broke_itself(cli, write):
+    fall_behind(write)
+    behind = [f"{BLOB}/installs.md", f"{BLOB}/install.md#installation"]
+    dead = {f"{BLOB}/doomed.md": "missing-file", f"{BLOB}/old.md#knots": "missing-anchor"}
+    dead |= {f"{BLOB}/never.md": "missing-file", f"{BLOB}/installs.md#never": "missing-file"}
+    write({"README.md": links([*behind, *dead]), "old.md": "# Old"})
+    git("rm", "doomed.md")
+    assert reasons() == dict.fromkeys(behind, "ok") | dead
+    cli("fix", "--offline", "--write")
+    assert Path("README.md").read_text().startswith(links(behind))
+
+
+def test_a_branch_that_cannot_be_read_is_left_to_its_host(web, write, monkeypatch):
+    host = web.host({"/a/b/src/branch/trunk/new.md": "<title>New</title>"})
+    write({"README.md": links([host.url("/a/b/src/branch/trunk/new.md")])})
+    clone(host.url("/a/b.git"))
+    monkeypatch.setenv("CI_PROJECT_PATH", "a/b")
+    monkeypatch.setenv("CI_DEFAULT_BRANCH", "trunk")
+    assert [link.verdict for link in mendlink.check(offline=True).links] == ["unverified"]
+    assert [link.status for link in mendlink.check(host_interval=0).links] == [200]
+
+
+@pytest.mark.parametrize("data", [b"\0[a](gone.md)", "[a](gone.md)".encode("utf-16-le")])
+def test_a_document_that_looks_binary_never_gives_an_all_clear(cli, write, data):
+    write({"a.md": ""})
+    Path("b.md").write_bytes(data)
+    Path("._a.md").write_bytes(data)
+    assert cli("check", "--offline").stdout.endswith("may have been missed: b.md.\n")

@@ -36,7 +36,7 @@ _BY_CHOICE = {
 def describe(
     pages: Mapping[str, LeftOut], where: str, settings: CheckSettings, *, advise_on_robots: bool, is_closed: bool
 ) -> Iterator[Note | Problem]:
-    """A count and an example for each cause. `is_closed` says that robots.txt keeps out the site, and not just a part."""
+    """A count and an example for each cause. `is_closed` says that robots.txt forbids the whole site."""
     limits = {
         LeftOut.DEPTH: f"the limit --depth {settings.depth} cut the crawl",
         LeftOut.PAGES: f"the limit --max-pages {settings.max_pages} cut the crawl",

@@ -4,6 +4,7 @@ from msgspec import structs
 
 from mendlink import urls
 from mendlink.judge.detectors import judge
+from mendlink.judge.detectors.default_page import may_be_a_post
 from mendlink.judge.detectors.parked import is_domain_market
 from mendlink.judge.evidence import Observation
 from mendlink.judge.exchange import Steps
@@ -22,7 +23,7 @@ def with_rest_of_host(url: str, response: FinalResponse, finding: Finding, probe
         # Beside a living home page it is a post that is named after the default page.
         home = None if sections.is_home(response.url) else (yield from prober.whole_page(origin + "/"))
         is_a_post = home and judge(Observation(origin + "/", home)).reason is Reason.OK
-        return response.finding(Reason.OK) if is_a_post and response.page and response.page.links else finding
+        return response.finding(Reason.OK) if is_a_post and may_be_a_post(url, response) else finding
     if finding.reason is Reason.TLS_UNTRUSTED:
         return structs.replace(finding, issuer=response.reply.issuer)
     # Some hosts answer every request of a checker with a server error.

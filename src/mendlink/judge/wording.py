@@ -25,12 +25,14 @@ _A_PAGE = re.compile(
 _ERROR_PATH = re.compile(
     r"/(?:(?:page|custom)?[-_]?(?:404|not[-_]?found|errors?)[-_]?){1,3}(?:page)?(?:\.\w+|/)?$", re.IGNORECASE
 )
-# A sentence about the very thing that was asked for, unlike "If the page does not exist, …".
+# A sentence about the very thing that was asked for, unlike "If the page does not exist, …" or a person's story.
 _DOES_NOT_EXIST = re.compile(
     r"(?:(?:this|the|that|you(?:['’]ve| have) followed a link to a) (?:requested |specified |wiki )?"
-    r"(?:page|topic|article|revision|version|entry|post|document)\b[^.]{0,80}?"
-    r"(?:(?:does not|doesn['’]t) exist|no longer exists)|no such (?:page|topic|article|revision)\W*$"
-    r"|there is currently no text in this page"
+    r"(?:page|topic|article|revision|version|entry|post|document)\b(?:(?!\b(?-i:I|my|me|we)\b)[^.]){0,80}?"
+    r"(?:(?:does not|doesn['’]t) exist|no longer exists)"
+    r"(?=\s*(?:$|[^\w\s]|(?:yet|any ?more|any longer|here|or|and|(?:on|in) (?:this|our) \w*(?:wiki|site|server))\b))"
+    r"|no such (?:page|topic|article|revision)\W*$"
+    r"|there is currently no text in this page|diese seite enthält momentan noch keinen text"
     r"|(?:diese[sr]?|die) (?:seite|thema|artikel|version)\b[^.]{0,80}?(?:existiert (?:noch )?nicht|ist nicht vorhanden)"
     r"|(?:cette|ce|la) (?:page|sujet|version|révision)\b[^.]{0,80}?n['’]existe (?:pas|plus)"
     r"|(?:est[ae]|la|el) (?:página|tema|revisión|tópico)\b[^.]{0,80}?(?:no|não) existe"
@@ -45,6 +47,11 @@ _NO_RESULTS = re.compile(
     r"|did not match|nothing (?:found|matched)|keine (?:\w*ergebnisse|treffer|einträge|termine)|aucun résultat"
     r"|sin resultados|nessun risultato|geen resultaten|nenhum resultado|ничего не найдено|没有找到|結果はありません"
 )
+_FOR_NOW = re.compile(
+    r"(?i)\b(?:yet|currently|right now|at (?:the moment|this time|present)|check back|zurzeit|derzeit|momentan"
+    r"|noch (?:keine?|nichts)|pour (?:le moment|l['’]instant)|actuellement|todavía no|aún no|al momento|nog geen"
+    r"|ainda não|пока)\b|暂无|まだありません"
+)
 
 
 def says_missing(text: str) -> bool:
@@ -58,6 +65,11 @@ def says_it_does_not_exist(text: str) -> bool:
 
 def says_no_results(text: str) -> bool:
     return _NO_RESULTS.search(text) is not None
+
+
+def says_for_now(text: str) -> bool:
+    """Whether it tells how things stand at present, as an empty listing does."""
+    return _FOR_NOW.search(text) is not None
 
 
 def speaks_of_a_page(text: str) -> bool:

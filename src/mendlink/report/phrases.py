@@ -39,9 +39,8 @@ def unread_sources(report: Report) -> str:
     if not (sources := report.unread):
         return ""
     sites = {problem.source for problem in report.problems if problem.incomplete and problem.of_site}
-    names = ", ".join(
-        "the site at " * (name in sites) + clipped(name, _MAX_SOURCE) for name in sources[:_SOURCES_NAMED]
-    )
+    named = sources[:_SOURCES_NAMED]
+    names = ", ".join("the site at " * (source in sites) + clipped(source, _MAX_SOURCE) for source in named)
     more = f" and {len(sources) - _SOURCES_NAMED:,} more" if len(sources) > _SOURCES_NAMED else ""
     return f"Not read in full, so links may have been missed: {names}{more}."
 

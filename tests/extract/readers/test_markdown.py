@@ -184,8 +184,16 @@ def test_an_impossible_date_does_not_cost_the_rest_of_the_front_matter():
 @pytest.mark.parametrize(
     ("text", "labels"),
     [
-        ("Read [the *fees*][fee-table], ![a map][map] and [Tides][].", ["[fee-table]", "[map]", "[Tides]"]),
-        ("参阅其[文档][htm]。 See [the guide][2] and [1.2.0][notes].", ["[htm]", "[2]", "[notes]"]),
+        ("Read [the *fees*][fee-table], ![a map][map].", ["[the *fees*][fee-table]", "![a map][map]"]),
+        ("Of [Tides][] and [Knots][rope].\n\n[A][b]\n\n[b]: c", ["[Tides][]", "[Knots][rope]"]),
+        ("Of [Fees][Tariff].\n\n[Tarif]: c", ["[Fees][Tariff]"]),
+        ("- [Fix][Android] crash\n- [feat][api] paging\n\n[A][b]\n\n[b]: c", []),
+        ("Run tool [options][file], press [Enter][Esc], play [Am][G], at [2024-01-01][info].", []),
+        ("See [Smith 2020][Jones 2021]. Call handlers[name](), items[0]() and func [T any]().", []),
+        (
+            "参阅其[文档][htm]。 See [the guide][2] and [1.2.0][notes].",
+            ["[文档][htm]", "[the guide][2]", "[1.2.0][notes]"],
+        ),
         ("See [the-guide].\n\n[the-giude]: a.md", ["[the-guide]"]),
         ("[sic] and [1.2.10]\n\n[1.2.11]: a.md", []),
         ("x[i][j], rows[row][column], f()[one][two], `[a b][c]`, <code>a [b c][d]</code>, \\[a b][c]", []),

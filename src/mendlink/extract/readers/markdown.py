@@ -314,9 +314,11 @@ class _MarkdownReader:
                 has_sign = shows_a_link(context, words, label, among_links=self._has_full_references)
                 is_link = has_sign or is_misspelled(key, unused)
             if is_link:
-                written = {"Reference": f"[{link_text(words)}][{label}]", "Collapsed": f"[{label}][]"}.get(shape)
+                written = (
+                    f"[{link_text(words)}]" * (shape == "Reference") + f"[{label}]" + "[]" * (shape == "Collapsed")
+                )
                 kind = Kind.EMBED if markup[0] == "!" else Kind.LINK
-                yield _Link(_Offset(start), "!" * (kind is Kind.EMBED) + (written or f"[{label}]"), [words], kind)
+                yield _Link(_Offset(start), "!" * (kind is Kind.EMBED) + written, [words], kind)
 
     def _definitions(self) -> dict[str, int]:
         if not any(link.label for link in self.links):

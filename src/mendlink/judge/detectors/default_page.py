@@ -3,8 +3,11 @@
 import re
 
 from mendlink.judge.evidence import Evidence, Observation
+from mendlink.judge.redirects import FinalResponse
+from mendlink.judge.soft404.likeness import name_words
 from mendlink.judge.soft404.sections import is_home
 from mendlink.model import Reason
+from mendlink.urls import path_of
 
 _DEFAULT_TITLE = re.compile(
     r"welcome to (?:nginx|openresty|tengine|centos)(?: on \w+)?!?|apache2 \w+ default page(?:: it works)?|it works!"
@@ -21,11 +24,19 @@ class DefaultPage(Evidence, frozen=True):
     title: str
 
 
+def may_be_a_post(url: str, response: FinalResponse) -> bool:
+    """Whether it has a site's links, or the address that its title would give it, as `/tag/iis7` has."""
+    page = response.page
+    if page is None or page.links:
+        return page is not None
+    return not response.redirects and set(name_words(page.title or page.heading)) <= set(name_words(path_of(url)))
+
+
 def detect(seen: Observation) -> Evidence | None:
     page = seen.response.page
     if page is None or not _DEFAULT_TITLE.fullmatch(title := page.title or page.heading):
         return None
     # A post may be titled "It works!"; it has more to say than these pages do.
-    may_be_a_post = title.lower() == "it works!" and not is_home(seen.response.url)
-    most_words = 600 if "apache" in title.lower() else 40 if may_be_a_post else 200
+    is_likely_title = title.lower() == "it works!" and not is_home(seen.response.url)
+    most_words = 600 if "apache" in title.lower() else 40 if is_likely_title else 200
     return DefaultPage(Reason.DEFAULT_PAGE, title) if page.has_fewer_words_than(most_words) else None

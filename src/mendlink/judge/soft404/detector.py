@@ -3,7 +3,6 @@
 from urllib.parse import unquote
 
 from mendlink import urls
-from mendlink.extract.page import Page
 from mendlink.extract.words import count_words, words_of
 from mendlink.judge.evidence import Evidence
 from mendlink.judge.exchange import Steps
@@ -26,13 +25,13 @@ from mendlink.judge.url_pattern import UrlPattern
 from mendlink.judge.wording import (
     is_error_path,
     is_titled_missing,
+    says_for_now,
     says_it_does_not_exist,
     says_missing,
     says_no_results,
     speaks_of_a_page,
 )
 from mendlink.model import Reason
-from mendlink.urls.media import media_of
 
 _ERROR_PAGE_WORDS = 200
 _OPENING_BLOCKS = 3
@@ -118,7 +117,7 @@ class Soft404Detector:
         if not doubts.leads_to_a_gate(self._url, response):
             if _is_worded_as_error(response, probe):
                 return LikeErrorPage(Reason.SOFT_404, resemblance)
-            if page and _is_applications_shell(page, signature) and self._names_a_file(response):
+            if (yield from self._is_shell_for_a_file(response, section, signature)):
                 return PageForFile(Reason.SOFT_404)
         if (yield from self._goes_by_an_id(response)):
             if response.redirects or doubts.is_titled_after(name, signature):
@@ -126,19 +125,50 @@ class Soft404Detector:
             return _in_doubt(resemblance, "the host may go by the id alone")
         if not response.reply.is_html and not signature.error_texts:
             return None
-        if not response.redirects and any(map(says_no_results, signature.distinctive)):
+        if not response.redirects and any(map(says_no_results, signature.own_texts)):
             # In one folder this is an empty listing. For any address at all, it is a search in place of a 404.
-            is_site_wide = yield from self._is_site_wide(response, section)
-            return LikeMadeUpAddress(Reason.SOFT_404, resemblance) if is_site_wide else None
+            if (yield from self._is_site_wide(response, section)):
+                return LikeMadeUpAddress(Reason.SOFT_404, resemblance)
+            is_listing = any(map(says_no_results, signature.distinctive))
+            return None if is_listing else _in_doubt(resemblance, "it may be a search that has found nothing")
         doubt = None
-        if probe.landing and (not signature.error_texts or doubts.leads_to_a_gate(self._url, response)):
+        if doubts.is_told_the_way_back(self._url, response) and not any(map(says_no_results, signature.own_texts)):
+            doubt = doubts.GATE
+        elif probe.landing and (not signature.error_texts or doubts.leads_to_a_gate(self._url, response)):
             doubt = doubts.doubt_about_redirect(self._url, response)
         elif page and not signature.error_texts:
             doubt = doubts.doubt_about_page(self._url, page, signature, home.page)
+            if not doubt and (yield from self._may_be_a_listing(response, section, probe)):
+                doubt = "it may be a listing that is empty"
         return _in_doubt(resemblance, doubt) if doubt else LikeMadeUpAddress(Reason.SOFT_404, resemblance)
 
-    def _names_a_file(self, response: FinalResponse) -> bool:
-        return not response.redirects and media_of(urls.path_of(self._url)) is not None
+    def _is_shell_for_a_file(
+        self, response: FinalResponse, section: UrlPattern, signature: ErrorPageSignature
+    ) -> Steps[bool]:
+        page = response.page
+        if not page or not page.scripts or response.redirects or not sections.names_a_file(self._url):
+            return False
+        if not signature.distinctive:
+            return page.app_root or page.script_only or page.drawn_by_script
+        # Where the home page differs, a shell that only some addresses get may be a viewer for shared files.
+        if not (page.script_only or page.empty_app_root) or sections.id_section(self._url):
+            return False
+        return (yield from self._is_site_wide(response, section))
+
+    def _may_be_a_listing(self, response: FinalResponse, section: UrlPattern, probe: ProbeResult) -> Steps[bool]:
+        """For a page that only one folder gives. Its name or words may tell, or the folder's own page, which lists."""
+        page, signature = response.page, probe.signature
+        if not page or not signature or response.redirects or sections.names_a_file(self._url):
+            return False
+        if is_titled_missing(page) or (yield from self._is_site_wide(response, section)):
+            return False
+        if sections.names_a_listing(self._url) or any(map(says_for_now, signature.own_texts)):
+            return True
+        folder = yield from self._prober.whole_page(section.origin + section.pattern.partition("{}")[0])
+        home = (yield from self._prober.home(section.origin)).page
+        if not folder.succeeded or not folder.page or (home and home.title == page.title):
+            return False
+        return folder.page.title == page.title and self._resemblance(folder, probe) is None
 
     def _is_site_wide(self, response: FinalResponse, section: UrlPattern) -> Steps[bool]:
         if section.pattern.startswith("/{}"):
@@ -163,7 +193,14 @@ class Soft404Detector:
             return None
         if words in page.title and not host_says_so:  # It may be the subject of a thread.
             return None
-        return (SaysItDoesNotExistAsMadeUpAddress if host_says_so else SaysItDoesNotExist)(Reason.SOFT_404, words)
+        signatures = [probe.signature for _, probe in self._probed if probe.signature]
+        is_a_wiki = any(each.error_texts and each.is_titled_by_name for each in signatures)
+        if doubts.has_title_of_its_own(self._url, page, home, signatures):
+            return SaysItDoesNotExist(Reason.POSSIBLE_SOFT_404, words)
+        if is_a_wiki:
+            return SaysItDoesNotExistAsMadeUpAddress(Reason.SOFT_404, words)
+        is_sure = sections.query_names_a_page(self._url) or is_titled_missing(page)
+        return SaysItDoesNotExist(Reason.SOFT_404 if is_sure else Reason.POSSIBLE_SOFT_404, words)
 
     def _is_about_errors(self) -> bool:
         return says_missing(" ".join(words_of(unquote(urls.target_of(self._url)).replace("_", " "))))
@@ -192,11 +229,6 @@ class Soft404Detector:
 
 def _in_doubt(resemblance: str, doubt: str) -> Evidence:
     return LikeMadeUpAddressButInDoubt(Reason.POSSIBLE_SOFT_404, resemblance, doubt)
-
-
-def _is_applications_shell(page: Page, signature: ErrorPageSignature) -> bool:
-    """Where the home page differs, the address may be that of an application's viewer for the file."""
-    return page.scripts and not signature.distinctive
 
 
 def _is_worded_as_error(response: FinalResponse, probe: ProbeResult) -> bool:

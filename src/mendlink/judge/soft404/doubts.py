@@ -5,32 +5,31 @@ from urllib.parse import unquote
 
 from mendlink import urls
 from mendlink.extract.page import Page
-from mendlink.extract.words import words_of
 from mendlink.judge.gates import carries_along, is_gate_path, is_shaped_as_gate, is_titled_as_gate
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections
-from mendlink.judge.soft404.likeness import ErrorPageSignature
-from mendlink.judge.wording import is_error_path, is_titled_missing
+from mendlink.judge.soft404.likeness import ErrorPageSignature, name_words
+from mendlink.judge.wording import is_error_path, is_titled_missing, says_it_does_not_exist, says_missing
 from mendlink.urls.sign_in import looks_like_sign_in
 
 _FORM_PAGE_WORDS = 200
-_BARE_PAGE_WORDS = 25
+_OWN_TITLE_WORDS = 2
 _NAMES_OF_HOME = frozenset({"home", "homepage", "start", "main", "welcome", "index"})
 _DATED = re.compile(r"[/=](?:19|20)\d\d(?:[-/]?\d\d?){1,2}/?$")
-_GATE = "that may be a gate which lets readers through"
+GATE = "that may be a gate which lets readers through"
 
 
 def doubt_about_redirect(url: str, response: FinalResponse) -> str | None:
     page, reached = response.page, response.url
     if looks_like_sign_in(reached) or is_gate_path(urls.path_of(reached)) or leads_to_a_gate(url, response):
-        return _GATE
+        return GATE
     if page is None:
         return None
     if sections.is_home(reached):
         is_gate = _is_sign_in_form(page)
     else:
         is_gate = page.script_only or is_shaped_as_gate(page) or _is_sign_in_form(page)
-    return _GATE if is_gate or is_titled_as_gate(page) else None
+    return GATE if is_gate or is_titled_as_gate(page) else None
 
 
 def leads_to_a_gate(url: str, response: FinalResponse) -> bool:
@@ -55,7 +54,7 @@ def doubt_about_page(url: str, page: Page, signature: ErrorPageSignature, home: 
     has_own_login = _is_sign_in_form(page) and (is_everywhere or not (home and home.password_field))
     has_own_choice = is_shaped_as_gate(page) and (is_everywhere or not (home and home.has_choice))
     if is_titled_as_gate(page) or has_own_choice or has_own_login:
-        return _GATE
+        return GATE
     if _DATED.search(urls.target_of(url)):
         return "the pages of a calendar may differ by little"
     is_shell = page.script_only or (page.scripts and page.empty_app_root)
@@ -64,14 +63,28 @@ def doubt_about_page(url: str, page: Page, signature: ErrorPageSignature, home: 
         return None
     if is_shell or (is_everywhere and page.scripts and (page.app_root or _parts(url)[-1] in page.ids)):
         return "a script may draw the real page"
-    if is_everywhere and page.blocks + page.media and page.has_fewer_words_than(_BARE_PAGE_WORDS):
-        return "so is the home page, and it says too little to tell"
+    is_error = is_titled_missing(page) or any(map(says_it_does_not_exist, page.blocks))
+    if is_everywhere and not signature.address_contexts and page.blocks + page.media and not is_error:
+        return "so is the home page, so it may be a notice that stands before every page"
     return None
+
+
+def is_told_the_way_back(url: str, response: FinalResponse) -> bool:
+    """A gate may have any shape: links for its choices, buttons that a script draws, or none while readers wait."""
+    is_error = response.page is not None and is_titled_missing(response.page)
+    return bool(response.redirects) and carries_along(url, response.url) and not is_error
+
+
+def has_title_of_its_own(url: str, page: Page, home: Page | None, signatures: list[ErrorPageSignature]) -> bool:
+    """A missing page is titled as an error, as a made-up address is, or after its own address and the site."""
+    known = set(name_words(f"{unquote(url)} {home.title if home else ''}"))
+    known.update(word for each in signatures for text in each.own_texts for word in name_words(text))
+    return len(set(name_words(page.title)) - known) >= _OWN_TITLE_WORDS and not says_missing(page.title)
 
 
 def is_titled_after(part: str, signature: ErrorPageSignature) -> bool:
     """Whether the page that all siblings get bears the name of this part of the link's path."""
-    words = {word for word in words_of(part.replace("_", " ")) if len(word) > 2} - {"page", "not", "found", "error"}
+    words = {word for word in name_words(part) if len(word) > 2} - {"page", "not", "found", "error"}
     return 2 * len(words & signature.title_words) > len(words)
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from mendlink.extract.page import Page
 from mendlink.extract.words import count_words, words_of
-from mendlink.judge.wording import says_missing
+from mendlink.judge.wording import says_it_does_not_exist, says_missing
 
 _LONGEST_ERROR_WORDS = 150
 _TEASER_WORDS = 80
@@ -34,6 +34,16 @@ class ErrorPageSignature(Struct, frozen=True):
     title_changes: bool
     error_texts: frozenset[str]
     repeats_name: bool
+
+    @property
+    def own_texts(self) -> list[str]:
+        """All that it says beyond the site's template, without the address."""
+        return [*self.distinctive, *map(" ".join, self.address_contexts)]
+
+    @property
+    def is_titled_by_name(self) -> bool:
+        """Whether its title holds the asked name, as that of a wiki's missing page does."""
+        return any(before.startswith(_TITLE) for before, _ in self.address_contexts)
 
     @property
     def title_words(self) -> set[str]:
@@ -66,7 +76,7 @@ def signature_of(probes: list[tuple[Page, str]], home: Page | None) -> ErrorPage
         frozenset(shared_address_contexts),
         changing,
         any(block.startswith(_TITLE) for block in plain[0] - stable),
-        frozenset(text for text in texts if not text.startswith(_MEDIA) and says_missing(text)),
+        frozenset(filter(_is_error_text, texts)),
         any(re.search(rf"(?<![/=]){word}", block) and len(block) > len(word) + 5 for block in page.blocks),
     )
 
@@ -74,7 +84,7 @@ def signature_of(probes: list[tuple[Page, str]], home: Page | None) -> ErrorPage
 def likeness(page: Page, url: str, signature: ErrorPageSignature) -> float:
     """From 0 to 1: how much of the error page's own text is here, and how little else."""
     blocks = _blocks(page)
-    address = set(words_of(unquote_plus(url))) | set(words_of(url))
+    address = set(name_words(f"{unquote_plus(url)} {url}"))
     others = {block for block in blocks - signature.stable if not _repeats_address(block, address, signature)}
     if not signature.title_changes and any(block.startswith(_TITLE) for block in others):
         return 0.0
@@ -95,11 +105,20 @@ def shows_its_address(page: Page, name: str, signature: ErrorPageSignature) -> b
 
     The host has then understood the address, however little else differs: a calendar names the month.
     """
-    wanted = {word for word in words_of(name.replace("_", " ")) if len(word) > 2}
+    wanted = {word for word in name_words(name) if len(word) > 2}
     if not wanted or signature.address_contexts:
         return False
     labels = (words_of(block.removeprefix(_TITLE)) for block in _blocks(page) - signature.stable)
     return any(len(words) <= _LABEL_WORDS and 2 * len(wanted.intersection(words)) > len(wanted) for words in labels)
+
+
+def name_words(text: str) -> list[str]:
+    """A wiki has underscores in an address where it has spaces in a title."""
+    return words_of(text.replace("_", " "))
+
+
+def _is_error_text(text: str) -> bool:
+    return not text.startswith(_MEDIA) and (says_missing(text) or says_it_does_not_exist(text))
 
 
 def _blocks(page: Page) -> set[str]:
@@ -122,6 +141,6 @@ def _repeats_address(block: str, address: set[str], signature: ErrorPageSignatur
     return any(
         block.startswith(before)
         and block.endswith(after)
-        and address.issuperset(words_of(block[len(before) : len(block) - len(after)]))
+        and address.issuperset(name_words(block[len(before) : len(block) - len(after)]))
         for before, after in signature.address_contexts
     )

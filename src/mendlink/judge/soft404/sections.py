@@ -14,6 +14,19 @@ _DECORATION = re.compile(
 _LIKE_AN_ID = re.compile(r"^\d+$|\d{3}|^(?=.*\d)[\w-]{5,}$|[a-z][A-Z].*[A-Z]|\.(?:php|aspx?|cgi|jsp|cfm|pl)$")
 _SEARCHES = re.compile(r"[?&](?:s|q|query|search\w*|keywords?|term)=", re.IGNORECASE)
 _NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p|page|title|article|post|item|name|slug|q|s)=|=\d+(?:&|$)", re.IGNORECASE)
+_LISTING = re.compile(
+    r"(?i)/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategorie|labels?|topics?|authors?|archives?|collections?|brands?"
+    r"|jobs|careers|vacancies|events|calendar|agenda|termine|filter|search)/"
+)
+_VIEWER = re.compile(r"(?i)/(?:blob|tree|blame|edit|view|viewer|preview|wiki|packages?|tags?|topics?)/")
+# Programs are named so, as Chart.js is, and applications have pages about them.
+_MAY_NAME_A_PROGRAM = re.compile(r"(?i)\.(?:[cm]?js|css|json|map|txt|xml|wasm)$")
+_PLACE_OF_A_FILE = re.compile(
+    r"(?i:/_?(?:assets?|static|dist|build|public|js|javascripts?|scripts?|css|styles?|stylesheets|vendor|libs?|chunks"
+    r"|bundles?|next|nuxt|astro|data|files|downloads?|uploads)/)"
+    r"|[.-](?:min|bundle|chunk|(?=[a-z]*[\dA-Z])\w{8,32})\.\w+$"
+    r"|^/(?:main|app|index|bundle|styles?|scripts?|sw|manifest|robots|sitemap|feed)\.\w+$"
+)
 
 
 def is_home(url: str) -> bool:
@@ -57,6 +70,18 @@ def id_section(url: str) -> UrlPattern | None:
 
 def names_a_picture(url: str) -> bool:
     return media_of(urls.path_of(url)) is Media.IMAGE
+
+
+def names_a_file(url: str) -> bool:
+    """Unlike an application's route that only ends like one, such as `/package/chart.js`."""
+    path = urls.path_of(url)
+    if media_of(path) is None or _VIEWER.search(path):
+        return False
+    return not _MAY_NAME_A_PROGRAM.search(path) or _PLACE_OF_A_FILE.search(path) is not None
+
+
+def names_a_listing(url: str) -> bool:
+    return _LISTING.search(urls.path_of(url)) is not None
 
 
 def query_names_a_page(url: str) -> bool:
