@@ -21,7 +21,7 @@ def test_a_folder_is_walked_as_git_would_in_a_stable_order(write):
     write({".gitignore": "build/\n*.txt\n!keep.txt\n", "sub/.gitignore": "/a.md\n[\n", ".git/info/exclude": "mine.md"})
     read = [".github/a.md", "B.MD", "README", "keep.txt", "sub/deep/a.md"]
     write(dict.fromkeys([*read, "build/a.md", "a.txt", "sub/a.md", "mine.md", "node_modules/a.md", ".git/a.md"], ""))
-    write({"binary.md": b"\0\1", "a.py": "", "b.py": "", "pom.xml": "<project/>"})
+    write({"._a.md": b"\0\1", "a.py": "", "b.py": "", "pom.xml": "<project/>"})
     found = Scan(".", "B.MD", "./sub")
     assert (list(found.documents), found.problems) == (read, [])
     for words in ("other formats (", ".py", "ignored by git (a.txt, build", "installed packages", "binary files"):
