@@ -26,7 +26,7 @@ def evidence(host, path="/a"):
         ({}, 500, ("server-error", "vantage", False)),
         ({"/": HOME}, page("Page not found", "<p>No such page."), ("soft-404", "inference", True)),
         ({"/": HOME}, WORDLESS, ("soft-404", "inference", False)),
-        ({}, WORDLESS, ("soft-404", "inference", False)),
+        ({}, WORDLESS, ("possible-soft-404", None, False)),
         ({"/": HOME}, redirect("/"), ("soft-404", "inference", False)),
         ({}, FOR_SALE, ("parked", "inference", True)),
         ({"/a": FOR_SALE}, 404, ("parked", "inference", False)),
