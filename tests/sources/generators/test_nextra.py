@@ -64,3 +64,8 @@ def test_a_link_within_a_translation_needs_the_translated_heading(write):
     write(config(more="i18n: {locales: ['fr', 'en'], defaultLocale: 'en'}") | {"pages/a.en.mdx": "## Ebb"})
     write({"pages/a.fr.mdx": "## Jusant\n[a](#ebb)"})
     assert Scan().broken == ["#ebb"]
+
+
+def test_a_video_or_an_icon_adds_no_anchors(write):
+    write(config())
+    verdicts(write, "pages/a.mdx", broken=["#ebb"], start="import YouTube from 'x'\n\n<YouTube/> <StarIcon/>\n\n")

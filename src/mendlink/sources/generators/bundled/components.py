@@ -17,6 +17,7 @@ MARKDOWN_ENDINGS = (".md", ".mdx")
 
 _IMPORT = re.compile(r"^[ \t]*import\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)", re.M)
 _MAKES_ANCHORS = re.compile(r"\bid=\{|:id=|Markdown|MDX|Heading|\.mdx?[\"']|<Content\b|set:html|v-html|InnerHTML")
+_EMBEDS = re.compile(r"(?:You[Tt]ube|Vimeo|Video|Player|Tweet|Icon|Image|Img|Logo|Mermaid|Badge|Button)(?:Embed)?$")
 _DEFINED = re.compile(r"\b(?:function|const) ([A-Z]\w*)")
 _FOLDERS = ("components", "src/components", "app/components", ".vitepress/theme", ".vitepress/components")
 
@@ -33,7 +34,7 @@ class Components:
     def __call__(self, missing: MissingAnchor) -> Explanation | None:
         code = Code(missing.text)
         used = {match[1] for match in re.finditer(r"(?<![\w\\])<([A-Z]\w*)", missing.text) if match.start() not in code}
-        used.difference_update(self._plain)
+        used = {name for name in used if name not in self._plain and not _EMBEDS.search(name)}
         imports = self._imports(missing.page, missing.text)
         files = {name: file for names, file in imports for name in re.findall(r"\w+", names)}
         doubtful = (
