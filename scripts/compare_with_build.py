@@ -161,7 +161,8 @@ class Comparison:
             text = (options.sources / source).read_text(encoding="utf-8", errors="replace")
             if source.endswith(NOT_PROSE) or (path := site.page_of(source, text)) is None:
                 continue
-            matched = {link: counterpart(link, site.pages[path]) for link in links}
+            # Web links only keep their places, as a planted fault may make one of a local link.
+            matched = {link: counterpart(link, site.pages[path]) for link in links if link.verdict != "skipped"}
             self.built |= {link: end for link, to in matched.items() if to and (end := site.follow(path, to))}
             for to in {link[0] for link in site.pages[path].links} - set(matched.values()):
                 # What many pages have comes from the layout.
@@ -174,7 +175,8 @@ class Comparison:
         dead = [link for link, end in self.built.items() if not end.works]
         right = [link for link in dead if link.verdict == "broken"]
         doubted = [link for link, end in self.built.items() if end.works and link.verdict == "unverified"]
-        unmatched = [link for links in self.links.values() for link in links if link not in self.built]
+        local = (link for links in self.links.values() for link in links if link.verdict != "skipped")
+        unmatched = [link for link in local if link not in self.built]
         print(f"{title}: {len(self.built)} links matched to the build, {len(unmatched)} not")
         print(f"  called broken {len(called)}, rightly {len(right)}; broken in the build {len(dead)}")
         print(f"  unverified though they work {len(doubted)}")
@@ -207,7 +209,7 @@ def mendlink(options: argparse.Namespace, *arguments: str) -> dict:
 
 def checked(options: argparse.Namespace) -> Iterator[Link]:
     for link in mendlink(options, "check", "--all")["links"]:
-        for at in link["occurrences"] if link["url"].startswith("file:") else ():
+        for at in link["occurrences"]:
             if not (options.sources / at["source"]).resolve().is_relative_to(options.built.resolve()):
                 place = at["source"], at["line"], at["column"]
                 yield Link(*place, at["written"], at["text"], at["kind"] == "embed", link["verdict"], link["detail"])
