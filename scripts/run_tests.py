@@ -20,7 +20,7 @@ def prepare() -> None:
     venv.create(ENVIRONMENT, with_pip=True, clear=True)
     install = [str(PROGRAMS / "python"), "-m", "pip", "install", "--quiet"]
     subprocess.run([*install, "pip>=25.1"], check=True)  # The first to know dependency groups.
-    project = ["--constraint", "constraints.txt", "--editable", ".[server,postgres,semantic]", "--group", "dev"]
+    project = ["--constraint", "constraints.txt", "--editable", ".[server,postgres,semantic,browser]", "--group", "dev"]
     subprocess.run([*install, *project], cwd=ROOT, check=True)
     stamp.write_bytes(wanted)
 

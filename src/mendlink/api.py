@@ -35,6 +35,8 @@ class Options(TypedDict, total=False):
     skip_anchors: Sequence[str]
     soft_404: bool
     soft_404_threshold: float
+    render: Literal["never", "doubts", "all"]
+    browser: Input
     contact: str
     timeout: float | str
     retries: int

@@ -26,6 +26,9 @@ def switch(names: str, help: str) -> Callable[[Any], Any]:
 
 
 config = click.option("--config", metavar="FILE", help="Read settings from this file, not mendlink.toml.")
+render = click.option(
+    "--render", metavar="never|doubts|all", help="What a real browser is asked about. [default: never]"
+)
 
 reading = together(
     click.option("--root-dir", metavar="DIR", help="The folder that links starting with / lead to."),
@@ -52,6 +55,8 @@ checking = together(
         "--skip-anchors", metavar="REGEX", multiple=True, help="For links that match, check the page only. Repeatable."
     ),
     switch("--soft-404/--no-soft-404", "Look for missing pages that say 200. [default: on]"),
+    render,
+    click.option("--browser", metavar="PROGRAM", help="The Chrome, Chromium or Edge to render with."),
     switch("--cache/--no-cache", "Reuse a day-old ok, and keep history. [default: on]"),
     click.option("--cache-dir", metavar="DIR", help="Where the cache is kept."),
     click.option("--timeout", metavar="TIME", help="The longest wait for one request. [default: 30]"),

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import structs
 
 from mendlink.adopt.lycheeignore import patterns
+from mendlink.browser.installation import find_browser
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted, printable
 from mendlink.settings.load import convert
@@ -139,3 +140,13 @@ def print_channels(service: Service, channels: list[Channel]) -> None:
             click.echo(f"Webhooks to {channel.shown_address} are signed with {channel.secret}")
     if any(channel.kind == "email" for channel in channels) and not service.settings.smtp_url:
         click.echo("mendlink: warning: no mail can be sent until smtp_url is set", err=True)
+
+
+def warn_if_no_browser(service: Service, site: Site) -> None:
+    """No error, since the checks may run on another machine."""
+    settings = site.settings.over(service.settings)
+    try:
+        if settings.render != "never":
+            find_browser(settings.browser)
+    except MendlinkError as error:
+        click.echo(f"mendlink: warning: {error}", err=True)

@@ -27,6 +27,7 @@ from mendlink.judge.gates import is_titled_as_gate
 from mendlink.judge.robots import Robots
 from mendlink.model import Document, Finding, Note, Problem, Reason, Scanned, Target, Verdict
 from mendlink.urls.media import may_be_a_page
+from mendlink.urls.routes import route_page, with_route_as_path
 from mendlink.urls.sessions import without_session_id
 
 Emit = Callable[[Scanned | Note | Problem], None]
@@ -46,6 +47,10 @@ _IN_MACHINERY = Finding(
     Reason.IGNORED, "It leads from one history, tool or variant of a page to another; --crawl-all checks it."
 )
 _STAGING = "The first page of {} is marked {}, as on a staging site, so that was ignored on every page."
+_ADVICE = {
+    Reason.POSSIBLE_ACTION: " If it is a page, name it with --content-url.",
+    Reason.SCRIPT_ONLY: " --render all has a browser draw it.",
+}
 _ROUND_PAGES = 1_000
 _PAGE_LIMIT = f"{PAGE_BYTES >> 20} MB or {MAX_TAGS:,} tags"
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
@@ -100,7 +105,7 @@ class Crawl:
 
     def is_awaited(self, link: str) -> bool:
         """Whether the crawl may yet fetch this link's page, so that to check it now could ask for it twice."""
-        return link.partition("#")[0] in self._awaited
+        return link.partition("#")[0] in self._awaited or route_page(link, is_docsify=True) in self._awaited
 
     def is_own(self, url: str) -> bool:
         return self._scope is not None and self._scope.is_on_host(url)
@@ -116,7 +121,7 @@ class Crawl:
         result = await self._checker.read(seed, trusted=True, with_text=self._with_text)
         response = result.response
         if result.finding.reason is not Reason.OK:
-            advice = " If it is a page, name it with --content-url." * (result.finding.reason is Reason.POSSIBLE_ACTION)
+            advice = _ADVICE.get(result.finding.reason, "") * (not result.finding.rendered)
             return self._emit(Problem(seed, f"cannot be crawled. {result.finding.detail}{advice}", fatal=True))
         if response is None or response.method == "HEAD":
             return None  # Another seed's crawl has been here.
@@ -241,6 +246,9 @@ class Crawl:
         self._asked.add(url)
         self._cut.pop(url, None)
         self._frontier.discard(url)
+        is_undrawn = not (response.page and response.page.rendered)
+        if is_undrawn and result.scripts and (result.finding.rendered or self._settings.render == "all"):
+            self._cut[url] = LeftOut.SCRIPT
         if reply.cut_off or (response.page and response.page.cut_off):
             self._emit(Problem(url, f"was read only in part: it stalled, or is over the limit of {_PAGE_LIMIT}"))
         scanned, content = scan_response(response, own=self._private and reply.private)
@@ -250,7 +258,7 @@ class Crawl:
         if self._signed_in and self._settings.obey_robots:
             scanned = structs.replace(scanned, targets=list(map(self._unless_forbidden, scanned.targets)))
         if self._pages == 1 and not scanned.occurrences:
-            self._emit(Problem(url, "holds no links; if a script adds them, they cannot be seen"))
+            self._emit(Problem(url, "holds no links" + "; if a script adds them, pass --render all" * is_undrawn))
         scanned = self._sessions.merged(scanned)
         page = self._outlinks.read(scanned, content, response.page, is_seed=self._pages == 1)
         self._linked.update(page.links.keys() - {url})
@@ -291,7 +299,11 @@ class Crawl:
             if url in self._asked or url in self._next_level or (url in frontier and not is_machinery):
                 continue
             next_page = not is_stylesheet and frontier.turns_page(reached, url, from_repeat=is_machinery)
-            steps = route.calendar_steps + 1 if rules.is_calendar_step(reached, url) else 0
+            steps = (
+                route.calendar_steps + 1
+                if rules.is_calendar_step(with_route_as_path(reached), with_route_as_path(url))
+                else 0
+            )
             onward = _Route(route.depth + (not is_stylesheet), steps, next_page)
             unwanted = None if is_stylesheet or next_page else self._unwanted(url, page, route, is_machinery)
             if unwanted and is_machinery and ("?" in url or frontier.is_tool(url) or frontier.is_history(url)):
@@ -333,7 +345,7 @@ class Crawl:
     def _limit_on(self, url: str, route: _Route) -> LeftOut | None:
         if self._settings.obey_robots and not self._robots.allows(url):
             return LeftOut.ROBOTS
-        if rules.is_endless_path(url) or route.calendar_steps > rules.MAX_CALENDAR_STEPS:
+        if rules.is_endless_path(with_route_as_path(url)) or route.calendar_steps > rules.MAX_CALENDAR_STEPS:
             return LeftOut.TRAP
         return LeftOut.DEPTH if self._settings.depth is not None and route.depth > self._settings.depth else None
 

@@ -14,6 +14,7 @@ from mendlink.crawl.novelty import SeenContent
 from mendlink.crawl.outlinks import Outlinks
 from mendlink.crawl.scope import Scope
 from mendlink.model import Kind
+from mendlink.urls.routes import with_route_as_path
 from mendlink.urls.sessions import without_session_id
 
 _PARAGRAPH = 150  # Characters. With less that is new, a page may only be repeating its own address.
@@ -145,7 +146,9 @@ class Frontier:
 
     def _target(self, url: str) -> str:
         """Without the seed's folder, whose name says nothing of the pages below it."""
-        return "/" + urls.target_of(without_session_id(url)).removeprefix(self._scope.folder).removeprefix("/")
+        return "/" + urls.target_of(without_session_id(with_route_as_path(url))).removeprefix(
+            self._scope.folder
+        ).removeprefix("/")
 
 
 def _parameters_at_path(target: str) -> set[tuple[str, str]]:

@@ -31,6 +31,7 @@ _BY_CHOICE = {
     LeftOut.HISTORY: "among histories, diffs, feeds and tools",
     LeftOut.REPEAT: "like others that had nothing new",
 }
+_NEEDS_BROWSER = "links that only a script shows are seen only with --render all"
 
 
 def describe(
@@ -43,7 +44,7 @@ def describe(
         LeftOut.TRAP: "a limit on endless paths and calendars cut the crawl",
         LeftOut.ROBOTS: "robots.txt forbids crawling" + " (on your own site, pass --no-obey-robots)" * advise_on_robots,
         LeftOut.FAILED: "the site did not answer properly",
-        LeftOut.SCRIPT: "links that only a script shows cannot be seen",
+        LeftOut.SCRIPT: "the browser could not draw them" if settings.render == "all" else _NEEDS_BROWSER,
         LeftOut.SIGNED_OUT: "the site asked to sign in, in spite of the credentials",
     }
     by_cause: defaultdict[LeftOut, list[str]] = defaultdict(list)
@@ -56,4 +57,8 @@ def describe(
             yield Note(f"Left out {linked} {_BY_CHOICE[cause]}, such as {example} (--crawl-all reads them).")
         else:
             message = f"{limits[cause]}: {linked} {was} not read, such as {example}"
-            yield Problem(where, message, incomplete=cause not in (LeftOut.ROBOTS, LeftOut.SCRIPT))
+            yield Problem(
+                where,
+                message,
+                incomplete=cause is not LeftOut.ROBOTS and (cause is not LeftOut.SCRIPT or settings.render == "all"),
+            )

@@ -9,10 +9,11 @@ from mendlink.crawl.scope import Scope, is_stylesheet
 from mendlink.extract.page import Page
 from mendlink.model import Content, Document, Kind, Scanned
 from mendlink.urls.media import may_be_a_page
+from mendlink.urls.routes import route_page
 
 
 class Outlinks(NamedTuple):
-    """No link here has a fragment."""
+    """No link here has a fragment, but for the hash routes of a page that a browser drew."""
 
     url: str
     text: PageText
@@ -39,7 +40,8 @@ class OutlinkReader:
         may_be_read: set[str] = set()
         for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
             if not target.finding:
-                url = target.url.partition("#")[0]
+                route = route_page(target.url, is_docsify=page.is_docsify) if page and page.rendered else None
+                url = route or target.url.partition("#")[0]
                 links.setdefault(url, occurrence.kind)
                 # A preview is often drawn at an address that looks like a page's, such as `/og?title=Tides`.
                 if occurrence.kind is not Kind.EMBED or occurrence.written not in content.images:

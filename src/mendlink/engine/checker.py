@@ -18,6 +18,7 @@ from mendlink.net.failures import crashed
 from mendlink.net.gateway import Gateway
 from mendlink.net.pacer import Lane
 from mendlink.urls.fragments import anchor_of
+from mendlink.urls.routes import anchor_after
 
 OnFinding = Callable[[str, Finding], None]
 OnPage = Callable[[str, CheckResult], None]
@@ -45,6 +46,11 @@ class Checker:
         self._context = CheckContext(
             gateway.settings, gateway.accepted, self._known_page, token, gateway.access.sign_in
         )
+        self._steps_for = steps_for
+        if gateway.settings.render != "never":
+            from mendlink.judge.rendering.second_opinion import check_with_browser
+
+            self._steps_for = check_with_browser
         self._jobs: dict[str, _Job] = {}
         self._checked: dict[str, _Checked] = {}
         self._fresh: dict[Lane, None] = {}
@@ -102,7 +108,7 @@ class Checker:
     def _enter(self, check: CheckRequest, waiter: str | OnPage) -> None:
         url = check.url
         if (earlier := self._checked.get(url)) and earlier.answers(check):
-            return self._deliver(url, waiter, earlier.result)
+            return self._deliver(check, waiter, earlier.result)
         job = self._jobs.get(url)
         if job is None:
             lane = self.gateway.lane(url)
@@ -136,7 +142,7 @@ class Checker:
         elif job.host.given_up:
             job.finish(CheckResult(job.host.given_up))
         else:
-            self.host_policy.driver.advance(steps_for(job.check, job.host, self._context), job.finish)
+            self.host_policy.driver.advance(self._steps_for(job.check, job.host, self._context), job.finish)
 
     def _finish(self, job: "_Job", result: CheckResult) -> None:
         self.gateway.pacer.finish(job.lane)
@@ -149,9 +155,9 @@ class Checker:
                 self.host_policy.after_link(urls.origin_of(check.url), job.host, result.finding, check.trusted)
             if self._remembers:
                 result = self._remember(check, result)
-            self._deliver(check.url, job.waiter, result)
+            self._deliver(check, job.waiter, result)
             for waiter in job.others or ():
-                self._deliver(check.url, waiter, result)
+                self._deliver(check, waiter, result)
             for later, waiter in job.late or ():
                 self._enter(later, waiter)
         except Exception as error:  # A callback's fault must reach whoever waits, not the event loop's log.
@@ -161,13 +167,16 @@ class Checker:
         if not self._jobs:
             self._settled.set()
 
-    def _deliver(self, url: str, waiter: str | OnPage, result: CheckResult) -> None:
+    def _deliver(self, check: CheckRequest, waiter: str | OnPage, result: CheckResult) -> None:
+        settings = self._context.settings
         if not isinstance(waiter, str):
-            waiter(url, result)
-        elif result.ids is None or not self._context.settings.checks_anchor(waiter):
+            waiter(check.url, result)
+        elif result.scripts and "#" not in check.url and (url := result.fragment_to_render(waiter, settings)):
+            self._enter(CheckRequest(url, check.trusted, anchors=True, base=result), waiter)
+        elif result.ids is None or not settings.checks_anchor(waiter):
             self._on_finding(waiter, result.finding)
         else:
-            self._on_finding(waiter, result.finding_for(anchor_of(waiter.partition("#")[2])))
+            self._on_finding(waiter, result.finding_for(anchor_of(anchor_after(check.url, waiter))))
 
     def _remember(self, check: CheckRequest, result: CheckResult) -> CheckResult:
         """Keeps the result without its page, under the URL that it ended at too."""

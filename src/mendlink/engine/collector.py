@@ -111,6 +111,8 @@ def link_of(
         (),
         None if verdict is Verdict.OK else finding.basis,
         finding.second_sign,
+        False,
+        finding.rendered,
     )
 
 

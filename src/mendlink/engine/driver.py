@@ -3,11 +3,16 @@
 import asyncio
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from mendlink.judge.exchange import Once, Pause, Reply, Request, Steps
+from mendlink.judge.exchange import Drawing, Once, Pause, Render, Reply, Request, Steps
+from mendlink.model import MendlinkError
 from mendlink.net.clock import Timer
+from mendlink.net.failures import our_fault
 from mendlink.net.gateway import Gateway
+
+if TYPE_CHECKING:
+    from mendlink.browser.renderer import Renderer
 
 T = TypeVar("T")
 
@@ -24,6 +29,7 @@ class Driver:
         self._results: dict[Hashable, object] = {}
         self._waiting: dict[Hashable, list[Callable[[object], None]]] = {}
         self._pauses: dict[Steps[Any], Timer] = {}
+        self._renderer: Renderer | None = None
 
     async def run(self, steps: Steps[T]) -> T:
         future: asyncio.Future[T | Exception] = asyncio.get_running_loop().create_future()
@@ -47,12 +53,18 @@ class Driver:
     def close(self) -> None:
         for timer in self._pauses.values():
             timer.cancel()
+        if self._renderer:
+            self._renderer.close()
 
-    def _provide(self, want: Request | Pause | Once, steps: Steps[T], done: Callable[[T | Exception], None]) -> None:
+    def _provide(
+        self, want: Request | Render | Pause | Once, steps: Steps[T], done: Callable[[T | Exception], None]
+    ) -> None:
         if isinstance(want, Request):
             self._gateway.send(want, partial(self._on_reply, steps, done, want.url))
         elif isinstance(want, Pause):
             self._pauses[steps] = self._gateway.clock.call_later(want.seconds, partial(self._resume, steps, done))
+        elif isinstance(want, Render):
+            self._render(want, partial(self.advance, steps, done))
         elif want.key in self._results:
             self.advance(steps, done, self._results[want.key])
         elif want.key in self._waiting:
@@ -60,6 +72,20 @@ class Driver:
         else:
             self._waiting[want.key] = [partial(self.advance, steps, done)]
             self.advance(want.steps(), partial(self._share, want.key))
+
+    def _render(self, order: Render, done: Callable[[object], None]) -> None:
+        from mendlink.browser.installation import find_browser
+
+        try:
+            if self._renderer is None:
+                executable = find_browser(self._gateway.settings.browser)
+                from mendlink.browser.renderer import Renderer
+
+                self._renderer = Renderer(self._gateway, executable)
+        except MendlinkError as error:
+            done(Drawing(url=order.request.url, reply=Reply(failure=our_fault(str(error)))))
+        else:
+            self._renderer.render(order, done)
 
     def _on_reply(self, steps: Steps[T], done: Callable[[T | Exception], None], url: str, reply: Reply) -> None:
         self._observe(url, reply)

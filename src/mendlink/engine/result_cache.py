@@ -84,7 +84,8 @@ class ResultCache:
             return None
         settings = self._settings
         soft_404 = settings.soft_404_threshold if settings.soft_404 else 0
-        return f"{'#' not in link or settings.checks_anchor(link):d} {soft_404} {trusted and settings.private:d}"
+        method = f"{'#' not in link or settings.checks_anchor(link):d} {soft_404} {trusted and settings.private:d}"
+        return method if settings.render == "never" else f"{method} rendered"
 
     async def _use(self, action: Callable[["Cache"], T]) -> T | None:
         return await asyncio.to_thread(self._use_now, action) if self._usable else None

@@ -51,6 +51,8 @@ class Page(Struct, kw_only=True):
     app_root: bool = False  # It has an element into which a script draws an application.
     empty_app_root: bool = False
     drawn_by_script: bool = False  # So a reader may see anchors that `ids` lacks.
+    rendered: bool = False  # This is the page as a browser drew it.
+    is_docsify: bool = False
     cut_off: bool = False  # It has more than `MAX_TAGS`.
     encoding: str = "utf-8"
     content: Content | None = None
@@ -97,6 +99,7 @@ def read_page(
         app_root=app_shell.has_app_root(head.app_roots, html.ids),
         empty_app_root=html.has_empty_app_root,
         drawn_by_script=html.is_drawn_by_script,
+        is_docsify=head.has_scripts and "$docsify" in text,
         cut_off=too_long is not None,
         encoding=decoded.encoding,
         content=content and without_garbled_links(content, decoded),

@@ -1,6 +1,6 @@
 """One URL, from its first request to its verdict."""
 
-from collections.abc import Callable, Container, Set
+from collections.abc import Callable, Container, Hashable, Set
 from urllib.parse import unquote
 
 from msgspec import Struct, structs
@@ -18,7 +18,8 @@ from mendlink.judge.soft404.detector import Soft404Detector
 from mendlink.judge.soft404.probes import Prober
 from mendlink.model import Finding, Reason, Verdict
 from mendlink.settings.check import CheckSettings
-from mendlink.urls.fragments import has_anchor
+from mendlink.urls.fragments import anchor_of, has_anchor
+from mendlink.urls.routes import route_page, route_prefix
 from mendlink.urls.sign_in import looks_like_sign_in
 
 STUB_BYTES = 1024
@@ -28,11 +29,19 @@ _SEEMS_THERE = (Reason.OK, Reason.SCRIPT_ONLY)
 _NEED_A_SECOND_LOOK = (Reason.PARKED, Reason.DEFAULT_PAGE, Reason.SERVER_ERROR, Reason.TLS_UNTRUSTED)
 
 
+class PageScripts(Struct, frozen=True):
+    """`drawn_text` is a checksum of the page's text, if a browser has drawn it."""
+
+    is_docsify: bool = False
+    drawn_text: int | None = None
+
+
 class CheckRequest(Struct, gc=False):
     """A URL without its fragment, and what is wanted of it.
 
     `anchors` asks for its ids, `body` for the whole page or stylesheet, and `with_text` for a page's opening words.
-    `previous` is what its last check found.
+    `previous` is what its last check found. A browser is also asked about URLs with a fragment; `base` is then what
+    was found without it.
     """
 
     url: str
@@ -41,12 +50,14 @@ class CheckRequest(Struct, gc=False):
     body: bool = False
     with_text: bool = False
     previous: Finding | None = None
+    base: "CheckResult | None" = None
 
 
 class CheckResult(Struct, frozen=True, gc=False):
     """What was found at a URL. `ids` is None where no fragment can fail.
 
-    `unseen_because` says why the page may have more ids than were seen.
+    `unseen_because` says why the page may have more ids than were seen. Where a browser may be asked, `scripts` is
+    there for a page that has any.
     """
 
     finding: Finding
@@ -54,6 +65,7 @@ class CheckResult(Struct, frozen=True, gc=False):
     unseen_because: str = ""
     response: FinalResponse | None = None
     signed_in: bool = False
+    scripts: PageScripts | None = None
 
     def finding_for(self, anchor: str | None) -> Finding:
         if anchor is None or self.ids is None or has_anchor(self.ids, anchor):
@@ -65,6 +77,14 @@ class CheckResult(Struct, frozen=True, gc=False):
         detail = f"The page is there, but has no #{name}."
         return structs.replace(self.finding, reason=Reason.MISSING_ANCHOR, detail=detail)
 
+    def fragment_to_render(self, link: str, settings: CheckSettings) -> str | None:
+        """The URL with a fragment that a browser has to load for this link to the page."""
+        if self.scripts is None or "#" not in link or not settings.checks_anchor(link):
+            return None
+        if route_prefix(link):
+            return route_page(link, is_docsify=self.scripts.is_docsify)
+        return None if self.finding_for(anchor_of(link.partition("#")[2])) is self.finding else link
+
 
 class CheckContext(Struct, frozen=True):
     """What checks need to know beyond their own URL."""
@@ -74,32 +94,42 @@ class CheckContext(Struct, frozen=True):
     known: Callable[[str], Reply | None] | None = None
     github_token: str | None = None
     sign_in: Callable[[str], SignIn] = lambda _: SignIn.NO_CREDENTIALS
+    hosts_in_browser: dict[Hashable, HostState] = {}
 
 
 def check_url(check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:
     when = context.sign_in(check.url)
-    return _look(check, host, context) if when is SignIn.NO_CREDENTIALS else _check_own(check, host, context, when)
+    return (
+        _check_as(check, host, context)
+        if when is SignIn.NO_CREDENTIALS
+        else _check_with_credentials(check, host, context, when)
+    )
 
 
-def _check_own(check: CheckRequest, host: HostState, context: CheckContext, when: SignIn) -> Steps[CheckResult]:
+def _check_with_credentials(
+    check: CheckRequest, host: HostState, context: CheckContext, when: SignIn
+) -> Steps[CheckResult]:
     """A visitor is not shown the links that act, and could do no harm by following them."""
     if when is not SignIn.AT_ONCE:
-        seen = yield from _look(check, host, structs.replace(context, known=None), signed_in=False)
+        seen = yield from _check_as(check, host, structs.replace(context, known=None), signed_in=False)
         if not may_be_walled(check.url, seen.finding, seen.response):
             return seen
         if when is SignIn.NEVER:
             return seen if seen.finding.verdict is Verdict.SKIPPED else CheckResult(NOT_SIGNED_IN)
-    return structs.replace((yield from _look(check, host, context, signed_in=True)), signed_in=True)
+    return structs.replace((yield from _check_as(check, host, context, signed_in=True)), signed_in=True)
 
 
-def _look(
+def _check_as(
     check: CheckRequest, host: HostState, context: CheckContext, *, signed_in: bool | None = None
 ) -> Steps[CheckResult]:
-    for_walls = signed_in is False  # The page is then read in any case, as a sign-in form may come with status 200.
     settings, url, previous = context.settings, check.url, check.previous
+    # The caller looks for a sign-in form, which may come with status 200, or for cause to ask a browser.
+    returns_page = signed_in is False or settings.render != "never"
     whole = check.anchors or check.body
     # A HEAD that fails is asked again with GET, so a link that failed last time is spared the HEAD.
-    needs_body = whole or for_walls or (previous and previous.basis) or (settings.soft_404 and _is_judged_by_text(url))
+    needs_body = (
+        whole or returns_page or (previous and previous.basis) or (settings.soft_404 and _is_judged_by_text(url))
+    )
     request = Request(
         url,
         "GET" if needs_body else "HEAD",
@@ -119,8 +149,8 @@ def _look(
         prober = Prober(host, check.trusted, settings, "GET", signed_in)
         finding = yield from with_rest_of_host(url, response, finding, prober)
     if not whole:
-        return CheckResult(finding, response=response if for_walls else None)
-    return _with_ids(response, finding)
+        return CheckResult(finding, response=response if returns_page else None)
+    return with_ids(response, finding)
 
 
 def _unless_soft_404(
@@ -130,9 +160,9 @@ def _unless_soft_404(
     prober = Prober(host, request.trusted, context.settings, "GET" if head_failed else "HEAD", request.signed_in)
     detector = Soft404Detector(request.url, prober)
     if request.method == response.method == "HEAD" and _may_not_be_the_page(response):
-        response, finding = yield from _read(request, host, context)
+        response, finding = yield from _fetch_page(request, host, context)
     if finding.reason in _SEEMS_THERE and (yield from detector.needs_page(response)) and response.method == "HEAD":
-        response, finding = yield from _read(request, host, context)
+        response, finding = yield from _fetch_page(request, host, context)
     if finding.reason in _SEEMS_THERE:
         evidence = yield from detector.decide(response)
         if evidence and (finding.reason is Reason.OK or evidence.reason.verdict is Verdict.BROKEN):
@@ -180,12 +210,12 @@ def _may_not_be_the_page(response: FinalResponse) -> bool:
     return bool(response.redirects) and (sections.is_home(response.url) or looks_like_sign_in(response.url))
 
 
-def _read(request: Request, host: HostState, context: CheckContext) -> Steps[tuple[FinalResponse, Finding]]:
+def _fetch_page(request: Request, host: HostState, context: CheckContext) -> Steps[tuple[FinalResponse, Finding]]:
     """GET overrules HEAD, so no earlier answer may stand in for it."""
     return fetch_with_retries(structs.replace(request, method="GET"), host, structs.replace(context, known=None))
 
 
-def _with_ids(response: FinalResponse, finding: Finding) -> CheckResult:
+def with_ids(response: FinalResponse, finding: Finding) -> CheckResult:
     page = response.page
     if page is None or not response.reply.is_html or response.own_fragment or finding.reason is not Reason.OK:
         return CheckResult(finding, response=response)

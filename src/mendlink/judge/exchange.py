@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from mendlink.model import Finding
+from mendlink.model import Finding, Redirect
 
 T = TypeVar("T")
 
@@ -19,6 +19,7 @@ PREVIEW_BYTES = 1 << 20  # Enough to see what kind of page it is.
 PAGE_BYTES = 8 << 20  # For a page whose anchors or links are all needed.
 ANY_TYPE = ("",)
 HANDSHAKE = "HANDSHAKE"  # As a method: send nothing, and give the unverified certificates as the body, in PEM.
+TURN = "TURN"  # As a method: send nothing, and answer when the host's turn has come.
 
 _PRIVATE = re.compile(r"\b(?:private|no-store)\b", re.IGNORECASE)
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
@@ -109,6 +110,30 @@ class Reply(Struct, frozen=True, gc=False):
         return int(text) if text.isdecimal() and len(text) < 19 else None
 
 
+class Render(Struct, frozen=True):
+    """Have a browser load the request's URL, which may have a fragment. The answer is a `Drawing`."""
+
+    request: Request
+    screenshot: bool = False
+
+
+class Drawing(Struct, frozen=True, kw_only=True):
+    """What a browser showed. `reply` is that for its last document, with the page as it was drawn for a body.
+
+    If nothing can be concluded, `unsettled` says why. `lacks` names something that the page needed and did not get.
+    `was_shell` says that the document was empty before its scripts ran.
+    """
+
+    url: str
+    reply: Reply = Reply()
+    redirects: tuple[Redirect, ...] = ()
+    is_drawn: bool = False
+    was_shell: bool = False
+    unsettled: str = ""
+    lacks: str = ""
+    screenshot: bytes = b""
+
+
 class Pause(Struct, frozen=True):
     """Wait, holding nothing."""
 
@@ -122,7 +147,7 @@ class Once(Struct, frozen=True):
     steps: Callable[[], Generator[Any, Any, Any]]
 
 
-Steps: TypeAlias = Generator[Request | Pause | Once, Any, T]
+Steps: TypeAlias = Generator[Request | Render | Pause | Once, Any, T]
 
 
 def forbids_sharing(cache_control: str) -> bool:

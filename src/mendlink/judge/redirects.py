@@ -14,7 +14,7 @@ from mendlink.urls.schemes import opens_an_application
 
 MAX_REDIRECTS = 20  # As in the Fetch standard.
 
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 _PRINTABLE_ASCII = "".join(map(chr, range(0x20, 0x7F)))
 
 
@@ -54,7 +54,9 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
         url, method = request.url, request.method
         seen.add((url, cookies))
         latency += reply.latency_ms
-        has_page = method == "GET" and reply.status not in _REDIRECTS and not reply.failure and reply.reads_as_page
+        has_page = (
+            method == "GET" and reply.status not in REDIRECT_STATUSES and not reply.failure and reply.reads_as_page
+        )
         page = _read(reply, request) if has_page else None
         onward = _onward(url, reply, page)
         if onward is None or isinstance(onward, Finding):
@@ -110,7 +112,7 @@ def _refresh(reply: Reply, page: Page | None) -> str | None:
 def _onward(url: str, reply: Reply, page: Page | None) -> str | Finding | None:
     """Where the reply sends a reader, or why it cannot be followed; None if they stay."""
     base = url
-    if reply.status in _REDIRECTS:
+    if reply.status in REDIRECT_STATUSES:
         location = quote(reply.header("location") or "", _PRINTABLE_ASCII, "latin-1")
         if not location and reply.cut_off:
             return None  # libcurl gave up on a malformed header before it came to this one.

@@ -49,7 +49,13 @@ WALLS = (
     Wall("A CAPTCHA", title=r"(robot|bot) check|are you a (robot|human)\??|human verification"),
 )
 SITE_WALLS = (SiteWall("Amazon", r"(?:.+\.)?amazon(?:\.com?)?\.[a-z]{2,3}", 500, r"x-cache: *error from cloudfront"),)
-_SHORT_PAGE_WORDS = 300
+_SHORT_PAGE_WORDS, _CHALLENGE_WORDS = 300, 80
+_CHALLENGE = re.compile(
+    r"(?i)(?:checking|verifying) (?:your browser|(?:that |if )?you|if the site connection)"
+    r"|proof[ -]of[ -]work challenge"
+    r"|you(?: are|['’]re) (?:not )?(?:a )?(?:human|robot|bot)\b|i(?: am|['’]m) not a robot"
+    r"|(?:solve|complete) the (?:captcha|challenge)"
+)
 _ANY_HEADER = re.compile("\n(?:" + "|".join(wall.header for wall in WALLS if wall.header) + ")")
 
 
@@ -73,6 +79,11 @@ def wall_of(reply: Reply, page: Page | None, url: str = "") -> str | None:
         if any(marker in reply.body for marker in wall.body) and _is_not_quoted(wall, reply, page):
             return wall.name
     return None
+
+
+def is_challenge(page: Page) -> bool:
+    """Whether a brief page asks its visitor to prove that it is no robot, whoever made the test."""
+    return page.has_fewer_words_than(_CHALLENGE_WORDS) and any(map(_CHALLENGE.search, [page.title, *page.blocks]))
 
 
 def _is_not_quoted(wall: Wall, reply: Reply, page: Page) -> bool:

@@ -15,6 +15,7 @@ class Link(Struct, frozen=True, gc=False):
     baseline) says why in `excuse`. `suggestions` are destinations that the author may have meant, and
     `evident` says that the first of them leaves no doubt.
     A `broken` or `unreachable` link has a `basis`; where that is no proof, `second_sign` may tell what bears it out.
+    `rendered` says that the link was put to a browser.
     """
 
     url: str
@@ -32,6 +33,7 @@ class Link(Struct, frozen=True, gc=False):
     basis: Basis | None = None
     second_sign: str = ""
     evident: bool = False
+    rendered: bool = False
 
 
 class Report(Struct, frozen=True):

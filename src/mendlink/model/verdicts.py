@@ -123,6 +123,7 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
 
     `rests_on` is set where the basis is not the one that is usual for the reason. `second_sign` is a sentence of
     independent evidence for a failure that is no proof by itself. `issuer` is that of an untrusted certificate.
+    `rendered` says that a browser had a part in it. The service has a `screenshot` taken, and stores it apart.
     """
 
     reason: Reason
@@ -133,6 +134,8 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
     rests_on: Basis | None = None
     second_sign: str = ""
     issuer: str = ""
+    rendered: bool = False
+    screenshot: bytes = b""
 
     @property
     def verdict(self) -> Verdict:

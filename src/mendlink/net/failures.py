@@ -22,6 +22,10 @@ def refused_by_guard(url: str, address: str) -> Finding:
     return Finding(Reason.BLOCKED_ADDRESS, f"{where} is not a public address; allow_networks can permit it.")
 
 
+def unresolved(url: str) -> Finding:
+    return Finding(Reason.DNS, f"The name {host_of(url)} does not resolve.")
+
+
 def our_fault(what: str) -> Finding:
     return Finding(Reason.OUR_FAULT, f"It could not be asked from here: {what}.")
 
@@ -41,7 +45,7 @@ def translate(curl: pycurl.Curl, code: int, message: str, url: str, timeout: flo
         case pycurl.E_COULDNT_RESOLVE_HOST if not has_spare_descriptors(_RESOLVER_DESCRIPTORS):
             return our_fault("this machine ran out of file descriptors")
         case pycurl.E_COULDNT_RESOLVE_HOST:
-            return Finding(Reason.DNS, f"The name {host_of(url)} does not resolve.")
+            return unresolved(url)
         case pycurl.E_COULDNT_CONNECT if curl.getinfo(pycurl.OS_ERRNO) in _OUR_ERRNOS:
             return our_fault("this machine ran out of sockets")
         case pycurl.E_COULDNT_CONNECT:

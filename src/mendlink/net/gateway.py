@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Container, Coroutine, Mapping, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from msgspec import structs
 
-from mendlink.judge.exchange import Reply, Request
+from mendlink.judge.exchange import TURN, Reply, Request
 from mendlink.judge.exclusions import ExcludePatterns
 from mendlink.judge.retry_after import requested_wait
 from mendlink.model import Finding, Reason
@@ -20,7 +20,7 @@ from mendlink.net.multi import IDLE_SECONDS
 from mendlink.net.pacer import Lane, Pacer
 from mendlink.net.workarounds import Workarounds
 from mendlink.settings.check import CheckSettings, HostSettings
-from mendlink.urls import authority_of, host_of, origin_of, site_of
+from mendlink.urls import authority_of, host_of, origin_of, port_of, site_of
 from mendlink.urls.networks import is_loopback, is_public
 
 Done = Callable[[Reply], None]
@@ -30,8 +30,20 @@ Reserve = Callable[[str, float], Awaitable[float]]
 INTERVAL, SERVICE_INTERVAL = 0.2, 2.0
 
 _NO_OVERRIDES = HostSettings()
-_OUTBOUND_OFF = Reply(failure=Finding(Reason.OFFLINE, "Other hosts are not asked while outbound checking is off."))
+_OUTBOUND_OFF = Finding(Reason.OFFLINE, "Other hosts are not asked while outbound checking is off.")
+_MAY_ASK_TO_WAIT = (429, 503, 403)
 _SLOWEST, _SLOWDOWN_FROM = 4.0, 0.25
+
+
+class Destination(NamedTuple):
+    """Where a connection to a host may go: to one of `addresses`, or through the user's `proxy`."""
+
+    addresses: list[str]
+    proxy: str
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.addresses) and not any(map(is_public, self.addresses))
 
 
 class Gateway:
@@ -64,7 +76,8 @@ class Gateway:
         self._guard = Guard(settings.allow_networks, private=settings.private and not strict)
         slots, connections = _descriptor_budget(settings.concurrency)
         self.pacer = Pacer(slots, self.clock)
-        agent = f"mendlink (+{settings.contact})" if settings.contact else "mendlink (link checker)"
+        self.user_agent = agent = f"mendlink (+{settings.contact})" if settings.contact else "mendlink (link checker)"
+        self._resolve = resolve
         client = partial(
             Client, user_agent=agent, timeout=settings.timeout, max_connections=connections, resolve=resolve
         )
@@ -98,15 +111,37 @@ class Gateway:
 
     def send(self, request: Request, done: Done, lane: Lane | None = None) -> None:
         """`done` is always called later, never from within this call."""
-        if self._only and not self._only(request.url):
-            asyncio.get_running_loop().call_soon(done, _OUTBOUND_OFF)
-            return
-        refusal = self._exclusion(request) if request.redirected_from else None
-        if refusal or (self.access.applies and (refusal := self.access.refusal(request))):
+        if refusal := self.refusal(request):
             asyncio.get_running_loop().call_soon(done, Reply(failure=refusal))
             return
         lane = lane or self.lane(request.url)
         self.pacer.queue(lane, partial(self._take_turn, lane, request, done))
+
+    def refusal(self, request: Request) -> Finding | None:
+        """Why the request may not be sent, whatever its host's address is."""
+        if self._only and not self._only(request.url):
+            return _OUTBOUND_OFF
+        if request.redirected_from and (exclusion := self._exclusion(request)):
+            return exclusion
+        return self.access.refusal(request) if self.access.applies else None
+
+    async def destination(self, url: str, trusted: bool) -> Destination | Finding:
+        """For a browser, which makes its own connections: the host's addresses that the guard allows."""
+        host, proxy = host_of(url), self._proxies.for_url(url) if self._proxies else ""
+        known = [entry.split(":", 2)[2] for entry in self._resolve if entry.startswith(f"{host}:{port_of(url)}:")]
+        if not known and host.endswith(".localhost"):  # RFC 6761, as libcurl and browsers have it.
+            known = ["127.0.0.1", "::1"]
+        found = known or await (
+            proxies.addresses_of(host) if proxy else proxies.addresses_of(host, self.settings.timeout)
+        )
+        allowed = [address for address in found if self._guard.allows(address, trusted)]
+        if allowed != found and (proxy or not allowed):
+            return failures.refused_by_guard(url, next(address for address in found if address not in allowed))
+        return Destination(allowed, proxy) if allowed or proxy else failures.unresolved(url)
+
+    def heed(self, url: str, reply: Reply) -> Reply:
+        """Backs off from a host if a reply that came by another way asks for it."""
+        return self._back_off(self.lane(url), reply) if reply.status in _MAY_ASK_TO_WAIT else reply
 
     @property
     def is_idle(self) -> bool:
@@ -193,12 +228,15 @@ class Gateway:
         for address in addresses:
             if not self._guard.allows(address, request.trusted):
                 return complete(Reply(failure=failures.refused_by_guard(request.url, address)))
-        private = bool(addresses) and not any(map(is_public, addresses))
+        private = Destination(addresses, proxy).is_private
         return self._start(
             self._proxy_client, lane, request, proxy, lambda reply: complete(structs.replace(reply, private=private))
         )
 
     def _start(self, client: Client, lane: Lane, request: Request, proxy: str, complete: Done) -> None:
+        if request.method == TURN:
+            asyncio.get_running_loop().call_soon(complete, Reply())
+            return
         headers = request.headers
         if self.access.applies:
             headers = _with_one_cookie_line((*self.access.headers_for(request), *headers))
@@ -210,7 +248,7 @@ class Gateway:
     def _complete(self, lane: Lane, request: Request, done: Done, reply: Reply) -> None:
         self.pacer.complete(lane)
         # With the date of a capture, it is some site's old error that an archive plays back.
-        if reply.status in (429, 503, 403) and not reply.header("memento-datetime"):
+        if reply.status in _MAY_ASK_TO_WAIT and not reply.header("memento-datetime"):
             reply = self._back_off(lane, reply)
         elif lane.slowdown and reply.status:
             lane.slowdown *= 0.9

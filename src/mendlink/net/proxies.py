@@ -30,10 +30,10 @@ class Proxies:
         return self._table.get(url.partition(":")[0]) or self._table.get("all", "")
 
 
-async def addresses_of(host: str) -> list[str]:
+async def addresses_of(host: str, seconds: float = _LOOKUP_SECONDS) -> list[str]:
     """Where a host is, as far as this machine can tell; behind a proxy it often cannot."""
     try:
-        async with asyncio.timeout(_LOOKUP_SECONDS):
+        async with asyncio.timeout(seconds):
             found = await asyncio.get_running_loop().getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         return []

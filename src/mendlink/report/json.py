@@ -49,6 +49,7 @@ def link_fields(link: Link) -> dict[str, object]:
         "basis": link.basis,
         "detail": link.detail,
         "second_sign": link.second_sign,
+        "rendered": link.rendered,
         "status": link.status,
         "redirects": [{"status": hop.status, "url": hop.url} for hop in link.redirects],
         "latency_ms": link.latency_ms,

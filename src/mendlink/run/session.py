@@ -20,6 +20,10 @@ class Session:
     """Holds all that is known so far, so that a report can be made at any moment."""
 
     def __init__(self, inputs: Sequence[str], settings: CheckSettings) -> None:
+        if settings.render != "never" and not settings.offline:
+            from mendlink.browser.installation import find_browser
+
+            find_browser(settings.browser)
         self.settings = settings
         self.inputs = list(dict.fromkeys(inputs)) or ["."]
         self.seeds = [name for name in self.inputs if has_web_scheme(name)]
@@ -78,6 +82,8 @@ class Session:
             count = "1 link was" if len(unchecked) == 1 else f"{len(unchecked):,} links were"
             self.take(Problem(unchecked[0].url, unchecked[0].detail, fatal=True, incomplete=False))
             self.take(Note(f"{count} not checked, because of {Reason.OUR_FAULT.label}.", caveat=True))
+        if self.settings.render == "never" and self.to_check:
+            self._note_doubts(links)
         if self.seeds:
             links = _in_stable_order(links)
             self.problems.sort(key=lambda problem: problem.source)
@@ -92,6 +98,14 @@ class Session:
             interrupted,
             tuple(dict.fromkeys(self.caveats)),
         )
+
+    def _note_doubts(self, links: list[Link]) -> None:
+        from mendlink.judge.rendering.doubts import browser_could_settle
+
+        if doubts := sum(
+            browser_could_settle(link.url, link) for link in links if link.reason is not Reason.OK or "#" in link.url
+        ):
+            self.notes.append(f"A browser could settle {doubts:,} link{'s' * (doubts != 1)}; --render doubts asks one.")
 
 
 def _in_stable_order(links: list[Link]) -> list[Link]:

@@ -42,7 +42,13 @@ def split_by_host(links: dict[str, bool], settings: CheckSettings) -> list[dict[
     """The links, each with whether it is trusted, in a share for each process that is worth starting."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = min(cores, MAX_PROCESSES, len(links) // MIN_LINKS_A_PROCESS)
-    if count < 2 or settings.host_interval != 0 or settings.hosts or sys.platform == "win32":
+    if (
+        count < 2
+        or settings.host_interval != 0
+        or settings.hosts
+        or settings.render != "never"
+        or sys.platform == "win32"
+    ):
         return [links]
     shares: list[dict[str, bool]] = [{} for _ in range(count)]
     owners: dict[str, dict[str, bool]] = {}

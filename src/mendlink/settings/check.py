@@ -10,6 +10,7 @@ from mendlink import urls
 from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seconds, Share
 
 ProjectKind = Literal["auto", "repository", "site", "mkdocs", "mdbook", "docusaurus", "hugo", "jekyll", "sphinx"]
+RenderMode = Literal["never", "doubts", "all"]
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
@@ -48,6 +49,8 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     skip_anchors: tuple[str, ...] = ()
     soft_404: bool = True
     soft_404_threshold: Share = 0.9
+    render: RenderMode = "never"
+    browser: str | None = None
     # How hosts are asked
     contact: str | None = None
     timeout: PositiveSeconds = 30.0
@@ -83,6 +86,15 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     format: tuple[str, ...] = ()
     output: tuple[str, ...] = ()
     all: bool = False
+
+    @property
+    def leads_to_mending(self) -> bool:
+        """Whether a link that fails may be changed for it."""
+        return False
+
+    @property
+    def keeps_screenshots(self) -> bool:
+        return False
 
     def checks_anchor(self, link: str) -> bool:
         """Whether the fragment of this resolved URL is looked for."""

@@ -38,6 +38,10 @@ class FixSettings(CheckSettings, frozen=True, kw_only=True):
             raise ValueError(f"archive_url: write the address that timestamps follow, such as {WAYBACK}")
 
     @property
+    def leads_to_mending(self) -> bool:
+        return True
+
+    @property
     def index_url(self) -> str:
         """Where captures are looked up. Another archive's index is taken to be where pywb keeps it."""
         archive = self.archive_url.rstrip("/")

@@ -32,7 +32,11 @@ _PATH_KEYS = ("root_dir", "cache_dir", "baseline", "model_dir", "not_found_templ
 def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: str | None = None) -> S:
     """The settings of `kind`. An override of None is one that was not given."""
     types = _field_types(kind)
-    path, table = _read_file(config or os.environ.get(PREFIX + "CONFIG"))
+    named = config or os.environ.get(PREFIX + "CONFIG")
+    path, table = _read_file(named)
+    if "browser" in table and not named:
+        # The file may have come with a stranger's pull request.
+        raise MendlinkError(f"{path}: browser names a program to run, so set it by --browser or {PREFIX}BROWSER")
     values: dict[str, object] = {}
     for written, value in table.items():
         key = written.replace("-", "_")

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct, structs
 
-from mendlink.settings.check import HostSettings, ProjectKind
+from mendlink.settings.check import HostSettings, ProjectKind, RenderMode
 from mendlink.settings.fix import FixSettings
 from mendlink.settings.values import DURATION, Count, PositiveCount, Seconds, Share
 
@@ -46,6 +46,10 @@ class ServiceSettings(FixSettings, frozen=True, kw_only=True):
             except ValueError as error:
                 raise ValueError(f"{key}: {error}") from None
 
+    @property
+    def keeps_screenshots(self) -> bool:
+        return True
+
 
 class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What is one site's alone. None means the service's setting of the same name."""
@@ -72,6 +76,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     anchors: bool | None = None
     soft_404: bool | None = None
     soft_404_threshold: Share | None = None
+    render: RenderMode | None = None
     confirm_after: Seconds | None = None
     hosts: dict[str, HostSettings] = {}
     # The schedule

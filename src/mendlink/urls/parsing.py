@@ -177,5 +177,10 @@ def target_of(url: str) -> str:
     return "/" + url.partition("#")[0].split("/", 3)[3]
 
 
+def port_of(url: str) -> int:
+    port = authority_of(url).rpartition("]")[2].partition(":")[2]
+    return int(port) if port else 443 if url.startswith("https:") else 80
+
+
 def path_of(url: str) -> str:
     return target_of(url).partition("?")[0]

@@ -19,7 +19,7 @@ from mendlink.watch.ignores import IgnoreList
 OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
 _TRANSIENT = (Reason.RATE_LIMITED, Reason.OUR_FAULT, Reason.BLOCKED_ADDRESS)
 _BY_STANDING = {Standing.DEAD: State.DEAD, Standing.FAILING: State.FAILING}
-_STRICTNESS_SETTINGS = ("anchors", "soft_404", "soft_404_threshold")
+_STRICTNESS_SETTINGS = ("anchors", "soft_404", "soft_404_threshold", "render")
 
 
 class Policy:

@@ -22,6 +22,7 @@ _site_options = options.together(
     options.reading,
     click.option("--depth", metavar="N", help="Follow links this far from a URL."),
     click.option("--max-pages", metavar="N", help="Read at most this many pages. [default: 100000]"),
+    options.render,
     options.signing_in,
     click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any other setting of the site."),
     shared.organisation,
@@ -53,6 +54,7 @@ def add(
         added = sites.add_channels(service, site, wanted)
         click.echo(f"Added {name}. Outbound checking is {_OUTBOUND[site.outbound]}")
         sites.print_channels(service, added)
+        sites.warn_if_no_browser(service, site)
     sweep = f"mendlink sweep {name}{'' if org == 'default' else f' --org {org}'}"
     click.echo(f"`{sweep}` checks it now; `mendlink serve` or `mendlink worker` does so on schedule.")
 
@@ -87,6 +89,7 @@ def edit(
             channels.remove_channel(service, site, channel)
         sites.print_channels(service, sites.add_channels(service, site, wanted))
         click.echo("\n".join(sites.describe_site(service, site, in_full=True)))
+        sites.warn_if_no_browser(service, site)
 
 
 @command.command("list", short_help="Show the sites, their health and their backlog.")

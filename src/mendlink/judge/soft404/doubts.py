@@ -58,6 +58,8 @@ def doubt_about_page(url: str, page: Page, signature: ErrorPageSignature, home: 
         return _GATE
     if _DATED.search(urls.target_of(url)):
         return "the pages of a calendar may differ by little"
+    if is_everywhere and page.rendered:
+        return "so is the home page, or all that it shows is the site's menu"
     is_shell = page.script_only or (page.scripts and page.empty_app_root)
     # A generator that has drawn the home page in advance has drawn every real page.
     if is_shell and page.generated and home and home.app_root and not home.empty_app_root:

@@ -1,5 +1,6 @@
 """Asking a host for made-up addresses, as few as will do, to learn how it answers for a missing page."""
 
+from collections.abc import Callable
 from functools import partial
 
 from msgspec import Struct, structs
@@ -31,13 +32,14 @@ class ProbeResult(Struct, frozen=True):
 
 
 class Prober(Struct, frozen=True):
-    """`first_method` is GET where the host's HEAD cannot be believed."""
+    """`first_method` is GET where the host's HEAD cannot be believed. `load` may have a browser do the asking."""
 
     host: HostState
     trusted: bool
     settings: CheckSettings
     first_method: str
     signed_in: bool | None = None
+    load: Callable[[Request], Steps[FinalResponse]] = follow
 
     def may_probe(self, section: UrlPattern) -> Steps[bool]:
         """Whether a section is probed although its link gives no special cause."""
@@ -54,16 +56,16 @@ class Prober(Struct, frozen=True):
         return host.has_soft_404s
 
     def probe(self, section: UrlPattern) -> Steps[ProbeResult | None]:
-        probe: ProbeResult | None = yield Once((section, self.signed_in), partial(self._probe, section))
+        probe: ProbeResult | None = yield Once((section, self.signed_in, self.load), partial(self._probe, section))
         return probe
 
     def home(self, origin: str) -> Steps[FinalResponse]:
-        home: FinalResponse = yield Once((origin, self.signed_in), partial(self._get_home, origin + "/"))
+        home: FinalResponse = yield Once((origin, self.signed_in, self.load), partial(self._get_home, origin + "/"))
         return home
 
     def whole_page(self, url: str) -> Steps[FinalResponse]:
         """Unlike `home`, this keeps the body."""
-        response: FinalResponse = yield Once((url, self.signed_in), partial(self._ask, url))
+        response: FinalResponse = yield Once((url, self.signed_in, self.load), partial(self._ask, url))
         return response
 
     def _probe(self, section: UrlPattern) -> Steps[ProbeResult | None]:
@@ -93,14 +95,14 @@ class Prober(Struct, frozen=True):
     def _ask(self, url: str, method: str = "GET") -> Steps[FinalResponse]:
         """A whole section depends on the answer, so a passing error is tried again; a timeout would take too long."""
         request = Request(url, method, self.trusted, hurry=True, last=method == "HEAD", signed_in=self.signed_in)
-        response = yield from follow(request)
+        response = yield from self.load(request)
         for retry in range(self.settings.retries):
             failure = response.reply.failure
             dropped = method == "GET" and failure is not None and failure.reason is Reason.RESET
             if not dropped and (failure or response.reply.status not in _MAY_PASS):
                 break
             yield Pause(self.settings.wait_before(retry))
-            response = yield from follow(request)
+            response = yield from self.load(request)
         return response
 
     def _get_home(self, url: str) -> Steps[FinalResponse]:

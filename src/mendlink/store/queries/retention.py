@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from mendlink.store.database import shared_time
 from mendlink.store.healing.known_pages import trim_known_pages
+from mendlink.store.queries.screenshots import trim_screenshots
 from mendlink.store.records import Site, State, day_of
 from mendlink.store.tables import service as t
 from mendlink.store.tables.cache import archive_answer
@@ -38,4 +39,5 @@ def delete_old_shared(db: sa.Connection, before: float, now: float) -> None:
     db.execute(sa.delete(t.host_lease).where(lease.leased_until < idle))
     db.execute(sa.delete(t.outbox).where(t.outbox.c.created_at < before))
     db.execute(sa.delete(archive_answer).where(archive_answer.c.answered_at < before))
+    trim_screenshots(db)
     db.execute(sa.delete(t.site_day).where(t.site_day.c.day < day_of(now - TREND_SECONDS)))

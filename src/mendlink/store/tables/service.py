@@ -105,6 +105,14 @@ link_check = Table(
     sqlite_with_rowid=False,
 )
 
+screenshot = Table(
+    "screenshot",
+    metadata,
+    owner("link_id", "site_link", primary_key=True, autoincrement=False),
+    required("taken_at", Float),
+    required("image", LargeBinary),
+)
+
 proposal = Table(
     "proposal",
     metadata,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from mendlink.model import Finding
 from mendlink.store.queries import sweeps
 from mendlink.store.queries.links import links_by_subject, save_links, sites_citing
+from mendlink.store.queries.screenshots import delete_screenshots, save_screenshots
 from mendlink.store.queries.sites import lock_sites
 from mendlink.store.records import Site, SiteLink, SweepState
 from mendlink.watch.service import Service
@@ -23,6 +24,8 @@ def record(
 
     If a link has been checked since then, that check overlapped with this one, and the two count once.
     """
+    images = {subject: finding.screenshot for subject, finding in findings.items() if finding.screenshot}
+    findings = {**findings, **{subject: replace(findings[subject], screenshot=b"") for subject in images}}
     for site, links in _citing(db, findings, lock_too):
         policy, now = service.policy(db, site), service.clock.now()
         edits = [
@@ -32,6 +35,13 @@ def record(
         ]
         save_links(db, site, edits, now)
         sweeps.count_checks(db, site, len(edits))
+        delete_screenshots(db, [old.id for old, new in edits if _fails_in_browser(old) and not _fails_in_browser(new)])
+        failing = (new for _, new in edits if new.subject in images and _fails_in_browser(new))
+        save_screenshots(db, {link.id: images[link.subject] for link in failing if link.subject}, now)
+
+
+def _fails_in_browser(link: SiteLink) -> bool:
+    return link.finding is not None and link.finding.rendered and link.finding.basis is not None
 
 
 def postpone(db: sa.Connection, service: Service, subjects: Collection[bytes], why: str) -> None:

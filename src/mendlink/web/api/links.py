@@ -40,6 +40,7 @@ class Evidence(ResponseBody):
     basis: Basis | None = None
     detail: str = ""
     second_sign: str = ""
+    rendered: bool = False
     status: int | None = None
     redirects: tuple[Hop, ...] = ()
     latency_ms: int | None = None

@@ -9,11 +9,12 @@ from msgspec import Struct
 from mendlink.accounts import changes
 from mendlink.accounts.changes import Action
 from mendlink.model import Finding
-from mendlink.store.queries import views
+from mendlink.store.queries import screenshots, views
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Check, State
 from mendlink.watch.ignores import IgnoreList
+from mendlink.watch.service import NotFound
 from mendlink.web.listing import get_link
 from mendlink.web.pages.links import DONE
 from mendlink.web.paging import PageNumber, window
@@ -47,8 +48,18 @@ def link_page(context: Viewer, site: SiteInPath, link: str, page: PageNumber = 1
             proposals=list({proposal.url: proposal for proposal in proposals}.values()),
             rule=next((rule for rule in rules if IgnoreList([rule]).finding_of(found.url)), None),
             confirm_after=context.service.policy(db, site).settings.confirm_after,
+            screenshot_at=screenshots.screenshot_time(db, found),
             page=page,
         )
+
+
+@router.get("/screenshot")
+def link_screenshot(context: Viewer, site: SiteInPath, link: str) -> Response:
+    with context.service.reading() as db:
+        image = screenshots.screenshot_of(db, get_link(db, site, link))
+    if image is None:
+        raise NotFound("this link has no screenshot")
+    return Response(image, media_type="image/jpeg")
 
 
 @router.post("/actions")
