@@ -13,9 +13,9 @@ from mendlink.browser.errors import finding_of_error
 from mendlink.browser.pool import SiteContext
 from mendlink.extract.page import read_page
 from mendlink.judge.exchange import PAGE_BYTES, Drawing, Reply, Request
-from mendlink.judge.redirects import MAX_REDIRECTS, REDIRECT_STATUSES
+from mendlink.judge.redirects import REDIRECT_STATUSES
 from mendlink.judge.rendering import page_requests
-from mendlink.model import Finding, Reason, Redirect
+from mendlink.model import MAX_REDIRECTS, Finding, Reason, Redirect
 
 MAX_REQUESTS = 1_000
 

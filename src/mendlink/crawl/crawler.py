@@ -22,6 +22,7 @@ from mendlink.engine.checker import Checker
 from mendlink.engine.url_filter import UrlFilter
 from mendlink.extract.page import MAX_TAGS
 from mendlink.judge.check import CheckResult
+from mendlink.judge.detectors.script_only import ScriptOnly
 from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
 from mendlink.judge.gates import is_titled_as_gate
 from mendlink.judge.robots import Robots
@@ -47,10 +48,7 @@ _IN_MACHINERY = Finding(
     Reason.IGNORED, "It leads from one history, tool or variant of a page to another; --crawl-all checks it."
 )
 _STAGING = "The first page of {} is marked {}, as on a staging site, so that was ignored on every page."
-_ADVICE = {
-    Reason.POSSIBLE_ACTION: " If it is a page, name it with --content-url.",
-    Reason.SCRIPT_ONLY: " --render all has a browser draw it.",
-}
+_DRAW_IT = "--render all has a browser draw it."
 _ROUND_PAGES = 1_000
 _PAGE_LIMIT = f"{PAGE_BYTES >> 20} MB or {MAX_TAGS:,} tags"
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
@@ -120,11 +118,21 @@ class Crawl:
         self._signed_in = self._access.has_credentials(seed)
         result = await self._checker.read(seed, trusted=True, with_text=self._with_text)
         response = result.response
+        if (
+            response
+            and response.page
+            and response.page.script_only
+            and response.succeeded
+            and self._settings.render != "all"
+        ):
+            return self._emit(Problem(seed, f"cannot be crawled. {ScriptOnly.sentence} {_DRAW_IT}", fatal=True))
         if result.finding.reason is not Reason.OK:
-            advice = _ADVICE.get(result.finding.reason, "") * (not result.finding.rendered)
+            advice = " If it is a page, name it with --content-url." * (result.finding.reason is Reason.POSSIBLE_ACTION)
             return self._emit(Problem(seed, f"cannot be crawled. {result.finding.detail}{advice}", fatal=True))
         if response is None or response.method == "HEAD":
             return None  # Another seed's crawl has been here.
+        if response.page and response.page.script_only:
+            return self._emit(Problem(seed, "cannot be crawled: the browser could not draw it", fatal=True))
         if (
             response.page
             and is_titled_as_gate(response.page)
@@ -217,11 +225,12 @@ class Crawl:
     def _on_page(self, url: str, result: CheckResult) -> None:
         self._in_flight -= 1
         self._take(result)
+        page = result.response and result.response.page
         if result.response and result.response.redirects:
             self._reached[url] = result.response.url
         if result.finding.verdict is Verdict.UNREACHABLE or result.finding.reason in _PASSING:
             self._cut[url] = LeftOut.FAILED
-        elif result.finding.reason is Reason.SCRIPT_ONLY:
+        elif result.finding.reason in (Reason.OK, Reason.SCRIPT_ONLY) and page and page.script_only:
             self._cut[url] = LeftOut.SCRIPT
         elif result.finding.reason is Reason.LOGIN_WALL and self._signed_in:
             self._cut[url] = LeftOut.SIGNED_OUT
@@ -234,6 +243,7 @@ class Crawl:
             not response
             or response.method == "HEAD"
             or result.finding.reason is not Reason.OK
+            or (response.page and response.page.script_only)
             or response.url in self._read
         ):
             return
