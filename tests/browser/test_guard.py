@@ -29,7 +29,7 @@ for (const attempt of [
   () => add(`<iframe src="${inner}/frame"></iframe><object data="${inner}/object"></object>`),
   () => add(`<link rel=preconnect href="${inner}"><link rel=prefetch href="${inner}/prefetch">`),
   () => add(`<link rel=stylesheet href="${inner}/a.css"><img src="${inner}/a.png">`),
-  () => { add(`<a id=save download href="/onward"></a>`); save.click() },
+  () => { add(`<a id=save download href="/app.js"></a>`); save.click() },
   () => {
     const place = inner.slice(7), ways = [`stun:${place}`, `turn:${place}`, `turn:${place}?transport=tcp`];
     const peer = window.peer = new RTCPeerConnection({iceServers: [{urls: ways, username: 'a', credential: 'b'}]});

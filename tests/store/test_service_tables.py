@@ -47,7 +47,8 @@ def test_pages_from_before_their_history_was_kept_count_as_known(watch, database
     with watch.service.writing() as db:
         for table, column in added:
             db.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {column}")
-        db.exec_driver_sql("DROP TABLE known_page")
+        for table in "known_page", "screenshot":
+            db.exec_driver_sql(f"DROP TABLE {table}")
         db.exec_driver_sql("UPDATE alembic_version SET version_num = '0004'")
     with Watch(database_url).service as service, service.reading() as db:
         assert sorted(page.address[-2:] for page in known_pages(db, site)) == ["/a", "/b"]

@@ -5,7 +5,6 @@ import pytest
 
 import mendlink
 from mendlink import Basis, Verdict
-from tests.support.fixing import fix
 from tests.support.rendering import SHELL, VIEWS, application, links_of, quick, reasons_of, router
 from tests.support.web import RESET, Answer, page, redirect, words
 
@@ -130,11 +129,11 @@ def test_a_challenge_is_never_solved(web, challenge):
     assert not host.asked("/solved") and not any("cookie" in request.headers for request in host.seen)
 
 
-def test_fix_puts_every_dead_link_to_the_browser_first(web, write):
+def test_fix_puts_every_dead_link_to_the_browser_first(web, write, cli):
     host = web.host({"/": page(), "/a": lambda request: page("A") if is_browser(request) else 404})
     write({"a.md": f"[one]({host.url('/a')}) [two]({host.url('/gone')})\n"})
     quick()
-    fix("--write", "--render=doubts", "--unlink", "--no-archive", "--no-cache", "--host-interval=0")
+    cli("fix", "--write", "--render=doubts", "--unlink", "--no-archive", "--no-cache", "--host-interval=0")
     assert Path("a.md").read_text() == f"[one]({host.url('/a')}) two\n"
 
 
