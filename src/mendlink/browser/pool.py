@@ -47,6 +47,7 @@ class BrowserPool:
         self._slots, self._opening = asyncio.Semaphore(PAGES_AT_ONCE), asyncio.Lock()
         self._playwright: Playwright | None = None
         self._chromium: Chromium | None = None
+        self._starting: asyncio.Task[None] | None = None
         self._failure = ""
         self._contexts: dict[Hashable, SiteContext] = {}
         threading.Thread(target=self._run, name="mendlink-browser").start()
@@ -74,7 +75,7 @@ class BrowserPool:
         """Waits until one more page may be opened. Raises `MendlinkError` if the browser does not start."""
         async with self._slots:
             async with self._opening:
-                chromium = await self._started()
+                chromium = await self._running_browser()
                 context = self._contexts.pop(site) if site in self._contexts else await _open(chromium, user_agent)
                 self._contexts[site] = context  # The one that was used last comes last.
                 context.open_pages += 1
@@ -85,17 +86,22 @@ class BrowserPool:
             finally:
                 context.open_pages -= 1
 
-    async def _started(self) -> Chromium:
+    async def _running_browser(self) -> Chromium:
         if not self._failure and not (self._chromium and self._chromium.is_running):
-            self._end_browser()
-            try:
-                self._playwright = self._playwright or await async_playwright().start()
-                self._chromium = await Chromium.start(self._playwright, self._executable)
-            except Error as error:
-                self._failure = f"the browser {self._executable} does not start ({why_it_did_not_start(error)})"
+            if self._starting is None or self._starting.done():
+                self._starting = asyncio.create_task(self._start())
+            await asyncio.shield(self._starting)  # Cancelled halfway, it would leave processes that nobody knows of.
         if self._chromium is None:
             raise MendlinkError(self._failure)
         return self._chromium
+
+    async def _start(self) -> None:
+        self._end_browser()
+        try:
+            self._playwright = self._playwright or await async_playwright().start()
+            self._chromium = await Chromium.start(self._playwright, self._executable)
+        except Error as error:
+            self._failure = f"the browser {self._executable} does not start ({why_it_did_not_start(error)})"
 
     def _end_browser(self) -> None:
         if self._chromium:
@@ -110,6 +116,8 @@ class BrowserPool:
 
     async def _serve(self) -> None:
         await self._unused.wait()
+        if self._starting:
+            await asyncio.wait([self._starting])
         self._end_browser()
         if self._playwright:  # It removes the browser's profile.
             with contextlib.suppress(Exception):

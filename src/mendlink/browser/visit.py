@@ -6,7 +6,7 @@ import time
 from importlib.resources import files
 
 from msgspec import Struct, ValidationError, convert, structs
-from playwright.async_api import Error, Page
+from playwright.async_api import Error, Page, WebSocket
 from playwright.async_api import Request as PageRequest
 from playwright.async_api import Response as PageResponse
 
@@ -22,7 +22,7 @@ MAX_SCREENSHOT_BYTES = 64 << 10
 
 _WATCH_SCRIPT, _READ_SCRIPT = ((files(__package__) / name).read_text() for name in ("watch_page.js", "read_page.js"))
 _POLL_SECONDS = 0.1
-_QUIET_SECONDS = 0.3
+_QUIET_SECONDS, _QUIET_SECONDS_IF_BRIEF, _BRIEF_TEXT = 0.3, 1.0, 100
 # Clocks, carousels and long polls never come to rest. A page is waited for this long, for its timers or its requests.
 _TIMER_SECONDS, _REQUEST_SECONDS = 5, 15
 _CLOSE_SECONDS = 10
@@ -31,6 +31,7 @@ _CLOSE_SECONDS = 10
 class _PageState(Struct, frozen=True):
     started_at: float  # Tells one document from the next.
     is_loading: bool
+    is_busy: bool  # It shows a spinner or the like.
     timers: int
     text_length: int
 
@@ -76,6 +77,7 @@ class Visit:
         page.on("response", self._on_response)
         page.on("requestfinished", self._pending.discard)
         page.on("requestfailed", self._on_failure)
+        page.on("websocket", self._on_websocket)
         page.on("popup", self._close)
         page.on("crash", lambda _: setattr(self, "_has_crashed", True))
         await page.add_init_script(_WATCH_SCRIPT)
@@ -116,8 +118,10 @@ class Visit:
                     return
             else:
                 changed_at = changed_at if state.text_length == last.text_length else now
-                is_quiet = now - changed_at >= _QUIET_SECONDS and state.text_length and not state.timers
-                if is_quiet or now - loaded_at > min(_TIMER_SECONDS, self._seconds / 2):
+                if _is_at_rest(state, now - changed_at):
+                    return
+                if now - loaded_at > min(_TIMER_SECONDS, self._seconds / 2):
+                    self._lacks = self._lacks or "to the end of its loading" * state.is_busy
                     return
             last = state
             await asyncio.sleep(_POLL_SECONDS)
@@ -133,7 +137,7 @@ class Visit:
         return state if self._traffic.document.reply.status else None
 
     def _on_request(self, request: PageRequest) -> None:
-        if page_requests.is_needed(request.url, request.resource_type, self._traffic.document.url):
+        if page_requests.is_needed(request.url, request.resource_type, request.method, self._traffic.document.url):
             self._pending.add(request)
 
     def _on_response(self, response: PageResponse) -> None:
@@ -146,6 +150,12 @@ class Visit:
             self._lacks = self._lacks or urls.without_credentials(request.url)
         elif request.is_navigation_request() and request.url == self._traffic.document.url.partition("#")[0]:
             self._traffic.on_navigation_failed(request.failure or "")
+
+    def _on_websocket(self, socket: WebSocket) -> None:
+        def on_error(_: str) -> None:
+            self._lacks = self._lacks or socket.url.partition("?")[0]
+
+        socket.on("socketerror", on_error)
 
     def _on_wait(self, is_waiting: bool) -> None:
         """The wait for a host's turn does not count against the page."""
@@ -171,6 +181,12 @@ class Visit:
             self._site.chromium.kill()
         except Error:
             pass  # The browser has gone, and the page with it.
+
+
+def _is_at_rest(state: _PageState, quiet_seconds: float) -> bool:
+    """A brief text may be "Loading" in any language."""
+    needed = _QUIET_SECONDS_IF_BRIEF if state.text_length < _BRIEF_TEXT else _QUIET_SECONDS
+    return quiet_seconds >= needed and state.text_length > 0 and not state.timers and not state.is_busy
 
 
 async def _screenshot(page: Page) -> bytes:

@@ -17,13 +17,23 @@
     clearTimeout(id);
   };
 
-  const text = (root) => (root.innerText ?? root.textContent).trim();
-  const shadowText = () => [...document.querySelectorAll("*")].reduce((sum, each) => sum + (each.shadowRoot ? text(each.shadowRoot).length : 0), 0);
+  const shownText = () => {
+    const roots = [...document.querySelectorAll("*")].map((each) => each.shadowRoot).filter(Boolean);
+    return [document.body?.innerText, ...roots.map((root) => root.textContent)].join("\n").trim();
+  };
+  const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), " +
+    "[class*=spinner i], [class*=skeleton i], [class*=shimmer i], [class~=loading], [class~=loader]";
+  const isVisible = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  const ENDS_WITH_DOTS = /^.{1,30}(…|\.\.\.)$/m;
 
-  window[Symbol.for("mendlink")] = () => ({
-    started_at: performance.timeOrigin,
-    is_loading: document.readyState === "loading",
-    timers: timers.size,
-    text_length: document.body ? text(document.body).length + shadowText() : 0,
-  });
+  window[Symbol.for("mendlink")] = () => {
+    const text = shownText();
+    return {
+      started_at: performance.timeOrigin,
+      is_loading: document.readyState === "loading",
+      is_busy: [...document.querySelectorAll(BUSY)].some(isVisible) || (text.length < 500 && ENDS_WITH_DOTS.test(text)),
+      timers: timers.size,
+      text_length: text.length,
+    };
+  };
 })();

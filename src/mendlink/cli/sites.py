@@ -9,7 +9,6 @@ import msgspec
 from msgspec import structs
 
 from mendlink.adopt.lycheeignore import patterns
-from mendlink.browser.installation import find_browser
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted, printable
 from mendlink.settings.load import convert
@@ -144,6 +143,8 @@ def print_channels(service: Service, channels: list[Channel]) -> None:
 
 def warn_if_no_browser(service: Service, site: Site) -> None:
     """No error, since the checks may run on another machine."""
+    from mendlink.browser.installation import find_browser
+
     settings = site.settings.over(service.settings)
     try:
         if settings.render != "never":

@@ -115,6 +115,20 @@ def test_a_page_whose_data_is_withheld_is_not_called_missing(web, data):
 
 
 @pytest.mark.parametrize(
+    "waiting",
+    [
+        "root.innerHTML = '<p>Ladataan…</p>'",
+        "root.innerHTML = '<h1>Sivu</h1><p class=row-skeleton>&nbsp;</p>'",
+        "root.innerHTML = '<h1>Sivu</h1>'; new WebSocket(`ws://${location.host}/data`)",
+    ],
+)
+def test_a_page_that_never_stops_loading_is_not_called_missing(web, waiting):
+    host = application(web, f"if (location.pathname == '/') {{ {router()} }} else {{ {waiting} }}")
+    [link] = links_of(host.url("/tides"))
+    assert link.verdict is Verdict.UNVERIFIED and "did not get" in link.detail
+
+
+@pytest.mark.parametrize(
     "challenge",
     [
         Answer(200, "<title>Just a moment...</title>"),

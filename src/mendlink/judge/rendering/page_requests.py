@@ -38,11 +38,13 @@ def may_run_scripts(reply: Reply, page: Page) -> bool:
     return is_shown and not wall_of(reply, page) and not is_challenge(page)
 
 
-def is_needed(url: str, kind: str, page_url: str) -> bool:
+def is_needed(url: str, kind: str, method: str, page_url: str) -> bool:
     """Whether the page may look missing only for the lack of this. `kind` is Playwright's type of resource."""
-    if not urls.has_web_scheme(url) or _STATISTICS.search(url.partition("?")[0]):
+    if not urls.has_web_scheme(url) or kind not in ("xhr", "fetch", "eventsource", "script"):
         return False
-    return kind in ("xhr", "fetch") or (kind == "script" and urls.site_of(url) == urls.site_of(page_url))
+    if method == "GET" and urls.site_of(url) == urls.site_of(page_url):
+        return True
+    return kind != "script" and not _STATISTICS.search(url.partition("?")[0])
 
 
 def is_withheld(status: int) -> bool:
