@@ -1,5 +1,6 @@
 """The verdict on a page as a browser draws it."""
 
+import re
 import zlib
 
 from msgspec import Struct, structs
@@ -32,8 +33,9 @@ class DrawnPage(Struct, frozen=True):
 
     @property
     def text_checksum(self) -> int | None:
+        """Without digits, since clocks and counters differ between any two loads."""
         page = self.response.page
-        return zlib.crc32("\n".join(page.blocks).encode()) if page and page.rendered else None
+        return zlib.crc32(re.sub(r"\d", "", "\n".join(page.blocks)).encode()) if page and page.rendered else None
 
 
 def draw(check: CheckRequest, context: CheckContext, *, signed_in: bool, probe: bool = True) -> Steps[DrawnPage]:

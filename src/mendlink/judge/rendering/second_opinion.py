@@ -5,7 +5,7 @@ from functools import partial
 from msgspec import structs
 
 from mendlink import urls
-from mendlink.judge.check import CheckContext, CheckRequest, CheckResult, PageScripts, with_ids
+from mendlink.judge.check import CheckContext, CheckRequest, CheckResult, with_ids
 from mendlink.judge.exchange import Once, Steps
 from mendlink.judge.host import HostState
 from mendlink.judge.quirks import steps_for
@@ -38,9 +38,9 @@ def _check_page(check: CheckRequest, host: HostState, context: CheckContext) -> 
     if response is None:
         return plain
     page = response.page
-    scripts = PageScripts(page.is_docsify) if page and page.scripts and response.succeeded else None
-    result = structs.replace(plain, response=response if check.body else None, scripts=scripts)
-    for_links = check.body and settings.render == "all" and scripts is not None and finding.basis is None
+    scripts, is_docsify = bool(page and page.scripts and response.succeeded), bool(page and page.is_docsify)
+    result = structs.replace(plain, response=response if check.body else None, scripts=scripts, is_docsify=is_docsify)
+    for_links = check.body and settings.render == "all" and scripts and finding.basis is None
     if not for_links and not (yield from _needs_browser(check, finding, response, host, context)):
         return structs.replace(result, finding=_as_seen_before(finding, check.previous))
     check = structs.replace(check, body=check.body and settings.render == "all")
@@ -48,7 +48,7 @@ def _check_page(check: CheckRequest, host: HostState, context: CheckContext) -> 
     finding = weigh(finding, seen)
     if seen.unsettled or finding.reason is not Reason.OK or seen.finding.reason is not Reason.OK:
         return structs.replace(result, finding=finding, ids=result.ids if finding.reason is Reason.OK else None)
-    drawn = _with_drawn_ids(finding, seen, is_docsify=bool(scripts and scripts.is_docsify))
+    drawn = _with_drawn_ids(finding, seen, is_docsify=is_docsify)
     return drawn if check.body else structs.replace(drawn, response=result.response)
 
 
@@ -86,23 +86,23 @@ def _check_route(check: CheckRequest, base: CheckResult, context: CheckContext) 
     finding = weigh(Finding(Reason.SCRIPT_ONLY, "Only a script knows this route.", base.finding.status), seen)
     if finding.reason is not Reason.OK:
         return CheckResult(finding)
-    return _with_drawn_ids(finding, seen, is_docsify=bool(base.scripts and base.scripts.is_docsify))
+    return _with_drawn_ids(finding, seen, is_docsify=base.is_docsify)
 
 
 def _check_anchor(check: CheckRequest, base: CheckResult, context: CheckContext) -> Steps[CheckResult]:
     """A script may add the anchor to every page, or only when it is asked for, or act on it without any id."""
     url, _, fragment = check.url.partition("#")
     anchor = anchor_of(fragment) or ""
-    if base.scripts and base.scripts.drawn_text is None:
+    if base.drawn_text is None:
         base = yield Once(("drawn", url), partial(_draw_for_anchors, url, check.trusted, base, context))
     finding = structs.replace(base.finding_for(anchor), rendered=True)
-    if finding.reason not in _NO_ANCHOR or not base.scripts or base.scripts.drawn_text is None:
+    if finding.reason not in _NO_ANCHOR or base.drawn_text is None:
         return CheckResult(finding)
     seen = yield from draw(check, context, signed_in=base.signed_in, probe=False)
     page = seen.response.page
     if page and has_anchor(page.ids, anchor):
         return CheckResult(base.finding)
-    if seen.unsettled or seen.text_checksum != base.scripts.drawn_text:
+    if seen.unsettled or seen.text_checksum != base.drawn_text:
         doubt = seen.unsettled or "a browser draws the page in another way for it, so a script may handle it"
         finding = structs.replace(base, unseen_because=doubt).finding_for(anchor)
     return CheckResult(structs.replace(finding, screenshot=seen.drawing.screenshot))
@@ -127,5 +127,7 @@ def _with_drawn_ids(
         unseen_because=f"in a browser, the page did not get {lacks[:200]}" if lacks else result.unseen_because,
         response=result.response if keeps_page else None,
         signed_in=seen.signed_in,
-        scripts=PageScripts(is_docsify, seen.text_checksum),
+        scripts=True,
+        is_docsify=is_docsify,
+        drawn_text=seen.text_checksum,
     )
