@@ -13,6 +13,14 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Pla
 MAX_PROCESS_BYTES = 768 << 20
 
 _WATCH_SECONDS = 0.25
+# Naming any feature replaces Playwright's own list, so what matters of that is repeated.
+_UNWANTED_FEATURES = [
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"),  # They would ask for another URL than the link's.
+    *("AvoidCorsURLLoaderRestartOnRedirect", "DestroyProfileOnBrowserClose", "PaintHolding"),  # Playwright needs these.
+    *("Translate", "OptimizationHints", "MediaRouter", "DialMediaRouteProvider"),  # They contact other hosts.
+    # Each starts a process that stays idle.
+    *("SpareRendererForSitePerProcess", "PreloadTopChromeWebUI", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup"),
+]
 _ARGUMENTS = [
     # Contexts have proxies of their own. Whatever else asks, such as the browser's updater, gets nowhere.
     "--proxy-server=socks5://nowhere.invalid",
@@ -25,6 +33,7 @@ _ARGUMENTS = [
     "--blink-settings=imagesEnabled=false",
     "--disable-remote-fonts",
     "--disable-gpu",
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--js-flags=--max-old-space-size=384",
 ]
 _PAUSED = [{"requestStage": "Request"}, {"requestStage": "Response", "resourceType": "Document"}]
