@@ -7,6 +7,7 @@ import pytest
 
 import mendlink
 from tests.support.rendering import SHELL, VIEWS, application, links_of, quick, router
+from tests.support.tls import Certificate, serving
 from tests.support.web import Answer, page, redirect
 
 STRICT = {"private": False, "allow_networks": ["127.0.0.1/32"]}
@@ -95,6 +96,15 @@ def test_the_browser_names_mendlink_loads_no_media_and_only_reads(web):
     assert all("mendlink (link checker)" in request.headers["user-agent"] for request in host.seen)
 
 
+def test_a_page_cannot_have_links_that_act_loaded_ahead(web):
+    rules = '{"where": {"href_matches": "/*"}, "eagerness": "immediate"}'
+    ahead = f'<script type=speculationrules>{{"prefetch": [{rules}], "prerender": [{rules}]}}</script>'
+    form = "<form><input name=childNodes><input name=matches></form><script>setTimeout(() => {}, 2000)</script>"
+    host = web.host({"/": page("Home", f"<a href=/posts/3/delete>Delete</a>{ahead}{form}")})
+    assert mendlink.check(host.url("/"), **quick(render="all")).problems == ()
+    assert not host.asked("/posts/3/delete")
+
+
 def test_a_form_is_never_submitted(web):
     host = application(web, "root.innerHTML = '<form method=post action=/order></form>'; document.forms[0].submit()")
     [link] = links_of(host.url("/a"), soft_404=False)
@@ -145,3 +155,12 @@ def test_the_browser_goes_through_the_users_proxy(web, monkeypatch):
     monkeypatch.setenv("http_proxy", proxy.origin)
     assert links_of(host.url("/tides"), soft_404=False)[0].verdict == "unverified"
     assert host.seen == [] and "CONNECT" in proxy.asked(host.origin.removeprefix("http://"))
+
+
+def test_the_browser_trusts_the_same_authorities_and_no_others(web, root):
+    trusted, other = (
+        application(web, tls=serving(Certificate("site", issuer, hosts=["127.0.0.1"])))
+        for issuer in (root, Certificate("Other"))
+    )
+    links = links_of(trusted.url("/tides"), other.url("/tides"), soft_404=False)
+    assert [(link.reason, link.rendered) for link in links] == [("ok", True), ("tls-untrusted", True)]

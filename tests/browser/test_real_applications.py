@@ -26,9 +26,9 @@ def built(modules, entry):
     return {f"/assets/{file.name}": script(file.read_bytes()) for file in Path("assets").iterdir()}, shell
 
 
-def crawl(host, path="/"):
+def crawl(host, path="/", pages=2):
     report = mendlink.check(host.url(path), **quick(render="all"))
-    assert report.problems == ()
+    assert (report.problems, report.documents) == ((), pages)
     return {link.url.removeprefix(host.origin): link.reason.value for link in report.links if link.verdict != "ok"}
 
 

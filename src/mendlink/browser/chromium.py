@@ -12,7 +12,7 @@ from playwright.async_api import Browser, BrowserContext, CDPSession, Error, Pla
 
 MAX_PROCESS_BYTES = 768 << 20
 
-_WATCH_SECONDS = 0.25
+_WATCH_SECONDS, _CLOSE_SECONDS = 0.25, 3
 # Naming any feature replaces Playwright's own list, so what matters of that is repeated.
 _UNWANTED_FEATURES = [
     *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable"),  # They would ask for another URL than the link's.
@@ -33,6 +33,7 @@ _ARGUMENTS = [
     "--blink-settings=imagesEnabled=false",
     "--disable-remote-fonts",
     "--disable-gpu",
+    "--disable-shared-workers",  # They belong to no page, and would not name mendlink.
     f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--js-flags=--max-old-space-size=384",
 ]
@@ -53,11 +54,15 @@ class Chromium:
         self._watcher = asyncio.create_task(self._watch_memory())
 
     @classmethod
-    async def start(cls, playwright: Playwright, executable: str) -> Self:
+    async def start(cls, playwright: Playwright, executable: str, profile: str) -> Self:
+        """The profile only holds the preferences, which each context inherits."""
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium refuses to start its sandbox as root.
-        browser = await playwright.chromium.launch(
-            executable_path=executable, args=_ARGUMENTS, chromium_sandbox=not is_root, handle_sigint=False
+        first = await playwright.chromium.launch_persistent_context(
+            profile, executable_path=executable, args=_ARGUMENTS, chromium_sandbox=not is_root, handle_sigint=False
         )
+        browser = first.browser
+        assert browser is not None
+        await first.pages[0].close()
         session = await browser.new_browser_cdp_session()
         agent = (await session.send("Browser.getVersion"))["userAgent"]
         processes = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
@@ -90,6 +95,11 @@ class Chromium:
         # As "Aborted", a navigation leaves the page where it is instead of showing an error page.
         await self.send("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
 
+    async def close(self) -> None:
+        """It then removes its temporary files."""
+        with contextlib.suppress(Error, TimeoutError):
+            await asyncio.wait_for(self._browser.close(), _CLOSE_SECONDS)
+
     def kill(self) -> None:
         """For a browser that no longer answers."""
         self._watcher.cancel()
@@ -121,4 +131,4 @@ class Chromium:
 def why_it_did_not_start(error: Error) -> str:
     if re.search(r"(?i)no usable sandbox|sandboxing failed", error.message):
         return "its sandbox cannot be set up here; on Ubuntu, install Chrome, whose package permits it"
-    return error.message.partition("\n")[0].removeprefix("BrowserType.launch: ")
+    return error.message.partition("\n")[0].removeprefix("BrowserType.launch_persistent_context: ")

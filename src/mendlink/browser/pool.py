@@ -8,11 +8,13 @@ import contextlib
 import threading
 from collections.abc import AsyncIterator, Coroutine, Hashable
 from concurrent.futures import Future
+from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, TypeVar
 
 from playwright.async_api import BrowserContext, Error, Playwright, async_playwright
 
 from mendlink.browser.chromium import Chromium, why_it_did_not_start
+from mendlink.browser.profile import new_profile
 from mendlink.browser.proxy import GuardProxy
 from mendlink.model import MendlinkError
 
@@ -48,6 +50,7 @@ class BrowserPool:
         self._playwright: Playwright | None = None
         self._chromium: Chromium | None = None
         self._starting: asyncio.Task[None] | None = None
+        self._profile: TemporaryDirectory[str] | None = None
         self._failure = ""
         self._contexts: dict[Hashable, SiteContext] = {}
         threading.Thread(target=self._run, name="mendlink-browser").start()
@@ -97,9 +100,10 @@ class BrowserPool:
 
     async def _start(self) -> None:
         self._end_browser()
+        self._profile = new_profile()
         try:
             self._playwright = self._playwright or await async_playwright().start()
-            self._chromium = await Chromium.start(self._playwright, self._executable)
+            self._chromium = await Chromium.start(self._playwright, self._executable, self._profile.name)
         except Error as error:
             self._failure = f"the browser {self._executable} does not start ({why_it_did_not_start(error)})"
 
@@ -108,6 +112,8 @@ class BrowserPool:
             self._chromium.kill()
         for context in self._contexts.values():
             context.proxy.close()
+        if self._profile:
+            self._profile.cleanup()
         self._chromium, self._contexts = None, {}
 
     def _run(self) -> None:
@@ -118,6 +124,8 @@ class BrowserPool:
         await self._unused.wait()
         if self._starting:
             await asyncio.wait([self._starting])
+        if self._chromium:
+            await self._chromium.close()
         self._end_browser()
         if self._playwright:  # It removes the browser's profile.
             with contextlib.suppress(Exception):

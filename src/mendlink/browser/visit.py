@@ -6,16 +6,15 @@ import time
 from importlib.resources import files
 
 from msgspec import Struct, ValidationError, convert, structs
-from playwright.async_api import Error, Page, WebSocket
-from playwright.async_api import Request as PageRequest
-from playwright.async_api import Response as PageResponse
+from playwright.async_api import Error, Page, Request
 
 from mendlink import urls
 from mendlink.browser.admission import Admission
 from mendlink.browser.pool import SiteContext
+from mendlink.browser.resources import Resources
 from mendlink.browser.traffic import Traffic
 from mendlink.judge.exchange import PAGE_BYTES, Drawing, Render, Reply
-from mendlink.judge.rendering import page_requests
+from mendlink.judge.rendering.page_requests import Need
 from mendlink.model import Finding, Reason, Redirect
 
 MAX_SCREENSHOT_BYTES = 64 << 10
@@ -32,6 +31,7 @@ class _PageState(Struct, frozen=True):
     started_at: float  # Tells one document from the next.
     is_loading: bool
     is_busy: bool  # It shows a spinner or the like.
+    is_scrolled: bool
     timers: int
     text_length: int
 
@@ -44,8 +44,6 @@ class Visit:
         self._traffic = Traffic(site, admission, order.request, self._on_wait)
         self._deadline = asyncio.timeout(None)
         self._seconds_left = seconds
-        self._pending: set[PageRequest] = set()
-        self._lacks = ""
         self._has_crashed = False
 
     async def run(self) -> Drawing:
@@ -73,11 +71,7 @@ class Visit:
 
     async def _prepare(self, page: Page) -> str:
         """Gives the id of the page's frame."""
-        page.on("request", self._on_request)
-        page.on("response", self._on_response)
-        page.on("requestfinished", self._pending.discard)
         page.on("requestfailed", self._on_failure)
-        page.on("websocket", self._on_websocket)
         page.on("popup", self._close)
         page.on("crash", lambda _: setattr(self, "_has_crashed", True))
         await page.add_init_script(_WATCH_SCRIPT)
@@ -86,12 +80,14 @@ class Visit:
 
     async def _draw(self, page: Page) -> Drawing:
         traffic = self._traffic
+        resources = Resources(page, lambda: traffic.document.url)
         self._seconds_left = self._seconds
         if error := (await self._session.send("Page.navigate", {"url": self._order.request.url})).get("errorText"):
             traffic.on_navigation_failed(error)
-        await self._wait_until_drawn(page)
-        if traffic.ended.is_set():
+        state = await self._wait_until_drawn(page, resources)
+        if state is None or traffic.ended.is_set():
             return traffic.document
+        resources.give_up()
         markup = convert(await page.evaluate(_READ_SCRIPT, PAGE_BYTES), str)
         document, url = traffic.document, urls.serialise(page.url)
         if not url or not urls.is_web(url) or not document.reply.status:
@@ -101,30 +97,38 @@ class Visit:
         hops = document.redirects if is_same else (*document.redirects, Redirect(200, urls.without_credentials(url)))
         body = markup.encode(errors="replace")
         reply = structs.replace(document.reply, body=body[:PAGE_BYTES], cut_off=len(body) >= PAGE_BYTES)
-        drawing = structs.replace(document, url=url, reply=reply, redirects=hops, is_drawn=True, lacks=self._lacks)
+        drawing = structs.replace(
+            document,
+            url=url,
+            reply=reply,
+            redirects=hops,
+            is_drawn=True,
+            lacks=resources.lacks.get(Need.NEEDED) or "to the end of its loading" * state.is_busy,
+            may_lack=resources.lacks.get(Need.PERHAPS, ""),
+            data_is_missing=resources.data_is_missing,
+            is_scrolled=state.is_scrolled,
+        )
         return structs.replace(drawing, screenshot=await _screenshot(page)) if self._order.screenshot else drawing
 
-    async def _wait_until_drawn(self, page: Page) -> None:
+    async def _wait_until_drawn(self, page: Page, resources: Resources) -> _PageState | None:
         last: _PageState | None = None
         loaded_at = changed_at = time.monotonic()
+        was_needy = False
         while not self._traffic.ended.is_set():
             state, now = await self._state(page), time.monotonic()
             if not state or not last or state.is_loading or state.started_at != last.started_at:
                 loaded_at = changed_at = now
-            elif self._pending:
-                changed_at = now
-                if now - loaded_at > min(_REQUEST_SECONDS, self._seconds / 2):
-                    self._lacks = self._lacks or urls.without_credentials(next(iter(self._pending)).url)
-                    return
             else:
-                changed_at = changed_at if state.text_length == last.text_length else now
-                if _is_at_rest(state, now - changed_at):
-                    return
-                if now - loaded_at > min(_TIMER_SECONDS, self._seconds / 2):
-                    self._lacks = self._lacks or "to the end of its loading" * state.is_busy
-                    return
-            last = state
+                is_needy = resources.is_waiting(Need.NEEDED)
+                if is_needy or resources.is_waiting(Need.PERHAPS) or state.text_length != last.text_length:
+                    changed_at = now
+                patience = min(_REQUEST_SECONDS if is_needy else _TIMER_SECONDS, self._seconds / 2)
+                # Data that has only just come is yet to be drawn.
+                if _is_at_rest(state, now - changed_at) or (now - loaded_at > patience and is_needy == was_needy):
+                    return state
+            last, was_needy = state, resources.is_waiting(Need.NEEDED)
             await asyncio.sleep(_POLL_SECONDS)
+        return None
 
     async def _state(self, page: Page) -> _PageState | None:
         """None between two documents."""
@@ -136,26 +140,9 @@ class Visit:
             return None
         return state if self._traffic.document.reply.status else None
 
-    def _on_request(self, request: PageRequest) -> None:
-        if page_requests.is_needed(request.url, request.resource_type, request.method, self._traffic.document.url):
-            self._pending.add(request)
-
-    def _on_response(self, response: PageResponse) -> None:
-        if response.request in self._pending and page_requests.is_withheld(response.status):
-            self._lacks = self._lacks or urls.without_credentials(response.url)
-
-    def _on_failure(self, request: PageRequest) -> None:
-        if request in self._pending:
-            self._pending.discard(request)
-            self._lacks = self._lacks or urls.without_credentials(request.url)
-        elif request.is_navigation_request() and request.url == self._traffic.document.url.partition("#")[0]:
+    def _on_failure(self, request: Request) -> None:
+        if request.is_navigation_request() and request.url == self._traffic.document.url.partition("#")[0]:
             self._traffic.on_navigation_failed(request.failure or "")
-
-    def _on_websocket(self, socket: WebSocket) -> None:
-        def on_error(_: str) -> None:
-            self._lacks = self._lacks or socket.url.partition("?")[0]
-
-        socket.on("socketerror", on_error)
 
     def _on_wait(self, is_waiting: bool) -> None:
         """The wait for a host's turn does not count against the page."""
@@ -191,6 +178,6 @@ def _is_at_rest(state: _PageState, quiet_seconds: float) -> bool:
 
 async def _screenshot(page: Page) -> bytes:
     with contextlib.suppress(Error):
-        image = await page.screenshot(type="jpeg", quality=60, timeout=3000)
+        image = await page.screenshot(type="jpeg", quality=60, timeout=10_000)
         return image if len(image) <= MAX_SCREENSHOT_BYTES else b""
     return b""

@@ -17,6 +17,14 @@
     clearTimeout(id);
   };
 
+  // A script that scrolls to a section may not move a short page at all.
+  let hasScrolled = false;
+  const { scrollIntoView } = Element.prototype;
+  Element.prototype.scrollIntoView = function (...how) {
+    hasScrolled = true;
+    return scrollIntoView.apply(this, how);
+  };
+
   const shownText = () => {
     const roots = [...document.querySelectorAll("*")].map((each) => each.shadowRoot).filter(Boolean);
     return [document.body?.innerText, ...roots.map((root) => root.textContent)].join("\n").trim();
@@ -24,14 +32,15 @@
   const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), " +
     "[class*=spinner i], [class*=skeleton i], [class*=shimmer i], [class~=loading], [class~=loader]";
   const isVisible = (element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-  const ENDS_WITH_DOTS = /^.{1,30}(…|\.\.\.)$/m;
+  const WAITING = /^(.{1,30}(…|\.\.\.)|(loading|please wait).{0,20})$/im;
 
   window[Symbol.for("mendlink")] = () => {
     const text = shownText();
     return {
       started_at: performance.timeOrigin,
       is_loading: document.readyState === "loading",
-      is_busy: [...document.querySelectorAll(BUSY)].some(isVisible) || (text.length < 500 && ENDS_WITH_DOTS.test(text)),
+      is_busy: [...document.querySelectorAll(BUSY)].some(isVisible) || (text.length < 500 && WAITING.test(text)),
+      is_scrolled: hasScrolled || scrollY > 0,
       timers: timers.size,
       text_length: text.length,
     };

@@ -41,7 +41,7 @@ class OutlinkReader:
         for occurrence, target in zip(scanned.occurrences, scanned.targets, strict=True):
             if not target.finding:
                 route = route_page(target.url, is_docsify=page.is_docsify) if page and page.rendered else None
-                url = route or target.url.partition("#")[0]
+                url = (route and route_page(route)) or target.url.partition("#")[0]  # `#/` is the page itself.
                 links.setdefault(url, occurrence.kind)
                 # A preview is often drawn at an address that looks like a page's, such as `/og?title=Tides`.
                 if occurrence.kind is not Kind.EMBED or occurrence.written not in content.images:

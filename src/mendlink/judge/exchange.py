@@ -120,7 +120,8 @@ class Render(Struct, frozen=True):
 class Drawing(Struct, frozen=True, kw_only=True):
     """What a browser showed. `reply` is that for its last document, with the page as it was drawn for a body.
 
-    If nothing can be concluded, `unsettled` says why. `lacks` names something that the page needed and did not get.
+    If nothing can be concluded, `unsettled` says why. `lacks` names something that the page needed and did not get, and
+    `may_lack` something that pages often do without. `data_is_missing` says that a request for data got 404 or 410.
     `was_shell` says that the document was empty before its scripts ran.
     """
 
@@ -131,6 +132,9 @@ class Drawing(Struct, frozen=True, kw_only=True):
     was_shell: bool = False
     unsettled: str = ""
     lacks: str = ""
+    may_lack: str = ""
+    data_is_missing: bool = False
+    is_scrolled: bool = False
     screenshot: bytes = b""
 
 

@@ -52,6 +52,9 @@ SITE_WALLS = (SiteWall("Amazon", r"(?:.+\.)?amazon(?:\.com?)?\.[a-z]{2,3}", 500,
 _SHORT_PAGE_WORDS, _CHALLENGE_WORDS = 300, 80
 _CHALLENGE = re.compile(
     r"(?i)(?:checking|verifying) (?:your browser|(?:that |if )?you|if the site connection)"
+    r"|(?:request|browser|connection) is being (?:verified|checked)|security (?:check|verification)|anti-?(?:bot|ddos)"
+    r"|ein mensch sind|kein roboter|êtes (?:un )?humain|pas un robot|eres (?:un )?humano"
+    r"|вы не робот|人机验证|ロボットでは"
     r"|proof[ -]of[ -]work challenge"
     r"|you(?: are|['’]re) (?:not )?(?:a )?(?:human|robot|bot)\b|i(?: am|['’]m) not a robot"
     r"|(?:solve|complete) the (?:captcha|challenge)"

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -18,7 +17,7 @@ def test_routes_and_anchors_are_judged_as_drawn_in_any_language(web):
     there, anchor, no_anchor, missing = links_of(*map(host.url, ["/tides", "/tides#neap", "/tides#spring", "/winds"]))
     assert (there.verdict, there.rendered, anchor.verdict) == ("ok", True, "ok")
     assert (no_anchor.reason, no_anchor.rendered) == ("missing-anchor", True)
-    assert missing.reason == "soft-404" and missing.detail.startswith("In a browser") and missing.second_sign
+    assert missing.reason == "soft-404" and missing.detail.startswith("In a browser: “Sivua ei ole” is")
 
 
 def test_without_the_setting_the_report_counts_what_a_browser_could_settle(web):
@@ -54,10 +53,17 @@ def test_anchors_that_scripts_add_or_handle(web):
     source = """
         setTimeout(() => document.querySelector('h1').id = 'added', 100);
         if (location.hash == '#lazy') document.body.insertAdjacentHTML('beforeend', '<p id=lazy></p>');
+        if (location.hash == '#scrolled') document.querySelector('h1').scrollIntoView();
         if (location.hash == '#tab') document.querySelector('.tab').style.display = 'block';
     """
     host = web.host({"/a": page("A", f"<p class=tab style='display:none'>{words(2)}</p><script>{source}</script>")})
-    expected = {"/a#added": "ok", "/a#lazy": "ok", "/a#tab": "unseen-anchor", "/a#nope": "missing-anchor"}
+    expected = {
+        "/a#scrolled": "unseen-anchor",
+        "/a#added": "ok",
+        "/a#lazy": "ok",
+        "/a#tab": "unseen-anchor",
+        "/a#nope": "missing-anchor",
+    }
     assert reasons_of(host, *expected) == expected
 
 
@@ -73,6 +79,20 @@ def test_a_router_that_sends_unknown_routes_home_is_no_second_sign(web):
     host = application(web, f"if (location.pathname != '/tides') history.replaceState(0, '', '/'); {router()}")
     [link] = links_of(host.url("/winds"))
     assert (link.reason, link.second_sign) == ("soft-404", "")
+
+
+@pytest.mark.parametrize(
+    ("view", "asks", "sign"),
+    [
+        ("Sivu", "", ""),
+        ("Sivu", "/api/winds", "answered with 404"),
+        ("Page not found", "/api/me", "as an error"),
+    ],
+)
+def test_likeness_alone_is_no_second_sign(web, view, asks, sign):
+    source = router(missing=f"<h1>{view}</h1>") + (f"fetch('{asks}')" if asks else "")
+    [link] = links_of(application(web, source, {"/api/winds": 404, "/api/me": 401}).url("/winds"))
+    assert link.reason == "soft-404" and sign in link.second_sign and bool(sign) == bool(link.second_sign)
 
 
 def test_a_gate_that_a_script_opens(web):
@@ -118,6 +138,7 @@ def test_a_page_whose_data_is_withheld_is_not_called_missing(web, data):
     "waiting",
     [
         "root.innerHTML = '<p>Ladataan…</p>'",
+        "root.innerHTML = '<h1>Sivu</h1><iframe hidden src=/sign-in.html></iframe>'",
         "root.innerHTML = '<h1>Sivu</h1><p class=row-skeleton>&nbsp;</p>'",
         "root.innerHTML = '<h1>Sivu</h1>'; new WebSocket(`ws://${location.host}/data`)",
     ],
@@ -172,6 +193,5 @@ def test_all_crawls_the_site_as_it_is_drawn(web):
 def test_doubts_does_not_crawl_an_application_and_says_so(web, cli):
     host = application(web, router({"/": VIEWS["/"] + "<a href='/tides'>Tides</a>"}))
     quick()
-    report = json.loads(cli("check", host.url("/"), "--render=doubts", "--format=json").stdout)
-    assert not host.asked("/tides") and all("--render all" in each["message"] for each in report["problems"])
-    assert report["problems"]
+    done = cli("check", host.url("/"), "--render=doubts")
+    assert done.returncode == 2 and "--render all" in done.stderr and not host.asked("/tides")

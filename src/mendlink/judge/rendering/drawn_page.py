@@ -64,8 +64,11 @@ def _draw(check: CheckRequest, context: CheckContext, signed_in: bool, probe: bo
             host = context.hosts_in_browser.setdefault((view, urls.origin_of(url), signed_in), HostState())
             prober = Prober(host, check.trusted, context.settings, "GET", signed_in, view)
             finding = yield from _unless_not_found_view(url, response, finding, prober)
-    if drawing.lacks and (finding.reason in (Reason.SOFT_404, Reason.POSSIBLE_SOFT_404) or unsettled):
-        unsettled = f"the page did not get {drawing.lacks[:200]}"
+    if finding.reason is Reason.SOFT_404 and drawing.data_is_missing and not finding.second_sign:
+        finding = structs.replace(finding, second_sign="The page's request for its data is answered with 404.")
+    lacks = drawing.lacks or ("" if finding.second_sign else drawing.may_lack)
+    if lacks and (finding.reason in (Reason.SOFT_404, Reason.POSSIBLE_SOFT_404) or unsettled):
+        unsettled = f"the page did not get {lacks}"
     if view.prefix:
         finding, response = _with_real_addresses(finding, response, view, drawing)
     return DrawnPage(finding, response, drawing, signed_in, unsettled)

@@ -1,6 +1,7 @@
 """What a page in the browser may ask for, and which of that it cannot do without."""
 
 import re
+from enum import Enum, auto
 
 import msgspec
 
@@ -8,6 +9,7 @@ from mendlink import urls
 from mendlink.extract.page import Page
 from mendlink.judge.exchange import Reply
 from mendlink.judge.walls import is_challenge, wall_of
+from mendlink.urls.routes import with_route_as_path
 
 _NEEDED_TO_DRAW = frozenset({"Document", "Script", "Stylesheet", "XHR", "Fetch", "Preflight"})
 _WORKER = re.compile(r"\.(?:[cm]?js|wasm)$")  # Chromium gives their requests the type "Other", as it does an icon's.
@@ -20,6 +22,13 @@ _STATISTICS = re.compile(
 )
 _GRAPHQL_QUERY = re.compile(r"\s*(?:query\b|fragment\b|\{)")
 _GRAPHQL_CHANGE = re.compile(r"\b(?:mutation|subscription)\b")
+
+
+class Need(Enum):
+    """Whether a page may look missing only for the lack of something."""
+
+    NEEDED = auto()
+    PERHAPS = auto()
 
 
 def may_be_sent(url: str, kind: str, method: str, body: str) -> bool:
@@ -38,18 +47,24 @@ def may_run_scripts(reply: Reply, page: Page) -> bool:
     return is_shown and not wall_of(reply, page) and not is_challenge(page)
 
 
-def is_needed(url: str, kind: str, method: str, page_url: str) -> bool:
-    """Whether the page may look missing only for the lack of this. `kind` is Playwright's type of resource."""
-    if not urls.has_web_scheme(url) or kind not in ("xhr", "fetch", "eventsource", "script"):
-        return False
-    if method == "GET" and urls.site_of(url) == urls.site_of(page_url):
-        return True
-    return kind != "script" and not _STATISTICS.search(url.partition("?")[0])
+def need_of(url: str, kind: str, method: str, page_url: str) -> Need | None:
+    """`kind` is Playwright's type of resource, or `frame`."""
+    if not urls.has_web_scheme(url) or kind not in ("xhr", "fetch", "eventsource", "script", "frame"):
+        return None
+    if kind != "frame" and method == "GET" and urls.site_of(url) == urls.site_of(page_url):
+        return Need.NEEDED
+    if _STATISTICS.search(url.partition("?")[0]):
+        return None
+    return Need.PERHAPS if kind in ("script", "frame") else Need.NEEDED
 
 
-def is_withheld(status: int) -> bool:
-    """Unlike a 404, these do not say that a page's data is missing."""
-    return status >= 400 and status not in (400, 404, 410, 422)
+def need_when_answered(status: int, url: str, page_url: str) -> Need | None:
+    """What a page lacks after this answer to a request that it needed. Unlike a refusal, a 404 is an answer."""
+    if status < 400 or status in (400, 404, 410, 422):
+        return None
+    # Applications ask who is signed in, and carry on if nobody is.
+    name = urls.path_of(with_route_as_path(page_url)).rstrip("/").rpartition("/")[2]
+    return Need.PERHAPS if status in (401, 403) and name not in url else Need.NEEDED
 
 
 def _only_queries(body: str) -> bool:

@@ -102,8 +102,8 @@ def _check_anchor(check: CheckRequest, base: CheckResult, context: CheckContext)
     page = seen.response.page
     if page and has_anchor(page.ids, anchor):
         return CheckResult(base.finding)
-    if seen.unsettled or seen.text_checksum != base.drawn_text:
-        doubt = seen.unsettled or "a browser draws the page in another way for it, so a script may handle it"
+    if seen.unsettled or seen.drawing.is_scrolled or seen.text_checksum != base.drawn_text:
+        doubt = seen.unsettled or "a browser scrolls or draws the page in another way for it, so a script may handle it"
         finding = structs.replace(base, unseen_because=doubt).finding_for(anchor)
     return CheckResult(structs.replace(finding, screenshot=seen.drawing.screenshot))
 
@@ -124,7 +124,7 @@ def _with_drawn_ids(
     result, lacks = with_ids(seen.response, finding), seen.drawing.lacks
     return structs.replace(
         result,
-        unseen_because=f"in a browser, the page did not get {lacks[:200]}" if lacks else result.unseen_because,
+        unseen_because=f"in a browser, the page did not get {lacks}" if lacks else result.unseen_because,
         response=result.response if keeps_page else None,
         signed_in=seen.signed_in,
         scripts=True,

@@ -7,7 +7,6 @@ from mendlink.judge.rendering.drawn_page import DrawnPage
 from mendlink.model import Basis, Finding, Reason, Verdict
 
 _FAILS_TOO = "It fails in a browser too."
-_ONLY_THIS_PAGE = "A browser draws the site's home page, and not this one."
 _MISSING = (Reason.NOT_FOUND, Reason.GONE)
 
 
@@ -31,12 +30,8 @@ def _weigh(plain: Finding, seen: DrawnPage) -> Finding:
     in_browser = structs.replace(drawn, detail=f"In a browser: {drawn.detail}")
     if plain.reason in _MISSING and seen.drawing.reply.status in (404, 410):
         return structs.replace(plain, second_sign=_FAILS_TOO)
-    if drawn.basis is None:
-        return in_browser
-    if plain.basis is None:
-        # An application sends those who are not signed in to its home page from every route.
-        has_sign = drawn.reason is Reason.SOFT_404 and not drawn.redirects
-        return structs.replace(in_browser, second_sign=drawn.second_sign or _ONLY_THIS_PAGE * has_sign)
+    if drawn.basis is None or plain.basis is None:
+        return in_browser  # What the browser alone sees is one sign.
     failure = in_browser if drawn.verdict is Verdict.BROKEN and plain.verdict is not Verdict.BROKEN else plain
     rests_on = Basis.PROOF if failure.basis is Basis.VANTAGE else failure.rests_on
     return structs.replace(failure, rests_on=rests_on, second_sign=_FAILS_TOO)

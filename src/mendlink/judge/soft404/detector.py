@@ -93,7 +93,9 @@ class Soft404Detector:
         if probe.signature and response.page:
             share = likeness(response.page, f"{self._url} {response.url}", probe.signature)
             if share >= self._prober.settings.soft_404_threshold:
-                return f"It says 200, but is {share:.0%} like the page that a made-up address gets"
+                shown = response.page.heading[:60]
+                how = "It says 200, but" if not response.page.rendered else f"“{shown}”" if shown else "What it shows"
+                return f"{how} is {share:.0%} like the page that a made-up address gets"
         return None
 
     def _sends_an_id_home(self, response: FinalResponse) -> bool:
