@@ -63,6 +63,9 @@ HTML = Format("html", "html:extract_html", _HTML_EXTENSIONS, HTML_DECLARATION, l
 CSS = Format("css", "css:extract_css", (".css",), CSS_DECLARATION, locator="css:locate")
 SVG = Format("svg", "svg:extract_svg", (".svg",), XML_DECLARATION)
 RST = Format("rst", "rst:extract_rst", (".rst", ".rest"), locator="rst:RstLink")
+ASCIIDOC = Format(
+    "asciidoc", "asciidoc.reader:extract_asciidoc", (".adoc", ".asciidoc"), locator="asciidoc.locator:AsciiDocLink"
+)
 NOTEBOOK = Format(
     "notebook", "notebook:extract_notebook", (".ipynb",), max_bytes=MAX_LIST_BYTES, locator="notebook:locate"
 )
@@ -70,7 +73,7 @@ TEXT = Format("text", "text:extract_text", (".txt", ".text"), max_bytes=MAX_LIST
 CSV = Format("csv", "table:extract_table", (".csv",), max_bytes=MAX_LIST_BYTES)
 TSV = Format("tsv", "table:extract_table", (".tsv", ".tab"), options=(("separator", "\t"),), max_bytes=MAX_LIST_BYTES)
 SITEMAP = Format("sitemap", "sitemap:extract_sitemap", (".rss", ".atom"), XML_DECLARATION)
-FORMATS = (MARKDOWN, MDX, HTML, CSS, SVG, RST, NOTEBOOK, TEXT, CSV, TSV, SITEMAP)
+FORMATS = (MARKDOWN, MDX, HTML, CSS, SVG, RST, ASCIIDOC, NOTEBOOK, TEXT, CSV, TSV, SITEMAP)
 
 # Most URLs in these are not for readers, so `format_of` does not know them: they are read only when asked for.
 _DATA_EXTENSIONS = (".json", ".jsonc", ".json5", ".jsonl", ".ndjson", ".yaml", ".yml", ".cff", ".toml")

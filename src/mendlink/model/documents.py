@@ -49,6 +49,18 @@ EMPTY_LINK = "empty link"
 WITHOUT_DESTINATION = (UNDEFINED_LABEL, EMPTY_LINK)
 
 
+class AsciiDocRole(StrEnum):
+    """The roles of AsciiDoc's links, whose targets depend on attributes and on the page that includes them."""
+
+    LINK = "link:"
+    XREF = "xref:"
+    SHORT_XREF = "<<"
+    IMAGE = "image:"
+    INCLUDE = "include::"
+    ATTRIBUTE = "{}"  # Text that starts with an attribute, and is a link if the value makes it one.
+    ATTRIBUTE_WITH_TEXT = "{}[]"
+
+
 class Reference(Struct, frozen=True, gc=False, array_like=True):
     """A link by name, which only a site generator can resolve: a role such as `doc` or `ref`, a `toctree` entry."""
 

@@ -54,7 +54,7 @@ GENERATORS = [
     Generator("GitBook", (".gitbook.yaml", ".gitbook", "book.json"), "gitbook", readme_is_a_page=True),
     Generator("Obsidian", (".obsidian",)),
     Generator("Quartz", _script("quartz.config")),
-    Generator("Antora", ("antora.yml",)),
+    Generator("Antora", ("antora.yml",), module="antora.site"),
     Generator("Zola", ("zola.toml",)),
     Generator("bookdown", ("_bookdown.yml",)),
     Generator("pkgdown", ("_pkgdown.yml",)),

@@ -1,7 +1,6 @@
 """Documents that are built by rules that mendlink does not know, so that a local failure is only an inference."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
@@ -11,7 +10,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, NOTEBOOK, RST, SVG, format_of
+from mendlink.extract.formats import ASCIIDOC, CSS, HTML, MARKDOWN, MDX, NOTEBOOK, RST, SVG, format_of
 from mendlink.model import Basis, Content, Note, Reason, Target
 from mendlink.sources import folder_names
 from mendlink.sources.files import absolute, ancestors, is_within, join, parent, path_in, relative
@@ -26,11 +25,7 @@ from mendlink.sources.signs import folders as folder_signs
 MAX_NEIGHBOURS = 20
 MIN_ROUTES = 3
 
-_PROSE = (MARKDOWN, MDX, RST, NOTEBOOK)
-_FOR_THE_FORGE = re.compile(
-    r"(?:(?i:readme|contributing|change(?:log|s)|history|licen[cs]e|security|code.of.conduct)(?:[._-].*)?"
-    r"|(?!SUMMARY)[A-Z_-]{4,})\.\w+"
-)
+_PROSE = (MARKDOWN, MDX, RST, NOTEBOOK, ASCIIDOC)
 
 
 class BuildSign(NamedTuple):
@@ -57,6 +52,7 @@ class UnknownBuilds:
         self._folders_from, self._is_under_a_config = cache(self._find_folders), cache(self._find_config)
         self._build_in, self._sign_of_neighbours = cache(self._find_build), cache(self._find_among_neighbours)
         self._project_at = cache(partial(ProjectFiles, context))
+        self._asciidoc_build_in = cache(partial(folder_signs.asciidoc_build_in, self._files))
         self._template_in = cache(partial(folder_signs.template_in, self._files))
 
     def reconsidered(self, path: str, targets: list[Target]) -> list[Target]:
@@ -169,7 +165,7 @@ class UnknownBuilds:
     def _may_be_a_page(self, path: str, site: str) -> bool:
         """A README and its like are read on the forge, unless they lie among the pages of the site in that folder."""
         *folders, name = relative(path, site).split("/")
-        if not _FOR_THE_FORGE.fullmatch(name):
+        if not document_signs.is_for_the_forge(name):
             return True
         if folder_signs.is_package(self._files, parent(path)) or parent(path) == self._files.repository_of(site):
             return False
@@ -202,17 +198,22 @@ class UnknownBuilds:
             what = document_signs.syntax_in_markdown(self._files.text(path))
         if what:
             return BuildSign(what, parent(path))
-        if _FOR_THE_FORGE.fullmatch(path.rpartition("/")[2]):
+        if document_signs.is_for_the_forge(path):
             return None
-        # The top of a project holds documents of all sorts, so it says nothing about the folders in it.
         folders = self._folders_from(parent(path))
+        for folder in folders if format_of(path) is ASCIIDOC else ():
+            if what := self._asciidoc_build_in(folder):
+                return BuildSign(what, folder)
+        # The top of a project holds documents of all sorts, so it says nothing about the folders in it.
         inner = (one for one in folders[1:2] if one != folders[-1] and not folder_signs.is_package(self._files, one))
         return next(filter(None, map(self._sign_of_neighbours, [folders[0], *inner])), None)
 
     def _find_among_neighbours(self, folder: str) -> BuildSign | None:
         """A page without a sign of its own is built like most of those around it."""
         names = (name for name in self._files.listing(folder).files if format_of(name) in (MARKDOWN, MDX))
-        paths = [join(folder, name) for name in sorted(names) if not _FOR_THE_FORGE.fullmatch(name)][:MAX_NEIGHBOURS]
+        paths = [join(folder, name) for name in sorted(names) if not document_signs.is_for_the_forge(name)][
+            :MAX_NEIGHBOURS
+        ]
         pages = {path: content for path in paths if (content := self._context.content(path))}
         signs = [what for page in pages.items() if (what := document_signs.written_for_a_generator(*page))]
         if 2 * len(signs) > len(pages):

@@ -17,6 +17,7 @@ from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources import exemptions
+from mendlink.sources.asciidoc.deferred import with_asciidoc
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
 from mendlink.sources.generators.detect import detect_sites, folders_around
 from mendlink.sources.plain.built import built_site
@@ -83,6 +84,8 @@ class Workspace:
     def resolver_of(self, path: str) -> Resolver:
         if path not in self._resolvers:
             owner = next((resolver for resolver in self._generated if resolver.site.is_owner_of(path)), None)
+            if owner and format_of(path) is formats.ASCIIDOC and not owner.site.renders_asciidoc:
+                owner = None
             self._resolvers[path] = owner or self._plain_resolver_of(path)
         return self._resolvers[path]
 
@@ -245,7 +248,7 @@ class Workspace:
         # A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))
         self.generated_sites += sorted(sites, key=lambda site: -site.project.root.count("/"))
-        self._generated += (Resolver(site, self._remapped) for site in self.generated_sites)
+        self._generated += (Resolver(with_asciidoc(site), self._remapped) for site in self.generated_sites)
         self._resolvers.clear()  # A generator may have read files while it was being detected.
         for site in self.generated_sites:
             for config, cause in site.project.config_errors.items():
@@ -260,7 +263,8 @@ class Workspace:
 
     def _make_plain_resolver(self, is_built: bool, root: str) -> Resolver:
         project = ProjectFiles(self._context, root)
-        return Resolver(built_site(project) if is_built else repository(project, self.generated_sites), self._remapped)
+        site = built_site(project) if is_built else repository(project, self.generated_sites)
+        return Resolver(with_asciidoc(site), self._remapped)
 
     def _find_plain_root(self, is_built: bool, folder: str) -> str:
         given = min((top for top in self._given_folders if is_within(folder, top)), key=len, default=None)

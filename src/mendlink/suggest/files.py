@@ -12,7 +12,7 @@ from mendlink.urls.media import Media, media_of
 
 MAX_SAME_NAMED = 50
 
-PAGE_ENDING = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$")
+PAGE_ENDING = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|adoc|asciidoc|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$")
 _FILE_ENDING = re.compile(r"(?i)\.[a-z][a-z0-9]{0,4}$|\.7z$")
 _DATE = re.compile(r"^(?:19|20)\d\d-\d\d?-\d\d?-(?=.)")
 _OF_THE_FOLDER = ("index", "_index", "readme", "default")

@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from itertools import islice
 
-from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, format_of
+from mendlink.extract.formats import ASCIIDOC, HTML, MARKDOWN, MDX, NOTEBOOK, RST, format_of
 from mendlink.model import Content
 from mendlink.sources.files import is_within, join
 from mendlink.sources.resolving.model import SiteModel
@@ -74,7 +74,7 @@ class Inventory:
     @cached_property
     def _by_anchor(self) -> dict[str, list[str]]:
         """By id, and by the letters of each heading: working out every page's slugs would take much longer."""
-        formats = (HTML,) if self._site.kind == "site" else (MARKDOWN, MDX, RST, NOTEBOOK)
+        formats = (HTML,) if self._site.kind == "site" else (MARKDOWN, MDX, RST, NOTEBOOK, ASCIIDOC)
         pages = list(self.routes) or [file for file in self._files if format_of(file) in formats]
         if not self._thorough or len(pages) > MAX_PAGES_TO_READ:
             pages = [page for page in pages if page in self._workspace.contents]

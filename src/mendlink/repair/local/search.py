@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from mendlink.model import Link, Occurrence, Reason, Reference, Target
+from mendlink.model.documents import AsciiDocRole
 from mendlink.repair.local import spelling
 from mendlink.repair.local.heading_match import reworded_heading
 from mendlink.repair.local.inventory import Inventory
@@ -24,7 +26,7 @@ from mendlink.suggest.names import Guess, evident, in_other_edition, letters, li
 if TYPE_CHECKING:
     from mendlink.vcs.history import GitHistory
 
-_SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb)$")
+_SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|adoc|asciidoc|ipynb)$")
 _PUBLISHED_FROM = {"static", "public", "site", "_site", "docs", "src", "dist", "build", "www", "html", "content"}
 
 
@@ -76,6 +78,8 @@ class _Search:
 
     def guess(self, reason: Reason) -> Guess:
         if reason is Reason.MISSING_ANCHOR:
+            if self._old.fragment is None and self._role in (AsciiDocRole.XREF, AsciiDocRole.SHORT_XREF):
+                self._old, self._anchor = Written("", "", "", self._old.path, "", is_bare_id=True), self._old.path
             return self._within(self._missing, self._old) if self._anchor else Guess()
         address = spelling.with_scheme(self._occurrence.written, self._text)
         is_address = address and (address[1] or not self._may_be_a_file())
@@ -261,7 +265,10 @@ class _Search:
         if file == self._path and self._anchor and not old.head and not old.middle:
             return old.with_path("")
         here = next(iter(routes.get(self._path, ())), None)
-        for path in dict.fromkeys(spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)):
+        paths: Iterable[str] = spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)
+        if self._site.names_of:
+            paths = self._site.names_of(self._path, unquote(old.path), file)
+        for path in dict.fromkeys(paths):
             is_folder = old.path.endswith("/") and self._files.is_folder(file)
             link = old.with_path(path + "/" * is_folder)
             target = self._resolve(link._replace(fragment=None))

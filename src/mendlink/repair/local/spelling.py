@@ -44,9 +44,11 @@ class Written(NamedTuple):
     middle: str
     fragment: str | None
     close: str
+    is_bare_id: bool = False  # With no path, the fragment is written without `#`, as in AsciiDoc's `<<id>>`.
 
     def __str__(self) -> str:
-        fragment = "" if self.fragment is None else f"#{self.fragment}"
+        mark = "" if self.is_bare_id and not self.path else "#"
+        fragment = "" if self.fragment is None else mark + self.fragment
         return f"{self.head}{self.path}{self.middle}{fragment}{self.close}"
 
     def with_anchor(self, anchor: str) -> "Written":

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
-from mendlink.extract.formats import MARKDOWN, MDX, NOTEBOOK, RST, extension_of, format_of
+from mendlink.extract.formats import ASCIIDOC, MARKDOWN, MDX, NOTEBOOK, RST, extension_of, format_of
 from mendlink.extract.slugs import github_anchors, numbered
 from mendlink.model import Content
 from mendlink.sources.files import absolute, is_within, join, parent
@@ -17,7 +17,7 @@ from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routing import at_own_address
 from mendlink.sources.resolving.templates import letters
 
-_READMES = [f"readme{extension}" for format in (MARKDOWN, RST) for extension in format.extensions]
+_READMES = [f"readme{extension}" for format in (MARKDOWN, RST, ASCIIDOC) for extension in format.extensions]
 # GitHub shows these in an issue or a pull request, where `../blob/main/a.md` starts from the address of that.
 _TEMPLATE = re.compile(r"(?i)/(?:issue|pull_request)_template(?:/[^/]+|\.md)$")
 _PART_OF_THE_FORGE = re.compile(r"\.\./(?:blob|tree|raw|issues|pulls?|wiki|releases|discussions|labels|security)\b")

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from mendlink.model import Finding, Reason
+from mendlink.model import Basis, Finding, Reason
 
 
 class Explanation(NamedTuple):
@@ -12,13 +12,15 @@ class Explanation(NamedTuple):
     reason: Reason
     sentence: str
     name: str = ""
+    basis: Basis | None = None  # If it is not the reason's usual one.
 
     def named(self, name: str | None) -> "Explanation":
-        return Explanation(self.reason, self.sentence, name or "")
+        return self._replace(name=name or "")
 
     def finding(self, file: str = "", anchor: str = "") -> Finding:
         sentence = self.sentence.format(file=file, name=self.name, it=f"#{anchor}" if anchor else "it")
-        return Finding(self.reason, sentence + ("; check the built site." if self.reason is Reason.GENERATED else "."))
+        ending = "; check the built site." if self.reason is Reason.GENERATED else "."
+        return Finding(self.reason, sentence + ending, rests_on=self.basis)
 
 
 _ok = partial(Explanation, Reason.OK)
@@ -113,3 +115,15 @@ UNREAD_DEFINITION = Explanation(
     Reason.UNDEFINED_REFERENCE, "Its definition is malformed, is in code, or lacks an empty line before it"
 )
 LABEL_FROM_BUILD = _doubt("Its label has no definition in this file, but a build may supply one")
+
+# AsciiDoc and Antora
+UNSET_ATTRIBUTE = _doubt("It depends on the attribute {name}, which only a build may set")
+BUILD_ATTRIBUTE = _doubt("It is right if the build sets {name}")
+CONDITIONAL_ID = _doubt("The page has {it} only under a condition")
+CONDITIONAL_LINK = _doubt("A condition or an include's tags leave the link out, and it may be right where they do not")
+OTHER_COMPONENT = _outside("It leads to {name}, which is not in this checkout")
+IN_NO_FAMILY = _missing("{file} is not among a module's pages, partials or examples, so Antora does not read it")
+LINK_TO_SOURCE = _missing("Antora does not publish {file} under that name; use xref: in place of link:")
+# It works in other pages, which a change might break.
+NO_FILE_IN_ONE_PAGE = _missing("Where {name} includes it, it leads to {file}, which is not there", "", Basis.INFERENCE)
+NO_ANCHOR_IN_ONE_PAGE = _no_anchor("Where {name} includes it, {file} has no anchor {it}", "", Basis.INFERENCE)

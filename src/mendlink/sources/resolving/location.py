@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mendlink.extract.formats import HTML, MARKDOWN, MDX, NOTEBOOK, RST, format_of
+from mendlink.extract.formats import ASCIIDOC, HTML, MARKDOWN, MDX, NOTEBOOK, RST, format_of
 from mendlink.model import Reason
 from mendlink.sources.resolving.evidence import FILE_FOUND, NO_FILE, Explanation
 
@@ -25,7 +25,7 @@ class Location(NamedTuple):
 
 
 def has_anchors(file: str) -> bool:
-    return format_of(file) in (HTML, MARKDOWN, MDX, NOTEBOOK, RST)
+    return format_of(file) in (HTML, MARKDOWN, MDX, NOTEBOOK, RST, ASCIIDOC)
 
 
 def found(file: str) -> Location:

@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from urllib.parse import quote, unquote, urlsplit
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from mendlink import urls
-from mendlink.extract.formats import HTML, MARKDOWN, RST, Format, format_of
+from mendlink.extract.formats import ASCIIDOC, HTML, MARKDOWN, RST, Format, format_of
 from mendlink.extract.patches import Patch, extract_patched
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.hosting.configs import CONFIGS, rules_in
@@ -115,6 +115,16 @@ RouteRule = Callable[[MissingRoute], Explanation | None]
 AnchorRule = Callable[[MissingAnchor], Explanation | None]
 
 
+class AsciiDocRules(Protocol):
+    """See `sources.asciidoc.links`."""
+
+    def lookup(self, source: str, written: str, role: str) -> str | Location | None: ...
+
+    def anchors(self, page: str) -> frozenset[str]: ...
+
+    def doubt_about_anchor(self, missing: MissingAnchor) -> Explanation | None: ...
+
+
 def slugged_headings(*slugs: Callable[[str], str]) -> Callable[[str, Content], Iterable[str]]:
     """The usual `heading_ids`: a heading's own `{#id}`, else its slug, with a number if that is taken.
 
@@ -151,6 +161,7 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
 
     # Documents. These may run in another process, so only what they return is kept.
     owns: Callable[[str], bool] | None = None  # Which files follow this model; by default, those of the content.
+    renders_asciidoc: bool = False  # If not, its AsciiDoc files are read as in a repository.
     config_documents: Sequence[str] = ()  # Files such as a menu, which only this model's `parse` can read.
     parse: Callable[[SourceText], Content] = SourceText.parse
     language_of: Callable[[str], str | None] | None = None
@@ -167,6 +178,8 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
     lookup: Callable[[str, str], Location] | None = None  # For an unescaped path, in place of the usual rules.
     lookup_absolute: Callable[[str, str], Location] | None = None  # For the path of a URL at the site's own address.
     lookup_reference: Callable[[str, str, str], str | Location | None] | None = None  # It also takes the role.
+    names_of: Callable[[str, str, str], Iterable[str]] | None = None  # It also takes a file: the ways to link to that.
+    asciidoc: AsciiDocRules | None = None  # The workspace gives the usual ones to a model that has none.
     scope: Callable[[str], str] = str  # Sources with the same scope share the results of `lookup`.
 
     # Doubts
@@ -279,6 +292,8 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
 
     def anchors(self, page: str) -> frozenset[str]:
         """Those of a document, which is read for the purpose if it is not among the inputs."""
+        if self.asciidoc and format_of(page) is ASCIIDOC:
+            return self.asciidoc.anchors(page)
         if page not in self._anchors:
             content = self.project.content(page) or Content()
             if parts := list(self.included_contents(page)):

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from msgspec.structs import replace
 
 from mendlink import urls
-from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, Format, format_of
+from mendlink.extract.formats import ASCIIDOC, CSS, HTML, MARKDOWN, MDX, Format, format_of
 from mendlink.model import Content, Finding, Occurrence, Reason, Target
 from mendlink.model.documents import WITHOUT_DESTINATION
 from mendlink.sources.files import file_url, join, parent
@@ -85,7 +85,8 @@ class Resolver:
 
     def references(self, source: str, content: Content) -> Iterator[tuple[Occurrence, Target]]:
         """Those of `content.references` that are links in this site, and where they lead."""
-        lookup = self.site.lookup_reference
+        asciidoc = self.site.asciidoc if format_of(source) is ASCIIDOC else None
+        lookup = asciidoc.lookup if asciidoc else self.site.lookup_reference
         for role, occurrence in ((reference.role, reference.occurrence) for reference in content.references):
             if role in WITHOUT_DESTINATION:
                 continue
@@ -204,6 +205,8 @@ class Resolver:
         site, content = self.site, self.site.project.content(page)
         if content is None or content.dynamic:
             return evidence.DYNAMIC_PAGE if content else evidence.UNREADABLE_PAGE
+        if site.asciidoc and format_of(page) is ASCIIDOC:
+            return site.asciidoc.doubt_about_anchor(MissingAnchor(page, anchor, "", False))
         if site.generator and page not in site.routes.of_file:
             return None if site.static_route(page) else evidence.PARTIAL
         texts = self._texts_of(page) if site.generator else {}

@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterator
 
 from mendlink import urls
-from mendlink.extract.formats import extension_of
+from mendlink.extract.formats import ASCIIDOC, extension_of, format_of
 from mendlink.extract.readers.fences import Code
 from mendlink.model import Content
 from mendlink.sources.files import Files, join, parent
 
+_FOR_THE_FORGE = re.compile(
+    r"(?:(?i:readme|contributing|change(?:log|s)|history|licen[cs]e|security|code.of.conduct)(?:[._-].*)?"
+    r"|(?!SUMMARY)[A-Z_-]{4,})\.\w+"
+)
 _FORMATS = {".mdx": "MDX", ".qmd": "Quarto Markdown", ".rmd": "R Markdown"}
 _FRONT_MATTER_KEY = r"(?i)title|layout|template|permalink|slug|aliases|redirect.*"
 _FRONT_MATTER_KEY += r"|weight|order|sidebar.*|nav.*|menu|uid|draft|categories"
@@ -30,12 +34,19 @@ _TEMPLATE_TAG = re.compile(
 _VERBATIM = re.compile(r"(?is)<(pre|code|script|style|textarea|template)\b.*?(?:</\1>|\Z)")
 
 
+def is_for_the_forge(path: str) -> bool:
+    """Whether it is named as a README, a changelog and their like are."""
+    return _FOR_THE_FORGE.fullmatch(path.rpartition("/")[2]) is not None
+
+
 def written_for_a_generator(path: str, content: Content) -> str | None:
     """What shows without reading the file again."""
     if name := _FORMATS.get(extension_of(path)):
         return name
     if any(map(re.compile(_FRONT_MATTER_KEY).fullmatch, content.front_matter)):
         return "front matter for a generator"
+    if format_of(path) is ASCIIDOC:
+        return None  # Ids are part of its syntax.
     has_ids = any(heading.id and not heading.html for heading in content.headings)
     # Changelogs end headings with the number of an issue, as in `(#123)`.
     if has_ids or any(not name.isdigit() for name in declared_ids(content, "")):

@@ -44,6 +44,8 @@ _PUBLISHES_PAGES = (
     r"(?m)upload-pages-artifact|deploy-pages|actions-gh-pages|github-pages-deploy|ghaction-github-pages"
     r"|cloudflare/pages-action|pages deploy|netlify deploy|github-wiki-action|^pages:"
 )
+_ASCIIDOC_CONFIGS = ("jbake.properties", "atlas.json", "_topic_map.yml", "_distro_map.yml", "docToolchainConfig.groovy")
+_ASCIIDOC_TOOL = r"(?i)asciidoc(?:tor)?|jbake|awestruct|\ba2x\b"
 _CHAPTER = r"(?m)^[*-] \[.{0,200}\.md\)"
 _LAYOUT_FOLDERS = folder_names.TEMPLATES | {"layout", "themes", "theme"}
 _TEMPLATE_ENDINGS = (".njk", ".liquid", ".pug", ".ejs", ".hbs", ".erb", ".haml", ".j2", ".jinja", ".twig", ".astro")
@@ -95,6 +97,17 @@ def docs_build_in(files: Files, folder: str) -> str | None:
             is_manual and (name in _BUILD_FILES or re.fullmatch(_SCRIPT, name))
         ):
             return f"the build file {name}"
+    return None
+
+
+def asciidoc_build_in(files: Files, folder: str) -> str | None:
+    """A build file that runs Asciidoctor or a tool that is built on it."""
+    for name in sorted(files.listing(folder).files):
+        if name in _ASCIIDOC_CONFIGS:
+            return name
+        is_build_file = name in _BUILD_FILES or name.endswith((".gradle", ".gradle.kts")) or re.fullmatch(_SCRIPT, name)
+        if is_build_file and (found := re.search(_ASCIIDOC_TOOL, files.text(join(folder, name)))):
+            return f"{found[0]} in {name}"
     return None
 
 

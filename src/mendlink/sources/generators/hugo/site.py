@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from mendlink.extract.dates import language_of
-from mendlink.extract.formats import HTML, MARKDOWN, format_of
+from mendlink.extract.formats import ASCIIDOC, HTML, MARKDOWN, format_of
 from mendlink.extract.patches import Patch
 from mendlink.extract.slugs import numbered
 from mendlink.model import Content
@@ -69,6 +69,7 @@ class _Hugo:
             static=folders.static,
             find_redirects=lambda: self._templates.redirects(),
             owns=self._owns,
+            renders_asciidoc=True,
             parse=self._parse,
             language_of=self._language_of,
             includes=self._includes,
@@ -99,7 +100,9 @@ class _Hugo:
             return True
         folders = [mount.folder for mount in self._folders.static + self._folders.assets] + self._folders.templates
         is_inside = any(is_within(path, folder) for folder in [*folders, self.project.path("themes")])
-        return is_inside and (format_of(path) is not MARKDOWN or "/archetypes/" in path or self._is_template(path))
+        return is_inside and (
+            format_of(path) not in (MARKDOWN, ASCIIDOC) or "/archetypes/" in path or self._is_template(path)
+        )
 
     def _is_template(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in self._folders.templates)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from mendlink import urls
 from mendlink.extract.dates import language_of
-from mendlink.extract.formats import HTML, MARKDOWN, format_of
+from mendlink.extract.formats import ASCIIDOC, HTML, MARKDOWN, format_of
 from mendlink.extract.patches import Patch
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.model import Content
@@ -69,6 +69,7 @@ class _Jekyll:
             static=[Mount(self.sources)],
             is_static=files.is_static,
             owns=self._owns,
+            renders_asciidoc=True,
             parse=lambda page: page.parse(_patches(page)),
             includes=self._includes,
             heading_ids=self._heading_ids,
@@ -96,7 +97,7 @@ class _Jekyll:
             return False
         if self._site_files.has_front_matter(path):
             return True
-        if format_of(path) is MARKDOWN:
+        if format_of(path) in (MARKDOWN, ASCIIDOC):
             return self._site_files.is_rendered(path) and not _is_for_the_repository(path)
         return not path.endswith((".rst", ".ipynb", ".mdx"))
 
@@ -217,7 +218,7 @@ class _Jekyll:
 
 
 def _patches(page: SourceText) -> Iterator[Patch]:
-    if format_of(page.path) in (MARKDOWN, HTML):
+    if format_of(page.path) in (MARKDOWN, HTML, ASCIIDOC):
         yield from liquid.patches(page.text)
     if format_of(page.path) is MARKDOWN:
         yield from spaces_in_destinations(page.text)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from mendlink.extract.formats import ASCIIDOC, format_of
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import ancestors, is_within, join, parent, relative
 from mendlink.sources.generators.jekyll.permalinks import MARKUP, POST_NAME, JekyllPermalinks, split_name
@@ -15,6 +16,7 @@ from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Route, RouteKind, join_route
 
 _ALWAYS_EXCLUDED = ["Gemfile", "Gemfile.lock", "node_modules", "vendor/bundle", "vendor/cache", "vendor/gems"]
+_PAGE_ATTRIBUTE = re.compile(r"(?m)^:page-([\w-]+):(.*)")
 _STARTS_WITH_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n")
 
 
@@ -55,6 +57,8 @@ class JekyllFiles:
     def is_rendered(self, path: str) -> bool:
         if self.has_front_matter(path) or self.entry_of(path).collection == "posts":
             return True
+        if format_of(path) is ASCIIDOC:
+            return self.plugins.has("jekyll-asciidoc")
         return path.endswith(MARKUP) and self.plugins.has("jekyll-optional-front-matter")
 
     def is_static(self, path: str) -> bool:
@@ -81,7 +85,14 @@ class JekyllFiles:
             is_inside = any(fnmatchcase(name, pattern) for name in (self._inner(path), relative(path, self.sources)))
             if is_inside and scope.text("type") in kinds:
                 values = default.table("values").over(values)
-        return self._project.front_matter(path).over(values)
+        return self._project.front_matter(path).over(self._page_attributes(path).over(values))
+
+    def _page_attributes(self, path: str) -> ConfigTable:
+        """jekyll-asciidoc makes front matter of the attributes whose names start with `page-`."""
+        text = self._project.text(path) if format_of(path) is ASCIIDOC else ""
+        values = {name: value.strip() for name, value in _PAGE_ATTRIBUTE.findall(text)}
+        lists = {name: re.findall(r"[^\s,\[\]'\"]+", value) for name, value in values.items() if value[:1] == "["}
+        return ConfigTable(values | lists)
 
     def routes(self) -> Iterator[Route]:
         for path in self._project.walk(self.sources, self._is_skipped):
