@@ -9,7 +9,8 @@ from mendlink.sources.resolving.resolver import Resolver
 
 # A folder of tests may hold prose about them, but its pages and lists are their input.
 _TEST_DATA = re.compile(
-    r"/(?:test[-_]?data|_*fixtures_*)/(?!(?:.*/)?README)|/(?:_*tests?_*|[a-z]+Test)/.*\.(?:html?|css|svg|txt|csv|xml|ipynb)$"
+    r"/(?:test[-_]?data|_*fixtures_*|src/test/resources)/(?!(?:.*/)?README)"
+    r"|/(?:_*tests?_*|[a-z]+Test)/.*\.(?:html?|css|svg|txt|csv|xml|ipynb)$"
 )
 
 

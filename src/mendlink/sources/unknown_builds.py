@@ -204,6 +204,8 @@ class UnknownBuilds:
         for folder in folders if format_of(path) is ASCIIDOC else ():
             if what := self._asciidoc_build_in(folder):
                 return BuildSign(what, folder)
+            if folder.endswith("/content") and folder != folders[-1]:
+                return BuildSign("AsciiDoc in content/", folder)
         # The top of a project holds documents of all sorts, so it says nothing about the folders in it.
         inner = (one for one in folders[1:2] if one != folders[-1] and not folder_signs.is_package(self._files, one))
         return next(filter(None, map(self._sign_of_neighbours, [folders[0], *inner])), None)
@@ -211,10 +213,8 @@ class UnknownBuilds:
     def _find_among_neighbours(self, folder: str) -> BuildSign | None:
         """A page without a sign of its own is built like most of those around it."""
         names = (name for name in self._files.listing(folder).files if format_of(name) in (MARKDOWN, MDX))
-        paths = [join(folder, name) for name in sorted(names) if not document_signs.is_for_the_forge(name)][
-            :MAX_NEIGHBOURS
-        ]
-        pages = {path: content for path in paths if (content := self._context.content(path))}
+        paths = [join(folder, name) for name in sorted(names) if not document_signs.is_for_the_forge(name)]
+        pages = {path: content for path in paths[:MAX_NEIGHBOURS] if (content := self._context.content(path))}
         signs = [what for page in pages.items() if (what := document_signs.written_for_a_generator(*page))]
         if 2 * len(signs) > len(pages):
             return BuildSign(signs[0], folder)

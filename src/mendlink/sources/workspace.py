@@ -155,9 +155,7 @@ class Workspace:
         if is_on_the_web and self.settings.remap:
             targets = [(not each.finding and self._remapped(path, each)) or each for each in targets]
         is_test_data = not site.generator and self._is_test_data(path)
-        if is_test_data:
-            targets = exemptions.as_test_data(targets)
-        elif self._generated and site.kind == "repository":
+        if not is_test_data and self._generated and site.kind == "repository":
             targets = exemptions.as_included(self._generated, path, links, targets)
         targets = with_controls_skipped(occurrences, targets)
         others = list(resolver.references(path, content))
@@ -170,7 +168,9 @@ class Workspace:
         if others:
             pairs = sorted([*zip(occurrences, targets, strict=True), *others], key=lambda p: (p[0].line, p[0].column))
             occurrences, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-        if not is_on_the_web and not is_test_data:
+        if is_test_data:
+            targets = exemptions.as_test_data(targets)
+        elif not is_on_the_web:
             targets = self.unknown_builds.reconsidered(path, targets)
         if self._untracked and not is_test_data:
             targets = self._untracked.reconsidered(site, path, targets)
@@ -248,7 +248,7 @@ class Workspace:
         # A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))
         self.generated_sites += sorted(sites, key=lambda site: -site.project.root.count("/"))
-        self._generated += (Resolver(with_asciidoc(site), self._remapped) for site in self.generated_sites)
+        self._generated += map(self._resolver_for, self.generated_sites)
         self._resolvers.clear()  # A generator may have read files while it was being detected.
         for site in self.generated_sites:
             for config, cause in site.project.config_errors.items():
@@ -264,7 +264,10 @@ class Workspace:
     def _make_plain_resolver(self, is_built: bool, root: str) -> Resolver:
         project = ProjectFiles(self._context, root)
         site = built_site(project) if is_built else repository(project, self.generated_sites)
-        return Resolver(with_asciidoc(site), self._remapped)
+        return self._resolver_for(site)
+
+    def _resolver_for(self, site: SiteModel) -> Resolver:
+        return Resolver(with_asciidoc(site, lambda path: self.unknown_builds.builds(path)), self._remapped)
 
     def _find_plain_root(self, is_built: bool, folder: str) -> str:
         given = min((top for top in self._given_folders if is_within(folder, top)), key=len, default=None)

@@ -123,9 +123,8 @@ class Page:
         elif not is_page_title and "sectids" in self.attributes:
             self.has_unset_attribute_in_id |= attribute_syntax.REFERENCE.search(title) is not None
             self.titles.append(plain := plain_title(title))
-            self.ids_by_text.setdefault(
-                plain, self.ids.add(self._id_of(plain), self.attributes.get("idseparator", "_"))
-            )
+            name = self.ids.add(self._id_of(plain), self.attributes.get("idseparator", "_"))
+            self.ids_by_text.setdefault(plain, name)
 
     def _id_of(self, title: str) -> str:
         return section_id(title, self.attributes.get("idprefix", "_"), self.attributes.get("idseparator", "_"))

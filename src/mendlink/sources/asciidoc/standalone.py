@@ -3,9 +3,10 @@
 The attributes that a build passes are not known, so a link is broken only if it works in no way that is usual.
 """
 
+import posixpath
 import re
-from collections.abc import Iterable
-from functools import cache, cached_property, partial
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from mendlink.extract.formats import ASCIIDOC, extension_of, format_of
 from mendlink.extract.readers.asciidoc.section_ids import UniqueIds, plain_title, section_id
@@ -21,8 +22,7 @@ from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, SiteModel
 from mendlink.sources.resolving.routes import is_page_like
 from mendlink.sources.resolving.templates import letters
-from mendlink.sources.signs.documents import is_for_the_forge, written_for_a_generator
-from mendlink.sources.signs.folders import asciidoc_build_in
+from mendlink.sources.signs.documents import is_for_the_forge
 
 _ON_GITHUB = {"env": "github", "env-github": "", "outfilesuffix": ".adoc", "relfilesuffix": ".adoc"}
 _IN_A_SITE = {"env": "site", "env-site": "", "outfilesuffix": ".html"}
@@ -32,9 +32,9 @@ _BEST_FIRST = (Verdict.OK, Verdict.SKIPPED, Verdict.UNVERIFIED, Verdict.BROKEN)
 
 
 class StandaloneLinks(AsciiDocLinks):
-    def __init__(self, site: SiteModel) -> None:
+    def __init__(self, site: SiteModel, has_unknown_build: Callable[[str], bool]) -> None:
         super().__init__(site.project)
-        self._site, self._build_in = site, cache(partial(asciidoc_build_in, site.files))
+        self._site, self._has_unknown_build = site, has_unknown_build
         self._top = site.project.top if site.generator else site.project.root
 
     def pages(self) -> Iterable[str]:
@@ -119,7 +119,7 @@ class StandaloneLinks(AsciiDocLinks):
         if role is Role.INCLUDE:
             is_elsewhere = is_built and any(self.files.is_file(join(folder, target)) for folder in folders)
             return evidence.BUILD_ATTRIBUTE.named("base_dir") if is_elsewhere else None
-        name = "/" + re.sub(r"^(?:\.{0,2}/)+", "", target)
+        name = "/" + re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(target))
         alike = [file for file in self._files_by_name.get(name.rpartition("/")[2], ()) if file.endswith(name)]
         if role is Role.IMAGE and not is_for_the_forge(source):
             in_image_folder = any(_IMAGE_FOLDER.search(file[len(self._top) : -len(name) + 1]) for file in alike)
@@ -130,17 +130,15 @@ class StandaloneLinks(AsciiDocLinks):
         stem = join(parent(context.page), target).removesuffix(".html")
         if target.endswith(".html") and any(self.files.is_file(stem + ending) for ending in ASCIIDOC.extensions):
             return evidence.RIGHT_IN_A_SITE
-        is_address = target.startswith("/") or (role is Role.LINK and (alike or is_page_like("/" + target)))
+        if role is Role.XREF:
+            # A browser stops at the root of the site, and the page may be in another format.
+            others = (stem.removesuffix(".adoc") + ending for ending in (".md", ".html"))
+            alike = [*(alike if "../" in target else ()), *filter(self.files.is_file, others)]
+        is_address = target.startswith("/") or alike or (role is Role.LINK and is_page_like("/" + target))
         return evidence.RIGHT_IN_A_SITE if is_built and is_address else None
 
     def _is_built(self, source: str) -> bool:
-        if self._site.generator:
-            return True
-        content = self.project.content(source)
-        if content and written_for_a_generator(source, content):
-            return True
-        folders = () if is_for_the_forge(source) else self._folders_above(source)
-        return any(self._build_in(folder) for folder in folders)
+        return bool(self._site.generator) or self._has_unknown_build(source)
 
     def _folders_above(self, path: str) -> list[str]:
         return [folder for folder in ancestors(parent(path)) if is_within(folder, self._top)]

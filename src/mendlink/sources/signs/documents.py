@@ -15,7 +15,7 @@ _FOR_THE_FORGE = re.compile(
 )
 _FORMATS = {".mdx": "MDX", ".qmd": "Quarto Markdown", ".rmd": "R Markdown"}
 _FRONT_MATTER_KEY = r"(?i)title|layout|template|permalink|slug|aliases|redirect.*"
-_FRONT_MATTER_KEY += r"|weight|order|sidebar.*|nav.*|menu|uid|draft|categories"
+_FRONT_MATTER_KEY += r"|weight|order|sidebar.*|nav.*|menu|uid|draft|categories|(?:page|jbake|awestruct)-.*"
 # `[#id]`, `((#id))`, `{% #id %}`, `{/* id */}`, `[[id]]`, `:id=id`, `^id`, each at the end of a heading.
 _DECLARED_ID = (
     r"""(?:[\[({<|][^\w\n]{0,6}#|\{/\* ?|[ \t](?:\{[{:]? ?|\[\[|\|\||\^)|[ \t{:]id=)["']?"""

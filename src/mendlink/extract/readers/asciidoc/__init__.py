@@ -1,1 +1,1 @@
-"""AsciiDoc, as Asciidoctor reads it. No parser for Python follows Asciidoctor or gives positions, so it is scanned here."""
+"""AsciiDoc, as Asciidoctor reads it. No Python parser follows it or gives positions, so it is scanned here."""

@@ -29,6 +29,7 @@ _UNDERLINES = "=-~^+"
 _LIST_ITEM = re.compile(r"[ \t]*+(?:[-•]|\*++|\.++|\d++\.|[a-zA-Z]\.|[IVXivx]++\)|<(?:\d++|\.)>)[ \t]")
 _TERM = re.compile(r"\S(?:::|;;)(?:$|[ \t])")
 _CELL = re.compile(r"[\d.+*<>^]{0,12}+([a-z]?)\|[ \t]*+")
+_STYLE_OF_DELIMITER = {"-": "listing", "`": "listing", ".": "literal", "+": "pass", "/": "comment"}
 _VERBATIM_STYLES = {"source", "listing", "literal", "pass", "comment", "stem", "latexmath", "asciimath"}
 _VERBATIM_STYLES |= {"plantuml", "ditaa", "graphviz", "mermaid"}
 
@@ -53,6 +54,7 @@ class _BlockScanner:
         self._is_in_paragraph = self._is_in_header = self._is_in_list = self._follows_term = False
         self._has_content = False
         self._style, self._id = "", ""  # Those given for the next block.
+        self._id_at = 0  # The place of that id in `_found`.
 
     def scan(self) -> list[Element]:
         while self._next:
@@ -98,6 +100,7 @@ class _BlockScanner:
         """The preprocessor's lines, which count in listings too."""
         if condition := _CONDITION.fullmatch(line):
             keyword, names, inner = condition.groups()
+            self._id_at = -1  # Each branch may give the next block an id of its own.
             self._found.append(Condition(start, keyword, inner if keyword == "ifeval" else names))
             if inner and keyword in ("ifdef", "ifndef"):
                 if not _CONDITION.match(inner):
@@ -141,9 +144,7 @@ class _BlockScanner:
         if delimiter == "--":
             self._verbatim = self._style if self._style in _VERBATIM_STYLES else ""
         else:
-            self._verbatim = {"-": "listing", "`": "listing", ".": "literal", "+": "pass", "/": "comment"}.get(
-                delimiter[0], ""
-            )
+            self._verbatim = _STYLE_OF_DELIMITER.get(delimiter[0], "")
         self._open[delimiter] = None
         self._tables += delimiter[0] in "|,:!"
         self._ends_at_blank_line = self._is_in_paragraph = self._follows_term = False
@@ -157,6 +158,10 @@ class _BlockScanner:
         self._verbatim, self._style, self._is_in_paragraph = "", "", False
 
     def _set_id(self, start: int, name: str, text: str) -> None:
+        """Of two ids for one block, the later counts."""
+        if self._id not in ("", name) and self._id_at >= 0:
+            self._found[self._id_at] = Comment(start, start)
+        self._id_at = len(self._found)
         self._found.append(Anchor(start, name, text))
         self._id, self._is_in_paragraph = name, False
 
@@ -166,7 +171,8 @@ class _BlockScanner:
         self._style = "source" if line.startswith("[,") else style or self._style
         if name := name or named.get("id") or (self._id if "reftext" in named else ""):
             self._set_id(start, name, named.get("reftext", ""))
-        self._found += in_attribute_list(self._text, start + 1, start + len(line) - 1, has_links=True)
+        inner = in_attribute_list(self._text, start + 1, start + len(line) - 1, has_links=True)
+        self._found += (each for each in inner if isinstance(each, Link))
         self._is_in_paragraph = False
 
     def _read_attribute_entry(self, start: int, entry: re.Match[str]) -> None:

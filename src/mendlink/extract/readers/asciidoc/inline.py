@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     rf"|\[[\w.%-]{{0,100}}+#(?P<span_id>[\w:-]{{1,500}}+)[^\]\n]{{0,100}}+\](?=[#*_`^~+])"
     r"|<<(?P<short>[\w#/.:{](?:[^,>]|>(?!>)){0,500}+)(?:,(?P<short_text>(?:[^>]|>(?!>)){0,1000}+))?>>"
     r"|(?:(?<![A-Za-z])(?P<macro>link|xref|image):(?:(?P<quote>\+\+\+?|\$\$)(?P<quoted>[^\n]{1,2000}?)(?P=quote)"
-    r"|(?P<target>(?<=link:)[^:\s\[][^\s\[]*+|(?<!link:)(?:[^:\s\[]|(?<=xref:):)[^\n\[]{0,500}+(?<=\S)(?=\[)))"
+    r"|(?P<target>(?<=link:)[^:\s\[][^\s\[]*+|(?<!link:)(?:[^:\s\[]|(?<=xref:):)[^\n\[]{0,500}+(?=\[)))"
     r"|(?P<url>(?:(?:https?|ftp|irc)://|mailto:)[^\s\[\]]++)"
     r"|(?P<attribute>\{(?P<name>\w[\w-]{0,200}+)\})"
     rf"){_TEXT}?)",
@@ -76,11 +76,12 @@ def inline_elements(text: str, prose: Prose) -> Iterator[Link | Anchor]:
 
 
 def _macro(text: str, token: re.Match[str]) -> Iterator[Link | Anchor]:
-    if token["text"] is None or (token["macro"] == "xref" and not re.match(r"[\w#/.:{]", token["target"] or "")):
-        return
     group, role = "quoted" if token["quoted"] else "target", Role(token["macro"] + ":")
-    end = token.end("text") + 1
-    yield Link(token.start(), role, token.start(group), token[group], token["text"], end, bool(token["quoted"]))
+    target, end = token[group].rstrip(), token.end("text") + 1
+    is_macro = re.match(r"[\w#/.:{]", target) if role is Role.XREF else target == token[group]
+    if token["text"] is None or not is_macro:
+        return
+    yield Link(token.start(), role, token.start(group), target, token["text"], end, bool(token["quoted"]))
     if "=" in token["text"]:
         yield from in_attribute_list(text, *token.span("text"), has_links=role is Role.IMAGE)
 

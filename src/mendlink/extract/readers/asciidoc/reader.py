@@ -15,7 +15,8 @@ from mendlink.extract.words import OPENING_LENGTH, link_text, opening
 from mendlink.model import Content, Heading, Kind, Occurrence, Reference
 from mendlink.model.documents import AsciiDocRole as Role
 
-ESCAPE = re.compile(r"\\(?=__|--|\.\.\.|[_*~^#|{])|&(?:amp|#38);")
+_FOR_A_GENERATOR = ("page-", "jbake-", "awestruct-")  # Such attributes stand in for front matter.
+ESCAPE = re.compile(r"\\(?=__|--|\.\.\.|[_*~^#|{])|&(?:amp|#38);|(\+\+\+?)([^+]++)\1")
 
 
 def extract_asciidoc(text: str, source: str) -> Content:
@@ -43,6 +44,7 @@ def extract_asciidoc(text: str, source: str) -> Content:
         date=first_date(map(values.get, ("page-date", "date", "jbake-date", "revdate"))),
         language=language_of(values.get("lang")),
         references=references,
+        front_matter={name: value for name, value in values.items() if name.startswith(_FOR_A_GENERATOR)},
         text=opening(" ".join(text[each.start : each.end][:OPENING_LENGTH].lstrip("=# ") for each in prose)),
     )
     comments = [(each.start, each.end) for each in elements if isinstance(each, Comment)]
@@ -60,7 +62,7 @@ def written(link: Link) -> str:
 
 
 def unescape(escape: re.Match[str]) -> str:
-    return "&" if escape[0][0] == "&" else ""
+    return "&" if escape[0][0] == "&" else escape[2] or ""
 
 
 def label_of(link: Link) -> str:

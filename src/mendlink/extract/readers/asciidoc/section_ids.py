@@ -25,11 +25,8 @@ def plain_title(title: str) -> str:
     kept: list[str] = []
 
     def keep(found: re.Match[str]) -> str:
-        kept.append(
-            re.sub(r"<[^<>]*>", "", found[2] or found[4])
-            if found[1] == "+++" or found[4]
-            else found[2] or found[3] or ""
-        )
+        inner, is_html = found[2] or found[3] or found[4] or "", found[1] == "+++" or found[4]
+        kept.append(re.sub(r"<[^<>]*>", "", inner) if is_html else inner)
         return "\1"
 
     text = _PASSTHROUGH.sub(keep, title[:MAX_TITLE_LENGTH].replace("\1", ""))

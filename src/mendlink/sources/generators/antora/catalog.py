@@ -25,7 +25,7 @@ FAMILIES = {
     "attachment": ("attachments", "assets/attachments"),
 }
 _RESOURCE_ID = re.compile(r"(?:([^@:$]++)@)?(?:(?:([^@:$]++):)?([^@:$]++)?:)?(?:([^@:$]++)\$)?([^:$][^@:$]*+)")
-_PLAYBOOK = re.compile(r"(?i).*(?:playbook|site|antora.).*\.(?:ya?ml|json|toml)")
+_CONFIG = re.compile(r"(?i).*(?:playbook|site|antora).*\.(?:ya?ml|json|toml)")
 
 
 class Resource(NamedTuple):
@@ -47,6 +47,10 @@ class Resource(NamedTuple):
         module = module or ("ROOT" if component else self.module)
         name = posixpath.normpath("/" + name.lstrip("/"))[1:]
         return Resource(component or self.component, version, module, written_family or family, name)
+
+    @property
+    def is_published(self) -> bool:
+        return self.family in ("page", "image", "attachment") and "/_" not in "/" + self.name
 
     @property
     def route(self) -> str:
@@ -88,12 +92,11 @@ class Catalog:
 
     @cached_property
     def _configs(self) -> list[str]:
-        paths = self._project.walk(
-            self._project.top, lambda path: path.endswith("/modules") and self._is_root(parent(path))
-        )
-        return [
-            path for path in paths if path.endswith("/" + DESCRIPTOR) or _PLAYBOOK.fullmatch(path.rpartition("/")[2])
-        ]
+        paths = self._project.walk(self._project.top, self._holds_modules)
+        return [path for path in paths if _CONFIG.fullmatch(path.rpartition("/")[2])]
+
+    def _holds_modules(self, path: str) -> bool:
+        return path.endswith("/modules") and self._is_root(parent(path))
 
     def _is_root(self, folder: str) -> bool:
         return DESCRIPTOR in self._files.listing(folder).files

@@ -12,7 +12,7 @@ from mendlink.model.documents import AsciiDocRole as Role
 from mendlink.sources.asciidoc.links import AsciiDocLinks, Destination
 from mendlink.sources.asciidoc.pages import InitialAttributes, LinkContext, LinkKey
 from mendlink.sources.files import is_within, join, parent
-from mendlink.sources.generators.antora.catalog import Catalog, Resource
+from mendlink.sources.generators.antora.catalog import DESCRIPTOR, Catalog, Resource
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.build_scripts import BuildScripts
 from mendlink.sources.resolving.evidence import Explanation
@@ -45,9 +45,7 @@ class AntoraLinks(AsciiDocLinks):
         """The route of each page. One whose name or folder starts with `_` is not published."""
         files = (file for component in self.catalog.components for file in self.catalog.files_of(component, "page"))
         pages = {file: self._resource_of(file) for file in files if file.endswith(".adoc")}
-        return {
-            file: page.route for file, page in pages.items() if "/_" not in "/" + page.name and page.family == "page"
-        }
+        return {file: page.route for file, page in pages.items() if page.family == "page" and page.is_published}
 
     def pages(self) -> Iterator[str]:
         yield from self.routes
@@ -79,13 +77,7 @@ class AntoraLinks(AsciiDocLinks):
     def _configured_attributes(self, root: str) -> InitialAttributes:
         """The playbook's win over those of antora.yml, and both over a page's, unless their value ends with `@`."""
         values, locked = dict(_BUILT_IN), set[str]()
-        own = [each for each in self.catalog.components if each.root == root]
-        same = [
-            each
-            for one in own
-            for each in self.catalog.components
-            if (each.name, each.version) == (one.name, one.version)
-        ]
+        same = self.catalog.parts_of(self._resource_of(join(root, DESCRIPTOR)))
         for config in [*self.catalog.playbooks[:1], *(each.config for each in same)]:
             for name, value in config.table("asciidoc", "attributes").values.items():
                 if name in locked:
@@ -144,8 +136,7 @@ class AntoraLinks(AsciiDocLinks):
         if (named := here.named(target, _DEFAULT_FAMILIES[role])) is None:
             return Location(join(parent(source), target), evidence.NO_SUCH_NAME.named(f"resource with the id {target}"))
         location = self._resolved(named, source)
-        is_published = "/_" not in "/" + named.name and named.family in ("page", "image", "attachment")
-        if location.is_ok and role is not Role.INCLUDE and not is_published:
+        if location.is_ok and role is not Role.INCLUDE and not named.is_published:
             return Location(location.path, evidence.UNPUBLISHED.named(self.files.shown(location.path)))
         return location
 
@@ -154,9 +145,8 @@ class AntoraLinks(AsciiDocLinks):
 
     def _resolved(self, resource: Resource, source: str) -> Location:
         parts = self.catalog.parts_of(resource)
-        if file := self._file_of(resource) or (
-            parts and self._aliases.get(resource._replace(version=parts[0].version))
-        ):
+        resolved = resource._replace(version=parts[0].version) if parts else resource
+        if file := self._file_of(resource) or self._aliases.get(resolved):
             return found(file)
         coordinates = f"{resource.version}@{resource.component}" if resource.version else resource.component
         if not parts:
@@ -189,9 +179,15 @@ class AntoraLinks(AsciiDocLinks):
         if self._build_scripts.mention_file(file) or self._build_scripts.mention_folder_of(file):
             doubt = doubt or evidence.BUILD_SCRIPT
         is_collected = any("collector" in each.config.table("ext") for each in self.catalog.parts_of(resource))
-        if is_collected and not (resource.family in ("page", "image") and self.files.is_folder(parent(file))):
+        # Generated pages and images have folders of their own, and names that no other page has.
+        is_like_others = self.files.is_folder(parent(file)) or file.rpartition("/")[2] in self._page_names
+        if is_collected and not (resource.family in ("page", "image") and is_like_others):
             doubt = doubt or evidence.PLUGIN.named("Antora Collector")
         return Location(file, doubt or evidence.NO_FILE)
+
+    @cached_property
+    def _page_names(self) -> set[str]:
+        return {file.rpartition("/")[2] for file in self.routes}
 
     @cached_property
     def _aliases(self) -> dict[Resource, str]:
@@ -222,10 +218,7 @@ class AntoraLinks(AsciiDocLinks):
         if any(stem + ending in self._pages_by_route for stem in stems for ending in ("", ".html", "/index.html")):
             return Location(beside, evidence.ADDRESS_IN_A_SITE.named("Antora"))
         is_sure = self.files.is_folder(parent(beside)) and not link.endswith("/")
-        if (
-            is_sure
-            and not self._resolved(here._replace(name=re.sub(r"(?:\.html)?$", ".adoc", name, count=1)), page).is_ok
-        ):
+        if is_sure and not self._resolved(here._replace(name=name.removesuffix(".html") + ".adoc"), page).is_ok:
             return Location(beside, evidence.NO_FILE_AT.named(route))
         return Location(beside, evidence.ADDRESS_IN_A_SITE.named("Antora"))
 

@@ -100,9 +100,8 @@ class _Hugo:
             return True
         folders = [mount.folder for mount in self._folders.static + self._folders.assets] + self._folders.templates
         is_inside = any(is_within(path, folder) for folder in [*folders, self.project.path("themes")])
-        return is_inside and (
-            format_of(path) not in (MARKDOWN, ASCIIDOC) or "/archetypes/" in path or self._is_template(path)
-        )
+        is_prose = format_of(path) in (MARKDOWN, ASCIIDOC)
+        return is_inside and (not is_prose or "/archetypes/" in path or self._is_template(path))
 
     def _is_template(self, path: str) -> bool:
         return any(is_within(path, folder) for folder in self._folders.templates)
