@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.documents import Scan, make_checkout
+from tests.support.fixing import plan
 
 
 def links(*destinations):
@@ -103,3 +104,22 @@ def test_a_static_page_of_another_generator_may_link_to_what_that_makes(write):
     write({"astro.config.mjs": "", "public/a.html": links("/guide/"), "built/a.html": links("/gone/")})
     found = Scan()
     assert (found.unverified, found.broken) == (["/guide/"], ["/gone/"])
+
+
+@pytest.mark.parametrize(
+    ("config", "text", "is_copied"),
+    [
+        ("webpack.config.js", "plugins: [new HtmlWebpackPlugin({template: './src/page.html'})]", True),
+        ("config/webpack.base.js", "new HtmlWebpackPlugin({template: path.join(root, 'src', 'page.html')})", True),
+        ("webpack.config.js", "new CopyPlugin({patterns: [{from: 'src/*.html', to: '[name][ext]'}]})", True),
+        ("rollup.config.mjs", "copy({targets: [{src: 'src/page.html', dest: 'dist'}]})", True),
+        ("gulpfile.js", "gulp.src(['src/**/*.{html,txt}']).pipe(gulp.dest('dist'))", True),
+        ("package.json", '{"scripts": {"build": "esbuild src/a.ts && cp src/page.html dist/"}}', True),
+        ("webpack.config.js", "entry: './src/index.js', plugins: [new Html({template: 'src/other.html'})]", False),
+    ],
+)
+def test_a_page_that_a_bundler_copies_is_neither_judged_nor_mended_where_it_lies(write, config, text, is_copied):
+    make_checkout()
+    write({"package.json": "{}", config: text, "src/page.html": '<img src="img/boat.png">', "img/boat.png": ""})
+    assert Scan().unverified == ["img/boat.png"] * is_copied
+    assert len(plan()["changes"]) == (not is_copied)

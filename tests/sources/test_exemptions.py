@@ -22,3 +22,13 @@ def test_an_included_file_may_have_links_for_the_page_that_includes_it(write):
     write({"NEWS.md": "[a](use.md) [b](gone.md)", "OTHER.md": "[a](./use.md)"})
     scan = Scan()
     assert (scan.unverified, scan.broken) == (["use.md"], ["gone.md", "./use.md"])
+
+
+def test_the_tooltips_of_a_table_of_contributors_are_skipped(write):
+    table = '<!-- ALL-CONTRIBUTORS-LIST:START -->\n<a href="#sailing-ann" title="Sailing"><img src="a.png"></a>\n'
+    rest = (
+        '<!-- ALL-CONTRIBUTORS-LIST:END -->\n\n[🚧](#maintenance-bo "Maintenance") [⬆](#the-top) [Ideas](#ideas-list)'
+    )
+    write({"README.md": table + rest, "a.png": ""})
+    scan = Scan()
+    assert (scan.skipped, scan.broken) == (["#sailing-ann", "#maintenance-bo"], ["#the-top", "#ideas-list"])

@@ -56,4 +56,4 @@ def test_what_a_generator_or_a_writer_fills_in_is_not_reported(write, files):
 )
 def test_links_without_a_destination_are_broken_under_known_rules(write, config):
     write({"docs/index.md": USE + "[Tides]()", **config})
-    assert Scan().broken == ["[fee-table]", "[Tides]()"]
+    assert Scan().broken == ["[fee-table]", ""]

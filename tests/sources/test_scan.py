@@ -12,6 +12,7 @@ from mendlink.sources import parallel
 from mendlink.sources.files import absolute
 from mendlink.sources.workspace import Workspace
 from tests.support.documents import Scan, make_checkout
+from tests.support.repository import commit
 
 H = "https://h.example"
 SITEMAP = f"<urlset><url><loc>{H}/a</loc></url></urlset>"
@@ -164,3 +165,12 @@ def test_a_named_sitemap_that_is_cut_short_is_fatal(write):
 def test_a_scheme_without_its_colon_is_not_taken_for_a_route(write):
     write({"a.md": "[a](https//h.example/a)", ".vitepress/config.js": ""})
     assert Scan().broken == ["https//h.example/a"]
+
+
+def test_a_file_that_git_tracks_is_read_although_a_pattern_ignores_it(write):
+    write(dict.fromkeys(("kept.md", "out/kept.md"), "[a](gone.md)"))
+    commit()
+    write({".gitignore": "*.md\nout/\nbuild/\n", "new.md": "", "out/new.md": "", "build/new.md": ""})
+    scan = Scan()
+    assert list(scan.documents) == ["kept.md", "out/kept.md"]
+    assert "ignored by git (build, new.md, out/new.md)" in scan.notes

@@ -1,6 +1,8 @@
 import pytest
+from click.testing import CliRunner
 
 import mendlink
+from mendlink.cli.main import cli
 from mendlink.model import Basis
 from tests.support.documents import Scan, make_checkout
 from tests.support.fixing import plan
@@ -101,9 +103,9 @@ def test_fix_withholds_inferences_unless_the_user_says_otherwise(write):
 
 
 def test_the_report_has_one_caveat_even_if_nothing_fails(write):
-    write({"a/astro.config.mjs": "", "a/a.md": "[a](a.md)", "b/.obsidian/a": "", "b/b.md": "[b](b.md)"})
+    write({"a/astro.config.mjs": "", "a/a.md": "[a](a.md)", "b/gatsby-config.js": "", "b/b.md": "[b](b.md)"})
     assert mendlink.check(offline=True).caveats == (
-        "There are signs of a build that mendlink does not know in a (Astro: astro.config.mjs) and 1 more folder,"
+        "mendlink has no rules for the generators in a (Astro: astro.config.mjs), b (Gatsby: gatsby-config.js),"
         " so verdicts on local links there are inferred; checking the built site settles them.",
     )
 
@@ -158,3 +160,18 @@ def test_a_known_generator_gives_proof_unless_something_changes_its_rules(write,
     write({"docs/a.md": "![a](/gone.png)"} | files)
     assert "Found " in Scan().notes
     assert bases() == {basis}
+
+
+def test_a_generator_without_rules_is_named_first_and_last_with_what_is_not_read(write):
+    write({"site/.eleventy.js": "", "site/a.njk": "", "site/b.njk": "", "site/c.liquid": "", "README.md": "# A"})
+    write({"site/a.md": "{% include 'b' %}\n\nSee [[Tides]].\n\n```\n:::note\n```"})
+    lines = CliRunner().invoke(cli, ["check", "--offline", "--no-cache"]).stdout.splitlines()
+    assert lines[0] == lines[-1]
+    assert "no rules for the generator in site (Eleventy: .eleventy.js)" in lines[0]
+    assert lines[0].endswith("Not read there: 3 files (.njk, .liquid); the syntax [[, {%.")
+
+
+def test_a_generator_is_named_although_none_of_its_pages_is_read(write):
+    write({"gatsby-config.js": "", "src/pages/index.tsx": "", "README.md": "# A"})
+    assert "(Gatsby: gatsby-config.js)" in Scan().notes
+    assert "Gatsby" not in Scan(project="repository").notes

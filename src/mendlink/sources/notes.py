@@ -1,9 +1,11 @@
 """Telling what was detected and what was not read, in a few lines however large the project is."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mendlink.model import Note
 from mendlink.sources.resolving.model import SiteModel
+from mendlink.sources.unread import unread_parts
 from mendlink.sources.workspace import Workspace
 
 _NAMED = 3
@@ -12,6 +14,7 @@ _PROJECTS_NAMED = 10
 
 def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]:
     yield from workspace.unknown_builds.notes()
+    yield from _generators_without_rules(workspace)
     yield from (Note(_describe(site)) for site in sites[:_PROJECTS_NAMED])
     if others := [workspace.files.shown(site.project.root) for site in sites[_PROJECTS_NAMED:]]:
         yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")
@@ -28,8 +31,30 @@ def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]
         yield Note(f"Not read: {'; '.join(parts)}.")
 
 
+def _generators_without_rules(workspace: Workspace) -> Iterator[Note]:
+    if not (found := unread_parts(workspace)):
+        return
+    places = _some([f"{workspace.files.shown_folder(each.sign.folder)} ({each.sign.what})" for each in found])
+    files = sum((each.files for each in found), Counter[str]())
+    syntax = sorted({mark for each in found for mark in each.syntax})
+    unread = [*filter(None, [_counted(files)]), *([f"the syntax {_some(syntax)}"] if syntax else [])]
+    yield Note(
+        f"mendlink has no rules for the {'generators' if found[1:] else 'generator'} in {places}, so verdicts on local"
+        " links there are inferred; checking the built site settles them."
+        + (f" Not read there: {'; '.join(unread)}." if unread else ""),
+        caveat=True,
+    )
+
+
+def _counted(extensions: Counter[str]) -> str:
+    count, names = extensions.total(), [extension for extension, _ in extensions.most_common()]
+    return f"{count:,} file{'s' * (count != 1)} ({_some(names)})" if count else ""
+
+
 def _describe(site: SiteModel) -> str:
-    folder, published = site.files.shown_folder(site.sources), f", published at {site.address}" if site.address else ""
+    mounts = [mount.folder for mount in site.content if site.files.is_folder(mount.folder)]
+    folder = _some([*map(site.files.shown_folder, dict.fromkeys(mounts or [site.sources]))])
+    published = f", published at {site.address}" if site.address else ""
     if site.generator:
         return f"Found {site.generator} ({site.files.shown(site.config_file)}): its rules apply to {folder}{published}."
     if site.kind == "site":

@@ -31,6 +31,7 @@ _PROSE = (MARKDOWN, MDX, RST, NOTEBOOK, ASCIIDOC)
 class BuildSign(NamedTuple):
     what: str
     folder: str
+    is_a_config: bool = False
 
 
 def _depends_on_the_build(target: Target) -> bool:
@@ -72,10 +73,29 @@ class UnknownBuilds:
         """Whether there is a sign that one of them takes this document."""
         return not self._is_project_set and self._sign_of(path) is not None
 
+    def documents_by_generator(self, paths: Sequence[str]) -> dict[BuildSign, list[str]]:
+        """For each generator that is recognised by its config, and has documents among these or links in doubt."""
+        documents: dict[BuildSign, list[str]] = {sign: [] for sign in self._seen if sign.is_a_config}
+        for path in paths:
+            may_be_a_page = format_of(path) in _PROSE and (documents or self.generator_above(parent(path)))
+            if may_be_a_page and (sign := self._sign_of(path)) and sign.is_a_config:
+                documents.setdefault(sign, []).append(path)
+        return documents
+
+    def generator_above(self, folder: str) -> BuildSign | None:
+        """The nearest generator without rules, unless the folder is in a site whose rules are known."""
+        if self._is_project_set or not self._is_under_a_config(folder):
+            return None
+        root = next(each for each in self._folders_from(folder) if unknown_generator_in(self._files, each))
+        known = (site.project.root for site in self._generated if is_within(site.project.root, root))
+        sign = None if any(is_within(folder, each) for each in known) else self._build_in(root, above_prose=False)
+        return sign if sign and sign.is_a_config else None
+
     def notes(self) -> Iterator[Note]:
-        if self._seen:
-            sign = min(self._seen, key=lambda each: (-self._seen[each], each))
-            others = len({each.folder for each in self._seen if not is_within(each.folder, sign.folder)})
+        """A generator that is recognised has a note of its own."""
+        if seen := [sign for sign in self._seen if not sign.is_a_config]:
+            sign = min(seen, key=lambda each: (-self._seen[each], each))
+            others = len({each.folder for each in seen if not is_within(each.folder, sign.folder)})
             more = f" and {others:,} more {'folder' if others == 1 else 'folders'}" if others else ""
             yield Note(
                 f"There are signs of a build that mendlink does not know in {self._files.shown_folder(sign.folder)}"
@@ -140,7 +160,7 @@ class UnknownBuilds:
 
     def _find_build(self, folder: str, *, above_prose: bool) -> BuildSign | None:
         if found := unknown_generator_in(self._files, folder):
-            return BuildSign(f"{found.generator.name}: {found.config}", folder)
+            return BuildSign(f"{found.generator.name}: {found.config}", folder, is_a_config=True)
         # The scripts and workflows around a known generator are there to run it.
         if any(is_within(site.project.root, folder) for site in self._generated):
             return None

@@ -3,19 +3,23 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mendlink.extract.formats import extension_of, format_of
-from mendlink.model import Problem
+from mendlink.model import MendlinkError, Problem
 from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+    from mendlink.vcs.index import GitIndex
+
 MAX_FOLDER_DEPTH = 100
 MAX_IGNORE_FILE_BYTES = 2**20
 
 _NEVER_WALKED = (".git", ".hg", ".svn")
+_NEVER_TRACKED = ("__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache")  # Not worth asking git about.
 _OWN_SETTINGS = ("mendlink.toml", ".lycheeignore")
 _SIGNS_OF_VENDORING = ("modules.txt", "autoload.php")  # Those of Go and Hugo, and of Composer.
 # These are read if their first element says that they are a sitemap, a feed or an export.
@@ -51,6 +55,7 @@ class Walker:
     def __init__(self, files: Files, exclude_paths: Sequence[str], also_read: Sequence[str] = ()) -> None:
         self._files = files
         self._exclude_paths, self._also_read = exclude_paths, also_read
+        self._index_of = cache(_read_index)
         self._requests: list[ExclusionRules] = []  # `also_read`, for the folder that is being walked.
         self.also_read: set[str] = set()  # The files that are read only because of it.
         self.folders: list[str] = []
@@ -113,7 +118,7 @@ class Walker:
                 self.other_formats[_kind_of(name)] += 1
             elif any(exclusion.ignores(path, is_folder) for exclusion in exclusions):
                 self.leave_out(path, "matched by exclude_paths")
-            elif _is_ignored(path, is_folder, rules):
+            elif _is_ignored(path, is_folder, rules) and not self._is_tracked(path, name):
                 self.leave_out(path, "ignored by git")
             elif name in listing.files:
                 if is_requested:
@@ -126,6 +131,14 @@ class Walker:
             else:
                 yield from self._walk(path, rules, exclusions, depth + 1)
 
+    def _is_tracked(self, path: str, name: str) -> bool:
+        """`.gitignore` does not apply to a file that is in git's index, nor so to the folders above it."""
+        top = self._files.repository_of(parent(path))
+        if top is None or name in _NEVER_TRACKED or self._holds_packages(path, name):
+            return False
+        index = self._index_of(top)
+        return index is not None and index.holds(relative(path, top))
+
     def _holds_packages(self, folder: str, name: str) -> bool:
         if name in ("node_modules", "bower_components"):
             return True
@@ -136,6 +149,14 @@ class Walker:
         text = self._files.text(join(folder, name), MAX_IGNORE_FILE_BYTES)
         lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
         return [parse_rules(folder, lines)] if lines else []
+
+
+def _read_index(top: str) -> "GitIndex | None":
+    from mendlink.vcs.index import GitIndex
+
+    with suppress(MendlinkError):
+        return GitIndex(top)
+    return None
 
 
 def _kind_of(name: str) -> str:

@@ -158,6 +158,8 @@ class Workspace:
         if not is_test_data and self._generated and site.kind == "repository":
             targets = exemptions.as_included(self._generated, path, links, targets)
         targets = with_controls_skipped(occurrences, targets)
+        if not is_on_the_web:
+            targets = exemptions.without_tooltips(occurrences, targets, lambda: self.files.text(path))
         others = list(resolver.references(path, content))
         if content.references and not is_test_data:
             from mendlink.sources.resolving.labels import links_without_destination

@@ -188,3 +188,11 @@ def _read_hunk(text: str) -> _Hunk:
     removed, added = ([line[1:] for line in lines if line[:1] == mark] for mark in "-+")
     old, new = (int(span[1:].partition(",")[0]) for span in head.split(" ")[:2])
     return _Hunk(old, removed, added, new)
+
+
+def ever_had(top: str, path: str) -> bool:
+    """Whether any commit touched the file, or one in the folder."""
+    try:
+        return bool(git(*_NO_NETWORK, "rev-list", "--max-count=1", "HEAD", "--", path, folder=top))
+    except MendlinkError:
+        return False

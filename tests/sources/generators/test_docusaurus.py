@@ -127,3 +127,26 @@ def test_netlify_forgives_a_link_in_lower_case(write):
     assert Scan().broken == ["/docs/useit"]
     write({"netlify.toml": ""})
     assert Scan().unverified == ["/docs/useit"]
+
+
+@pytest.mark.parametrize("destination", ["/docs/:path*", "/docs/a", "https://next.example/:path*"])
+def test_a_redirect_does_not_make_up_for_a_missing_markdown_file(write, destination):
+    rules = f'{{"redirects": [{{"source": "/next/:path*", "destination": "{destination}"}}]}}'
+    write(config(docs="{routeBasePath: 'next'}") | {"vercel.json": rules, "docs/a.md": "[a](gone.md) [b](a.md)"})
+    assert Scan().broken == ["gone.md"]
+
+
+@pytest.mark.parametrize("folder", ["'community'", "folderOf('community')", "'docs', include: ['people/*.md']"])
+def test_each_docs_plugin_keeps_its_own_pages(write, folder):
+    plugin = f"['@docusaurus/plugin-content-docs', {{id: 'c', routeBasePath: 'community', path: {folder}}}]"
+    write(config(f"plugins: [{plugin}]") | {"docs/a.md": "[a](./b) [b](/docs/b) [c](./gone)", "docs/b.md": ""})
+    scan = Scan()
+    assert scan.broken == ["./gone"]
+    assert "no page at /docs/gone" in scan.targets["./gone"].finding.detail
+    assert "/community/" not in scan.targets["./gone"].url
+
+
+def test_the_header_names_the_folder_of_each_docs_plugin(write):
+    plugin = "['@docusaurus/plugin-content-docs', {id: 'c', routeBasePath: 'community', path: 'community'}]"
+    write(config(f"plugins: [{plugin}]") | {"docs/a.md": "", "community/a.md": ""})
+    assert "its rules apply to docs, community" in Scan().notes

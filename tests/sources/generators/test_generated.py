@@ -8,6 +8,7 @@ from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import absolute
 from mendlink.sources.workspace import Workspace
 from tests.support.documents import Scan, make_checkout
+from tests.support.repository import commit, git
 
 PAGE = "---\ntitle: A\n---\n![a](gone.png)\n"
 # For each config: a right one, a broken one, and a page.
@@ -110,12 +111,12 @@ def test_a_build_script_may_move_a_folder_of_pages(write):
 
 
 def test_a_users_site_under_its_own_domain_has_other_repositories_in_its_folders(write):
-    page = "---\n---\n[a](https://a.example/tool/use.html) [b](https://a.example/2020/gone/)"
+    page = "---\n---\n[a](https://a.example/tool/) [b](https://a.example/2020/gone/)"
     write({"_config.yml": "url: https://a.example", "a.md": page, ".git/config": ""})
     assert len(Scan().broken) == 2
     write({".git/config": '[remote "origin"]\n\turl = git@forge.example:a/a.github.io.git\n'})
     found = Scan()
-    assert (found.web, found.broken) == (["https://a.example/tool/use.html"], ["https://a.example/2020/gone/"])
+    assert (found.web, found.broken) == (["https://a.example/tool/"], ["https://a.example/2020/gone/"])
 
 
 def test_older_versions_and_files_from_the_top_of_the_repository_are_on_the_web(write):
@@ -143,3 +144,29 @@ def test_a_file_outside_the_site_may_be_written_to_become_a_page_of_it(write):
     write({"man/add.md": "[a](../ref/a.html) [b](../ref/b.html)"})
     scan = Scan()
     assert (scan.unverified, scan.broken) == (["../ref/a.html"], ["../ref/b.html"])
+
+
+def test_a_top_level_folder_that_the_site_never_had_may_be_something_else_on_its_host(write):
+    foreign = ["https://d.example/stuff/data.csv.gz", "https://d.example/wiki/Tides"]
+    own = [f"https://d.example/{path}" for path in ("guide/gone/", "Guide/a/", "removed/a/", "gone/")]
+    links = " ".join(f"<{url}>" for url in foreign + own)
+    write({"mkdocs.yml": "site_url: https://d.example/", "docs/guide/a.md": links, "docs/removed/a.md": "# A"})
+    commit()
+    git("rm", "docs/removed/a.md")
+    commit()
+    scan = Scan()
+    assert (scan.web, scan.broken) == (foreign, own)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"vercel.json": '{"redirects": [{"source": "/old/:path*", "destination": "/:path*"}]}'},
+        {"vercel.json": '{"redirects": [{"source": "/old/(.*)", "destination": "https://d.example/$1"}]}'},
+        {"docs/_redirects": "/old/* /:splat 301"},
+    ],
+)
+def test_a_redirect_for_a_folder_is_only_as_good_as_its_target(write, rule):
+    page = "<https://d.example/old/a/> <https://d.example/old/nope/> [a](/old/nope/)"
+    write({"mkdocs.yml": "site_url: https://d.example/", "docs/a.md": page, **rule})
+    assert Scan().broken == ["https://d.example/old/nope/", "/old/nope/"]

@@ -137,3 +137,23 @@ def test_markdown_goes_on_inside_an_inline_tag_or_where_it_is_asked_for(write):
 def test_a_config_left_over_in_the_docs_of_mkdocs_is_passed_over(write):
     write({"mkdocs.yml": "site_name: x", "docs/_config.yml": "theme: minima", "docs/a.md": ""})
     assert "Jekyll" not in Scan().notes
+
+
+PAGES_WORKFLOW = "jobs:\n  a:\n    steps:\n      - run: {}\n      - uses: actions/upload-pages-artifact@v4\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "is_jekyll"),
+    [("exporter docs && touch dist/.nojekyll", False), ("bundle exec jekyll build", True), ("make site", True)],
+)
+def test_a_config_is_left_over_if_the_workflow_publishes_with_another_tool(write, command, is_jekyll):
+    write({".github/workflows/a.yml": PAGES_WORKFLOW.format(command), "docs/_config.yml": "url: https://d.example"})
+    write({"docs/a.md": "<https://d.example/gone.html>", "Makefile": "site:\n\tjekyll build\n" * ("make" in command)})
+    scan = Scan()
+    assert (len(scan.broken), len(scan.web)) == (is_jekyll, not is_jekyll)
+
+
+def test_layouts_do_not_outweigh_a_workflow_that_publishes_with_another_tool(write):
+    write({".github/workflows/a.yml": PAGES_WORKFLOW.format("exporter ."), "_config.yml": "title: x"})
+    write({"_layouts/default.html": "", "a.md": "[a](gone.md)"})
+    assert Scan().targets["gone.md"].finding.basis == "inference"

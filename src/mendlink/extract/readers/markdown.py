@@ -271,9 +271,8 @@ class _MarkdownReader:
         references = []
         for link, role in sorted(found, key=lambda pair: pair[0].start):
             text = link_text("".join(link.words))
-            written = link.written or f"{'!' * (link.kind is Kind.EMBED)}[{text}]()"
             position = lines.position(offsets[link.start.byte])
-            references.append(Reference(role, Occurrence(self._source, *position, written, text, link.kind)))
+            references.append(Reference(role, Occurrence(self._source, *position, link.written, text, link.kind)))
         return references
 
     def _is_unfinished(self, link: _Link) -> bool:

@@ -100,7 +100,7 @@ class _Search:
         anchor = self._within(file, link, may_have_moved=False)
         if anchor.reason:
             return evident(anchor.candidates[0], f"{found.reason}, and {anchor.reason}")
-        return listed([*anchor.candidates, str(link._replace(fragment=None))])
+        return listed([*anchor.candidates, str(self._without_anchor(link))])
 
     # Files
 
@@ -271,12 +271,17 @@ class _Search:
         for path in dict.fromkeys(paths):
             is_folder = old.path.endswith("/") and self._files.is_folder(file)
             link = old.with_path(path + "/" * is_folder)
-            target = self._resolve(link._replace(fragment=None))
+            target = self._resolve(self._without_anchor(link))
             leads_to = target.url.partition("#")[0]
             is_its_folder = leads_to == file_url(parent(file)) and "/readme." in file.lower()
             if self._is_fine(target) and (leads_to == wanted or is_its_folder or self._is_index_of(file, leads_to)):
                 return link
         return None
+
+    def _without_anchor(self, link: Written) -> Written:
+        """In AsciiDoc, `<<a#>>` names a page and `<<a>>` an id."""
+        is_xref = self._role in (AsciiDocRole.XREF, AsciiDocRole.SHORT_XREF) and link.fragment is not None
+        return link._replace(fragment="" if is_xref else None)
 
     def _is_index_of(self, folder: str, url: str) -> bool:
         return self._files.is_folder(folder) and url.rpartition("/index.")[0] == file_url(folder)

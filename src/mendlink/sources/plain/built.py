@@ -48,6 +48,9 @@ def _on_disk(files: Files, folder: str, link: str) -> Location | None:
 def _with_other_root(site: SiteModel, source: str, link: str) -> Location | None:
     """What can be said for a link that is missing only if the guess of the root is right."""
     files, beside = site.files, join(parent(source), link)
+    is_source = site.project.settings.project != "site" and site.project.why_absent(source) is None
+    if is_source and (doubt := site.project.bundlers.doubt_about_copy(source)):
+        return Location(beside, doubt)
     if not link.startswith("/") and not is_within(beside, site.sources):
         return _on_disk(files, parent(source), link)  # The folder given may be a part of the site.
     checkout = files.repository_of(parent(source))

@@ -29,6 +29,10 @@ class BuildScripts:
         texts += [self._project.texts(join(top, name), _ENDINGS) for top in self._folders for name in _FOLDERS]
         return "\n".join(texts)
 
+    def mention_tool(self, name: str) -> bool:
+        """`.nojekyll` does not name Jekyll."""
+        return re.search(rf"(?i)(?<![a-z]){re.escape(name)}", self._text) is not None
+
     def mention_file(self, route: str) -> bool:
         """Whether they name the file at a route, or the source of the page there."""
         name = route.rstrip("/").rpartition("/")[2]

@@ -115,6 +115,8 @@ UNREAD_DEFINITION = Explanation(
     Reason.UNDEFINED_REFERENCE, "Its definition is malformed, is in code, or lacks an empty line before it"
 )
 LABEL_FROM_BUILD = _doubt("Its label has no definition in this file, but a build may supply one")
+TOOLTIP = Explanation(Reason.PLACEHOLDER, "It is only there to show a tooltip in a table of contributors")
+BUNDLED = _doubt("{name} copies the page, so the link starts from wherever that puts it")
 
 # AsciiDoc and Antora
 UNSET_ATTRIBUTE = _doubt("It depends on the attribute {name}, which only a build may set")

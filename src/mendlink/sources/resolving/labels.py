@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from mendlink.extract.formats import NOTEBOOK, format_of
-from mendlink.model import Content, Occurrence, Target
+from mendlink.model import Content, Kind, Occurrence, Target
 from mendlink.model.documents import EMPTY_LINK, WITHOUT_DESTINATION
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
@@ -31,7 +31,7 @@ def links_without_destination(
             texts = texts or _texts_around(site, path)
             why = _judge_label(site, path, found.written[1:-1], texts, has_unknown_build(path))
         if why:
-            yield found, Target(found.written, why.finding())
+            yield found, Target(found.written or f"{'!' * (found.kind is Kind.EMBED)}[{found.text}]()", why.finding())
 
 
 def _texts_around(site: SiteModel, path: str) -> dict[str, str]:

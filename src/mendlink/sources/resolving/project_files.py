@@ -42,6 +42,7 @@ class ProjectFiles:
         self.bundlers = Bundlers(self.files, root)
         self.configs_read: list[str] = []
         self.config_errors: dict[str, str] = {}
+        self.ever_had = cache(self._is_in_history)
         self._real_top = absolute(os.path.realpath(self.top))
         self._ignore_rules = cache(lambda top: parse_rules(top, self.text(join(top, ".gitignore")).splitlines()))
 
@@ -122,6 +123,13 @@ class ProjectFiles:
             if ".gitignore" in listing.files and self._ignore_rules(folder).ignores(path, False):
                 return evidence.GIT_IGNORED.named(self.files.shown(path))
         return None
+
+    def _is_in_history(self, path: str) -> bool:
+        """Whether a file or a folder is there, or was in any commit."""
+        from mendlink.vcs.history import ever_had
+
+        checkout = self.files.repository_of(self.root)
+        return self.files.is_folder(path) or (checkout is not None and ever_had(checkout, path))
 
     def empty_submodule_of(self, path: str) -> str | None:
         """The name of the submodule that a path leads into, if that is not checked out."""

@@ -78,7 +78,8 @@ def at_own_address(site: SiteModel, source: str, path: str) -> Location | None:
         return site.lookup_absolute(source, path)
     location = at_path(site, source, route_from("/", path))
     missing = MissingRoute(site, source, "/" + path[len(site.prefix) :])
-    is_elsewhere = location.is_missing and (_may_be_another_repository(missing) or _is_beside_the_site(missing))
+    tests = (_may_be_another_repository, _is_in_a_foreign_folder, _is_beside_the_site)
+    is_elsewhere = location.is_missing and any(test(missing) for test in tests)
     return None if is_elsewhere or location.evidence is None else location
 
 
@@ -144,6 +145,18 @@ def _may_be_another_repository(missing: MissingRoute) -> bool:
         re.match(_FOLDER, missing.route)
         and re.search(_USERS_REPOSITORY, f"{top}\n{site.project.text(top + '/.git/config')}")
     )
+
+
+def _is_in_a_foreign_folder(missing: MissingRoute) -> bool:
+    """A host may serve more than this site, from top-level folders that the site never had."""
+    site, top = missing.site, missing.top
+    if not site.generator or site.prefix != "/" or not missing.rest or not missing.has_unknown_top:
+        return False
+    # A year is the start of the site's own dated addresses.
+    if top.isdigit() or site.redirects.match(missing.route) or top.lower() in map(str.lower, site.routes.top_names):
+        return False
+    folders = (mount.file_at("/" + top) for mount in (*site.content, *site.static))
+    return not any(map(site.project.ever_had, filter(None, folders)))
 
 
 def _is_beside_the_site(missing: MissingRoute) -> bool:

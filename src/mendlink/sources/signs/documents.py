@@ -62,10 +62,16 @@ def declared_ids(content: Content, text: str) -> set[str]:
 
 
 def syntax_in_markdown(text: str) -> str | None:
+    mark = next(syntaxes_in_markdown(text), None)
+    return mark and f"the syntax {mark}"
+
+
+def syntaxes_in_markdown(text: str) -> Iterator[str]:
+    """The start of each piece of syntax that GitHub does not render."""
     marks = list(re.finditer(_NOT_ON_GITHUB, text))
     code = Code(text) if marks else ()
-    mark = next((mark[1] or mark[2] or mark[3] for mark in marks if mark.end() - 1 not in code), None)
-    return mark and f"the syntax {mark}"
+    starts = (mark[1] or mark[2] or mark[3] for mark in marks if mark.end() - 1 not in code)
+    return (re.sub(r"^(:::|!!!|\?\?\?).*", r"\1", start) for start in starts)
 
 
 def syntax_in_html(text: str) -> str | None:

@@ -68,7 +68,7 @@ class Component(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.config.text("name")
+        return self.config.text("name") or self.root.rpartition("/")[2]
 
     @property
     def version(self) -> str:
@@ -108,7 +108,7 @@ class Catalog:
             is_new = path.endswith("/" + DESCRIPTOR) and parent(path) not in self._components
             if is_new and not self._project.why_absent(path):
                 self.add(ProjectFiles(self._project.context, parent(path)))
-        return [component for component in self._components.values() if component.name]
+        return [each for each in self._components.values() if self._files.is_folder(join(each.root, "modules"))]
 
     @cached_property
     def playbooks(self) -> list[ConfigTable]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from mendlink.extract.readers.asciidoc.attributes import expanded
@@ -20,7 +20,6 @@ from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import route_from
-from mendlink.sources.resolving.templates import letters
 
 _BUILT_IN = {"env": "site", "env-site": "", "site-gen": "antora", "site-gen-antora": "", "icons": "font", "sectids": ""}
 _BUILT_IN |= {"asciidoctor": "", "backend": "html5", "backend-html5": "", "basebackend-html": ""}
@@ -252,7 +251,7 @@ class AntoraLinks(AsciiDocLinks):
         page, anchor = self.page(missing.page), missing.anchor
         if re.match(r"_?tabs(?:et)?[_-]?\d", anchor):
             return evidence.PLUGIN.named("Asciidoctor Tabs")
-        is_respelled = "idprefix" not in page.attributes and letters(anchor) in map(letters, page.titles)
+        is_respelled = "idprefix" not in page.attributes and anchor in _ids_in_other_styles(page.titles)
         return evidence.OTHER_SLUGS.named("A playbook elsewhere") if is_respelled and self._has_other_ids else None
 
     @cached_property
@@ -261,7 +260,11 @@ class AntoraLinks(AsciiDocLinks):
         titles = {title for page in map(self.page, self.pages()) for title in page.titles}
         ids = {name for page in map(self.page, self.pages()) for name in page.ids}
         default = set(map(section_id, titles))
-        others = {section_id(title, *style) for title in titles for style in (("", "-"), ("", "_"), ("_", "-"))} - ids
+        others = _ids_in_other_styles(titles) - ids
         keys = (key for page in map(self.page, self.pages()) for key in page.contexts)
         anchors = [key.written.rpartition("#")[2] for key in keys]
         return sum(anchor in others for anchor in anchors) >= sum(anchor in default for anchor in anchors)
+
+
+def _ids_in_other_styles(titles: Iterable[str]) -> set[str]:
+    return {section_id(title, *style) for title in titles for style in (("", "-"), ("", "_"), ("_", "-"))}

@@ -93,7 +93,10 @@ def _content_plugins(config: ConfigTable) -> list[tuple[str, ConfigTable]]:
     plugins = plugins_of(config, "plugins")
     found = [(kind, options) for name, options in plugins for kind in _DEFAULTS if f"content-{kind}" in name]
     preset = next((options for _, options in plugins_of(config, "presets")), None if found else ConfigTable())
-    return found + [(kind, preset.table(kind)) for kind in _DEFAULTS if preset is not None and preset.flag(kind, True)]
+    found += [(kind, preset.table(kind)) for kind in _DEFAULTS if preset is not None and preset.flag(kind, True)]
+    # A further plugin whose folder is computed has not the default one, which the main plugin has.
+    known = [(kind, on) for kind, on in found if not ("id" in on and "path" in on and not on.text("path"))]
+    return sorted(known, key=lambda plugin: plugin[1].text("id", "default") != "default")
 
 
 def _versions(project: ProjectFiles, folder: str, options: ConfigTable) -> Iterator[tuple[str, str, str]]:

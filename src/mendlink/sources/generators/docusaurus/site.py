@@ -72,7 +72,8 @@ class _Docusaurus:
 
     def _content_of(self, path: str) -> ContentFolder | None:
         around = (content for content in self._contents if is_within(path, content.folder))
-        return max(around, key=lambda content: len(content.folder), default=None)
+        # Plugins may share a folder, and take different files from it.
+        return max(around, key=lambda one: (one.publishes(relative(path, one.folder)), len(one.folder)), default=None)
 
     def _owns(self, path: str) -> bool:
         if is_within(path, self.project.path("build")):
@@ -196,7 +197,7 @@ class _Docusaurus:
             is_hidden = self.site.routes.is_draft(file) and not self.site.routes.is_draft(path)
             return Location(file, evidence.DRAFT) if is_hidden else found(file)
         location = as_browser(self.site, path, self._with_base(path, link))
-        if location.is_ok and location.path.endswith(link.rpartition("/")[2]):
+        if location.evidence is evidence.FILE_FOUND and location.path.endswith(link.rpartition("/")[2]):
             return location
         file = tried[0]
         if doubt := self.project.why_absent(file):

@@ -19,6 +19,7 @@ from mendlink.sources.generators.jekyll.permalinks import split_name
 from mendlink.sources.generators.jekyll.site_files import JekyllFiles
 from mendlink.sources.plain.repository import repository
 from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.build_scripts import BuildScripts
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText, UnsureAnchors, UnsureRoutes
@@ -31,6 +32,7 @@ from mendlink.sources.signs.folders import pages_workflows
 MAX_LAYOUTS_A_PAGE = 20
 
 _STARTS_AT_THE_SITE = re.compile(r"\{\{-?\s*site\.(?:base|github\.)?url\b")
+_UPLOADS_A_BUILD = r"(?m)upload-pages-artifact|actions-gh-pages|^pages:"  # GitHub does not run Jekyll on these.
 _COMPUTED_HEADING = r"^[ \t]*#+ .*\{[{%]|markdownify"
 _FOR_THE_REPOSITORY = re.compile(
     r"(?i)readme|contributing|licen[cs]e|copying|code_of_conduct|(?:issue|pull_request)_template"
@@ -46,12 +48,20 @@ def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
         return None
     # GitHub Pages leaves one behind in projects that have since moved to another generator.
     is_left_over = not listing.files.isdisjoint({".nojekyll", "conf.py"}) or not above.isdisjoint(MKDOCS_CONFIGS)
-    if is_left_over and listing.folders.isdisjoint({"_posts", "_layouts", "_includes", "_data"}):
+    is_bare = listing.folders.isdisjoint({"_posts", "_layouts", "_includes", "_data"})
+    if is_bare and (is_left_over or _is_published_without_jekyll(project)):
         return None
     if not listing.files.isdisjoint(JEKYLL_CONFIGS):
         return _Jekyll(project, project.read_config(config_file)).site
     is_bare_site = {"_posts", "_layouts"} <= listing.folders and above.isdisjoint(JEKYLL_CONFIGS)
     return _Jekyll(project, ConfigTable()).site if is_bare_site else None
+
+
+def _is_published_without_jekyll(project: ProjectFiles) -> bool:
+    """Whether a workflow hands a finished site to the host, and nothing that it may run names Jekyll."""
+    workflows = dict(pages_workflows(project.files, project.top)).values()
+    uploads = any(re.search(_UPLOADS_A_BUILD, text) for text in workflows)
+    return uploads and not BuildScripts(project).mention_tool("jekyll")
 
 
 class _Jekyll:
@@ -103,9 +113,10 @@ class _Jekyll:
 
     def _unknown_plugins(self) -> Iterator[str]:
         yield from self._plugins.unknown()
-        if not self.files.listing(self.sources).folders.isdisjoint({"_posts", "_layouts", "_includes"}):
+        is_bare = self.files.listing(self.sources).folders.isdisjoint({"_posts", "_layouts", "_includes"})
+        if not is_bare and not _is_published_without_jekyll(self.project):
             return
-        # A bare _config.yml may be left over from GitHub Pages, while something else builds the site.
+        # A _config.yml may be left over from GitHub Pages, while something else builds the site.
         others = (unknown_generator_in(self.files, folder) for folder in (self.project.root, self.project.top))
         yield from (f"the config of {other.generator.name}" for other in others if other)
         workflows = dict(pages_workflows(self.files, self.project.top))

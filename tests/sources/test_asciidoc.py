@@ -1,0 +1,93 @@
+"""AsciiDoc in a repository, and under generators other than Antora."""
+
+import pytest
+
+from tests.support.documents import Scan, make_checkout
+from tests.support.fixing import fix, text_of
+
+
+@pytest.fixture(autouse=True)
+def checkout(write):
+    make_checkout()
+
+
+def test_a_readme_has_the_ids_of_github_and_of_asciidoctor(write):
+    page = (
+        "= Tides\n\n== Low tide\n\n== Low tide\n\n<<_low_tide_2>> <<low-tide>> link:#low-tide-2[a] <<Low tide>> <<ebb>>"
+    )
+    write({"README.adoc": page, "a.md": "[a](README.adoc#low-tide) [b](.#flood)"})
+    assert Scan().broken == ["ebb", ".#flood"]
+
+
+def test_attributes_are_filled_in_as_they_are_at_the_link(write):
+    page = ":url: https://h.example\n:imagesdir: a\n\n{url}/x[X] {url} {name} image:1.png[]\n\n:imagesdir: b\n\n"
+    write({"README.adoc": page + "image:2.png[] image:3.png[] link:{docs}/a[]", "a/1.png": "", "b/2.png": ""})
+    scan = Scan()
+    assert scan.web == ["https://h.example/x", "https://h.example/"]
+    assert (scan.ok, scan.broken, scan.unverified) == (["1.png", "2.png"], ["3.png"], ["{docs}/a"])
+
+
+def test_a_chapter_is_judged_in_the_book_that_includes_it(write):
+    write({"book.adoc": "= Book\n:imagesdir: art\n\ninclude::parts/a.adoc[]\n\n[#b]\n== B", "art/boat.png": ""})
+    write({"parts/a.adoc": "== A\n\n<<b>> image:boat.png[] <<c>>\n\ninclude::gone.adoc[]"})
+    scan = Scan("parts/a.adoc")
+    assert (scan.ok, scan.unverified, scan.broken) == (["b", "boat.png"], ["c"], ["gone.adoc"])
+
+
+def test_what_a_build_may_settle_is_unverified(write):
+    page = "= A\n\nimage:boat.png[] link:b.html[b] <<pdf-only>>\n\nifdef::backend-pdf[]\n[#pdf-only]\nimage::cover.png[]\nendif::[]"
+    write({"docs/a.adoc": page, "docs/images/boat.png": "", "docs/b.adoc": ""})
+    assert Scan().unverified == ["boat.png", "b.html", "pdf-only", "cover.png"]
+
+
+def test_a_build_that_runs_asciidoctor_makes_failures_inferences_but_not_in_the_readme(write):
+    write(
+        {"pom.xml": "<artifactId>asciidoctor-maven-plugin", "src/a.adoc": "link:a.pdf[]", "README.adoc": "link:b.pdf[]"}
+    )
+    assert [Scan().targets[name].finding.basis for name in ("a.pdf", "b.pdf")] == ["inference", "proof"]
+
+
+def test_includes_in_a_circle_and_attributes_that_double_come_to_an_end(write):
+    write({"a.adoc": ":x: y\n" + ":x: {x}{x}\n" * 100 + "\ninclude::a.adoc[]\ninclude::a.adoc[]\n\n<<b>>"})
+    assert Scan().unverified == ["b"]
+
+
+def test_an_include_is_not_followed_out_of_the_checkout(write):
+    make_checkout("inner")
+    write({"inner/a.adoc": "include::../outside.adoc[]\n\n<<b>>", "outside.adoc": "[[b]]\nx"})
+    assert Scan("inner").ok == ["../outside.adoc"]
+
+
+def test_pages_of_hugo(write):
+    page = (
+        "---\ntitle: A\n---\nlink:/b/#_ebb[] link:../b/[] xref:b.adoc#ebb[] image:/boat.png[] link:/gone/[] <<flood>>"
+    )
+    write({"hugo.toml": "", "content/a.adoc": page, "content/b.adoc": "== Ebb", "static/boat.png": ""})
+    write({"content/c.md": "[a](/b/#_ebb)", "README.adoc": "link:content/a.adoc[]"})
+    scan = Scan()
+    assert (scan.broken, scan.unverified) == (["/gone/", "flood"], [])
+
+
+def test_pages_of_jekyll(write):
+    write({"_config.yml": "plugins: [jekyll-asciidoc]", "b.adoc": "= B\n:page-permalink: /bee/\n\n== Ebb"})
+    write(
+        {
+            "a.adoc": "= A\n\nlink:/bee/#ebb[] link:{{ site.baseurl }}/a.html[] link:/b.html[]",
+            "README.adoc": "link:b.adoc[]",
+        }
+    )
+    assert Scan().broken == ["/b.html"]
+
+
+def test_a_file_that_its_generator_does_not_render_is_read_as_in_a_repository(write):
+    write({"mkdocs.yml": "site_name: x", "docs/a.adoc": "link:../LICENSE[]", "LICENSE": ""})
+    assert Scan().ok == ["../LICENSE"]
+
+
+def test_fix_changes_only_the_destinations(write):
+    page = "= A\r\n\r\n== Low tide\r\n\r\n<<{}, the ebb>> xref:{}[] <<{}#,b>> image:{}[Boat,20]\r\n\r\ninclude::{}[tag=a]\r\n"
+    write({"README.adoc": page.format("Low-Tide", "Knots.adoc#_ropes", "Knots", "boat.png", "Part.txt")})
+    write({"knots.adoc": "== Ropes", "art/boat.png": "", "part.txt": ""})
+    fix("--write")
+    fix("--write")  # The anchor is in doubt until the include is mended.
+    assert text_of("README.adoc") == page.format("low-tide", "knots.adoc#_ropes", "knots", "art/boat.png", "part.txt")
