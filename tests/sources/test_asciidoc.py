@@ -35,7 +35,8 @@ def test_a_chapter_is_judged_in_the_book_that_includes_it(write):
 
 
 def test_what_a_build_may_settle_is_unverified(write):
-    page = "= A\n\nimage:boat.png[] link:b.html[b] <<pdf-only>>\n\nifdef::backend-pdf[]\n[#pdf-only]\nimage::cover.png[]\nendif::[]"
+    page = "= A\n\nimage:boat.png[] link:b.html[b] <<pdf-only>>\n\n"
+    page += "ifdef::backend-pdf[]\n[#pdf-only]\nimage::cover.png[]\nendif::[]"
     write({"docs/a.adoc": page, "docs/images/boat.png": "", "docs/b.adoc": ""})
     assert Scan().unverified == ["boat.png", "b.html", "pdf-only", "cover.png"]
 
@@ -85,7 +86,8 @@ def test_a_file_that_its_generator_does_not_render_is_read_as_in_a_repository(wr
 
 
 def test_fix_changes_only_the_destinations(write):
-    page = "= A\r\n\r\n== Low tide\r\n\r\n<<{}, the ebb>> xref:{}[] <<{}#,b>> image:{}[Boat,20]\r\n\r\ninclude::{}[tag=a]\r\n"
+    page = "= A\r\n\r\n== Low tide\r\n\r\n<<{}, the ebb>> xref:{}[] <<{}#,b>> image:{}[Boat,20]"
+    page += "\r\n\r\ninclude::{}[tag=a]\r\n"
     write({"README.adoc": page.format("Low-Tide", "Knots.adoc#_ropes", "Knots", "boat.png", "Part.txt")})
     write({"knots.adoc": "== Ropes", "art/boat.png": "", "part.txt": ""})
     fix("--write")

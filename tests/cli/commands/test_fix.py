@@ -304,3 +304,11 @@ def test_check_imports_no_repair_when_no_local_link_is_broken(write):
     write({"a.md": "[a](a.md)"})
     code = "import sys, mendlink; mendlink.check(offline=True); print([m for m in sys.modules if 'repair' in m])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_an_asciidoc_link_is_mended_where_it_is_used_and_its_attribute_is_left(write, site, archive):
+    snapshot = archive.add(site.url("/a"), "20080710")
+    page = f":site: {site.url('')}\n\n@[Tides] and {{site}}/[home]\n\n#\n"
+    write({"a.adoc": page.replace("@", "{site}/a").replace("#", f"{site.url('/b')}[* Knots^]")})
+    fix(*archive.flags, "--write", "--unlink")
+    assert text_of("a.adoc") == page.replace("@", snapshot).replace("#", "{empty}* Knots")

@@ -72,7 +72,8 @@ def test_title_date_language_and_ignore_comments():
 
 def test_anchors():
     text = '[[lost]]\n[[a]]\nx [[b,B]] anchor:c[] [#d]#e#\n\n[source#f.g]\nx\n\n[id="h"]\n* [[[i]]] +++<a id="j">+++'
-    assert ASCIIDOC.extract(text, "a.adoc").ids == [*"abcdfhij"]
+    listings = "\n\n[subs=+macros]\n----\n[[k]]\n----\n----\n[[code]]\n----"
+    assert ASCIIDOC.extract(text + listings, "a.adoc").ids == [*"abcdfhijk"]
 
 
 # As Asciidoctor 2.0 makes them.

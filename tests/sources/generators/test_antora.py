@@ -120,3 +120,19 @@ def test_fix_writes_resource_ids(write):
     fix("--write")
     new = ["deck:knots.adoc#ropes", "guide/use.adoc", "tides:ROOT:guide/use.adoc", "_high_water", "logo.svg"]
     assert text_of(INDEX) == page.format(*new, "deck:example$boat.py")
+
+
+def test_a_mistyped_module_is_broken(write):
+    write({INDEX: xrefs("Deck:knots.adoc", "cabin:knots.adoc")})
+    assert Scan().broken == ["Deck:knots.adoc"]
+
+
+def test_a_link_is_not_mended_into_another_module_if_its_own_has_such_a_page(write):
+    write({INDEX: xrefs("deck:sails.adoc"), DECK + "pages/gear/sails.adoc": "", ROOT + "pages/sails/index.adoc": ""})
+    fix("--write")
+    assert text_of(INDEX) == xrefs("deck:gear/sails.adoc")
+
+
+def test_the_ids_of_tabs_are_unverified(write):
+    write({INDEX: "[tabs#build]\n====\nMaven::\n+\ntext\n====\n\n<<build_maven>> <<_tabs_1>> <<build_ant>>"})
+    assert Scan().broken == ["build_ant"]

@@ -53,6 +53,7 @@ class _BlockScanner:
         self._ends_at_blank_line = False
         self._is_in_paragraph = self._is_in_header = self._is_in_list = self._follows_term = False
         self._has_content = False
+        self._has_macros = False  # The `subs` of the verbatim block make anchors work in it.
         self._style, self._id = "", ""  # Those given for the next block.
         self._id_at = 0  # The place of that id in `_found`.
 
@@ -76,6 +77,9 @@ class _BlockScanner:
         elif self._verbatim and not (self._ends_at_blank_line and self._interrupts_literal(line)):
             if self._verbatim == "pass":
                 self._found += html_ids(self._text, start, start + len(line))
+            elif self._has_macros:
+                inline = inline_elements(self._text, Prose(start, start + len(line)))
+                self._found += (each for each in inline if isinstance(each, Anchor))
         else:
             self._verbatim = ""
             if self._tables and (cell := _CELL.match(line)):
@@ -155,7 +159,7 @@ class _BlockScanner:
         """A block ends at its own delimiter, whatever is still open inside it."""
         while delimiter in self._open:
             self._tables -= self._open.popitem()[0][0] in "|,:!"
-        self._verbatim, self._style, self._is_in_paragraph = "", "", False
+        self._verbatim, self._style, self._is_in_paragraph, self._has_macros = "", "", False, False
 
     def _set_id(self, start: int, name: str, text: str) -> None:
         """Of two ids for one block, the later counts."""
@@ -168,6 +172,7 @@ class _BlockScanner:
     def _read_block_attributes(self, start: int, line: str) -> None:
         named, shorthand = named_attributes(line[1:-1]), _SHORTHAND.match(line)
         style, name = shorthand.groups() if shorthand else ("", None)
+        self._has_macros = re.search(r"(?<!-)macros|normal", named.get("subs", "")) is not None
         self._style = "source" if line.startswith("[,") else style or self._style
         if name := name or named.get("id") or (self._id if "reftext" in named else ""):
             self._set_id(start, name, named.get("reftext", ""))

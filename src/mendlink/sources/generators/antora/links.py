@@ -12,7 +12,7 @@ from mendlink.model.documents import AsciiDocRole as Role
 from mendlink.sources.asciidoc.links import AsciiDocLinks, Destination
 from mendlink.sources.asciidoc.pages import InitialAttributes, LinkContext, LinkKey
 from mendlink.sources.files import is_within, join, parent
-from mendlink.sources.generators.antora.catalog import DESCRIPTOR, Catalog, Resource
+from mendlink.sources.generators.antora.catalog import DESCRIPTOR, Catalog, Component, Resource
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.build_scripts import BuildScripts
 from mendlink.sources.resolving.evidence import Explanation
@@ -20,6 +20,7 @@ from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import route_from
+from mendlink.suggest.names import is_typo_of, letters
 
 _BUILT_IN = {"env": "site", "env-site": "", "site-gen": "antora", "site-gen-antora": "", "icons": "font", "sectids": ""}
 _BUILT_IN |= {"asciidoctor": "", "backend": "html5", "backend-html5": "", "basebackend-html": ""}
@@ -154,7 +155,7 @@ class AntoraLinks(AsciiDocLinks):
         with_module = [each for each, module in zip(parts, modules, strict=True) if self.files.is_folder(module)]
         tried = list(self.catalog.paths_of(resource, with_module or parts)) or [join(modules[0], resource.name)]
         file = next((each for each in tried if self.files.is_folder(each[: -len(resource.name) - 1])), tried[0])
-        if not with_module and not self._is_all_here(resource):
+        if not with_module and not self._is_all_here(resource) and not self._has_mistyped_module(resource, parts):
             return Location(file, evidence.OTHER_COMPONENT.named(f"the module {resource.module} of {coordinates}"))
         if resource.version is None and parts[0].config.get("prerelease"):
             return Location(file, evidence.OTHER_COMPONENT.named(f"the latest release of {coordinates}"))
@@ -172,6 +173,14 @@ class AntoraLinks(AsciiDocLinks):
             return True  # `a:b.adoc` was written for `a::b.adoc`.
         sources = [source for each in self.catalog.playbooks for source in each.table("content").tables("sources")]
         return bool(sources) and not any(re.search("://|@", source.text("url")) for source in sources)
+
+    def _has_mistyped_module(self, resource: Resource, parts: list[Component]) -> bool:
+        """Whether the file is in a module of nearly that name."""
+        modules = {name for each in parts for name in self.files.listing(join(each.root, "modules")).folders}
+        alike = (
+            name for name in modules if letters(name) == letters(resource.module) or is_typo_of(resource.module, name)
+        )
+        return any(self._file_of(resource._replace(module=name)) for name in alike)
 
     def _missing(self, resource: Resource, file: str) -> Location:
         doubt = self.project.why_absent(file)
@@ -231,6 +240,12 @@ class AntoraLinks(AsciiDocLinks):
         old = here.named(written, "")
         if old is None or not any(is_within(file, each.root) for each in self.catalog.parts_of(old)):
             return
+        # A file of that name in the link's own module is likelier to be meant.
+        namesakes = (
+            self._resource_of(each) for each in self.routes if each.endswith("/" + posixpath.basename(old.name))
+        )
+        if target.module != old.module and any(each[:3] == (*target[:2], old.module) for each in namesakes):
+            return
         coordinates, colon, rest = written.rpartition(":")
         start = coordinates.rpartition(":")[0] + ":" if ":" in coordinates else written[: written.find("@") + 1]
         if written.startswith("./"):
@@ -249,10 +264,17 @@ class AntoraLinks(AsciiDocLinks):
         if doubt := super().doubt_about_anchor(missing):
             return doubt
         page, anchor = self.page(missing.page), missing.anchor
-        if re.match(r"_?tabs(?:et)?[_-]?\d", anchor):
+        is_in_named_tabs = any(anchor[: mark.start()] in page.ids for mark in re.finditer("[_-]", anchor[:200]))
+        if re.match(r"_?tabs(?:et)?[_-]?\d", anchor) or (is_in_named_tabs and self._names_a_tab(page.path, anchor)):
             return evidence.PLUGIN.named("Asciidoctor Tabs")
         is_respelled = "idprefix" not in page.attributes and anchor in _ids_in_other_styles(page.titles)
         return evidence.OTHER_SLUGS.named("A playbook elsewhere") if is_respelled and self._has_other_ids else None
+
+    def _names_a_tab(self, page: str, anchor: str) -> bool:
+        """A tab's id is that of its block, and then its label."""
+        text = self.project.text(page)
+        labels = re.findall(r"(?m)^(.{1,100}?)::[ \t]*\r?$", text) if "[tabs" in text else []
+        return any(letters(anchor).endswith(letters(label)) for label in labels)
 
     @cached_property
     def _has_other_ids(self) -> bool:
