@@ -25,6 +25,7 @@ _BLOCK_ATTRIBUTES = re.compile(r"""\[(?:[\w.#%{,"'].*)?\]""")
 _SHORTHAND = re.compile(r"\[([\w-]*+)(?:[.%][^#,\]]*+)?(?:#((?:[^.%,\]{]|\{[^{}]*+\})++))?")
 _HEADING = re.compile(r"(={1,6}+|#{1,6}+)[ \t]++(.+)")
 _TITLE_ANCHOR = re.compile(rf" \[\[({ID})(?:, *[^\]]{{1,500}}+)?\]\]$")
+_BREAKS = ("'''", "<<<", "---", "***", "___", "toc::[]")
 _UNDERLINES = "=-~^+"
 _LIST_ITEM = re.compile(r"[ \t]*+(?:[-•]|\*++|\.++|\d++\.|[a-zA-Z]\.|[IVXivx]++\)|<(?:\d++|\.)>)[ \t]")
 _TERM = re.compile(r"\S(?:::|;;)(?:$|[ \t])")
@@ -138,6 +139,8 @@ class _BlockScanner:
             self._read_attribute_entry(start, entry)
         elif re.match(r"\.\.?[^ \t.]", line):
             self._found += [Prose(start + 1, end), *([Anchor(start, self._id, line[1:])] if self._id else [])]
+        elif line in _BREAKS:
+            self._style, self._id = "", ""
         elif macro := _BLOCK_MACRO.fullmatch(line):
             self._read_media(start, macro)
         else:

@@ -16,7 +16,7 @@ from mendlink.model import Content, Heading, Kind, Occurrence, Reference
 from mendlink.model.documents import AsciiDocRole as Role
 
 _FOR_A_GENERATOR = ("page-", "jbake-", "awestruct-")  # Such attributes stand in for front matter.
-ESCAPE = re.compile(r"\\(?=__|--|\.\.\.|[_*~^#|{])|&(?:amp|#38);|(\+\+\+?)([^+]++)\1")
+ESCAPE = re.compile(r"\\(?=__|--|\.\.\.|[_*~^#|{])|&(?:amp|#38);|(\+\+\+?|(?<=[/#])\+)([^+]++)\1")
 
 
 def extract_asciidoc(text: str, source: str) -> Content:
