@@ -12,20 +12,20 @@ from mendlink.judge.evidence import Observation, finding_of
 from mendlink.judge.exchange import PAGE_BYTES, PREVIEW_BYTES, Pause, Reply, Request, Steps
 from mendlink.judge.host import HostState
 from mendlink.judge.redirects import FinalResponse, follow
-from mendlink.judge.second_look import with_rest_of_host
+from mendlink.judge.second_look import SECOND_LOOKS
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.detector import Soft404Detector
 from mendlink.judge.soft404.probes import Prober
+from mendlink.judge.viewers import is_unfilled_viewer
 from mendlink.model import Finding, Reason, Verdict
 from mendlink.settings.check import CheckSettings
-from mendlink.urls.fragments import has_anchor
+from mendlink.urls.fragments import has_anchor, may_be_for_a_script
 from mendlink.urls.sign_in import looks_like_sign_in
 
 STUB_BYTES = 1024
 
 # An empty shell may be a soft 404 too, if it is the site's error page.
 _SEEMS_THERE = (Reason.OK, Reason.SCRIPT_ONLY)
-_NEED_A_SECOND_LOOK = (Reason.PARKED, Reason.DEFAULT_PAGE, Reason.SERVER_ERROR, Reason.TLS_UNTRUSTED)
 
 
 class CheckRequest(Struct, gc=False):
@@ -54,13 +54,14 @@ class CheckResult(Struct, frozen=True, gc=False):
     unseen_because: str = ""
     response: FinalResponse | None = None
     signed_in: bool = False
+    scripts: bool = False
 
     def finding_for(self, anchor: str | None) -> Finding:
         if anchor is None or self.ids is None or has_anchor(self.ids, anchor):
             return self.finding
         name = unquote(anchor)[:200]
-        if self.unseen_because:
-            detail = f"The page is there, but #{name} was not seen: {self.unseen_because}."
+        if why := self.unseen_because or (self.scripts and may_be_for_a_script(anchor) and "a script may handle it"):
+            detail = f"The page is there, but #{name} was not seen: {why}."
             return structs.replace(self.finding, reason=Reason.UNSEEN_ANCHOR, detail=detail)
         detail = f"The page is there, but has no #{name}."
         return structs.replace(self.finding, reason=Reason.MISSING_ANCHOR, detail=detail)
@@ -115,9 +116,9 @@ def _look(
     response, finding = yield from fetch_with_retries(request, host, context, previous)
     if settings.soft_404 and finding.reason in _SEEMS_THERE and response.reply.reads_as_page:
         response, finding = yield from _unless_soft_404(request, response, finding, host, context)
-    if finding.reason in _NEED_A_SECOND_LOOK:
+    if confirm_with_host := SECOND_LOOKS.get(finding.reason):
         prober = Prober(host, check.trusted, settings, "GET", signed_in)
-        finding = yield from with_rest_of_host(url, response, finding, prober)
+        finding = yield from confirm_with_host(url, response, finding, prober)
     if not whole:
         return CheckResult(finding, response=response if for_walls else None)
     return _with_ids(response, finding)
@@ -194,8 +195,8 @@ def _with_ids(response: FinalResponse, finding: Finding) -> CheckResult:
     unseen_because = ""
     if response.reply.cut_off or page.cut_off:
         unseen_because = "the page was read only in part"
-    elif page.drawn_by_script:
+    elif page.drawn_by_script or page.script_only or (page.scripts and is_unfilled_viewer(response)):
         unseen_because = "a script may build the page"
     elif page.refresh:
         unseen_because = "the page sends readers on after a while"
-    return CheckResult(finding, page.ids, unseen_because, response)
+    return CheckResult(finding, page.ids, unseen_because, response, scripts=page.scripts)
