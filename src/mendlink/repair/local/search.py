@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from mendlink.model import Link, Occurrence, Reason, Reference, Target
+from mendlink.model.documents import AsciiDocRole
 from mendlink.repair.local import spelling
 from mendlink.repair.local.heading_match import reworded_heading
 from mendlink.repair.local.inventory import Inventory
@@ -24,7 +26,7 @@ from mendlink.suggest.names import Guess, evident, in_other_edition, letters, li
 if TYPE_CHECKING:
     from mendlink.vcs.history import GitHistory
 
-_SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb)$")
+_SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|adoc|asciidoc|ipynb)$")
 _PUBLISHED_FROM = {"static", "public", "site", "_site", "docs", "src", "dist", "build", "www", "html", "content"}
 
 
@@ -76,6 +78,8 @@ class _Search:
 
     def guess(self, reason: Reason) -> Guess:
         if reason is Reason.MISSING_ANCHOR:
+            if self._old.fragment is None and self._role in (AsciiDocRole.XREF, AsciiDocRole.SHORT_XREF):
+                self._old, self._anchor = Written("", "", "", self._old.path, "", is_bare_id=True), self._old.path
             return self._within(self._missing, self._old) if self._anchor else Guess()
         address = spelling.with_scheme(self._occurrence.written, self._text)
         is_address = address and (address[1] or not self._may_be_a_file())
@@ -96,7 +100,7 @@ class _Search:
         anchor = self._within(file, link, may_have_moved=False)
         if anchor.reason:
             return evident(anchor.candidates[0], f"{found.reason}, and {anchor.reason}")
-        return listed([*anchor.candidates, str(link._replace(fragment=None))])
+        return listed([*anchor.candidates, str(self._without_anchor(link))])
 
     # Files
 
@@ -261,15 +265,23 @@ class _Search:
         if file == self._path and self._anchor and not old.head and not old.middle:
             return old.with_path("")
         here = next(iter(routes.get(self._path, ())), None)
-        for path in dict.fromkeys(spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)):
+        paths: Iterable[str] = spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)
+        if self._site.names_of:
+            paths = self._site.names_of(self._path, unquote(old.path), file)
+        for path in dict.fromkeys(paths):
             is_folder = old.path.endswith("/") and self._files.is_folder(file)
             link = old.with_path(path + "/" * is_folder)
-            target = self._resolve(link._replace(fragment=None))
+            target = self._resolve(self._without_anchor(link))
             leads_to = target.url.partition("#")[0]
             is_its_folder = leads_to == file_url(parent(file)) and "/readme." in file.lower()
             if self._is_fine(target) and (leads_to == wanted or is_its_folder or self._is_index_of(file, leads_to)):
                 return link
         return None
+
+    def _without_anchor(self, link: Written) -> Written:
+        """In AsciiDoc, `<<a#>>` names a page and `<<a>>` an id."""
+        is_xref = self._role in (AsciiDocRole.XREF, AsciiDocRole.SHORT_XREF) and link.fragment is not None
+        return link._replace(fragment="" if is_xref else None)
 
     def _is_index_of(self, folder: str, url: str) -> bool:
         return self._files.is_folder(folder) and url.rpartition("/index.")[0] == file_url(folder)
