@@ -9,7 +9,23 @@ from msgspec import Meta, Struct
 from mendlink import urls
 from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seconds, Share
 
-ProjectKind = Literal["auto", "repository", "site", "mkdocs", "mdbook", "docusaurus", "hugo", "jekyll", "sphinx"]
+ProjectKind = Literal[
+    "auto",
+    "repository",
+    "site",
+    "mkdocs",
+    "mdbook",
+    "docusaurus",
+    "hugo",
+    "jekyll",
+    "sphinx",
+    "zola",
+    "hexo",
+    "docsify",
+    "quarto",
+    "obsidian",
+    "foam",
+]
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 

@@ -11,6 +11,8 @@ class Generator(NamedTuple):
     package: str = ""  # Its name in a manifest such as package.json.
     module: str = ""  # If its rules are known: the module in `generators` with `site_model`, imported when needed.
     readme_is_a_page: bool = False
+    beside: tuple[str, ...] = ()  # If the config has a common name: one of these must be in its folder too.
+    is_editor: bool = False  # Its notes may be the sources of a generator, whose rules then come first.
 
     @property
     def kind(self) -> str:
@@ -44,18 +46,19 @@ GENERATORS = [
     Generator("Eleventy", (*_script("eleventy.config"), *_script(".eleventy")), "11ty"),
     Generator("Mintlify", ("mint.json", "docs.json"), "mintlify"),
     Generator("DocFX", ("docfx.json",)),
-    Generator("docsify", ("_sidebar.md",), "docsify", readme_is_a_page=True),
-    Generator("Quarto", ("_quarto.yml",)),
+    Generator("Docsify", ("index.html",), "docsify", "docsify", beside=("README.md", "_sidebar.md", "_coverpage.md")),
+    Generator("Quarto", ("_quarto.yml", "_quarto.yaml"), module="quarto.site"),
     Generator("Pelican", ("pelicanconf.py",), "pelican"),
-    Generator("Hexo", ("scaffolds",), "hexo"),
+    Generator("Hexo", ("_config.yml",), "hexo", "hexo.site", beside=("package.json", "scaffolds")),
     Generator("Jupyter Book", ("_toc.yml",)),
     Generator("MyST", ("myst.yml",)),
     Generator("Docusaurus 1", ("siteConfig.js",)),
     Generator("GitBook", (".gitbook.yaml", ".gitbook", "book.json"), "gitbook", readme_is_a_page=True),
-    Generator("Obsidian", (".obsidian",)),
+    Generator("Obsidian", (".obsidian",), module="obsidian", is_editor=True),
+    Generator("Foam", (".foam", ".vscode"), module="foam", is_editor=True),
     Generator("Quartz", _script("quartz.config")),
     Generator("Antora", ("antora.yml",)),
-    Generator("Zola", ("zola.toml",)),
+    Generator("Zola", ("zola.toml", "config.toml"), module="zola", beside=("content",)),
     Generator("bookdown", ("_bookdown.yml",)),
     Generator("pkgdown", ("_pkgdown.yml",)),
     Generator("Retype", ("retype.yml",), "retypeapp"),
@@ -65,6 +68,7 @@ GENERATORS = [
     Generator("Diplodoc", (".yfm",), "diplodoc"),
     Generator("Azure DevOps wiki", (".order",)),
 ]
+EDITORS = [generator.kind for generator in GENERATORS if generator.is_editor]
 # Generators and their parts that have no telling config, and show only in a manifest.
 SITE_PACKAGES = [
     *(generator.package for generator in GENERATORS if generator.package),

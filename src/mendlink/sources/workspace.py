@@ -18,6 +18,7 @@ from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned,
 from mendlink.settings.check import CheckSettings
 from mendlink.sources import exemptions
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
+from mendlink.sources.generator_table import EDITORS
 from mendlink.sources.generators.detect import detect_sites, folders_around
 from mendlink.sources.plain.built import built_site
 from mendlink.sources.plain.repository import repository
@@ -244,7 +245,7 @@ class Workspace:
         self.problems += [each for each in found if isinstance(each, Problem)]
         # A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))
-        self.generated_sites += sorted(sites, key=lambda site: -site.project.root.count("/"))
+        self.generated_sites += sorted(sites, key=lambda site: (site.kind in EDITORS, -site.project.root.count("/")))
         self._generated += (Resolver(site, self._remapped) for site in self.generated_sites)
         self._resolvers.clear()  # A generator may have read files while it was being detected.
         for site in self.generated_sites:

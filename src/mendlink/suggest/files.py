@@ -83,7 +83,7 @@ class FileIndex:
         key = "/".join([*wanted.folders, wanted.name + wanted.ending])
         if key not in self._similar:
             said = meaning(wanted.name)
-            shared = Counter(n for word in said for n in self._by_word.get(word, ()))
+            shared = Counter(n for word in sorted(said) for n in self._by_word.get(word, ()))
             alike = (self._known[n] for n, count in shared.most_common(MAX_SAME_NAMED) if 2 * count >= len(said))
             near = (pair for pair in alike if not wanted.ending or pair[1].folders == wanted.folders)
             found = [pair for pair in near if overlap(said, meaning(pair[1].name)) >= (0.5 if len(said) > 1 else 1)]

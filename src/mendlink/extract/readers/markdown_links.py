@@ -9,6 +9,7 @@ from mendlink.extract.positions import starts_a_block
 from mendlink.extract.readers import html_tags
 from mendlink.extract.readers.html_tags import START_TAG, TEMPLATE
 from mendlink.extract.readers.markdown import ESCAPE, unescape, uses_of
+from mendlink.extract.readers.wikilinks import WIKILINK
 from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.splices import Splice
 from mendlink.model import Kind
@@ -23,6 +24,7 @@ _IN_PLAIN = re.compile(rf"{TEMPLATE}|\\.|[()\x00-\x20]|\Z")
 _TITLE = r"\"(?:\\.|[^\"\\])*+\"|'(?:\\.|[^'\\])*+'|\((?:\\.|[^()\\])*+\)"
 _REST_OF_LINK = re.compile(rf">?{_GAP}({_TITLE})?{_GAP}\)", re.S)
 _REST_OF_DEFINITION = re.compile(rf">?(?:{_GAP}({_TITLE}))?[ \t]*(?:\r\n?|\n|\Z)", re.S)
+_TEMPLATE_TAG = re.compile(r"\{%-?\s*+\w++([^%\n]*+)%\}")
 # It ends where the backslash belongs.
 _BLOCK_MARKER = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=(?:[-+*]|#{1,6})(?:\s|$)|>|---|~~~)")
 
@@ -40,6 +42,10 @@ _PLAIN = Escaping(_escape_plain, ESCAPE, unescape)
 
 
 def locate(span: Span, start: int, written: str) -> LinkSyntax:
+    if (wikilink := WIKILINK.match(span.text, start)) and wikilink["target"].strip() == written:
+        return LinkSyntax(span.part(*wikilink.span("target"), Escaping()))
+    if (tag := _TEMPLATE_TAG.match(span.text, start)) and written in tag[1]:
+        return LinkSyntax(span.part(*tag.span(1), Escaping()))
     if span.text.startswith(("[", "!["), start):
         return _BracketedLink(span, start, written)
     if not START_TAG.match(span.text, start) and (autolink := _IN_ANGLES.match(span.text, start)):

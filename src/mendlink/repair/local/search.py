@@ -16,6 +16,7 @@ from mendlink.repair.local.spelling import Written
 from mendlink.sources.files import file_url, is_within, join, parent, path_in, relative
 from mendlink.sources.resolving.location import has_anchors
 from mendlink.sources.resolving.model import SiteModel
+from mendlink.sources.resolving.references import NOT_URLS
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
 from mendlink.suggest.headings import is_counted, is_distinctive
@@ -69,7 +70,8 @@ class _Search:
         self._targets, self._path, self._occurrence, self._text = targets, path, occurrence, text
         self._workspace, self._files = targets.workspace, targets.workspace.files
         self._site, self._inventory = targets.workspace.site_of(path), targets.inventory(path)
-        self._old = spelling.parse(occurrence.written)
+        is_url = self._role not in NOT_URLS
+        self._old = spelling.parse(occurrence.written, is_url=is_url, has_hash_routes=self._site.has_hash_routes)
         self._anchor = unquote(self._old.fragment or "")
         self._missing = path_in(url)
         self._link_to = cache(self._spell)
@@ -77,7 +79,7 @@ class _Search:
     def guess(self, reason: Reason) -> Guess:
         if reason is Reason.MISSING_ANCHOR:
             return self._within(self._missing, self._old) if self._anchor else Guess()
-        address = spelling.with_scheme(self._occurrence.written, self._text)
+        address = spelling.with_scheme(self._occurrence.written, self._text) if self._old.is_url else None
         is_address = address and (address[1] or not self._may_be_a_file())
         if address and is_address and not self._files.in_other_case(self._missing) and not self._moved().reason:
             return evident(address[0], "it lacked its scheme")
@@ -161,6 +163,10 @@ class _Search:
         bare = PAGE_ENDING.sub("", self._missing)
         endings = (".md", ".mdx", ".rst", "/index.md", "/_index.md") if self._inventory.is_generated else ()
         names = [self._missing, *(bare + ending for ending in endings), f"{bare}.html", f"{bare}/index.html"]
+        if not self._old.is_url:
+            # A name does not say which folder its file was in.
+            same_named = [old for old in self._renames if old.endswith("/" + posixpath.basename(self._missing))]
+            names += same_named if len(same_named) == 1 and "/" not in self._old.path else ()
         return next((name for name in names if name in self._renames), self._missing)
 
     def _is_only_twin(self, twin: str) -> bool:
@@ -198,7 +204,8 @@ class _Search:
         anchors = self._inventory.anchors_of(page)
 
         def spelled(found: Guess) -> Guess:
-            links = (link.with_anchor(anchor) for anchor in found.candidates)
+            spell, role = self._site.spell_anchor, self._role or ""
+            links = (link.with_anchor(spell(each, self._anchor, role) if spell else each) for each in found.candidates)
             fine = tuple(str(each) for each in links if self._is_fine(self._resolve(each)))
             return Guess(fine, found.reason if fine else "")
 
@@ -261,7 +268,10 @@ class _Search:
         if file == self._path and self._anchor and not old.head and not old.middle:
             return old.with_path("")
         here = next(iter(routes.get(self._path, ())), None)
-        for path in dict.fromkeys(spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)):
+        own = self._site.paths_to(file, unquote(old.path), self._role or "") if self._site.paths_to else ()
+        for path in dict.fromkeys(
+            [*own, *spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)]
+        ):
             is_folder = old.path.endswith("/") and self._files.is_folder(file)
             link = old.with_path(path + "/" * is_folder)
             target = self._resolve(link._replace(fragment=None))

@@ -17,10 +17,14 @@ _FORMS = [
         r"(?P<head>.*?\{%-?\s*(?:link|post_url)\s+[\"']?)(?P<path>[^%{}\"'#]+?)(?=[\"']?\s*-?%\})",
         r"(?P<head>/?\{\{[<%]\s*(?:rel)?ref\s+(?:path=)?[\"`]?)(?P<path>[^\"`#\s]*)",
         r"(?P<head>\{\{-?\s*[\"'])(?P<path>[^\"'#?]*)",
-        r"(?P<head>(?:\{\{[^{}]*\}\})+|(?i:https?:)?//[^/?#]*|pathname://|@site(?=/))(?P<path>[^?#]*)",
+        r"(?P<head>(?:\{\{[^{}]*\}\})+|(?i:https?:)?//[^/?#]*|pathname://|@(?:site)?(?=/))(?P<path>[^?#]*)",
     )
 ]
 _PLAIN = re.compile(r"(?P<head>)(?P<path>[^?#]*)(?P<middle>[^#]*)(?:#(?P<fragment>.*)(?P<close>))?", re.S)
+_NAME = re.compile(r"(?P<head>)(?P<path>[^#]*)(?P<middle>)(?:#(?P<fragment>.*)(?P<close>))?", re.S)
+_HASH_ROUTE = re.compile(
+    r"(?P<head>[^#]*#(?=/)|)(?P<path>[^?#]*)(?P<middle>)(?:(?P<mark>\?id=|#)(?P<fragment>[^&]*)(?P<close>.*))?", re.S
+)
 
 _DOMAINS = "com|org|net|edu|gov|int|info|biz|io|dev|co\\.[a-z]{2}|(?:org|ac|com|gov)\\.[a-z]{2}"
 _COUNTRIES = "uk|de|fr|nl|jp|cn|ru|ca|au|ch|se|eu|us|be|nz|br|it|es|ly|me|tv|co"
@@ -44,21 +48,26 @@ class Written(NamedTuple):
     middle: str
     fragment: str | None
     close: str
+    mark: str = "#"  # What comes before the fragment.
+    is_url: bool = True  # If not, it is a name, as in a wikilink, in which nothing is escaped.
 
     def __str__(self) -> str:
-        fragment = "" if self.fragment is None else f"#{self.fragment}"
+        fragment = "" if self.fragment is None else self.mark + self.fragment
         return f"{self.head}{self.path}{self.middle}{fragment}{self.close}"
 
     def with_anchor(self, anchor: str) -> "Written":
-        return self._replace(fragment=_escaped(anchor, self.fragment or "", ' "%<>`'))
+        return self._replace(fragment=_escaped(anchor, self.fragment or "", ' "%<>`') if self.is_url else anchor)
 
     def with_path(self, path: str) -> "Written":
-        return self._replace(path=path if "{%" in self.head else _escaped(path, self.path, ' "#%<>?`'))
+        is_name = "{%" in self.head or not self.is_url
+        return self._replace(path=path if is_name else _escaped(path, self.path, ' "#%<>?`'))
 
 
-def parse(written: str) -> Written:
-    found = next(filter(None, (form.fullmatch(written.strip()) for form in (*_FORMS, _PLAIN))))
-    return Written(found["head"], found["path"], found["middle"], found["fragment"], found["close"] or "")
+def parse(written: str, *, is_url: bool = True, has_hash_routes: bool = False) -> Written:
+    forms = [*[_HASH_ROUTE] * has_hash_routes, *_FORMS, _PLAIN] if is_url else [_NAME]
+    found = next(filter(None, (form.fullmatch(written.strip()) for form in forms)))
+    close, mark = found["close"] or "", found.groupdict().get("mark") or "#"
+    return Written(found["head"], found["path"], found["middle"], found["fragment"], close, mark, is_url)
 
 
 def with_scheme(written: str, text: str) -> tuple[str, bool] | None:

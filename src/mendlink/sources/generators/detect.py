@@ -21,7 +21,7 @@ def detect_sites(context: ScanContext, folders: Iterable[str]) -> Iterator[SiteM
         listing = context.files.listing(folder)
         for row in wanted:
             name = next((name for name in row.configs if name in listing.files or name in listing.folders), None)
-            if name is None:
+            if name is None or (row.beside and (listing.files | listing.folders).isdisjoint(row.beside)):
                 continue
             site_model, config = import_module(f"{__package__}.{row.module}").site_model, join(folder, name)
             try:

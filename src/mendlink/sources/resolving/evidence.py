@@ -43,6 +43,8 @@ OUTSIDE_SOURCES = _missing("{file} is outside the site's sources, so it is not p
 EXCLUDED = _missing("{file} is excluded from the site, so it is not published")
 NOT_IN_SUMMARY = _missing("{file} is not in SUMMARY.md, so it is not published")
 README_RENAMED = _missing("mdBook publishes README.md as index.html, but leaves links to it as they are")
+NOT_A_CHAPTER = _missing("{file} is not among the pages that {name} renders")
+ONLY_ON_GITHUB = _missing("It leads to {name} on GitHub, but Docsify asks for {file}")
 UNTRACKED = Explanation(Reason.UNTRACKED_FILE, "{file} is there, but is neither committed nor staged in git")
 BAD_REDIRECT = Explanation(Reason.BAD_REDIRECT, "A redirect sends the reader to {name}, which is not there")
 REDIRECT_LOOP = Explanation(Reason.REDIRECT_LOOP, "The redirects in {name} form a loop")
@@ -106,6 +108,13 @@ UNREAD_INCLUDE = _doubt("The page includes {name}, which is missing or outside t
 RIGHT_WHERE_INCLUDED = _doubt("It is right in {name}, which includes this file")
 RIGHT_IN_A_SITE = _doubt("It may be right in a site made from these pages, though not on GitHub")
 ADDRESS_IN_A_SITE = _doubt("It looks like an address in a site made with {name}")
+RIGHT_ON_GITHUB = _doubt("It is right on GitHub but not under Docsify, whose menus do not list this page")
+NOTE_ALIAS = Explanation(
+    Reason.OUTSIDE_PROJECT, "It is an alias of {name}, which only some publishers and plugins follow"
+)
+TRANSLITERATED = _doubt("It may be how {name} is spelled in Latin letters")
+UNKNOWN_PERMALINK = _doubt("It may be the address of {name}, which only the build can work out")
+CODE_CELL = _doubt("The code in the page may make {it}")
 
 EMPTY_LINK = Explanation(Reason.INVALID_URL, "Its destination is empty")
 NO_DEFINITION = Explanation(Reason.UNDEFINED_REFERENCE, "Its label has no definition, so it is shown as plain text")

@@ -169,6 +169,11 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
     lookup_reference: Callable[[str, str, str], str | Location | None] | None = None  # It also takes the role.
     scope: Callable[[str], str] = str  # Sources with the same scope share the results of `lookup`.
 
+    # Mending. Whatever these give is resolved before it is used. A role is empty for a plain link.
+    paths_to: Callable[[str, str, str], Iterable[str]] | None = None  # For a file, the old path and the role.
+    spell_anchor: Callable[[str, str, str], str] | None = None  # For an anchor, the old one and the role.
+    has_hash_routes: bool = False  # Links may be written as `#/page` and `page?id=anchor`.
+
     # Doubts
     unsure_routes: Sequence[RouteRule] = ()
     unsure_anchors: Sequence[AnchorRule] = ()

@@ -1,14 +1,65 @@
 """Setting apart the links that a generator treats differently from others of the same spelling."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from mendlink import urls
+from mendlink.extract.patches import Patch
 from mendlink.extract.positions import Lines
-from mendlink.model import Content, Occurrence, Reference
+from mendlink.model import Content, Kind, Occurrence, Reference
+from mendlink.sources.resolving.model import SourceText
 
 RAW_HTML = "html"
+IMAGE = "image"
+WIKILINK = "wikilink"
+TAG = "tag"  # Such as `{% post_link tides %}`.
+NOT_URLS = (WIKILINK, TAG)  # Nothing in their destinations is percent-encoded.
+
+_STAND_IN = "\uf8f2"  # A private-use character.
+
+
+class NamedLink(NamedTuple):
+    """A link in a generator's own syntax, which takes the characters from `start` to `end`."""
+
+    start: int
+    end: int
+    role: str
+    written: str
+    text: str = ""
+    kind: Kind = Kind.LINK
+
+
+def parse_with_named_links(page: SourceText, links: Iterable[NamedLink], patches: Iterable[Patch] = ()) -> Content:
+    """Each is parsed as a Markdown link in its place, so that code and comments hide it as they would any other."""
+    named = {f"{_STAND_IN}{number}": link for number, link in enumerate(links)}
+    stand_ins = (Patch(link.start, link.end, f"[{link.text or link.written}]({key})") for key, link in named.items())
+    content = page.parse([*stand_ins, *patches])
+    references = [
+        Reference(link.role, replace(found, written=link.written, text=link.text, kind=link.kind))
+        for found in content.occurrences
+        if (link := named.get(found.written))
+    ]
+    return replace(
+        content,
+        occurrences=[found for found in content.occurrences if found.written not in named],
+        ignored=[found for found in content.ignored if found.written not in named],
+        references=content.references + references,
+    )
+
+
+def with_images_apart(content: Content, text: str) -> Content:
+    """Markdown's local images become references, for a generator that looks for them in a way of its own."""
+    lines = Lines(text)
+
+    def is_image(found: Occurrence) -> bool:
+        is_local = _is_relative(found.written.removeprefix("/"))
+        return (
+            found.kind is Kind.EMBED and is_local and not text.startswith("<", lines.offset(found.line, found.column))
+        )
+
+    return as_references(content, IMAGE, is_image)
 
 
 def with_raw_html_apart(content: Content, text: str) -> Content:

@@ -1,0 +1,216 @@
+"""Docsify fetches `a.md` in the browser for the route `#/a`. Links start at the root, and images beside the page."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from html import escape
+from urllib.parse import unquote
+
+from mendlink import urls
+from mendlink.extract.formats import MARKDOWN, format_of
+from mendlink.extract.positions import Lines
+from mendlink.extract.slugs import numbered
+from mendlink.model import Content, Occurrence
+from mendlink.sources.config import ConfigTable
+from mendlink.sources.files import is_within, join, parent, relative
+from mendlink.sources.generators.dialects import outside_code
+from mendlink.sources.generators.javascript import find_object
+from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import SiteModel, SourceText, UnsureAnchors
+from mendlink.sources.resolving.project_files import ProjectFiles
+from mendlink.sources.resolving.references import IMAGE, as_references, with_images_apart
+from mendlink.sources.resolving.routes import Mount, PageStyle, route_from
+
+_AS_WRITTEN = "as written"  # The role of a link that the browser follows by itself.
+_SCRIPT = re.compile(r"(?is)<script\b([^<>]{0,1000})>(.*?)(?:</script|\Z)")
+_KEYS = {"name", "repo", "loadSidebar", "loadNavbar", "coverpage", "relativePath", "basePath", "alias", "homepage"}
+_WITH_OPTION = re.compile(r"""\]\(\s*+([^\s()]{1,1000}+)\s++["'][^()\n]{0,200}?:(include|ignore|disabled)\b""")
+_OPTION = re.compile(r"(?:^|\s):([\w-]++)(?!:)=?([\w%-]*+)")
+_PUNCTUATION = re.compile(r"""[\u2000-\u206f\u2e00-\u2e7f\\'!"#$%&()*+,./:;<=>?@\[\]^`{|}~]""")
+_EMOJI = re.compile(r"[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
+_MENUS = ("_sidebar.md", "_navbar.md", "_coverpage.md")
+
+
+def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
+    html = project.text(config_file)
+    scripts = _SCRIPT.findall(re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", html)) if "docsify" in html else []
+    if not any("docsify" in tag or "$docsify" in code for tag, code in scripts):
+        return None
+    names = (name for tag, _ in scripts for name in re.findall(r"""src=["']([\w./-]+)""", tag) if ".min." not in name)
+    codes = [*(code for _, code in scripts), *(project.text(project.path(name)) for name in names)]
+    code = next((code[start.start() :] for code in codes if (start := re.search(r"\$docsify\s*=[^=]", code))), "")
+    config = project.read_config(config_file, lambda *_: find_object(code, _KEYS))
+    is_version_5 = re.search(r"docsify@(?:[5-9]|rc)|/dist/docsify\.", html) is not None
+    return _Docsify(project, config, is_version_5=is_version_5).site
+
+
+class _Docsify:
+    def __init__(self, project: ProjectFiles, config: ConfigTable, *, is_version_5: bool) -> None:
+        self.project, self.files, self._config, self._is_version_5 = project, project.files, config, is_version_5
+        base, self._ending = config.text("basePath"), config.text("ext", ".md")
+        is_local = self.files.is_folder(project.path(base)) and project.holds(project.path(base))
+        self.sources = project.path(base) if is_local else project.root
+        self.site: SiteModel = SiteModel(
+            project=project,
+            sources=self.sources,
+            page_style=PageStyle("", "README", (self._ending,)),
+            static=[Mount(project.root)],
+            owns=lambda path: is_within(path, self.sources) and format_of(path) is MARKDOWN and "/.github/" not in path,
+            parse=self._parse,
+            includes=_includes,
+            heading_ids=self._heading_ids,
+            rewrites_raw_html=True,
+            expand=self._expand,
+            lookup=self._page,
+            lookup_reference=self._file,
+            paths_to=self._paths_to,
+            has_hash_routes=True,
+            unsure_anchors=[UnsureAnchors(evidence.MARKUP.named("a script"), markup=r"^<script\b|^#+ .*\{\{")],
+            unknown_plugins=lambda: [] if is_local else [f"pages from {base}"],
+        )
+
+    def _parse(self, page: SourceText) -> Content:
+        options, lines = dict(_WITH_OPTION.findall(page.text)), Lines(page.text)
+
+        def is_as_written(link: Occurrence) -> bool:
+            is_raw = page.text.startswith("<", lines.offset(link.line, link.column)) and link.written[:1] not in "#?"
+            return (is_raw or options.get(link.written) in ("ignore", "disabled")) and _is_local(link.written)
+
+        content = as_references(with_images_apart(page.parse(), page.text), _AS_WRITTEN, is_as_written)
+        return as_references(
+            content, IMAGE, lambda link: options.get(link.written) == "include" and _is_local(link.written)
+        )
+
+    # Links
+
+    def _expand(self, source: str, written: str) -> str | Location:
+        address, _, route = written.partition("#/")
+        if route and address.removesuffix("index.html") in ("", "/", self.site.address):
+            written = "/" + route
+        elif written in ("/#/", "#/"):
+            written = "/"
+        if not _is_local(written):
+            return written
+        link, _, query = written.replace("#", "?id=", 1).partition("?")
+        location = self._page(source, unquote(link, errors="replace")) if link else found(source)
+        return location._replace(fragment=anchor[1] if (anchor := re.search(r"(?:^|&)id=([^&]*)", query)) else "")
+
+    def _page(self, source: str, link: str) -> Location:
+        start = "/" + relative(source, self.sources) if self._config.flag("relativePath") else "/"
+        route = route_from(start, link)
+        name = route + "README" if route.endswith("/") else route
+        name += "" if name.endswith((self._ending, ".html")) else self._ending
+        homepage = self._config.text("homepage")
+        if homepage and name == f"/README{self._ending}":
+            if not _is_local(homepage):
+                return Location(homepage, None)
+            name = homepage
+        file = join(self.sources, name)
+        top, _, rest = name[1:].partition("/")
+        if not self.files.is_file(file) and top in self._config.texts("fallbackLanguages"):
+            return self._page(source, "/" + rest) if rest.partition("/")[0] != top else Location(file)
+        if self.files.is_file(file):
+            # Without `relativePath`, `..` is left for the browser, which stops only at the root of the host.
+            climbs = (
+                start == "/" and not self._config.flag("relativePath") and link.lstrip("./") != link and "../" in link
+            )
+            if not climbs or (self.site.address and self.site.prefix == "/"):
+                return found(file)
+            if not self.site.address:
+                return Location(file, evidence.NO_ADDRESS)
+            return Location(file, evidence.OUTSIDE_PREFIX.named(self.site.prefix))
+        if any(
+            fnmatchcase(each, pattern) for pattern in self._rules for each in (route, route.removesuffix(".md"), link)
+        ):
+            return Location(file, evidence.REWRITTEN.named("A rule in index.html"))
+        return self._missing(source, link, file)
+
+    @cached_property
+    def _rules(self) -> list[str]:
+        """The regular expressions of aliases and virtual routes, each widened to a pattern that is safe to match."""
+        config = self._config
+        expressions = [*config.table("alias"), *config.table("routes"), *config.texts("noCompileLinks")]
+        return [
+            re.sub(r"\(.*\)[?*+]?|\[.*\][?*+]?|(?:\\\w|.)[?*+]|\\\w", "*", each[:300].strip("^$")).replace("\\", "")
+            for each in expressions
+        ]
+
+    def _file(self, source: str, written: str, role: str) -> Location:
+        link = unquote(re.split("[?#]", written)[0], errors="replace")
+        if role == _AS_WRITTEN and "#/" in written:
+            return (
+                page if isinstance(page := self._expand(source, written.removeprefix(".")), Location) else found(source)
+            )
+        is_beside = role == IMAGE or (self._config.text("routerMode") == "history" and not link.startswith("/"))
+        if not is_beside and link.startswith(self.site.prefix):
+            link = "/" + link[len(self.site.prefix) :]
+        # Even an image that starts with `/` is looked for beside the page.
+        file = join(parent(source) if is_beside else self.project.root, link)
+        if self.files.is_file(file) or (not is_beside and self.files.is_file(join(file, "index.html"))):
+            return Location(file, evidence.FILE_FOUND)
+        if not is_within(file, self.project.root) or (
+            not is_beside and link.startswith("/") and self._may_be_prefixed(link)
+        ):
+            in_project = self.files.is_file(at_root := join(self.project.root, link.lstrip("./")))
+            return Location(at_root if in_project else file, evidence.NO_ADDRESS)
+        return self._missing(source, link, file)
+
+    def _may_be_prefixed(self, link: str) -> bool:
+        return not self.site.address and self.files.is_file(self.project.path(link[1:].partition("/")[2]))
+
+    def _missing(self, source: str, link: str, file: str) -> Location:
+        if doubt := self.project.why_absent(file):
+            return Location(file, doubt)
+        if self.site.build_scripts.mention_file(file) or self.site.build_scripts.mention_folder_of(file):
+            return Location(file, evidence.BUILD_SCRIPT)
+        on_github = join(self.project.top if link.startswith("/") else parent(source), link)
+        if not self.files.is_file(on_github) and not self.files.is_folder(on_github):
+            return Location(file)
+        is_listed = source.endswith(_MENUS) or source in self._listed
+        return Location(
+            file, evidence.ONLY_ON_GITHUB.named(self.files.shown(on_github)) if is_listed else evidence.RIGHT_ON_GITHUB
+        )
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        """The pages that are surely read through Docsify. The README of the repository is also read on GitHub."""
+        menus = (page for page in self.site.routes.of_file if page.endswith(_MENUS))
+        names = [link.written for menu in menus for link in (self.project.content(menu) or Content()).occurrences]
+        paths = (join(self.sources, unquote(re.split("[?#]", name)[0])) for name in ["/", *names])
+        listed = {path + ending for path in paths for ending in ("", self._ending, "/README.md")}
+        return listed - {join(self.project.top, "README.md")}
+
+    def _paths_to(self, file: str, old: str, role: str) -> Iterator[str]:
+        if role or not is_within(file, self.sources) or (self._config.flag("relativePath") and not old.startswith("/")):
+            return
+        name = relative(file, self.sources)
+        if not old.endswith(self._ending):
+            name = re.sub(r"(^|/)README$", r"\1", name.removesuffix(self._ending))
+        # In a site at the top of its repository, a path from `/` works on GitHub too.
+        is_rooted = old.startswith("/") or not name or (self.sources == self.project.top and old.startswith("."))
+        yield "/" + name if is_rooted else name
+
+    # Anchors
+
+    def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
+        yield from numbered(self._slug(heading.text) for heading in content.headings if not heading.html)
+        yield from (heading.id for heading in content.headings if heading.id)
+
+    def _slug(self, text: str) -> str:
+        own = dict(_OPTION.findall(text)).get("id")
+        text = own or re.sub(r"\{docsify-ignore(?:-all)?\}", "", _OPTION.sub("", text))
+        # Version 4 starts from the heading's HTML, so that `&` leaves "amp" behind.
+        text = _EMOJI.sub("", text.strip()) if self._is_version_5 else escape(text.strip()).replace("#x27", "#39")
+        slug = re.sub(r"\s", "-", _PUNCTUATION.sub("", text.encode().lower().decode()))
+        return re.sub(r"^(?=[0-9])", "_", slug if self._is_version_5 else re.sub("-+", "-", slug))
+
+
+def _is_local(written: str) -> bool:
+    return not urls.scheme_of(written) and not written.startswith("//") and not urls.is_placeholder(written)
+
+
+def _includes(path: str, text: str) -> Iterator[str]:
+    links = (link for link in outside_code(_WITH_OPTION, text) if link[2] == "include" and link[1].endswith(".md"))
+    return (join(parent(path), unquote(link[1])) for link in links)

@@ -1,0 +1,322 @@
+"""Hexo: a post is where `permalink` says, any other `a.md` is at `/a.html`, and links are left to the browser."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from urllib.parse import unquote
+
+from mendlink import urls
+from mendlink.extract.dates import language_of
+from mendlink.extract.formats import MARKDOWN
+from mendlink.extract.patches import Patch
+from mendlink.extract.readers.front_matter import read_front_matter
+from mendlink.model import Content, Kind
+from mendlink.sources.config import ConfigTable
+from mendlink.sources.files import is_within, join, parent, relative
+from mendlink.sources.generators.dialects import outside_code
+from mendlink.sources.generators.hexo.posts import Post, post, slugize
+from mendlink.sources.generators.jekyll import liquid
+from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.evidence import Explanation
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import (
+    MissingAnchor,
+    MissingRoute,
+    SiteModel,
+    SourceText,
+    UnsureAnchors,
+    UnsureRoutes,
+    slugged_headings,
+)
+from mendlink.sources.resolving.project_files import ProjectFiles
+from mendlink.sources.resolving.references import IMAGE, TAG, NamedLink, parse_with_named_links, with_images_apart
+from mendlink.sources.resolving.routes import Mount, Route, RouteKind, join_route
+from mendlink.sources.resolving.routing import as_browser
+from mendlink.sources.resolving.templates import letters, mentions, variable_part
+
+_MARKDOWN = (".md", ".markdown", ".mkd")
+_TEMPLATES = (".ejs", ".njk", ".swig", ".pug", ".jade", ".jsx")
+_PAGES = (*_MARKDOWN, *_TEMPLATES, ".html", ".htm", ".adoc", ".org")
+_STYLES = (".styl", ".scss", ".sass", ".less")
+_TAG = re.compile(r"\{%\s*+(post_link|asset_img|asset_link)\s((?:[^%\n]|%(?!\})){1,1000}+)%\}")
+_ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|(\S+)""")
+_FEEDS = r"(?:^/(?:atom|rss2?|feed|search|content|\w*sitemap)\.(?:xml|json|txt)|^/robots\.txt|^/manifest\.json)$"
+_KNOWN_GENERATORS = "index|archive|tag|category|feed|sitemap|search|alias|json-content|baidu|seo|robots"
+_OWN_ANCHORS = r"\{%\s*(?:sub)*tabs\b|\{%\s*(?:include|md|markdown)\s"
+
+
+def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
+    manifest, folders = project.text(project.path("package.json")), project.files.listing(project.root).folders
+    is_hexo = "scaffolds" in folders or ('"hexo"' in manifest and "layout" not in folders)  # A theme has a config too.
+    return _Hexo(project, project.read_config(config_file), manifest).site if is_hexo else None
+
+
+class _Hexo:
+    def __init__(self, project: ProjectFiles, config: ConfigTable, manifest: str) -> None:
+        self.project, self.files, self._config = project, project.files, config
+        self.sources = project.path(config.text("source_dir", "source"))
+        self._theme = project.path("themes/" + config.text("theme", "landscape"))
+        # The major version of each plugin, by its name after "hexo-".
+        self._plugins = dict(re.findall(r'"(?:@[\w-]+/)?hexo-([\w-]+)"\s*:\s*"\W?=?(\d*)', manifest))
+        lists = tuple(
+            f"/{config.text(f'{key}_dir', default)}/"
+            for key, default in (("archive", "archives"), ("tag", "tags"), ("category", "categories"))
+        )
+        self.site: SiteModel = SiteModel(
+            project=project,
+            sources=self.sources,
+            url=config.text("url") if not re.search(r"//(?:example|yoursite)\.com", config.text("url")) else "",
+            base_path=config.text("root").strip("/"),
+            language=language_of(next(iter(config.texts("language")), None)),
+            find_routes=self._routes,
+            static=[Mount(self.sources), Mount(join(self._theme, "source"))],
+            is_static=self._is_static,
+            owns=self._owns,
+            parse=self._parse,
+            heading_ids=self._heading_ids,
+            rewrites_raw_html=True,  # In that neither kind of link is rewritten.
+            lookup_reference=self._lookup_reference,
+            paths_to=self._names_of,
+            unsure_routes=[
+                UnsureRoutes(evidence.GENERATOR.named("Hexo"), when=lambda m: self._is_list(m, lists)),
+                UnsureRoutes(
+                    evidence.PAGINATION, pattern=rf"/{re.escape(config.text('pagination_dir', 'page'))}/\d+/?$"
+                ),
+                UnsureRoutes(evidence.SOME_PLUGIN, pattern=_FEEDS),
+                UnsureRoutes(evidence.THEME, when=self._may_be_in_the_theme),
+                UnsureRoutes(evidence.OWN_CODE, when=self._may_be_generated),
+                self._other_address,
+            ],
+            unsure_anchors=[
+                UnsureAnchors(evidence.MARKUP.named("a tag"), markup=_OWN_ANCHORS),
+                UnsureAnchors(evidence.GENERATOR.named("Hexo"), r"more$|fn(?:ref)?[:_-]?\d"),
+                self._other_anchor,
+            ],
+            unknown_plugins=lambda: (
+                f"hexo-{name}"
+                for name in self._plugins
+                if re.search("permalink|backlink|obsidian|link2|md-?link", name)
+            ),
+        )
+
+    def _owns(self, path: str) -> bool:
+        if is_within(path, self.sources):
+            return path in self.site.routes.of_file or self._is_static(path) or "/_drafts/" in path
+        return is_within(path, self.project.path("scaffolds")) or is_within(path, join(self._theme, "source"))
+
+    def _parse(self, page: SourceText) -> Content:
+        if is_within(page.path, self.project.path("scaffolds")):
+            return Content()  # The front matter of a scaffold is not YAML until it is filled in.
+        if page.format is not MARKDOWN:
+            return page.parse()
+        tags = (_as_link(tag) for tag in outside_code(_TAG, page.text))
+        opening = [Patch(0, 0, "---\n")] if _lacks_opening_mark(page.text) else []
+        content = parse_with_named_links(page, filter(None, tags), [*opening, *liquid.patches(page.text)])
+        return with_images_apart(content, page.text)
+
+    # Routes
+
+    def _matches(self, path: str, setting: str) -> bool:
+        name, patterns = relative(path, self.sources), self._config.texts(setting)
+        return any(fnmatchcase(name, each) for pattern in patterns for each in (pattern, pattern.replace("**/", "")))
+
+    def _is_published(self, path: str, folder: str) -> bool:
+        is_hidden = re.search(r"(?:^|/)[_.]", relative(path, folder)) and not self._matches(path, "include")
+        return not is_hidden and not self._matches(path, "exclude")
+
+    def _is_static(self, path: str) -> bool:
+        if not is_within(path, self.sources):
+            return True
+        is_copied = not path.endswith(_MARKDOWN) or self._matches(path, "skip_render")
+        return is_copied and self._is_published(path, self.sources)
+
+    def _front_matter(self, path: str) -> ConfigTable:
+        front = self.project.front_matter(path)
+        if not front and _lacks_opening_mark(text := self.project.text(path)):
+            return ConfigTable(read_front_matter("---\n" + text).values)
+        return front
+
+    @cached_property
+    def _posts(self) -> dict[str, Post]:
+        posts = {}
+        for folder in (join(self.sources, name) for name in ("_posts", "_drafts")):
+            for path in self.project.walk(folder):
+                if path.endswith((*_MARKDOWN, ".html")) and self._is_published(path, folder):
+                    posts[path] = post(
+                        self._config, relative(path, folder).rpartition(".")[0], self._front_matter(path)
+                    )
+        return posts
+
+    def _routes(self) -> Iterator[Route]:
+        for path, (_, route, _) in self._posts.items():
+            is_draft = "/_drafts/" in path or not self._front_matter(path).flag("published", True)
+            yield Route(
+                route, RouteKind.DRAFT if is_draft and not self._config.flag("render_drafts") else RouteKind.PAGE, path
+            )
+            for asset in (
+                self.project.walk(folder := path.rpartition(".")[0]) if self._config.flag("post_asset_folder") else ()
+            ):
+                yield Route(join_route(re.sub(r"\.html?$", "", route), relative(asset, folder)), RouteKind.FILE, asset)
+        pages = list(self._posts)
+        for folder in self.sources, join(self._theme, "source"):
+            for path in self.project.walk(folder):
+                stem = "/" + relative(path, folder).rpartition(".")[0]
+                if not self._is_published(path, folder) or self._matches(path, "skip_render"):
+                    continue
+                if path.endswith(_STYLES):
+                    yield Route(stem + ".css", RouteKind.FILE, path)
+                elif path.endswith(_PAGES):
+                    own = self._front_matter(path).text("permalink")
+                    yield Route(
+                        join_route(own) + ("" if re.search(r"/$|\.\w+$", own) else ".html") if own else stem + ".html",
+                        RouteKind.PAGE,
+                        path,
+                    )
+                    pages.append(path)
+        aliases = [
+            name for path in pages for key in ("alias", "aliases") for name in self._front_matter(path).texts(key)
+        ]
+        for name in (
+            [*self._config.table("alias"), *self._config.table("aliases"), *aliases]
+            if "generator-alias" in self._plugins
+            else ()
+        ):
+            yield Route(join_route(name, "" if name.endswith(".html") else "/"), RouteKind.REDIRECT)
+        yield Route(join_route(self._config.table("index_generator").text("path"), "/"), RouteKind.LIST)
+
+    def _is_list(self, missing: MissingRoute, starts: tuple[str, ...]) -> bool:
+        languages = [f"/{language}" for language in self._config.texts("language")]
+        routes = [missing.route + "/", *(missing.route.removeprefix(start) + "/" for start in languages)]
+        return missing.is_page and any(route.startswith(starts) for route in routes)
+
+    def _may_be_in_the_theme(self, missing: MissingRoute) -> bool:
+        """One that is installed as a package is not among the sources."""
+        is_absent = not self.files.listing(self._theme).folders
+        return (
+            is_absent
+            and not missing.is_page
+            and (
+                missing.is_theme_file
+                or (not self.files.is_folder(join(self.sources, missing.top)) and missing.top in ("img", "images"))
+            )
+        )
+
+    @cached_property
+    def _scripts(self) -> str:
+        return "".join(self.project.texts(join(root, "scripts"), (".js",)) for root in (self.project.root, self._theme))
+
+    def _may_be_generated(self, missing: MissingRoute) -> bool:
+        has_plugin = any(
+            re.match(f"generator-(?!{_KNOWN_GENERATORS})", name) or name == missing.top for name in self._plugins
+        )
+        is_named = "generator.register" in self._scripts and mentions(self._scripts, missing.top)
+        return missing.has_unknown_top and (has_plugin or is_named)
+
+    def _other_address(self, missing: MissingRoute) -> Explanation | None:
+        route = missing.route.removesuffix("index.html")
+        route += "/" if missing.is_page and not route.endswith(("/", ".html")) else ""
+        for path, each in self._posts.items():
+            if route in each.in_other_zones:
+                return evidence.TIME_ZONE
+            if "*" in each.route and (
+                fnmatchcase(route, each.route) or (not missing.is_page and fnmatchcase(parent(route) + "/", each.route))
+            ):
+                return evidence.UNKNOWN_PERMALINK.named(self.files.shown(path))
+        return None
+
+    # Links
+
+    def _lookup_reference(self, source: str, written: str, role: str) -> Location:
+        if role == IMAGE:
+            return self._image(source, unquote(re.split("[?#]", written)[0], errors="replace"))
+        name, _, fragment = written.partition("#")
+        if path := self._posts_by_name.get(name):
+            return found(path)._replace(fragment=fragment)
+        if re.search(r"\.[a-zA-Z]\w{1,4}$", name) and not name.endswith(_MARKDOWN):
+            asset = join(source.rpartition(".")[0], name)
+            return Location(
+                asset,
+                evidence.FILE_FOUND
+                if self.files.is_file(asset)
+                else self.project.why_absent(asset) or evidence.NO_FILE,
+            )
+        file = join(self.sources, f"_posts/{name.removesuffix('.md')}.md")
+        return Location(file, self.project.why_absent(file) or evidence.NO_SUCH_NAME.named(f"post {name}"))
+
+    @cached_property
+    def _posts_by_name(self) -> dict[str, str]:
+        titles = {self._front_matter(path).text("title"): path for path in self._posts}
+        return titles | {each.slug: path for path, each in self._posts.items()}
+
+    def _names_of(self, file: str, old: str, role: str) -> Iterator[str]:
+        if role == TAG:
+            yield self._posts[file].slug if file in self._posts else file.rpartition("/")[2]
+
+    def _image(self, source: str, link: str) -> Location:
+        """Since version 4, hexo-renderer-marked starts every image at the site's root."""
+        options, version = self._config.table("marked"), self._plugins.get("renderer-marked")
+        assets = (
+            join(source.rpartition(".")[0], link),
+            join(parent(source), link),
+            join(source.rpartition(".")[0], link.rpartition("/")[2]),
+        )
+        is_rooted = version is not None and options.flag("prependRoot", int(version[:3] or 4) >= 4)
+        options = options if version is not None else self._config.table("markdown", "images")
+        if (options.flag("postAsset") or options.flag("post_asset")) and self.files.is_file(assets[0]):
+            return Location(assets[0], evidence.FILE_FOUND)
+        rooted = self.site.prefix + link.lstrip("/")
+        location = as_browser(self.site, source, rooted if is_rooted or options.flag("prepend_root") else link)
+        plugin = next((name for name in self._plugins if re.search("asset|image|img", name)), None)
+        if location.is_missing and plugin and (file := self.files.first_file(assets)):
+            return Location(file, evidence.REWRITTEN.named(f"hexo-{plugin}"))
+        return location
+
+    # Anchors
+
+    def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
+        case = self._config.table("marked").text("modifyAnchors") or self._config.table("markdown", "anchors").text(
+            "case"
+        )
+        # Before version 7 the renderer curled quotes and joined dashes first.
+        slugs = [lambda text: slugize(text, case)]
+        if int(self._plugins.get("renderer-marked", "")[:3] or 7) < 7:
+            slugs.append(lambda text: slugize(_curled(text), case))
+        return iter(slugged_headings(*slugs)(page, content))
+
+    def _other_anchor(self, missing: MissingAnchor) -> Explanation | None:
+        renderer = next(
+            (name for name in self._plugins if re.match("renderer-.*(?:markdown|pandoc|kramed|mark(?!ed$))", name)),
+            None,
+        )
+        wanted = letters(re.sub(r"-\d+$", "", missing.anchor))
+        if renderer and any(
+            letters(anchor) in (wanted, letters(missing.anchor)) for anchor in self.site.anchors(missing.page)
+        ):
+            return evidence.OTHER_SLUGS.named(f"hexo-{renderer}")
+        if variable_part(self._layouts, missing.anchor, any_id=missing.is_bare) is not None:
+            return evidence.TEMPLATE
+        return evidence.THEME if missing.is_bare and not self._layouts else None
+
+    @cached_property
+    def _layouts(self) -> str:
+        return self.project.texts(join(self._theme, "layout"), _TEMPLATES)
+
+
+def _as_link(tag: re.Match[str]) -> NamedLink | None:
+    words = ["".join(each) for each in _ARGUMENT.findall(tag[2])]
+    # Classes may come before an image's name.
+    names = [word for word in words if "." in word] if tag[1] == "asset_img" else words
+    if not names or not names[0] or urls.scheme_of(names[0]) in ("http", "https"):
+        return None
+    return NamedLink(*tag.span(), TAG, names[0], kind=Kind.EMBED if tag[1] == "asset_img" else Kind.LINK)
+
+
+def _lacks_opening_mark(text: str) -> bool:
+    """Hexo needs only the line that ends the front matter."""
+    return re.match(r"\w+:.*\n(?:.+\n){0,100}?---\s", text[:10_000]) is not None
+
+
+def _curled(text: str) -> str:
+    text = re.sub(r'(^|[\s(\[])"', r"\1“", re.sub(r"(^|[\s(\[])'", r"\1‘", text))
+    return text.replace("---", "—").replace("--", "–").replace("...", "…").replace("'", "’").replace('"', "”")

@@ -1,0 +1,225 @@
+"""Quarto renders each `a.qmd` to `a.html`, rewrites links to sources, and copies the files that pages refer to."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from mendlink.extract.dates import language_of
+from mendlink.model import Content
+from mendlink.sources.config import ConfigTable
+from mendlink.sources.files import is_within, join, parent, relative
+from mendlink.sources.generators.quarto import markup
+from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.evidence import Explanation
+from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.model import MissingRoute, SiteModel, UnsureAnchors, UnsureRoutes
+from mendlink.sources.resolving.project_files import ProjectFiles
+from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, join_route, route_from
+from mendlink.sources.resolving.routing import at_path
+from mendlink.sources.resolving.templates import mentions
+
+_INPUTS = (".qmd", ".md", ".Rmd", ".rmd", ".ipynb", ".markdown")
+_STYLE = PageStyle(".html", extensions=_INPUTS)
+_NOT_RENDERED = re.compile(r"(?:^|/)(?:_|(?:README|CLAUDE|AGENTS)\.[Rrq]?md$|renv/)")
+_OWN_IDS = r"(?:ref-|refs$|references$|fn\d|fnref\d|footnotes$|cb\d|tabset-|listing|toc-|TOC$|title-|quarto-|citation$|annotated-)"
+_WRITES_MARKDOWN = r"""(?:output|results) *[:=] *["']?asis|\bMarkdown\(|^#+ .*(?:`\{?r|\{\{<)|\{\{< *embed"""
+
+
+def site_model(project: ProjectFiles, config_file: str) -> SiteModel:
+    config = project.read_config(config_file)
+    for name in config.texts("metadata-files"):
+        config = config.over(project.read_config(project.path(name))) if project.text(project.path(name)) else config
+    names = sorted(
+        name for name in project.files.listing(project.root).files if re.fullmatch(r"_quarto-.+\.ya?ml", name)
+    )
+    return _Quarto(project, config, [project.read_config(project.path(name)) for name in names]).site
+
+
+class _Quarto:
+    def __init__(self, project: ProjectFiles, config: ConfigTable, profiles: list[ConfigTable]) -> None:
+        self.project, self.files, self.root, self._configs = project, project.files, project.root, [config, *profiles]
+        self._is_book = any("book" in each for each in self._configs)
+        outputs = [name for each in self._configs for name in each.table("project").texts("output-dir")]
+        self._outputs = [
+            path for name in ("_site", "_book", *outputs) if not is_within(self.root, path := project.path(name))
+        ]
+        about = config.table("book" if self._is_book else "website")
+        self.site: SiteModel = SiteModel(
+            project=project,
+            sources=self.root,
+            url=about.text("site-url"),
+            base_path=about.text("site-path").strip("/"),
+            language=language_of(config.text("lang")),
+            find_routes=self._routes,
+            static=[Mount(self.root)],
+            owns=lambda path: path in self._pages or path in self.site.including_pages,
+            parse=markup.parse,
+            includes=self._includes,
+            heading_ids=self._heading_ids,
+            rewrites_raw_html=True,
+            lookup=self._lookup,
+            lookup_reference=lambda source, label, _: self._cross_reference(source, label),
+            unsure_routes=[
+                UnsureRoutes(
+                    evidence.GENERATOR.named("Quarto"), ("/site_libs/", "/search.json", "/llms", "/robots.txt")
+                ),
+                UnsureRoutes(evidence.GENERATOR.named("Quarto"), when=self._is_other_output),
+                UnsureRoutes(evidence.CODE_CELL, when=self._is_named_in_code),
+                UnsureRoutes(evidence.OWN_CODE, when=self._may_be_prerendered),
+            ],
+            unsure_anchors=[
+                UnsureAnchors(evidence.GENERATOR.named("Quarto"), _OWN_IDS),
+                UnsureAnchors(evidence.CODE_CELL, markup=_WRITES_MARKDOWN),
+                UnsureAnchors(evidence.MARKUP.named("a listing"), markup=r"^listing:(?:.*\n){0,50}?.*template:"),
+            ],
+        )
+
+    # Routes
+
+    @cached_property
+    def _pages(self) -> dict[str, None]:
+        inputs = [path for path in self.project.walk(self.root, self._is_apart) if path.endswith(_INPUTS)]
+        if self._is_book:
+            chapters = {self.project.path(name) for each in self._configs for name in _texts_in(each.get("book"))}
+            return dict.fromkeys(path for path in inputs if path in chapters)
+        return dict.fromkeys(path for path in inputs if self._is_rendered(relative(path, self.root)))
+
+    def _is_apart(self, path: str) -> bool:
+        return path in self._outputs or (self.files.is_folder(path) and "_quarto.yml" in self.files.listing(path).files)
+
+    def _is_rendered(self, name: str) -> bool:
+        globs = [glob for each in self._configs for glob in each.table("project").texts("render")]
+        wanted = [glob for glob in globs if not glob.startswith("!")]
+        if name in wanted:
+            return True
+        is_left_out = any(_matches(name, glob[1:]) for glob in globs if glob.startswith("!"))
+        return (
+            not _NOT_RENDERED.search(name)
+            and not is_left_out
+            and (not wanted or any(_matches(name, g) for g in wanted))
+        )
+
+    def _routes(self) -> Iterator[Route]:
+        for path in self._pages:
+            front, route = self.project.front_matter(path), _STYLE.route(relative(path, self.root))
+            if name := front.text("output-file") or front.table("format", "html").text("output-file"):
+                route = route_from(route, name if "." in name else name + ".html")
+            yield Route(route, RouteKind.PAGE, path)
+            for alias in front.texts("aliases"):
+                is_file = alias.partition("#")[0].endswith(".html")
+                yield Route(
+                    join_route(route_from(route, alias.partition("#")[0]), "" if is_file else "/"), RouteKind.REDIRECT
+                )
+        yield Route("/", RouteKind.REDIRECT)
+
+    def _is_other_output(self, missing: MissingRoute) -> bool:
+        """A page's PDF, feed or figures, a book's download, or an image whose extension depends on the format."""
+        stem = join(self.root, re.sub(r"_files/.*|(?:\.llms|-\w+)?\.\w+$", "", missing.route))
+        if (
+            missing.route.endswith((*_INPUTS, ".html"))
+            and "_files/" not in missing.route
+            and ".llms." not in missing.route
+        ):
+            return False
+        is_download = self._is_book and re.fullmatch(r"/[^/]+\.(?:pdf|epub|docx)", missing.route)
+        whole = join(self.root, missing.route)
+        has_page = not missing.is_page and any(
+            each + end in self._pages for each in (stem, whole.rpartition(".")[0]) for end in _INPUTS
+        )
+        return bool(is_download or has_page or self.files.first_file(whole + end for end in (".png", ".svg", ".jpg")))
+
+    def _is_named_in_code(self, missing: MissingRoute) -> bool:
+        text, name = self.project.text(missing.source), missing.route.rpartition("/")[2]
+        cells = (cell.partition("```")[0] for cell in re.split(markup.CODE_CELL, text, flags=re.M)[1:])
+        return not missing.is_page and any(mentions(cell, name) for cell in cells)
+
+    def _may_be_prerendered(self, missing: MissingRoute) -> bool:
+        """What a script or quartodoc writes before or after the pages are rendered."""
+        if any(
+            missing.top == each.table("quartodoc").text("dir", "reference").split("/")[0]
+            for each in self._configs
+            if "quartodoc" in each
+        ):
+            return True
+        stem = re.sub(r"(?:/index)?\.\w+$|/$", "", missing.route).rpartition("/")[2]
+        return mentions(self._scripts, stem) or (missing.has_unknown_top and mentions(self._scripts, missing.top))
+
+    @cached_property
+    def _scripts(self) -> str:
+        commands = [
+            line
+            for each in self._configs
+            for key in ("pre-render", "post-render")
+            for line in each.table("project").texts(key)
+        ]
+        return "\n".join(self.project.text(self.project.path(word)) for line in commands for word in line.split())
+
+    # Links
+
+    def _readers(self, source: str) -> list[str]:
+        """The pages in which a file's text ends up. Its links start from there."""
+        return [source] if source in self._pages else self.site.including_pages.get(source, [source])
+
+    def _lookup(self, source: str, link: str) -> Location:
+        locations = [self._from_page(page, link) for page in self._readers(source)[:20]]
+        return next((location for location in locations if not location.is_missing), locations[0])
+
+    def _from_page(self, page: str, link: str) -> Location:
+        file = self.site.file_named(page, link)
+        if file in self._pages:
+            return found(file)
+        if not is_within(file, self.root):
+            return Location(file, evidence.OUTSIDE_SOURCES if self.files.is_file(file) else evidence.OUTSIDE_PROJECT)
+        route = join_route(relative(file, self.root), "/" if link.endswith("/") else "")
+        location = at_path(self.site, page, self.site.prefix + route[1:])
+        if location.is_ok and location.page and location.page not in self._pages and file.endswith(_INPUTS):
+            return location._replace(page=None)  # It is copied as it is.
+        return Location(file) if location.is_missing and file.endswith(_INPUTS) else location
+
+    def _cross_reference(self, source: str, label: str) -> Location:
+        """In a book it may lead to any chapter; elsewhere it stays in its page."""
+        label = label[0].lower() + label[1:]
+        for page in (*self._readers(source), *(self._pages if self._is_book else ())):
+            if label in self.site.anchors(page):
+                return found(page)._replace(fragment=label)
+        doubt = self._doubt_about_label(source, label)
+        return Location(source, doubt or evidence.NO_LABEL.named(label), fragment=label)
+
+    def _doubt_about_label(self, source: str, label: str) -> Explanation | None:
+        for page in (*self._readers(source), *(self._pages if self._is_book else ())):
+            texts = self.site.with_includes(page)
+            if absent := next((path for path in texts if not self.files.is_file(path)), None):
+                return evidence.UNREAD_INCLUDE.named(self.files.shown(absent))
+            # One cell with several figures numbers them, and code may print a label.
+            is_part = re.sub(r"-\d+$", "", label) in self.site.anchors(page)
+            if is_part or any(re.search(rf"(?<![@\w-]){re.escape(label)}(?![\w-])", text) for text in texts.values()):
+                return evidence.CODE_CELL
+        return None
+
+    # Anchors
+
+    def _includes(self, path: str, text: str) -> Iterator[str]:
+        for name in markup.included_names(text):
+            tried = [self.site.file_named(path, name), join(parent(parent(path)), name), self.project.path(name)]
+            yield self.files.first_file(tried) or tried[0]
+
+    def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
+        yield from markup.heading_ids(content)
+        for text in self.site.with_includes(page).values():
+            yield from markup.labels(text)
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(item)
+
+
+def _matches(name: str, glob: str) -> bool:
+    """Quarto looks for a glob in every folder, unless it starts with `/`."""
+    pattern = glob.removeprefix("./").strip("/").replace("**/", "")
+    starts = ("",) if glob.startswith(("/", "./")) else ("", "*/")
+    return any(fnmatchcase(name, start + pattern + end) for start in starts for end in ("", "/*"))
