@@ -11,7 +11,7 @@ class Generator(NamedTuple):
     package: str = ""  # Its name in a manifest such as package.json.
     module: str = ""  # If its rules are known: the module in `generators` with `site_model`, imported when needed.
     readme_is_a_page: bool = False
-    beside: tuple[str, ...] = ()  # If the config has a common name: one of these must be in its folder too.
+    beside: tuple[str, ...] = ()  # If the config has a common name: a name beside it must end in one of these.
     is_editor: bool = False  # Its notes may be the sources of a generator, whose rules then come first.
 
     @property
@@ -46,7 +46,7 @@ GENERATORS = [
     Generator("Eleventy", (*_script("eleventy.config"), *_script(".eleventy")), "11ty"),
     Generator("Mintlify", ("mint.json", "docs.json"), "mintlify"),
     Generator("DocFX", ("docfx.json",)),
-    Generator("Docsify", ("index.html",), "docsify", "docsify", beside=("README.md", "_sidebar.md", "_coverpage.md")),
+    Generator("Docsify", ("index.html",), "docsify", "docsify", beside=(".md",)),
     Generator("Quarto", ("_quarto.yml", "_quarto.yaml"), module="quarto.site"),
     Generator("Pelican", ("pelicanconf.py",), "pelican"),
     Generator("Hexo", ("_config.yml",), "hexo", "hexo.site", beside=("package.json", "scaffolds")),

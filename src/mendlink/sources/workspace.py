@@ -19,7 +19,7 @@ from mendlink.settings.check import CheckSettings
 from mendlink.sources import exemptions
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
 from mendlink.sources.generator_table import EDITORS
-from mendlink.sources.generators.detect import detect_sites, folders_around
+from mendlink.sources.generators.detect import assumed_vault, detect_sites, folders_around
 from mendlink.sources.plain.built import built_site
 from mendlink.sources.plain.repository import repository
 from mendlink.sources.remapping.canonical import CanonicalAddresses
@@ -242,6 +242,8 @@ class Workspace:
         starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files))])
         around = (folder for start in starts for folder in folders_around(self.files, start))
         found = list(detect_sites(self._context, [*self.walker.folders, *around]))
+        if not found and self.settings.project in EDITORS:
+            found += (assumed_vault(self._context, top) for top in self._given_folders or [self.files.working_folder])
         self.problems += [each for each in found if isinstance(each, Problem)]
         # A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))

@@ -21,7 +21,9 @@ def detect_sites(context: ScanContext, folders: Iterable[str]) -> Iterator[SiteM
         listing = context.files.listing(folder)
         for row in wanted:
             name = next((name for name in row.configs if name in listing.files or name in listing.folders), None)
-            if name is None or (row.beside and (listing.files | listing.folders).isdisjoint(row.beside)):
+            if name is None:
+                continue
+            if row.beside and not any(other.endswith(row.beside) for other in listing.files | listing.folders):
                 continue
             site_model, config = import_module(f"{__package__}.{row.module}").site_model, join(folder, name)
             try:
@@ -32,6 +34,15 @@ def detect_sites(context: ScanContext, folders: Iterable[str]) -> Iterator[SiteM
             if site:
                 site.kind, site.generator, site.config_file = row.kind, row.name, site.config_file or config
                 yield site
+
+
+def assumed_vault(context: ScanContext, folder: str) -> SiteModel:
+    """For a folder that the `project` setting calls a vault. Many keep their editor's settings out of git."""
+    row = next(row for row in GENERATORS if row.kind == context.settings.project)
+    site_model = import_module(f"{__package__}.{row.module}").site_model
+    site: SiteModel = site_model(ProjectFiles(context, folder), join(folder, row.configs[0]))
+    site.kind, site.generator, site.config_file = row.kind, row.name, folder
+    return site
 
 
 def folders_around(files: Files, folder: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Docsify fetches `a.md` in the browser for the route `#/a`. Links start at the root, and images beside the page."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 
 from mendlink import urls
 from mendlink.extract.formats import MARKDOWN, format_of
+from mendlink.extract.patches import Patch
 from mendlink.extract.positions import Lines
 from mendlink.extract.slugs import numbered
 from mendlink.model import Content, Occurrence
@@ -28,9 +30,11 @@ _SCRIPT = re.compile(r"(?is)<script\b([^<>]{0,1000})>(.*?)(?:</script|\Z)")
 _KEYS = {"name", "repo", "loadSidebar", "loadNavbar", "coverpage", "relativePath", "basePath", "alias", "homepage"}
 _WITH_OPTION = re.compile(r"""\]\(\s*+([^\s()]{1,1000}+)\s++["'][^()\n]{0,200}?:(include|ignore|disabled)\b""")
 _OPTION = re.compile(r"(?:^|\s):([\w-]++)(?!:)=?([\w%-]*+)")
+_COVER_COLOR = re.compile(r"!\[color\]\([^\n]{0,200}\)")
 _PUNCTUATION = re.compile(r"""[\u2000-\u206f\u2e00-\u2e7f\\'!"#$%&()*+,./:;<=>?@\[\]^`{|}~]""")
 _EMOJI = re.compile(r"[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff]")
-_MENUS = ("_sidebar.md", "_navbar.md", "_coverpage.md")
+_MENUS = {"loadSidebar": "_sidebar.md", "loadNavbar": "_navbar.md", "coverpage": "_coverpage.md"}
+_WILDCARD = re.compile(r"(?:\(.*\)|\[.*\]|\\\w)[?*+]*|\\?.[?*+]+")
 
 
 def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
@@ -52,6 +56,7 @@ class _Docsify:
         base, self._ending = config.text("basePath"), config.text("ext", ".md")
         is_local = self.files.is_folder(project.path(base)) and project.holds(project.path(base))
         self.sources = project.path(base) if is_local else project.root
+        self._menus = tuple("/" + config.text(key, name) for key, name in _MENUS.items())
         self.site: SiteModel = SiteModel(
             project=project,
             sources=self.sources,
@@ -67,7 +72,7 @@ class _Docsify:
             lookup_reference=self._file,
             paths_to=self._paths_to,
             has_hash_routes=True,
-            unsure_anchors=[UnsureAnchors(evidence.MARKUP.named("a script"), markup=r"^<script\b|^#+ .*\{\{")],
+            unsure_anchors=[UnsureAnchors(evidence.MARKUP.named("Vue"), markup=r"^#+ .*\{\{")],
             unknown_plugins=lambda: [] if is_local else [f"pages from {base}"],
         )
 
@@ -75,55 +80,52 @@ class _Docsify:
         options, lines = dict(_WITH_OPTION.findall(page.text)), Lines(page.text)
 
         def is_as_written(link: Occurrence) -> bool:
-            is_raw = page.text.startswith("<", lines.offset(link.line, link.column)) and link.written[:1] not in "#?"
+            is_tag = page.text.startswith("<", lines.offset(link.line, link.column))
+            is_raw = is_tag and not re.match(r"\?|#(?!/)", link.written)
             return (is_raw or options.get(link.written) in ("ignore", "disabled")) and _is_local(link.written)
 
-        content = as_references(with_images_apart(page.parse(), page.text), _AS_WRITTEN, is_as_written)
-        return as_references(
-            content, IMAGE, lambda link: options.get(link.written) == "include" and _is_local(link.written)
-        )
+        def is_included(link: Occurrence) -> bool:
+            return options.get(link.written) == "include" and _is_local(link.written)
+
+        content = page.parse(Patch(*color.span(), "") for color in _COVER_COLOR.finditer(page.text))
+        content = as_references(with_images_apart(content, page.text), _AS_WRITTEN, is_as_written)
+        return as_references(content, IMAGE, is_included)
 
     # Links
 
     def _expand(self, source: str, written: str) -> str | Location:
-        address, _, route = written.partition("#/")
-        if route and address.removesuffix("index.html") in ("", "/", self.site.address):
-            written = "/" + route
-        elif written in ("/#/", "#/"):
-            written = "/"
-        if not _is_local(written):
-            return written
+        address, is_route, route = written.partition("#/")
+        if is_route and address.removesuffix("index.html") == self.site.address:
+            return self._route(source, "/" + route)
+        return self._route(source, written) if _is_local(written) else written
+
+    def _route(self, source: str, written: str) -> Location:
         link, _, query = written.replace("#", "?id=", 1).partition("?")
         location = self._page(source, unquote(link, errors="replace")) if link else found(source)
         return location._replace(fragment=anchor[1] if (anchor := re.search(r"(?:^|&)id=([^&]*)", query)) else "")
 
     def _page(self, source: str, link: str) -> Location:
-        start = "/" + relative(source, self.sources) if self._config.flag("relativePath") else "/"
-        route = route_from(start, link)
+        is_relative = self._config.flag("relativePath")
+        route = route_from("/" + relative(source, self.sources) if is_relative else "/", link)
         name = route + "README" if route.endswith("/") else route
         name += "" if name.endswith((self._ending, ".html")) else self._ending
-        homepage = self._config.text("homepage")
-        if homepage and name == f"/README{self._ending}":
-            if not _is_local(homepage):
-                return Location(homepage, None)
-            name = homepage
-        file = join(self.sources, name)
-        top, _, rest = name[1:].partition("/")
-        if not self.files.is_file(file) and top in self._config.texts("fallbackLanguages"):
-            return self._page(source, "/" + rest) if rest.partition("/")[0] != top else Location(file)
+        if name == f"/README{self._ending}":
+            name = self._config.text("homepage") or name
+        if not _is_local(name):
+            return Location(name, None)
+        file, (top, _, rest) = join(self.sources, name), name[1:].partition("/")
         if self.files.is_file(file):
             # Without `relativePath`, `..` is left for the browser, which stops only at the root of the host.
-            climbs = (
-                start == "/" and not self._config.flag("relativePath") and link.lstrip("./") != link and "../" in link
-            )
-            if not climbs or (self.site.address and self.site.prefix == "/"):
+            is_above = not is_relative and posixpath.normpath(link.lstrip("/")).startswith("..")
+            if not is_above or (self.site.address and self.site.prefix == "/"):
                 return found(file)
-            if not self.site.address:
-                return Location(file, evidence.NO_ADDRESS)
-            return Location(file, evidence.OUTSIDE_PREFIX.named(self.site.prefix))
-        if any(
-            fnmatchcase(each, pattern) for pattern in self._rules for each in (route, route.removesuffix(".md"), link)
-        ):
+            return Location(
+                file, evidence.OUTSIDE_PREFIX.named(self.site.prefix) if self.site.address else evidence.NO_ADDRESS
+            )
+        if top in self._config.texts("fallbackLanguages") and self.files.is_file(default := join(self.sources, rest)):
+            return found(default)
+        spellings = (route, route.removesuffix(".md"), link)
+        if any(fnmatchcase(each, pattern) for pattern in self._rules for each in spellings):
             return Location(file, evidence.REWRITTEN.named("A rule in index.html"))
         return self._missing(source, link, file)
 
@@ -132,33 +134,25 @@ class _Docsify:
         """The regular expressions of aliases and virtual routes, each widened to a pattern that is safe to match."""
         config = self._config
         expressions = [*config.table("alias"), *config.table("routes"), *config.texts("noCompileLinks")]
-        return [
-            re.sub(r"\(.*\)[?*+]?|\[.*\][?*+]?|(?:\\\w|.)[?*+]|\\\w", "*", each[:300].strip("^$")).replace("\\", "")
-            for each in expressions
-        ]
+        return [_WILDCARD.sub("*", each[:300].strip("^$")).replace("\\", "") for each in expressions]
 
     def _file(self, source: str, written: str, role: str) -> Location:
-        link = unquote(re.split("[?#]", written)[0], errors="replace")
-        if role == _AS_WRITTEN and "#/" in written:
-            return (
-                page if isinstance(page := self._expand(source, written.removeprefix(".")), Location) else found(source)
-            )
-        is_beside = role == IMAGE or (self._config.text("routerMode") == "history" and not link.startswith("/"))
-        if not is_beside and link.startswith(self.site.prefix):
-            link = "/" + link[len(self.site.prefix) :]
+        address, is_route, route = written.partition("#/")
+        if is_route and role == _AS_WRITTEN and address.removesuffix("index.html") in ("", "./", self.site.prefix):
+            return self._route(source, "/" + route)
+        link, root = unquote(re.split("[?#]", written)[0], errors="replace"), self.project.root
         # Even an image that starts with `/` is looked for beside the page.
-        file = join(parent(source) if is_beside else self.project.root, link)
+        is_beside = role == IMAGE or (self._config.text("routerMode") == "history" and not link.startswith("/"))
+        file = join(parent(source), link) if is_beside else join(root, link.removeprefix(self.site.prefix))
+        if not is_within(file, root) or (not is_beside and link.startswith("/") and self._may_be_prefixed(link)):
+            return Location(file, evidence.NO_ADDRESS)
         if self.files.is_file(file) or (not is_beside and self.files.is_file(join(file, "index.html"))):
             return Location(file, evidence.FILE_FOUND)
-        if not is_within(file, self.project.root) or (
-            not is_beside and link.startswith("/") and self._may_be_prefixed(link)
-        ):
-            in_project = self.files.is_file(at_root := join(self.project.root, link.lstrip("./")))
-            return Location(at_root if in_project else file, evidence.NO_ADDRESS)
         return self._missing(source, link, file)
 
     def _may_be_prefixed(self, link: str) -> bool:
-        return not self.site.address and self.files.is_file(self.project.path(link[1:].partition("/")[2]))
+        whole, rest = self.project.path(link), self.project.path(link[1:].partition("/")[2])
+        return not self.site.address and not self.files.is_file(whole) and self.files.is_file(rest)
 
     def _missing(self, source: str, link: str, file: str) -> Location:
         if doubt := self.project.why_absent(file):
@@ -168,7 +162,7 @@ class _Docsify:
         on_github = join(self.project.top if link.startswith("/") else parent(source), link)
         if not self.files.is_file(on_github) and not self.files.is_folder(on_github):
             return Location(file)
-        is_listed = source.endswith(_MENUS) or source in self._listed
+        is_listed = source.endswith(self._menus) or source in self._listed
         return Location(
             file, evidence.ONLY_ON_GITHUB.named(self.files.shown(on_github)) if is_listed else evidence.RIGHT_ON_GITHUB
         )
@@ -176,7 +170,7 @@ class _Docsify:
     @cached_property
     def _listed(self) -> set[str]:
         """The pages that are surely read through Docsify. The README of the repository is also read on GitHub."""
-        menus = (page for page in self.site.routes.of_file if page.endswith(_MENUS))
+        menus = (page for page in self.site.routes.of_file if page.endswith(self._menus))
         names = [link.written for menu in menus for link in (self.project.content(menu) or Content()).occurrences]
         paths = (join(self.sources, unquote(re.split("[?#]", name)[0])) for name in ["/", *names])
         listed = {path + ending for path in paths for ending in ("", self._ending, "/README.md")}

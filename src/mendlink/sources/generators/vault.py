@@ -26,8 +26,10 @@ from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import SiteModel, SourceText, UnsureAnchors
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.references import WIKILINK, NamedLink, parse_with_named_links
-from mendlink.sources.resolving.routes import Route, RouteKind
+from mendlink.sources.resolving.routes import Route, RouteKind, route_from
 from mendlink.sources.resolving.routing import locate
+
+MAX_SAME_NAMED = 20
 
 _BLOCK_ID = re.compile(r"(?<![\w\[#])(\^[A-Za-z0-9-]++)[ \t|]*+\r?$", re.M)
 _HEADING = re.compile(r"^[ \t>]*+#{1,6}[ \t]++(.{1,1000})", re.M)
@@ -54,19 +56,19 @@ class Vault:
         self._unchecked = [project.path(name) for name in (".obsidian", ".foam", ".trash", *rules.templates)]
         # Notes are also read on GitHub, so a Markdown link that works there is left alone.
         self._repository = repository(ProjectFiles(project.context, self.files.repository_of(self.root) or self.root))
-        self._headings_of = cache(self._find_headings)
+        self._keys_of = cache(self._find_keys)
         self.site: SiteModel = SiteModel(
             project=project,
             sources=self.root,
             find_routes=lambda: (Route("/" + relative(path, self.root), RouteKind.PAGE, path) for path in self._notes),
             owns=self._owns,
             parse=self._parse,
-            heading_ids=self._heading_ids,
+            heading_ids=_heading_names,
             rewrites_raw_html=True,
-            expand=self._expand,
+            expand=self._markdown_link,
             lookup=lambda source, link: locate(self._repository, source, link),
             lookup_absolute=self._repository.lookup_absolute,
-            lookup_reference=lambda source, written, _: self._wikilink(source, written),
+            lookup_reference=self._wikilink,
             paths_to=self._names_of,
             spell_anchor=_spell_anchor,
             unsure_anchors=[UnsureAnchors(evidence.PLUGIN.named("Excalidraw"), r"\^", "^excalidraw-plugin:")],
@@ -88,46 +90,49 @@ class Vault:
     # Reading
 
     def _parse(self, page: SourceText) -> Content:
-        text = page.text
-        defined = set(_DEFINITION.findall(text.lower())) if self._rules.uses_definitions else set()
-        links = [
-            NamedLink(
-                *link.span(),
-                WIKILINK,
-                link["target"].strip(),
-                link["text"] or "",
-                Kind.EMBED if link["embed"] else Kind.LINK,
-            )
-            for link in outside_code(WIKILINK_SYNTAX, text)
-            if not _NO_NAME.search(link["target"]) and link[0].lower().strip("![]") not in defined
-        ]
-        start, lines = read_front_matter(text).end, Lines(text)
-        marks = [
-            mark for mark in outside_code(_COMMENT_MARK, text) if self._rules.has_comments and mark.start() >= start
-        ]
-        comments = [Patch(first.start(), last.end(), "") for first, last in zip(marks[::2], marks[1::2], strict=False)]
+        text, start, lines = page.text, read_front_matter(page.text).end, Lines(page.text)
+        links = list(self._wikilinks_in(text))
+        marks = outside_code(_COMMENT_MARK, text) if self._rules.has_comments else []
+        edges = [mark.start() for mark in marks if mark.start() >= start]
+        comments = [Patch(first, last + 2, "") for first, last in zip(edges[::2], edges[1::2], strict=False)]
         content = parse_with_named_links(page, [link for link in links if link.start >= start], comments)
         if self._is_unchecked(page.path):
             return Content(headings=content.headings)
         properties = [
             Reference(WIKILINK, Occurrence(page.name, *lines.position(link.start), link.written, link.text))
             for link in links
-            if link.start < start and text[link.start - 1] in "\"'" and text[link.end] in "\"'"
+            if link.start < start and text[link.start - 1] in "\"'" and text.startswith(("'", '"'), link.end)
         ]
         return replace(content, references=properties + content.references, ids=content.ids + _BLOCK_ID.findall(text))
+
+    def _wikilinks_in(self, text: str) -> Iterator[NamedLink]:
+        defined = set(_DEFINITION.findall(text.lower())) if self._rules.uses_definitions else set()
+        for link in outside_code(WIKILINK_SYNTAX, text):
+            before = text[max(0, link.start() - 200) : link.start()]
+            is_code = before.rfind("<code>") > before.rfind("</code>")
+            if not is_code and not _NO_NAME.search(link["target"]) and link[0].lower().strip("![]") not in defined:
+                kind = Kind.EMBED if link["embed"] else Kind.LINK
+                yield NamedLink(*link.span(), WIKILINK, link["target"].strip(), link["text"] or "", kind)
 
     # Files
 
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
+    def _files(self) -> list[str]:
+        return sorted(self.project.walk(self.root), key=lambda path: (len(path), path))
+
+    @cached_property
+    def _by_end(self) -> dict[str, list[str]]:
+        """By each end of its path. The whole path starts with `/`."""
         files: dict[str, list[str]] = {}
-        for path in sorted(self.project.walk(self.root), key=lambda path: (len(path), path)):
-            files.setdefault(_folded(path.rpartition("/")[2]), []).append(path)
+        for path in self._files:
+            names = _folded("/" + relative(path, self.root)).split("/")
+            for start in range(len(names)):
+                files.setdefault("/".join(names[start:]), []).append(path)
         return files
 
     @cached_property
     def _notes(self) -> list[str]:
-        return [path for paths in self._by_name.values() for path in paths if format_of(path) is MARKDOWN]
+        return [path for path in self._files if format_of(path) is MARKDOWN]
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
@@ -135,97 +140,88 @@ class Vault:
         return {_folded(name): note for note, front in fronts for name in front.texts("aliases") + front.texts("alias")}
 
     def _matches(self, source: str, name: str) -> list[str]:
-        """The files that a name may mean, the likeliest first."""
+        """The files that a name may mean, the likeliest first. Too many `..` stop at the top of the vault."""
+        here = "/" + relative(source, self.root)
         for path in (f"{name}.md", name, *(f"{name.rstrip('/')}/{index}" for index in self._rules.index_names)):
-            exact = [_folded(join(start, path)) for start in (parent(source), self.root)]
-            same_named = self._by_name.get(_folded(path.rpartition("/")[2]), [])
-            alike = (
-                file for file in same_named if _folded(file) in exact or _folded(file).endswith(_folded("/" + path))
-            )
-            if files := sorted(
-                alike, key=lambda file: (_folded(file) not in exact, not is_within(file, parent(source)))
-            ):
+            ends = [route_from(here, path), *([] if path.startswith(("./", "../")) else ["/" + path, path])]
+            if files := [file for end in ends for file in self._by_end.get(_folded(end), [])[:MAX_SAME_NAMED]]:
                 return files
         return []
 
-    def _wikilink(self, source: str, written: str) -> Location:
-        name, _, anchor = (part.strip() for part in written.partition("#"))
-        files = self._matches(source, name) if name else [source]
-        # Which of several is opened depends on the program, so the anchor may be in any.
-        file = next(
-            (file for file in files[:20] if anchor and self._anchor_in(file, anchor)), files[0] if files else None
-        )
-        if file:
-            location = found(file) if format_of(file) is MARKDOWN else Location(file, evidence.FILE_FOUND)
-            return location._replace(fragment=self._anchor_in(file, anchor) or anchor) if location.page else location
+    def _by_name(self, source: str, name: str, anchor: str) -> Location:
+        if files := self._matches(source, name) if name else [source]:
+            # Which of several is opened depends on the program, so the anchor may be in any.
+            file = next((file for file in files if self._has_anchor(file, anchor)), files[0])
+            if format_of(file) is not MARKDOWN:
+                return Location(file, evidence.FILE_FOUND)
+            return self._in_note(file, anchor)
         if note := self._aliases.get(_folded(name)):
             return Location(note, evidence.NOTE_ALIAS.named(self.files.shown(note)))
         name += "" if _ATTACHMENT.search(name) else ".md"
-        file = join(parent(source) if name.startswith(".") else self.root, name)
-        if not is_within(file, self.root):
-            return Location(file, evidence.OUTSIDE_PROJECT)
+        file = join(self.root, route_from("/" + relative(source, self.root) if name.startswith(".") else "/", name))
         kept_in = [] if name.endswith(".md") else [self.project.path(folder) for folder in self._rules.attachments]
         tried = [file, *(join(folder, name) for folder in (parent(source), *kept_in))]
         doubt = next(filter(None, map(self.project.why_absent, tried)), None)
         return Location(file, doubt or evidence.NO_SUCH_NAME.named(f"{name} in the vault"))
 
-    def _expand(self, source: str, written: str) -> str | Location:
-        """For Markdown's own links."""
+    def _in_note(self, note: str, anchor: str, *, is_known: bool = False) -> Location:
+        if is_known or self._has_anchor(note, anchor):
+            return Location(note, evidence.ANCHOR_FOUND, fragment=anchor)
+        return found(note)._replace(fragment=anchor)
+
+    def _wikilink(self, source: str, written: str, role: str) -> Location:
+        name, _, anchor = written.partition("#")
+        return self._by_name(source, name.strip(), anchor.strip())
+
+    def _markdown_link(self, source: str, written: str) -> str | Location:
         if urls.scheme_of(written) or written.startswith("//") or urls.is_placeholder(written):
             return written
-        link, _, fragment = written.partition("#")
-        link, anchor = unquote(link.partition("?")[0], errors="replace"), unquote(fragment, errors="replace")
+        link, _, anchor = written.partition("#")
+        link, anchor = unquote(link.partition("?")[0], errors="replace"), unquote(anchor, errors="replace")
         location = locate(self._repository, source, link) if link else found(source)
         if not location.is_ok:
-            is_named = self._rules.markdown_links_by_name
-            name = link if is_named or link.startswith((".", "/")) else f"./{link}"
-            if (by_name := self._wikilink(source, f"{name}#{anchor}")).is_missing:
-                return location
-            location = by_name
-        if not (page := location.page) or not anchor:
-            return location._replace(fragment=fragment)
-        if anchor in self._repository.anchors(page) or anchor.lower() in self._repository.anchors(page):
-            return location._replace(page=None, fragment=fragment, evidence=evidence.ANCHOR_FOUND)
-        return location._replace(fragment=self._anchor_in(page, anchor) or fragment)
+            name = link if self._rules.markdown_links_by_name or link.startswith("/") else f"./{link}"
+            by_name = self._by_name(source, name, anchor)
+            location = location if by_name.is_missing else by_name
+        if not (page := location.page) or not anchor or format_of(page) is not MARKDOWN:
+            return location._replace(fragment=anchor)
+        return self._in_note(
+            page, anchor, is_known=not self._repository.anchors(page).isdisjoint({anchor, anchor.lower()})
+        )
 
     def _names_of(self, file: str, old: str, role: str) -> Iterator[str]:
         """The shortest name that no other file has; but a link that had folders keeps as many."""
-        names = relative(file if old.endswith(".md") else file.removesuffix(".md"), self.root).split("/")
-        if role != WIKILINK or old.startswith((".", "/")):
+        if role != WIKILINK or old.startswith((".", "/")) or not is_within(file, self.root):
             return
+        names = relative(file, self.root).split("/")
         for count in range(min(old.count("/") + 1, len(names)), len(names) + 1):
             name = "/".join(names[-count:])
-            if count == len(names) or self._matches(self.root + "/\0/", name) == [file]:
-                yield name
+            if count == len(names) or self._by_end.get(_folded(name)) == [file]:
+                yield name if old.endswith(".md") else name.removesuffix(".md")
 
     # Headings
 
-    def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
-        """Each heading as a wikilink would name it."""
-        return (" ".join(re.sub(r"[#|^:\\\[\]]|%%", " ", heading.text).split()) for heading in content.headings)
-
-    def _find_headings(self, page: str) -> dict[str, str]:
-        """Anchors by their keys. Obsidian compares a heading as it is written, with its markup."""
-        key, content = self._rules.heading_key, self.project.content(page) or Content()
-        anchors = {
-            key(heading.text.strip()): name
-            for heading, name in zip(content.headings, self._heading_ids(page, content), strict=True)
+    def _find_keys(self, note: str) -> set[str]:
+        """Obsidian compares a heading as it is written, with its markup."""
+        headings = (self.project.content(note) or Content()).headings
+        as_written = (line[1].strip().rstrip("#") for line in outside_code(_HEADING, self.project.text(note)))
+        names = (name for name in self.site.anchors(note) if not name.startswith("^"))
+        return {
+            self._rules.heading_key(text.strip()) for text in (*(each.text for each in headings), *as_written, *names)
         }
-        anchors |= {key(name): name for name in sorted(self.site.anchors(page)) if not name.startswith("^")}
-        marked_up = (line[1].strip().rstrip("#").strip() for line in outside_code(_HEADING, self.project.text(page)))
-        first = next(iter(anchors.values()), "")
-        return {key(line): first for line in marked_up} | anchors
 
-    def _anchor_in(self, page: str, anchor: str) -> str:
-        """The page's own spelling of `Heading`, `Heading#Subheading` or `^block`; empty if it has none such."""
-        if not anchor or format_of(page) is not MARKDOWN:
-            return ""
+    def _has_anchor(self, note: str, anchor: str) -> bool:
+        """For `Heading`, `Heading#Subheading` or `^block`."""
+        if not anchor or format_of(note) is not MARKDOWN:
+            return False
         if (last := anchor.rpartition("#")[2]).startswith("^"):
-            return next((name for name in (last, last.lower()) if name in self.site.anchors(page)), "")
-        names = [
-            self._headings_of(page).get(self._rules.heading_key(part.strip()), "") for part in anchor.split("#") if part
-        ]
-        return names[-1] if names and all(names) else ""
+            return not self.site.anchors(note).isdisjoint({last, last.lower()})
+        return all(self._rules.heading_key(part.strip()) in self._keys_of(note) for part in anchor.split("#") if part)
+
+
+def _heading_names(note: str, content: Content) -> Iterator[str]:
+    """Each heading as a wikilink would name it."""
+    return (" ".join(re.sub(r"[#|^:\\\[\]]|%%", " ", heading.text).split()) for heading in content.headings)
 
 
 def _folded(name: str) -> str:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
-from urllib.parse import unquote
 
 from anyascii import anyascii
 
@@ -201,10 +200,10 @@ class _Zola:
 
     def _transliterated_anchor(self, missing: MissingAnchor) -> Explanation | None:
         content = self.project.content(missing.page)
-        if not content or not missing.anchor.isascii() or self._slugify.text("anchors", "on") != "on":
+        if not content or missing.anchor != _slug(missing.anchor) or self._slugify.text("anchors", "on") != "on":
             return None
         texts = (each.text for each in content.headings if not each.id and _OTHER_SCRIPT.search(each.text))
-        text = next((text for text in texts if fnmatchcase(unquote(missing.anchor), _slug_pattern(text))), None)
+        text = next((text for text in texts if fnmatchcase(missing.anchor, _slug_pattern(text))), None)
         return evidence.TRANSLITERATED.named(text) if text else None
 
 

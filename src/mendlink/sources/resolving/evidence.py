@@ -43,7 +43,6 @@ OUTSIDE_SOURCES = _missing("{file} is outside the site's sources, so it is not p
 EXCLUDED = _missing("{file} is excluded from the site, so it is not published")
 NOT_IN_SUMMARY = _missing("{file} is not in SUMMARY.md, so it is not published")
 README_RENAMED = _missing("mdBook publishes README.md as index.html, but leaves links to it as they are")
-NOT_A_CHAPTER = _missing("{file} is not among the pages that {name} renders")
 ONLY_ON_GITHUB = _missing("It leads to {name} on GitHub, but Docsify asks for {file}")
 UNTRACKED = Explanation(Reason.UNTRACKED_FILE, "{file} is there, but is neither committed nor staged in git")
 BAD_REDIRECT = Explanation(Reason.BAD_REDIRECT, "A redirect sends the reader to {name}, which is not there")

@@ -1,9 +1,10 @@
 """Hexo: a post is where `permalink` says, any other `a.md` is at `/a.html`, and links are left to the browser."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
+from html import escape
 from urllib.parse import unquote
 
 from mendlink import urls
@@ -11,12 +12,14 @@ from mendlink.extract.dates import language_of
 from mendlink.extract.formats import MARKDOWN
 from mendlink.extract.patches import Patch
 from mendlink.extract.readers.front_matter import read_front_matter
+from mendlink.extract.slugs import numbered
 from mendlink.model import Content, Kind
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.dialects import outside_code
 from mendlink.sources.generators.hexo.posts import Post, post, slugize
 from mendlink.sources.generators.jekyll import liquid
+from mendlink.sources.generators.yaml_menus import menu_entries
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
@@ -27,7 +30,6 @@ from mendlink.sources.resolving.model import (
     SourceText,
     UnsureAnchors,
     UnsureRoutes,
-    slugged_headings,
 )
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.references import IMAGE, TAG, NamedLink, parse_with_named_links, with_images_apart
@@ -43,6 +45,9 @@ _TAG = re.compile(r"\{%\s*+(post_link|asset_img|asset_link)\s((?:[^%\n]|%(?!\}))
 _ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|(\S+)""")
 _FEEDS = r"(?:^/(?:atom|rss2?|feed|search|content|\w*sitemap)\.(?:xml|json|txt)|^/robots\.txt|^/manifest\.json)$"
 _KNOWN_GENERATORS = "index|archive|tag|category|feed|sitemap|search|alias|json-content|baidu|seo|robots"
+_LISTS = {"archive_dir": "archives", "tag_dir": "tags", "category_dir": "categories"}
+_CHANGES_LINKS = "permalink|backlink|obsidian|link2|md-?link"
+_OTHER_RENDERER = re.compile("renderer-.*(?:markdown|pandoc|kramed|mark(?!ed$))")
 _OWN_ANCHORS = r"\{%\s*(?:sub)*tabs\b|\{%\s*(?:include|md|markdown)\s"
 
 
@@ -58,11 +63,11 @@ class _Hexo:
         self.sources = project.path(config.text("source_dir", "source"))
         self._theme = project.path("themes/" + config.text("theme", "landscape"))
         # The major version of each plugin, by its name after "hexo-".
-        self._plugins = dict(re.findall(r'"(?:@[\w-]+/)?hexo-([\w-]+)"\s*:\s*"\W?=?(\d*)', manifest))
-        lists = tuple(
-            f"/{config.text(f'{key}_dir', default)}/"
-            for key, default in (("archive", "archives"), ("tag", "tags"), ("category", "categories"))
-        )
+        self._plugins = dict(re.findall(r'"(?:@[\w-]+/)?hexo-([\w-]+)"\s*:\s*"\W?=?(\d{0,3})', manifest))
+        self._marked = int(self._plugins.get("renderer-marked") or 7)
+        lists = tuple(f"/{config.text(key, default)}/" for key, default in _LISTS.items())
+        pagination = rf"/{re.escape(config.text('pagination_dir', 'page'))}/\d+/?$"
+        self._menus = [path for path in [project.path(f"_config.{config.text('theme')}.yml")] if project.text(path)]
         self.site: SiteModel = SiteModel(
             project=project,
             sources=self.sources,
@@ -73,16 +78,16 @@ class _Hexo:
             static=[Mount(self.sources), Mount(join(self._theme, "source"))],
             is_static=self._is_static,
             owns=self._owns,
+            config_documents=self._menus,
             parse=self._parse,
             heading_ids=self._heading_ids,
-            rewrites_raw_html=True,  # In that neither kind of link is rewritten.
+            rewrites_raw_html=True,  # Neither kind of link is rewritten.
+            expand=lambda source, link: self.site.prefix + link[1:] if source in self._menus else link,
             lookup_reference=self._lookup_reference,
             paths_to=self._names_of,
             unsure_routes=[
                 UnsureRoutes(evidence.GENERATOR.named("Hexo"), when=lambda m: self._is_list(m, lists)),
-                UnsureRoutes(
-                    evidence.PAGINATION, pattern=rf"/{re.escape(config.text('pagination_dir', 'page'))}/\d+/?$"
-                ),
+                UnsureRoutes(evidence.PAGINATION, pattern=pagination),
                 UnsureRoutes(evidence.SOME_PLUGIN, pattern=_FEEDS),
                 UnsureRoutes(evidence.THEME, when=self._may_be_in_the_theme),
                 UnsureRoutes(evidence.OWN_CODE, when=self._may_be_generated),
@@ -93,21 +98,20 @@ class _Hexo:
                 UnsureAnchors(evidence.GENERATOR.named("Hexo"), r"more$|fn(?:ref)?[:_-]?\d"),
                 self._other_anchor,
             ],
-            unknown_plugins=lambda: (
-                f"hexo-{name}"
-                for name in self._plugins
-                if re.search("permalink|backlink|obsidian|link2|md-?link", name)
-            ),
+            unknown_plugins=lambda: (f"hexo-{name}" for name in self._plugins if re.search(_CHANGES_LINKS, name)),
         )
 
     def _owns(self, path: str) -> bool:
         if is_within(path, self.sources):
             return path in self.site.routes.of_file or self._is_static(path) or "/_drafts/" in path
-        return is_within(path, self.project.path("scaffolds")) or is_within(path, join(self._theme, "source"))
+        others = (self.project.path("scaffolds"), join(self._theme, "source"), *self._menus)
+        return any(is_within(path, other) for other in others)
 
     def _parse(self, page: SourceText) -> Content:
         if is_within(page.path, self.project.path("scaffolds")):
             return Content()  # The front matter of a scaffold is not YAML until it is filled in.
+        if page.path in self._menus:
+            return menu_entries(page, _link_in_menu)
         if page.format is not MARKDOWN:
             return page.parse()
         tags = (_as_link(tag) for tag in outside_code(_TAG, page.text))
@@ -255,18 +259,18 @@ class _Hexo:
 
     def _image(self, source: str, link: str) -> Location:
         """Since version 4, hexo-renderer-marked starts every image at the site's root."""
-        options, version = self._config.table("marked"), self._plugins.get("renderer-marked")
+        is_marked = "renderer-marked" in self._plugins
+        options = self._config.table("marked") if is_marked else self._config.table("markdown", "images")
         assets = (
             join(source.rpartition(".")[0], link),
             join(parent(source), link),
             join(source.rpartition(".")[0], link.rpartition("/")[2]),
         )
-        is_rooted = version is not None and options.flag("prependRoot", int(version[:3] or 4) >= 4)
-        options = options if version is not None else self._config.table("markdown", "images")
+        is_rooted = options.flag("prependRoot", is_marked and self._marked >= 4) or options.flag("prepend_root")
         if (options.flag("postAsset") or options.flag("post_asset")) and self.files.is_file(assets[0]):
             return Location(assets[0], evidence.FILE_FOUND)
         rooted = self.site.prefix + link.lstrip("/")
-        location = as_browser(self.site, source, rooted if is_rooted or options.flag("prepend_root") else link)
+        location = as_browser(self.site, source, rooted if is_rooted else link)
         plugin = next((name for name in self._plugins if re.search("asset|image|img", name)), None)
         if location.is_missing and plugin and (file := self.files.first_file(assets)):
             return Location(file, evidence.REWRITTEN.named(f"hexo-{plugin}"))
@@ -275,24 +279,22 @@ class _Hexo:
     # Anchors
 
     def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
-        case = self._config.table("marked").text("modifyAnchors") or self._config.table("markdown", "anchors").text(
-            "case"
-        )
-        # Before version 7 the renderer curled quotes and joined dashes first.
-        slugs = [lambda text: slugize(text, case)]
-        if int(self._plugins.get("renderer-marked", "")[:3] or 7) < 7:
-            slugs.append(lambda text: slugize(_curled(text), case))
-        return iter(slugged_headings(*slugs)(page, content))
+        marked, markdown_it = self._config.table("marked"), self._config.table("markdown", "anchors")
+        case = marked.text("modifyAnchors") or markdown_it.text("case")
+        # Older versions of the renderer curl quotes first, and the oldest leave "lt" behind for `<`.
+        changes: list[Callable[[str], str]] = [
+            str,
+            *[_curled] * (self._marked < 7),
+            *[_curled_and_escaped] * (self._marked < 5),
+        ]
+        for change in changes:
+            yield from numbered(slugize(change(heading.text), case) for heading in content.headings if not heading.html)
 
     def _other_anchor(self, missing: MissingAnchor) -> Explanation | None:
-        renderer = next(
-            (name for name in self._plugins if re.match("renderer-.*(?:markdown|pandoc|kramed|mark(?!ed$))", name)),
-            None,
-        )
-        wanted = letters(re.sub(r"-\d+$", "", missing.anchor))
-        if renderer and any(
-            letters(anchor) in (wanted, letters(missing.anchor)) for anchor in self.site.anchors(missing.page)
-        ):
+        renderer = next(filter(_OTHER_RENDERER.match, self._plugins), None)
+        wanted = {letters(missing.anchor), letters(re.sub(r"-\d+$", "", missing.anchor))}
+        declared = [heading.id for heading in (self.project.content(missing.page) or Content()).headings if heading.id]
+        if renderer and not wanted.isdisjoint(map(letters, [*self.site.anchors(missing.page), *declared])):
             return evidence.OTHER_SLUGS.named(f"hexo-{renderer}")
         if variable_part(self._layouts, missing.anchor, any_id=missing.is_bare) is not None:
             return evidence.TEMPLATE
@@ -320,3 +322,12 @@ def _lacks_opening_mark(text: str) -> bool:
 def _curled(text: str) -> str:
     text = re.sub(r'(^|[\s(\[])"', r"\1“", re.sub(r"(^|[\s(\[])'", r"\1‘", text))
     return text.replace("---", "—").replace("--", "–").replace("...", "…").replace("'", "’").replace('"', "”")
+
+
+def _curled_and_escaped(text: str) -> str:
+    return escape(_curled(text), quote=False)
+
+
+def _link_in_menu(keys: list[str], value: str) -> str | None:
+    """Most themes write an entry as `/about/`, or as `/about/ || icon`."""
+    return value.partition("||")[0].strip() if keys[:1] == ["menu"] and re.match("/(?!/)", value) else None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from mendlink import urls
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.formats import MARKDOWN, format_of
 from mendlink.extract.slugs import github_slug
@@ -11,8 +12,8 @@ from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.mkdocs import markup
-from mendlink.sources.generators.mkdocs.nav import nav_entries
 from mendlink.sources.generators.mkdocs.zensical import as_mkdocs_config
+from mendlink.sources.generators.yaml_menus import menu_entries
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
@@ -178,7 +179,7 @@ class _MkDocs:
         if page.path != self.config_file:
             return page.parse(markup.patches(page.text) if format_of(page.path) is MARKDOWN else ())
         # Without a `nav` the config may be broken, which is reported already.
-        return Content(list(nav_entries(page.text, page.name)) if "nav" in self._config else [])
+        return menu_entries(page, _page_in_nav) if "nav" in self._config else Content()
 
     def _includes(self, path: str, text: str) -> Iterator[str]:
         snippets = self._extensions.get("pymdownx.snippets", ConfigTable())
@@ -295,3 +296,9 @@ class _MkDocs:
 
     def _has_comments_for_a_hook(self, missing: MissingAnchor) -> bool:
         return any(mark in self._scripts for mark in re.findall(r"<!-- \w+:", missing.text))
+
+
+def _page_in_nav(keys: list[str], value: str) -> str | None:
+    """Entries that name no Markdown file are addresses, or marks for a plugin."""
+    is_file = value.endswith(".md") and set(value).isdisjoint("*|") and not urls.scheme_of(value)
+    return value if keys[:1] == ["nav"] and is_file and not value.startswith("/") else None

@@ -10,6 +10,7 @@ from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
 from mendlink.sources.files import is_within, join, parent, relative
 from mendlink.sources.generators.quarto import markup
+from mendlink.sources.generators.yaml_menus import menu_entries
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
@@ -22,23 +23,38 @@ from mendlink.sources.resolving.templates import mentions
 _INPUTS = (".qmd", ".md", ".Rmd", ".rmd", ".ipynb", ".markdown")
 _STYLE = PageStyle(".html", extensions=_INPUTS)
 _NOT_RENDERED = re.compile(r"(?:^|/)(?:_|(?:README|CLAUDE|AGENTS)\.[Rrq]?md$|renv/)")
-_OWN_IDS = r"(?:ref-|refs$|references$|fn\d|fnref\d|footnotes$|cb\d|tabset-|listing|toc-|TOC$|title-|quarto-|citation$|annotated-)"
+_OWN_IDS = r"ref-|refs$|references$|fn(?:ref)?\d|footnotes$|cb\d|tabset-|listing|toc-|TOC$|title-|quarto-|citation$"
+_MENU_KEYS = (
+    "href",
+    "file",
+    "contents",
+    "section",
+    "chapters",
+    "appendices",
+    "part",
+    "menu",
+    "left",
+    "right",
+    "center",
+)
+_OTHER_OUTPUT = r"_files/.*|\.llms\.md$|\.(?:pdf|docx|pptx|epub|xml|tex|typ)$|-(?:preview|revealjs)\.html$"
 _WRITES_MARKDOWN = r"""(?:output|results) *[:=] *["']?asis|\bMarkdown\(|^#+ .*(?:`\{?r|\{\{<)|\{\{< *embed"""
 
 
 def site_model(project: ProjectFiles, config_file: str) -> SiteModel:
-    config = project.read_config(config_file)
-    for name in config.texts("metadata-files"):
-        config = config.over(project.read_config(project.path(name))) if project.text(project.path(name)) else config
-    names = sorted(
-        name for name in project.files.listing(project.root).files if re.fullmatch(r"_quarto-.+\.ya?ml", name)
-    )
-    return _Quarto(project, config, [project.read_config(project.path(name)) for name in names]).site
+    configs = {config_file: project.read_config(config_file)}
+    profiles = filter(re.compile(r"_quarto-.+\.ya?ml").fullmatch, sorted(project.files.listing(project.root).files))
+    for path in map(project.path, [*configs[config_file].texts("metadata-files"), *profiles]):
+        if project.text(path):
+            configs[path] = project.read_config(path)
+    return _Quarto(project, configs).site
 
 
 class _Quarto:
-    def __init__(self, project: ProjectFiles, config: ConfigTable, profiles: list[ConfigTable]) -> None:
-        self.project, self.files, self.root, self._configs = project, project.files, project.root, [config, *profiles]
+    def __init__(self, project: ProjectFiles, configs: dict[str, ConfigTable]) -> None:
+        self.project, self.files, self.root = project, project.files, project.root
+        self._configs, config = list(configs.values()), next(iter(configs.values()))
+        self._menus = [path for path, each in configs.items() if "website" in each or "book" in each]
         self._is_book = any("book" in each for each in self._configs)
         outputs = [name for each in self._configs for name in each.table("project").texts("output-dir")]
         self._outputs = [
@@ -53,8 +69,10 @@ class _Quarto:
             language=language_of(config.text("lang")),
             find_routes=self._routes,
             static=[Mount(self.root)],
-            owns=lambda path: path in self._pages or path in self.site.including_pages,
-            parse=markup.parse,
+            is_static=lambda file: not file.endswith(_INPUTS),
+            owns=self._owns,
+            config_documents=self._menus,
+            parse=lambda page: menu_entries(page, _page_in_menu) if page.path in self._menus else markup.parse(page),
             includes=self._includes,
             heading_ids=self._heading_ids,
             rewrites_raw_html=True,
@@ -74,6 +92,13 @@ class _Quarto:
                 UnsureAnchors(evidence.MARKUP.named("a listing"), markup=r"^listing:(?:.*\n){0,50}?.*template:"),
             ],
         )
+
+    def _owns(self, path: str) -> bool:
+        is_inside = is_within(path, self.root) and not any(is_within(path, output) for output in self._outputs)
+        if not is_inside or path in self._pages or path in self._menus:
+            return is_inside
+        is_source = re.search(r"(?<!/README)\.(?:qmd|[Rr]md)$|/_[^/]*\.md$", path) is not None
+        return is_source or path in self.site.including_pages
 
     # Routes
 
@@ -115,19 +140,12 @@ class _Quarto:
 
     def _is_other_output(self, missing: MissingRoute) -> bool:
         """A page's PDF, feed or figures, a book's download, or an image whose extension depends on the format."""
-        stem = join(self.root, re.sub(r"_files/.*|(?:\.llms|-\w+)?\.\w+$", "", missing.route))
-        if (
-            missing.route.endswith((*_INPUTS, ".html"))
-            and "_files/" not in missing.route
-            and ".llms." not in missing.route
-        ):
-            return False
-        is_download = self._is_book and re.fullmatch(r"/[^/]+\.(?:pdf|epub|docx)", missing.route)
-        whole = join(self.root, missing.route)
-        has_page = not missing.is_page and any(
-            each + end in self._pages for each in (stem, whole.rpartition(".")[0]) for end in _INPUTS
-        )
-        return bool(is_download or has_page or self.files.first_file(whole + end for end in (".png", ".svg", ".jpg")))
+        file = join(self.root, missing.route)
+        if self._is_book and re.fullmatch(r"/[^/]+\.(?:pdf|epub|docx)", missing.route):
+            return True
+        stem = re.sub(_OTHER_OUTPUT, "", file)
+        is_of_a_page = stem != file and any(stem + ending in self._pages for ending in _INPUTS)
+        return is_of_a_page or any(self.files.is_file(file + ending) for ending in (".png", ".svg", ".jpg"))
 
     def _is_named_in_code(self, missing: MissingRoute) -> bool:
         text, name = self.project.text(missing.source), missing.route.rpartition("/")[2]
@@ -136,11 +154,8 @@ class _Quarto:
 
     def _may_be_prerendered(self, missing: MissingRoute) -> bool:
         """What a script or quartodoc writes before or after the pages are rendered."""
-        if any(
-            missing.top == each.table("quartodoc").text("dir", "reference").split("/")[0]
-            for each in self._configs
-            if "quartodoc" in each
-        ):
+        api_docs = (each.table("quartodoc").text("dir", "reference") for each in self._configs if "quartodoc" in each)
+        if any(missing.route.startswith(join_route(folder, "/")) for folder in api_docs):
             return True
         stem = re.sub(r"(?:/index)?\.\w+$|/$", "", missing.route).rpartition("/")[2]
         return mentions(self._scripts, stem) or (missing.has_unknown_top and mentions(self._scripts, missing.top))
@@ -159,11 +174,20 @@ class _Quarto:
 
     def _readers(self, source: str) -> list[str]:
         """The pages in which a file's text ends up. Its links start from there."""
+        if source in self._menus:
+            return [self.site.config_file]
         return [source] if source in self._pages else self.site.including_pages.get(source, [source])
 
     def _lookup(self, source: str, link: str) -> Location:
         locations = [self._from_page(page, link) for page in self._readers(source)[:20]]
-        return next((location for location in locations if not location.is_missing), locations[0])
+        location = next((location for location in locations if not location.is_missing), locations[0])
+        return (
+            Location(location.path, evidence.PARTIAL) if location.is_missing and self._is_unused(source) else location
+        )
+
+    def _is_unused(self, source: str) -> bool:
+        """Whether no page that we know of renders it. A script or another profile may."""
+        return source not in self._pages and source not in self._menus and source not in self.site.including_pages
 
     def _from_page(self, page: str, link: str) -> Location:
         file = self.site.file_named(page, link)
@@ -172,9 +196,9 @@ class _Quarto:
         if not is_within(file, self.root):
             return Location(file, evidence.OUTSIDE_SOURCES if self.files.is_file(file) else evidence.OUTSIDE_PROJECT)
         route = join_route(relative(file, self.root), "/" if link.endswith("/") else "")
+        if file.endswith(_INPUTS) and self.files.is_file(file):
+            return Location(file, evidence.FILE_FOUND)  # It is copied as it is.
         location = at_path(self.site, page, self.site.prefix + route[1:])
-        if location.is_ok and location.page and location.page not in self._pages and file.endswith(_INPUTS):
-            return location._replace(page=None)  # It is copied as it is.
         return Location(file) if location.is_missing and file.endswith(_INPUTS) else location
 
     def _cross_reference(self, source: str, label: str) -> Location:
@@ -183,7 +207,7 @@ class _Quarto:
         for page in (*self._readers(source), *(self._pages if self._is_book else ())):
             if label in self.site.anchors(page):
                 return found(page)._replace(fragment=label)
-        doubt = self._doubt_about_label(source, label)
+        doubt = evidence.PARTIAL if self._is_unused(source) else self._doubt_about_label(source, label)
         return Location(source, doubt or evidence.NO_LABEL.named(label), fragment=label)
 
     def _doubt_about_label(self, source: str, label: str) -> Explanation | None:
@@ -208,6 +232,11 @@ class _Quarto:
         yield from markup.heading_ids(content)
         for text in self.site.with_includes(page).values():
             yield from markup.labels(text)
+
+
+def _page_in_menu(keys: list[str], value: str) -> str | None:
+    is_entry = len(keys) > 1 and keys[0] in ("website", "book") and keys[-1] in _MENU_KEYS
+    return value if is_entry and value.partition("#")[0].endswith(_INPUTS) and set(value).isdisjoint("*{[") else None
 
 
 def _texts_in(value: object) -> Iterator[str]:
