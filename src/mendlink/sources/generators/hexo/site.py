@@ -48,7 +48,7 @@ _KNOWN_GENERATORS = "index|archive|tag|category|feed|sitemap|search|alias|json-c
 _LISTS = {"archive_dir": "archives", "tag_dir": "tags", "category_dir": "categories"}
 _CHANGES_LINKS = "permalink|backlink|obsidian|link2|md-?link"
 _OTHER_RENDERER = re.compile("renderer-.*(?:markdown|pandoc|kramed|mark(?!ed$))")
-_OWN_ANCHORS = r"\{%\s*(?:sub)*tabs\b|\{%\s*(?:include|md|markdown)\s"
+_INCLUDES = r"\{%\s*(?:include|md|markdown)\s"
 
 
 def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
@@ -94,7 +94,8 @@ class _Hexo:
                 self._other_address,
             ],
             unsure_anchors=[
-                UnsureAnchors(evidence.MARKUP.named("a tag"), markup=_OWN_ANCHORS),
+                UnsureAnchors(evidence.MARKUP.named("a tag"), markup=_INCLUDES),
+                UnsureAnchors(evidence.MARKUP.named("tabs"), when=_may_be_a_tab),
                 UnsureAnchors(evidence.GENERATOR.named("Hexo"), r"more$|fn(?:ref)?[:_-]?\d"),
                 self._other_anchor,
             ],
@@ -314,6 +315,11 @@ def _as_link(tag: re.Match[str]) -> NamedLink | None:
     return NamedLink(*tag.span(), TAG, names[0], kind=Kind.EMBED if tag[1] == "asset_img" else Kind.LINK)
 
 
+def _may_be_a_tab(missing: MissingAnchor) -> bool:
+    names = re.findall(r"\{%\s*(?:sub)*tabs\s+([^,%\n]{1,200})", missing.text)
+    return letters(re.sub(r"-\d+$", "", missing.anchor)) in map(letters, names)
+
+
 def _lacks_opening_mark(text: str) -> bool:
     """Hexo needs only the line that ends the front matter."""
     return re.match(r"\w+:.*\n(?:.+\n){0,100}?---\s", text[:10_000]) is not None
@@ -329,5 +335,5 @@ def _curled_and_escaped(text: str) -> str:
 
 
 def _link_in_menu(keys: list[str], value: str) -> str | None:
-    """Most themes write an entry as `/about/`, or as `/about/ || icon`."""
-    return value.partition("||")[0].strip() if keys[:1] == ["menu"] and re.match("/(?!/)", value) else None
+    """Most themes write an entry as `/about/`, or as `/about/ || icon`. Submenus differ from theme to theme."""
+    return value.partition("||")[0].strip() if keys[:-1] == ["menu"] and re.match("/(?!/)", value) else None

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
+from urllib.parse import unquote
 
 from mendlink.extract.dates import language_of
 from mendlink.model import Content
 from mendlink.sources.config import ConfigTable
-from mendlink.sources.files import is_within, join, parent, relative
+from mendlink.sources.files import ancestors, is_within, join, parent, relative
 from mendlink.sources.generators.quarto import markup
 from mendlink.sources.generators.yaml_menus import menu_entries
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
-from mendlink.sources.resolving.model import MissingRoute, SiteModel, UnsureAnchors, UnsureRoutes
+from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, SiteModel, UnsureAnchors, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, join_route, route_from
 from mendlink.sources.resolving.routing import at_path
@@ -37,7 +38,7 @@ _MENU_KEYS = (
     "right",
     "center",
 )
-_OTHER_OUTPUT = r"_files/.*|\.llms\.md$|\.(?:pdf|docx|pptx|epub|xml|tex|typ)$|-(?:preview|revealjs)\.html$"
+_OTHER_OUTPUT = r"_files/.*|\.llms\.md$|\.(?:pdf|docx|pptx|epub|xml|tex|typ)$|-revealjs\.html$"
 _WRITES_MARKDOWN = r"""(?:output|results) *[:=] *["']?asis|\bMarkdown\(|^#+ .*(?:`\{?r|\{\{<)|\{\{< *embed"""
 
 
@@ -61,6 +62,7 @@ class _Quarto:
             path for name in ("_site", "_book", *outputs) if not is_within(self.root, path := project.path(name))
         ]
         about = config.table("book" if self._is_book else "website")
+        self._texts_of = cache(lambda page: self.site.with_includes(page))
         self.site: SiteModel = SiteModel(
             project=project,
             sources=self.root,
@@ -76,6 +78,7 @@ class _Quarto:
             includes=self._includes,
             heading_ids=self._heading_ids,
             rewrites_raw_html=True,
+            expand=self._expand,
             lookup=self._lookup,
             lookup_reference=lambda source, label, _: self._cross_reference(source, label),
             unsure_routes=[
@@ -83,12 +86,14 @@ class _Quarto:
                     evidence.GENERATOR.named("Quarto"), ("/site_libs/", "/search.json", "/llms", "/robots.txt")
                 ),
                 UnsureRoutes(evidence.GENERATOR.named("Quarto"), when=self._is_other_output),
+                UnsureRoutes(evidence.GENERATOR.named("Quarto"), pattern=r"-preview\.html$"),
                 UnsureRoutes(evidence.CODE_CELL, when=self._is_named_in_code),
                 UnsureRoutes(evidence.OWN_CODE, when=self._may_be_prerendered),
             ],
             unsure_anchors=[
                 UnsureAnchors(evidence.GENERATOR.named("Quarto"), _OWN_IDS),
                 UnsureAnchors(evidence.CODE_CELL, markup=_WRITES_MARKDOWN),
+                self._in_a_filter,
                 UnsureAnchors(evidence.MARKUP.named("a listing"), markup=r"^listing:(?:.*\n){0,50}?.*template:"),
             ],
         )
@@ -178,6 +183,18 @@ class _Quarto:
             return [self.site.config_file]
         return [source] if source in self._pages else self.site.including_pages.get(source, [source])
 
+    def _pages_in_reach(self, source: str) -> Iterator[str]:
+        """In a book, `#id` and `@label` may lead to any chapter."""
+        yield from self._readers(source)
+        yield from self._pages if self._is_book else ()
+
+    def _expand(self, source: str, written: str) -> str | Location:
+        if not written.startswith("#"):
+            return written
+        anchor = unquote(written[1:], errors="replace")
+        page = next((page for page in self._pages_in_reach(source) if anchor in self.site.anchors(page)), None)
+        return found(page or self._readers(source)[0])._replace(fragment=written[1:])
+
     def _lookup(self, source: str, link: str) -> Location:
         locations = [self._from_page(page, link) for page in self._readers(source)[:20]]
         location = next((location for location in locations if not location.is_missing), locations[0])
@@ -202,17 +219,16 @@ class _Quarto:
         return Location(file) if location.is_missing and file.endswith(_INPUTS) else location
 
     def _cross_reference(self, source: str, label: str) -> Location:
-        """In a book it may lead to any chapter; elsewhere it stays in its page."""
         label = label[0].lower() + label[1:]
-        for page in (*self._readers(source), *(self._pages if self._is_book else ())):
+        for page in self._pages_in_reach(source):
             if label in self.site.anchors(page):
                 return found(page)._replace(fragment=label)
         doubt = evidence.PARTIAL if self._is_unused(source) else self._doubt_about_label(source, label)
         return Location(source, doubt or evidence.NO_LABEL.named(label), fragment=label)
 
     def _doubt_about_label(self, source: str, label: str) -> Explanation | None:
-        for page in (*self._readers(source), *(self._pages if self._is_book else ())):
-            texts = self.site.with_includes(page)
+        for page in self._pages_in_reach(source):
+            texts = self._texts_of(page)
             if absent := next((path for path in texts if not self.files.is_file(path)), None):
                 return evidence.UNREAD_INCLUDE.named(self.files.shown(absent))
             # One cell with several figures numbers them, and code may print a label.
@@ -225,8 +241,21 @@ class _Quarto:
 
     def _includes(self, path: str, text: str) -> Iterator[str]:
         for name in markup.included_names(text):
-            tried = [self.site.file_named(path, name), join(parent(parent(path)), name), self.project.path(name)]
+            # An include in an included file starts from the page, wherever that is.
+            tried = [self.site.file_named(path, name), join(parent(parent(path)), name)]
+            tried.append(self.project.path(name.lstrip("./")))
             yield self.files.first_file(tried) or tried[0]
+
+    def _in_a_filter(self, missing: MissingAnchor) -> Explanation | None:
+        folders = (folder for folder in ancestors(parent(missing.page)) if is_within(folder, self.root))
+        shared = (join(folder, "_metadata.yml") for folder in folders)
+        settings = [(parent(path), self.project.read_config(path)) for path in shared if self.project.text(path)]
+        settings += [(parent(missing.page), self.project.front_matter(missing.page))]
+        for folder, table in [*settings, *((self.root, each) for each in self._configs)]:
+            for name in _texts_in([table.get("filters"), table.table("format", "html").get("filters")]):
+                if "Header(" in self.project.text(join(folder, name)):
+                    return evidence.MARKUP.named(f"the filter {name}")
+        return None
 
     def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
         yield from markup.heading_ids(content)
