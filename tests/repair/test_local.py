@@ -1,3 +1,8 @@
+import json
+import os
+import subprocess
+import sys
+
 import pytest
 
 import mendlink
@@ -202,3 +207,12 @@ def test_check_shows_the_candidates_as_hints(write):
     write({"deck/ropes.md": "", "hold/ropes.md": ""})
     hints = [link.suggestions for link in mendlink.check(offline=True).failures]
     assert hints == [("guide.md",), ("guide.md#low-tide",), ("deck/ropes.md", "hold/ropes.md"), ()]
+
+
+def test_suggestions_do_not_depend_on_the_hash_seed(write):
+    names = ["spring-neap", "neap-moon", "moon-spring", "spring-ebb", "ebb-moon", "neap-ebb"]
+    write({"a.md": "[a](spring-neap-moon-ebb.md)", **{f"{name}.md": "" for name in names}})
+    command = [sys.executable, "-m", "mendlink", "check", "--offline", "--format=json"]
+    runs = (subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True) for seed in "123")
+    first, *others = (json.loads(run.stdout)["links"][0]["suggestions"] for run in runs)
+    assert first and others == [first, first]

@@ -12,7 +12,7 @@ from mendlink.urls.media import Media, media_of
 
 MAX_SAME_NAMED = 50
 
-PAGE_ENDING = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$")
+PAGE_ENDING = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|[qr]md|rst|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$")
 _FILE_ENDING = re.compile(r"(?i)\.[a-z][a-z0-9]{0,4}$|\.7z$")
 _DATE = re.compile(r"^(?:19|20)\d\d-\d\d?-\d\d?-(?=.)")
 _OF_THE_FOLDER = ("index", "_index", "readme", "default")
@@ -21,7 +21,8 @@ _COMMON = stems(
     "install installation config configuration setup usage overview intro introduction api faq example guide getting "
     "started tutorial reference changelog change license contributing about contact summary note test main style app "
     "logo icon favicon image img picture photo screenshot screen shot figure fig thumb thumbnail banner cover header "
-    "diagram chart untitled feed rss atom doc docs page part post blog archive search tag category download"
+    "diagram chart untitled feed rss atom doc docs page part post blog archive search tag category download "
+    "documentation"
 )
 # Folders that only say what kind of file is in them.
 _SHELVES = stems(
@@ -78,6 +79,26 @@ class FileIndex:
         found = _among_similar(missing, wanted, text, similar)
         others = [known.file for known, name in same_named if _is_other_picture(wanted, name) and usable(known.file)]
         return listed([*others, *found.candidates]) if others else found
+
+    def misspelled_anywhere(self, missing: str) -> Guess:
+        """For a wikilink, which does not say what folder its file is in."""
+        wanted = _read(missing)
+        ours = wanted.name.lower()
+        if letters(ours) in self._by_letters:
+            return Guess()
+        near = (pair for more in (-1, 0, 1) for pair in self._by_shape.get((ours[:1], len(ours) + more), ()))
+        alike = ((known.file, name.name.lower()) for known, name in near if name.ending == wanted.ending)
+        found = {file: name for file, name in alike if is_typo_of(ours, name)}
+        # A wiki links to notes that are yet to be written, and Australia is no slip for Australian.
+        is_slip = len(found) == 1 and not any(name.startswith(ours) or ours.startswith(name) for name in found.values())
+        return evident(next(iter(found)), "its name is one letter off") if is_slip else listed(found)
+
+    @cached_property
+    def _by_shape(self) -> dict[tuple[str, int], list[tuple[Known, _Name]]]:
+        index: dict[tuple[str, int], list[tuple[Known, _Name]]] = {}
+        for pair in self._known:
+            index.setdefault((pair[1].name[:1].lower(), len(pair[1].name)), []).append(pair)
+        return index
 
     def _similar_to(self, wanted: _Name) -> list[tuple[Known, _Name]]:
         key = "/".join([*wanted.folders, wanted.name + wanted.ending])

@@ -16,7 +16,7 @@ from mendlink.repair.local.spelling import Written
 from mendlink.sources.files import file_url, is_within, join, parent, path_in, relative
 from mendlink.sources.resolving.location import has_anchors
 from mendlink.sources.resolving.model import SiteModel
-from mendlink.sources.resolving.references import NOT_URLS
+from mendlink.sources.resolving.references import NOT_URLS, WIKILINK
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
 from mendlink.suggest.headings import is_counted, is_distinctive
@@ -25,7 +25,7 @@ from mendlink.suggest.names import Guess, evident, in_other_edition, letters, li
 if TYPE_CHECKING:
     from mendlink.vcs.history import GitHistory
 
-_SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb)$")
+_SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|[qr]md|rst|ipynb)$")
 _PUBLISHED_FROM = {"static", "public", "site", "_site", "docs", "src", "dist", "build", "www", "html", "content"}
 
 
@@ -108,6 +108,9 @@ class _Search:
             return evident(twin, "only the letter case differs")
         if (moved := self._moved()).reason:
             return moved
+        if self._role == WIKILINK and (slip := self._inventory.index.misspelled_anywhere(missing)).candidates:
+            is_sure = "/" not in self._old.path and self._former_file not in self._renames
+            return slip if is_sure else listed(slip.candidates)
         found = self._inventory.index.guess(
             missing, self._text, lambda file: self._link_to(file) is not None, self._has_anchor
         )
@@ -161,11 +164,12 @@ class _Search:
     def _former_file(self) -> str:
         """The missing path as git would have known it: a generator makes `a/` of `a.md`."""
         bare = PAGE_ENDING.sub("", self._missing)
-        endings = (".md", ".mdx", ".rst", "/index.md", "/_index.md") if self._inventory.is_generated else ()
+        endings = (".md", ".mdx", ".qmd", ".rst", "/index.md", "/_index.md") if self._inventory.is_generated else ()
         names = [self._missing, *(bare + ending for ending in endings), f"{bare}.html", f"{bare}/index.html"]
         if not self._old.is_url:
             # A name does not say which folder its file was in.
-            same_named = [old for old in self._renames if old.endswith("/" + posixpath.basename(self._missing))]
+            name = "/" + posixpath.basename(self._missing).lower()
+            same_named = [old for old in self._renames if old.lower().endswith(name)]
             names += same_named if len(same_named) == 1 and "/" not in self._old.path else ()
         return next((name for name in names if name in self._renames), self._missing)
 

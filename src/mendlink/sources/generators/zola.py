@@ -35,6 +35,7 @@ _SHORTCODE = re.compile(r"\{[{%]-?\s*+(\w++)(?:\((?:[^{}%]|%(?!\})){0,5000}+|\s*
 _GENERATED = r"^/(?:processed_images/|robots\.txt$|search_index\.|elasticlunr\.|(?:giallo|syntax)[\w-]*\.css$)"
 # Zola's tables and ours agree on the Latin letters only.
 _OTHER_SCRIPT = re.compile(r"[^\x00-\xa0\xc0-\u017f\u2010-\u2027]+")
+_LEAST_LIKENESS = 60  # Percent.
 
 
 def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
@@ -49,7 +50,7 @@ class _Zola:
         self._roots = [project.root, *themes]
         self._slugify, self._languages = config.table("slugify"), set(config.table("languages"))
         self._languages.discard(default := config.text("default_language", "en"))
-        self._transliterated: dict[str, str] = {}  # A pattern for the route of each page whose slug is uncertain.
+        self._transliterated: dict[str, list[str]] = {}  # The names whose slugs are uncertain, by their folder.
         feeds = ["atom.xml", "rss.xml", *config.texts("feed_filenames"), *config.texts("feed_filename")]
         self.site: SiteModel = SiteModel(
             project=project,
@@ -146,14 +147,11 @@ class _Zola:
 
     def _note_transliterated(self, name: str, folder: str, of: str) -> None:
         if self._slugify.text(of, "on") == "on" and _OTHER_SCRIPT.search(name):
-            self._transliterated[join_route(folder, _slug_pattern(name))] = name
+            self._transliterated.setdefault(folder.rstrip("/"), []).append(name)
 
     def _transliterated_route(self, missing: MissingRoute) -> Explanation | None:
-        route = missing.route.rstrip("/")
-        if not missing.is_page or not route.isascii():
-            return None
-        alike = (pattern for pattern in self._transliterated if pattern.count("/") == route.count("/"))
-        name = next((self._transliterated[pattern] for pattern in alike if fnmatchcase(route, pattern)), None)
+        folder, _, slug = missing.route.rstrip("/").rpartition("/")
+        name = next((name for name in self._transliterated.get(folder, ()) if _may_be_slug(slug, name)), None)
         return evidence.TRANSLITERATED.named(name) if name else None
 
     def _is_pagination(self, missing: MissingRoute) -> bool:
@@ -187,7 +185,7 @@ class _Zola:
         return "\n".join(self.project.texts(join(root, "templates"), (".html", ".md")) for root in self._roots)
 
     def _in_a_template(self, missing: MissingAnchor) -> Explanation | None:
-        for name in sorted({call[1] for call in _SHORTCODE.finditer(missing.text)} - {"end"}):
+        for name in sorted({call[1] for call in _SHORTCODE.finditer(missing.text) if "(" in call[0]}):
             paths = (join(root, f"templates/shortcodes/{name}.{end}") for root in self._roots for end in ("html", "md"))
             code = "".join(map(self.project.text, paths))
             is_open = not code or re.search(r"load_data|get_page|\| *markdown|(?m:^#+ )|include ", code)
@@ -200,10 +198,10 @@ class _Zola:
 
     def _transliterated_anchor(self, missing: MissingAnchor) -> Explanation | None:
         content = self.project.content(missing.page)
-        if not content or missing.anchor != _slug(missing.anchor) or self._slugify.text("anchors", "on") != "on":
+        if not content or self._slugify.text("anchors", "on") != "on":
             return None
         texts = (each.text for each in content.headings if not each.id and _OTHER_SCRIPT.search(each.text))
-        text = next((text for text in texts if fnmatchcase(missing.anchor, _slug_pattern(text))), None)
+        text = next((text for text in texts if _may_be_slug(missing.anchor, text)), None)
         return evidence.TRANSLITERATED.named(text) if text else None
 
 
@@ -218,5 +216,9 @@ def _slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", anyascii(words).lower()).strip("-")
 
 
-def _slug_pattern(text: str) -> str:
-    return "*".join(map(_slug, _OTHER_SCRIPT.split(text)))
+def _may_be_slug(name: str, text: str) -> bool:
+    """Whether it has the text's Latin parts, and is like our own spelling of the rest."""
+    from rapidfuzz.fuzz import ratio
+
+    pattern = "*".join(map(_slug, _OTHER_SCRIPT.split(text)))
+    return name == _slug(name) and fnmatchcase(name, pattern) and ratio(name, _slug(text)) >= _LEAST_LIKENESS

@@ -22,7 +22,7 @@ _MAX_VARIABLES = 8
 class Post(NamedTuple):
     slug: str
     route: str  # `*` stands for what only the build knows.
-    in_other_zones: list[str]
+    in_other_zones: set[str]
 
 
 def slugize(text: str, case: str = "") -> str:
@@ -41,7 +41,7 @@ def post(config: ConfigTable, name: str, front: ConfigTable) -> Post:
     named = _parts_of_name(config.text("new_post_name", ":title.md").rpartition(".")[0], name)
     slug = named.get("title") or slugize(name)
     if own := front.text("permalink"):
-        return Post(slug, _route(own), [])
+        return Post(slug, _route(own), set())
     day = "-".join(named.get(key) or named.get(f"i_{key}", "") for key in ("year", "month", "day"))
     date = first_date([front.text("date") or day])
     values = {key: table.text(key) for table in (config.table("permalink_defaults"), front) for key in table} | named
@@ -53,7 +53,8 @@ def post(config: ConfigTable, name: str, front: ConfigTable) -> Post:
         known = values | (_date_parts(date) if date else {})
         return _route(_VARIABLE.sub(lambda variable: known.get(variable[1]) or "*", pattern))
 
-    return Post(slug, route_on(date), [route_on(other) for other in _in_other_zones(config, date)] if date else [])
+    others = {route_on(other) for other in _in_other_zones(config, date)} if date else set()
+    return Post(slug, route_on(date), others - {route_on(date)})
 
 
 def _route(path: str) -> str:

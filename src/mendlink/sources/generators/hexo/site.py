@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from html import escape
+from itertools import accumulate
 from urllib.parse import unquote
 
 from mendlink import urls
@@ -41,7 +42,7 @@ _MARKDOWN = (".md", ".markdown", ".mkd")
 _TEMPLATES = (".ejs", ".njk", ".swig", ".pug", ".jade", ".jsx")
 _PAGES = (*_MARKDOWN, *_TEMPLATES, ".html", ".htm", ".adoc", ".org")
 _STYLES = (".styl", ".scss", ".sass", ".less")
-_TAG = re.compile(r"\{%\s*+(post_link|asset_img|asset_link)\s((?:[^%\n]|%(?!\})){1,1000}+)%\}")
+_TAG = re.compile(r"\{%\s*+(post_link|asset_img|asset_link|raw|endraw)\b((?:[^%\n]|%(?!\})){0,1000}+)%\}")
 _ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|(\S+)""")
 _FEEDS = r"(?:^/(?:atom|rss2?|feed|search|content|\w*sitemap)\.(?:xml|json|txt)|^/robots\.txt|^/manifest\.json)$"
 _KNOWN_GENERATORS = "index|archive|tag|category|feed|sitemap|search|alias|json-content|baidu|seo|robots"
@@ -115,7 +116,9 @@ class _Hexo:
             return menu_entries(page, _link_in_menu)
         if page.format is not MARKDOWN:
             return page.parse()
-        tags = (_as_link(tag) for tag in outside_code(_TAG, page.text))
+        marks = outside_code(_TAG, page.text)
+        is_raw = accumulate(marks, lambda was, mark: {"raw": True, "endraw": False}.get(mark[1], was), initial=False)
+        tags = (_as_link(mark) for mark, raw in zip(marks, is_raw, strict=False) if not raw)
         opening = [Patch(0, 0, "---\n")] if _lacks_opening_mark(page.text) else []
         content = parse_with_named_links(page, filter(None, tags), [*opening, *liquid.patches(page.text)])
         return with_images_apart(content, page.text)
