@@ -115,6 +115,7 @@ TRANSLITERATED = _doubt("It may be how {name} is spelled in Latin letters")
 UNKNOWN_PERMALINK = _doubt("It may be the address of {name}, which only the build can work out")
 CODE_CELL = _doubt("The code in the page may make {it}")
 
+BASE_IS_PLACEHOLDER = Explanation(Reason.PLACEHOLDER, "The page's base address is a template placeholder")
 EMPTY_LINK = Explanation(Reason.INVALID_URL, "Its destination is empty")
 NO_DEFINITION = Explanation(Reason.UNDEFINED_REFERENCE, "Its label has no definition, so it is shown as plain text")
 UNREAD_DEFINITION = Explanation(
