@@ -23,7 +23,6 @@ def bases(*inputs, **settings):
         ({"gatsby-config.js": ""}, "Gatsby: gatsby-config.js"),
         ({"docs/.vitepress/config.ts": ""}, "in docs (VitePress"),
         ({"website/astro.config.mjs": ""}, "in website (Astro"),
-        ({"config.toml": "base_url = '/'", "content/b.md": ""}, "Zola"),
         ({"SUMMARY.md": "* [A](docs/deck/a.md)"}, "SUMMARY.md"),
         ({"package.json": '{"devDependencies": {"@11ty/eleventy": "3"}}'}, "11ty in package.json"),
         ({"package.json": '{"scripts": {"docs:build": "harbour"}}'}, "docs:build in package.json"),
@@ -101,7 +100,7 @@ def test_fix_withholds_inferences_unless_the_user_says_otherwise(write):
 
 
 def test_the_report_has_one_caveat_even_if_nothing_fails(write):
-    write({"a/astro.config.mjs": "", "a/a.md": "[a](a.md)", "b/.obsidian/a": "", "b/b.md": "[b](b.md)"})
+    write({"a/astro.config.mjs": "", "a/a.md": "[a](a.md)", "b/.gitbook/a": "", "b/b.md": "[b](b.md)"})
     assert mendlink.check(offline=True).caveats == (
         "There are signs of a build that mendlink does not know in a (Astro: astro.config.mjs) and 1 more folder,"
         " so verdicts on local links there are inferred; checking the built site settles them.",

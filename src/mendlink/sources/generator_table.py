@@ -46,7 +46,8 @@ GENERATORS = [
     Generator("Eleventy", (*_script("eleventy.config"), *_script(".eleventy")), "11ty"),
     Generator("Mintlify", ("mint.json", "docs.json"), "mintlify"),
     Generator("DocFX", ("docfx.json",)),
-    Generator("Docsify", ("index.html",), "docsify", "docsify", beside=(".md",)),
+    Generator("Docsify", ("index.html",), module="docsify", beside=(".md",)),
+    Generator("docsify", ("_sidebar.md",), "docsify", readme_is_a_page=True),  # Its index.html is somewhere else.
     Generator("Quarto", ("_quarto.yml", "_quarto.yaml"), module="quarto.site"),
     Generator("Pelican", ("pelicanconf.py",), "pelican"),
     Generator("Hexo", ("_config.yml",), "hexo", "hexo.site", beside=("package.json", "scaffolds")),

@@ -41,7 +41,7 @@ def test_a_link_above_the_root_depends_on_the_address(write):
     ("script", "broken"), [("docsify@4/lib/docsify.js", "#ebb--flow"), ("docsify@5/dist/docsify.js", "#ebb-amp-flow")]
 )
 def test_anchors_follow_the_version(write, script, broken):
-    text = "## Ebb & Flow\n## 2 Ü\n## Rigging :id=ropes\n[a](#ebb-amp-flow) [b](#ebb--flow) [c](?id=_2-Ü) [d](#ropes)"
+    text = "## Ebb & Flow\n## 2 Ü\n## Rigging :id=ropes\n[a](#ebb-amp-flow) [b](#ebb--flow) [c](?id=_2-Ü) [d](#Ropes)"
     write(site(script=script) | {"docs/a.md": text})
     assert Scan().broken == [broken]
 
@@ -71,7 +71,7 @@ def test_a_page_that_only_mentions_docsify_is_no_site(write):
 
 def test_fix_keeps_each_spelling(write):
     make_checkout()
-    write(site() | {"docs/guide/a.md": "[a](low-tide?id=At-noon) [b](/low-tide.md#at-noon) ![c](low-boat.png)"})
+    write(site() | {"docs/guide/a.md": "[a](low-tide?id=atnoon) [b](/low-tide.md#at-noon) ![c](low-boat.png)"})
     write({"docs/sea/low-tide.md": "## At noon", "docs/img/low-boat.png": ""})
     fix("--write")
     mended = "[a](sea/low-tide?id=at-noon) [b](/sea/low-tide.md#at-noon) ![c](../img/low-boat.png)"

@@ -102,7 +102,10 @@ class _Docsify:
     def _route(self, source: str, written: str) -> Location:
         link, _, query = written.replace("#", "?id=", 1).partition("?")
         location = self._page(source, unquote(link, errors="replace")) if link else found(source)
-        return location._replace(fragment=anchor[1] if (anchor := re.search(r"(?:^|&)id=([^&]*)", query)) else "")
+        anchor = given[1] if (given := re.search(r"(?:^|&)id=([^&]*)", query)) else ""
+        # Docsify puts the query of a link in lower case.
+        is_exact = location.page is not None and anchor in self.site.anchors(location.page)
+        return location._replace(fragment=anchor if is_exact else anchor.encode().lower().decode())
 
     def _page(self, source: str, link: str) -> Location:
         is_relative = self._config.flag("relativePath")

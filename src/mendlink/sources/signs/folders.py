@@ -70,8 +70,6 @@ def build_in(files: Files, folder: str) -> str | None:
             return f"{found[1]} in {name}"
         if pages and re.search(_CONVERTER, text):
             return f"a Markdown converter in {name}"
-    if "content" in pages and re.search(r"(?m)^base_url *=", files.text(join(folder, "config.toml"))):
-        return "Zola: config.toml"
     if has_summary(files, folder):
         return "a book's SUMMARY.md"
     for name in islice(_scripts(files, folder), MAX_SCRIPTS_A_FOLDER):
