@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mendlink.model import Note
+from mendlink.sources.generator_table import EDITORS
 from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.workspace import Workspace
 
@@ -15,6 +16,7 @@ def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]
     yield from (Note(_describe(site)) for site in sites[:_PROJECTS_NAMED])
     if others := [workspace.files.shown(site.project.root) for site in sites[_PROJECTS_NAMED:]]:
         yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")
+    yield from _unread_wikilinks(workspace)
     yield from workspace.canonical_addresses.notes()
     yield from workspace.own_repositories.notes()
     walker = workspace.walker
@@ -26,6 +28,18 @@ def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]
         parts.insert(0, f"{count:,} {what} ({_some(extensions)})")
     if parts:
         yield Note(f"Not read: {'; '.join(parts)}.")
+
+
+def _unread_wikilinks(workspace: Workspace) -> Iterator[Note]:
+    for vault in (site for site in workspace.generated_sites if site.kind in EDITORS):
+        others = (path for path in workspace.paths if vault.is_owner_of(path))
+        taken = (path for path in others if workspace.site_of(path).kind not in EDITORS)
+        if path := next((path for path in taken if "[[" in workspace.files.text(path)), None):
+            yield Note(
+                f"Wikilinks in {workspace.files.shown_folder(vault.sources)} were not read, because the rules of"
+                f" {workspace.site_of(path).generator} apply there; --project {vault.kind} checks them.",
+                caveat=True,
+            )
 
 
 def _describe(site: SiteModel) -> str:

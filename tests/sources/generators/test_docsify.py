@@ -76,3 +76,8 @@ def test_fix_keeps_each_spelling(write):
     fix("--write")
     mended = "[a](sea/low-tide?id=at-noon) [b](/sea/low-tide.md#at-noon) ![c](../img/low-boat.png)"
     assert text_of("docs/guide/a.md") == mended
+
+
+def test_a_config_that_github_pages_left_does_not_make_it_jekyll_s(write):
+    write(site() | {"docs/_config.yml": "theme: minima", "docs/guide/a.md": "[a](guide/a)"})
+    assert Scan().ok == ["guide/a"]

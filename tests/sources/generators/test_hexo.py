@@ -85,3 +85,9 @@ def test_fix_keeps_each_spelling(write):
     write({"source/a.md": "{% post_link low-tide The tide %} [a](/2020/03/15/sea/low-tide/#at-noon)"})
     fix("--write")
     assert text_of("source/a.md") == "{% post_link sea/low-tide The tide %} [a](/2020/03/15/sea/low-tide/#At-Noon)"
+
+
+def test_fix_never_writes_an_address_that_is_known_only_in_part(write):
+    write(site() | {"source/_posts/low-tide.md": "", "source/a.md": "[a](/low-tide/)"})
+    fix("--write")
+    assert text_of("source/a.md") == "[a](/low-tide/)"

@@ -66,7 +66,9 @@ def test_a_file_that_git_ignores_is_unverified(write):
 
 def test_a_generator_s_rules_come_before_those_of_a_vault_in_its_sources(write):
     write({"mkdocs.yml": "site_name: x", "docs/.obsidian/app.json": "{}", "docs/a.md": "[a](../b/)", "docs/b.md": ""})
-    assert Scan().ok == ["../b/"]
+    assert (Scan().ok, "Wikilinks" in Scan().notes) == (["../b/"], False)
+    write({"docs/b.md": "[[a]]"})
+    assert "Wikilinks in docs were not read, because the rules of MkDocs apply there" in Scan().notes
 
 
 @pytest.mark.parametrize("project", ["obsidian", "foam"])

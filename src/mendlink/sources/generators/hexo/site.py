@@ -12,13 +12,18 @@ from mendlink import urls
 from mendlink.extract.dates import language_of
 from mendlink.extract.formats import MARKDOWN
 from mendlink.extract.patches import Patch
-from mendlink.extract.readers.front_matter import read_front_matter
 from mendlink.extract.slugs import numbered
 from mendlink.model import Content, Kind
 from mendlink.sources.config import ConfigTable
-from mendlink.sources.files import is_within, join, parent, relative
+from mendlink.sources.files import is_within, join, parent
 from mendlink.sources.generators.dialects import outside_code
-from mendlink.sources.generators.hexo.posts import Post, post, slugize
+from mendlink.sources.generators.hexo.posts import slugize
+from mendlink.sources.generators.hexo.site_files import (
+    MARKDOWN_ENDINGS,
+    TEMPLATE_ENDINGS,
+    HexoFiles,
+    lacks_opening_mark,
+)
 from mendlink.sources.generators.jekyll import liquid
 from mendlink.sources.generators.yaml_menus import menu_entries
 from mendlink.sources.resolving import evidence
@@ -34,14 +39,10 @@ from mendlink.sources.resolving.model import (
 )
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.references import IMAGE, TAG, NamedLink, parse_with_named_links, with_images_apart
-from mendlink.sources.resolving.routes import Mount, Route, RouteKind, join_route
+from mendlink.sources.resolving.routes import Mount
 from mendlink.sources.resolving.routing import as_browser
 from mendlink.sources.resolving.templates import letters, mentions, variable_part
 
-_MARKDOWN = (".md", ".markdown", ".mkd")
-_TEMPLATES = (".ejs", ".njk", ".swig", ".pug", ".jade", ".jsx")
-_PAGES = (*_MARKDOWN, *_TEMPLATES, ".html", ".htm", ".adoc", ".org")
-_STYLES = (".styl", ".scss", ".sass", ".less")
 _TAG = re.compile(r"\{%\s*+(post_link|asset_img|asset_link|raw|endraw)\b((?:[^%\n]|%(?!\})){0,1000}+)%\}")
 _ARGUMENT = re.compile(r""""([^"]*)"|'([^']*)'|(\S+)""")
 _FEEDS = r"(?:^/(?:atom|rss2?|feed|search|content|\w*sitemap)\.(?:xml|json|txt)|^/robots\.txt|^/manifest\.json)$"
@@ -61,10 +62,10 @@ def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
 class _Hexo:
     def __init__(self, project: ProjectFiles, config: ConfigTable, manifest: str) -> None:
         self.project, self.files, self._config = project, project.files, config
-        self.sources = project.path(config.text("source_dir", "source"))
-        self._theme = project.path("themes/" + config.text("theme", "landscape"))
         # The major version of each plugin, by its name after "hexo-".
         self._plugins = dict(re.findall(r'"(?:@[\w-]+/)?hexo-([\w-]+)"\s*:\s*"\W?=?(\d{0,3})', manifest))
+        self._site_files = files = HexoFiles(project, config, has_aliases="generator-alias" in self._plugins)
+        self.sources, self._theme = files.sources, files.theme
         self._marked = int(self._plugins.get("renderer-marked") or 7)
         lists = tuple(f"/{config.text(key, default)}/" for key, default in _LISTS.items())
         pagination = rf"/{re.escape(config.text('pagination_dir', 'page'))}/\d+/?$"
@@ -75,9 +76,9 @@ class _Hexo:
             url=config.text("url") if not re.search(r"//(?:example|yoursite)\.com", config.text("url")) else "",
             base_path=config.text("root").strip("/"),
             language=language_of(next(iter(config.texts("language")), None)),
-            find_routes=self._routes,
+            find_routes=files.routes,
             static=[Mount(self.sources), Mount(join(self._theme, "source"))],
-            is_static=self._is_static,
+            is_static=files.is_static,
             owns=self._owns,
             config_documents=self._menus,
             parse=self._parse,
@@ -105,7 +106,7 @@ class _Hexo:
 
     def _owns(self, path: str) -> bool:
         if is_within(path, self.sources):
-            return path in self.site.routes.of_file or self._is_static(path) or "/_drafts/" in path
+            return path in self.site.routes.of_file or self._site_files.is_static(path) or "/_drafts/" in path
         others = (self.project.path("scaffolds"), join(self._theme, "source"), *self._menus)
         return any(is_within(path, other) for other in others)
 
@@ -119,79 +120,11 @@ class _Hexo:
         marks = outside_code(_TAG, page.text)
         is_raw = accumulate(marks, lambda was, mark: {"raw": True, "endraw": False}.get(mark[1], was), initial=False)
         tags = (_as_link(mark) for mark, raw in zip(marks, is_raw, strict=False) if not raw)
-        opening = [Patch(0, 0, "---\n")] if _lacks_opening_mark(page.text) else []
+        opening = [Patch(0, 0, "---\n")] if lacks_opening_mark(page.text) else []
         content = parse_with_named_links(page, filter(None, tags), [*opening, *liquid.patches(page.text)])
         return with_images_apart(content, page.text)
 
     # Routes
-
-    def _matches(self, path: str, setting: str) -> bool:
-        name, patterns = relative(path, self.sources), self._config.texts(setting)
-        return any(fnmatchcase(name, each) for pattern in patterns for each in (pattern, pattern.replace("**/", "")))
-
-    def _is_published(self, path: str, folder: str) -> bool:
-        is_hidden = re.search(r"(?:^|/)[_.]", relative(path, folder)) and not self._matches(path, "include")
-        return not is_hidden and not self._matches(path, "exclude")
-
-    def _is_static(self, path: str) -> bool:
-        if not is_within(path, self.sources):
-            return True
-        is_copied = not path.endswith(_MARKDOWN) or self._matches(path, "skip_render")
-        return is_copied and self._is_published(path, self.sources)
-
-    def _front_matter(self, path: str) -> ConfigTable:
-        front = self.project.front_matter(path)
-        if not front and _lacks_opening_mark(text := self.project.text(path)):
-            return ConfigTable(read_front_matter("---\n" + text).values)
-        return front
-
-    @cached_property
-    def _posts(self) -> dict[str, Post]:
-        posts = {}
-        for folder in (join(self.sources, name) for name in ("_posts", "_drafts")):
-            for path in self.project.walk(folder):
-                if path.endswith((*_MARKDOWN, ".html")) and self._is_published(path, folder):
-                    posts[path] = post(
-                        self._config, relative(path, folder).rpartition(".")[0], self._front_matter(path)
-                    )
-        return posts
-
-    def _routes(self) -> Iterator[Route]:
-        for path, (_, route, _) in self._posts.items():
-            is_draft = "/_drafts/" in path or not self._front_matter(path).flag("published", True)
-            yield Route(
-                route, RouteKind.DRAFT if is_draft and not self._config.flag("render_drafts") else RouteKind.PAGE, path
-            )
-            for asset in (
-                self.project.walk(folder := path.rpartition(".")[0]) if self._config.flag("post_asset_folder") else ()
-            ):
-                yield Route(join_route(re.sub(r"\.html?$", "", route), relative(asset, folder)), RouteKind.FILE, asset)
-        pages = list(self._posts)
-        for folder in self.sources, join(self._theme, "source"):
-            for path in self.project.walk(folder):
-                stem = "/" + relative(path, folder).rpartition(".")[0]
-                if not self._is_published(path, folder) or self._matches(path, "skip_render"):
-                    continue
-                if path.endswith(_STYLES):
-                    yield Route(stem + ".css", RouteKind.FILE, path)
-                elif path.endswith(_PAGES):
-                    own = self._front_matter(path).text("permalink")
-                    yield Route(
-                        join_route(own) + ("" if re.search(r"/$|\.\w+$", own) else ".html") if own else stem + ".html",
-                        RouteKind.PAGE,
-                        path,
-                    )
-                    pages.append(path)
-        aliases = [
-            name for path in pages for key in ("alias", "aliases") for name in self._front_matter(path).texts(key)
-        ]
-        for name in (
-            [*self._config.table("alias"), *self._config.table("aliases"), *aliases]
-            if "generator-alias" in self._plugins
-            else ()
-        ):
-            yield Route(join_route(name, "" if name.endswith(".html") else "/"), RouteKind.REDIRECT)
-        yield Route(join_route(self._config.table("index_generator").text("path"), "/"), RouteKind.LIST)
 
     def _is_list(self, missing: MissingRoute, starts: tuple[str, ...]) -> bool:
         languages = [f"/{language}" for language in self._config.texts("language")]
@@ -201,14 +134,8 @@ class _Hexo:
     def _may_be_in_the_theme(self, missing: MissingRoute) -> bool:
         """One that is installed as a package is not among the sources."""
         is_absent = not self.files.listing(self._theme).folders
-        return (
-            is_absent
-            and not missing.is_page
-            and (
-                missing.is_theme_file
-                or (not self.files.is_folder(join(self.sources, missing.top)) and missing.top in ("img", "images"))
-            )
-        )
+        is_image = missing.top in ("img", "images") and missing.has_unknown_top
+        return is_absent and not missing.is_page and (missing.is_theme_file or is_image)
 
     @cached_property
     def _scripts(self) -> str:
@@ -224,14 +151,19 @@ class _Hexo:
     def _other_address(self, missing: MissingRoute) -> Explanation | None:
         route = missing.route.removesuffix("index.html")
         route += "/" if missing.is_page and not route.endswith(("/", ".html")) else ""
-        for path, each in self._posts.items():
-            if route in each.in_other_zones:
-                return evidence.TIME_ZONE
-            if "*" in each.route and (
-                fnmatchcase(route, each.route) or (not missing.is_page and fnmatchcase(parent(route) + "/", each.route))
-            ):
-                return evidence.UNKNOWN_PERMALINK.named(self.files.shown(path))
-        return None
+        if route in self._in_other_zones:
+            return evidence.TIME_ZONE
+        page = route if missing.is_page else parent(route) + "/"
+        post = next((path for pattern, path in self._uncertain.items() if fnmatchcase(page, pattern)), None)
+        return evidence.UNKNOWN_PERMALINK.named(self.files.shown(post)) if post else None
+
+    @cached_property
+    def _in_other_zones(self) -> set[str]:
+        return {route for each in self._site_files.posts.values() for route in each.in_other_zones}
+
+    @cached_property
+    def _uncertain(self) -> dict[str, str]:
+        return {each.route: path for path, each in self._site_files.posts.items() if "*" in each.route}
 
     # Links
 
@@ -239,27 +171,18 @@ class _Hexo:
         if role == IMAGE:
             return self._image(source, unquote(re.split("[?#]", written)[0], errors="replace"))
         name, _, fragment = written.partition("#")
-        if path := self._posts_by_name.get(name):
+        if path := self._site_files.posts_by_name.get(name):
             return found(path)._replace(fragment=fragment)
-        if re.search(r"\.[a-zA-Z]\w{1,4}$", name) and not name.endswith(_MARKDOWN):
+        if re.search(r"\.[a-zA-Z]\w{1,4}$", name) and not name.endswith(MARKDOWN_ENDINGS):
             asset = join(source.rpartition(".")[0], name)
-            return Location(
-                asset,
-                evidence.FILE_FOUND
-                if self.files.is_file(asset)
-                else self.project.why_absent(asset) or evidence.NO_FILE,
-            )
+            absent = self.project.why_absent(asset) or evidence.NO_FILE
+            return Location(asset, evidence.FILE_FOUND if self.files.is_file(asset) else absent)
         file = join(self.sources, f"_posts/{name.removesuffix('.md')}.md")
         return Location(file, self.project.why_absent(file) or evidence.NO_SUCH_NAME.named(f"post {name}"))
 
-    @cached_property
-    def _posts_by_name(self) -> dict[str, str]:
-        titles = {self._front_matter(path).text("title"): path for path in self._posts}
-        return titles | {each.slug: path for path, each in self._posts.items()}
-
     def _names_of(self, file: str, old: str, role: str) -> Iterator[str]:
         if role == TAG:
-            yield self._posts[file].slug if file in self._posts else file.rpartition("/")[2]
+            yield post.slug if (post := self._site_files.posts.get(file)) else file.rpartition("/")[2]
 
     def _image(self, source: str, link: str) -> Location:
         """Since version 4, hexo-renderer-marked starts every image at the site's root."""
@@ -306,7 +229,7 @@ class _Hexo:
 
     @cached_property
     def _layouts(self) -> str:
-        return self.project.texts(join(self._theme, "layout"), _TEMPLATES)
+        return self.project.texts(join(self._theme, "layout"), TEMPLATE_ENDINGS)
 
 
 def _as_link(tag: re.Match[str]) -> NamedLink | None:
@@ -321,11 +244,6 @@ def _as_link(tag: re.Match[str]) -> NamedLink | None:
 def _may_be_a_tab(missing: MissingAnchor) -> bool:
     names = re.findall(r"\{%\s*(?:sub)*tabs\s+([^,%\n]{1,200})", missing.text)
     return letters(re.sub(r"-\d+$", "", missing.anchor)) in map(letters, names)
-
-
-def _lacks_opening_mark(text: str) -> bool:
-    """Hexo needs only the line that ends the front matter."""
-    return re.match(r"\w+:.*\n(?:.+\n){0,100}?---\s", text[:10_000]) is not None
 
 
 def _curled(text: str) -> str:

@@ -44,7 +44,8 @@ def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
         return None
     if {"source", "themes"} <= listing.folders and "package.json" in listing.files:
         return None
-    if '"hexo"' in project.text(project.path("package.json")):
+    is_docsify = "_posts" not in listing.folders and "$docsify" in project.text(project.path("index.html"))
+    if is_docsify or '"hexo"' in project.text(project.path("package.json")):
         return None
     # GitHub Pages leaves one behind in projects that have since moved to another generator.
     is_left_over = not listing.files.isdisjoint({".nojekyll", "conf.py"}) or not above.isdisjoint(MKDOCS_CONFIGS)
