@@ -54,10 +54,8 @@ def with_images_apart(content: Content, text: str) -> Content:
     lines = Lines(text)
 
     def is_image(found: Occurrence) -> bool:
-        is_local = _is_relative(found.written.removeprefix("/"))
-        return (
-            found.kind is Kind.EMBED and is_local and not text.startswith("<", lines.offset(found.line, found.column))
-        )
+        is_local = found.kind is Kind.EMBED and _is_path(found.written, from_root_too=True)
+        return is_local and not text.startswith("<", lines.offset(found.line, found.column))
 
     return as_references(content, IMAGE, is_image)
 
