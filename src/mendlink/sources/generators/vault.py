@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from mendlink import urls
 from mendlink.extract.formats import MARKDOWN, format_of
 from mendlink.extract.patches import Patch
-from mendlink.extract.positions import Lines
+from mendlink.extract.positions import Lines, with_line_feeds
 from mendlink.extract.readers.front_matter import read_front_matter
 from mendlink.extract.readers.wikilinks import WIKILINK as WIKILINK_SYNTAX
 from mendlink.extract.slugs import github_slug
@@ -90,7 +90,8 @@ class Vault:
     # Reading
 
     def _parse(self, page: SourceText) -> Content:
-        text, start, lines = page.text, read_front_matter(page.text).end, Lines(page.text)
+        text = with_line_feeds(page.text)
+        start, lines = read_front_matter(text).end, Lines(text)
         links = list(self._wikilinks_in(text))
         marks = outside_code(_COMMENT_MARK, text) if self._rules.has_comments else []
         edges = [mark.start() for mark in marks if mark.start() >= start]

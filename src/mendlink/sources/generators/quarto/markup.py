@@ -17,6 +17,7 @@ CODE_CELL = r"^[ \t]*`{3,} *\{[a-z]"
 
 _KINDS = "sec|fig|tbl|eq|lst|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg|tip|nte|wrn|imp|cau"
 _CROSS_REFERENCE = re.compile(rf"(?<![\w/\\@.=])@((?i:{_KINDS})-\w++(?:[:.-]\w++)*+)")
+LIKE_A_LABEL = re.compile(rf"(?<![@\w-])(?:{_KINDS})-\w++(?:[:.-]\w++)*+")
 _SHORTCODE = re.compile(r"(?<!\{)\{\{<\s*+([\w-]++)([^<>\n]{0,1000}+)>\}\}")
 _ID_IN_ATTRIBUTES = re.compile(r"[{ ]#(\w[\w:.-]*+)(?=[^{}]{0,2000}+[{}])")
 _CELL_LABEL = re.compile(

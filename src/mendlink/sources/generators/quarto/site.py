@@ -62,7 +62,7 @@ class _Quarto:
             path for name in ("_site", "_book", *outputs) if not is_within(self.root, path := project.path(name))
         ]
         about = config.table("book" if self._is_book else "website")
-        self._texts_of = cache(lambda page: self.site.with_includes(page))
+        self._loose_ends = cache(self._find_loose_ends)
         self.site: SiteModel = SiteModel(
             project=project,
             sources=self.root,
@@ -228,14 +228,19 @@ class _Quarto:
 
     def _doubt_about_label(self, source: str, label: str) -> Explanation | None:
         for page in self._pages_in_reach(source):
-            texts = self._texts_of(page)
-            if absent := next((path for path in texts if not self.files.is_file(path)), None):
-                return evidence.UNREAD_INCLUDE.named(self.files.shown(absent))
+            absent, mentioned = self._loose_ends(page)
+            if absent:
+                return evidence.UNREAD_INCLUDE.named(self.files.shown(absent[0]))
             # One cell with several figures numbers them, and code may print a label.
-            is_part = re.sub(r"-\d+$", "", label) in self.site.anchors(page)
-            if is_part or any(re.search(rf"(?<![@\w-]){re.escape(label)}(?![\w-])", text) for text in texts.values()):
+            if label in mentioned or re.sub(r"-\d+$", "", label) in self.site.anchors(page):
                 return evidence.CODE_CELL
         return None
+
+    def _find_loose_ends(self, page: str) -> tuple[list[str], set[str]]:
+        """The includes that are missing, and whatever looks like a label but is no reference."""
+        texts = self.site.with_includes(page)
+        mentioned = {name for text in texts.values() for name in markup.LIKE_A_LABEL.findall(text)}
+        return [path for path in texts if not self.files.is_file(path)], mentioned
 
     # Anchors
 
