@@ -242,8 +242,11 @@ class Workspace:
         starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files))])
         around = (folder for start in starts for folder in folders_around(self.files, start))
         found = list(detect_sites(self._context, [*self.walker.folders, *around]))
-        if not found and self.settings.project in EDITORS:
-            found += (assumed_vault(self._context, top) for top in self._given_folders or [self.files.working_folder])
+        if self.settings.project in EDITORS:
+            roots = [each.project.root for each in found if isinstance(each, SiteModel)]
+            for top in self._given_folders or [self.files.working_folder]:
+                if not any(is_within(top, root) or is_within(root, top) for root in roots):
+                    found.append(assumed_vault(self._context, top))
         self.problems += [each for each in found if isinstance(each, Problem)]
         # A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))

@@ -33,8 +33,10 @@ def test_a_link_that_works_only_on_github_is_broken_if_a_menu_lists_its_page(wri
 
 
 def test_a_link_above_the_root_depends_on_the_address(write):
-    write(site() | {"docs/guide/a.md": "[a](../README.md)"})
-    assert Scan().unverified == Scan(base_url="https://site.example/").ok == ["../README.md"]
+    write(site() | {"docs/guide/a.md": "[a](../README.md) [b](../outer)", "outer.md": ""})
+    assert Scan().unverified == ["../README.md", "../outer"]
+    at_root = Scan(base_url="https://site.example/")
+    assert (at_root.ok, at_root.broken) == (["../README.md"], ["../outer"])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Docsify fetches `a.md` in the browser for the route `#/a`. Links start at the root, and images beside the page."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -117,14 +116,14 @@ class _Docsify:
         if not _is_local(name):
             return Location(name, None)
         file, (top, _, rest) = join(self.sources, name), name[1:].partition("/")
+        # Without `relativePath`, `..` is left for the browser, which stops only at the root of the host.
+        if not is_relative and not is_within(above := join(self.sources, link), self.sources):
+            tried = (file, above, above + self._ending)
+            if (self.site.address is None or self.site.prefix != "/") and (there := self.files.first_file(tried)):
+                prefix = evidence.OUTSIDE_PREFIX.named(self.site.prefix)
+                return Location(there, prefix if self.site.address else evidence.NO_ADDRESS)
         if self.files.is_file(file):
-            # Without `relativePath`, `..` is left for the browser, which stops only at the root of the host.
-            is_above = not is_relative and posixpath.normpath(link.lstrip("/")).startswith("..")
-            if not is_above or (self.site.address and self.site.prefix == "/"):
-                return found(file)
-            return Location(
-                file, evidence.OUTSIDE_PREFIX.named(self.site.prefix) if self.site.address else evidence.NO_ADDRESS
-            )
+            return found(file)
         if top in self._config.texts("fallbackLanguages") and self.files.is_file(default := join(self.sources, rest)):
             return found(default)
         spellings = (route, route.removesuffix(".md"), link)
