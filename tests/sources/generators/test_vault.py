@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tests.support.documents import Scan
+from tests.support.documents import Scan, make_checkout
 from tests.support.fixing import fix, plan, text_of
 from tests.support.repository import commit, git
 
@@ -131,3 +131,10 @@ def test_fix_changes_nothing_but_names_whatever_surrounds_them(write, seed):
     write(OBSIDIAN | NOTE | {"a.md": text})
     fix("--write")
     assert text_of("a.md").replace("Low tide", "low-tide") == text
+
+
+def test_a_link_that_climbs_too_far_stops_at_the_top_of_the_vault(write):
+    make_checkout()
+    write(OBSIDIAN | {"x/a.md": "![a](../../img/a.png) ![b](../../img/b.png) [c](../../../issues)", "img/a.png": ""})
+    scan = Scan()
+    assert (scan.broken, scan.unverified) == (["../../img/b.png"], ["../../../issues"])
