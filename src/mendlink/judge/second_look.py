@@ -4,6 +4,7 @@ from msgspec import structs
 
 from mendlink import urls
 from mendlink.judge.detectors import judge
+from mendlink.judge.detectors.default_page import looks_like_a_post
 from mendlink.judge.detectors.parked import is_domain_market
 from mendlink.judge.evidence import Observation
 from mendlink.judge.exchange import Steps
@@ -19,7 +20,7 @@ def _site_is_gone(url: str, response: FinalResponse, finding: Finding, prober: P
     home_url = urls.origin_of(response.url) + "/"
     home = None if sections.is_home(response.url) else (yield from prober.whole_page(home_url))
     is_a_post = home and judge(Observation(home_url, home)).reason is Reason.OK
-    return response.finding(Reason.OK) if is_a_post and response.page and response.page.links else finding
+    return response.finding(Reason.OK) if is_a_post and looks_like_a_post(url, response) else finding
 
 
 def _server_error(url: str, response: FinalResponse, finding: Finding, prober: Prober) -> Steps[Finding]:
