@@ -184,7 +184,9 @@ class Vault:
             name = link if self._rules.markdown_links_by_name or link.startswith("/") else f"./{link}"
             by_name = self._by_name(source, name, anchor)
             # `../../issues` may be a page of the forge, but `../../a.png` can only be a file of the vault.
-            is_file = location.evidence is evidence.OUTSIDE_REPOSITORY and _ATTACHMENT.search(link) and "/blob/" not in link
+            is_file = (
+                location.evidence is evidence.OUTSIDE_REPOSITORY and _ATTACHMENT.search(link) and "/blob/" not in link
+            )
             location = location if by_name.is_missing and not is_file else by_name
         if not (page := location.page) or not anchor or format_of(page) is not MARKDOWN:
             return location._replace(fragment=anchor)
