@@ -25,7 +25,6 @@ def bases(*inputs, **settings):
         ({"gatsby-config.js": ""}, "Gatsby: gatsby-config.js"),
         ({"docs/.vitepress/config.ts": ""}, "in docs (VitePress"),
         ({"website/astro.config.mjs": ""}, "in website (Astro"),
-        ({"config.toml": "base_url = '/'", "content/b.md": ""}, "Zola"),
         ({"SUMMARY.md": "* [A](docs/deck/a.md)"}, "SUMMARY.md"),
         ({"package.json": '{"devDependencies": {"@11ty/eleventy": "3"}}'}, "11ty in package.json"),
         ({"package.json": '{"scripts": {"docs:build": "harbour"}}'}, "docs:build in package.json"),

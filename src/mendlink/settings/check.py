@@ -10,7 +10,22 @@ from mendlink import urls
 from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seconds, Share
 
 ProjectKind = Literal[
-    "auto", "repository", "site", "mkdocs", "mdbook", "docusaurus", "hugo", "jekyll", "sphinx", "antora"
+    "auto",
+    "repository",
+    "site",
+    "mkdocs",
+    "mdbook",
+    "docusaurus",
+    "hugo",
+    "jekyll",
+    "sphinx",
+    "zola",
+    "hexo",
+    "docsify",
+    "quarto",
+    "obsidian",
+    "foam",
+    "antora",
 ]
 RenderMode = Literal["never", "doubts", "all"]
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")

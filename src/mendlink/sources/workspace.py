@@ -19,7 +19,8 @@ from mendlink.settings.check import CheckSettings
 from mendlink.sources import exemptions
 from mendlink.sources.asciidoc.deferred import with_asciidoc
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
-from mendlink.sources.generators.detect import detect_sites, folders_around
+from mendlink.sources.generator_table import EDITORS
+from mendlink.sources.generators.detect import assumed_vault, detect_sites, folders_around
 from mendlink.sources.plain.built import built_site
 from mendlink.sources.plain.repository import repository
 from mendlink.sources.remapping.canonical import CanonicalAddresses
@@ -268,10 +269,15 @@ class Workspace:
         starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files)), *self._prefixes.folders])
         around = (folder for start in starts for folder in folders_around(self.files, start))
         found = list(detect_sites(self._context, [*self.walker.folders, *around]))
+        if self.settings.project in EDITORS:
+            roots = [each.project.root for each in found if isinstance(each, SiteModel)]
+            for top in self._given_folders or [self.files.working_folder]:
+                if not any(is_within(top, root) or is_within(root, top) for root in roots):
+                    found.append(assumed_vault(self._context, top))
         self.problems += [each for each in found if isinstance(each, Problem)]
         # A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))
-        self.generated_sites += sorted(sites, key=lambda site: -site.project.root.count("/"))
+        self.generated_sites += sorted(sites, key=lambda site: (site.kind in EDITORS, -site.project.root.count("/")))
         self._generated += map(self._resolver_for, self.generated_sites)
         self._resolvers.clear()  # A generator may have read files while it was being detected.
         for site in self.generated_sites:
