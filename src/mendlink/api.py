@@ -20,6 +20,7 @@ class Options(TypedDict, total=False):
 
     config: Input
     root_dir: Input
+    built: Input
     base_url: str
     project: ProjectKind
     exclude: Sequence[str]
@@ -102,6 +103,8 @@ def begin(inputs: Sequence[str], settings: CheckSettings, *, new_baseline: bool 
         from mendlink.adopt.baseline import read_baseline
 
         read_baseline(settings.baseline)
+    if settings.since and settings.built:
+        raise MendlinkError("--since would need a build of the older commit too; with --built, use --baseline")
     if settings.since:
         from mendlink.adopt.since import find_base
 

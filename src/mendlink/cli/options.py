@@ -29,6 +29,7 @@ config = click.option("--config", metavar="FILE", help="Read settings from this 
 
 reading = together(
     click.option("--root-dir", metavar="DIR", help="The folder that links starting with / lead to."),
+    click.option("--built", metavar="DIR", help="Judge local links by the site that was built into this folder."),
     click.option("--base-url", metavar="URL", help="The site's own address; links to it are checked locally."),
     click.option("--project", metavar="KIND", help="Read as repository, site, mkdocs, hugo... [default: auto]"),
     click.option("--exclude", metavar="REGEX", multiple=True, help="Skip links that match. Repeatable."),

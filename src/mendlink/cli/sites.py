@@ -23,6 +23,7 @@ from mendlink.watch.service import Service
 _SECRET = ("headers", "cookies", "basic_auth")
 _PROJECT_SETTINGS = (
     "root_dir",
+    "built",
     "base_url",
     "project",
     "exclude_paths",

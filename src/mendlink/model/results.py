@@ -38,7 +38,8 @@ class Report(Struct, frozen=True):
     """Every link of a run, fine ones included, in a stable order.
 
     `notes` say what was detected or assumed; `caveats` are the first of them, those that put the results in doubt.
-    `orphans` are crawled pages that only a sitemap names.
+    `orphans` are crawled pages that only a sitemap names. `built_command` is the one that would settle the links
+    which the sources leave in doubt.
     """
 
     links: tuple[Link, ...]
@@ -49,6 +50,7 @@ class Report(Struct, frozen=True):
     seconds: float = 0.0
     interrupted: bool = False
     caveats: tuple[str, ...] = ()
+    built_command: str = ""
 
     @property
     def failures(self) -> tuple[Link, ...]:

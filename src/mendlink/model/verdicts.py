@@ -83,6 +83,7 @@ class Reason(StrEnum):
     BLOCKED_ADDRESS = "blocked-address", Verdict.UNVERIFIED, "address refused by the guard"
     LOCAL_EXAMPLE = "local-example", Verdict.UNVERIFIED, "localhost example"
     GENERATED = "generated", Verdict.UNVERIFIED, "may be made by the site's generator"
+    NOT_BUILT = "not-built", Verdict.UNVERIFIED, "not in the built site"
     OUTSIDE_PROJECT = "outside-project", Verdict.UNVERIFIED, "leads out of the project"
     OUR_FAULT = "our-fault", Verdict.UNVERIFIED, "trouble on this machine or its network"
 

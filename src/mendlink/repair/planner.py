@@ -13,7 +13,8 @@ from mendlink.model import Kind, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
 from mendlink.repair.documents import EditableFiles
 from mendlink.repair.legal_texts import WHY_VERBATIM
-from mendlink.repair.local.search import LocalTargets, is_broken_locally
+from mendlink.repair.local.built_search import local_targets
+from mendlink.repair.local.search import is_broken_locally
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Plan
 from mendlink.repair.triage import why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
@@ -27,7 +28,7 @@ class Planner:
 
     def __init__(self, workspace: Workspace, settings: FixSettings, last_ok: LastOk = lambda _: None) -> None:
         self._settings, self._last_ok = settings, last_ok
-        self._targets = LocalTargets(workspace, max_commits=MAX_COMMITS, thorough=True)
+        self._targets = local_targets(workspace, max_commits=MAX_COMMITS, thorough=True)
         self._documents = EditableFiles(workspace, self._targets)
         self._problems: list[Problem] = []
 
@@ -70,6 +71,8 @@ class Planner:
                     yield case
 
     def _without_the_web(self, case: Case) -> Decision | None:
+        if why_not := self._targets.why_not_editable(case.occurrence):
+            return Leftover(case, Obstacle.NOT_EDITABLE, why_not)
         if case.link.verdict is Verdict.OK:
             return None
         if case.path is None:

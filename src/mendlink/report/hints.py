@@ -28,6 +28,10 @@ def next_steps(report: Report) -> list[str]:
             "--offline checks local links only.",
         ),
         (
+            bool(report.built_command),
+            f"To settle what the sources leave in doubt, build the site and run `{report.built_command}`.",
+        ),
+        (
             rooted >= 5 and 2 * rooted > len(failures),
             "Most failing links start with /. If the site's root is another folder, name it with --root-dir.",
         ),
@@ -48,10 +52,6 @@ def next_steps(report: Report) -> list[str]:
         (
             reasons[Reason.RATE_LIMITED] > 0 and not limited_by_github,
             "A host limits how often it is asked; give it a longer `interval` under `hosts` in mendlink.toml.",
-        ),
-        (
-            reasons[Reason.GENERATED] > 0,
-            "To settle the links that the site's generator may make, build the site and check its output folder.",
         ),
         (
             bool(failures),

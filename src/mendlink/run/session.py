@@ -9,11 +9,14 @@ from mendlink.engine.collector import LinkCollector
 from mendlink.engine.selection import LinkSelection
 from mendlink.engine.url_filter import UrlFilter
 from mendlink.judge.standing import History
-from mendlink.model import Finding, Link, MendlinkError, Note, Occurrence, Problem, Reason, Report, Scanned
+from mendlink.model import Basis, Finding, Link, MendlinkError, Note, Occurrence, Problem, Reason, Report, Scanned
 from mendlink.settings.check import CheckSettings
+from mendlink.sources.files import absolute
 from mendlink.sources.scan import scan
 from mendlink.sources.workspace import Workspace
 from mendlink.urls import has_web_scheme, without_credentials
+
+_MAX_INPUTS_IN_HINT = 3
 
 
 class Session:
@@ -91,7 +94,24 @@ class Session:
             round(time.monotonic() - self._started, 3),
             interrupted,
             tuple(dict.fromkeys(self.caveats)),
+            self._built_command(links),
         )
+
+    def _built_command(self, links: list[Link]) -> str:
+        if self.workspace is None or self.settings.built:
+            return ""
+        doubted = (absolute(link.occurrences[0].source) for link in links if _needs_a_build(link))
+        source = next(doubted, None) or self.workspace.unknown_builds.example
+        if source is None:
+            return ""
+        from mendlink.sources.built_output.usual_folders import built_command
+
+        inputs = [name for name in self.inputs if name not in self.seeds]
+        return built_command(self.workspace, inputs if len(inputs) <= _MAX_INPUTS_IN_HINT else ["."], source)
+
+
+def _needs_a_build(link: Link) -> bool:
+    return link.reason is Reason.GENERATED or (link.basis is Basis.INFERENCE and link.url.startswith("file:"))
 
 
 def _in_stable_order(links: list[Link]) -> list[Link]:

@@ -32,6 +32,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
 
     # What is read
     root_dir: str | None = None
+    built: str | None = None
     base_url: str | None = None
     project: ProjectKind = "auto"
     exclude: tuple[str, ...] = ()

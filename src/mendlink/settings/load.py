@@ -26,7 +26,7 @@ _GROUPS = {
 }
 _TYPE_NAMES = {"int": "a whole number", "float": "a number", "str": "text", "bool": "true or false"}
 _TYPE_NAMES |= {"array": "a list", "object": "a table"}
-_PATH_KEYS = ("root_dir", "cache_dir", "baseline", "model_dir", "not_found_template", "page_list")
+_PATH_KEYS = ("root_dir", "built", "cache_dir", "baseline", "model_dir", "not_found_template", "page_list")
 
 
 def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: str | None = None) -> S:

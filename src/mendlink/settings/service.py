@@ -52,6 +52,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     # What is read
     root_dir: str | None = None
+    built: str | None = None
     base_url: str | None = None
     project: ProjectKind = "auto"
     exclude: tuple[str, ...] = ()
@@ -95,7 +96,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return ServiceSettings(**structs.asdict(service) | own)
 
 
-_NEVER_INHERITED = ("root_dir", "base_url", "basic_auth")
+_NEVER_INHERITED = ("root_dir", "built", "base_url", "basic_auth")
 
 
 def next_tick(cron: str, timezone: str, after: float) -> float | None:

@@ -11,7 +11,10 @@ _PROJECTS_NAMED = 10
 
 
 def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]:
-    yield from workspace.unknown_builds.notes()
+    if workspace.settings.built:
+        sites = []  # No rules were assumed.
+    else:
+        yield from workspace.unknown_builds.notes()
     yield from (Note(_describe(site)) for site in sites[:_PROJECTS_NAMED])
     if others := [workspace.files.shown(site.project.root) for site in sites[_PROJECTS_NAMED:]]:
         yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")

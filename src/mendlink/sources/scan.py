@@ -32,14 +32,21 @@ def scan(
     """Each document once, in a stable order; `with_text` keeps its opening words. `keep` is handed the workspace."""
     pipes = [name for name in dict.fromkeys(inputs) if name != STDIN and _is_pipe(name)]
     files = [name for name in inputs if name != STDIN and name not in pipes]
-    workspace = Workspace(files, settings, with_text=with_text)
+    built = None
+    if settings.built:
+        from mendlink.sources.built_output.workspace import BuiltWorkspace
+
+        built = BuiltWorkspace(files, settings, with_text=with_text)
+    workspace = built or Workspace(files, settings, with_text=with_text)
     keep(workspace)
     yield from workspace.problems
     paths, exports = _split_off_exports(workspace)
     sites: dict[SiteModel, None] = {}
     workspace.contents.update(load_all(paths, workspace.load))
+    yield from built.trace_links() if built else ()
     for path in paths:
         yield from _scan_file(workspace, path, workspace.files.shown(path), sites)
+    yield from built.beyond_the_inputs() if built else ()
     for path in exports:
         try:
             with _open(path) as file:
@@ -56,6 +63,7 @@ def scan(
         yield Problem(STDIN_SOURCE, "cannot be read: it is closed", fatal=True)
     elif STDIN in inputs:
         yield from _scan_stream(workspace, sys.stdin.buffer, STDIN_SOURCE, sites)
+    yield from built.notes() if built else ()
     yield from notes_on(workspace, list(sites))
 
 
@@ -107,7 +115,7 @@ def _scan_file(workspace: Workspace, path: str, source: str, sites: dict[SiteMod
         # With no link before the fault, nothing was read.
         fatal = is_named and content.cut_short
         yield from (Problem(source, each, fatal, cut_short=bool(content.occurrences)) for each in content.problems)
-        scanned = workspace.scanned(path, content, source)
+        scanned = workspace.reported(path, content, source)
         site = workspace.site_of(path)
         # How local links are read is no news for a list of web links.
         if site not in sites and (site.generator or any(each.url.startswith("file:") for each in scanned.targets)):

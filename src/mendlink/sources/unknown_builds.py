@@ -33,6 +33,11 @@ _FOR_THE_FORGE = re.compile(
 )
 
 
+def is_for_the_forge(path: str) -> bool:
+    """Whether it is a README or its like, which is read in the repository."""
+    return _FOR_THE_FORGE.fullmatch(path.rpartition("/")[2]) is not None
+
+
 class BuildSign(NamedTuple):
     what: str
     folder: str
@@ -75,6 +80,11 @@ class UnknownBuilds:
     def builds(self, path: str) -> bool:
         """Whether there is a sign that one of them takes this document."""
         return not self._is_project_set and self._sign_of(path) is not None
+
+    @property
+    def example(self) -> str | None:
+        """A path in the folder that `notes` names, if it names one."""
+        return next((join(sign.folder, "index") for sign, _ in self._seen.most_common(1)), None)
 
     def notes(self) -> Iterator[Note]:
         if self._seen:

@@ -1,5 +1,6 @@
 """Finding the documents in a folder, as git would list them."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mendlink.extract.formats import extension_of, format_of
 from mendlink.model import Problem
-from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
+from mendlink.sources.files import Files, absolute, ancestors, is_within, join, parent, relative
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -48,8 +49,11 @@ def parse_rules(folder: str, lines: Sequence[str]) -> ExclusionRules:
 class Walker:
     """Walks folders, and keeps count of what it left out."""
 
-    def __init__(self, files: Files, exclude_paths: Sequence[str], also_read: Sequence[str] = ()) -> None:
+    def __init__(
+        self, files: Files, exclude_paths: Sequence[str], also_read: Sequence[str] = (), output: str | None = None
+    ) -> None:
         self._files = files
+        self._output = {absolute(output), absolute(os.path.realpath(output))} if output else ()  # It holds no sources.
         self._exclude_paths, self._also_read = exclude_paths, also_read
         self._requests: list[ExclusionRules] = []  # `also_read`, for the folder that is being walked.
         self.also_read: set[str] = set()  # The files that are read only because of it.
@@ -105,7 +109,7 @@ class Walker:
         start = folder.rstrip("/") + "/"
         for name in sorted(listing.files | listing.folders | listing.links):
             path, is_folder = start + name, name in listing.folders
-            if name in _NEVER_WALKED or name in _OWN_SETTINGS:
+            if name in _NEVER_WALKED or name in _OWN_SETTINGS or path in self._output:
                 continue
             is_other = not is_folder and not format_of(name) and not name.lower().endswith(MAYBE_FEEDS)
             is_requested = not is_folder and any(request.ignores(path, False) for request in self._requests)

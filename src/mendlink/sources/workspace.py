@@ -50,7 +50,7 @@ class Workspace:
     def __init__(self, inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False) -> None:
         self.settings, self.with_text = settings, with_text
         self.files = Files()
-        self.walker = Walker(self.files, settings.exclude_paths, settings.also_read)
+        self.walker = Walker(self.files, settings.exclude_paths, settings.also_read, output=settings.built)
         self.problems: list[Problem] = self.walker.problems
         self.named_files: set[str] = set()
         self.contents: dict[str, Content | str] = {}  # What is in each file that was read, or why it could not be.
@@ -179,6 +179,10 @@ class Workspace:
             source, url, content.title, date, content.language, True, content.text, content.noindex, canonical
         )
         return Scanned(document, occurrences, targets)
+
+    def reported(self, path: str, content: Content, source: str) -> Scanned:
+        """A document as a scan gives it. With a built site, that differs from what the sources alone say."""
+        return self.scanned(path, content, source)
 
     def _remapped(self, source: str, target: Target) -> Target | None:
         site, url = self.site_of(source), target.url

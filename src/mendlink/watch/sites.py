@@ -21,7 +21,7 @@ MAX_SETTINGS_BYTES = 256 << 10
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 # These reach the server's files, or are regular expressions that could stall it.
-_COMMAND_LINE_ONLY = ("root_dir", "exclude", "exclude_paths", "also_read", "content_urls")
+_COMMAND_LINE_ONLY = ("root_dir", "built", "exclude", "exclude_paths", "also_read", "content_urls")
 _SCHEDULE = {"sweep_cron", "report_cron", "timezone"}
 
 
@@ -156,7 +156,8 @@ def _with_settings(service: Service, site: Site, settings: SiteSettings, local: 
         raise MendlinkError(f"hosts: a site's interval for a host may be at most {MAX_SITE_INTERVAL:g} s")
     hosts = {name.strip().lower(): host for name, host in settings.hosts.items()}
     root_dir = settings.root_dir and os.path.abspath(settings.root_dir)
-    return structs.replace(site, settings=structs.replace(settings, hosts=hosts, root_dir=root_dir))
+    built = settings.built and os.path.abspath(settings.built)
+    return structs.replace(site, settings=structs.replace(settings, hosts=hosts, root_dir=root_dir, built=built))
 
 
 def _scheduled(site: Site, service: ServiceSettings, now: float) -> Site:

@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from mendlink.model import Link, Reason, Report
-from mendlink.repair.local.search import LocalTargets, is_broken_locally
+from mendlink.repair.local.built_search import local_targets
+from mendlink.repair.local.search import is_broken_locally
 from mendlink.sources.files import absolute
 from mendlink.sources.workspace import Workspace
 
@@ -15,7 +16,7 @@ MAX_SUGGESTIONS = 3
 
 def with_suggestions(report: Report, workspace: Workspace) -> Report:
     """Each suggestion is written as the link's first occurrence would need it."""
-    targets = LocalTargets(workspace, max_commits=MAX_COMMITS, thorough=False)
+    targets = local_targets(workspace, max_commits=MAX_COMMITS, thorough=False)
     hopeless: set[str] = set()
     searches = 0
 

@@ -47,6 +47,10 @@ class LocalTargets:
         """
         return _Search(self, path, occurrence, url, title or occurrence.text).guess(reason)
 
+    def why_not_editable(self, occurrence: Occurrence) -> str | None:
+        """Only a built site gives a reason."""
+        return None
+
     def inventory(self, path: str) -> Inventory:
         site = self.workspace.site_of(path)
         if site not in self._inventories:

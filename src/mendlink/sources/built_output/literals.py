@@ -1,0 +1,54 @@
+"""Finding a built link's destination in files that are not read for links: layouts, menus, components. No I/O."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from mendlink.extract.positions import Lines
+from mendlink.model import Occurrence
+from mendlink.sources.built_output.wording import letters_in
+
+MAX_PLACES = 100  # Of one spelling. With more, none is taken.
+
+_NEAR = 200
+_TOKEN = re.compile(r"""[^\s"'`<>()\[\]{}|,=]+""")
+_LOADS = re.compile(r"(?i)(?:href|src|url)\b[^\n<>]{0,30}$")
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    column: int
+    written: str
+    near: str  # The letters around it.
+    is_attribute: bool
+
+    def fits(self, link: Occurrence) -> bool:
+        text = letters_in(link.text)
+        return text in self.near if text else self.is_attribute
+
+
+def spellings_of(written: str, starts: Iterable[str]) -> set[str]:
+    """As a source may have a built link: without one of the site's `starts`, or without `.html`."""
+    found = {written, *("/" + written.removeprefix(start) for start in starts if written.startswith(start))}
+    found |= {each.replace(".html", "") for each in found}
+    return {each for each in found if len(each) > 2 and any(mark in each for mark in "/.#")}
+
+
+def find_places(texts: Iterable[tuple[str, str]], wanted: set[str]) -> dict[str, list[Place]]:
+    places = defaultdict(list)
+    for path, text in texts:
+        if not wanted.isdisjoint(_TOKEN.findall(text)):
+            for place in _places_in(path, text, wanted):
+                places[place.written].append(place)
+    return {written: found for written, found in places.items() if len(found) <= MAX_PLACES}
+
+
+def _places_in(path: str, text: str, wanted: set[str]) -> Iterator[Place]:
+    lines = Lines(text)
+    for token in _TOKEN.finditer(text):
+        if token[0] in wanted:
+            before, after = text[max(0, token.start() - _NEAR) : token.start()], text[token.end() : token.end() + _NEAR]
+            near = f"{letters_in(before)} {letters_in(after)}"
+            yield Place(path, *lines.position(token.start()), token[0], near, _LOADS.search(before) is not None)
