@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.extract.formats import format_of
-from mendlink.model import Content, Occurrence, Reason, Target
+from mendlink.model import Content, Occurrence, Reason
 from mendlink.repair.local import spelling
 from mendlink.repair.local.built_spelling import OWN_FOLDER, Parts, by_file, by_route, starts_of
 from mendlink.repair.local.search import LocalTargets
 from mendlink.repair.local.spelling import Written
-from mendlink.sources.built_output.output import BuiltLink
+from mendlink.sources.built_output.output import BuiltLink, is_fine
 from mendlink.sources.built_output.page_matching import differing_folders
 from mendlink.sources.built_output.project import is_prose
 from mendlink.sources.built_output.wording import names_in
@@ -46,8 +46,13 @@ class _Candidate(NamedTuple):
     by_rules: str = ""  # The link, as the known rules of the site's generator spell it.
 
 
-def _is_fine(target: Target | None) -> bool:
-    return target is not None and target.finding is not None and target.finding.reason is Reason.OK
+def _from_its_page(copy: BuiltLink) -> Occurrence:
+    """Written so that neither the site's address nor its base path matters."""
+    made = spelling.parse(copy.occurrence.written)
+    if not made.head and not made.path.startswith("/"):
+        return copy.occurrence
+    path = posixpath.relpath(path_in(copy.target.url), parent(copy.page))
+    return replace(copy.occurrence, written=str(made._replace(head="").with_path(f"./{path}")))
 
 
 class _BuiltTargets(LocalTargets):
@@ -70,7 +75,7 @@ class _BuiltTargets(LocalTargets):
             return "the build makes its web address"
         if not all(copy.fails for copy in copies):
             return "it works on some of the pages that have it"
-        if _is_fine(in_sources) and is_for_the_forge(path):
+        if is_fine(in_sources) and is_for_the_forge(path):
             return "it works in the repository, where this file is read too"
         if occurrence not in self._roles(path):
             return "it is in syntax that is not edited"
@@ -95,8 +100,8 @@ class _BuiltTargets(LocalTargets):
         lacks_anchor = reason is Reason.MISSING_ANCHOR and unquote(old.fragment or "") == unquote(made.fragment or "")
         found = Guess()
         if lacks_anchor or reason is Reason.MISSING_FILE:
-            found = self._in_output.guess(copy.page, copy.occurrence, copy.target.url, reason, title)
-        if found.candidates and urls.scheme_of(found.candidates[0]) and not made.head:  # It lacked its scheme.
+            found = self._in_output.guess(copy.page, _from_its_page(copy), copy.target.url, reason, title)
+        if found.candidates and urls.scheme_of(found.candidates[0]):  # It lacked its scheme.
             return found if link.written == copy.occurrence.written else Guess()
         candidates = [self._built_candidate(copy.page, each, found.reason) for each in found.candidates]
         if lacks_anchor:
@@ -180,7 +185,7 @@ class _BuiltTargets(LocalTargets):
     def _with_anchor(self, copy: BuiltLink, candidate: _Candidate) -> _Candidate:
         """The page may lack the link's anchor as well."""
         page, anchor = candidate.built, candidate.anchor
-        if not page or not anchor or _is_fine(self._output.workspace.resolve(page, f"#{anchor}")):
+        if not page or not anchor or is_fine(self._output.workspace.resolve(page, f"#{anchor}")):
             return candidate
         link = replace(copy.occurrence, written=f"#{anchor}")
         found = self._in_output.guess(page, link, file_url(page), Reason.MISSING_ANCHOR)
@@ -225,7 +230,7 @@ class _BuiltTargets(LocalTargets):
             beside = posixpath.relpath(file, parent(path)) if file and not parts.lead and not old.head else None
             for written, predicted in by_route(old, copy.occurrence.written, here, route, beside):
                 target = self._output.workspace.resolve(copy.page, predicted)
-                if _is_fine(target) and path_in(target.url) == new.built:
+                if is_fine(target) and path_in(target.url) == new.built:
                     yield written
         yield from as_files
 
@@ -243,7 +248,7 @@ class _BuiltTargets(LocalTargets):
                 copy, old = self._built.copies_of(path, link)[0], spelling.parse(link.written)
                 parts, made = Parts.of(old), spelling.parse(copy.occurrence.written)
                 # A link that the build left as it was works as an address, and as a file's path only by chance.
-                if not _is_fine(copy.target) or not parts.stem or unquote(made.path).endswith(unquote(old.path)):
+                if not is_fine(copy.target) or not parts.stem or unquote(made.path).endswith(unquote(old.path)):
                     continue
                 file = self._trace.source_of.get(path_in(copy.target.url))
                 if media_of(old.path) and self.workspace.files.is_file(parts.file_from(OWN_FOLDER, path)):
@@ -254,7 +259,7 @@ class _BuiltTargets(LocalTargets):
     def _form(self, path: str, link: Occurrence) -> Hashable:
         """All that a generator may tell links apart by."""
         old, text = spelling.parse(link.written), self._trace.text_of(path)
-        parts, is_tag = Parts.of(old), text.text.startswith("<", text.lines.offset(link.line, link.column))
+        parts, is_tag = Parts.of(old), text.text.startswith("<", text.offset_of(link))
         ending = "source" if parts.names_a_source else media_of(old.path) or parts.ending
         return format_of(path), self._roles(path).get(link), is_tag, old.head, parts.lead, ending
 

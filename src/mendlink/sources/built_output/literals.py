@@ -30,8 +30,9 @@ class Place(NamedTuple):
 
 
 def spellings_of(written: str, starts: Iterable[str]) -> set[str]:
-    """As a source may have a built link: without one of the site's `starts`, or without `.html`."""
+    """As a source may have a built link: from the top of the site, which `starts` name, or without `.html`."""
     found = {written, *("/" + written.removeprefix(start) for start in starts if written.startswith(start))}
+    found |= {lead + written.lstrip("./") for lead in ("", "/") if written.startswith("../")}
     found |= {each.replace(".html", "") for each in found}
     return {each for each in found if len(each) > 2 and any(mark in each for mark in "/.#")}
 

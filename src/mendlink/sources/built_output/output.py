@@ -9,12 +9,22 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from mendlink import urls
-from mendlink.extract.formats import CSS, HTML, SITEMAP, SNIFFED_BYTES, SVG, format_of, is_feed
+from mendlink.extract.formats import (
+    CSS,
+    HTML,
+    MAX_DOCUMENT_BYTES,
+    SITEMAP,
+    SNIFFED_BYTES,
+    SVG,
+    TEXT,
+    format_of,
+    is_feed,
+)
 from mendlink.model import Content, MendlinkError, Occurrence, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.built_output.address import published_at
 from mendlink.sources.built_output.wording import LinkedText
-from mendlink.sources.files import absolute, file_url
+from mendlink.sources.files import Files, absolute, file_url
 from mendlink.sources.parallel import load_all
 from mendlink.sources.resolving.model import escaped
 from mendlink.sources.workspace import Workspace
@@ -33,6 +43,18 @@ class BuiltLink(NamedTuple):
 def fails(target: Target) -> bool:
     finding = target.finding
     return finding is not None and finding.reason is not Reason.OK and finding.basis is not None
+
+
+def is_fine(target: Target | None) -> bool:
+    return target is not None and target.finding is not None and target.finding.reason is Reason.OK
+
+
+def text_in(files: Files, path: str) -> str:
+    """As its links' positions count it. Empty if it cannot be read."""
+    try:
+        return (format_of(path) or TEXT).decode(files.read(path, MAX_DOCUMENT_BYTES)).text
+    except (OSError, ValueError):
+        return ""
 
 
 def modified_at(path: str) -> float:
@@ -72,7 +94,7 @@ class Output:
         return self.workspace.scanned(page, self.contents[page])
 
     def text_of(self, page: str, links: Iterable[Occurrence]) -> LinkedText:
-        return LinkedText(self.workspace.files.text(page), list(links), is_html=format_of(page) is HTML)
+        return LinkedText(text_in(self.workspace.files, page), list(links), is_html=format_of(page) is HTML)
 
     def holds(self, target: Target) -> bool:
         return target.url.startswith(self._url)

@@ -16,7 +16,7 @@ from mendlink.sources.built_output.wording import letters_in, names_in
 _SAMPLES = 24
 _SOURCES_A_SAMPLE = 8
 _SOURCES_A_NAME = 64
-_ALWAYS_COMPARED = 6
+_ALWAYS_COMPARED = 8
 # The share of a source that a page must hold; less will do if the two have one name or title. The rest is markup.
 _SHARE, _SHARE_IF_NAMED = 0.5, 0.2
 _FEW = 3  # So many features may be on a page by chance, as in its menu.
@@ -93,6 +93,7 @@ class Matches(NamedTuple):
     sources_on: dict[str, list[str]]  # By page, its own source first.
     source_of: dict[str, str]  # The source that a page is there for, unlike a partial or an excerpt.
     page_of: dict[str, str]  # The inverse.
+    candidates: set[str]  # The sources that some page says, if only as it says a twin of theirs.
 
 
 class PageMatcher:
@@ -142,7 +143,8 @@ class PageMatcher:
             page: sorted((match.source.path for match in found), key=lambda source: source != source_of.get(page))
             for page, found in chosen.items()
         }
-        return Matches(sources_on, source_of, page_of)
+        candidates = {match.source.path for parts in self._rivals.values() for rivals in parts for match in rivals}
+        return Matches(sources_on, source_of, page_of, candidates)
 
     def _index(self, source: Source) -> None:
         features, label = source.features, source.label

@@ -13,6 +13,7 @@ import msgspec
 from mendlink.extract.formats import CSS, CSV, HTML, NOTEBOOK, SITEMAP, SVG, TEXT, TSV, format_of
 from mendlink.extract.readers.front_matter import read_front_matter
 from mendlink.model import Content, Occurrence
+from mendlink.sources.built_output.output import text_in
 from mendlink.sources.built_output.page_matching import Label, Source
 from mendlink.sources.built_output.wording import LinkedText
 from mendlink.sources.files import absolute, is_within, join, parent, relative
@@ -45,7 +46,7 @@ class Project:
         paths = [
             path
             for path in dict.fromkeys([*workspace.paths, *around])
-            if is_prose(path) or format_of(path) in (HTML, CSS, SVG)
+            if is_prose(path) or format_of(path) in (HTML, CSS, SVG) or path in workspace.configs
         ]
         workspace.contents.update(load_all([path for path in paths if path not in workspace.contents], workspace.load))
         self.contents = {path: content for path in paths if (content := workspace.content(path))}
@@ -57,11 +58,11 @@ class Project:
         return sorted(links, key=lambda link: (link.line, link.column))
 
     def text_of(self, path: str) -> LinkedText:
-        return LinkedText(self._files.text(path), self.links_of(path), is_html=False)
+        return LinkedText(text_in(self._files, path), self.links_of(path), is_html=False)
 
     def sources(self) -> Iterator[Source]:
         for path, content in self.contents.items():
-            if kind_of(path) == "page" or content.occurrences:
+            if format_of(path) and (kind_of(path) == "page" or content.occurrences):
                 top = next((top for top in self._tops if is_within(path, top)), parent(path))
                 yield Source(Label(path, relative(path, top), content.title, kind_of(path)), self._features(path))
 
@@ -75,7 +76,7 @@ class Project:
                 yield path, text
 
     def _features(self, path: str) -> list[int]:
-        text = self._files.text(path)
+        text = text_in(self._files, path)
         if format_of(path) is NOTEBOOK:
             with suppress(ValueError, LookupError, TypeError, RecursionError):
                 text = "\n".join("".join(cell["source"]) for cell in msgspec.json.decode(text)["cells"])

@@ -34,7 +34,7 @@ class Trace:
             if format_of(page) is HTML or (content.occurrences and kind_of(page) != "page"):
                 label = Label(page, relative(page, output.folder), content.title, kind_of(page))
                 matcher.add_page(label, set(output.text_of(page, content.occurrences).features()))
-        self.sources_on, self.source_of, self.page_of = matcher.matches()
+        self.sources_on, self.source_of, self.page_of, self.candidates = matcher.matches()
         self.pages_with: dict[str, list[str]] = defaultdict(list)
         for page in output.contents:
             self._trace_page(page)
@@ -54,7 +54,9 @@ class Trace:
             by_context = not self.is_newer(source) and (is_prose(source) or self.source_of.get(page) == source)
             pairs = pair_links(self._side_of(source), theirs, free, by_context=by_context)
             for link, copy in pairs.items():
-                self._add(source, link, BuiltLink(page, copy, free[copy]))
+                # Some generators leave a link that they cannot resolve empty, which is to drop it.
+                if copy.written.strip() not in ("", "#") or copy.written == link.written:
+                    self._add(source, link, BuiltLink(page, copy, free[copy]))
             for copy in pairs.values():
                 free.pop(copy, None)
                 taken.add(copy.written)

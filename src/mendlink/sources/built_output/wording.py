@@ -106,9 +106,15 @@ class LinkedText:
         """Hashes of what it says, in order."""
         return [*trigrams(self.prose), *(one for link in self.links for one in link_features(link.written, link.text))]
 
+    def offset_of(self, link: Occurrence) -> int:
+        try:
+            return self.lines.offset(link.line, link.column)
+        except IndexError:  # The file has changed since its links were read.
+            return len(self.text)
+
     def context(self, link: Occurrence) -> Context:
         if link not in self._contexts:
-            at = self.lines.offset(link.line, link.column)
+            at = self.offset_of(link)
             if _DEFINITION.match(self.text, at):  # Its words are where it is used.
                 at = used if (used := self.text.find(f"[{link.text}]")) >= 0 else at
             before = words_in(without_markup(self.text[max(0, at - _AROUND) : at], is_html=self._is_html))

@@ -7,14 +7,15 @@ from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
-from mendlink.extract.formats import HTML, format_of
+from mendlink.extract.formats import CSS, HTML, format_of
 from mendlink.model import Basis, Content, Document, MendlinkError, Note, Occurrence, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.built_output import verdicts
-from mendlink.sources.built_output.output import BuiltLink, Output, fails
+from mendlink.sources.built_output.output import BuiltLink, Output, fails, is_fine
 from mendlink.sources.built_output.project import Project, is_prose
 from mendlink.sources.built_output.tracing import Trace
 from mendlink.sources.files import absolute, ancestors, is_within, parent
+from mendlink.sources.resolving.references import RAW_HTML
 from mendlink.sources.unknown_builds import is_for_the_forge
 from mendlink.sources.workspace import Workspace
 
@@ -57,9 +58,10 @@ class BuiltWorkspace(Workspace):
             return super().reported(path, content, source)
         targets = dict(zip(scanned.occurrences, scanned.targets, strict=True))
         traced = self.trace.copies.get(path, {})
+        by_name = {each.occurrence for each in content.references if each.role != RAW_HTML}
         for link, target in targets.items():
             if link not in traced and verdicts.depends_on_the_build(target):
-                targets[link] = self._without_a_copy(path, link, target)
+                targets[link] = self._without_a_copy(path, link, target, is_by_name=link in by_name)
         for link in traced:
             if not ((old := targets.get(link)) and old.finding and old.finding.reason in _KEPT):
                 targets[link] = verdicts.of_copies(self.copies_of(path, link), self.files.shown)
@@ -122,24 +124,32 @@ class BuiltWorkspace(Workspace):
         links = sorted(targets, key=lambda link: (link.line, link.column))
         return Scanned(document, links, [targets[link] for link in links])
 
-    def _without_a_copy(self, path: str, link: Occurrence, target: Target) -> Target:
-        pages = self.trace.pages_with.get(path)
-        if pages and is_prose(path):
-            page, context = self.trace.page_of.get(path, pages[0]), self.trace.text_of(path).context(link)
-            is_known = bool(self.site_of(path).generator)
-            name = self.files.shown(page)
-            return verdicts.of_dropped(link, target, context, self._page_text(page), name, is_known=is_known)
-        finding = target.finding
-        if finding is None or finding.reason is Reason.OK or not self.trace.pages_with:
+    def _without_a_copy(self, path: str, link: Occurrence, target: Target, *, is_by_name: bool) -> Target:
+        if is_prose(path) and (pages := self.trace.pages_with.get(path)):
+            return self._dropped(path, link, target, self.trace.page_of.get(path, pages[0]), is_by_name=is_by_name)
+        if is_fine(target) or path in self.configs or not self.trace.candidates:
             return target
         # A README is read in the repository, and keeps the verdict that it has there.
-        if self._is_of_the_site(path) or not is_prose(path) or finding.basis is not Basis.PROOF:
-            return Target(target.url, verdicts.UNPUBLISHED)
-        return target
+        is_proof = target.finding is not None and target.finding.basis is Basis.PROOF
+        if is_proof and is_prose(path) and not self._is_of_the_site(path):
+            return target
+        return verdicts.not_built(target, "No built page was found that has it, so the build does not decide.")
+
+    def _dropped(self, path: str, link: Occurrence, target: Target, page: str, *, is_by_name: bool) -> Target:
+        name, is_known = self.files.shown(page), bool(self.site_of(path).generator)
+        if not is_known and fails(target) and is_fine(as_address := self.output.workspace.resolve(page, link.written)):
+            target = as_address  # A script may make the link.
+        context = self.trace.text_of(path).context(link)
+        if shown := verdicts.of_dropped(link, target, context, self._page_text(page), name):
+            return shown
+        # A dead entry of a table of contents leaves no trace.
+        if is_known and (is_fine(target) or (fails(target) and (is_by_name or path in self.configs))):
+            return target
+        return verdicts.not_built(target, f"It was not found on {name}, so the build may drop it.")
 
     def _is_of_the_site(self, path: str) -> bool:
         """Whether it is published, or lies among files that are, as a draft does."""
-        if path in self.trace.pages_with or path in self.trace.copies:
+        if path in self.trace.candidates or path in self.trace.copies:
             return True
         is_beside = not self._page_folders.isdisjoint(ancestors(parent(path)))
         return is_beside and not is_for_the_forge(path) and "/.github/" not in path
@@ -166,6 +176,8 @@ class BuiltWorkspace(Workspace):
         for page in sorted(self.trace.untraced, key=lambda page: (page.count("/"), not page.endswith("/index.html"))):
             here = set()
             for link, target in () if self._is_left_out(page) else self.trace.untraced[page]:
+                if format_of(page) not in (HTML, CSS) and target in self._reported:
+                    continue  # A feed repeats the links of its posts.
                 if fails(target):
                     keys = (target, link.text), (link.written, link.text)
                     kept = first.get(keys[0]) or first.get(keys[1]) or BuiltLink(page, link, target)
