@@ -22,6 +22,7 @@ from mendlink.engine.checker import Checker
 from mendlink.engine.url_filter import UrlFilter
 from mendlink.extract.page import MAX_TAGS
 from mendlink.judge.check import CheckResult
+from mendlink.judge.detectors.script_only import ScriptOnly
 from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
 from mendlink.judge.gates import is_titled_as_gate
 from mendlink.judge.robots import Robots
@@ -120,6 +121,8 @@ class Crawl:
             return self._emit(Problem(seed, f"cannot be crawled. {result.finding.detail}{advice}", fatal=True))
         if response is None or response.method == "HEAD":
             return None  # Another seed's crawl has been here.
+        if response.page and response.page.script_only:
+            return self._emit(Problem(seed, f"cannot be crawled. {ScriptOnly.sentence}", fatal=True))
         if (
             response.page
             and is_titled_as_gate(response.page)
@@ -212,11 +215,12 @@ class Crawl:
     def _on_page(self, url: str, result: CheckResult) -> None:
         self._in_flight -= 1
         self._take(result)
+        page = result.response and result.response.page
         if result.response and result.response.redirects:
             self._reached[url] = result.response.url
         if result.finding.verdict is Verdict.UNREACHABLE or result.finding.reason in _PASSING:
             self._cut[url] = LeftOut.FAILED
-        elif result.finding.reason is Reason.SCRIPT_ONLY:
+        elif result.finding.reason in (Reason.OK, Reason.SCRIPT_ONLY) and page and page.script_only:
             self._cut[url] = LeftOut.SCRIPT
         elif result.finding.reason is Reason.LOGIN_WALL and self._signed_in:
             self._cut[url] = LeftOut.SIGNED_OUT
@@ -229,6 +233,7 @@ class Crawl:
             not response
             or response.method == "HEAD"
             or result.finding.reason is not Reason.OK
+            or (response.page and response.page.script_only)
             or response.url in self._read
         ):
             return
