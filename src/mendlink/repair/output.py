@@ -71,6 +71,8 @@ def summary(plan: Plan) -> Iterator[str]:
             yield printable(f"hint: The diff's paths start from {plan.folder}, so run `git apply` there.")
     if left[Obstacle.ARCHIVE_UNAVAILABLE]:
         yield "hint: The archive did not answer, so it may yet hold those pages. Run again later."
+    if command := plan.built_command.replace("mendlink check", "mendlink fix", 1):
+        yield printable(f"hint: To settle what the sources leave in doubt, build the site and run `{command}`.")
     if left[Obstacle.UNCONFIRMED]:
         yield "hint: Open the links that may still work. --include-unconfirmed mends them, but for those you --exclude."
     yield from map(printable, plan.caveats)

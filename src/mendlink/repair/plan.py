@@ -73,6 +73,7 @@ class Plan(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
     caveats: tuple[str, ...] = ()
+    built_command: str = ""
     written: bool = False
     folder: str = ""
 

@@ -57,7 +57,7 @@ class Planner:
         plan = Plan(
             revisions, sorted(leftovers, key=_place), report.notes, tuple(dict.fromkeys(problems)), report.caveats
         )
-        return _from_one_folder(plan)
+        return _from_one_folder(replace(plan, built_command=report.built_command))
 
     def _cases(self, report: Report) -> Iterator[Case]:
         for link in report.links:

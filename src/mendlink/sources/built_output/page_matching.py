@@ -170,8 +170,8 @@ class PageMatcher:
 
         unexplained = features.copy()
         for number, source in enumerate(sorted(candidates, key=promise, reverse=True)):
-            is_news = number < _ALWAYS_COMPARED or len(unexplained.intersection(source.samples)) > hits[source] // 8
-            if is_news or (source.label.names[-2:] == page.names[-2:] and number < 2 * _ALWAYS_COMPARED):
+            # Of a source's many twins, only those with the likeliest paths are compared in full.
+            if number < _ALWAYS_COMPARED or len(unexplained.intersection(source.samples)) > hits[source] // 8:
                 shared = features.intersection(source.features)
                 match = Match(source.label, page, len(shared), len(source.features) - len(shared), len(features))
                 if match.is_enough:

@@ -4,6 +4,7 @@ These are more than the inputs: only beside its twins in other versions can a so
 """
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -25,6 +26,8 @@ from mendlink.urls.media import Media, media_of
 MAX_OTHER_DOCUMENTS = 50_000
 MAX_SEARCHED_FILES = 50_000
 MAX_SEARCHED_BYTES = 2**20
+
+_TITLE_FIELD = re.compile(r"(?im)^(?:\.\. |:)?title: +(\w.*)")  # Not every generator puts it in front matter.
 
 
 def kind_of(path: str) -> str:
@@ -64,7 +67,9 @@ class Project:
         for path, content in self.contents.items():
             if format_of(path) and (kind_of(path) == "page" or content.occurrences):
                 top = next((top for top in self._tops if is_within(path, top)), parent(path))
-                yield Source(Label(path, relative(path, top), content.title, kind_of(path)), self._features(path))
+                text = text_in(self._files, path)
+                title = found[1] if (found := _TITLE_FIELD.search(text, 0, 1000)) else content.title
+                yield Source(Label(path, relative(path, top), title, kind_of(path)), self._features(path, text))
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Those of all its files, in whatever format."""
@@ -75,8 +80,7 @@ class Project:
             if "\0" not in (text := self._files.text(path, MAX_SEARCHED_BYTES)):
                 yield path, text
 
-    def _features(self, path: str) -> list[int]:
-        text = text_in(self._files, path)
+    def _features(self, path: str, text: str) -> list[int]:
         if format_of(path) is NOTEBOOK:
             with suppress(ValueError, LookupError, TypeError, RecursionError):
                 text = "\n".join("".join(cell["source"]) for cell in msgspec.json.decode(text)["cells"])
