@@ -117,3 +117,13 @@ def test_built_pages_and_unread_syntax_are_never_edited(write):
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
     assert "its source is not known for sure" in result.stderr
     assert result.exit_code == 1
+
+
+def test_a_link_without_the_base_path_fails_but_is_mended_only_on_request(write):
+    layout, link = '<link rel=stylesheet href="/base/site.css">', ("this", *["/guide/installation/"] * 2)
+    write(page("src/guide/installation.md", "out/guide/installation/index.html", layout=layout) | {"out/site.css": ""})
+    write(page("src/guide/use.md", "out/guide/use/index.html", link, layout=layout))
+    assert fix("--built=out").exit_code == 1
+    assert mended() == "/guide/installation/"
+    fix("--built=out", "--write", "--include-unconfirmed")
+    assert "(/base/guide/installation/)" in text_of("src/guide/use.md")

@@ -94,7 +94,8 @@ class Planner:
         if why is None:
             return decision
         found = decision.candidates if isinstance(decision, Leftover) else (decision.destination or "",)
-        return Leftover(decision.case, Obstacle.UNCONFIRMED, why.value, found)
+        cause = "the built site does not prove that it is dead" if self._settings.built else why.value
+        return Leftover(decision.case, Obstacle.UNCONFIRMED, cause, found)
 
     def _local(self, case: Case, path: str) -> Decision:
         search = partial(self._targets.guess, path, case.occurrence, case.link.url, case.link.reason)

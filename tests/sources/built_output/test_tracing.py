@@ -242,3 +242,15 @@ def test_without_a_build_the_hint_gives_the_command(write, files, output):
 
 def test_the_usual_folders_are_those_of_known_generators():
     assert OUTPUT_OF.keys() <= {generator.name for generator in GENERATORS}
+
+
+def test_a_page_that_is_all_front_matter_is_matched(write):
+    text = prose(1)
+    write({"src/index.md": f"---\nhero:\n  tagline: {text}\n  action: Start\n  link: /start/\n---\n"})
+    write({"out/index.html": html("Home", f'{text} <a href="/start/">Start</a>')})
+    assert failures() == [("src/index.md", 5, "/start/")]
+
+
+def test_a_link_that_the_build_left_empty_is_not_fine(write):
+    write(page("src/a.md", "out/a.html", ("the other", "gone.md", "")))
+    assert failures() == [("src/a.md", 5, "gone.md")]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.extract.formats import format_of
-from mendlink.model import Content, Occurrence, Reason
+from mendlink.model import Basis, Content, Occurrence, Reason
 from mendlink.repair.local import spelling
 from mendlink.repair.local.built_spelling import OWN_FOLDER, Parts, by_file, by_route, starts_of
 from mendlink.repair.local.search import LocalTargets
@@ -97,6 +97,10 @@ class _BuiltTargets(LocalTargets):
     def _guess(self, path: str, link: Occurrence, copy: BuiltLink, title: str) -> Guess:
         reason = copy.target.finding.reason if copy.target.finding else Reason.MISSING_FILE
         old, made = spelling.parse(link.written), spelling.parse(copy.occurrence.written)
+        if copy.target.finding and copy.target.finding.basis is Basis.INFERENCE:
+            with_base = self._output.site.prefix + link.written[1:]
+            is_right = old == made and is_fine(self._output.workspace.resolve(copy.page, with_base))
+            return evident(with_base, "it lacked the site's base path") if is_right else Guess()
         lacks_anchor = reason is Reason.MISSING_ANCHOR and unquote(old.fragment or "") == unquote(made.fragment or "")
         found = Guess()
         if lacks_anchor or reason is Reason.MISSING_FILE:

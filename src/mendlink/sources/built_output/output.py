@@ -1,10 +1,11 @@
 """The output folder of a build, read and judged as a site."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from msgspec.structs import replace
 
@@ -20,7 +21,7 @@ from mendlink.extract.formats import (
     format_of,
     is_feed,
 )
-from mendlink.model import Content, MendlinkError, Occurrence, Problem, Reason, Scanned, Target
+from mendlink.model import Basis, Content, Finding, MendlinkError, Occurrence, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.built_output.address import published_at
 from mendlink.sources.built_output.wording import LinkedText
@@ -88,7 +89,6 @@ class Output:
             if urls.has_web_scheme(self.site.url):  # A preview's `localhost` is its address too.
                 self.site.address = urls.origin_of(self.site.url) + escaped(self.site.prefix)
         self.built_at = max(map(modified_at, paths))
-        self._url = file_url(self.folder) + "/"
 
     def scanned(self, page: str) -> Scanned:
         return self.workspace.scanned(page, self.contents[page])
@@ -96,12 +96,11 @@ class Output:
     def text_of(self, page: str, links: Iterable[Occurrence]) -> LinkedText:
         return LinkedText(text_in(self.workspace.files, page), list(links), is_html=format_of(page) is HTML)
 
-    def holds(self, target: Target) -> bool:
-        return target.url.startswith(self._url)
-
     def as_local(self, link: BuiltLink) -> BuiltLink:
         """For a link that its source writes as a local one, and so means for this site."""
         written, target, address = link.occurrence.written, link.target, self.site.address
+        if lacking := self._without_base_path(link):
+            return link._replace(target=lacking)
         if address and target.finding is None and target.url.startswith(address):
             written = target.url.removeprefix(urls.origin_of(address))
         elif target.finding and target.finding.reason is Reason.PLACEHOLDER and not urls.scheme_of(written):
@@ -109,6 +108,15 @@ class Output:
         else:
             return link
         return link._replace(target=self.workspace.resolve(link.page, written))
+
+    def _without_base_path(self, link: BuiltLink) -> Target | None:
+        """It is only an inference, since the host may have the same path beside the site."""
+        written, prefix = link.occurrence.written, self.site.prefix
+        path = re.split("[?#]", written)[0]
+        if not re.match("/[^/]", path) or (path + "/").startswith(prefix) or not self.site.static_file(unquote(path)):
+            return None
+        detail = f"It lacks the site's base path; the site has {prefix}{path[1:]}."
+        return Target(file_url(path), Finding(Reason.MISSING_FILE, detail, rests_on=Basis.INFERENCE))
 
 
 def _is_served_with_links(path: str) -> bool:

@@ -93,6 +93,7 @@ class Matches(NamedTuple):
     sources_on: dict[str, list[str]]  # By page, its own source first.
     source_of: dict[str, str]  # The source that a page is there for, unlike a partial or an excerpt.
     page_of: dict[str, str]  # The inverse.
+    slight: set[str]  # The pages that share only a few words with their own source.
     candidates: set[str]  # The sources that some page says, if only as it says a twin of theirs.
 
 
@@ -133,18 +134,20 @@ class PageMatcher:
 
         source_of: dict[str, str] = {}
         page_of: dict[str, str] = {}
+        slight: set[str] = set()
         pages_with = Counter(match.source.path for found in chosen.values() for match in found)
         for match in sorted(chain.from_iterable(chosen.values()), key=closeness, reverse=True):
             source, page = match.source.path, match.page.path
             may_be_own = match.is_named or pages_with[source] == 1 or 2 * match.shared > match.page_size
             if may_be_own and page not in source_of and source not in page_of:
                 source_of[page], page_of[source] = source, page
+                slight.update([page] if match.shared <= _FEW else ())
         sources_on = {
             page: sorted((match.source.path for match in found), key=lambda source: source != source_of.get(page))
             for page, found in chosen.items()
         }
         candidates = {match.source.path for parts in self._rivals.values() for rivals in parts for match in rivals}
-        return Matches(sources_on, source_of, page_of, candidates)
+        return Matches(sources_on, source_of, page_of, slight, candidates)
 
     def _index(self, source: Source) -> None:
         features, label = source.features, source.label

@@ -16,7 +16,7 @@ from mendlink.extract.readers.front_matter import read_front_matter
 from mendlink.model import Content, Occurrence
 from mendlink.sources.built_output.output import text_in
 from mendlink.sources.built_output.page_matching import Label, Source
-from mendlink.sources.built_output.wording import LinkedText
+from mendlink.sources.built_output.wording import LinkedText, trigrams
 from mendlink.sources.files import absolute, is_within, join, parent, relative
 from mendlink.sources.parallel import load_all
 from mendlink.sources.walk import Walker
@@ -80,13 +80,15 @@ class Project:
             if "\0" not in (text := self._files.text(path, MAX_SEARCHED_BYTES)):
                 yield path, text
 
-    def _features(self, path: str, text: str) -> list[int]:
+    def _features(self, path: str, whole: str) -> list[int]:
+        text = whole
         if format_of(path) is NOTEBOOK:
             with suppress(ValueError, LookupError, TypeError, RecursionError):
                 text = "\n".join("".join(cell["source"]) for cell in msgspec.json.decode(text)["cells"])
         elif self.contents[path].front_matter:
             text = text[read_front_matter(text).end :]
-        return LinkedText(text, self.links_of(path), is_html=False).features()
+        # A home page may be all front matter.
+        return LinkedText(text, self.links_of(path), is_html=False).features() or list(trigrams(whole))
 
     def _top_of(self, given: str, output: str) -> str:
         folder, here = given if os.path.isdir(given) else parent(given), self._files.working_folder

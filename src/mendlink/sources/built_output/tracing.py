@@ -34,7 +34,7 @@ class Trace:
             if format_of(page) is HTML or (content.occurrences and kind_of(page) != "page"):
                 label = Label(page, relative(page, output.folder), content.title, kind_of(page))
                 matcher.add_page(label, set(output.text_of(page, content.occurrences).features()))
-        self.sources_on, self.source_of, self.page_of, self.candidates = matcher.matches()
+        self.sources_on, self.source_of, self.page_of, self.slight, self.candidates = matcher.matches()
         self.pages_with: dict[str, list[str]] = defaultdict(list)
         for page in output.contents:
             self._trace_page(page)

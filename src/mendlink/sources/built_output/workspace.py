@@ -80,11 +80,8 @@ class BuiltWorkspace(Workspace):
             copies = {link: self.copies_of(path, link) for link in self.trace.copies[path]}
             asked = (link for link in copies if not all(self._is_left_out(copy.page) for copy in copies[link]))
             content = self._project.contents.get(path, Content())
-            targets = {
-                link: verdicts.of_copies(copies[link], self.files.shown)
-                for link in asked
-                if link not in content.ignored
-            }
+            kept = set(asked).difference(content.ignored)
+            targets = {link: verdicts.of_copies(copies[link], self.files.shown) for link in copies if link in kept}
             if targets and not self._is_excluded(path) and not self._is_left_out(self.trace.page_of.get(path, "")):
                 yield self._scanned(Document(self.files.shown(path), date=content.date), targets)
         for page, targets in self._untraced().items():
@@ -164,7 +161,8 @@ class BuiltWorkspace(Workspace):
     def _is_left_out(self, page: str) -> bool:
         """Whether a page is made from a document that the user did not ask about, and from none that they did."""
         source = self.trace.source_of.get(page)
-        if source is None or not is_prose(source):
+        # A README or a changelog is on a page because a file in the given folder includes it.
+        if source is None or not is_prose(source) or (self._given_folders and is_for_the_forge(source)):
             return False
         return source not in self._by_sources and self._by_sources.keys().isdisjoint(self.trace.sources_on[page])
 
@@ -175,7 +173,8 @@ class BuiltWorkspace(Workspace):
         found: dict[str, dict[Occurrence, Target]] = defaultdict(dict)
         for page in sorted(self.trace.untraced, key=lambda page: (page.count("/"), not page.endswith("/index.html"))):
             here = set()
-            for link, target in () if self._is_left_out(page) else self.trace.untraced[page]:
+            is_left_out = self._is_left_out(page) and page not in self.trace.slight
+            for link, target in () if is_left_out else self.trace.untraced[page]:
                 if format_of(page) not in (HTML, CSS) and target in self._reported:
                     continue  # A feed repeats the links of its posts.
                 if fails(target):
