@@ -22,8 +22,15 @@ DOCS_SITE = {
     "docs/guide/install.md": "# Install\n\n## System requirements\n",
     "docs/guide/use.md": "# Use\n\nFirst [install it](../install/).\n",
     ".gitignore": "site/\n",
-    "site/index.html": '<a href="guide/install/#requirements">Install</a>',
-    "site/guide/install/index.html": '<h2 id="system-requirements">System requirements</h2>',
+    "site/index.html": '<h1>Docs</h1><p>See the <a href="guide/install/#requirements">system requirements</a>.',
+    "site/guide/install/index.html": '<h1>Install</h1><h2 id="system-requirements">System requirements</h2>',
+    "site/guide/use/index.html": '<h1>Use</h1><p>First <a href="../install/">install it</a>.',
+}
+# A plugin might make the page that this one links to, so only the build settles it.
+DOCS_SITE_WITH_A_PLUGIN = DOCS_SITE | {
+    "mkdocs.yml": DOCS_SITE["mkdocs.yml"] + "plugins: [gen-files]\n",
+    "docs/guide/use.md": DOCS_SITE["docs/guide/use.md"] + "\nSee the [API](api.md).\n",
+    "site/guide/use/index.html": DOCS_SITE["site/guide/use/index.html"] + '\n<p>See the <a href="api.md">API</a>.',
 }
 OLD_PROJECT = {
     "README.md": "# Project\n\nSee the [roadmap](docs/roadmap.md) and the [guide](docs/guide.md).\n",
@@ -52,7 +59,8 @@ URL_LIST = {"urls.txt": "https://example.org/\n"}
 # By the name of a page. Any other page gets HANDBOOK.
 PROJECTS = {
     "getting-started": {},
-    "check-a-docs-site": DOCS_SITE,
+    "check-a-docs-site": DOCS_SITE_WITH_A_PLUGIN,
+    "built-sites": DOCS_SITE,
     "generators": DOCS_SITE,
     "documents": DOCS_SITE | URL_LIST,
     "checking": HANDBOOK | URL_LIST,
