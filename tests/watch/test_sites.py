@@ -26,7 +26,11 @@ def test_only_the_command_line_may_name_files(watch, write):
     write({"docs/a.md": "", "secrets/b.md": ""})
     site = watch.add("docs")
     assert sites.edit_site(watch.service, site, sources=site.sources).sources == site.sources
-    for change in {"sources": ["secrets"]}, {"sources": ["file:///"]}, {"settings": SiteSettings(root_dir="/")}:
+    for change in (
+        {"sources": ["secrets"]},
+        {"sources": ["file:///"]},
+        *({"settings": SiteSettings(**{key: "/"})} for key in ("root_dir", "built")),
+    ):
         with pytest.raises(MendlinkError, match="command line"):
             sites.edit_site(watch.service, site, **change)
 

@@ -8,6 +8,7 @@ from mendlink.store.queries import sweeps, views
 from mendlink.watch import sites
 from mendlink.watch.reports import site_report
 from mendlink.watch.sweeps import claim_scan, queue_sweep
+from tests.support import built_sites
 from tests.support.watching import DAY, HOUR, eventually
 from tests.support.web import page, redirect
 
@@ -227,3 +228,12 @@ def test_a_report_counts_what_it_does_not_list(watch, web):
     brief, full = site_report(watch.service, site), site_report(watch.service, site, everything=True)
     assert brief.counts == full.counts and brief.failures == full.failures
     assert (len({link.url for link in full.links}), full.exit_code) == (7, 1)
+
+
+def test_a_site_may_be_judged_by_its_build(watch, write):
+    write(built_sites.page("docs/a.md", "out/a.html", ("tags", "/tags/", "/tags/"), ("itself", "a.md", "a.md")))
+    write({"out/tags/index.html": ""})
+    site = watch.add("docs", built="out")
+    watch.sweep(site)
+    states = {url.partition("/out/")[2]: state for url, state in watch.states(site).items()}
+    assert states == {"tags/index.html": "healthy", "a.md": "failing"}

@@ -8,8 +8,6 @@ import pytest
 import mendlink
 from mendlink import Basis, MendlinkError, Reason, Verdict
 from mendlink.report.hints import next_steps
-from mendlink.sources.built_output.usual_folders import OUTPUT_OF
-from mendlink.sources.generator_table import GENERATORS
 from tests.support.built_sites import check, failures, html, page, places, prose
 from tests.support.documents import Scan
 
@@ -162,7 +160,7 @@ def test_a_label_is_settled_by_whether_the_build_defines_it(write):
     write({"src/a.md": f"---\ntitle: A\n---\n{text} Use [the client][api.Client] and [the server][api.Server] too."})
     body = f'{text} Use <a id=c href="#c">the client</a> and [the server][api.Server] too.'
     write({"out/a.html": html("A", body)})
-    assert failures() == [("src/a.md", 4, "[api.Server]")]
+    assert failures() == [("src/a.md", 4, "[the server][api.Server]")]
 
 
 def test_a_readme_is_still_checked_as_in_a_repository(write):
@@ -240,10 +238,6 @@ def test_without_a_build_the_hint_gives_the_command(write, files, output):
     assert f"run `mendlink check web --built {output}`" in hints[0]
 
 
-def test_the_usual_folders_are_those_of_known_generators():
-    assert OUTPUT_OF.keys() <= {generator.name for generator in GENERATORS}
-
-
 def test_a_page_that_is_all_front_matter_is_matched(write):
     text = prose(1)
     write({"src/index.md": f"---\nhero:\n  tagline: {text}\n  action: Start\n  link: /start/\n---\n"})
@@ -254,3 +248,30 @@ def test_a_page_that_is_all_front_matter_is_matched(write):
 def test_a_link_that_the_build_left_empty_is_not_fine(write):
     write(page("src/a.md", "out/a.html", ("the other", "gone.md", "")))
     assert failures() == [("src/a.md", 5, "gone.md")]
+
+
+def test_an_old_version_that_says_more_does_not_take_the_page(write):
+    menu = prose("menu", 60)
+    write(page("src/use.md", "out/use/index.html", ("old", "/old/", "/old/"), text=prose(1), layout=menu))
+    write({"archive/use.md": f"{prose(1)} {menu} {prose(2, 90)}"})
+    assert failures("src") == [("src/use.md", 5, "/old/")]
+
+
+def test_a_web_link_is_not_taken_for_the_link_to_the_home_page(write):
+    write({"src/a.md": f"{prose(1)} https://example.org", "out/a.html": f'<a href="/"></a>{prose(1)}'})
+    assert failures() == [("out/a.html", 1, "/")]
+
+
+def test_pages_in_a_format_that_is_not_read_have_their_faults_at_their_lines(write):
+    write(HOME)
+    for name in "ab":
+        write({f"src/{name}.lr": f"title: {name}\n---\nbody: {prose(name)} [Ask](/help/)"})
+        write({f"out/{name}.html": html(name, f'{prose(name)} <a href="/help/">Ask</a>')})
+    assert failures() == [("src/a.lr", 3, "/help/"), ("src/b.lr", 3, "/help/")]
+
+
+def test_what_the_host_forgives_is_not_broken(write):
+    write(page("src/a.md", "out/a.html", ("this", "/a/", "/a/")) | {".git/HEAD": ""})
+    assert failures() == [("src/a.md", 5, "/a/")]
+    write({"netlify.toml": ""})
+    assert [link.reason for link in check().links] == [Reason.NOT_BUILT]

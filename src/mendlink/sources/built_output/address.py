@@ -10,7 +10,7 @@ from mendlink.extract.formats import HTML, format_of
 from mendlink.model import Content
 from mendlink.sources.resolving.model import SiteModel
 
-_PAGES_SAMPLED = 200
+_PAGES_SAMPLED = 60
 _MAX_FOLDERS = 5
 
 
@@ -27,9 +27,10 @@ def published_at(site: SiteModel, contents: Mapping[str, Content], configured: s
     # A start that is on most pages comes from the layout, so it is the build's own and no author's mistake.
     on_pages: Counter[str] = Counter()
     links: Counter[str] = Counter()
+    home = site.static_file("/")
     for page in pages.values():
         written = [link.written for link in page.occurrences]
-        starts = [start for link in written for start, file in splits(link) if file != site.static_file("/")]
+        starts = [start for link in written for start, file in splits(link) if file != home]
         on_pages.update(set(starts))
         links.update(starts + ["." for link in written if link[:1] not in "/#" and not urls.scheme_of(link)])
     usual = [start for start, _ in links.most_common() if 2 * on_pages[start] > len(pages)]

@@ -112,5 +112,7 @@ def _ends_alike(link: Occurrence, copy: Occurrence) -> bool:
 def _has_same_folders(link: Occurrence, copy: Occurrence, page: Side) -> bool:
     """A menu's link to `guide/install` is not what became of one to `old/install`."""
     names = destination_of(link.written).names
+    if urls.has_web_scheme(link.written):
+        return bool(names) and _ends_alike(link, copy)
     reached = destination_of(page.leads_to.get(copy, "")).names
     return not names or _ends_alike(link, copy) or reached[-len(names) :] == names

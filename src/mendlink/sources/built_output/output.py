@@ -27,7 +27,9 @@ from mendlink.sources.built_output.address import published_at
 from mendlink.sources.built_output.wording import LinkedText
 from mendlink.sources.files import Files, absolute, file_url
 from mendlink.sources.parallel import load_all
-from mendlink.sources.resolving.model import escaped
+from mendlink.sources.resolving.common_doubts import doubt_of_the_host
+from mendlink.sources.resolving.evidence import Explanation
+from mendlink.sources.resolving.model import MissingRoute, escaped
 from mendlink.sources.workspace import Workspace
 
 
@@ -88,6 +90,7 @@ class Output:
             self.site.url = published_at(self.site, self.contents, configured)
             if urls.has_web_scheme(self.site.url):  # A preview's `localhost` is its address too.
                 self.site.address = urls.origin_of(self.site.url) + escaped(self.site.prefix)
+        self.site.unsure_routes = [*self.site.unsure_routes, _forgiven_by_the_host]
         self.built_at = max(map(modified_at, paths))
 
     def scanned(self, page: str) -> Scanned:
@@ -117,6 +120,11 @@ class Output:
             return None
         detail = f"It lacks the site's base path; the site has {prefix}{path[1:]}."
         return Target(file_url(path), Finding(Reason.MISSING_FILE, detail, rests_on=Basis.INFERENCE))
+
+
+def _forgiven_by_the_host(missing: MissingRoute) -> Explanation | None:
+    doubt = doubt_of_the_host(missing)
+    return doubt and doubt._replace(reason=Reason.NOT_BUILT)
 
 
 def _is_served_with_links(path: str) -> bool:

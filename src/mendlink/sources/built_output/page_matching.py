@@ -20,6 +20,7 @@ _ALWAYS_COMPARED = 8
 # The share of a source that a page must hold; less will do if the two have one name or title. The rest is markup.
 _SHARE, _SHARE_IF_NAMED = 0.5, 0.2
 _FEW = 3  # So many features may be on a page by chance, as in its menu.
+_MUCH = 20
 
 _PATH_WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
 _AFTER_TITLE = re.compile(r" [-|–—·•:»]+ ")
@@ -73,9 +74,16 @@ class Match(NamedTuple):
     def folders(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return differing_folders(self.source.names, self.page.names)
 
+    @property
+    def score(self) -> int:
+        return self.shared - self.missing
+
     def beats(self, other: "Match") -> bool:
-        lead = self.shared - other.shared
-        return lead > _FEW or (lead > 0 and self.missing <= other.missing)
+        """What a page lacks of a source may be markup, so that alone counts only if it is much."""
+        lead, score_lead = self.shared - other.shared, self.score - other.score
+        if lead > 0:
+            return self.missing <= other.missing or score_lead > _FEW
+        return score_lead > max(_MUCH, self.shared // 4)
 
 
 def differing_folders(source: tuple[str, ...], page: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -108,7 +116,7 @@ class PageMatcher:
     def add_page(self, page: Label, features: set[int]) -> None:
         """Each part of the page gets the sources that may have given it."""
         parts: list[tuple[set[int], list[Match]]] = []
-        for match, shared in sorted(self._compared(page, features), key=lambda pair: -pair[0].shared):
+        for match, shared in sorted(self._compared(page, features), key=lambda pair: -pair[0].score):
             same = (rivals for held, rivals in parts if 2 * len(shared & held) > len(shared))
             if (rivals := next(same, None)) is None:
                 parts.append((shared, [match]))

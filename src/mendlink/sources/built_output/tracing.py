@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from mendlink.extract.formats import HTML, format_of
 from mendlink.model import Occurrence, Target
@@ -17,6 +17,7 @@ from mendlink.urls import scheme_of
 
 CLOCK_SLACK = 2.0  # Seconds. Some file systems keep times no finer.
 
+_TWINS_COMPARED = 100
 _SourceLink = tuple[str, Occurrence]
 
 
@@ -110,7 +111,7 @@ class Trace:
         """Of several alike, one that is known to fail in the same way will do, since that adds nothing to a report."""
         if len(origins) == 1:
             return origins[0]
-        for source, link in origins[: literals.MAX_PLACES]:
+        for source, link in origins[:_TWINS_COMPARED]:
             if any(copy.target == target for copy in self.copies.get(source, {}).get(link, [])[:1]):
                 return source, link
         return None
@@ -127,16 +128,23 @@ class Trace:
         places = literals.find_places(self._project.texts(), set().union(*spellings.values()))
         link_at = cache(self._link_at)
         known = {(path, link) for path, links in self.copies.items() for link in links}
+
+        @cache
+        def fitting(written: str, text: str) -> dict[str, list[literals.Place]]:
+            """By the source, if it is one with pages of its own. Those of layouts are under the empty name."""
+            by_source = defaultdict(list)
+            for place in (place for spelling in sorted(spellings[written]) for place in places.get(spelling, ())):
+                if place.fits(text) and (place.path, link_at(place)) not in known:
+                    by_source[place.path if is_prose(place.path) or place.path in self.page_of else ""].append(place)
+            return by_source
+
         for page, links in self.untraced.items():
-            left = []
+            left, text = [], cache(partial(self._output.text_of, page, ()))
             for copy, target in links:
-                found = [
-                    place
-                    for spelling in (spellings[copy.written] if fails(target) else ())
-                    for place in places.get(spelling, ())
-                    if place.fits(copy) and self._may_be_on(page, place.path)
-                    if (place.path, link_at(place)) not in known
-                ]
+                by_source = fitting(copy.written, copy.text) if fails(target) else {}
+                found = [place for path in ("", *self.sources_on.get(page, ())) for place in by_source.get(path, ())]
+                if 1 < len(found) <= _TWINS_COMPARED:
+                    found = [place for place in found if place.has_context(copy, text().context(copy))]
                 if len(found) == 1:
                     path, line, column, written = found[0][:4]
                     shown = self._output.workspace.files.shown(path)
@@ -145,9 +153,6 @@ class Trace:
                 else:
                     left.append((copy, target))
             self.untraced[page] = left
-
-    def _may_be_on(self, page: str, path: str) -> bool:
-        return path in self.sources_on.get(page, ()) or not (is_prose(path) or path in self.page_of)
 
     def _link_at(self, place: literals.Place) -> Occurrence | None:
         """The link that the file's own reader finds there."""

@@ -28,7 +28,7 @@ _GENERATORS_BY_OUTPUT = {
     "docs": ("pkgdown",),
     ".retype": ("Retype",),
 }
-OUTPUT_OF = {name: folder for folder, names in _GENERATORS_BY_OUTPUT.items() for name in names}
+_OUTPUT_OF = {name: folder for folder, names in _GENERATORS_BY_OUTPUT.items() for name in names}
 _OTHERS = (*sorted(folder_names.OUTPUT), "public", "site", "_build/html", "build/html", "../build/html")
 
 
@@ -40,7 +40,7 @@ def built_command(workspace: Workspace, inputs: Sequence[str], source: str) -> s
         if is_within(folder, site.project.top) and (found := unknown_generator_in(files, folder)):
             root, name = parent(join(folder, found.config)), found.generator.name
             break
-    usual = [join(root, OUTPUT_OF[name])] if name in OUTPUT_OF else []
+    usual = [join(root, _OUTPUT_OF[name])] if name in _OUTPUT_OF else []
     folders = (each for each in [*usual, *(join(root, other) for other in _OTHERS)] if not is_within(source, each))
     there = (folder for folder in folders if files.is_file(join(folder, "index.html")))
     output = next(there, None) or next(iter(usual), None)

@@ -17,7 +17,7 @@ def common_doubt(missing: MissingRoute) -> Explanation | None:
         return evidence.BROKEN_CONFIG
     if missing.route in ("/sitemap.xml", "/404.html"):
         return evidence.GENERATOR.named(site.generator)
-    return _host(missing) or _build(missing) or _unknown_prefix(missing) or _absent_source(missing)
+    return doubt_of_the_host(missing) or _build(missing) or _unknown_prefix(missing) or _absent_source(missing)
 
 
 def _has(site: SiteModel, path: str) -> bool:
@@ -25,7 +25,7 @@ def _has(site: SiteModel, path: str) -> bool:
     return (route is not None and route.kind is not RouteKind.DRAFT) or site.static_file(path) is not None
 
 
-def _host(missing: MissingRoute) -> Explanation | None:
+def doubt_of_the_host(missing: MissingRoute) -> Explanation | None:
     site, _, route = missing
     on_netlify = any(site.files.is_file(join(each, "netlify.toml")) for each in (site.project.root, site.project.top))
     spellings = (route.rstrip("/") or "/", route.lower(), site.routes.in_other_case(route))
