@@ -275,3 +275,9 @@ def test_what_the_host_forgives_is_not_broken(write):
     assert failures() == [("src/a.md", 5, "/a/")]
     write({"netlify.toml": ""})
     assert [link.reason for link in check().links] == [Reason.NOT_BUILT]
+
+
+def test_a_link_that_the_build_rewrote_is_not_taken_for_another_of_its_spelling(write):
+    write(page("src/a.md", "out/a.html", ("the term", "#term", "/fr/#term"), layout='<a id=term href="#term">Term</a>'))
+    write({"out/fr/index.html": html("Accueil", prose(1))})
+    assert failures() == [("src/a.md", 5, "#term")]

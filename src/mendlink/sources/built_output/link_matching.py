@@ -16,6 +16,7 @@ class Side(NamedTuple):
 
     document: LinkedText
     leads_to: Mapping[Occurrence, str]
+    is_source: bool
 
 
 # What two links must share. One without it gives a false value.
@@ -52,9 +53,30 @@ def _after(side: Side, link: Occurrence) -> Hashable:
     return side.document.context(link).after
 
 
+def _no_text(side: Side, link: Occurrence) -> Hashable:
+    """The build gives such a link the title of its target."""
+    return not (side.is_source and link.text)
+
+
+class _Rule(NamedTuple):
+    keys: tuple[_Key, ...]
+    by_context: bool = False  # It pairs links whose destinations may have nothing in common.
+    check_folders: bool = False
+
+
 # Surest first. Each rule sees only the links that those before it left.
-_BY_DESTINATION: list[tuple[_Key, ...]] = [(_written, _text), (_end, _text), (_file, _text), (_written,), (_file,)]
-_BY_CONTEXT: list[tuple[_Key, ...]] = [(_end, _before), (_text, _before), (_text, _after), (_asset, _text)]
+_RULES = [
+    _Rule((_written, _text)),
+    _Rule((_end, _text), check_folders=True),
+    _Rule((_file, _text)),
+    _Rule((_end, _before), by_context=True),
+    _Rule((_text, _before), by_context=True),
+    _Rule((_text, _after), by_context=True),
+    _Rule((_written,)),
+    _Rule((_file,)),
+    _Rule((_asset, _text), by_context=True),
+    _Rule((_no_text, _before), by_context=True),
+]
 
 
 def pair_links(
@@ -64,19 +86,13 @@ def pair_links(
     ours, theirs = dict.fromkeys(source.document.links), dict.fromkeys(free)
     pairs: dict[Occurrence, Occurrence] = {}
 
-    def apply(keys: tuple[_Key, ...], links: Iterable[Occurrence]) -> None:
-        for link, copy in list(_pairs(source, page, list(links), list(theirs), keys)):
-            if keys != (_end, _text) or _has_same_folders(link, copy, page):
+    for rule in _RULES:
+        links = [link for link in ours if not rule.by_context or (by_context and not urls.has_web_scheme(link.written))]
+        for link, copy in _pairs(source, page, links, list(theirs), rule.keys):
+            if not rule.check_folders or _has_same_folders(link, copy, page):
                 pairs[link] = copy
                 del ours[link]
                 theirs.pop(copy, None)
-
-    for keys in _BY_DESTINATION:
-        apply(keys, ours)
-    for keys in _BY_CONTEXT if by_context else ():
-        apply(keys, (link for link in ours if not urls.has_web_scheme(link.written)))
-    if by_context:  # The build gives a link without a text the title of its target.
-        apply((_before,), (link for link in ours if not link.text and not urls.has_web_scheme(link.written)))
     return pairs
 
 
@@ -87,7 +103,8 @@ def _pairs(
     if not ours or not theirs:
         return
     if keys:
-        our_groups, their_groups = _grouped(source, ours, keys[0]), _grouped(page, theirs, keys[0])
+        our_groups = _grouped(source, ours, keys[0])
+        their_groups = _grouped(page, theirs, keys[0]) if our_groups else {}
         for key, links in our_groups.items():
             yield from _pairs(source, page, links, their_groups.get(key, []), keys[1:])
     elif len({link.written for link in ours}) == 1 == len({link.written for link in theirs}):

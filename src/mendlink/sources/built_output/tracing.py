@@ -47,7 +47,7 @@ class Trace:
         free = dict(zip(scanned.occurrences, scanned.targets, strict=True))
         if sources:
             leads_to = {link: target.url.partition("#")[0] for link, target in free.items()}
-            theirs = Side(self._output.text_of(page, free), leads_to)
+            theirs = Side(self._output.text_of(page, free), leads_to, is_source=False)
         taken: set[str] = set()
         for source in sources:
             self.pages_with[source].append(page)
@@ -68,7 +68,8 @@ class Trace:
         document = self.text_of(source)
         targets = ((link, self._in_sources.get(link)) for link in document.links)
         files = ((link, path_in(target.url)) for link, target in targets if target and target.url.startswith("file:"))
-        return Side(document, {link: file_url(self.page_of[file]) for link, file in files if file in self.page_of})
+        pages = {link: file_url(self.page_of[file]) for link, file in files if file in self.page_of}
+        return Side(document, pages, is_source=True)
 
     def _add(self, source: str, link: Occurrence, copy: BuiltLink) -> None:
         is_local = is_prose(source) and not scheme_of(link.written)
