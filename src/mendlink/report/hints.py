@@ -32,7 +32,7 @@ def next_steps(report: Report) -> list[str]:
             f"To settle what the sources leave in doubt, build the site and run `{report.built_command}`.",
         ),
         (
-            rooted >= 5 and 2 * rooted > len(failures),
+            rooted >= 5 and 2 * rooted > len(failures) and not report.built,
             "Most failing links start with /. If the site's root is another folder, name it with --root-dir.",
         ),
         (

@@ -96,6 +96,7 @@ class Session:
             round(time.monotonic() - self._started, 3),
             interrupted,
             tuple(dict.fromkeys(self.caveats)),
+            self.settings.built or None,
             self._built_command(links),
         )
 

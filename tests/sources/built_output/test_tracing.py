@@ -240,7 +240,11 @@ def test_without_a_build_the_hint_gives_the_command(write, files, output):
 
 def test_a_page_that_is_all_front_matter_is_matched(write):
     text = prose(1)
-    write({"src/index.md": f"---\nhero:\n  tagline: {text}\n  action: Start\n  link: /start/\n---\n"})
+    write(
+        {
+            "src/index.md": f"---\nhero:\n  tagline: {text}\n  action: Start\n  link: /start/\n---\n<style>\n{prose(2)}</style>"
+        }
+    )
     write({"out/index.html": html("Home", f'{text} <a href="/start/">Start</a>')})
     assert failures() == [("src/index.md", 5, "/start/")]
 
@@ -281,3 +285,10 @@ def test_a_link_that_the_build_rewrote_is_not_taken_for_another_of_its_spelling(
     write(page("src/a.md", "out/a.html", ("the term", "#term", "/fr/#term"), layout='<a id=term href="#term">Term</a>'))
     write({"out/fr/index.html": html("Accueil", prose(1))})
     assert failures() == [("src/a.md", 5, "#term")]
+
+
+def test_with_a_build_no_hint_asks_for_the_sites_root(write):
+    write(page("src/a.md", "out/a.html", *((name, f"/{name}/", f"/{name}/") for name in "bcdefg")))
+    report = check()
+    assert len(report.failures) == 6
+    assert not any("--root-dir" in hint or "--built" in hint for hint in next_steps(report))

@@ -15,9 +15,9 @@ _AROUND = 600  # Characters in which the words beside a link are looked for. Tag
 # These scripts put no spaces between words.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 _IN_HTML = re.compile(r"<(?:(script|style)\b.*?(?:</\1|\Z)|!--.*?(?:-->|\Z)|[^<>]*+>)", re.S | re.I)
-# Tags, destinations and labels, templates, roles, AsciiDoc's macros, and escaped line ends.
+# Scripts, tags, destinations and labels, templates, roles, AsciiDoc's macros, and escaped line ends.
 _IN_SOURCES = re.compile(
-    r"<[^<>]*+>|\]\([^()\n]*+\)|\]\[[^\[\]\n]*+\]|\{[{%#:][^{}]*+\}|:[\w:]{1,30}:(?=`)|\\n"
+    r"(?ms:^<(script|style)\b.*?(?:</\1>|\Z))|<[^<>]*+>|\]\([^()\n]*+\)|\]\[[^\[\]\n]*+\]|\{[{%#:][^{}]*+\}|:[\w:]{1,30}:(?=`)|\\n"
     r"|\b(?:xref|link|image|https?):[^\s\[\]]{0,300}+\["
 )
 _IN_TEMPLATE = re.compile(r"""["']([^"']*+)["']|(?:link|post_url|ref)\s++([^\s%>"']++)""")
