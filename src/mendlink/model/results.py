@@ -38,8 +38,8 @@ class Report(Struct, frozen=True):
     """Every link of a run, fine ones included, in a stable order.
 
     `notes` say what was detected or assumed; `caveats` are the first of them, those that put the results in doubt.
-    `orphans` are crawled pages that only a sitemap names. `built` is the folder that local links were judged by. Without
-    one, `built_command` would settle those that the sources leave in doubt.
+    `orphans` are crawled pages that only a sitemap names. `built` is the folder that local links were judged by.
+    Without one, `built_command` would settle those that the sources leave in doubt.
     """
 
     links: tuple[Link, ...]

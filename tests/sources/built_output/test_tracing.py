@@ -240,11 +240,8 @@ def test_without_a_build_the_hint_gives_the_command(write, files, output):
 
 def test_a_page_that_is_all_front_matter_is_matched(write):
     text = prose(1)
-    write(
-        {
-            "src/index.md": f"---\nhero:\n  tagline: {text}\n  action: Start\n  link: /start/\n---\n<style>\n{prose(2)}</style>"
-        }
-    )
+    front = f"---\nhero:\n  tagline: {text}\n  action: Start\n  link: /start/\n---\n"
+    write({"src/index.md": f"{front}<style>\n{prose(2)}</style>"})
     write({"out/index.html": html("Home", f'{text} <a href="/start/">Start</a>')})
     assert failures() == [("src/index.md", 5, "/start/")]
 
