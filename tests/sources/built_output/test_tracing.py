@@ -289,3 +289,8 @@ def test_with_a_build_no_hint_asks_for_the_sites_root(write):
     report = check()
     assert len(report.failures) == 6
     assert not any("--root-dir" in hint or "--built" in hint for hint in next_steps(report))
+
+
+def test_a_link_that_the_build_turned_into_an_anchor_is_reported_once(write):
+    write({"src/a.md": f"{prose(1)} [](gone.md)", "out/a.html": f'{prose(1)} <b>!</b> or <a href="#gone.md">gone</a>'})
+    assert failures() == [("src/a.md", 1, "gone.md")]

@@ -161,6 +161,8 @@ class _BuiltTargets(LocalTargets):
             if url.startswith("file:") and (page or media_of(file)):
                 new_anchor = unquote(url.partition("#")[2]) if is_known else anchor
                 yield _Candidate(page or self._copy_of(file), file, new_anchor, found.reason, written * is_known)
+            elif is_known and self._roles(path).get(link):  # Only the generator's rules can resolve a link by name.
+                yield _Candidate(None, written, anchor, found.reason, written)
 
     def _copy_of(self, asset: str) -> str | None:
         """The built file whose path ends most like that of this one."""

@@ -31,6 +31,11 @@ def _written(side: Side, link: Occurrence) -> Hashable:
     return unquote(link.written) if "%" in link.written else link.written
 
 
+def _as_anchor(side: Side, link: Occurrence) -> Hashable:
+    """Antora and MyST make `#a.md` of a link to a document that they cannot find."""
+    return "." in link.written and (link.written if side.is_source else link.written[:1] == "#" and link.written[1:])
+
+
 def _end(side: Side, link: Occurrence) -> Hashable:
     return destination_of(link.written).end
 
@@ -69,6 +74,7 @@ _RULES = [
     _Rule((_written, _text)),
     _Rule((_end, _text), check_folders=True),
     _Rule((_file, _text)),
+    _Rule((_as_anchor,)),
     _Rule((_end, _before), by_context=True),
     _Rule((_text, _before), by_context=True),
     _Rule((_text, _after), by_context=True),
