@@ -91,6 +91,11 @@ class UnknownBuilds:
         sign = None if any(is_within(folder, each) for each in known) else self._build_in(root, above_prose=False)
         return sign if sign and sign.is_a_config else None
 
+    @property
+    def example(self) -> str | None:
+        """A path in the folder that `notes` names, if it names one."""
+        return next((join(sign.folder, "index") for sign, _ in self._seen.most_common(1)), None)
+
     def notes(self) -> Iterator[Note]:
         """A generator that is recognised has a note of its own."""
         if seen := [sign for sign in self._seen if not sign.is_a_config]:
