@@ -15,6 +15,7 @@ class Link(Struct, frozen=True, gc=False):
     baseline) says why in `excuse`. `suggestions` are destinations that the author may have meant, and
     `evident` says that the first of them leaves no doubt.
     A `broken` or `unreachable` link has a `basis`; where that is no proof, `second_sign` may tell what bears it out.
+    `rendered` says that the link was put to a browser.
     """
 
     url: str
@@ -32,13 +33,15 @@ class Link(Struct, frozen=True, gc=False):
     basis: Basis | None = None
     second_sign: str = ""
     evident: bool = False
+    rendered: bool = False
 
 
 class Report(Struct, frozen=True):
     """Every link of a run, fine ones included, in a stable order.
 
     `notes` say what was detected or assumed; `caveats` are the first of them, those that put the results in doubt.
-    `orphans` are crawled pages that only a sitemap names.
+    `orphans` are crawled pages that only a sitemap names. `built` is the folder that local links were judged by.
+    Without one, `built_command` would settle those that the sources leave in doubt.
     """
 
     links: tuple[Link, ...]
@@ -49,6 +52,8 @@ class Report(Struct, frozen=True):
     seconds: float = 0.0
     interrupted: bool = False
     caveats: tuple[str, ...] = ()
+    built: str | None = None
+    built_command: str = ""
 
     @property
     def failures(self) -> tuple[Link, ...]:

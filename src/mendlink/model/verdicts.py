@@ -94,6 +94,7 @@ class Reason(StrEnum):
     BLOCKED_ADDRESS = "blocked-address", Verdict.UNVERIFIED, "address refused by the guard"
     LOCAL_EXAMPLE = "local-example", Verdict.UNVERIFIED, "localhost example"
     GENERATED = "generated", Verdict.UNVERIFIED, "may be made by the site's generator"
+    NOT_BUILT = "not-built", Verdict.UNVERIFIED, "not in the built site"
     OUTSIDE_PROJECT = "outside-project", Verdict.UNVERIFIED, "leads out of the project"
     OUR_FAULT = "our-fault", Verdict.UNVERIFIED, "trouble on this machine or its network"
 
@@ -126,6 +127,7 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
 
     `rests_on` is set where the basis is not the one that is usual for the reason. `second_sign` is a sentence of
     independent evidence for a failure that is no proof by itself. `issuer` is that of an untrusted certificate.
+    `rendered` says that a browser had a part in it. The service has a `screenshot` taken, and stores it apart.
     """
 
     reason: Reason
@@ -136,6 +138,8 @@ class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
     rests_on: Basis | None = None
     second_sign: str = ""
     issuer: str = ""
+    rendered: bool = False
+    screenshot: bytes = b""
 
     @property
     def verdict(self) -> Verdict:

@@ -26,7 +26,15 @@ ProjectKind = Literal[
     "nextra",
     "fumadocs",
     "mintlify",
+    "zola",
+    "hexo",
+    "docsify",
+    "quarto",
+    "obsidian",
+    "foam",
+    "antora",
 ]
+RenderMode = Literal["never", "doubts", "all"]
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
@@ -73,6 +81,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
 
     # What is read
     root_dir: str | None = None
+    built: str | None = None
     base_url: str | None = None
     project: ProjectKind = "auto"
     generator: GeneratorSettings = GeneratorSettings()
@@ -90,6 +99,8 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     skip_anchors: tuple[str, ...] = ()
     soft_404: bool = True
     soft_404_threshold: Share = 0.9
+    render: RenderMode = "never"
+    browser: str | None = None
     # How hosts are asked
     contact: str | None = None
     timeout: PositiveSeconds = 30.0
@@ -125,6 +136,15 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     format: tuple[str, ...] = ()
     output: tuple[str, ...] = ()
     all: bool = False
+
+    @property
+    def leads_to_mending(self) -> bool:
+        """Whether a link that fails may be changed for it."""
+        return False
+
+    @property
+    def keeps_screenshots(self) -> bool:
+        return False
 
     def checks_anchor(self, link: str) -> bool:
         """Whether the fragment of this resolved URL is looked for."""

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct, structs
 
-from mendlink.settings.check import HostSettings, ProjectKind
+from mendlink.settings.check import HostSettings, ProjectKind, RenderMode
 from mendlink.settings.fix import FixSettings
 from mendlink.settings.values import DURATION, Count, PositiveCount, Seconds, Share
 
@@ -46,12 +46,17 @@ class ServiceSettings(FixSettings, frozen=True, kw_only=True):
             except ValueError as error:
                 raise ValueError(f"{key}: {error}") from None
 
+    @property
+    def keeps_screenshots(self) -> bool:
+        return True
+
 
 class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What is one site's alone. None means the service's setting of the same name."""
 
     # What is read
     root_dir: str | None = None
+    built: str | None = None
     base_url: str | None = None
     project: ProjectKind = "auto"
     exclude: tuple[str, ...] = ()
@@ -72,6 +77,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     anchors: bool | None = None
     soft_404: bool | None = None
     soft_404_threshold: Share | None = None
+    render: RenderMode | None = None
     confirm_after: Seconds | None = None
     hosts: dict[str, HostSettings] = {}
     # The schedule
@@ -95,7 +101,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return ServiceSettings(**structs.asdict(service) | own)
 
 
-_NEVER_INHERITED = ("root_dir", "base_url", "basic_auth")
+_NEVER_INHERITED = ("root_dir", "built", "base_url", "basic_auth")
 
 
 def next_tick(cron: str, timezone: str, after: float) -> float | None:

@@ -1,7 +1,6 @@
 """Documents that are built by rules that mendlink does not know, so that a local failure is only an inference."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
@@ -11,7 +10,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from mendlink.extract.formats import CSS, HTML, MARKDOWN, MDX, NOTEBOOK, RST, SVG, format_of
+from mendlink.extract.formats import ASCIIDOC, CSS, HTML, MARKDOWN, MDX, NOTEBOOK, RST, SVG, format_of
 from mendlink.model import Basis, Content, Note, Reason, Target
 from mendlink.sources import folder_names
 from mendlink.sources.files import absolute, ancestors, is_within, join, parent, path_in, relative
@@ -27,16 +26,13 @@ MAX_NEIGHBOURS = 20
 MIN_ROUTES = 3
 
 _ON_FRAMEWORKS = ("starlight", "nextra", "fumadocs")
-_PROSE = (MARKDOWN, MDX, RST, NOTEBOOK)
-_FOR_THE_FORGE = re.compile(
-    r"(?:(?i:readme|contributing|change(?:log|s)|history|licen[cs]e|security|code.of.conduct)(?:[._-].*)?"
-    r"|(?!SUMMARY)[A-Z_-]{4,})\.\w+"
-)
+_PROSE = (MARKDOWN, MDX, RST, NOTEBOOK, ASCIIDOC)
 
 
 class BuildSign(NamedTuple):
     what: str
     folder: str
+    is_a_config: bool = False
 
 
 def _depends_on_the_build(target: Target) -> bool:
@@ -58,6 +54,7 @@ class UnknownBuilds:
         self._folders_from, self._is_under_a_config = cache(self._find_folders), cache(self._find_config)
         self._build_in, self._sign_of_neighbours = cache(self._find_build), cache(self._find_among_neighbours)
         self._project_at = cache(partial(ProjectFiles, context))
+        self._asciidoc_build_in = cache(partial(folder_signs.asciidoc_build_in, self._files))
         self._template_in = cache(partial(folder_signs.template_in, self._files))
 
     def reconsidered(self, path: str, targets: list[Target]) -> list[Target]:
@@ -77,10 +74,34 @@ class UnknownBuilds:
         """Whether there is a sign that one of them takes this document."""
         return not self._is_project_set and self._sign_of(path) is not None
 
+    def documents_by_generator(self, paths: Sequence[str]) -> dict[BuildSign, list[str]]:
+        """For each generator that is recognised by its config, and has documents among these or links in doubt."""
+        documents: dict[BuildSign, list[str]] = {sign: [] for sign in self._seen if sign.is_a_config}
+        for path in paths:
+            may_be_a_page = format_of(path) in _PROSE and (documents or self.generator_above(parent(path)))
+            if may_be_a_page and (sign := self._sign_of(path)) and sign.is_a_config:
+                documents.setdefault(sign, []).append(path)
+        return documents
+
+    def generator_above(self, folder: str) -> BuildSign | None:
+        """The nearest generator without rules, unless the folder is in a site whose rules are known."""
+        if self._is_project_set or not self._is_under_a_config(folder):
+            return None
+        root = next(each for each in self._folders_from(folder) if unknown_generator_in(self._files, each))
+        known = (site.project.root for site in self._generated if is_within(site.project.root, root))
+        sign = None if any(is_within(folder, each) for each in known) else self._build_in(root, above_prose=False)
+        return sign if sign and sign.is_a_config else None
+
+    @property
+    def example(self) -> str | None:
+        """A path in the folder that `notes` names, if it names one."""
+        return next((join(sign.folder, "index") for sign, _ in self._seen.most_common(1)), None)
+
     def notes(self) -> Iterator[Note]:
-        if self._seen:
-            sign = min(self._seen, key=lambda each: (-self._seen[each], each))
-            others = len({each.folder for each in self._seen if not is_within(each.folder, sign.folder)})
+        """A generator that is recognised has a note of its own."""
+        if seen := [sign for sign in self._seen if not sign.is_a_config]:
+            sign = min(seen, key=lambda each: (-self._seen[each], each))
+            others = len({each.folder for each in seen if not is_within(each.folder, sign.folder)})
             more = f" and {others:,} more {'folder' if others == 1 else 'folders'}" if others else ""
             yield Note(
                 f"There are signs of a build that mendlink does not know in {self._files.shown_folder(sign.folder)}"
@@ -147,7 +168,7 @@ class UnknownBuilds:
         # Starlight is built on Astro, and Nextra and Fumadocs on Next.js.
         is_modelled = any(site.project.root == folder and site.kind in _ON_FRAMEWORKS for site in self._generated)
         if not (is_modelled and above_prose) and (found := unknown_generator_in(self._files, folder)):
-            return BuildSign(f"{found.generator.name}: {found.config}", folder)
+            return BuildSign(f"{found.generator.name}: {found.config}", folder, is_a_config=True)
         # The scripts and workflows around a known generator are there to run it.
         if any(is_within(site.project.root, folder) for site in self._generated):
             return None
@@ -172,7 +193,7 @@ class UnknownBuilds:
     def _may_be_a_page(self, path: str, site: str) -> bool:
         """A README and its like are read on the forge, unless they lie among the pages of the site in that folder."""
         *folders, name = relative(path, site).split("/")
-        if not _FOR_THE_FORGE.fullmatch(name):
+        if not document_signs.is_for_the_forge(name):
             return True
         if folder_signs.is_package(self._files, parent(path)) or parent(path) == self._files.repository_of(site):
             return False
@@ -205,18 +226,23 @@ class UnknownBuilds:
             what = document_signs.syntax_in_markdown(self._files.text(path))
         if what:
             return BuildSign(what, parent(path))
-        if _FOR_THE_FORGE.fullmatch(path.rpartition("/")[2]):
+        if document_signs.is_for_the_forge(path):
             return None
-        # The top of a project holds documents of all sorts, so it says nothing about the folders in it.
         folders = self._folders_from(parent(path))
+        for folder in folders if format_of(path) is ASCIIDOC else ():
+            if what := self._asciidoc_build_in(folder):
+                return BuildSign(what, folder)
+            if folder.endswith("/content") and folder != folders[-1]:
+                return BuildSign("AsciiDoc in content/", folder)
+        # The top of a project holds documents of all sorts, so it says nothing about the folders in it.
         inner = (one for one in folders[1:2] if one != folders[-1] and not folder_signs.is_package(self._files, one))
         return next(filter(None, map(self._sign_of_neighbours, [folders[0], *inner])), None)
 
     def _find_among_neighbours(self, folder: str) -> BuildSign | None:
         """A page without a sign of its own is built like most of those around it."""
         names = (name for name in self._files.listing(folder).files if format_of(name) in (MARKDOWN, MDX))
-        paths = [join(folder, name) for name in sorted(names) if not _FOR_THE_FORGE.fullmatch(name)][:MAX_NEIGHBOURS]
-        pages = {path: content for path in paths if (content := self._context.content(path))}
+        paths = [join(folder, name) for name in sorted(names) if not document_signs.is_for_the_forge(name)]
+        pages = {path: content for path in paths[:MAX_NEIGHBOURS] if (content := self._context.content(path))}
         signs = [what for page in pages.items() if (what := document_signs.written_for_a_generator(*page))]
         if 2 * len(signs) > len(pages):
             return BuildSign(signs[0], folder)

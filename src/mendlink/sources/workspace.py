@@ -17,8 +17,10 @@ from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Basis, Content, Document, Finding, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources import exemptions
+from mendlink.sources.asciidoc.deferred import with_asciidoc
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
-from mendlink.sources.generators.detect import detect_sites, folders_around
+from mendlink.sources.generator_table import EDITORS
+from mendlink.sources.generators.detect import assumed_vault, detect_sites, folders_around
 from mendlink.sources.plain.built import built_site
 from mendlink.sources.plain.repository import repository
 from mendlink.sources.remapping.canonical import CanonicalAddresses
@@ -53,7 +55,7 @@ class Workspace:
     def __init__(self, inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False) -> None:
         self.settings, self.with_text = settings, with_text
         self.files = Files()
-        self.walker = Walker(self.files, settings.exclude_paths, settings.also_read)
+        self.walker = Walker(self.files, settings.exclude_paths, settings.also_read, output=settings.built)
         self.problems: list[Problem] = self.walker.problems
         self.named_files: set[str] = set()
         self.contents: dict[str, Content | str] = {}  # What is in each file that was read, or why it could not be.
@@ -86,6 +88,8 @@ class Workspace:
     def resolver_of(self, path: str) -> Resolver:
         if path not in self._resolvers:
             owner = next((resolver for resolver in self._generated if resolver.site.is_owner_of(path)), None)
+            if owner and format_of(path) is formats.ASCIIDOC and not owner.site.renders_asciidoc:
+                owner = None
             self._resolvers[path] = owner or self._plain_resolver_of(path)
         return self._resolvers[path]
 
@@ -155,11 +159,11 @@ class Workspace:
         if is_on_the_web and self.settings.remap:
             targets = [(not each.finding and self._remapped(path, each)) or each for each in targets]
         is_test_data = not site.generator and self._is_test_data(path)
-        if is_test_data:
-            targets = exemptions.as_test_data(targets)
-        elif self._generated and site.kind == "repository":
+        if not is_test_data and self._generated and site.kind == "repository":
             targets = exemptions.as_included(self._generated, path, links, targets)
         targets = with_controls_skipped(occurrences, targets)
+        if not is_on_the_web:
+            targets = exemptions.without_tooltips(occurrences, targets, lambda: self.files.text(path))
         others = list(resolver.references(path, content))
         if content.references and not is_test_data:
             from mendlink.sources.resolving.labels import links_without_destination
@@ -170,7 +174,9 @@ class Workspace:
         if others:
             pairs = sorted([*zip(occurrences, targets, strict=True), *others], key=lambda p: (p[0].line, p[0].column))
             occurrences, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-        if not is_on_the_web and not is_test_data:
+        if is_test_data:
+            targets = exemptions.as_test_data(targets)
+        elif not is_on_the_web:
             targets = self.unknown_builds.reconsidered(path, targets)
         if self._untracked and not is_test_data:
             targets = self._untracked.reconsidered(site, path, targets)
@@ -182,6 +188,10 @@ class Workspace:
             source, url, content.title, date, content.language, True, content.text, content.noindex, canonical
         )
         return Scanned(document, occurrences, targets)
+
+    def reported(self, path: str, content: Content, source: str) -> Scanned:
+        """A document as a scan gives it. With a built site, that differs from what the sources alone say."""
+        return self.scanned(path, content, source)
 
     def _remapped(self, source: str, target: Target) -> Target | None:
         site, url = self.site_of(source), target.url
@@ -263,13 +273,18 @@ class Workspace:
         starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files)), *self._prefixes.folders])
         around = (folder for start in starts for folder in folders_around(self.files, start))
         found = list(detect_sites(self._context, [*self.walker.folders, *around]))
+        if self.settings.project in EDITORS:
+            roots = [each.project.root for each in found if isinstance(each, SiteModel)]
+            for top in self._given_folders or [self.files.working_folder]:
+                if not any(is_within(top, root) or is_within(root, top) for root in roots):
+                    found.append(assumed_vault(self._context, top))
         self.problems += [each for each in found if isinstance(each, Problem)]
         # What the settings describe comes first. A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))
         self.generated_sites += sorted(
-            sites, key=lambda site: (site.kind != "described", -site.project.root.count("/"))
+            sites, key=lambda site: (site.kind != "described", site.kind in EDITORS, -site.project.root.count("/"))
         )
-        self._generated += (Resolver(site, self._remapped) for site in self.generated_sites)
+        self._generated += map(self._resolver_for, self.generated_sites)
         self._resolvers.clear()  # A generator may have read files while it was being detected.
         for site in self.generated_sites:
             for config, cause in site.project.config_errors.items():
@@ -284,7 +299,11 @@ class Workspace:
 
     def _make_plain_resolver(self, is_built: bool, root: str) -> Resolver:
         project = ProjectFiles(self._context, root)
-        return Resolver(built_site(project) if is_built else repository(project, self.generated_sites), self._remapped)
+        site = built_site(project) if is_built else repository(project, self.generated_sites)
+        return self._resolver_for(site)
+
+    def _resolver_for(self, site: SiteModel) -> Resolver:
+        return Resolver(with_asciidoc(site, lambda path: self.unknown_builds.builds(path)), self._remapped)
 
     def _find_plain_root(self, is_built: bool, folder: str) -> str:
         given = min((top for top in self._given_folders if is_within(folder, top)), key=len, default=None)

@@ -57,6 +57,8 @@ def doubt_about_page(url: str, page: Page, signature: ErrorPageSignature, home: 
         return GATE
     if _DATED.search(urls.target_of(url)):
         return "the pages of a calendar may differ by little"
+    if is_everywhere and page.rendered:
+        return "the application may show only its menu, or its home page, for a route that it knows"
     is_shell = page.script_only or (page.scripts and page.empty_app_root)
     # A generator that prerenders the home page prerenders every real page, so an empty shell is not one.
     if is_shell and page.generated and home and home.app_root and not home.empty_app_root:
