@@ -52,7 +52,7 @@ def test_the_pages_of_a_meta_file(write):
 
 def test_a_loader_that_makes_its_own_addresses_is_an_unknown_build(write):
     write(config("baseUrl: '/manual', url: (slugs) => slugs.join('-')") | {"content/docs/a.mdx": "[a](/b)"})
-    assert "signs of a build that mendlink does not know" in Scan().notes
+    assert "mendlink has no rules for the generator" in Scan().notes
 
 
 def test_serving_each_page_as_markdown_hides_no_missing_page(write):
