@@ -11,6 +11,7 @@ from turbohtml import Element
 
 from mendlink.extract import app_shell
 from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_links
+from mendlink.extract.main_content import MainContent, main_content_of
 from mendlink.extract.readers.html import ParsedHtml, refresh_of
 from mendlink.extract.words import count_words
 from mendlink.model import Content
@@ -32,7 +33,8 @@ _WAITING = re.compile(r"(?i)loading|please wait|redirecting|.{0,99}(enable|requi
 class Page(Struct, kw_only=True):
     """`blocks` are the runs of text that a reader sees, and `media` the addresses of what is shown between them.
 
-    `content` holds the links, the date and all else that is kept of a document, if they were asked for.
+    `content` holds the links, the date and all else that is kept of a document, and `main` what the page is
+    about, each if it was asked for.
     """
 
     title: str = ""
@@ -55,6 +57,7 @@ class Page(Struct, kw_only=True):
     cut_off: bool = False  # It has more than `MAX_TAGS`.
     encoding: str = "utf-8"
     content: Content | None = None
+    main: MainContent | None = None
 
     def has_fewer_words_than(self, limit: int) -> bool:
         if len(self.blocks) >= limit:
@@ -78,7 +81,13 @@ class Page(Struct, kw_only=True):
 
 
 def read_page(
-    body: bytes, charset: str | None, media_type: str, *, source: str | None = None, with_text: bool = False
+    body: bytes,
+    charset: str | None,
+    media_type: str,
+    *,
+    source: str | None = None,
+    with_text: bool = False,
+    with_main: bool = False,
 ) -> Page:
     """With a `source`, which is the page's address, its `content` is read too."""
     decoded = decode(body, HTML_DECLARATION, charset)
@@ -87,6 +96,7 @@ def read_page(
     html = ParsedHtml(text, is_xml=media_type == "application/xhtml+xml", positions=source is not None)
     tree, head = html.tree, html.head
     content = html.content(source, with_text=with_text, with_marks=True) if source is not None else None
+    main = main_content_of(tree, head.title) if with_main else None
     tree.remove("noscript")
     media = (element.attr("src") or element.attr("data") for element in tree.select(app_shell.MEDIA))
     page = Page(
@@ -105,6 +115,7 @@ def read_page(
         drawn_by_script=html.is_drawn_by_script,
         is_docsify=head.has_scripts and "$docsify" in text,
         cut_off=too_long is not None,
+        main=main,
         encoding=decoded.encoding,
         content=content and without_garbled_links(content, decoded),
     )

@@ -50,7 +50,8 @@ class Request(Struct, frozen=True, gc=False):
     signed_in: bool | None = None
     configured: bool = False
     with_links: bool = False  # Read a page's links too,
-    with_text: bool = False  # and its opening words.
+    with_text: bool = False  # its opening words,
+    with_main: bool = False  # and its main content.
     redirected_from: str = ""  # For a hop: the URL that its chain began with.
 
 

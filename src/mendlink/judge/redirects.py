@@ -95,7 +95,14 @@ def follow(request: Request, known: Callable[[str], Reply | None] | None = None)
 
 def _read(reply: Reply, request: Request) -> Page:
     source = request.url if request.with_links and reply.is_html else None
-    return read_page(reply.body, reply.charset, reply.media_type, source=source, with_text=request.with_text)
+    return read_page(
+        reply.body,
+        reply.charset,
+        reply.media_type,
+        source=source,
+        with_text=request.with_text,
+        with_main=request.with_main,
+    )
 
 
 def _is_negotiated(reply: Reply) -> bool:
