@@ -13,3 +13,10 @@ def test_malformed_links_are_not_taken_for_dead_ones(web, write):
     write({"a.md": text})
     fix("--write", "--unlink", f"--archive-url={Wayback(web).settings['archive_url']}", "a.md")
     assert text_of("a.md") == text
+
+
+def test_an_address_that_may_be_a_programs_own_is_left_alone(write):
+    text = "[a](htsp://tv:9982/x) [b](htps://tv/x) [c](httpd://h.example:9982/x)\n"
+    write({"a.md": text})
+    fix("--write", "a.md")
+    assert text_of("a.md") == text

@@ -16,9 +16,10 @@ from mendlink.judge.second_look import SECOND_LOOKS
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.detector import Soft404Detector
 from mendlink.judge.soft404.probes import Prober
+from mendlink.judge.viewers import is_unfilled_viewer
 from mendlink.model import Finding, Reason, Verdict
 from mendlink.settings.check import CheckSettings
-from mendlink.urls.fragments import anchor_of, has_anchor
+from mendlink.urls.fragments import anchor_of, has_anchor, may_be_for_a_script
 from mendlink.urls.routes import route_page, route_prefix
 from mendlink.urls.sign_in import looks_like_sign_in
 
@@ -26,13 +27,6 @@ STUB_BYTES = 1024
 
 # An empty shell may be a soft 404 too, if it is the site's error page.
 _SEEMS_THERE = (Reason.OK, Reason.SCRIPT_ONLY)
-
-
-class PageScripts(Struct, frozen=True):
-    """`drawn_text` is a checksum of the page's text, if a browser has drawn it."""
-
-    is_docsify: bool = False
-    drawn_text: int | None = None
 
 
 class CheckRequest(Struct, gc=False):
@@ -55,8 +49,8 @@ class CheckRequest(Struct, gc=False):
 class CheckResult(Struct, frozen=True, gc=False):
     """What was found at a URL. `ids` is None where no fragment can fail.
 
-    `unseen_because` says why the page may have more ids than were seen. Where a browser may be asked, `scripts` is
-    there for a page that has any.
+    `unseen_because` says why the page may have more ids than were seen. `drawn_text` is a checksum of its
+    text, if a browser has drawn it.
     """
 
     finding: Finding
@@ -64,24 +58,26 @@ class CheckResult(Struct, frozen=True, gc=False):
     unseen_because: str = ""
     response: FinalResponse | None = None
     signed_in: bool = False
-    scripts: PageScripts | None = None
+    scripts: bool = False
+    is_docsify: bool = False
+    drawn_text: int | None = None
 
     def finding_for(self, anchor: str | None) -> Finding:
         if anchor is None or self.ids is None or has_anchor(self.ids, anchor):
             return self.finding
         name = unquote(anchor)[:200]
-        if self.unseen_because:
-            detail = f"The page is there, but #{name} was not seen: {self.unseen_because}."
+        if why := self.unseen_because or (self.scripts and may_be_for_a_script(anchor) and "a script may handle it"):
+            detail = f"The page is there, but #{name} was not seen: {why}."
             return structs.replace(self.finding, reason=Reason.UNSEEN_ANCHOR, detail=detail)
         detail = f"The page is there, but has no #{name}."
         return structs.replace(self.finding, reason=Reason.MISSING_ANCHOR, detail=detail)
 
     def fragment_to_render(self, link: str, settings: CheckSettings) -> str | None:
         """The URL with a fragment that a browser has to load for this link to the page."""
-        if self.scripts is None or "#" not in link or not settings.checks_anchor(link):
+        if settings.render == "never" or "#" not in link or not settings.checks_anchor(link):
             return None
         if route_prefix(link):
-            return route_page(link, is_docsify=self.scripts.is_docsify)
+            return route_page(link, is_docsify=self.is_docsify)
         return None if self.finding_for(anchor_of(link.partition("#")[2])) is self.finding else link
 
 
@@ -223,8 +219,8 @@ def with_ids(response: FinalResponse, finding: Finding) -> CheckResult:
     unseen_because = ""
     if response.reply.cut_off or page.cut_off:
         unseen_because = "the page was read only in part"
-    elif page.drawn_by_script or page.script_only:
+    elif page.drawn_by_script or page.script_only or (page.scripts and is_unfilled_viewer(response)):
         unseen_because = "a script may build the page"
     elif page.refresh:
         unseen_because = "the page sends readers on after a while"
-    return CheckResult(finding, page.ids, unseen_because, response)
+    return CheckResult(finding, page.ids, unseen_because, response, scripts=page.scripts)

@@ -3,8 +3,11 @@
 import re
 
 from mendlink.judge.evidence import Evidence, Observation
+from mendlink.judge.redirects import FinalResponse
+from mendlink.judge.soft404.likeness import name_words
 from mendlink.judge.soft404.sections import is_home
 from mendlink.model import Reason
+from mendlink.urls import path_of
 
 _DEFAULT_TITLE = re.compile(
     r"welcome to (?:nginx|openresty|tengine|centos)(?: on \w+)?!?|apache2 \w+ default page(?:: it works)?|it works!"
@@ -19,6 +22,14 @@ _DEFAULT_TITLE = re.compile(
 class DefaultPage(Evidence, frozen=True):
     sentence = "The server shows its default page, “{title:.80}”."
     title: str
+
+
+def looks_like_a_post(url: str, response: FinalResponse) -> bool:
+    """Whether it has a site's links, or the address that its title would give it, as `/tag/iis7` has."""
+    page = response.page
+    if page is None or page.links:
+        return page is not None
+    return not response.redirects and set(name_words(page.title or page.heading)) <= set(name_words(path_of(url)))
 
 
 def detect(seen: Observation) -> Evidence | None:
