@@ -1,7 +1,7 @@
 """`check` and `check_async`, and the steps that they share with the command line."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from msgspec import structs
@@ -13,6 +13,7 @@ from mendlink.settings.check import CheckSettings, ProjectKind
 from mendlink.settings.load import load
 
 Input: TypeAlias = str | os.PathLike[str]
+RunLong = Callable[[Callable[[Callable[[int, int], None]], None]], bool]
 
 
 class Options(TypedDict, total=False):
@@ -37,6 +38,11 @@ class Options(TypedDict, total=False):
     soft_404_threshold: float
     render: Literal["never", "doubts", "all"]
     browser: Input
+    drift: bool
+    archive: bool
+    archive_url: str
+    archive_cdx: str
+    archive_interval: float | str
     contact: str
     timeout: float | str
     retries: int
@@ -61,7 +67,7 @@ class Options(TypedDict, total=False):
     cache_dir: Input
     cache_max_age: float | str
     confirm_after: float | str
-    fail_on: Sequence[Literal["broken", "unreachable", "unverified", "none"]]
+    fail_on: Sequence[Literal["broken", "unreachable", "unverified", "drifted", "none"]]
     permanent_redirects: Literal["allow", "list", "fail"]
     baseline: Input
     since: str
@@ -111,9 +117,24 @@ def begin(inputs: Sequence[str], settings: CheckSettings, *, new_baseline: bool 
     return session
 
 
-def conclude(session: Session, *, interrupted: bool = False, new_baseline: bool = False, hints: bool = True) -> Report:
+def conclude(
+    session: Session,
+    *,
+    interrupted: bool = False,
+    new_baseline: bool = False,
+    hints: bool = True,
+    run_long: RunLong | None = None,
+) -> Report:
+    """`run_long` runs a step that takes a while, and gives False if the user has stopped it."""
     settings = session.settings
     report = session.report(interrupted=interrupted)
+    if settings.drift and not settings.offline and not interrupted:
+        from mendlink.repair.dates import LinkDates
+        from mendlink.repair.drift.report import DriftCheck
+
+        drift = DriftCheck(report, settings, LinkDates(session.dates, session.workspace).of)
+        interrupted = not (run_long or _run_silently)(drift.run)
+        report = structs.replace(drift.report(), interrupted=interrupted)
     if settings.permanent_redirects != "allow":
         from mendlink.repair.permanent_redirects import with_permanent_redirects
 
@@ -134,6 +155,11 @@ def conclude(session: Session, *, interrupted: bool = False, new_baseline: bool 
 
         report = with_suggestions(report, session.workspace)
     return report
+
+
+def _run_silently(step: Callable[[Callable[[int, int], None]], None]) -> bool:
+    step(lambda *_: None)
+    return True
 
 
 def _begin(inputs: Iterable[Input | Iterable[Input]], options: Options) -> Session:

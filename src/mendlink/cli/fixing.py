@@ -10,7 +10,7 @@ import click
 
 from mendlink import api
 from mendlink.cli.progress import ProgressLine
-from mendlink.cli.running import run_session
+from mendlink.cli.running import run_comparison, run_session
 from mendlink.extract.decoding import decode
 from mendlink.model import MendlinkError
 from mendlink.repair import output
@@ -39,7 +39,9 @@ def make_plan(paths: Sequence[str], settings: FixSettings) -> Plan:
 
     if not run_session(session, on_read):
         raise KeyboardInterrupt
-    report = api.conclude(session, hints=False)
+    report = api.conclude(session, hints=False, run_long=run_comparison)
+    if report.interrupted:
+        raise KeyboardInterrupt
     try:
         with ProgressLine() as progress:
             return planners[0].plan(report, _PlanProgress(progress).show)

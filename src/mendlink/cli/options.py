@@ -65,7 +65,17 @@ checking = together(
     click.option("--host-concurrency", metavar="N", help="Requests to one host at once. [default: 4]"),
     click.option("--contact", metavar="URL", help="Tell hosts who is asking, in the User-Agent."),
     switch("--private/--no-private", "Let your own files and URLs lead to private addresses. [default: on]"),
-    click.option("--fail-on", metavar="VERDICTS", multiple=True, help="Or none. [default: broken,unreachable]"),
+    click.option(
+        "--fail-on", metavar="VERDICTS", multiple=True, help="Or drifted, or none. [default: broken,unreachable]"
+    ),
+)
+
+archive = together(
+    switch("--drift", "Compare each live link with its archived copy from the link's date."),
+    switch("--archive/--no-archive", "Ask the archive about dead links. [default: on]"),
+    click.option("--archive-url", metavar="URL", help="What timestamps follow. [default: the Wayback Machine]"),
+    click.option("--archive-cdx", metavar="URL", help="The archive's index. [default: Wayback's, or ARCHIVE-URL/cdx]"),
+    click.option("--archive-interval", metavar="TIME", help="The gap between lookups in the index. [default: 2.5]"),
 )
 
 signing_in = together(

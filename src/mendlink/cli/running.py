@@ -30,6 +30,22 @@ def run_session(session: Session, on_read: Callable[[], None] = lambda: None) ->
     return True
 
 
+def run_comparison(compare: Callable[[Callable[[int, int], None]], None]) -> bool:
+    """False if Ctrl-C cut it short."""
+    try:
+        with ProgressLine() as progress:
+            compare(
+                lambda done, total: (
+                    progress.show(done, total, f"Compared {done:,} of {total:,} links with the archive")
+                    if progress.is_shown
+                    else None
+                )
+            )
+    except KeyboardInterrupt:
+        return False
+    return True
+
+
 def _show(session: Session, progress: ProgressLine) -> None:
     done, total = len(session.collector.findings), session.to_check
     words = f"{done:,} of {counted(total, 'web link')} in {counted(session.collector.documents, 'document')}"

@@ -1,7 +1,8 @@
 """Finding and reading a site's sitemaps."""
 
+import re
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 
 from mendlink import urls
 from mendlink.engine.driver import Driver
@@ -14,10 +15,12 @@ from mendlink.model import Occurrence, Problem, Reason, Verdict
 
 MAX_SITEMAPS = 1_000
 
+_HAS_ENTRIES = re.compile(rb"<(?:loc|item|entry)\b")
+
 
 async def read_sitemaps(
-    driver: Driver, origin: str, declared: list[str], guessed: list[str], trusted: bool
-) -> AsyncIterator[tuple[str, list[Occurrence]] | Problem]:
+    driver: Driver, origin: str, declared: list[str], guessed: list[str], trusted: bool, most: int = MAX_SITEMAPS
+) -> AsyncGenerator[tuple[str, list[Occurrence]] | Problem, None]:
     """Each sitemap's address with the pages that it names. One that was only guessed at need not exist."""
     queue = deque(declared or guessed)
     seen: set[str] = set()
@@ -29,14 +32,14 @@ async def read_sitemaps(
             continue
         if url in seen:
             continue
-        if len(seen) == MAX_SITEMAPS:
-            yield Problem(url, f"this sitemap and the rest were not read: the limit is {MAX_SITEMAPS:,}")
+        if len(seen) == most:
+            yield Problem(url, f"this sitemap and the rest were not read: the limit is {most:,}")
             return
         seen.add(url)
         request = Request(url, trusted=trusted, limit=MAX_SITEMAP_BYTES + 1, other_types=ANY_TYPE, signed_in=True)
         response = await driver.run(follow(request))
         finding = judge(Observation(url, response))
-        is_a_page = response.reply.is_html and b"<loc" not in response.reply.body[:10_000]
+        is_a_page = response.reply.is_html and not _HAS_ENTRIES.search(response.reply.body[:10_000])
         if not declared and url in guessed and finding.verdict is not Verdict.UNREACHABLE:  # noqa: SIM102
             if finding.reason is not Reason.OK or is_a_page:
                 continue

@@ -25,6 +25,7 @@ class Withheld(Enum):
     """Why a link may not be touched, and what would settle it."""
 
     NOT_FAILING = "a reader may well get there"
+    DRIFTED = "it still answers, and only a person can tell that it is no longer what was cited"
     MAY_PASS = "it is not yet confirmed dead; failing in three checks, about a day apart, would confirm it"
     UNTRUSTED = "its certificate may be fine elsewhere; trusting the issuer, by SSL_CERT_FILE, would settle it"
     ASSUMED_RULES = "the site is built by rules that mendlink does not know; checking the built site would settle it"
@@ -46,6 +47,8 @@ def why_withheld(evidence: FailureEvidence, standing: Standing, *, overruled: bo
     Failing again and again rules out an outage, but not a wrong inference, so no standing replaces a second sign.
     """
     reason, basis = evidence.reason, evidence.basis
+    if reason is Reason.DRIFTED:
+        return None if overruled else Withheld.DRIFTED
     if overruled and (basis or standing is Standing.DEAD):
         return None
     if basis is None:

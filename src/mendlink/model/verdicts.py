@@ -90,6 +90,7 @@ class Reason(StrEnum):
     UNCLEAR_STATUS = "unclear-status", Verdict.UNVERIFIED, "request turned down"
     SCRIPT_ONLY = "script-only", Verdict.UNVERIFIED, "page built by a script"
     POSSIBLE_SOFT_404 = "possible-soft-404", Verdict.UNVERIFIED, "possible soft 404"
+    DRIFTED = "drifted", Verdict.UNVERIFIED, "no longer the page that was cited"
     UNSEEN_ANCHOR = "unseen-anchor", Verdict.UNVERIFIED, "anchor could not be looked for"
     BLOCKED_ADDRESS = "blocked-address", Verdict.UNVERIFIED, "address refused by the guard"
     LOCAL_EXAMPLE = "local-example", Verdict.UNVERIFIED, "localhost example"

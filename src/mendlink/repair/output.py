@@ -25,6 +25,7 @@ _OBSTACLES = {
     Obstacle.NO_REMEDY: "with no remedy",
     Obstacle.UNCONFIRMED: "that may still work",
     Obstacle.ARCHIVE_UNAVAILABLE: "that the archive did not answer for",
+    Obstacle.DRIFTED: "whose page has turned into something else",
     Obstacle.NOT_EDITABLE: "to edit by hand",
     Obstacle.NOT_TOUCHED: "of a kind that is never touched",
 }
@@ -36,11 +37,13 @@ def reasons(plan: Plan) -> Iterator[str]:
         new = "its text" if change.destination is None else clipped(change.destination, _MAX_ADDRESS)
         yield printable(f"{_where(change.case)} -> {new}")
         yield printable(f"  {change.case.link.reason.label}; {change.reason}")
+        if change.candidates:
+            yield printable(f"  The page may now be at {' or '.join(change.candidates)}.")
     for obstacle, words in _OBSTACLES.items():
         group = [leftover for leftover in plan.leftovers if leftover.obstacle is obstacle]
         if group:
             yield f"\nLeft alone: {counted(len(group), 'link')} {words}"
-        needs_a_person = obstacle in (Obstacle.AMBIGUOUS, Obstacle.UNCONFIRMED, Obstacle.NOT_EDITABLE)
+        needs_a_person = obstacle in (Obstacle.AMBIGUOUS, Obstacle.UNCONFIRMED, Obstacle.NOT_EDITABLE, Obstacle.DRIFTED)
         shown = group if needs_a_person else group[:MAX_LISTED]
         for leftover in shown:
             yield printable(_where(leftover.case))
@@ -73,6 +76,8 @@ def summary(plan: Plan) -> Iterator[str]:
         yield "hint: The archive did not answer, so it may yet hold those pages. Run again later."
     if left[Obstacle.UNCONFIRMED]:
         yield "hint: Open the links that may still work. --include-unconfirmed mends them, but for those you --exclude."
+    if left[Obstacle.DRIFTED]:
+        yield "hint: Open the drifted links. --include-drifted uses the copies from then, but for those you --exclude."
     yield from map(printable, plan.caveats)
 
 
@@ -92,7 +97,8 @@ def as_json(plan: Plan) -> str:
 
 
 def _change_fields(change: Change) -> dict[str, object]:
-    return {**_case_fields(change.case), "action": change.action, "new": change.destination, "detail": change.reason}
+    fields = {"action": change.action, "new": change.destination, "detail": change.reason}
+    return _case_fields(change.case) | fields | {"candidates": change.candidates}
 
 
 def _leftover_fields(leftover: Leftover) -> dict[str, object]:

@@ -24,6 +24,7 @@ _CODE_NAME = re.compile(
     r"jessie|stretch|buster|bullseye|bookworm|trixie|forky|trusty|xenial|bionic|focal|jammy|noble|resolute"
     r"|melodic|noetic|foxy|galactic|humble|jazzy|kilted"
 )
+_VERSION = re.compile(rf"(?:[a-z]+-)?(?:v|version-?|r)?\d{{1,2}}(?:\.(?:\d+|x))*|{_ALIAS.pattern}|{_CODE_NAME.pattern}")
 _NUMBER = re.compile(r"(?<![a-z])([a-z]*+)(\d++(?:\.\d+|\.x\b)*)")
 _ID = re.compile(r"[?&](?:p|\w*id)=\d+(?:&|$)|/(?!(?:19|20)\d\d\b)\d{3,}(?:\.\w+|/)?$")
 _DATED_POST = re.compile(r"/(?:19|20)\d\d/\d\d(?:/\d\d)?(?=/[^/]*[a-z])")
@@ -52,6 +53,20 @@ def pins(url: str, onward: str) -> bool:
         or any(map(_is_a_locale, new.names - old.names))
         or _changes_country(old, new)
     )
+
+
+def is_another_edition(url: str, other: str) -> bool:
+    """Whether two addresses name different versions or languages. A language that only the second names is not
+    counted, since sites add one when they are translated."""
+    (old_versions, old_locales), (new_versions, new_locales) = _editions(url), _editions(other)
+    return old_versions != new_versions or bool(old_locales and new_locales and old_locales != new_locales)
+
+
+def _editions(url: str) -> tuple[set[str], set[str]]:
+    parts = _UrlParts(url)
+    path = _DATED_POST.sub("", parts.path)
+    folders = {*parts.labels[:-2], *map(_normalised, path.split("/")[1 : -1 - path.endswith("/")])}
+    return {name for name in folders if _VERSION.fullmatch(name)}, set(filter(_is_a_locale, folders))
 
 
 class _UrlParts:

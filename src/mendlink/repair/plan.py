@@ -22,6 +22,7 @@ class Obstacle(StrEnum):
     NO_REMEDY = "no-remedy"
     UNCONFIRMED = "unconfirmed"
     ARCHIVE_UNAVAILABLE = "archive-unavailable"
+    DRIFTED = "drifted"
     NOT_EDITABLE = "not-editable"
     NOT_TOUCHED = "not-touched"
 
@@ -35,13 +36,14 @@ class Case(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True):
-    """Without a `destination`, the link becomes its text."""
+    """Without a `destination`, the link becomes its text. `candidates` may be the live page of a snapshot."""
 
     case: Case
     action: Action
     destination: str | None
     reason: str
     attributes: Mapping[str, str] = {}
+    candidates: tuple[str, ...] = ()
 
 
 class Leftover(Struct, frozen=True):
@@ -53,6 +55,7 @@ class Leftover(Struct, frozen=True):
 
 Decision = Change | Leftover
 LastOk = Callable[[str], float | None]  # When a link was last seen to work, as Unix time.
+Watcher = Callable[[int, int], None]  # It is told how many pages are done, and of how many.
 
 
 class Revision(Struct, frozen=True):

@@ -47,7 +47,7 @@ class Planner:
         if on_the_web or with_new_scheme:
             decisions = [each for each in decisions if not (with_new_scheme and _gains_a_scheme(each))]
             decisions += self._ask_the_web(
-                on_the_web, [each for each in with_new_scheme if isinstance(each, Change)], watch
+                report, on_the_web, [each for each in with_new_scheme if isinstance(each, Change)], watch
             )
         decisions = [self._unlink_if_allowed(self._unless_canonical(each)) for each in sorted(decisions, key=_place)]
         revisions, refused = self._documents.revise(each for each in decisions if isinstance(each, Change))
@@ -60,7 +60,11 @@ class Planner:
 
     def _cases(self, report: Report) -> Iterator[Case]:
         for link in report.links:
-            is_bad = (link.fails and link.verdict is not Verdict.OK) or link.basis is not None
+            is_bad = (
+                (link.fails and link.verdict is not Verdict.OK)
+                or link.basis is not None
+                or link.reason is Reason.DRIFTED
+            )
             is_moved = (
                 self._settings.redirects and link.verdict is Verdict.OK and permanent_end(link.url, link.redirects)
             )
@@ -78,6 +82,9 @@ class Planner:
             return self._unless_withheld(self._local(case, case.path))
         if case.link.reason is Reason.INVALID_URL and (meant := _with_valid_scheme(case.occurrence.written)):
             return Change(case, Action.LOCAL, meant, "its scheme was mistyped")
+        if case.link.reason is Reason.DRIFTED:
+            is_left = withheld(case.link, self._settings)
+            return Leftover(case, Obstacle.DRIFTED, case.link.detail, case.link.suggestions) if is_left else None
         if obstacle := why_not_touched(case.link, self._settings):
             return Leftover(case, *obstacle)
         if self._documents.holds_credentials(case):
@@ -110,7 +117,7 @@ class Planner:
         return Leftover(case, Obstacle.NO_REMEDY, "nothing like it was found")
 
     def _ask_the_web(
-        self, cases: list[Case], with_new_scheme: list[Change], watch: Callable[[int, int], None]
+        self, report: Report, cases: list[Case], with_new_scheme: list[Change], watch: Callable[[int, int], None]
     ) -> list[Decision]:
         from mendlink.net.gateway import Gateway
         from mendlink.repair.archive.cache import AnswerCache
@@ -122,6 +129,7 @@ class Planner:
         async def ask() -> list[Decision]:
             async with Gateway(self._settings) as gateway:
                 mender = WebMender(gateway, self._settings, answers, self._documents.date_of, self._last_ok)
+                mender.learn_moves(report.links)
                 return await mender.decide(cases, watch) + await mender.review(with_new_scheme)
 
         try:

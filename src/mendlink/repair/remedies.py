@@ -4,9 +4,11 @@ import datetime as dt
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.engine.checker import Checker
+from mendlink.extract.main_content import MainContent
 from mendlink.judge.check import CheckResult
 from mendlink.judge.host import HostState
 from mendlink.judge.standing import NO_CONNECTION
@@ -16,6 +18,7 @@ from mendlink.repair import addresses
 from mendlink.repair.archive.client import ArchiveUnavailable
 from mendlink.repair.archive.lookup import Answers, Archive
 from mendlink.repair.archive.second_sign import second_sign
+from mendlink.repair.new_homes.search import HomeSearch
 from mendlink.settings.fix import FixSettings
 from mendlink.suggest.words import FILLERS, stems
 from mendlink.urls.fragments import anchor_of
@@ -36,29 +39,54 @@ class RemedyKind(StrEnum):
 
 
 class Remedy(Struct, frozen=True):
-    """`url` keeps the link's fragment. For a snapshot it is `prefix` and then the link, and `captured` is set."""
+    """`url` keeps the link's fragment. For a snapshot it is `prefix` and then the link, with `captured` and `main`."""
 
     kind: RemedyKind
     url: str
     reason: str
     captured: dt.datetime | None = None
     prefix: str = ""
+    main: MainContent | None = None
 
 
 class Remedies:
     """Use it on the gateway's event loop. Links are serialised web URLs, with or without a fragment.
 
-    Without `answers`, nothing is kept between calls.
+    Without `answers`, nothing is kept between calls. `trusted` says that the user wrote the links.
     """
 
-    def __init__(self, gateway: Gateway, settings: FixSettings, answers: Answers | None) -> None:
+    def __init__(
+        self, gateway: Gateway, settings: FixSettings, answers: Answers | None, *, trusted: bool = False
+    ) -> None:
         self._gateway, self._settings = gateway, settings
         self._archive = Archive(gateway, settings, answers)
         self._hosts: dict[str, HostState] = {}
+        self._trusted = trusted
+        self.home_search = HomeSearch(gateway, self._archive, answers, trusted=trusted)
 
-    async def find(self, url: str, date: dt.datetime | None, *, embed: bool = False) -> Remedy | None:
+    async def find(self, url: str, date: dt.datetime | None, *, embed: bool = False, text: str = "") -> Remedy | None:
         """`date` is when the link was written. Raises `ArchiveUnavailable` if the archive did not answer."""
-        return await self.new_home(url, embed=embed) or await self.snapshot(url, date, embed=embed)
+        home, candidates = await self.new_home(url, embed=embed), tuple[str, ...]()
+        if home is None and not embed:
+            home, candidates = await self.search_site(url, date, text)
+        remedy = home or await self.snapshot(url, date, embed=embed)
+        if remedy and candidates:
+            return replace(remedy, reason=f"{remedy.reason}; the page may now be at {' or '.join(candidates)}")
+        return remedy
+
+    async def search_site(self, url: str, date: dt.datetime | None, text: str) -> tuple[Remedy | None, tuple[str, ...]]:
+        """The page's sure new home on its live site, or else the likely ones. `text` is the link's."""
+        is_secret = addresses.carries_credentials(url) or self._gateway.headers_for(url)
+        if not self._settings.search_sites or is_secret or addresses.is_archived(url, self._archive.url):
+            return None, ()
+        page = url.partition("#")[0]
+        found = await self.home_search.find(page, _aware(date), text, ask_archive=not self.why_not_asked(url))
+        if found.home is None:
+            return None, found.candidates
+        home = addresses.with_fragment_of(url, found.home)
+        if await self._check_new_address(url, home, trusted=self._trusted, embed=False):
+            return Remedy(RemedyKind.MOVED, home, found.evidence), ()
+        return None, (found.home,)  # It lacks the link's anchor, or fails some other part of a full check.
 
     async def new_home(self, url: str, *, embed: bool = False) -> Remedy | None:
         """Where the user's rules, or else a redirect that the archive recorded, say that the page lives now."""
@@ -82,6 +110,7 @@ class Remedies:
                 continue
             result = await self._check_new_address(url, home, trusted=replay.private, embed=embed)
             if result and not await self._is_unrelated_site(page, capture.date, home, result):
+                self.home_search.learn(page, replay.location)
                 reason = f"the archive recorded a permanent redirect on {capture.date:%Y-%m-%d}"
                 return Remedy(RemedyKind.MOVED, self._final_url(home, result), reason)
         return None
@@ -90,15 +119,13 @@ class Remedies:
         """The good capture nearest to the date, or with no date the latest; in its raw form for an embedded file."""
         if self.why_not_asked(url):
             return None
-        if date and not date.tzinfo:
-            date = date.replace(tzinfo=dt.UTC)
-        found = await self._archive.nearest(url.partition("#")[0], date, embed=embed)
+        found = await self._archive.nearest(url.partition("#")[0], _aware(date), embed=embed)
         if found is None:
             return None
         prefix = f"{self._archive.url}/{found.capture.timestamp}{'id_' if embed else ''}/"
         which = f"the nearest good copy to {date:%Y-%m-%d}" if date else "the latest good copy"
         reason = f"archived on {found.capture.date:%Y-%m-%d}, {which}"
-        return Remedy(RemedyKind.ARCHIVED, prefix + url, reason, found.capture.date, prefix)
+        return Remedy(RemedyKind.ARCHIVED, prefix + url, reason, found.capture.date, prefix, found.replay.main)
 
     async def archive_sign(self, url: str, reason: Reason, last_ok_at: float | None) -> str:
         """The archive's second sign that a link which fails for this reason is dead, as a sentence; else "".
@@ -174,6 +201,10 @@ class Remedies:
         """With `redirects`, the next run would otherwise change the link again."""
         follows = self._settings.redirects and result.response and not result.response.own_fragment
         return (addresses.permanent_end(url, result.finding.redirects) if follows else None) or url
+
+
+def _aware(date: dt.datetime | None) -> dt.datetime | None:
+    return date.replace(tzinfo=dt.UTC) if date and not date.tzinfo else date
 
 
 def _is_a_page(result: CheckResult) -> bool:

@@ -22,7 +22,10 @@ def why_not_touched(link: Link, settings: FixSettings) -> tuple[Obstacle, str] |
 
 
 def withheld(link: Link, settings: FixSettings) -> Withheld | None:
-    return why_withheld(link, link.standing, overruled=settings.include_unconfirmed)
+    is_drifted = link.reason is Reason.DRIFTED
+    return why_withheld(
+        link, link.standing, overruled=settings.include_drifted if is_drifted else settings.include_unconfirmed
+    )
 
 
 def as_spelled(written: str, url: str) -> str:

@@ -3,27 +3,28 @@
 import asyncio
 import datetime as dt
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.engine.checker import check_links
 from mendlink.engine.url_filter import UrlFilter
-from mendlink.model import Kind, Standing, Verdict
+from mendlink.model import Kind, Link, Reason, Standing, Verdict
 from mendlink.net.gateway import Gateway
+from mendlink.repair.addresses import permanent_end
+from mendlink.repair.archive.client import PAGES_AT_ONCE
 from mendlink.repair.archive.lookup import Answers
 from mendlink.repair.archive.robust_links import robust_link
-from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle
+from mendlink.repair.drift.finder import Drift, DriftFinder
+from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Watcher
 from mendlink.repair.remedies import ArchiveUnavailable, Remedies, Remedy
 from mendlink.repair.triage import as_spelled, why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
 
-PAGES_AT_ONCE = 6
 _TICK_SECONDS = 0.1
 
 DateOf = Callable[[Case], dt.datetime | None]
-Watcher = Callable[[int, int], None]
 
 
 class WebMender:
@@ -33,15 +34,17 @@ class WebMender:
         self, gateway: Gateway, settings: FixSettings, answers: Answers, date_of: DateOf, last_ok: LastOk
     ) -> None:
         self._gateway, self._settings, self._date_of, self._last_ok = gateway, settings, date_of, last_ok
-        self._remedies = Remedies(gateway, settings, answers)
+        self._remedies = Remedies(gateway, settings, answers, trusted=True)
         self._dating = threading.Lock()
         self._done = 0
+        self._candidates: dict[str, tuple[str, ...]] = {}
 
     async def decide(self, cases: Sequence[Case], watch: Watcher) -> list[Decision]:
         """For links that are dead, or fine but redirected; of those, only the ones to change are in the result."""
         pages: dict[str, list[Case]] = {}
         for case in cases:
             pages.setdefault(case.link.url.partition("#")[0], []).append(case)
+        self._remedies.home_search.expect(case.link.url.partition("#")[0] for case in cases if case.link.basis)
         waiting, decisions = iter(pages.values()), list[Decision]()
 
         async def work() -> None:
@@ -56,7 +59,20 @@ class WebMender:
             while busy:
                 watch(self._done, len(pages))
                 _, busy = await asyncio.wait(busy, timeout=_TICK_SECONDS)
-        return decisions
+        return [await self._with_later_patterns(decision) for decision in decisions]
+
+    def learn_moves(self, links: Iterable[Link]) -> None:
+        """From links whose redirects still work."""
+        for link in links:
+            if link.verdict is Verdict.OK and link.redirects and (end := permanent_end(link.url, link.redirects)):
+                self._remedies.home_search.learn(link.url.partition("#")[0], end.partition("#")[0])
+
+    async def _with_later_patterns(self, decision: Decision) -> Decision:
+        """Links that were searched for after this one may have proved a pattern."""
+        url = decision.case.link.url
+        is_open = url in self._candidates and self._remedies.home_search.has_pattern_for(url.partition("#")[0])
+        again = await self._decide(decision.case, {}) if is_open else None
+        return again if isinstance(again, Change) else decision
 
     async def review(self, changes: Sequence[Change]) -> list[Decision]:
         """For links that only now get a scheme: they are web links, which the next run would otherwise mend."""
@@ -80,18 +96,33 @@ class WebMender:
         remedies, url, embed = self._remedies, case.link.url, case.occurrence.kind is Kind.EMBED
         is_alive = case.link.verdict is Verdict.OK
         try:
+            if case.link.reason is Reason.DRIFTED:
+                return await self._copy_from_then(case)
             if not is_alive:
                 case = await self._with_second_sign(case)
                 if why := withheld(case.link, self._settings):
                     return Leftover(case, Obstacle.UNCONFIRMED, why.value)
             if (url, embed) not in homes:
                 search = remedies.redirected(url, trusted=True) if is_alive else remedies.new_home(url, embed=embed)
-                homes[url, embed] = await search
+                homes[url, embed] = await search or (None if is_alive or embed else await self._search_site(case))
             if home := homes[url, embed]:
                 return Change(case, Action.REDIRECTED if is_alive else Action.MOVED, home.url, home.reason)
             return None if is_alive else await self._archived(case, embed)
         except ArchiveUnavailable as error:
             return Leftover(case, Obstacle.ARCHIVE_UNAVAILABLE, str(error))
+
+    async def _copy_from_then(self, case: Case) -> Decision | None:
+        """A link that was written after its page had changed is right as it is."""
+        date = await asyncio.to_thread(self._date, case)
+        found = date and await DriftFinder(self._gateway, self._remedies).find(case.link.url, date, trusted=True)
+        return self._to_snapshot(case, found.copy, date) if isinstance(found, Drift) else None
+
+    async def _search_site(self, case: Case) -> Remedy | None:
+        date = await asyncio.to_thread(self._date, case)
+        home, candidates = await self._remedies.search_site(case.link.url, date, case.occurrence.text)
+        if home is None:
+            self._candidates[case.link.url] = candidates
+        return home
 
     async def _with_second_sign(self, case: Case) -> Case:
         link, why = case.link, withheld(case.link, self._settings)
@@ -102,13 +133,18 @@ class WebMender:
 
     async def _archived(self, case: Case, embed: bool) -> Decision:
         url = case.link.url
+        candidates = self._candidates.get(url, ())
+        no_remedy = Obstacle.AMBIGUOUS if candidates else Obstacle.NO_REMEDY
         if why_not := self._remedies.why_not_asked(url):
-            return Leftover(case, Obstacle.NOT_TOUCHED if self._settings.archive else Obstacle.NO_REMEDY, why_not)
+            return Leftover(case, Obstacle.NOT_TOUCHED if self._settings.archive else no_remedy, why_not, candidates)
         date = await asyncio.to_thread(self._date, case)
         snapshot = await self._remedies.snapshot(url, date, embed=embed)
         if snapshot is None:
-            return Leftover(case, Obstacle.NO_REMEDY, "the archive has no good copy")
-        original = as_spelled(case.occurrence.written, url)
+            return Leftover(case, no_remedy, "the archive has no good copy", candidates)
+        return replace(self._to_snapshot(case, snapshot, date), candidates=candidates)
+
+    def _to_snapshot(self, case: Case, snapshot: Remedy, date: dt.datetime | None) -> Change:
+        original = as_spelled(case.occurrence.written, case.link.url)
         destination, day = snapshot.prefix + original, f"{date or snapshot.captured:%Y-%m-%d}"
         attributes = robust_link(original, destination, day) if self._settings.robust_links else {}
         return Change(case, Action.ARCHIVED, destination, snapshot.reason, attributes)

@@ -9,7 +9,7 @@ from importlib.resources import files
 from string import Template
 
 from mendlink import __version__
-from mendlink.model import Link, Report, Standing, Verdict
+from mendlink.model import Link, Reason, Report, Standing, Verdict
 from mendlink.report import phrases
 from mendlink.report.grouping import Cause, by_cause, listed
 from mendlink.report.places import place, shown
@@ -141,6 +141,7 @@ def _row(link: Link, sources: dict[str, int]) -> dict[str, object]:
         "fails": link.fails,
         "detail": printable(link.detail),
         "excuse": printable(link.excuse),
+        "drifted": link.reason is Reason.DRIFTED,
         "suggestions": [printable(suggestion) for suggestion in link.suggestions],
         "redirects": [(hop.status, printable(hop.url)) for hop in link.redirects],
         "ms": link.latency_ms,

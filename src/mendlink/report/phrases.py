@@ -77,7 +77,9 @@ def actions_left_out(report: Report) -> str:
 
 
 def outcome(link: Link) -> str:
-    """The verdict, but for a link that is listed although it is `ok`."""
+    """The verdict, but for a link that is listed although it is `ok`, and one that has drifted."""
+    if link.reason is Reason.DRIFTED:
+        return "drifted"
     return "moved" if link.reason is Reason.PERMANENT_REDIRECT else link.verdict
 
 
@@ -97,7 +99,9 @@ def chain(link: Link) -> str:
 def evidence(link: Link) -> list[str]:
     """All that is known of a link but its places, a sentence or so each."""
     sentences = [link.detail, link.second_sign]
-    if link.suggestions:
+    if link.reason is Reason.DRIFTED:
+        sentences += [f"The copy from then: {copy}" for copy in link.suggestions]
+    elif link.suggestions:
         sentences.append(f"Did you mean {' or '.join(link.suggestions)}?")
     if link.excuse:
         sentences.append(f"Does not fail: {link.excuse}")

@@ -38,7 +38,8 @@ class _Writer:
             yield from (self._paint(note, "yellow" if note in report.caveats else "dim") for note in report.notes)
             yield ""
         yield from self._quiet([link for link in links if phrases.severity(link) == "none"])
-        yield from self._unverified(doubtful)
+        yield from self._unverified([link for link in doubtful if link.reason is not Reason.DRIFTED])
+        yield from self._drifted([link for link in doubtful if link.reason is Reason.DRIFTED])
         yield from self._orphans(report.orphans)
         yield from self._excused(excuses)
         yield from self._warnings(warnings)
@@ -67,7 +68,9 @@ class _Writer:
         if not occurrences:
             yield self._paint(link.url, "cyan")
         yield f"  {self._paint(f'{phrases.outcome(link)}:', hue)} {printable(link.detail)}"
-        if link.suggestions:
+        if link.reason is Reason.DRIFTED:
+            yield from (f"  The copy from then: {self._paint(copy, 'green')}" for copy in link.suggestions)
+        elif link.suggestions:
             yield f"  Did you mean {' or '.join(self._paint(other, 'green') for other in link.suggestions)}?"
         if link.excuse:
             yield self._paint(f"  {link.excuse}", "dim")
@@ -102,6 +105,14 @@ class _Writer:
             if len(shown) < len(cause.links):
                 yield self._paint(f"      … and {len(cause.links) - len(shown):,} more; --all lists them", "dim")
         yield ""
+
+    def _drifted(self, links: list[Link]) -> Iterator[str]:
+        if links:
+            yield self._paint(
+                f"Drifted: {counted(len(links), 'link')}, no longer showing what was cited", "bold", "yellow"
+            )
+        for link in links:
+            yield from self._group([link], "yellow")
 
     def _orphans(self, pages: Sequence[str]) -> Iterator[str]:
         if not pages:

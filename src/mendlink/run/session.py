@@ -1,5 +1,6 @@
 """A run, in steps that its caller takes: read the files, ask the web, make the report."""
 
+import datetime as dt
 import time
 from collections.abc import Mapping, Sequence
 
@@ -34,6 +35,7 @@ class Session:
         self.caveats: list[str] = []
         self.problems: list[Problem] = []
         self.orphans: list[str] = []
+        self.dates: dict[str, dt.datetime] = {}  # Of the documents that state one.
         self.histories: Mapping[str, History] = {}
         self.now = time.time()
         self.to_check = self.troubles = 0
@@ -44,6 +46,8 @@ class Session:
         if isinstance(item, Scanned):
             if self._selection:
                 self.collector.offer_again(self._selection.add(item))
+            if item.document.date:
+                self.dates[item.document.source] = item.document.date
             self.collector.add(item)
         elif isinstance(item, Note):
             (self.caveats if item.caveat else self.notes).append(item.message)

@@ -11,6 +11,10 @@ from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seco
 
 ProjectKind = Literal["auto", "repository", "site", "mkdocs", "mdbook", "docusaurus", "hugo", "jekyll", "sphinx"]
 RenderMode = Literal["never", "doubts", "all"]
+WAYBACK = "https://web.archive.org/web"
+WAYBACK_CDX = "https://web.archive.org/cdx/search/cdx"
+
+_WEB_ADDRESS = r"(?i)https?://[^\s/?#@]+(?:[/?][^\s#]*)?"
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
@@ -51,6 +55,12 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     soft_404_threshold: Share = 0.9
     render: RenderMode = "never"
     browser: str | None = None
+    drift: bool = False
+    # The archive
+    archive: bool = True
+    archive_url: str = WAYBACK
+    archive_cdx: str | None = None
+    archive_interval: Seconds = 2.5
     # How hosts are asked
     contact: str | None = None
     timeout: PositiveSeconds = 30.0
@@ -79,13 +89,19 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     cache_max_age: Seconds = 86400.0
     confirm_after: Seconds = 20 * 3600.0
     # What fails, and how it is told
-    fail_on: tuple[Literal["broken", "unreachable", "unverified", "none"], ...] = ("broken", "unreachable")
+    fail_on: tuple[Literal["broken", "unreachable", "unverified", "drifted", "none"], ...] = ("broken", "unreachable")
     permanent_redirects: Literal["allow", "list", "fail"] = "allow"
     baseline: str | None = None
     since: str | None = None
     format: tuple[str, ...] = ()
     output: tuple[str, ...] = ()
     all: bool = False
+
+    @property
+    def index_url(self) -> str:
+        """Where captures are looked up. Another archive's index is taken to be where pywb keeps it."""
+        archive = self.archive_url.rstrip("/")
+        return self.archive_cdx or (WAYBACK_CDX if archive == WAYBACK else f"{archive}/cdx")
 
     @property
     def leads_to_mending(self) -> bool:
@@ -136,8 +152,18 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
         for prefix in self.remap:
             if not urls.has_web_scheme(prefix) or not urls.serialise(prefix):
                 raise ValueError(f"remap: {prefix!r} must be the start of a URL, with http:// or https:// and a host")
+        check_address("archive_url", self.archive_url)
+        check_address("archive_cdx", self.index_url)
+        if "?" in self.archive_url:
+            raise ValueError(f"archive_url: write the address that timestamps follow, such as {WAYBACK}")
         if self.base_url and not urls.has_web_scheme(self.base_url):
             raise ValueError(f"base_url: {self.base_url!r} must start with http:// or https://")
+
+
+def check_address(key: str, address: str) -> None:
+    """It is written into documents, so it must hold no password; nor may the message repeat one."""
+    if not re.fullmatch(_WEB_ADDRESS, address):
+        raise ValueError(f"{key}: write an http:// or https:// address, with no credentials, space or #")
 
 
 def _check_header(name: str, value: str) -> None:

@@ -1,7 +1,8 @@
 """How alike the main contents of two pages are. It serves to find a page's new home, and to notice drift."""
 
+import math
+from collections import Counter
 from collections.abc import Set
-from typing import NamedTuple, Self
 
 from mendlink.extract.main_content import MainContent
 from mendlink.suggest.words import FILLERS, stem, stems, words
@@ -37,15 +38,24 @@ def jaccard(one: Set[object], other: Set[object]) -> float:
     return len(one & other) / (len(one | other) or 1)
 
 
-class ContentWords(NamedTuple):
-    """`phrases` are pairs of keywords that follow each other, which unrelated pages of one site seldom share."""
+class WordWeights:
+    """How rare each keyword is among a site's pages, so that what they all say counts for little."""
 
-    title: frozenset[str]
-    text: frozenset[str]
-    phrases: frozenset[int]
+    def __init__(self) -> None:
+        self._pages = 0
+        self._counts: Counter[str] = Counter()
 
-    @classmethod
-    def of(cls, content: MainContent) -> Self:
-        run = [word for word in map(stem, words(content.text)) if word not in _COMMON]
-        pairs = frozenset(map(hash, zip(run, run[1:], strict=False)))
-        return cls(title_words(content.title), frozenset(keywords(content.text)), pairs)
+    def add(self, page_words: Set[str]) -> None:
+        self._pages += 1
+        self._counts.update(page_words)
+
+    def cosine(self, one: Set[str], other: Set[str]) -> float:
+        return self._weight(one & other) / (math.sqrt(self._weight(one) * self._weight(other)) or 1)
+
+    def _weight(self, some: Set[str]) -> float:
+        # fsum, so that the order of a set cannot break a tie differently from run to run.
+        return math.fsum(math.log((self._pages + 10) / (self._counts[word] + 1)) ** 2 for word in some)
+
+
+def content_words(content: MainContent) -> frozenset[str]:
+    return frozenset(keywords(f"{content.title} {content.text}"))

@@ -21,6 +21,7 @@ INTERRUPTED = 130
 @options.switch("--obey-robots/--no-obey-robots", "Leave pages unread that robots.txt disallows. [default: on]")
 @options.switch("--crawl-all", "Also read histories, diffs, nofollow links and pages that repeat others.")
 @options.signing_in
+@options.archive
 @click.option("--permanent-redirects", metavar="allow|list|fail", help="For links that have moved. [default: allow]")
 @options.switch("--tracked-only", "Fail on a link to a file that is neither committed nor staged in git.")
 @click.option("--baseline", metavar="FILE", help="Fail only on what is not listed in this file.")
@@ -34,7 +35,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
     """
     from mendlink import api
     from mendlink.cli.output import plan_outputs, write_reports
-    from mendlink.cli.running import run_session
+    from mendlink.cli.running import run_comparison, run_session
     from mendlink.model import MendlinkError
     from mendlink.settings.check import CheckSettings
 
@@ -46,7 +47,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
     outputs = plan_outputs(settings.format, settings.output)
     session = api.begin(inputs, settings, new_baseline=write_baseline)
     finished = run_session(session)
-    report = api.conclude(session, interrupted=not finished, new_baseline=write_baseline)
+    report = api.conclude(session, interrupted=not finished, new_baseline=write_baseline, run_long=run_comparison)
     write_reports(report, outputs, everything=settings.all)
     gc.freeze()  # The process is about to end; a last search for garbage would only delay that.
-    raise click.exceptions.Exit(report.exit_code if finished else INTERRUPTED)
+    raise click.exceptions.Exit(INTERRUPTED if report.interrupted else report.exit_code)

@@ -16,10 +16,9 @@ from mendlink.cli import options
 @options.switch("--robust-links", "Add the Robust Links attributes to archived links in HTML.")
 @options.switch("--unlink", "Turn a link that has no remedy into its text.")
 @click.option("--moved", metavar="OLD NEW", nargs=2, multiple=True, help="What was under this URL is now under that.")
-@options.switch("--archive/--no-archive", "Ask the archive about dead links. [default: on]")
-@click.option("--archive-url", metavar="URL", help="What timestamps follow. [default: the Wayback Machine]")
-@click.option("--archive-cdx", metavar="URL", help="The archive's index. [default: Wayback's, or ARCHIVE-URL/cdx]")
-@click.option("--archive-interval", metavar="TIME", help="The gap between lookups in the index. [default: 2.5]")
+@options.switch("--search-sites/--no-search-sites", "Look for a dead page on its live site. [default: on]")
+@options.switch("--include-drifted", "Replace drifted links by their copies from then. It implies --drift.")
+@options.archive
 @options.checking
 @options.reading
 @click.option("--baseline", metavar="FILE", help="Links listed in this file do not count for the exit code.")
@@ -38,7 +37,7 @@ def command(paths: tuple[str, ...], write: bool, shape: str, moved: tuple[tuple[
 
     settings = options.settings_from(FixSettings, {**flags, "moved": dict(moved) or None})
     # `since` hides the old occurrences of a link, and those are what there is to mend.
-    plan = make_plan(paths, replace(settings, since=None))
+    plan = make_plan(paths, replace(settings, since=None, drift=settings.drift or settings.include_drifted))
     if write:
         plan = write_plan(plan)
     print_plan(plan, shape)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from mendlink.model import Problem
 from mendlink.repair.archive.lookup import KEPT_SECONDS
-from mendlink.settings.fix import FixSettings
+from mendlink.settings.check import CheckSettings
 
 if TYPE_CHECKING:
     from mendlink.store.cache import Cache
@@ -19,7 +19,7 @@ T = TypeVar("T")
 class AnswerCache:
     """In memory for this run, and in the cache for the next. A cache that fails costs a warning, not the run."""
 
-    def __init__(self, settings: FixSettings) -> None:
+    def __init__(self, settings: CheckSettings) -> None:
         self._folder, self._usable = settings.cache_dir, settings.cache
         self._cache: Cache | None = None
         self._memory: dict[str, str] = {}

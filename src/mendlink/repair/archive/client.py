@@ -9,13 +9,14 @@ from mendlink.judge.retry_after import requested_wait
 from mendlink.model import MendlinkError, Reason, Verdict
 from mendlink.net.gateway import Gateway
 from mendlink.net.pacer import Lane
-from mendlink.settings.fix import FixSettings
+from mendlink.settings.check import CheckSettings
 
 MAX_INDEX_BYTES = 8 << 20
 MAX_REPLAY_BYTES = PREVIEW_BYTES
 EXTRA_LOOKUP_SECONDS = 60.0  # Wayback's index often takes half a minute, and itself gives up after a whole one.
 REPLAYS_PER_LOOKUP = 20  # The Internet Archive allows 24 lookups a minute, and 8 replays a second.
 THROTTLE_SECONDS = 60.0  # The Internet Archive blocks for an hour a client that ignores a 429.
+PAGES_AT_ONCE = 6  # Enough to keep the archive's queue filled.
 FAILURES_BEFORE_PAUSE = 3
 PAUSE_SECONDS = 300.0
 
@@ -27,7 +28,7 @@ class ArchiveUnavailable(MendlinkError):
 class ArchiveClient:
     """Raises `ArchiveUnavailable` for a network failure, or for a 429 or 5xx of the archive's own."""
 
-    def __init__(self, gateway: Gateway, settings: FixSettings) -> None:
+    def __init__(self, gateway: Gateway, settings: CheckSettings) -> None:
         self._gateway, self._settings, self._clock = gateway, settings, gateway.clock
         self.index_url = _serialised("archive_cdx", settings.index_url)
         self.replay_url = _serialised("archive_url", settings.archive_url).rstrip("/")

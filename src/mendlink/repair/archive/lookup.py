@@ -14,7 +14,7 @@ from mendlink.repair.archive.captures import REVISIT, Capture, CaptureList
 from mendlink.repair.archive.client import MAX_REPLAY_BYTES, ArchiveClient, ArchiveUnavailable
 from mendlink.repair.archive.incomplete import is_incomplete, is_still_compressed
 from mendlink.repair.archive.replays import Replay, ReplayKind, read_replay, same_capture_at
-from mendlink.settings.fix import FixSettings
+from mendlink.settings.check import CheckSettings
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ _TRIES_IN_ORDER = 8
 _FIRST_STRIDE = dt.timedelta(days=15)
 _LATEST = dt.datetime(2100, 1, 1, tzinfo=dt.UTC)
 # Part of each stored answer's key. Raise it when answers are read differently, so that the old ones are asked again.
-_ANSWER_VERSION = 2
+_ANSWER_VERSION = 3
 
 
 class Answers(Protocol):
@@ -46,7 +46,7 @@ class Snapshot(NamedTuple):
 class Archive:
     """URLs are serialised and have no fragment. Every method raises `ArchiveUnavailable` rather than guess."""
 
-    def __init__(self, gateway: Gateway, settings: FixSettings, answers: Answers | None) -> None:
+    def __init__(self, gateway: Gateway, settings: CheckSettings, answers: Answers | None) -> None:
         self._line, self._clock, self._answers = ArchiveClient(gateway, settings), gateway.clock, answers
         self.url = self._line.replay_url
 

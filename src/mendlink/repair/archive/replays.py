@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from msgspec import Struct
 
 from mendlink import urls
+from mendlink.extract.main_content import MainContent
 from mendlink.extract.page import Page, read_page
 from mendlink.extract.words import count_words
 from mendlink.judge.detectors import judge
@@ -54,6 +55,7 @@ class Replay(Struct, frozen=True, omit_defaults=True):
     title: str = ""
     location: str = ""
     private: bool = False
+    main: MainContent | None = None
 
 
 def same_capture_at(url: str, asked: str, reply: Reply) -> str | None:
@@ -87,7 +89,7 @@ def read_replay(url: str, capture: Capture, asked: str, reply: Reply) -> Replay:
 
 def _read_html(url: str, reply: Reply) -> Replay:
     """A live host can be probed and a past one cannot, so wording must decide whether a 200 is the real page."""
-    page = read_page(reply.body, reply.charset, reply.media_type)
+    page = read_page(reply.body, reply.charset, reply.media_type, with_main=True)
     reason = judge(Observation(url, FinalResponse(url, "GET", reply, page=page))).reason
     if reason not in (Reason.OK, Reason.SCRIPT_ONLY):
         return Replay(ReplayKind.GONE if reason in _GONE else ReplayKind.NOTHING)
@@ -102,7 +104,7 @@ def _read_html(url: str, reply: Reply) -> Replay:
         return Replay(ReplayKind.NOTHING)
     if _is_soft_404(url, page):
         return Replay(ReplayKind.GONE)
-    return Replay(ReplayKind.PAGE, (page.title or page.heading)[:200])
+    return Replay(ReplayKind.PAGE, (page.title or page.heading)[:200], main=page.main)
 
 
 def _is_refusal(asked: str, reply: Reply) -> bool:

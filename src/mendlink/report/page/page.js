@@ -67,7 +67,7 @@ function row(link, words) {
     header,
     link.detail && element("p", "", link.detail),
     link.excuse && element("p", "", link.excuse),
-    guesses && element("p", "suggestion", "Did you mean ", ...guesses, "?"),
+    guesses && element("p", "suggestion", ...(link.drifted ? ["The copy from then: ", ...guesses] : ["Did you mean ", ...guesses, "?"])),
     hops && element("ol", "hops", ...hops),
     link.places.length > 0 && placeList(soughtFirst(link.places, words)),
   );

@@ -1,0 +1,1 @@
+"""Finding where a dead page went, when no redirect says so."""
