@@ -9,7 +9,24 @@ from msgspec import Meta, Struct
 from mendlink import urls
 from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seconds, Share
 
-ProjectKind = Literal["auto", "repository", "site", "mkdocs", "mdbook", "docusaurus", "hugo", "jekyll", "sphinx"]
+ProjectKind = Literal[
+    "auto",
+    "repository",
+    "site",
+    "mkdocs",
+    "mdbook",
+    "docusaurus",
+    "hugo",
+    "jekyll",
+    "sphinx",
+    "zola",
+    "hexo",
+    "docsify",
+    "quarto",
+    "obsidian",
+    "foam",
+    "antora",
+]
 RenderMode = Literal["never", "doubts", "all"]
 WAYBACK = "https://web.archive.org/web"
 WAYBACK_CDX = "https://web.archive.org/cdx/search/cdx"
@@ -37,6 +54,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
 
     # What is read
     root_dir: str | None = None
+    built: str | None = None
     base_url: str | None = None
     project: ProjectKind = "auto"
     exclude: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from mendlink.model import Link, Occurrence, Reason, Reference, Target
+from mendlink.model.documents import AsciiDocRole
 from mendlink.repair.local import spelling
 from mendlink.repair.local.heading_match import reworded_heading
 from mendlink.repair.local.inventory import Inventory
@@ -16,6 +18,7 @@ from mendlink.repair.local.spelling import Written
 from mendlink.sources.files import file_url, is_within, join, parent, path_in, relative
 from mendlink.sources.resolving.location import has_anchors
 from mendlink.sources.resolving.model import SiteModel
+from mendlink.sources.resolving.references import NOT_URLS, WIKILINK
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
 from mendlink.suggest.headings import is_counted, is_distinctive
@@ -24,7 +27,7 @@ from mendlink.suggest.names import Guess, evident, in_other_edition, letters, li
 if TYPE_CHECKING:
     from mendlink.vcs.history import GitHistory
 
-_SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb)$")
+_SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|[qr]md|rst|adoc|asciidoc|ipynb)$")
 _PUBLISHED_FROM = {"static", "public", "site", "_site", "docs", "src", "dist", "build", "www", "html", "content"}
 
 
@@ -46,6 +49,10 @@ class LocalTargets:
         The link's `title`, if given, ranks them instead of its text.
         """
         return _Search(self, path, occurrence, url, title or occurrence.text).guess(reason)
+
+    def why_not_editable(self, occurrence: Occurrence) -> str | None:
+        """Only a built site gives a reason."""
+        return None
 
     def inventory(self, path: str) -> Inventory:
         site = self.workspace.site_of(path)
@@ -69,15 +76,18 @@ class _Search:
         self._targets, self._path, self._occurrence, self._text = targets, path, occurrence, text
         self._workspace, self._files = targets.workspace, targets.workspace.files
         self._site, self._inventory = targets.workspace.site_of(path), targets.inventory(path)
-        self._old = spelling.parse(occurrence.written)
+        is_url = self._role not in NOT_URLS
+        self._old = spelling.parse(occurrence.written, is_url=is_url, has_hash_routes=self._site.has_hash_routes)
         self._anchor = unquote(self._old.fragment or "")
         self._missing = path_in(url)
         self._link_to = cache(self._spell)
 
     def guess(self, reason: Reason) -> Guess:
         if reason is Reason.MISSING_ANCHOR:
+            if self._old.fragment is None and self._role in (AsciiDocRole.XREF, AsciiDocRole.SHORT_XREF):
+                self._old, self._anchor = Written("", "", "", self._old.path, "", is_bare_id=True), self._old.path
             return self._within(self._missing, self._old) if self._anchor else Guess()
-        address = spelling.with_scheme(self._occurrence.written, self._text)
+        address = spelling.with_scheme(self._occurrence.written, self._text) if self._old.is_url else None
         is_address = address and (address[1] or not self._may_be_a_file())
         if address and is_address and not self._files.in_other_case(self._missing) and not self._moved().reason:
             return evident(address[0], "it lacked its scheme")
@@ -96,7 +106,7 @@ class _Search:
         anchor = self._within(file, link, may_have_moved=False)
         if anchor.reason:
             return evident(anchor.candidates[0], f"{found.reason}, and {anchor.reason}")
-        return listed([*anchor.candidates, str(link._replace(fragment=None))])
+        return listed([*anchor.candidates, str(self._without_anchor(link))])
 
     # Files
 
@@ -106,6 +116,9 @@ class _Search:
             return evident(twin, "only the letter case differs")
         if (moved := self._moved()).reason:
             return moved
+        if self._role == WIKILINK and (slip := self._inventory.index.misspelled_anywhere(missing)).candidates:
+            is_sure = "/" not in self._old.path and self._former_file not in self._renames
+            return slip if is_sure else listed(slip.candidates)
         found = self._inventory.index.guess(
             missing, self._text, lambda file: self._link_to(file) is not None, self._has_anchor
         )
@@ -159,8 +172,13 @@ class _Search:
     def _former_file(self) -> str:
         """The missing path as git would have known it: a generator makes `a/` of `a.md`."""
         bare = PAGE_ENDING.sub("", self._missing)
-        endings = (".md", ".mdx", ".rst", "/index.md", "/_index.md") if self._inventory.is_generated else ()
+        endings = (".md", ".mdx", ".qmd", ".rst", "/index.md", "/_index.md") if self._inventory.is_generated else ()
         names = [self._missing, *(bare + ending for ending in endings), f"{bare}.html", f"{bare}/index.html"]
+        if not self._old.is_url:
+            # A name does not say which folder its file was in.
+            name = "/" + posixpath.basename(self._missing).lower()
+            same_named = [old for old in self._renames if old.lower().endswith(name)]
+            names += same_named if len(same_named) == 1 and "/" not in self._old.path else ()
         return next((name for name in names if name in self._renames), self._missing)
 
     def _is_only_twin(self, twin: str) -> bool:
@@ -198,7 +216,8 @@ class _Search:
         anchors = self._inventory.anchors_of(page)
 
         def spelled(found: Guess) -> Guess:
-            links = (link.with_anchor(anchor) for anchor in found.candidates)
+            spell, role = self._site.spell_anchor, self._role or ""
+            links = (link.with_anchor(spell(each, self._anchor, role) if spell else each) for each in found.candidates)
             fine = tuple(str(each) for each in links if self._is_fine(self._resolve(each)))
             return Guess(fine, found.reason if fine else "")
 
@@ -261,15 +280,25 @@ class _Search:
         if file == self._path and self._anchor and not old.head and not old.middle:
             return old.with_path("")
         here = next(iter(routes.get(self._path, ())), None)
-        for path in dict.fromkeys(spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)):
+        paths: Iterable[str] = spelling.paths_to(old, file, parent(self._path), routes.get(file, ()), here)
+        if self._site.names_of:
+            paths = self._site.names_of(self._path, unquote(old.path), file)
+        elif self._site.paths_to:
+            paths = [*self._site.paths_to(file, unquote(old.path), self._role or ""), *paths]
+        for path in dict.fromkeys(paths):
             is_folder = old.path.endswith("/") and self._files.is_folder(file)
             link = old.with_path(path + "/" * is_folder)
-            target = self._resolve(link._replace(fragment=None))
+            target = self._resolve(self._without_anchor(link))
             leads_to = target.url.partition("#")[0]
             is_its_folder = leads_to == file_url(parent(file)) and "/readme." in file.lower()
             if self._is_fine(target) and (leads_to == wanted or is_its_folder or self._is_index_of(file, leads_to)):
                 return link
         return None
+
+    def _without_anchor(self, link: Written) -> Written:
+        """In AsciiDoc, `<<a#>>` names a page and `<<a>>` an id."""
+        is_xref = self._role in (AsciiDocRole.XREF, AsciiDocRole.SHORT_XREF) and link.fragment is not None
+        return link._replace(fragment="" if is_xref else None)
 
     def _is_index_of(self, folder: str, url: str) -> bool:
         return self._files.is_folder(folder) and url.rpartition("/index.")[0] == file_url(folder)
