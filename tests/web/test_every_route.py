@@ -26,7 +26,7 @@ PUBLIC = {
 }
 # All that a viewer may send, other than GET.
 VIEWERS_SEND = {"/sign-out", "/account/password", "/api/v1/sites/{name}/advice"}
-ADMINS_ALONE = re.compile(r"/organisation/|/api/v1/(users|tokens|audit-log)|.*/outbound$")
+ADMINS_ALONE = re.compile(r"/organisation/|/api/v1/(users|tokens|audit-log)|.*/(outbound|preserve)$")
 
 SECRET_LINK = "https://confidential.localhost/plans"
 ROUTES = [(method, route) for router in ROUTERS for route in router.routes for method in sorted(route.methods)]

@@ -82,6 +82,12 @@ def set_outbound(caller: Caller, site: Site, outbound: bool) -> Site:
     return site
 
 
+def set_preserve(caller: Caller, site: Site, preserve: bool) -> Site:
+    site = sites.edit_site(caller.service, site, settings=structs.replace(site.settings, preserve=preserve))
+    caller.audit("site.preserve", f"Turned preserving {_on_or_off(preserve)}.", site)
+    return site
+
+
 def paced_hosts(site: Site) -> dict[str, HostSettings]:
     hosts = sorted(site.settings.hosts.items())
     return {name: host for name, host in hosts if host.interval is not None or host.concurrency is not None}

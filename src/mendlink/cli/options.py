@@ -39,10 +39,23 @@ reading = together(
     click.option("--also-read", metavar="GLOB", multiple=True, help="Read these YAML, JSON or source files too."),
 )
 
+include = click.option("--include", metavar="REGEX", multiple=True, help="Check only links that match. Repeatable.")
+
+requesting = together(
+    switch("--cache/--no-cache", "Reuse a day-old ok, and keep history. [default: on]"),
+    click.option("--cache-dir", metavar="DIR", help="Where the cache is kept."),
+    click.option("--timeout", metavar="TIME", help="The longest wait for one request. [default: 30]"),
+    click.option("--retries", metavar="N", help="Further tries of a failure that may pass. [default: 3]"),
+    click.option("--host-interval", metavar="TIME", help="The gap between requests to one host. [default: 0.2]"),
+    click.option("--host-concurrency", metavar="N", help="Requests to one host at once. [default: 4]"),
+    click.option("--contact", metavar="URL", help="Tell hosts who is asking, in the User-Agent."),
+    switch("--private/--no-private", "Let your own files and URLs lead to private addresses. [default: on]"),
+)
+
 checking = together(
     switch("--offline", "Check local links only."),
     click.option("--only", metavar="internal|external", help="Check only links within the site, or only the others."),
-    click.option("--include", metavar="REGEX", multiple=True, help="Check only links that match. Repeatable."),
+    include,
     click.option(
         "--remap", nargs=2, metavar="PREFIX DIR", multiple=True, help="Look up URLs that start so in this folder."
     ),
@@ -57,15 +70,14 @@ checking = together(
     switch("--soft-404/--no-soft-404", "Look for missing pages that say 200. [default: on]"),
     render,
     click.option("--browser", metavar="PROGRAM", help="The Chrome, Chromium or Edge to render with."),
-    switch("--cache/--no-cache", "Reuse a day-old ok, and keep history. [default: on]"),
-    click.option("--cache-dir", metavar="DIR", help="Where the cache is kept."),
-    click.option("--timeout", metavar="TIME", help="The longest wait for one request. [default: 30]"),
-    click.option("--retries", metavar="N", help="Further tries of a failure that may pass. [default: 3]"),
-    click.option("--host-interval", metavar="TIME", help="The gap between requests to one host. [default: 0.2]"),
-    click.option("--host-concurrency", metavar="N", help="Requests to one host at once. [default: 4]"),
-    click.option("--contact", metavar="URL", help="Tell hosts who is asking, in the User-Agent."),
-    switch("--private/--no-private", "Let your own files and URLs lead to private addresses. [default: on]"),
+    requesting,
     click.option("--fail-on", metavar="VERDICTS", multiple=True, help="Or none. [default: broken,unreachable]"),
+)
+
+archive = together(
+    click.option("--archive-url", metavar="URL", help="What timestamps follow. [default: the Wayback Machine]"),
+    click.option("--archive-cdx", metavar="URL", help="The archive's index. [default: Wayback's, or ARCHIVE-URL/cdx]"),
+    click.option("--archive-interval", metavar="TIME", help="The gap between lookups in the index. [default: 2.5]"),
 )
 
 signing_in = together(

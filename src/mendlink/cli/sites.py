@@ -17,6 +17,7 @@ from mendlink.store.queries import due, outbox, sweeps, views
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Channel, ChannelKind, Site, State, Sweep
 from mendlink.watch.notify.channels import add_channel, checked_address
+from mendlink.watch.preserving import obstacle_of, status_of
 from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.
@@ -78,10 +79,21 @@ def describe_sweep(site: Site, sweep: Sweep) -> Iterator[str]:
         yield "Outbound checking is off, so links to other sites are not checked."
 
 
+def describe_preserving(service: Service, site: Site) -> Iterator[str]:
+    if site.settings.preserve:
+        with service.reading() as db:
+            counts = status_of(db, site).counts
+        yield f"Preserving is on: {obstacle_of(service, site) or counts or 'no link has been looked at yet'}."
+
+
 def describe_site(service: Service, site: Site, *, in_full: bool) -> Iterator[str]:
     with service.reading() as db:
         rows = [("source", source) for source in site.sources] or [("source", "none: its documents are pushed")]
         rows.append(("outbound", "on" if site.outbound else "off"))
+        if site.settings.preserve:
+            status = status_of(db, site)
+            rows.append(("preserve", f"on: {status.counts or 'no link has been looked at yet'}"))
+            rows += [("no capture", f"{url}: {reason}") for url, reason in status.troubles if in_full]
         rows += [("last sweep", _outcome(sweep)) for sweep in sweeps.list_sweeps(db, site, limit=1)]
         rows.append(("next sweep", _time(site.next_sweep_at) if site.next_sweep_at else "never"))
         backlog = due.backlog(db, site, service.clock.now())
@@ -151,3 +163,9 @@ def warn_if_no_browser(service: Service, site: Site) -> None:
             find_browser(settings.browser)
     except MendlinkError as error:
         click.echo(f"mendlink: warning: {error}", err=True)
+
+
+def warn_if_not_preserving(service: Service, site: Site) -> None:
+    """No error, since the worker may have keys that this command lacks."""
+    if site.settings.preserve and (obstacle := obstacle_of(service, site)):
+        click.echo(f"mendlink: warning: {obstacle}", err=True)

@@ -1,7 +1,7 @@
 """A run, in steps that its caller takes: read the files, ask the web, make the report."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import structs
 
@@ -30,6 +30,7 @@ class Session:
         self._selection = LinkSelection(settings) if settings.include or settings.only != "all" else None
         self.collector = LinkCollector(UrlFilter(settings.exclude, settings.offline, self._selection))
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
+        self.on_document: Callable[[Scanned], None] = lambda _: None
         self.notes: list[str] = []
         self.caveats: list[str] = []
         self.problems: list[Problem] = []
@@ -44,6 +45,7 @@ class Session:
         if isinstance(item, Scanned):
             if self._selection:
                 self._selection.add_page(item.document.url)
+            self.on_document(item)
             self.collector.add(item)
         elif isinstance(item, Note):
             (self.caveats if item.caveat else self.notes).append(item.message)

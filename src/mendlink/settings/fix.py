@@ -2,12 +2,16 @@
 
 import re
 
+from mendlink import urls
 from mendlink.settings.check import CheckSettings
 from mendlink.settings.values import Seconds
+from mendlink.urls.networks import is_private_host
 
 WAYBACK = "https://web.archive.org/web"
 WAYBACK_CDX = "https://web.archive.org/cdx/search/cdx"
+WAYBACK_SAVE = "https://web.archive.org/save"
 
+_KEYS = re.compile(r"[!-9;-~]+:[!-9;-~]+")
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\s/?#@]+(?:[/?][^\s#]*)?")
 
 
@@ -20,6 +24,11 @@ class FixSettings(CheckSettings, frozen=True, kw_only=True):
     archive_url: str = WAYBACK
     archive_cdx: str | None = None
     archive_interval: Seconds = 2.5
+    # Preserving. `archive_keys` is a secret: never show it.
+    archive_keys: str | None = None
+    archive_save_url: str | None = None
+    archive_save_interval: Seconds = 10.0
+    preserve_within: Seconds = 90 * 86400.0
     # What is changed
     include_unconfirmed: bool = False
     redirects: bool = False
@@ -30,12 +39,15 @@ class FixSettings(CheckSettings, frozen=True, kw_only=True):
         super().__post_init__()
         addresses = [("archive_url", self.archive_url), ("archive_cdx", self.index_url)]
         addresses += [("moved", prefix) for rule in self.moved.items() for prefix in rule]
+        addresses += [("archive_save_url", self.archive_save_url)] if self.archive_save_url else []
         for key, address in addresses:
             # These are written into documents, so they must hold no password; nor may the message repeat one.
             if not _WEB_ADDRESS.fullmatch(address):
                 raise ValueError(f"{key}: write an http:// or https:// address, with no credentials, space or #")
         if "?" in self.archive_url:
             raise ValueError(f"archive_url: write the address that timestamps follow, such as {WAYBACK}")
+        if self.archive_keys and not _KEYS.fullmatch(self.archive_keys):
+            raise ValueError("archive_keys: write them as ACCESS:SECRET, with no space")
 
     @property
     def leads_to_mending(self) -> bool:
@@ -46,3 +58,24 @@ class FixSettings(CheckSettings, frozen=True, kw_only=True):
         """Where captures are looked up. Another archive's index is taken to be where pywb keeps it."""
         archive = self.archive_url.rstrip("/")
         return self.archive_cdx or (WAYBACK_CDX if archive == WAYBACK else f"{archive}/cdx")
+
+    @property
+    def save_url(self) -> str | None:
+        """Where captures are asked for. It is not guessed for another archive, because the keys are sent there."""
+        return self.archive_save_url or (WAYBACK_SAVE if self.archive_url.rstrip("/") == WAYBACK else None)
+
+    @property
+    def why_no_captures(self) -> str | None:
+        """What keeps these settings from having pages captured."""
+        if self.offline or not self.archive:
+            return "nothing can be captured while `offline` is on or `archive` is off"
+        if not self.archive_keys:
+            return "captures need keys: set MENDLINK_ARCHIVE_KEYS to ACCESS:SECRET, from archive.org/account/s3.php"
+        if not self.save_url:
+            return "archive_url is not the Wayback Machine, so archive_save_url must say where it takes captures"
+        save, archive = urls.serialise(self.save_url), urls.serialise(self.archive_url)
+        if not save or not archive or "?" in save or urls.host_of(save) != urls.host_of(archive):
+            return "archive_save_url gets the keys, so it must be on the host of archive_url, and have no query"
+        if not urls.is_https(save) and not is_private_host(urls.host_of(save)):
+            return "archive_save_url gets the keys, so it must start with https://"
+        return None

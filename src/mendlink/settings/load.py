@@ -26,6 +26,8 @@ _GROUPS = {
 }
 _TYPE_NAMES = {"int": "a whole number", "float": "a number", "str": "text", "bool": "true or false"}
 _TYPE_NAMES |= {"array": "a list", "object": "a table"}
+# A file that nobody named may have come with a stranger's pull request.
+_NOT_FROM_A_FOUND_FILE = {"browser": "names a program to run", "archive_save_url": "says where the keys are sent"}
 _PATH_KEYS = ("root_dir", "cache_dir", "baseline", "model_dir", "not_found_template", "page_list")
 
 
@@ -34,9 +36,9 @@ def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: s
     types = _field_types(kind)
     named = config or os.environ.get(PREFIX + "CONFIG")
     path, table = _read_file(named)
-    if "browser" in table and not named:
-        # The file may have come with a stranger's pull request.
-        raise MendlinkError(f"{path}: browser names a program to run, so set it by --browser or {PREFIX}BROWSER")
+    for key, danger in () if named else _NOT_FROM_A_FOUND_FILE.items():
+        if (flag := key.replace("_", "-")) in table or key in table:
+            raise MendlinkError(f"{path}: {key} {danger}, so set it by --{flag} or {PREFIX}{key.upper()}")
     values: dict[str, object] = {}
     for written, value in table.items():
         key = written.replace("-", "_")

@@ -79,6 +79,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     render: RenderMode | None = None
     confirm_after: Seconds | None = None
     hosts: dict[str, HostSettings] = {}
+    preserve: bool = False
     # The schedule
     sweep_cron: str | None = None
     report_cron: str | None = None
@@ -95,7 +96,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
         own = {
             key: value for key, value in structs.asdict(self).items() if value is not None or key in _NEVER_INHERITED
         }
-        del own["own_media"], own["hosts"]
+        del own["own_media"], own["hosts"], own["preserve"]
         own["exclude"] = tuple(dict.fromkeys(service.exclude + self.exclude))
         return ServiceSettings(**structs.asdict(service) | own)
 

@@ -16,6 +16,7 @@ from mendlink.store.queries.sweeps import find_sweep
 from mendlink.store.records import Site, Sweep
 from mendlink.watch.ingest.scanning import scan_site
 from mendlink.watch.notify.delivery import deliver
+from mendlink.watch.preserving import preserve_due
 from mendlink.watch.replacements import ReplacementFinder
 from mendlink.watch.scheduling import schedule
 from mendlink.watch.scheduling.claims import ClaimScope
@@ -42,6 +43,7 @@ async def sweep_now(
             sweep = await _retrying(service, lambda: _check(service, runner, sweep, progress))
             await _retrying(service, lambda: _look_up(service, runner, site))
             unsent = await _retrying(service, lambda: _notify(service, runner, site))
+            await _retrying(service, lambda: preserve_due(service, runner.gateways.shared, site.id))
     except asyncio.CancelledError:
         with contextlib.suppress(MendlinkError):
             await service.call(end_sweep, service, sweep, "it was stopped; what it had found is kept")

@@ -89,7 +89,7 @@ def edit_site(
         values["outbound"] = outbound  # `site` may be stale, and this one must never be lost.
     with service.changing(site.id) as (db, current):
         edited = store.update_site(db, site.id, revision=current.revision + 1, **values)
-    if changed - _SCHEDULE or (edited.sources, edited.outbound) != (current.sources, current.outbound):
+    if changed - _SCHEDULE - {"preserve"} or (edited.sources, edited.outbound) != (current.sources, current.outbound):
         replan_links(service, edited)
     return edited
 

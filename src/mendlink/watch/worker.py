@@ -8,6 +8,7 @@ from functools import partial
 from mendlink.watch.ingest.scanning import scan_site
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.notify.delivery import deliver
+from mendlink.watch.preserving import preserve_due
 from mendlink.watch.replacements import ReplacementFinder
 from mendlink.watch.scheduling import schedule
 from mendlink.watch.scheduling.claims import ClaimScope
@@ -20,6 +21,7 @@ POLL_SECONDS = 0.5
 
 _CLEAN_UP_SECONDS = 3600
 _LOOKUP_SECONDS = 5
+_PRESERVE_SECONDS = 120
 _LONGEST_BACKOFF = 15
 
 Step = Callable[[], Awaitable[object]]
@@ -40,6 +42,7 @@ async def work(service: Service, stop: asyncio.Event) -> None:
             ("sweeps", partial(service.call, finish_sweeps, service), POLL_SECONDS),
             ("retention", partial(service.call, schedule.clean_up, service), _CLEAN_UP_SECONDS),
             ("lookups", ReplacementFinder(service, gateway).look_up_one, _LOOKUP_SECONDS),
+            ("preserving", partial(preserve_due, service, gateway), _PRESERVE_SECONDS),
             ("checks", _checks(service, runner), 0),
         ]
         steps += [("scans", partial(_scan_one, service, runner, claiming), POLL_SECONDS)] * SCANS_AT_ONCE

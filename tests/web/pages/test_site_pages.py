@@ -162,3 +162,13 @@ def test_a_mistyped_filter_is_refused_in_plain_words(dashboard):
     dashboard.add_site("docs")
     answer = dashboard.signed_in("viewer").get("/sites/docs?state=broken")
     assert answer.status_code == 422 and "<h1>That was not understood</h1>" in answer.text
+
+
+def test_an_admin_turns_preserving_on_and_is_told_what_it_lacks(dashboard):
+    dashboard.add_site()
+    admin, api = dashboard.signed_in("admin"), dashboard.api("admin")
+    assert "It is off: no page is captured" in admin.get("/sites/docs/settings").text
+    admin.submit("/sites/docs/settings/preserve", preserve="true")
+    assert "But captures need keys" in admin.get("/sites/docs/settings").text
+    assert api.get("/api/v1/sites/docs").json()["preserve"] is True
+    assert api.put("/api/v1/sites/docs/preserve", json={"preserve": False}).json()["preserve"] is False

@@ -17,9 +17,7 @@ from mendlink.cli import options
 @options.switch("--unlink", "Turn a link that has no remedy into its text.")
 @click.option("--moved", metavar="OLD NEW", nargs=2, multiple=True, help="What was under this URL is now under that.")
 @options.switch("--archive/--no-archive", "Ask the archive about dead links. [default: on]")
-@click.option("--archive-url", metavar="URL", help="What timestamps follow. [default: the Wayback Machine]")
-@click.option("--archive-cdx", metavar="URL", help="The archive's index. [default: Wayback's, or ARCHIVE-URL/cdx]")
-@click.option("--archive-interval", metavar="TIME", help="The gap between lookups in the index. [default: 2.5]")
+@options.archive
 @options.checking
 @options.reading
 @click.option("--baseline", metavar="FILE", help="Links listed in this file do not count for the exit code.")

@@ -13,6 +13,7 @@ _OUTBOUND = {
 }
 _site_options = options.together(
     options.switch("--outbound/--no-outbound", "Check links to other sites. [default: on]"),
+    options.switch("--preserve/--no-preserve", "Have the archive capture cited pages that it lacks. [default: off]"),
     click.option(
         "--email", metavar="ADDRESS", multiple=True, help="Send changes and a weekly report here. Repeatable."
     ),
@@ -55,6 +56,7 @@ def add(
         click.echo(f"Added {name}. Outbound checking is {_OUTBOUND[site.outbound]}")
         sites.print_channels(service, added)
         sites.warn_if_no_browser(service, site)
+        sites.warn_if_not_preserving(service, site)
     sweep = f"mendlink sweep {name}{'' if org == 'default' else f' --org {org}'}"
     click.echo(f"`{sweep}` checks it now; `mendlink serve` or `mendlink worker` does so on schedule.")
 
@@ -90,6 +92,7 @@ def edit(
         sites.print_channels(service, sites.add_channels(service, site, wanted))
         click.echo("\n".join(sites.describe_site(service, site, in_full=True)))
         sites.warn_if_no_browser(service, site)
+        sites.warn_if_not_preserving(service, site)
 
 
 @command.command("list", short_help="Show the sites, their health and their backlog.")

@@ -22,7 +22,7 @@ def command(name: str, org: str, everything: bool, background: bool, **flags: An
 
     Exit code 0: nothing fails. 1: links fail. 2: the sweep failed.
     """
-    from mendlink.cli.sites import describe_sweep
+    from mendlink.cli.sites import describe_preserving, describe_sweep
     from mendlink.report.text import printable
     from mendlink.watch.reports import site_report
     from mendlink.watch.sweeps import queue_sweep
@@ -34,12 +34,13 @@ def command(name: str, org: str, everything: bool, background: bool, **flags: An
             return
         sweep, unsent = _sweep(service, site, everything)
         fails = bool(site_report(service, site).failures)
+        preserving = list(describe_preserving(service, site))
     warnings = [f"{problem.source}: {problem.message}" for problem in sweep.problems]
     warnings += [f"a notification was not sent, and will be tried again: {reason}" for reason in unsent]
     for warning in warnings:
         if warning != sweep.error:
             click.echo(f"mendlink: warning: {printable(warning)}", err=True)
-    click.echo("\n".join(describe_sweep(site, sweep)))
+    click.echo("\n".join([*describe_sweep(site, sweep), *preserving]))
     if fails:
         click.echo(f"`mendlink report {name}{'' if org == 'default' else f' --org {org}'}` lists what fails.")
     if sweep.error:

@@ -48,6 +48,10 @@ class ArchiveClient:
             Request(url, trusted=True, limit=MAX_REPLAY_BYTES, other_types=ANY_TYPE, configured=True), self._replays()
         )
 
+    async def call(self, request: Request) -> Reply:
+        """Any other request to the archive's host."""
+        return await self._fetch_with_retries(request, self._replays())
+
     def record_success(self) -> None:
         self._failures = 0
 
@@ -115,6 +119,8 @@ class ArchiveClient:
 
 
 def _is_worth_retrying(request: Request, reply: Reply) -> bool:
+    if request.method == "POST":  # It may have taken effect.
+        return False
     if reply.failure is None:
         return True
     # A lookup has a long timeout of its own; waiting for it several times would hold a run up for minutes.

@@ -40,6 +40,10 @@ def list_sites(db: sa.Connection, organisation: Organisation) -> list[Site]:
     return _sites(db, t.site.c.organisation_id == organisation.id)
 
 
+def preserving_sites(db: sa.Connection) -> list[Site]:
+    return [site for site in _sites(db, t.site.c.outbound) if site.settings.preserve]
+
+
 def all_site_ids(db: sa.Connection) -> list[int]:
     return list(db.scalars(sa.select(t.site.c.id)))
 

@@ -113,6 +113,18 @@ screenshot = Table(
     required("image", LargeBinary),
 )
 
+# What became of a link of a site that preserves. Its copy serves citations that are dated up to `serves_until`.
+preservation = Table(
+    "preservation",
+    metadata,
+    owner("link_id", "site_link", primary_key=True, autoincrement=False),
+    Column("result", Text),  # Null for a page of the site's own.
+    required("reason", Text),
+    required("at", Float),
+    required("due_at", Float),
+    Column("serves_until", Float),
+)
+
 proposal = Table(
     "proposal",
     metadata,

@@ -35,6 +35,7 @@ class WatchedSite(ResponseBody):
     sources: list[str]
     base_url: str | None
     outbound: bool
+    preserve: bool
     schedule: Schedule
     totals: dict[str, int] = Field(description="The number of links in each state.")
     created_at: Time
@@ -64,6 +65,10 @@ class SiteChange(RequestBody):
 
 class Outbound(RequestBody):
     outbound: bool
+
+
+class Preserve(RequestBody):
+    preserve: bool
 
 
 class TrendDay(ResponseBody):
@@ -112,6 +117,12 @@ def set_outbound(context: Admin, site: SiteInPath, switch: Outbound) -> WatchedS
     return _current(context.caller, changes.set_outbound(context.caller, site, switch.outbound))
 
 
+@router.put("/sites/{name}/preserve")
+def set_preserve(context: Admin, site: SiteInPath, switch: Preserve) -> WatchedSite:
+    """Whether the archive is asked to capture the outside pages that the site cites."""
+    return _current(context.caller, changes.set_preserve(context.caller, site, switch.preserve))
+
+
 @router.delete("/sites/{name}", status_code=204)
 def remove_site(context: Admin, site: SiteInPath) -> None:
     changes.remove_site(context.caller, site)
@@ -138,6 +149,7 @@ def _shown(health: SiteHealth) -> WatchedSite:
         {key: getattr(site, key) for key in ("name", "sources", "outbound", "created_at", "next_sweep_at")}
         | {
             "base_url": changes.shown_base_url(site),
+            "preserve": site.settings.preserve,
             "schedule": Schedule.model_construct(**{key: getattr(site.settings, key) for key in changes.SCHEDULE}),
             "totals": _all_states(health.totals),
             "last_sweep": health.last,

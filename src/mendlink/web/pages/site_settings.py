@@ -10,6 +10,7 @@ from mendlink.store.queries.outbox import list_channels
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import ChannelKind, IgnoreKind, Site
 from mendlink.watch.notify.delivery import send_test
+from mendlink.watch.preserving import obstacle_of, status_of
 from mendlink.web.context import MemberContext
 from mendlink.web.pages.add_site import sources_in
 from mendlink.web.paging import PageNumber, window
@@ -48,6 +49,12 @@ def set_schedule(context: Editor, site: FormSite) -> Response:
 def set_outbound(context: Admin, site: FormSite, outbound: Annotated[bool, Form()]) -> Response:
     changes.set_outbound(context.caller, site, outbound)
     return _done(context, site, f"Outbound checking is {'on' if outbound else 'off'}.")
+
+
+@router.post("/preserve")
+def set_preserve(context: Admin, site: FormSite, preserve: Annotated[bool, Form()]) -> Response:
+    changes.set_preserve(context.caller, site, preserve)
+    return _done(context, site, f"Preserving is {'on' if preserve else 'off'}.")
 
 
 @router.post("/ignores")
@@ -114,6 +121,7 @@ def _page(context: MemberContext, site: Site, page: int = 1, secret: str | None 
     offset, limit = window(page)
     with context.service.reading() as db:
         rules, channels = list_ignores(db, site)[::-1], list_channels(db, site)
+        preserving = status_of(db, site)
     return context.page(
         "site_settings.html",
         site=site,
@@ -123,6 +131,8 @@ def _page(context: MemberContext, site: Site, page: int = 1, secret: str | None 
         total_rules=len(rules),
         paced=changes.paced_hosts(site),
         channels=channels,
+        preserving=preserving,
+        preserving_obstacle=obstacle_of(context.service, site),
         secret=secret,
         page=page,
     )

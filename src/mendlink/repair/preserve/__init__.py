@@ -1,0 +1,1 @@
+"""Having an archive capture cited pages while they are alive."""
