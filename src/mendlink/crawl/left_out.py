@@ -35,9 +35,9 @@ _NEEDS_BROWSER = "links that only a script shows are seen only with --render all
 
 
 def describe(
-    pages: Mapping[str, LeftOut], where: str, settings: CheckSettings, *, advise_on_robots: bool
+    pages: Mapping[str, LeftOut], where: str, settings: CheckSettings, *, advise_on_robots: bool, is_closed: bool
 ) -> Iterator[Note | Problem]:
-    """A count and an example for each cause."""
+    """A count and an example for each cause. `is_closed` says that robots.txt forbids the whole site."""
     limits = {
         LeftOut.DEPTH: f"the limit --depth {settings.depth} cut the crawl",
         LeftOut.PAGES: f"the limit --max-pages {settings.max_pages} cut the crawl",
@@ -57,8 +57,7 @@ def describe(
             yield Note(f"Left out {linked} {_BY_CHOICE[cause]}, such as {example} (--crawl-all reads them).")
         else:
             message = f"{limits[cause]}: {linked} {was} not read, such as {example}"
-            yield Problem(
-                where,
-                message,
-                incomplete=cause is not LeftOut.ROBOTS and (cause is not LeftOut.SCRIPT or settings.render == "all"),
+            incomplete = (
+                is_closed if cause is LeftOut.ROBOTS else cause is not LeftOut.SCRIPT or settings.render == "all"
             )
+            yield Problem(where, message, incomplete=incomplete, of_site=True)

@@ -44,7 +44,7 @@ class Session:
     def take(self, item: Scanned | Note | Problem) -> None:
         if isinstance(item, Scanned):
             if self._selection:
-                self._selection.add_page(item.document.url)
+                self.collector.offer_again(self._selection.add(item))
             self.on_document(item)
             self.collector.add(item)
         elif isinstance(item, Note):
@@ -86,6 +86,8 @@ class Session:
             self.take(Note(f"{count} not checked, because of {Reason.OUR_FAULT.label}.", caveat=True))
         if self.settings.render == "never" and self.to_check:
             self._note_doubts(links)
+        for pattern in self._selection.unmatched if self._selection and not interrupted else ():
+            self.take(Note(f"No link matches the pattern {pattern.pattern} of `include`.", caveat=True))
         if self.seeds:
             links = _in_stable_order(links)
             self.problems.sort(key=lambda problem: problem.source)
