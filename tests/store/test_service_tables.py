@@ -47,7 +47,7 @@ def test_pages_from_before_their_history_was_kept_count_as_known(watch, database
     with watch.service.writing() as db:
         for table, column in added:
             db.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {column}")
-        for table in "known_page", "screenshot":
+        for table in "known_page", "screenshot", "preservation":
             db.exec_driver_sql(f"DROP TABLE {table}")
         db.exec_driver_sql("UPDATE alembic_version SET version_num = '0004'")
     with Watch(database_url).service as service, service.reading() as db:
