@@ -63,7 +63,7 @@ class LinkCollector:
 
     def links(self, fail_on: tuple[str, ...], histories: Mapping[str, History], now: float) -> Iterator[Link]:
         """Empties the collector as it goes, so that a million links are not held twice."""
-        failing = {Verdict(name) for name in fail_on if name != "none"}
+        failing = {verdict for verdict in Verdict if verdict in fail_on}
         known = self._occurrences
         for target in list(known):
             url, occurrences = target.url, known.pop(target)

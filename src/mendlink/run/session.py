@@ -2,7 +2,7 @@
 
 import datetime as dt
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import structs
 
@@ -34,6 +34,7 @@ class Session:
         self._selection = LinkSelection(settings) if settings.include or settings.only != "all" else None
         self.collector = LinkCollector(UrlFilter(settings.exclude, settings.offline, self._selection))
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
+        self.on_document: Callable[[Scanned], None] = lambda _: None
         self.notes: list[str] = []
         self.caveats: list[str] = []
         self.problems: list[Problem] = []
@@ -51,6 +52,7 @@ class Session:
                 self.collector.offer_again(self._selection.add(item))
             if item.document.date:
                 self.dates[item.document.source] = item.document.date
+            self.on_document(item)
             self.collector.add(item)
         elif isinstance(item, Note):
             (self.caveats if item.caveat else self.notes).append(item.message)

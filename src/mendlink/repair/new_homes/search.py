@@ -127,7 +127,9 @@ class _PageSearch:
         for url in await index.namesakes(dead.url, dead.was.title, CANDIDATES_READ):
             await index.read(url)
         matches = sorted(map(self._match, filter(self._is_another_page, index.pages)), key=lambda match: -match.score)
-        offered = tuple(match.url for match in matches[:_OFFERED] if match.is_likely)
+        # With no copy there is no text to compare, and a namesake is all that can be offered.
+        likely = (match for match in matches[:_OFFERED] if match.is_likely or (match.name_is_kept and not self._words))
+        offered = tuple(match.url for match in likely)
         best = await self._without_rival([match for match in matches if self._may_be_its_home(match.url)][:_RIVALS])
         if best is None:
             return Search(candidates=offered)
