@@ -202,3 +202,24 @@ def test_check_shows_the_candidates_as_hints(write):
     write({"deck/ropes.md": "", "hold/ropes.md": ""})
     hints = [link.suggestions for link in mendlink.check(offline=True).failures]
     assert hints == [("guide.md",), ("guide.md#low-tide",), ("deck/ropes.md", "hold/ropes.md"), ()]
+
+
+@pytest.mark.parametrize(
+    ("source", "link", "mended", "files"),
+    [
+        ("a.md", "[Our crew](our-crew.md)", "[Our crew](team.md)", {"team.md": "# Our crew"}),
+        ("a.md", "[Our crew](/our-crew/)", "[Our crew](/team/)", {**JEKYLL, "team.md": "---\ntitle: Our crew\n---\n"}),
+        (
+            "index.html",
+            '<a href="/our-crew/">Our crew</a>',
+            '<a href="/team/">Our crew</a>',
+            {"team/index.html": "<title>Our crew</title>"},
+        ),
+        ("a.md", "[Our crew](our-crew.md)", "Our crew", {"team.md": "# Our crew", "staff.md": "# Our crew"}),
+        ("a.md", "[Our crew](our-crew.pdf)", "Our crew", {"team.md": "# Our crew"}),
+    ],
+)
+def test_a_renamed_page_is_found_by_its_title_and_not_unlinked(write, source, link, mended, files):
+    write({source: ("\n\n" if source.endswith(".html") else "---\n---\n") + f"{link}\n", **files})
+    fix("--write", "--unlink")
+    assert text_of(source).split("\n")[2] == mended

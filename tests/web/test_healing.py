@@ -222,3 +222,20 @@ def test_a_verdict_never_asks_for_a_link_that_acts(dashboard, web):
         answer = dashboard.api("editor").get(API + "/verdict", params={"url": own.url(path)}).json()
         assert (answer["verdict"], answer["reason"]) == ("skipped", "possible-action")
     assert {request.path for request in own.seen} == {"/out"}
+
+
+def test_a_renamed_page_is_proposed_and_mended_until_a_person_revokes_that(dashboard):
+    old, new = "https://docs.localhost/our-crew/", "https://docs.localhost/team/"
+    dashboard.add_site("docs", {"/": '<a href="/our-crew/">Our crew</a>', "/team/": "<title>Our crew</title>"})
+    dashboard.find({old: NOT_FOUND}, days=2)
+    api, link = dashboard.api("editor"), f"/links/{key_of(old).hex()}"
+    asked = {"site": api.get(API + "/script").json()["site"], "links": ["/our-crew/"]}
+
+    def answers():
+        mended = dashboard.anonymous().post("/api/v1/public/mends", data=asked).json()["links"]
+        return [each["url"] for each in (*api.get(API + link).json()["proposals"], *mended) if each["url"]]
+
+    assert answers() == [new, "/team/"]
+    api.put(API + "/redirects", json={"path": "/our-crew/", "target": "/team/"})
+    api.delete(API + "/redirects", params={"path": "/our-crew/"})
+    assert answers() == []

@@ -1,4 +1,4 @@
-"""Mends for the script on a statically hosted site. They come from the store alone: nothing is fetched."""
+"""Mends for the script on a statically hosted site, and for the dashboard. They come from the store alone: nothing is fetched."""
 
 import hmac
 import threading
@@ -9,19 +9,21 @@ import sqlalchemy as sa
 
 from mendlink import urls
 from mendlink.heal.pages.catalogue import PageCatalogue, SitePages
-from mendlink.heal.pages.stored import stored_pages
+from mendlink.heal.pages.stored import stored_pages, texts_of_links
 from mendlink.heal.redirects.rules import read_table, secret_of
 from mendlink.heal.rewrite.mends import LinkRewrite, Mends, own_pages
-from mendlink.heal.site_address import SiteAddress, page_key
+from mendlink.heal.site_address import SiteAddress, as_location, page_key
 from mendlink.store.columns import storable
 from mendlink.store.healing import redirects
 from mendlink.store.queries import sites, views
-from mendlink.store.records import Site, State
+from mendlink.store.records import UNDATED, Proposal, Site, SiteLink, State
 from mendlink.urls.sessions import without_session_id
 from mendlink.watch.service import NotFound, Service
 
 MAX_INDEXED_SITES = 16
 INDEX_SECONDS = 300  # The least time between two indexings of a site.
+
+_OWN_HOME = "a redirect, or the site's own pages, show that it moved there"
 
 
 def public_name(service: Service, organisation: str, site: Site) -> str:
@@ -57,13 +59,7 @@ class StaticSites:
             if not dead:
                 return {}, {}
             documents = views.documents_at(db, site, _spellings(page_key(storable(page)), site_address))
-            wanted = own_pages(dead, site_address)
-            table = read_table(db, site, site_address, wanted)
-        guesses: dict[str, str | None] = {}
-        unknown = wanted - table.moves(wanted, {}).keys()
-        if unknown and (catalogue := self._catalogue(service, site, site_address)):
-            guesses = {key: catalogue.suggest(key).redirect for key in unknown}
-        mends = Mends(site_address, dead, table.moves(wanted, guesses))
+        mends = Mends(site_address, dead, self._moves(service, site, site_address, dead))
         date = next((document.date for document in documents if document.date is not None), None)
 
         def found(asked: Sequence[str], embed: bool) -> dict[str, LinkRewrite]:
@@ -73,6 +69,30 @@ class StaticSites:
             }
 
         return found(links, False), found(images, True)
+
+    def proposals(self, service: Service, site: Site, link: SiteLink) -> list[Proposal]:
+        """What was found for a link. For a page of the site's own that has moved, it is the page that healing uses."""
+        if link.withheld:
+            return []
+        site_address = SiteAddress.of(site)
+        if link.state is State.DEAD and site_address.is_stated and site_address.owns(link.url):
+            for target in filter(None, self._moves(service, site, site_address, [views.DeadLink(link, [])]).values()):
+                url = site_address.origin + as_location(target)
+                return [Proposal(link.id, UNDATED, False, "moved", url, _OWN_HOME, None)]
+        with service.reading() as db:
+            return views.proposals(db, link)
+
+    def _moves(
+        self, service: Service, site: Site, site_address: SiteAddress, dead: Sequence[views.DeadLink]
+    ) -> dict[str, str | None]:
+        with service.reading() as db:
+            wanted = texts_of_links(db, own_pages(dead, site_address))
+            table = read_table(db, site, site_address, wanted)
+        guesses: dict[str, str | None] = {}
+        unknown = wanted.keys() - table.moves(wanted, {}).keys()
+        if unknown and (catalogue := self._catalogue(service, site, site_address)):
+            guesses = {key: catalogue.new_home(key, wanted[key]) for key in unknown}
+        return table.moves(wanted, guesses)
 
     def _catalogue(self, service: Service, site: Site, site_address: SiteAddress) -> PageCatalogue | None:
         """One request at a time does the indexing. The others use the previous index, or none."""

@@ -3,7 +3,6 @@
 import bisect
 import heapq
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -13,16 +12,15 @@ from rapidfuzz.distance import OSA
 
 from mendlink.suggest.address import Address, parse
 from mendlink.suggest.pages import SitePage
+from mendlink.suggest.titles import own_titles
 from mendlink.suggest.words import FILLERS, stem, stems, words
 
-MAX_TITLE_LENGTH = 200
 MAX_TEXT_LENGTH = 500
 MAX_WORDS = 16  # Of a missing path's name, and again of its folders.
 _MAX_RESPELLINGS = 3
 _PAGES_PER_WORD = 600
 _PAGES_PER_QUERY = 3000
 _MACHINE_WORD = 64  # RapidFuzz is several times faster on strings up to this long.
-_TITLE_SEPARATOR = re.compile(r" (?:[|·•»–—-]|::) ")
 
 
 class IndexedPage(Struct, frozen=True, eq=False):
@@ -204,14 +202,7 @@ class Index:
 
 
 def entries_of(pages: Sequence[SitePage]) -> list[IndexedPage]:
-    """The pages' entries, without the site's name that many titles begin or end with."""
-    titles = [_TITLE_SEPARATOR.split(page.title[:MAX_TITLE_LENGTH]) for page in pages]
-    ends = Counter(end for parts in titles if len(parts) > 1 for end in {parts[0], parts[-1]})
-    branding = {end for end, count in ends.items() if count >= max(3, len(pages) / 4)}
-    return [
-        IndexedPage.of(page, " ".join(part for part in parts if part not in branding))
-        for page, parts in zip(pages, titles, strict=True)
-    ]
+    return list(map(IndexedPage.of, pages, own_titles(pages)))
 
 
 def _starting_with(start: str, in_order: list[str]) -> list[str]:

@@ -206,3 +206,60 @@ def test_a_list_of_pages_is_remembered_over_a_restart(site, before, has_moved):
         origin.options["pages"] = [{"path": path, "title": "Logging"} for path in paths] + [HOME + "/about/"]
         origin.restart()
     assert (origin.offered(CLIENT) == SERVER) is has_moved
+
+
+CREW, TEAM = "/our-crew/", "/team/"
+
+
+def link_becomes(origin, text, path=CREW):
+    """The link to a missing page as it is served, once sweeps have found it dead."""
+    origin.pages["/about"] = html("About") + f'<a href="{path}">{text}</a>'
+    for _ in range(3):
+        origin.sweep()
+    origin.restart()
+    mended = origin.client.get("/about").text.removeprefix(html("About"))
+    return mended.split('"')[1] if mended.startswith("<a") else None
+
+
+def test_a_page_that_kept_its_title_and_opening_words_has_moved_whatever_its_path(site):
+    page = html("Who sails with us")
+    origin = Origin(site, {CREW: page, "/our-crews-boats/": html("Boats")}, swept=True)
+    for path in "/people/", TEAM:
+        origin.pages = {path: page, "/our-crews-boats/": html("Boats")}
+        origin.sweep()
+    assert origin.offered(CREW) == origin.offered("/people") == TEAM
+    assert link_becomes(origin, "here") == TEAM
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ([CREW, TEAM], [TEAM]),
+        ([CREW, "/jobs/"], [TEAM]),
+        ([CREW], [TEAM, "/jobs/"]),
+        ([CREW], ["/de/team/"]),
+    ],
+)
+def test_words_that_several_pages_share_show_no_move(site, before, after):
+    origin = Origin(site, dict.fromkeys(before, html("Coming soon")), swept=True)
+    origin.pages = dict.fromkeys(after, html("Coming soon"))
+    origin.sweep()
+    assert isinstance(origin.offered(CREW), set)
+
+
+@pytest.mark.parametrize(
+    ("text", "before", "after", "home"),
+    [
+        ("Our crew", [], [TEAM], TEAM),
+        ("the sailors", [], [TEAM], None),
+        ("Our crew", [], [TEAM, "/staff/"], None),
+        ("Our crew", [CREW, TEAM], [TEAM], None),
+    ],
+)
+def test_a_link_leads_to_the_one_page_that_is_titled_as_it_reads(site, text, before, after, home):
+    def pages(paths):
+        return {path: html("Our crew", words=path) for path in paths} | {"/our-crews-boats/": html("Boats")}
+
+    origin = Origin(site, pages(before), swept=True)
+    origin.pages = pages(after)
+    assert link_becomes(origin, text) == home

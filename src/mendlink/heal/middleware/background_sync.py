@@ -13,7 +13,7 @@ from mendlink.heal.middleware.snapshot import Observations, SiteSnapshot
 from mendlink.heal.not_found import learning
 from mendlink.heal.pages.catalogue import Embed, PageCatalogue, PageSource, SitePages, given_pages
 from mendlink.heal.pages.lists import read_pages
-from mendlink.heal.pages.stored import StoredPages, record_listed, stored_pages
+from mendlink.heal.pages.stored import StoredPages, record_listed, stored_pages, texts_of_links
 from mendlink.heal.redirects.rules import read_table, record_targets, secret_of
 from mendlink.heal.rewrite.mends import Mends, own_pages
 from mendlink.heal.site_address import SiteAddress, page_key
@@ -64,8 +64,8 @@ class BackgroundSync:
         self._threads: list[threading.Thread] = []
         self._site_address = snapshot.mends.site_address
         self._dead: list[views.DeadLink] = []
-        self._own_dead: set[str] = set()
-        self._guessed_by: PageCatalogue | None = None
+        self._own_dead: dict[str, set[str]] = {}  # The texts of the dead links to each of the site's own pages.
+        self._guessed: tuple[PageCatalogue | None, dict[str, set[str]]] = None, {}
         self._stored = StoredPages()
         self._listed: list[SitePage] = []
         self._stored_list: tuple[set[str], float] = set(), 0  # The listed paths that the store knows, and since when.
@@ -130,7 +130,8 @@ class BackgroundSync:
                 redirects_now = site.id, signing, site.pages_revision
                 if dead_changed := self._done.get("dead") != dead_now:
                     self._dead = views.dead_links(db, site)
-                    self._own_dead = own_pages(self._dead, site_address)
+                if dead_changed or self._done.get("redirects") != redirects_now:  # A page's links may be reworded.
+                    self._own_dead = texts_of_links(db, own_pages(self._dead, site_address))
                 earlier = snapshot.redirects
                 if self._done.get("redirects") != redirects_now:
                     snapshot.redirects = read_table(db, site, site_address)
@@ -254,9 +255,12 @@ class BackgroundSync:
     def _guess(self) -> None:
         snapshot, wanted = self._snapshot, self._own_dead
         catalogue = snapshot.catalogue
-        known = snapshot.guesses if catalogue is self._guessed_by else {}
-        guesses = {key: known[key] if key in known else catalogue.suggest(key).redirect for key in wanted}
-        self._guessed_by = catalogue
+        known = self._guessed[1] if catalogue is self._guessed[0] else {}
+        guesses = {
+            key: snapshot.guesses[key] if known.get(key) == texts else catalogue.new_home(key, texts)
+            for key, texts in wanted.items()
+        }
+        self._guessed = catalogue, wanted
         if guesses != snapshot.guesses:
             with self._reading:
                 snapshot.guesses = guesses

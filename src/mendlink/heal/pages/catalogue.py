@@ -1,22 +1,25 @@
 """A site's pages, as the suggester and the rewriter need them."""
 
 import functools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import islice
 from typing import Self
 
 import msgspec
+from msgspec.structs import replace
 
 from mendlink.heal.pages.filter import FoundPage, public_pages
 from mendlink.heal.pages.history import PageHistory
 from mendlink.heal.pages.stored import StoredPages
-from mendlink.heal.site_address import page_key
+from mendlink.heal.site_address import page_key, page_name
 from mendlink.model import MendlinkError
 from mendlink.suggest.address import MAX_NAME_LENGTH, parse, path_of
 from mendlink.suggest.index import MAX_TEXT_LENGTH
-from mendlink.suggest.pages import SitePage, Suggestion
+from mendlink.suggest.names import MAX_CANDIDATES, in_other_edition
+from mendlink.suggest.pages import Candidate, SitePage, Suggestion, is_own_path
 from mendlink.suggest.suggester import MAX_PAGES, Likeness, Suggester
+from mendlink.suggest.titles import TitleIndex
 
 # A path or a URL; or a mapping with `path`, and any of `title`, `text` and `language`.
 PageLike = str | Mapping[str, str | None]
@@ -41,7 +44,7 @@ class SitePages(msgspec.Struct, frozen=True):
 
 
 class PageCatalogue:
-    """It is never altered, so threads may share it."""
+    """Its answers never change, so threads may share it."""
 
     def __init__(self, pages: SitePages | None = None, embed: Embed | None = None) -> None:
         pages = pages or SitePages()
@@ -50,10 +53,32 @@ class PageCatalogue:
         self.sections = suggester.sections
         self._suggest = functools.lru_cache(1_000)(suggester.suggest)
         self._former = Suggester(map(SitePage, islice(self.history.former, MAX_PAGES)))
+        renamed = self.history.renamed()
+        by_key = {page_key(page.path): page for page in self.pages} if renamed else {}
+        self._renamed = {name: by_key[key] for name, key in renamed.items()}
 
     def suggest(self, key: str, language: str | None = None) -> Suggestion:
         found = self._suggest(key, language)
+        page = self._renamed.get(page_name(key)) if self._renamed else None
+        if page and self._may_replace(key, page.path):
+            others = [replace(each, score=0.0) for each in found.candidates if each.path != page.path]
+            return Suggestion(key, (Candidate(page.path, page.title, 1.0), *others)[:MAX_CANDIDATES], page.path)
         return Suggestion(key, found.candidates) if found.redirect and self.is_neighbour(key, found.redirect) else found
+
+    def new_home(self, key: str, texts: Collection[str]) -> str | None:
+        """Where a dead link of the site's own surely belongs. `texts` are those of the links to it."""
+        if sure := self.suggest(key).redirect:
+            return sure
+        titled = self._titles.renamed(key, texts) if texts else None
+        return titled if titled and not self.is_neighbour(key, titled) else None
+
+    @functools.cached_property
+    def _titles(self) -> TitleIndex:
+        return TitleIndex([page for page in self.pages[:MAX_PAGES] if is_own_path(page.path)])
+
+    def _may_replace(self, key: str, page: str) -> bool:
+        """Another version or language of a page may begin with the same words."""
+        return not (page_key(key) == page_key(page) or in_other_edition(key, page) or self.history.coexisted(key, page))
 
     def is_neighbour(self, key: str, page: str) -> bool:
         """Whether `key` is, or may be a misspelling of, a removed page that the site had at the same time as `page`."""

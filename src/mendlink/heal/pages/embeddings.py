@@ -16,9 +16,10 @@ from mendlink.model import MendlinkError
 from mendlink.model.errors import missing_extra
 from mendlink.settings.suggest import SuggestSettings
 from mendlink.suggest.address import parse
-from mendlink.suggest.index import MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
+from mendlink.suggest.index import MAX_TEXT_LENGTH
 from mendlink.suggest.pages import SitePage
 from mendlink.suggest.suggester import Likeness
+from mendlink.suggest.titles import MAX_TITLE_LENGTH
 
 try:
     import numpy as np

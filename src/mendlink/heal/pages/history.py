@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container, Iterable
+from itertools import pairwise
 from typing import Self
 
 from msgspec import Struct
@@ -39,6 +40,29 @@ class PageHistory(Struct, frozen=True):
         if any(old.canonical == key for old in olds):
             return False
         return any(_overlap(old, new) for old in olds for new in self.present.get(key, []))
+
+    def renamed(self) -> dict[str, str]:
+        """For the names of former pages, the key of the one page that now has their title and opening words."""
+        keys: dict[bytes | None, set[str]] = {}
+        for key, lives in self.present.items():
+            for life in lives:
+                keys.setdefault(life.digest, set()).add(key)
+        holders: dict[bytes | None, list[tuple[float, float, str]]] = {}
+        for name, lives in self.former.items():
+            for life in lives:
+                holders.setdefault(life.digest, []).append((life.first_seen_at, life.last_seen_at, name))
+        return {
+            name: key
+            for digest, olds in holders.items()
+            if digest and len(keys.get(digest, ())) == 1 and _in_succession(olds)
+            for key in keys[digest]
+            for *_, name in olds
+        }
+
+
+def _in_succession(lifetimes: list[tuple[float, float, str]]) -> bool:
+    """Words that two pages had at the same time, such as "Coming soon", identify neither."""
+    return all(end < start or one == other for (_, end, one), (start, _, other) in pairwise(sorted(lifetimes)))
 
 
 def _overlap(old: KnownPage, new: KnownPage) -> bool:

@@ -1,7 +1,7 @@
 """What the store knows of a site's pages, by their paths."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import PurePath
 
@@ -68,6 +68,14 @@ def live_pages(db: sa.Connection, site: Site, site_address: SiteAddress, targets
     files = [(path, each.updated_at) for path, each in _built_pages(db, site) if path in spellings] if targets else []
     found = sorted([*files, *((site_address.key_of(url), at) for url, at in seen if url)], key=lambda each: each[1])
     return {page_key(path): at for path, at in found}
+
+
+def texts_of_links(db: sa.Connection, pages: Mapping[int, str]) -> dict[str, set[str]]:
+    """For the key of each page, the texts of the links to it. `pages` are by the ids of those links."""
+    texts: dict[str, set[str]] = {key: set() for key in pages.values()}
+    for link_id, text in views.link_texts(db, list(pages)):
+        texts[pages[link_id]].add(text)
+    return texts
 
 
 def record_listed(db: sa.Connection, site: Site, site_address: SiteAddress, paths: Iterable[str], at: float) -> None:

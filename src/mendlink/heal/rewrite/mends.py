@@ -114,10 +114,10 @@ def is_mendable(mend: DeadLink, site_address: SiteAddress) -> bool:
     return not site_address.owns(link.url) or (link.reason is not None and link.reason.verdict is Verdict.BROKEN)
 
 
-def own_pages(dead: Iterable[DeadLink], site_address: SiteAddress) -> set[str]:
-    """The keys of the site's own pages that dead links lead to."""
+def own_pages(dead: Iterable[DeadLink], site_address: SiteAddress) -> dict[int, str]:
+    """The keys of the site's own pages that dead links lead to, by the ids of the links."""
     return {
-        page_key(site_address.key_of(without_session_id(mend.link.url)))
+        mend.link.id: page_key(site_address.key_of(without_session_id(mend.link.url)))
         for mend in dead
         if site_address.owns(mend.link.url) and is_mendable(mend, site_address)
     }

@@ -13,7 +13,9 @@ from mendlink.sources.walk import Walker
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import FileIndex, Known
 from mendlink.suggest.headings import Anchors
-from mendlink.suggest.names import letters
+from mendlink.suggest.names import MAX_NAME_LENGTH, letters
+from mendlink.suggest.pages import SitePage
+from mendlink.suggest.titles import TitleIndex
 
 MAX_FILES = 200_000
 MAX_PAGES_TO_READ = 20_000
@@ -22,7 +24,7 @@ _FRONT_PAGE = re.compile(r"(?i)/(?:_?index|readme|default)\.\w+$")
 
 
 class Inventory:
-    """`thorough` reads pages beyond the inputs too, to look for a heading that moved."""
+    """`thorough` reads pages beyond the inputs too, to look for a title or for a heading that moved."""
 
     def __init__(self, workspace: Workspace, site: SiteModel, *, thorough: bool) -> None:
         self._site, self._workspace, self._thorough = site, workspace, thorough
@@ -53,6 +55,19 @@ class Inventory:
         tops = (self._site.project.root, self.as_path(self._site.prefix))
         return FileIndex(each for each in known if _FRONT_PAGE.sub("", each.path) not in tops)
 
+    def renamed(self, missing: str, text: str) -> str | None:
+        """The file of the one page whose title is both the missing page's name and the link's text."""
+        if not text or letters(text) not in letters(missing[-MAX_NAME_LENGTH:]):
+            return None  # Most links end here, before any page is read.
+        titles, files = self._titles
+        return files.get(titles.renamed(missing, [text]) or "")
+
+    @cached_property
+    def _titles(self) -> tuple[TitleIndex, dict[str, str]]:
+        files = {self.as_path(self.routes[page][0]) if page in self.routes else page: page for page in self._pages}
+        contents = ((path, self._workspace.content(file)) for path, file in files.items())
+        return TitleIndex([SitePage(path, content.title if content else "") for path, content in contents]), files
+
     @cached_property
     def endings(self) -> set[str]:
         """Those of the files' names, such as `.md`."""
@@ -74,16 +89,21 @@ class Inventory:
     @cached_property
     def _by_anchor(self) -> dict[str, list[str]]:
         """By id, and by the letters of each heading: working out every page's slugs would take much longer."""
-        formats = (HTML,) if self._site.kind == "site" else (MARKDOWN, MDX, RST, NOTEBOOK)
-        pages = list(self.routes) or [file for file in self._files if format_of(file) in formats]
-        if not self._thorough or len(pages) > MAX_PAGES_TO_READ:
-            pages = [page for page in pages if page in self._workspace.contents]
         index: dict[str, list[str]] = {}
-        for page in pages:
+        for page in self._pages:
             content = self._workspace.content(page) or Content()
             for name in {*content.ids, *(heading.id or letters(heading.text) for heading in content.headings)}:
                 index.setdefault(name, []).append(page)
         return index
+
+    @cached_property
+    def _pages(self) -> list[str]:
+        """Those that may be read."""
+        formats = (HTML,) if self._site.kind == "site" else (MARKDOWN, MDX, RST, NOTEBOOK)
+        pages = list(self.routes) or [file for file in self._files if format_of(file) in formats]
+        if not self._thorough or len(pages) > MAX_PAGES_TO_READ:
+            return [page for page in pages if page in self._workspace.contents]
+        return pages
 
     @cached_property
     def _folders(self) -> list[str]:

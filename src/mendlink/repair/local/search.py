@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from mendlink.model import Link, Occurrence, Reason, Reference, Target
+from mendlink.model import Kind, Link, Occurrence, Reason, Reference, Target
 from mendlink.repair.local import spelling
 from mendlink.repair.local.heading_match import reworded_heading
 from mendlink.repair.local.inventory import Inventory
@@ -20,6 +20,7 @@ from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
 from mendlink.suggest.headings import is_counted, is_distinctive
 from mendlink.suggest.names import Guess, evident, in_other_edition, letters, listed, meaning, overlap
+from mendlink.suggest.titles import BY_TITLE
 
 if TYPE_CHECKING:
     from mendlink.vcs.history import GitHistory
@@ -111,8 +112,14 @@ class _Search:
         )
         if not found.reason and (above := self._from_above()):
             found = evident(above, "the same path leads there from a folder above")
+        if not found.reason and (titled := self._by_title()):
+            found = evident(titled, BY_TITLE)
         is_doubtful = found.reason and (self._former_file in self._renames or self._may_mean_more(found.candidates[0]))
         return listed(found.candidates) if is_doubtful else found
+
+    def _by_title(self) -> str | None:
+        file = self._inventory.renamed(self._missing, self._text) if self._occurrence.kind is Kind.LINK else None
+        return file if file and self._link_to(file) else None
 
     def _from_above(self) -> str | None:
         """The one file that the link would reach with another number of `../`, such as from the project's top."""

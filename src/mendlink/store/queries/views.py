@@ -199,6 +199,14 @@ def dead_links(db: sa.Connection, site: Site) -> list[DeadLink]:
     return list(found.values())
 
 
+def link_texts(db: sa.Connection, link_ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+    """The different texts with which each of these links is written."""
+    written = t.occurrence.c
+    for ids in batches(link_ids):
+        query = sa.select(written.link_id, written.text).where(written.link_id.in_(ids), written.text != "")
+        yield from ((row.link_id, row.text) for row in db.execute(query.distinct()))
+
+
 def pages(db: sa.Connection, site: Site) -> Iterator[StoredDocument]:
     """The published documents that have an address. They change only when the site's `pages_revision` does."""
     query = sa.select(t.document).where(_document.site_id == site.id, _document.published, _document.url.is_not(None))

@@ -12,7 +12,7 @@ from mendlink.accounts.changes import MAX_BULK, Action
 from mendlink.model import Basis, Kind, Reason, Standing, Verdict
 from mendlink.store.queries import views
 from mendlink.store.queries.views import first_occurrences
-from mendlink.store.records import BROKEN, OccurrenceInDocument, SiteLink, State
+from mendlink.store.records import BROKEN, OccurrenceInDocument, Proposal, SiteLink, State
 from mendlink.store.rows import Paged
 from mendlink.web import downloads, listing
 from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
@@ -146,7 +146,10 @@ def decide(context: Editor, site: SiteInPath, decision: Decision) -> Decided:
 @router.get("/sites/{name}/links/{link}")
 def get_link(context: Viewer, site: SiteInPath, link: LinkId) -> WholeLink:
     with context.service.reading() as db:
-        return _whole(db, listing.get_link(db, site, link))
+        found = listing.get_link(db, site, link)
+    proposals = context.request.app.state.static_sites.proposals(context.service, site, found)
+    with context.service.reading() as db:
+        return _whole(db, found, proposals)
 
 
 @router.get("/sites/{name}/links/{link}/occurrences")
@@ -166,9 +169,9 @@ def set_replacement(context: Editor, site: SiteInPath, link: LinkId, replacement
     return get_link(context, site, link)
 
 
-def _whole(db: sa.Connection, link: SiteLink) -> WholeLink:
+def _whole(db: sa.Connection, link: SiteLink, proposals: list[Proposal]) -> WholeLink:
     history = [{"at": check.at, **dict(Evidence.model_validate(check.finding))} for check in views.history(db, link)]
-    more = {"history": history, "proposals": [] if link.withheld else views.proposals(db, link)}
+    more = {"history": history, "proposals": proposals}
     return WholeLink.model_validate(_fields(link, views.occurrences(db, link)) | more)
 
 

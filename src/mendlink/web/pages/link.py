@@ -36,8 +36,9 @@ class CheckRun(Struct, frozen=True):
 def link_page(context: Viewer, site: SiteInPath, link: str, page: PageNumber = 1) -> Response:
     with context.service.reading() as db:
         found = get_link(db, site, link)
+    proposals = context.request.app.state.static_sites.proposals(context.service, site, found)
+    with context.service.reading() as db:
         rules = list_ignores(db, site) if found.state is State.IGNORED else []
-        proposals = [] if found.withheld else views.proposals(db, found)
         return context.page(
             "link.html",
             site=site,
