@@ -1,7 +1,8 @@
 """Fit the suggester's weights, and measure them on sites that the fit has not seen.
 
-    python scripts/fit_suggester.py [--write] DATA.json.xz...
+    python scripts/fit_suggester.py [--write] [--leave-out] FIT.json.xz [TEST.json.xz...]
 
+Only the first file is fitted on. build_suggester_data.py makes both, and the same files give the same weights.
 A data file is a JSON list of sites: {"site": NAME, "pages": [{"path", "title", "text"}], "moved": [{"from", "to"}],
 "gone": [PATH]}. `moved` are redirects that the site's owners wrote; for a `gone` path any redirect is wrong.
 Needs numpy, which comes with the `semantic` extra.
@@ -21,15 +22,17 @@ import numpy as np
 
 from mendlink.suggest import weights
 from mendlink.suggest.features import ConfidenceFeatures, Match, confidence_of
-from mendlink.suggest.index import Index, Query
+from mendlink.suggest.index import Index, IndexedPage, Query
 from mendlink.suggest.pages import SitePage
 from mendlink.suggest.ranking import Ranker
 from mendlink.suggest.suggester import Suggester
 
 RANK_PENALTY = 0.001
-SURE_PENALTY = 0.0002
-# What each kind of case weighs in a site. Owners write no redirects for typos, so those cases are made up.
-KINDS = {"moved": 1.0, "gone": 1.0, "mangled": 0.3, "moved, then gone": 0.15}
+SURE_PENALTY = 0.0001
+# What each kind of case weighs in a site. Owners write no redirects for typos, so those cases are made up,
+# as are small sites, from a few pages of a large one.
+KINDS = {"moved": 1.0, "gone": 1.0, "mangled": 0.3, "moved, then gone": 0.15, "small site": 0.3}
+SMALL_SITES = (3, 5, 8, 12, 20)  # Their numbers of pages.
 
 Model = tuple[dict[str, float], dict[str, float]]
 
@@ -39,7 +42,7 @@ class Case:
     kind: str
     index: Index
     query: Query
-    matches: list[Match]
+    matches: list[tuple[IndexedPage, Match]]
     rows: np.ndarray
     right: int | None  # The right page's place among the matches.
     weight: float = 0
@@ -70,12 +73,18 @@ def mangle(page: SitePage, rng: random.Random) -> str:
 def cases_of(site: dict) -> list[Case]:
     pages = [SitePage(**page) for page in site["pages"]]
     suggester, rng = Suggester(pages), random.Random(site["site"])
-    asked = [("moved", pair["from"], pair["to"]) for pair in site["moved"]]
-    asked += [("gone", path, None) for path in site["gone"]]
-    asked += [("mangled", mangle(page, rng), page.path) for page in rng.choices(pages, k=150)]
+    asked = [(suggester, "moved", pair["from"], pair["to"]) for pair in site["moved"]]
+    asked += [(suggester, "gone", path, None) for path in site["gone"]]
+    asked += [(suggester, "mangled", mangle(page, rng), page.path) for page in rng.choices(pages, k=150)]
+    for size in SMALL_SITES:
+        start = rng.randrange(len(pages) - 2 * size)
+        kept, removed = pages[start : start + 2 * size : 2], pages[start + 1 : start + 2 * size : 2]
+        small = Suggester(kept)
+        asked += [(small, "small site", mangle(page, rng), page.path) for page in rng.choices(kept, k=8)]
+        asked += [(small, "small site", page.path, None) for page in rng.choices(removed, k=8)]
     cases = []
-    for kind, path, target in asked:
-        index, query, found = suggester.examine(path)
+    for asked_of, kind, path, target in asked:
+        index, query, found = asked_of.examine(path)
         variants = [(kind, found)]
         if kind in ("moved", "mangled"):
             # Without these the fit would learn that whatever is asked for in an old scheme still exists.
@@ -83,7 +92,7 @@ def cases_of(site: dict) -> list[Case]:
         for label, matches in variants:
             paths, rows = [entry.page.path for entry in matches], list(matches.values())
             right = paths.index(target) if target in paths else None
-            cases.append(Case(label, index, query, rows, np.array(rows, dtype=float), right))
+            cases.append(Case(label, index, query, list(matches.items()), np.array(rows, dtype=float), right))
     for kind, share in KINDS.items():
         alike = [case for case in cases if case.kind == kind]
         for case in alike:
@@ -115,8 +124,8 @@ def first_choice(case: Case, rank: np.ndarray) -> tuple[list[int], np.ndarray]:
     """The order of the matches, and the evidence on whether the first is right."""
     scores = case.rows @ rank
     order = np.argsort(-scores, kind="stable").tolist()
-    best = case.matches[order[0]]
-    return order, np.array([*best, *confidence_of(case.index, case.query, best, scores[order].tolist())], dtype=float)
+    ranked = [(score, *case.matches[place]) for score, place in zip(scores[order].tolist(), order, strict=True)]
+    return order, np.array([*ranked[0][2], *confidence_of(case.index, case.query, ranked)], dtype=float)
 
 
 def fit(cases: list[Case]) -> Model:
@@ -134,9 +143,10 @@ def fit(cases: list[Case]) -> Model:
     )
 
 
-def measure(site: dict, model: Model) -> dict[str, float]:
+def measure(site: dict, model: Model, *, paths_alone: bool = False) -> dict[str, float]:
     """What the product itself answers with these weights."""
-    suggester = Suggester((SitePage(**page) for page in site["pages"]), ranker=Ranker(*model))
+    pages = [SitePage(page["path"]) if paths_alone else SitePage(**page) for page in site["pages"]]
+    suggester = Suggester(pages, ranker=Ranker(*model))
     moved = {pair["from"]: pair["to"] for pair in site["moved"]}
     answers = {path: suggester.suggest(path) for path in [*moved, *site["gone"]]}
     ranked = {path: [candidate.path for candidate in answers[path].candidates] for path in moved}
@@ -156,29 +166,36 @@ def show(name: str, results: list[dict[str, float]]) -> None:
 def write(model: Model) -> None:
     text = '"""What each piece of evidence is worth. Written by scripts/fit_suggester.py; do not edit."""\n'
     for title, fitted in zip(("RANK", "SURE"), model, strict=True):
-        lines = "".join(f'    "{name}": {value:.2f},\n' for name, value in fitted.items())
+        lines = "".join(f'    "{name}": {value + 0:.2f},\n' for name, value in fitted.items())
         text += f"\n{title} = {{\n{lines}}}\n"
     Path(weights.__file__).write_text(text)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", nargs="+", type=Path)
+    parser.add_argument("fit", type=Path)
+    parser.add_argument("test", nargs="*", type=Path)
+    parser.add_argument("--leave-out", action="store_true", help="also measure each site with a fit on the others")
     parser.add_argument("--write", action="store_true", help="replace src/mendlink/suggest/weights.py")
     arguments = parser.parse_args()
-    files = {path: json.loads(lzma.decompress(path.read_bytes())) for path in arguments.data}
-    cases = {site["site"]: cases_of(site) for sites in files.values() for site in sites}
+    files = {path: json.loads(lzma.decompress(path.read_bytes())) for path in [arguments.fit, *arguments.test]}
+    cases = {site["site"]: cases_of(site) for site in files[arguments.fit]}
     model = fit([case for each in cases.values() for case in each])
-    for path, sites in files.items():
+    if arguments.write:
+        write(model)
+    if arguments.leave_out:
         left_out = []
-        for site in sites:
+        for site in files[arguments.fit]:
             others = [case for name, each in cases.items() if name != site["site"] for case in each]
             left_out.append(measure(site, fit(others)))
             show(f"  {site['site']}", left_out[-1:])
-        show(f"{path.name}: each site left out", left_out)
-        show(f"{path.name}: fitted on all", [measure(site, model) for site in sites])
-    if arguments.write:
-        write(model)
+        show(f"{arguments.fit.name}: each site left out", left_out)
+    for path, sites in files.items():
+        results = [measure(site, model) for site in sites]
+        for site, result in zip(sites, results, strict=True) if path != arguments.fit else ():
+            show(f"  {site['site']}", [result])
+        show(path.name, results)
+        show(f"{path.name}: paths alone", [measure(site, model, paths_alone=True) for site in sites])
 
 
 if __name__ == "__main__":

@@ -183,3 +183,19 @@ def test_any_path_gets_a_well_formed_answer(missing, language):
     assert len(set(paths(suggestion))) == len(scores) <= 5
     assert set(paths(suggestion)) <= {page.path for page in PAGES} - {missing}
     assert suggestion.redirect in (None, *paths(suggestion)[:1])
+
+
+@pytest.mark.parametrize(
+    ("path", "others"),
+    [
+        ("/eventing/tracing-requests/", ["/serving/tracing-requests/", "/serving/metrics/", "/eventing/metrics/"]),
+        ("/autoscaling/", ["/samples/autoscaling/", "/autoscaling/limits/"]),
+        ("/blog/harbour-survey/", ["/blog/harbour-survey-results/"]),
+        ("/themes/usage/", ["/start/usage/", "/contribute/themes/"]),
+    ],
+)
+def test_a_look_alike_of_a_removed_page_is_suggested_but_is_not_sure(path, others):
+    paths = [*others, "/", "/about/", "/pricing/", "/contact/", "/blog/first-post/"]
+    suggestion = Suggester(SitePage(each, each.split("/")[-2]) for each in paths).suggest(path)
+    assert others[0] in [candidate.path for candidate in suggestion.candidates]
+    assert suggestion.redirect is None

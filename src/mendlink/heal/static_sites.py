@@ -1,4 +1,4 @@
-"""Mends for the script on a statically hosted site, and for the dashboard. They come from the store alone: nothing is fetched."""
+"""Mends for the script on a statically hosted site, and for the dashboard. Nothing is fetched for them."""
 
 import hmac
 import threading

@@ -1,7 +1,7 @@
 """The features of a candidate page, as numbers from 0 to about 1. Their weights are in `weights.py`."""
 
 import math
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA, Prefix
 
 from mendlink.suggest.address import Address
 from mendlink.suggest.index import Index, IndexedPage, Query
+from mendlink.suggest.names import COMMON_NAMES
 from mendlink.suggest.words import FILLERS
 
 _OPENERS = frozenset({"overview", "intro", "introduction", "about", "gettingstarted", "home"})
@@ -43,6 +44,10 @@ class Match(NamedTuple):
     of_title: float
     of_folders: float
     whole_name: float
+    whole_title: float
+    words_both_ways: float
+    in_text: float
+    extra_words: float  # The weight of those in the page's name that the missing path lacks.
     # The page's place in the site.
     folders_found: float
     folders_mentioned: float
@@ -53,6 +58,12 @@ class Match(NamedTuple):
     moved_deeper: float
     folders_kept: float
     same_words: float
+    lost_folder_words: float  # Those that the site still uses for folders, so they were not merely renamed.
+    left_section: float  # The page is outside the deepest of the missing path's folders that still has pages.
+    in_last_folder: float
+    is_last_folder: float
+    deeper: float
+    shallower: float
     is_above: float
     is_parent: float
     is_inside: float
@@ -62,6 +73,8 @@ class Match(NamedTuple):
     other_number: float
     near_date: float
     other_date: float
+    date_differs: float
+    one_is_dated: float
 
 
 class ConfidenceFeatures(NamedTuple):
@@ -79,6 +92,21 @@ class ConfidenceFeatures(NamedTuple):
     lost_folders: float  # The same name, in folders that have nothing to do with the old ones.
     name_is_shared: float
     sibling_of_other_name: float  # The neighbours of a deleted page often look like it.
+    has_pages_below: float  # A section that is still there has lost its front page, and has not moved.
+    # Both folders have pages of the same names, as the manuals of two products or two versions do.
+    parallel_folders: float
+    parallel_share: float
+    renamed_folder_words: float
+    has_no_folder: float
+    missing_words: float
+    rival_name: float  # How like the missing name the names of the next pages are.
+    common_name_elsewhere: float  # Such as `usage`, without the subject that the old folders gave it.
+    namesake_as_near: float  # Another page has the name too, and neither folders nor dates tell them apart.
+    other_initial: float  # A typo seldom changes the first letter.
+    section_by_stem: float  # A section whose name differs only in its ending, as `/guides/` from `/guide/`.
+
+
+Ranked = tuple[float, IndexedPage, Match]  # With the ranker's score.
 
 
 def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
@@ -86,7 +114,8 @@ def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
     wanted, wanted_anywhere = query.name_stems, query.name_stems.keys() | query.folder_stems.keys()
     named = entry.name_stems | entry.title_stems
     placed = named | entry.folder_stems
-    mentioned = placed | wanted_anywhere.intersection(entry.text_stems)
+    mentioned_in_text = wanted_anywhere.intersection(entry.text_stems)
+    mentioned = placed | mentioned_in_text
     name_weight, title_weight, folder_weight = index.weights[entry]
     same_name = bool(old.name) and old.name == new.name
     same_folder = old.folders == new.folders
@@ -95,10 +124,12 @@ def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
     # One name may be split into words in two ways (`DataFlow`, `dataflow`), and then has all of them.
     found = 1 if same_name else _share(wanted, placed)
     of_name = 1 if same_name else index.weight(entry.name_stems & wanted_anywhere) / (name_weight or 1)
+    in_name_or_title = 1 if same_name else _share(wanted, named)
     in_title = _share(wanted, entry.title_stems)
     of_title = index.weight(entry.title_stems & wanted_anywhere) / (title_weight or 1)
     shared_start = Prefix.similarity(old.trail, new.trail)
     is_above = bool(new.name) and shared_start == len(new.trail) < len(old.trail)
+    descent = len(new.trail) - len(old.trail)
     days = _days_apart(old.date, new.date)
     return Match(
         same_key=old.key == new.key,
@@ -112,7 +143,7 @@ def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
         title_likeness=(fuzz.ratio(old.name, entry.title) / 100) ** 2,
         same_title=(old.name == entry.title) / index.titles[entry.title],
         in_name=_share(wanted, entry.name_stems) if not same_name else 1,
-        in_name_or_title=_share(wanted, named) if not same_name else 1,
+        in_name_or_title=in_name_or_title,
         in_path_or_title=found,
         anywhere=_share(wanted, mentioned) if not same_name else 1,
         all_found=found > 0.999,
@@ -121,6 +152,10 @@ def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
         of_title=of_title,
         of_folders=index.weight(entry.folder_stems & wanted_anywhere) / folder_weight if folder_weight else 1,
         whole_name=of_name > 0.999,
+        whole_title=of_title > 0.999,
+        words_both_ways=in_name_or_title * max(of_name, of_title),
+        in_text=_share(wanted, mentioned_in_text),
+        extra_words=min(name_weight * (1 - of_name), 1),
         folders_found=_share(query.folder_stems, placed) if query.folder_stems else 1,
         folders_mentioned=_share(query.folder_stems, mentioned) if query.folder_stems else 1,
         path_likeness=(fuzz.ratio("/".join(old.trail)[-200:], "/".join(new.trail)[-200:]) / 100) ** 2,
@@ -133,6 +168,12 @@ def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
         same_words=wanted_anywhere == entry.name_stems | entry.folder_stems,
         title_words=min(query.rarity, 1) * (in_title * of_title) ** 2,
         folders_kept=same_name * min(index.weight(query.folder_stems.keys() & entry.folder_stems), 1.5),
+        lost_folder_words=min(index.weight((query.folder_stems.keys() - placed) & index.folder_stems), 1),
+        left_section=shared_start < query.section_depth,
+        in_last_folder=bool(old.folders) and old.folders[-1:] == new.folders[-1:],
+        is_last_folder=old.folders[-1:] == (new.name,),
+        deeper=min(max(descent, 0), 3) / 3,
+        shallower=min(max(-descent, 0), 3) / 3,
         is_above=is_above,
         is_parent=is_above and new.trail == old.folders,
         is_inside=bool(old.name) and new.folders == old.trail,
@@ -142,15 +183,26 @@ def compare(index: Index, query: Query, entry: IndexedPage) -> Match:
         other_number=other_number,
         near_date=days is not None and days <= 7,
         other_date=days is not None and days > 31,
+        date_differs=bool(days),
+        one_is_dated=bool(old.date) != bool(new.date),
     )
 
 
-def confidence_of(index: Index, query: Query, best: Match, scores: list[float]) -> ConfidenceFeatures:
-    """`scores` are the ranker's for every page that was compared, highest first."""
+def confidence_of(index: Index, query: Query, ranked: Sequence[Ranked]) -> ConfidenceFeatures:
+    """`ranked` is every page that was compared, best first."""
+    (_, first, best), scores = ranked[0], [score for score, _, _ in ranked]
+    old, new = query.address, first.address
     share = 1 / sum(math.exp(score - scores[0]) for score in scores)
-    folder_in_use = bool(query.address.folders) and index.below[query.address.folders] >= 2
-    neighbours = index.by_folder.get(query.address.folders, [])[:40]
+    folder_in_use = bool(old.folders) and index.below[old.folders] >= 2
+    neighbours = index.by_folder.get(old.folders, [])[:40]
     leaves = sum(not index.below[entry.address.trail] for entry in neighbours)
+    twins = sum(
+        (*new.folders, each.address.name) in index.by_trail for each in neighbours if each.address.name != old.name
+    )
+    twins = 0 if best.same_folder else twins
+    placed = first.name_stems | first.title_stems | first.folder_stems
+    lost = query.folder_stems.keys() - placed
+    lost_topic = min(index.weight(lost & index.name_stems), 1)
     return ConfidenceFeatures(
         constant=1,
         share=share,
@@ -162,8 +214,21 @@ def confidence_of(index: Index, query: Query, best: Match, scores: list[float]) 
         bare_word=(1 - min(query.rarity, 1)) * (1 - best.folders_found),
         long_title=best.title_words * min(len(query.name_stems), 4) / 4,
         lost_folders=best.same_name * (1 - best.folders_mentioned) * (1 - best.of_folders),
-        name_is_shared=best.same_name and len(index.by_name[query.address.name]) > 1 and folder_in_use,
+        name_is_shared=best.same_name and len(index.by_name[old.name]) > 1 and folder_in_use,
         sibling_of_other_name=best.same_folder and not (best.same_name or best.name_typo),
+        has_pages_below=index.below[old.trail] > 0,
+        parallel_folders=twins > 0,
+        parallel_share=twins / (len(neighbours) + 1),
+        renamed_folder_words=min(index.weight(lost - index.folder_stems), 1),
+        has_no_folder=not old.folders and not old.date,
+        missing_words=0 if best.same_name else min(index.weight(query.name_stems.keys() - placed), 1),
+        rival_name=max((match.name_likeness for _, _, match in ranked[1:6]), default=0),
+        common_name_elsewhere=(query.name_stems.keys() - FILLERS <= COMMON_NAMES) * lost_topic,
+        namesake_as_near=any(_is_as_near(match, best) for _, _, match in ranked[1:]),
+        other_initial=query.respelled and old.name[:1] != new.name[:1],
+        section_by_stem=not best.same_name
+        and query.name_stems.keys() == first.name_stems
+        and index.below[new.trail] > 0,
     )
 
 
@@ -185,6 +250,11 @@ def is_same_record(index: Index, old: Address, new: Address) -> bool:
     shared = [number for number, kind in old.ids.items() if new.ids.get(number) == kind]
     # Three digits also begin names such as `100-tips`.
     return any(len(number) > 3 and len(index.by_id[number]) == 1 for number in shared) and not ids_differ(old, new)
+
+
+def _is_as_near(rival: Match, best: Match) -> bool:
+    is_told_apart = best.folders_found > rival.folders_found or best.near_date > rival.near_date
+    return bool(rival.same_name) and not (is_told_apart or best.same_folder)
 
 
 def _share(wanted: dict[str, float], stems: Set[str]) -> float:

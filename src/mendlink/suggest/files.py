@@ -6,7 +6,17 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from mendlink.suggest.names import Guess, evident, in_other_edition, is_typo_of, letters, listed, meaning, overlap
+from mendlink.suggest.names import (
+    COMMON_NAMES,
+    Guess,
+    evident,
+    in_other_edition,
+    is_typo_of,
+    letters,
+    listed,
+    meaning,
+    overlap,
+)
 from mendlink.suggest.words import stems
 from mendlink.urls.media import Media, media_of
 
@@ -16,13 +26,6 @@ PAGE_ENDING = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|rst|ipynb|[sx]?html?|p
 _FILE_ENDING = re.compile(r"(?i)\.[a-z][a-z0-9]{0,4}$|\.7z$")
 _DATE = re.compile(r"^(?:19|20)\d\d-\d\d?-\d\d?-(?=.)")
 _OF_THE_FOLDER = ("index", "_index", "readme", "default")
-# Projects have many files of such a name, each about its own folder.
-_COMMON = stems(
-    "install installation config configuration setup usage overview intro introduction api faq example guide getting "
-    "started tutorial reference changelog change license contributing about contact summary note test main style app "
-    "logo icon favicon image img picture photo screenshot screen shot figure fig thumb thumbnail banner cover header "
-    "diagram chart untitled feed rss atom doc docs page part post blog archive search tag category download"
-)
 # Folders that only say what kind of file is in them.
 _SHELVES = stems(
     "img image picture pic photo fig figure media asset static public file resource upload download css style js "
@@ -132,7 +135,7 @@ def _among_same_named(
 def _could_have_moved(missing: str, wanted: _Name, name: _Name) -> bool:
     """Whether a name alone is evidence. The more common the name, the closer the paths must be."""
     lost, gained = set(wanted.folders) - set(name.folders), set(name.folders) - set(wanted.folders)
-    telling = [word for word in meaning(wanted.name) - _COMMON if word.isalpha() and len(word) > 1]
+    telling = [word for word in meaning(wanted.name) - COMMON_NAMES if word.isalpha() and len(word) > 1]
     if wanted.ending:
         # Each post's or month's folder has its own chart.png.
         is_shelved = any(all(meaning(folder) <= _SHELVES for folder in side) for side in (lost, gained))

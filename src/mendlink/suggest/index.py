@@ -57,6 +57,7 @@ class Query(Struct, frozen=True):
     folder_stems: dict[str, float]
     rarity: float  # The name's weight: about 1 for each word that a single page has.
     respelled: bool  # A word of the name was corrected to a similar one that the site uses.
+    section_depth: int  # How many of its folders, from the top, still have pages.
 
 
 class Index:
@@ -72,6 +73,8 @@ class Index:
         self.by_date: dict[tuple[int, ...], list[IndexedPage]] = {}
         self.below: Counter[tuple[str, ...]] = Counter()
         self.titles = Counter(entry.title for entry in entries)
+        self.folder_stems = frozenset[str]().union(*(entry.folder_stems for entry in entries))
+        self.name_stems = frozenset[str]().union(*(entry.name_stems for entry in entries))
         postings: defaultdict[str, list[tuple[float, IndexedPage]]] = defaultdict(list)
         for entry in entries:
             address = entry.address
@@ -125,7 +128,8 @@ class Index:
                     meant = self._complete(word) or self._split_into_words(word) or meant
             name += map(stem, meant)
         folders = [stem(word) for word in address.folder_words[-MAX_WORDS:]]
-        return Query(address, self._shares(name), self._shares(folders), self.weight(set(name)), respelled)
+        depth = sum(self.below[address.folders[: end + 1]] > 0 for end in range(len(address.folders)))
+        return Query(address, self._shares(name), self._shares(folders), self.weight(set(name)), respelled, depth)
 
     def shortlist(self, query: Query) -> list[IndexedPage]:
         address = query.address

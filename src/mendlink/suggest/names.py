@@ -5,10 +5,18 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from mendlink.suggest.words import FILLERS, stem, words
+from mendlink.suggest.words import FILLERS, stem, stems, words
 
 MAX_CANDIDATES = 5
 MAX_NAME_LENGTH = 300
+
+# Projects have many files of such a name, each about its own folder.
+COMMON_NAMES = stems(
+    "install installation config configuration setup usage overview intro introduction api faq example guide getting "
+    "started tutorial reference changelog change license contributing about contact summary note test main style app "
+    "logo icon favicon image img picture photo screenshot screen shot figure fig thumb thumbnail banner cover header "
+    "diagram chart untitled feed rss atom doc docs page part post blog archive search tag category download"
+)
 
 _LANGUAGES = (
     "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nb nl no pl pt ro ru sk sl sr sv ta th "
