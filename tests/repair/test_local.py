@@ -1,3 +1,8 @@
+import json
+import os
+import subprocess
+import sys
+
 import pytest
 
 import mendlink
@@ -223,3 +228,12 @@ def test_a_renamed_page_is_found_by_its_title_and_not_unlinked(write, source, li
     write({source: ("\n\n" if source.endswith(".html") else "---\n---\n") + f"{link}\n", **files})
     fix("--write", "--unlink")
     assert text_of(source).split("\n")[2] == mended
+
+
+def test_suggestions_do_not_depend_on_the_hash_seed(write):
+    names = ["spring-neap", "neap-moon", "moon-spring", "spring-ebb", "ebb-moon", "neap-ebb"]
+    write({"a.md": "[a](spring-neap-moon-ebb.md)", **{f"{name}.md": "" for name in names}})
+    command = [sys.executable, "-m", "mendlink", "check", "--offline", "--format=json"]
+    runs = (subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True) for seed in "123")
+    first, *others = (json.loads(run.stdout)["links"][0]["suggestions"] for run in runs)
+    assert first and others == [first, first]

@@ -49,6 +49,18 @@ EMPTY_LINK = "empty link"
 WITHOUT_DESTINATION = (UNDEFINED_LABEL, EMPTY_LINK)
 
 
+class AsciiDocRole(StrEnum):
+    """The roles of AsciiDoc's links, whose targets depend on attributes and on the page that includes them."""
+
+    LINK = "link:"
+    XREF = "xref:"
+    SHORT_XREF = "<<"
+    IMAGE = "image:"
+    INCLUDE = "include::"
+    ATTRIBUTE = "{}"  # Text that starts with an attribute, and is a link if the value makes it one.
+    ATTRIBUTE_WITH_TEXT = "{}[]"
+
+
 class Reference(Struct, frozen=True, gc=False, array_like=True):
     """A link by name, which only a site generator can resolve: a role such as `doc` or `ref`, a `toctree` entry."""
 
@@ -137,7 +149,8 @@ class Problem(Struct, frozen=True):
     """Something that could not be read or done.
 
     `incomplete` says that links may have gone unseen. `fatal` says that the user asked for this very thing, so the
-    run goes on but cannot count as a success. `cut_short` says that its start was read.
+    run goes on but cannot count as a success. `cut_short` says that its start was read. `of_site` says that
+    `source` stands for the pages below it, and not for the page at that address.
     """
 
     source: str
@@ -145,3 +158,4 @@ class Problem(Struct, frozen=True):
     fatal: bool = False
     incomplete: bool = True
     cut_short: bool = False
+    of_site: bool = False

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,11 +14,13 @@ from mendlink.extract.decoding import Decoded, without_garbled_links
 from mendlink.extract.formats import Format, format_of
 from mendlink.hosting.static_files import INDEX_NAMES
 from mendlink.judge.actions.controls import with_controls_skipped
-from mendlink.model import Content, Document, Finding, Problem, Reason, Scanned, Target
+from mendlink.model import Basis, Content, Document, Finding, Problem, Reason, Scanned, Target
 from mendlink.settings.check import CheckSettings
 from mendlink.sources import exemptions
+from mendlink.sources.asciidoc.deferred import with_asciidoc
 from mendlink.sources.files import Files, absolute, ancestors, is_within, parent, relative
-from mendlink.sources.generators.detect import detect_sites, folders_around
+from mendlink.sources.generator_table import EDITORS
+from mendlink.sources.generators.detect import assumed_vault, detect_sites, folders_around
 from mendlink.sources.plain.built import built_site
 from mendlink.sources.plain.repository import repository
 from mendlink.sources.remapping.canonical import CanonicalAddresses
@@ -29,6 +31,9 @@ from mendlink.sources.resolving.project_files import ProjectFiles, ScanContext
 from mendlink.sources.resolving.resolver import Resolver
 from mendlink.sources.unknown_builds import UnknownBuilds
 from mendlink.sources.walk import MAYBE_FEEDS, Walker
+
+if TYPE_CHECKING:
+    from mendlink.sources.remapping.named_branch import NamedBranches
 
 BINARY = "it is a binary file"
 
@@ -83,6 +88,8 @@ class Workspace:
     def resolver_of(self, path: str) -> Resolver:
         if path not in self._resolvers:
             owner = next((resolver for resolver in self._generated if resolver.site.is_owner_of(path)), None)
+            if owner and format_of(path) is formats.ASCIIDOC and not owner.site.renders_asciidoc:
+                owner = None
             self._resolvers[path] = owner or self._plain_resolver_of(path)
         return self._resolvers[path]
 
@@ -152,11 +159,11 @@ class Workspace:
         if is_on_the_web and self.settings.remap:
             targets = [(not each.finding and self._remapped(path, each)) or each for each in targets]
         is_test_data = not site.generator and self._is_test_data(path)
-        if is_test_data:
-            targets = exemptions.as_test_data(targets)
-        elif self._generated and site.kind == "repository":
+        if not is_test_data and self._generated and site.kind == "repository":
             targets = exemptions.as_included(self._generated, path, links, targets)
         targets = with_controls_skipped(occurrences, targets)
+        if not is_on_the_web:
+            targets = exemptions.without_tooltips(occurrences, targets, lambda: self.files.text(path))
         others = list(resolver.references(path, content))
         if content.references and not is_test_data:
             from mendlink.sources.resolving.labels import links_without_destination
@@ -167,7 +174,9 @@ class Workspace:
         if others:
             pairs = sorted([*zip(occurrences, targets, strict=True), *others], key=lambda p: (p[0].line, p[0].column))
             occurrences, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-        if not is_on_the_web and not is_test_data:
+        if is_test_data:
+            targets = exemptions.as_test_data(targets)
+        elif not is_on_the_web:
             targets = self.unknown_builds.reconsidered(path, targets)
         if self._untracked and not is_test_data:
             targets = self._untracked.reconsidered(site, path, targets)
@@ -182,10 +191,29 @@ class Workspace:
 
     def _remapped(self, source: str, target: Target) -> Target | None:
         site, url = self.site_of(source), target.url
-        copy = self._prefixes.copy_of(url) or self.canonical_addresses.copy_of(url, site)
+        copy = self._prefixes.copy_of(url, source, self.generated_sites) or self.canonical_addresses.copy_of(url, site)
         if copy is None and self.settings.remap_repository:
             copy = self.own_repositories.copy_of(url, source, site.project)
-        return copy and self._plain_resolver(copy.is_built, copy.root).target(copy.location, url.partition("#")[2])
+        if copy is None:
+            return None
+        resolver = next((each for each in self._generated if each.site is copy.site), None)
+        resolver = resolver or self._plain_resolver(copy.is_built, copy.root)
+        local = resolver.target(copy.location, url.partition("#")[2])
+        if not local.finding or not local.finding.basis:
+            return local
+        if copy.branch:
+            return self._named_branches.reconsidered(url, copy, local)
+        return Target(local.url, replace(local.finding, rests_on=Basis.INFERENCE)) if copy.is_assumed else local
+
+    @cached_property
+    def _named_branches(self) -> "NamedBranches":
+        from mendlink.sources.remapping.named_branch import NamedBranches  # Most runs never need git.
+
+        def anchors_in(top: str, path: str, data: bytes) -> list[str]:
+            content = self.read(path, data).content
+            return [*content.ids, *self._plain_resolver(False, top).site.heading_ids(path, content)]
+
+        return NamedBranches(self.files, self.settings, anchors_in)
 
     def _settings_files(self) -> Iterator[str]:
         """Those that were read as settings, and so are no documents that were missed."""
@@ -238,14 +266,19 @@ class Workspace:
             self.files.trust(absolute(root_dir))
 
     def _detect(self) -> None:
-        starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files))])
+        starts = dict.fromkeys([*self._given_folders, *sorted(map(parent, self.named_files)), *self._prefixes.folders])
         around = (folder for start in starts for folder in folders_around(self.files, start))
         found = list(detect_sites(self._context, [*self.walker.folders, *around]))
+        if self.settings.project in EDITORS:
+            roots = [each.project.root for each in found if isinstance(each, SiteModel)]
+            for top in self._given_folders or [self.files.working_folder]:
+                if not any(is_within(top, root) or is_within(root, top) for root in roots):
+                    found.append(assumed_vault(self._context, top))
         self.problems += [each for each in found if isinstance(each, Problem)]
         # A site inside another owns its own files.
         sites = (each for each in found if isinstance(each, SiteModel))
-        self.generated_sites += sorted(sites, key=lambda site: -site.project.root.count("/"))
-        self._generated += (Resolver(site, self._remapped) for site in self.generated_sites)
+        self.generated_sites += sorted(sites, key=lambda site: (site.kind in EDITORS, -site.project.root.count("/")))
+        self._generated += map(self._resolver_for, self.generated_sites)
         self._resolvers.clear()  # A generator may have read files while it was being detected.
         for site in self.generated_sites:
             for config, cause in site.project.config_errors.items():
@@ -260,7 +293,11 @@ class Workspace:
 
     def _make_plain_resolver(self, is_built: bool, root: str) -> Resolver:
         project = ProjectFiles(self._context, root)
-        return Resolver(built_site(project) if is_built else repository(project, self.generated_sites), self._remapped)
+        site = built_site(project) if is_built else repository(project, self.generated_sites)
+        return self._resolver_for(site)
+
+    def _resolver_for(self, site: SiteModel) -> Resolver:
+        return Resolver(with_asciidoc(site, lambda path: self.unknown_builds.builds(path)), self._remapped)
 
     def _find_plain_root(self, is_built: bool, folder: str) -> str:
         given = min((top for top in self._given_folders if is_within(folder, top)), key=len, default=None)

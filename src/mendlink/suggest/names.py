@@ -15,7 +15,8 @@ COMMON_NAMES = stems(
     "install installation config configuration setup usage overview intro introduction api faq example guide getting "
     "started tutorial reference changelog change license contributing about contact summary note test main style app "
     "logo icon favicon image img picture photo screenshot screen shot figure fig thumb thumbnail banner cover header "
-    "diagram chart untitled feed rss atom doc docs page part post blog archive search tag category download"
+    "diagram chart untitled feed rss atom doc docs page part post blog archive search tag category download "
+    "documentation"
 )
 
 _LANGUAGES = (

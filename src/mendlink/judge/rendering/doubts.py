@@ -32,7 +32,8 @@ def is_in_doubt(finding: Finding, response: FinalResponse) -> bool:
     if page is None or not page.scripts:
         return False
     if finding.reason is Reason.SOFT_404:  # It may be a gate that a script opens.
-        return not finding.second_sign and may_be_a_page(response.url)
+        is_like_a_gate = bool(response.redirects) or page.has_fewer_words_than(_STUB_WORDS)
+        return is_like_a_gate and not finding.second_sign and may_be_a_page(response.url)
     if finding.reason is Reason.NOT_FOUND and page.script_only:
         return may_be_a_page(response.url)
     may_redirect = page.has_fewer_words_than(_STUB_WORDS) and _SETS_LOCATION.search(response.reply.body) is not None

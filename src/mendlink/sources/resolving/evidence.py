@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from mendlink.model import Finding, Reason
+from mendlink.model import Basis, Finding, Reason
 
 
 class Explanation(NamedTuple):
@@ -12,13 +12,15 @@ class Explanation(NamedTuple):
     reason: Reason
     sentence: str
     name: str = ""
+    basis: Basis | None = None  # If it is not the reason's usual one.
 
     def named(self, name: str | None) -> "Explanation":
-        return Explanation(self.reason, self.sentence, name or "")
+        return self._replace(name=name or "")
 
     def finding(self, file: str = "", anchor: str = "") -> Finding:
         sentence = self.sentence.format(file=file, name=self.name, it=f"#{anchor}" if anchor else "it")
-        return Finding(self.reason, sentence + ("; check the built site." if self.reason is Reason.GENERATED else "."))
+        ending = "; check the built site." if self.reason is Reason.GENERATED else "."
+        return Finding(self.reason, sentence + ending, rests_on=self.basis)
 
 
 _ok = partial(Explanation, Reason.OK)
@@ -26,6 +28,7 @@ FILE_FOUND = _ok("The file is there")
 ANCHOR_FOUND = _ok("The file and the anchor are there")
 ANCHOR_IN_OTHER_CASE = _ok("The anchor is there in another letter case, which GitHub accepts")
 LIST_PAGE = _ok("The generator makes this page")
+ONLY_IN_BRANCH = _ok("It is in the branch {name}, which this checkout is behind")
 REDIRECTED = _ok("A redirect sends the reader on")
 
 _missing = partial(Explanation, Reason.MISSING_FILE)
@@ -43,6 +46,7 @@ OUTSIDE_SOURCES = _missing("{file} is outside the site's sources, so it is not p
 EXCLUDED = _missing("{file} is excluded from the site, so it is not published")
 NOT_IN_SUMMARY = _missing("{file} is not in SUMMARY.md, so it is not published")
 README_RENAMED = _missing("mdBook publishes README.md as index.html, but leaves links to it as they are")
+ONLY_ON_GITHUB = _missing("It leads to {name} on GitHub, but Docsify asks for {file}")
 UNTRACKED = Explanation(Reason.UNTRACKED_FILE, "{file} is there, but is neither committed nor staged in git")
 BAD_REDIRECT = Explanation(Reason.BAD_REDIRECT, "A redirect sends the reader to {name}, which is not there")
 REDIRECT_LOOP = Explanation(Reason.REDIRECT_LOOP, "The redirects in {name} form a loop")
@@ -63,6 +67,7 @@ OUTSIDE_PREFIX = _outside("It leads out of the site, which is under {name}")
 NO_ADDRESS = _outside("It depends on the site's address, which is not known; give it with --base-url")
 OTHER_VERSION = _outside("It leads to another version of the site")
 OTHER_ROOT = _outside("It is right if {name} is the site's root; say so with --root-dir")
+UNREAD_BRANCH = _outside("The work tree lacks it, and this clone cannot be compared with the branch {name}")
 IN_SUBMODULE = _outside("It leads into the submodule {name}, which is not checked out")
 NO_EXPORT_ADDRESS = _outside("It is relative to a site that the export does not name; give --base-url")
 IN_TEST_DATA = _outside("It is in test data, whose links need not work; name it to check it")
@@ -106,6 +111,13 @@ UNREAD_INCLUDE = _doubt("The page includes {name}, which is missing or outside t
 RIGHT_WHERE_INCLUDED = _doubt("It is right in {name}, which includes this file")
 RIGHT_IN_A_SITE = _doubt("It may be right in a site made from these pages, though not on GitHub")
 ADDRESS_IN_A_SITE = _doubt("It looks like an address in a site made with {name}")
+RIGHT_ON_GITHUB = _doubt("It is right on GitHub but not under Docsify, whose menus do not list this page")
+NOTE_ALIAS = Explanation(
+    Reason.OUTSIDE_PROJECT, "It is an alias of {name}, which only some publishers and plugins follow"
+)
+TRANSLITERATED = _doubt("It may be how {name} is spelled in Latin letters")
+UNKNOWN_PERMALINK = _doubt("It may be the address of {name}, which only the build can work out")
+CODE_CELL = _doubt("The code in the page may make {it}")
 
 BASE_IS_PLACEHOLDER = Explanation(Reason.PLACEHOLDER, "The page's base address is a template placeholder")
 EMPTY_LINK = Explanation(Reason.INVALID_URL, "Its destination is empty")
@@ -114,3 +126,17 @@ UNREAD_DEFINITION = Explanation(
     Reason.UNDEFINED_REFERENCE, "Its definition is malformed, is in code, or lacks an empty line before it"
 )
 LABEL_FROM_BUILD = _doubt("Its label has no definition in this file, but a build may supply one")
+TOOLTIP = Explanation(Reason.PLACEHOLDER, "It is only there to show a tooltip in a table of contributors")
+BUNDLED = _doubt("{name} copies the page, so the link starts from wherever that puts it")
+
+# AsciiDoc and Antora
+UNSET_ATTRIBUTE = _doubt("It depends on the attribute {name}, which only a build may set")
+BUILD_ATTRIBUTE = _doubt("It is right if the build sets {name}")
+CONDITIONAL_ID = _doubt("The page has {it} only under a condition")
+CONDITIONAL_LINK = _doubt("A condition or an include's tags leave the link out, and it may be right where they do not")
+OTHER_COMPONENT = _outside("It leads to {name}, which is not in this checkout")
+IN_NO_FAMILY = _missing("{file} is not among a module's pages, partials or examples, so Antora does not read it")
+LINK_TO_SOURCE = _missing("Antora does not publish {file} under that name; use xref: in place of link:")
+# It works in other pages, which a change might break.
+NO_FILE_IN_ONE_PAGE = _missing("Where {name} includes it, it leads to {file}, which is not there", "", Basis.INFERENCE)
+NO_ANCHOR_IN_ONE_PAGE = _no_anchor("Where {name} includes it, {file} has no anchor {it}", "", Basis.INFERENCE)

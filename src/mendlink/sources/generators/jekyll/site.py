@@ -6,7 +6,7 @@ from functools import cached_property
 
 from mendlink import urls
 from mendlink.extract.dates import language_of
-from mendlink.extract.formats import HTML, MARKDOWN, format_of
+from mendlink.extract.formats import ASCIIDOC, HTML, MARKDOWN, format_of
 from mendlink.extract.patches import Patch
 from mendlink.extract.slugs import github_slug, numbered
 from mendlink.model import Content
@@ -19,6 +19,7 @@ from mendlink.sources.generators.jekyll.permalinks import split_name
 from mendlink.sources.generators.jekyll.site_files import JekyllFiles
 from mendlink.sources.plain.repository import repository
 from mendlink.sources.resolving import evidence
+from mendlink.sources.resolving.build_scripts import BuildScripts
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText, UnsureAnchors, UnsureRoutes
@@ -31,6 +32,7 @@ from mendlink.sources.signs.folders import pages_workflows
 MAX_LAYOUTS_A_PAGE = 20
 
 _STARTS_AT_THE_SITE = re.compile(r"\{\{-?\s*site\.(?:base|github\.)?url\b")
+_UPLOADS_A_BUILD = r"(?m)upload-pages-artifact|actions-gh-pages|^pages:"  # GitHub does not run Jekyll on these.
 _COMPUTED_HEADING = r"^[ \t]*#+ .*\{[{%]|markdownify"
 _FOR_THE_REPOSITORY = re.compile(
     r"(?i)readme|contributing|licen[cs]e|copying|code_of_conduct|(?:issue|pull_request)_template"
@@ -44,14 +46,25 @@ def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
         return None
     if {"source", "themes"} <= listing.folders and "package.json" in listing.files:
         return None
+    is_docsify = "_posts" not in listing.folders and "$docsify" in project.text(project.path("index.html"))
+    if is_docsify or '"hexo"' in project.text(project.path("package.json")):
+        return None
     # GitHub Pages leaves one behind in projects that have since moved to another generator.
     is_left_over = not listing.files.isdisjoint({".nojekyll", "conf.py"}) or not above.isdisjoint(MKDOCS_CONFIGS)
-    if is_left_over and listing.folders.isdisjoint({"_posts", "_layouts", "_includes", "_data"}):
+    is_bare = listing.folders.isdisjoint({"_posts", "_layouts", "_includes", "_data"})
+    if is_bare and (is_left_over or _is_published_without_jekyll(project)):
         return None
     if not listing.files.isdisjoint(JEKYLL_CONFIGS):
         return _Jekyll(project, project.read_config(config_file)).site
     is_bare_site = {"_posts", "_layouts"} <= listing.folders and above.isdisjoint(JEKYLL_CONFIGS)
     return _Jekyll(project, ConfigTable()).site if is_bare_site else None
+
+
+def _is_published_without_jekyll(project: ProjectFiles) -> bool:
+    """Whether a workflow hands a finished site to the host, and nothing that it may run names Jekyll."""
+    workflows = dict(pages_workflows(project.files, project.top)).values()
+    uploads = any(re.search(_UPLOADS_A_BUILD, text) for text in workflows)
+    return uploads and not BuildScripts(project).mention_tool("jekyll")
 
 
 class _Jekyll:
@@ -69,6 +82,7 @@ class _Jekyll:
             static=[Mount(self.sources)],
             is_static=files.is_static,
             owns=self._owns,
+            renders_asciidoc=True,
             parse=lambda page: page.parse(_patches(page)),
             includes=self._includes,
             heading_ids=self._heading_ids,
@@ -96,15 +110,16 @@ class _Jekyll:
             return False
         if self._site_files.has_front_matter(path):
             return True
-        if format_of(path) is MARKDOWN:
+        if format_of(path) in (MARKDOWN, ASCIIDOC):
             return self._site_files.is_rendered(path) and not _is_for_the_repository(path)
         return not path.endswith((".rst", ".ipynb", ".mdx"))
 
     def _unknown_plugins(self) -> Iterator[str]:
         yield from self._plugins.unknown()
-        if not self.files.listing(self.sources).folders.isdisjoint({"_posts", "_layouts", "_includes"}):
+        is_bare = self.files.listing(self.sources).folders.isdisjoint({"_posts", "_layouts", "_includes"})
+        if not is_bare and not _is_published_without_jekyll(self.project):
             return
-        # A bare _config.yml may be left over from GitHub Pages, while something else builds the site.
+        # A _config.yml may be left over from GitHub Pages, while something else builds the site.
         others = (unknown_generator_in(self.files, folder) for folder in (self.project.root, self.project.top))
         yield from (f"the config of {other.generator.name}" for other in others if other)
         workflows = dict(pages_workflows(self.files, self.project.top))
@@ -217,7 +232,7 @@ class _Jekyll:
 
 
 def _patches(page: SourceText) -> Iterator[Patch]:
-    if format_of(page.path) in (MARKDOWN, HTML):
+    if format_of(page.path) in (MARKDOWN, HTML, ASCIIDOC):
         yield from liquid.patches(page.text)
     if format_of(page.path) is MARKDOWN:
         yield from spaces_in_destinations(page.text)
