@@ -26,6 +26,8 @@ PageLike = str | Mapping[str, str | None]
 PageSource = Callable[[], Iterable[PageLike]] | Iterable[PageLike]
 Embed = Callable[[Sequence[SitePage]], Likeness]
 
+_PROBABLE = 0.7
+
 
 class SitePages(msgspec.Struct, frozen=True):
     """`public` may be suggested. `known` are the keys of those and of all the others."""
@@ -63,7 +65,8 @@ class PageCatalogue:
         if page and self._may_replace(key, page.path):
             others = [replace(each, score=0.0) for each in found.candidates if each.path != page.path]
             return Suggestion(key, (Candidate(page.path, page.title, 1.0), *others)[:MAX_CANDIDATES], page.path)
-        return Suggestion(key, found.candidates) if found.redirect and self.is_neighbour(key, found.redirect) else found
+        sure = found.redirect or self._successor(key, found.candidates)
+        return Suggestion(key, found.candidates, None if sure and self.is_neighbour(key, sure) else sure)
 
     def new_home(self, key: str, texts: Collection[str]) -> str | None:
         """Where a dead link of the site's own surely belongs. `texts` are those of the links to it."""
@@ -75,6 +78,19 @@ class PageCatalogue:
     @functools.cached_property
     def _titles(self) -> TitleIndex:
         return TitleIndex([page for page in self.pages[:MAX_PAGES] if is_own_path(page.path)])
+
+    def _successor(self, key: str, candidates: Sequence[Candidate]) -> str | None:
+        """The suggester doubts a namesake because it may always have been there. For a former page, history tells."""
+        if page_name(key) not in self.history.former:
+            return None
+        namesakes = [each for each in candidates if parse(each.path).name == parse(key).name]
+        if (
+            len(namesakes) != 1
+            or namesakes[0].score < _PROBABLE
+            or page_key(namesakes[0].path) not in self.history.present
+        ):
+            return None
+        return namesakes[0].path if self._may_replace(key, namesakes[0].path) else None
 
     def _may_replace(self, key: str, page: str) -> bool:
         """Another version or language of a page may begin with the same words."""
