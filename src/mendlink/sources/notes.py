@@ -14,8 +14,11 @@ _PROJECTS_NAMED = 10
 
 
 def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]:
-    yield from workspace.unknown_builds.notes()
-    yield from _generators_without_rules(workspace)
+    if workspace.settings.built:
+        sites = []  # No rules were assumed.
+    else:
+        yield from workspace.unknown_builds.notes()
+        yield from _generators_without_rules(workspace)
     yield from (Note(_describe(site)) for site in sites[:_PROJECTS_NAMED])
     if others := [workspace.files.shown(site.project.root) for site in sites[_PROJECTS_NAMED:]]:
         yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")
