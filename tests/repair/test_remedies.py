@@ -40,7 +40,7 @@ def answers():
 
 
 def find_all(archive, urls, /, date=WRITTEN, *, embed=False, answers=None, clock=None, reserve=None, **options):
-    settings = FixSettings(**archive.settings | options)
+    settings = FixSettings(search_sites=False, **archive.settings | options)
 
     async def work():
         async with Gateway(settings, clock=clock or LeapingClock(), reserve=reserve) as gateway:

@@ -1,7 +1,8 @@
 """A run, in steps that its caller takes: read the files, ask the web, make the report."""
 
+import datetime as dt
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import structs
 
@@ -33,10 +34,12 @@ class Session:
         self._selection = LinkSelection(settings) if settings.include or settings.only != "all" else None
         self.collector = LinkCollector(UrlFilter(settings.exclude, settings.offline, self._selection))
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
+        self.on_document: Callable[[Scanned], None] = lambda _: None
         self.notes: list[str] = []
         self.caveats: list[str] = []
         self.problems: list[Problem] = []
         self.orphans: list[str] = []
+        self.dates: dict[str, dt.datetime] = {}  # Of the documents that state one.
         self.histories: Mapping[str, History] = {}
         self.now = time.time()
         self.to_check = self.troubles = 0
@@ -47,6 +50,9 @@ class Session:
         if isinstance(item, Scanned):
             if self._selection:
                 self.collector.offer_again(self._selection.add(item))
+            if item.document.date:
+                self.dates[item.document.source] = item.document.date
+            self.on_document(item)
             self.collector.add(item)
         elif isinstance(item, Note):
             (self.caveats if item.caveat else self.notes).append(item.message)
