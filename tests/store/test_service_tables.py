@@ -44,6 +44,7 @@ def test_pages_from_before_their_history_was_kept_count_as_known(watch, database
     for id, url in ("1", "/a"), ("2", "/a"), ("3", "/b"), ("4", None):
         watch.push(site, id, url=url)
     added = [("document", "noindex"), ("document", "canonical"), ("site_link", "looked_up_at")]
+    added += [("site_link", column) for column in ("fingerprint", "drift", "candidates")]
     with watch.service.writing() as db:
         for table, column in added:
             db.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {column}")

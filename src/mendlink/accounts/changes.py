@@ -14,9 +14,10 @@ from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
 from mendlink.settings.service import SiteSettings
 from mendlink.store.queries.links import links_by_key
-from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Role, Site
+from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Role, Site, SiteLink
 from mendlink.watch import decisions, sites
 from mendlink.watch.addresses import host_name, web_url
+from mendlink.watch.earlier_copies import find_earlier_copy
 from mendlink.watch.notify import channels
 from mendlink.watch.service import NotFound
 from mendlink.watch.sweeps import queue_sweep
@@ -24,7 +25,7 @@ from mendlink.watch.sweeps import queue_sweep
 MAX_BULK = 10_000
 SCHEDULE = ("sweep_cron", "report_cron", "timezone", "healthy_every", "failing_every")
 
-Action = Literal["check", "fine", "not-fine", "ignore"]
+Action = Literal["check", "fine", "not-fine", "ignore", "still-fine"]
 
 
 def add_site(caller: Caller, name: str, sources: Sequence[str], base_url: str | None, outbound: bool) -> Site:
@@ -82,6 +83,12 @@ def set_outbound(caller: Caller, site: Site, outbound: bool) -> Site:
     return site
 
 
+def set_drift(caller: Caller, site: Site, drift: bool) -> Site:
+    site = sites.edit_site(caller.service, site, settings=structs.replace(site.settings, drift=drift))
+    caller.audit("site.drift", f"Turned watching for drift {_on_or_off(drift)}.", site)
+    return site
+
+
 def paced_hosts(site: Site) -> dict[str, HostSettings]:
     hosts = sorted(site.settings.hosts.items())
     return {name: host for name, host in hosts if host.interval is not None or host.concurrency is not None}
@@ -136,11 +143,15 @@ def decide(caller: Caller, site: Site, action: Action, keys: Sequence[bytes], no
     if action == "check":
         return decisions.check_now(service, site, keys)
     with service.reading() as db:
-        addresses = [link.url for link in links_by_key(db, site, keys)]
+        addresses = [link.url for link in links_by_key(db, site, keys) if link.drift or action != "still-fine"]
     if not addresses:
         return 0
     if action == "ignore":
         return len(ignore(caller, site, IgnoreKind.LINK, addresses, note))
+    if action == "still-fine":
+        done = decisions.mark_still_fine(service, site, keys)
+        caller.audit("link.still-fine", f"Renewed the fingerprint of {_named('link', addresses)}", site)
+        return done
     is_fine = action == "fine"
     done = decisions.mark_fine(service, site, keys, note) if is_fine else decisions.unmark_fine(service, site, keys)
     caller.audit(f"link.{action}", f"{'Marked' if is_fine else 'Unmarked'} as fine {_named('link', addresses)}", site)
@@ -151,6 +162,13 @@ def set_replacement(caller: Caller, site: Site, key: bytes, url: str, replacemen
     decisions.set_replacement(caller.service, site, key, replacement)
     words = f"Set the replacement of {url} to {replacement}" if replacement else f"Removed the replacement of {url}"
     caller.audit("link.replacement", words, site)
+
+
+async def use_earlier_copy(caller: Caller, site: Site, link: SiteLink) -> None:
+    service = caller.service
+    copy = await find_earlier_copy(service, site, link)
+    await service.call(decisions.set_replacement, service, site, link.key, copy)
+    await service.call(caller.audit, "link.earlier-copy", f"Replaced the drifted link {link.url} by {copy}", site)
 
 
 def set_redirect(caller: Caller, site: Site, path: str, target: str) -> RedirectReport:

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from mendlink import urls
 from mendlink.engine.host_policy import HostPolicy
+from mendlink.extract.page import Page
 from mendlink.judge.check import CheckContext, CheckRequest, CheckResult
 from mendlink.judge.exchange import Reply
 from mendlink.judge.host import HostState
@@ -29,7 +30,8 @@ class Checker:
 
     `on_finding(link, finding)` is called for each link submitted. `hosts` holds what is known of each origin, and is
     added to. With `remember`, which a crawl needs, a link that turns up after its URL was visited costs no request;
-    without it, nothing is kept of a link once its finding is delivered.
+    without it, nothing is kept of a link once its finding is delivered. `on_main(link, page)` comes before the
+    finding of a link that was submitted `with_main`, if it led to a page.
     """
 
     def __init__(
@@ -39,7 +41,9 @@ class Checker:
         *,
         hosts: dict[str, HostState] | None = None,
         remember: bool = False,
+        on_main: Callable[[str, Page], None] = lambda *_: None,
     ) -> None:
+        self._on_main = on_main
         self.gateway, self._on_finding, self._remembers = gateway, on_finding, remember
         self.host_policy = HostPolicy(gateway, {} if hosts is None else hosts)
         token = os.environ.get("GITHUB_TOKEN")
@@ -66,14 +70,16 @@ class Checker:
         self._closed = True
         self.host_policy.driver.close()
 
-    def submit(self, link: str, *, trusted: bool = False, previous: Finding | None = None) -> None:
+    def submit(
+        self, link: str, *, trusted: bool = False, previous: Finding | None = None, with_main: bool = False
+    ) -> None:
         """`link` is a serialised web URL. `trusted` says that the user wrote it, so it may be a private address.
 
         `previous` is what its last check found.
         """
         url, _, fragment = link.partition("#")
         anchors = bool(fragment) and self._context.settings.checks_anchor(link) and anchor_of(fragment) is not None
-        self._enter(CheckRequest(url, trusted, anchors, previous=previous), link)
+        self._enter(CheckRequest(url, trusted, anchors, previous=previous, with_main=with_main), link)
 
     def fetch(self, url: str, on_page: OnPage, *, trusted: bool = False, with_text: bool = False) -> None:
         """Checks a URL and reads it whole. The result has no `response` if it failed or was read for someone else."""
@@ -128,6 +134,7 @@ class Checker:
             job.check.anchors |= check.anchors
             job.check.body |= check.body
             job.check.with_text |= check.with_text
+            job.check.with_main |= check.with_main
         return None
 
     def _dispatch(self) -> None:
@@ -169,6 +176,8 @@ class Checker:
 
     def _deliver(self, check: CheckRequest, waiter: str | OnPage, result: CheckResult) -> None:
         settings = self._context.settings
+        if result.page and isinstance(waiter, str):
+            self._on_main(waiter, result.page)
         if not isinstance(waiter, str):
             waiter(check.url, result)
         elif result.scripts and "#" not in check.url and (url := result.fragment_to_render(waiter, settings)):
@@ -200,7 +209,7 @@ class Checker:
 
 
 def _covers(made: CheckRequest, wanted: CheckRequest) -> bool:
-    return made.body or (not wanted.body and made.anchors >= wanted.anchors)
+    return made.with_main >= wanted.with_main and (made.body or (not wanted.body and made.anchors >= wanted.anchors))
 
 
 class _Checked(Struct, gc=False):

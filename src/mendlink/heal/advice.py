@@ -124,6 +124,8 @@ def _from_checks(link: SiteLink | None) -> Advice:
             return Advice("ok", "It worked when it was last checked.")
         case State.FINE:
             return Advice("ok", "A person has marked it as fine.")
+        case State.DRIFTED:
+            return Advice("unknown", detail, link.replacement if link.is_replaced_for_drift else None)
         case State.UNVERIFIED:
             return Advice("unknown", detail)
     return _UNKNOWN

@@ -52,7 +52,9 @@ class StaticSites:
             spellings = {written: _spellings(written, site_address) for written in {*links, *images}}
             known = views.find_links(db, site, [url for each in spellings.values() for url in each])
             dead = [
-                views.DeadLink(link, views.proposals(db, link)) for link in known.values() if link.state is State.DEAD
+                views.DeadLink(link, views.proposals(db, link))
+                for link in known.values()
+                if link.state is State.DEAD or link.is_replaced_for_drift
             ]
             if not dead:
                 return {}, {}

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct, structs
 
+from mendlink.extract.page import Page
 from mendlink.judge.actions.sign_in import NOT_SIGNED_IN, SignIn
 from mendlink.judge.actions.turned_away import may_be_walled
 from mendlink.judge.detectors import judge
@@ -33,8 +34,8 @@ class CheckRequest(Struct, gc=False):
     """A URL without its fragment, and what is wanted of it.
 
     `anchors` asks for its ids, `body` for the whole page or stylesheet, and `with_text` for a page's opening words.
-    `previous` is what its last check found. A browser is also asked about URLs with a fragment; `base` is then what
-    was found without it.
+    `with_main` asks for a page's main content. `previous` is what its last check found. A browser is also asked about
+    URLs with a fragment; `base` is then what was found without it.
     """
 
     url: str
@@ -44,13 +45,14 @@ class CheckRequest(Struct, gc=False):
     with_text: bool = False
     previous: Finding | None = None
     base: "CheckResult | None" = None
+    with_main: bool = False
 
 
 class CheckResult(Struct, frozen=True, gc=False):
     """What was found at a URL. `ids` is None where no fragment can fail.
 
     `unseen_because` says why the page may have more ids than were seen. `drawn_text` is a checksum of its
-    text, if a browser has drawn it.
+    text, if a browser has drawn it. `page` is there if its main content was asked for, and has been read.
     """
 
     finding: Finding
@@ -61,6 +63,7 @@ class CheckResult(Struct, frozen=True, gc=False):
     scripts: bool = False
     is_docsify: bool = False
     drawn_text: int | None = None
+    page: Page | None = None
 
     def finding_for(self, anchor: str | None) -> Finding:
         if anchor is None or self.ids is None or has_anchor(self.ids, anchor):
@@ -127,7 +130,7 @@ def _check_as(
     )
     request = Request(
         url,
-        "GET" if needs_body else "HEAD",
+        "GET" if needs_body or check.with_main else "HEAD",
         check.trusted,
         limit=PAGE_BYTES if whole else PREVIEW_BYTES,
         other_types=("text/css",) if check.body else (),
@@ -136,6 +139,7 @@ def _check_as(
         signed_in=signed_in,
         with_links=check.body,
         with_text=check.with_text,
+        with_main=check.with_main,
     )
     response, finding = yield from fetch_with_retries(request, host, context, previous)
     if settings.soft_404 and finding.reason in _SEEMS_THERE and response.reply.reads_as_page:
@@ -143,9 +147,14 @@ def _check_as(
     if confirm_with_host := SECOND_LOOKS.get(finding.reason):
         prober = Prober(host, check.trusted, settings, "GET", signed_in)
         finding = yield from confirm_with_host(url, response, finding, prober)
-    if not whole:
-        return CheckResult(finding, response=response if returns_page else None)
-    return with_ids(response, finding)
+    result = with_ids(response, finding) if whole else CheckResult(finding, response=response if returns_page else None)
+    return structs.replace(result, page=response.page) if check.with_main and _has_content(response) else result
+
+
+def _has_content(response: FinalResponse) -> bool:
+    """A page that broke off early may have shown only its template."""
+    reply = response.reply
+    return response.succeeded and reply.is_html and (not reply.cut_off or len(reply.body) >= PREVIEW_BYTES)
 
 
 def _unless_soft_404(

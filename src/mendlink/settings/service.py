@@ -77,6 +77,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     soft_404: bool | None = None
     soft_404_threshold: Share | None = None
     render: RenderMode | None = None
+    drift: bool | None = None
     confirm_after: Seconds | None = None
     hosts: dict[str, HostSettings] = {}
     # The schedule

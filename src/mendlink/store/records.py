@@ -16,6 +16,7 @@ class State(StrEnum):
 
     DEAD = "dead"
     FAILING = "failing"
+    DRIFTED = "drifted"  # It answers, but with another page than the one in its fingerprint.
     UNVERIFIED = "unverified"  # The last check could not tell, and no failure is counted.
     PENDING = "pending"  # Not checked yet.
     HEALTHY = "healthy"
@@ -76,6 +77,17 @@ class Site(Struct, frozen=True):
         return bool(self.logins or self.settings.headers or self.settings.cookies or self.settings.basic_auth)
 
 
+class DriftedPage(Struct, frozen=True, omit_defaults=True):
+    """What a drifted link showed when it was last read."""
+
+    detail: str
+    title: str
+    opening: str
+    fingerprint: bytes
+    is_told: bool = False  # A notification has reported it.
+    is_confirmed: bool = False  # A person has set the link's replacement since it drifted.
+
+
 class SiteLink(Struct, frozen=True, gc=False):
     """A link as one site knows it. Nothing in it stems from before the site cited it.
 
@@ -108,6 +120,9 @@ class SiteLink(Struct, frozen=True, gc=False):
     remedy_due_at: float | None = None
     told_dead: bool = False  # The last notification about it said that it is dead.
     looked_up_at: float | None = None  # When a lookup of its replacement last came to a conclusion.
+    fingerprint: bytes | None = None  # Of the page that was cited.
+    drift: DriftedPage | None = None
+    candidates: tuple[str, ...] | None = None  # Likely new homes, which only a person may choose.
 
     @property
     def shown(self) -> Finding | None:
@@ -128,8 +143,19 @@ class SiteLink(Struct, frozen=True, gc=False):
         return self.remedy_due_at is not None and self.looked_up_at is None
 
     @property
+    def is_replaced_for_drift(self) -> bool:
+        """The person's decision holds through a passing failure of the page that took its place."""
+        return self.drift is not None and self.drift.is_confirmed and self.state in (State.DRIFTED, State.FAILING)
+
+    @property
+    def has_untold_drift(self) -> bool:
+        return self.state is State.DRIFTED and self.drift is not None and not self.drift.is_told
+
+    @property
     def withheld(self) -> Withheld | None:
         """Why it may not be mended. A person who sets a replacement confirms that it is dead."""
+        if self.state is State.DRIFTED or self.is_replaced_for_drift:
+            return why_withheld(Finding(Reason.DRIFTED), self.standing, overruled=self.is_replaced_for_drift)
         if self.state is not State.DEAD or self.finding is None:
             return Withheld.MAY_PASS if self.state is State.FAILING else Withheld.NOT_FAILING
         return why_withheld(self.finding, self.standing, overruled=self.replacement is not None)

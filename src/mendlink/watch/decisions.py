@@ -17,6 +17,7 @@ from mendlink.store.queries.links import addresses_after, links_by_key, save_lin
 from mendlink.store.records import Ignore, IgnoreKind, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.addresses import host_name, web_url
+from mendlink.watch.fingerprints import without_drift
 from mendlink.watch.ignores import IgnoreList
 from mendlink.watch.service import NotFound, Service
 
@@ -40,13 +41,29 @@ def unmark_fine(service: Service, site: Site, keys: Sequence[bytes]) -> int:
     return _change(service, site, keys, lambda link: replace(link, overruled=None))
 
 
+def mark_still_fine(service: Service, site: Site, keys: Sequence[bytes]) -> int:
+    """Takes what drifted links show now for the pages that were cited. Other links are not counted."""
+
+    def renewed(link: SiteLink) -> SiteLink | None:
+        if link.drift is None:
+            return None
+        replacement = None if link.drift.is_confirmed else link.replacement
+        return replace(without_drift(link), fingerprint=link.drift.fingerprint, replacement=replacement)
+
+    return _change(service, site, keys, renewed)
+
+
 def set_replacement(service: Service, site: Site, key: bytes, url: str | None) -> int:
-    """What the link is to become while it is dead; None takes that back."""
+    """What the link is to become while it is dead, and for as long as a present drift lasts; None takes that back."""
     error = "a replacement must be a whole http:// or https:// address, with no password in it"
     url = None if url is None else web_url(url, error)
     if url and "@" in url.split("/")[2]:
         raise MendlinkError(error)
-    return _change(service, site, [key], lambda link: replace(link, replacement=url))
+
+    def replaced(link: SiteLink) -> SiteLink:
+        return replace(link, replacement=url, drift=link.drift and replace(link.drift, is_confirmed=url is not None))
+
+    return _change(service, site, [key], replaced)
 
 
 def ignore(

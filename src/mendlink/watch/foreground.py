@@ -24,6 +24,7 @@ from mendlink.watch.service import NotFound, Service, StoreError
 from mendlink.watch.sweeps import claim_scan, end_sweep, finish_sweeps, queue_sweep
 
 LOOKUP_SECONDS = 60  # The archive is slow; what is left waits for a worker or the next sweep.
+LAST_LOOKUP_SECONDS = 180  # The search of a site can take far longer. The next one goes on from what this has read.
 
 T = TypeVar("T")
 
@@ -103,8 +104,10 @@ async def _look_up(service: Service, runner: SliceRunner, site: Site) -> None:
     """With no worker running, nothing else would ever find replacements for the site's dead links."""
     finder = ReplacementFinder(service, runner.gateways.shared)
     deadline = service.clock.monotonic() + LOOKUP_SECONDS
-    while service.clock.monotonic() < deadline and await finder.look_up_one(site.id):
-        pass
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(LAST_LOOKUP_SECONDS):
+            while service.clock.monotonic() < deadline and await finder.look_up_one(site.id):
+                pass
 
 
 async def _notify(service: Service, runner: SliceRunner, site: Site) -> list[str]:

@@ -7,19 +7,23 @@ from msgspec.structs import replace
 from mendlink import urls
 from mendlink.engine.collector import LOCAL_EXAMPLE
 from mendlink.engine.url_filter import UrlFilter
+from mendlink.extract.main_content import MainContent
+from mendlink.judge.actions.action_urls import why_it_may_act
 from mendlink.judge.mending import with_history
 from mendlink.model import Finding, Reason, Standing, Target, Verdict
 from mendlink.net.gateway import override_for
+from mendlink.repair.addresses import names_a_file
 from mendlink.settings.service import ServiceSettings
 from mendlink.store.records import Ignore, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
 from mendlink.urls.sessions import without_session_id
+from mendlink.watch.fingerprints import compared, without_drift
 from mendlink.watch.ignores import IgnoreList
 
 OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
 _TRANSIENT = (Reason.RATE_LIMITED, Reason.OUR_FAULT, Reason.BLOCKED_ADDRESS)
 _BY_STANDING = {Standing.DEAD: State.DEAD, Standing.FAILING: State.FAILING}
-_STRICTNESS_SETTINGS = ("anchors", "soft_404", "soft_404_threshold", "render")
+_STRICTNESS_SETTINGS = ("anchors", "soft_404", "soft_404_threshold", "render", "drift")
 
 
 class Policy:
@@ -49,6 +53,12 @@ class Policy:
         """Whether a link that is in the queue is still to be checked."""
         return self.may_ask(url) and not self.ignored(urls.without_credentials(url))
 
+    def watches_drift(self, url: str) -> bool:
+        """Whether the link's page is read at each check, to be compared with its fingerprint."""
+        if not self.settings.drift or not urls.is_web(url):
+            return False
+        return not (self.is_own(url) or names_a_file(url) or why_it_may_act(url, signed_in=False))
+
     def has_credentials(self, url: str) -> bool:
         return (self.site.signs_in and self.is_own(url)) or bool(override_for(self.site.settings.hosts, url).headers)
 
@@ -57,6 +67,8 @@ class Policy:
 
     def apply(self, link: SiteLink, now: float) -> SiteLink:
         """The link as the site's settings and people's decisions have it now."""
+        if link.drift and not self.watches_drift(link.url):
+            link = without_drift(link)
         skip = self.ignored(link.url)
         if skip is None and not link.local:
             skip = self.url_filter.finding_of(Target(link.url)) if self.may_ask(link.url) else OUTBOUND_OFF
@@ -74,11 +86,18 @@ class Policy:
             return link
         return replace(link, due_at=self._next_due(link, link.checked_at))
 
-    def after(self, link: SiteLink, found: Finding, now: float, *, reused: bool = False) -> SiteLink:
-        """The link once a check has found this."""
+    def after(
+        self, link: SiteLink, found: Finding, now: float, *, reused: bool = False, content: MainContent | None = None
+    ) -> SiteLink:
+        """The link once a check has found this, and read this `content`."""
         finding = found if found.reason is Reason.OK or link.local else self._with_site_overrides(link, found)
         finding = self._ignored_on_the_way(found) or finding
         history = link.history.after(finding.verdict, now, self.settings.confirm_after)
+        if content and finding.verdict is Verdict.OK and self.watches_drift(link.url):
+            link = compared(link, finding, content, now)
+        # Only the sight of the cited page ends a drift; a bot wall or a rate limit does not.
+        if link.drift and not history.failures and finding.verdict in (Verdict.OK, Verdict.UNVERIFIED):
+            finding = replace(finding, reason=Reason.DRIFTED, detail=link.drift.detail)
         lendable = finding is found and not reused and link.subject == link.key
         earlier = link.finding
         if earlier and earlier.second_sign and earlier.reason is finding.reason and not finding.second_sign:
@@ -142,6 +161,7 @@ class Policy:
             reason=reason,
             status=status,
             proposed=None if is_there else link.proposed,
+            candidates=link.candidates if state is State.DEAD and not is_there else None,
             looked_up_at=link.looked_up_at if wants_remedy else None,
             remedy_due_at=(link.remedy_due_at or now) if wants_remedy else None,
         )
@@ -173,5 +193,7 @@ def _state_of(link: SiteLink) -> State:
         return State.FINE
     if shown is None:
         return State.PENDING
+    if shown.reason is Reason.DRIFTED:
+        return State.DRIFTED
     undecided = State.UNVERIFIED if shown.verdict is Verdict.UNVERIFIED else State.HEALTHY
     return _BY_STANDING.get(link.history.standing, undecided)

@@ -1,24 +1,26 @@
-"""Looking up replacements for dead links, one link at a time, since the archive is slow."""
+"""Looking up replacements for dead links, one link at a time, since the archive and the search of a site are slow."""
 
+import asyncio
 import contextlib
 
 from msgspec.structs import replace
 
 from mendlink.net.gateway import Gateway
-from mendlink.repair.remedies import ArchiveUnavailable, Remedies
+from mendlink.repair.remedies import ArchiveUnavailable, Remedies, RemedyKind
 from mendlink.store.queries import proposals as store
 from mendlink.store.queries.archive import ArchiveAnswers
 from mendlink.store.queries.links import links_by_id, save_links
 from mendlink.store.queries.sites import raise_revision
 from mendlink.store.records import UNDATED, Proposal, SiteLink, datetime_of
 from mendlink.watch.logs import log, log_failure
-from mendlink.watch.service import NotFound, Service
+from mendlink.watch.service import NotFound, Service, StoreError
 
 DAYS_AT_ONCE = 20  # A link that is cited under more dates goes to the back of the queue for the rest.
 UNAVAILABLE_SECONDS = 900
 NOT_FOUND_SECONDS = 30 * 86400
 
-_LEASE_SECONDS = 3600  # After this, a link whose lookup never ended is looked up again.
+_LEASE_SECONDS = 600  # After this, a link whose worker was killed is looked up again.
+_WATCH_SECONDS = 1.0
 
 
 class ReplacementFinder:
@@ -36,21 +38,51 @@ class ReplacementFinder:
             return False
         if not await service.call(self._save, link, [], _LEASE_SECONDS, leasing=True):
             return True
-        self._remedies = self._remedies or Remedies(self._gateway, service.settings, ArchiveAnswers(service.engine))
-        days = await service.read(store.days_without_proposal, link)
-        found: list[Proposal] = []
+        lookup = asyncio.create_task(self._look_up(link))
         try:
-            link = await self._with_second_sign(link, self._remedies)
+            while not (await asyncio.wait([lookup], timeout=_WATCH_SECONDS))[0]:
+                if not await self._keep_lease(link):
+                    return True
+            return lookup.result()
+        finally:
+            if lookup.cancel():
+                self._remedies = None  # Its index of the site may be half made. What was read is in the store.
+                await asyncio.wait([lookup])
+                with contextlib.suppress(StoreError):
+                    await service.call(self._save, link, [], 0)
+
+    async def _keep_lease(self, link: SiteLink) -> bool:
+        """False once the lookup is not wanted: outbound checking is off, or the link is ignored, replaced or back."""
+        service = self._service
+        due_at = next((current.remedy_due_at for current in await service.read(links_by_id, [link.id])), None)
+        if due_at is not None and due_at < service.clock.now() + _LEASE_SECONDS / 2:
+            return await service.call(self._save, link, [], _LEASE_SECONDS)
+        return due_at is not None
+
+    async def _look_up(self, link: SiteLink) -> bool:
+        service = self._service
+        remedies = self._remedies or Remedies(self._gateway, service.settings, ArchiveAnswers(service.engine))
+        self._remedies = remedies
+        days, text = await service.read(store.days_without_proposal, link), await service.read(store.link_text, link)
+        found: list[Proposal] = []
+        candidates: tuple[str, ...] | None = None
+        try:
+            link = await self._with_second_sign(link, remedies)
             for day, embed in () if link.withheld else days[:DAYS_AT_ONCE]:
                 date = None if day == UNDATED else datetime_of((day + 0.5) * 86400)
-                if remedy := await self._remedies.find(link.url, date, embed=embed):
+                if remedy := await remedies.find(link.url, date, embed=embed, text=text):
                     captured = remedy.captured.timestamp() if remedy.captured else None
                     found.append(Proposal(link.id, day, embed, remedy.kind.value, remedy.url, remedy.reason, captured))
+                if remedy and remedy.kind is RemedyKind.MOVED:
+                    candidates = ()
+                elif candidates is None and not embed:  # `find` has read all that this needs.
+                    candidates = (await remedies.search_site(link.url, date, text))[1]
         except ArchiveUnavailable as error:
             log_failure("archive.unavailable", error)
-            await service.call(self._save, link, found, UNAVAILABLE_SECONDS)
+            await service.call(self._save, link, found, UNAVAILABLE_SECONDS, candidates=candidates)
             return False
-        await service.call(self._save, link, found, 0 if found and len(days) > DAYS_AT_ONCE else NOT_FOUND_SECONDS)
+        again_in = 0 if found and len(days) > DAYS_AT_ONCE else NOT_FOUND_SECONDS
+        await service.call(self._save, link, found, again_in, candidates=candidates)
         if found:
             log("replacement.found", site_id=link.site_id, link=link.key.hex(), dates=len(found))
         return True
@@ -73,7 +105,15 @@ class ReplacementFinder:
             edits = [(current, replace(current, finding=link.finding, lendable=False)) for current in unchanged]
             save_links(db, site, edits, self._service.clock.now())
 
-    def _save(self, link: SiteLink, found: list[Proposal], again_in: float, *, leasing: bool = False) -> bool:
+    def _save(
+        self,
+        link: SiteLink,
+        found: list[Proposal],
+        again_in: float,
+        *,
+        leasing: bool = False,
+        candidates: tuple[str, ...] | None = None,
+    ) -> bool:
         """False if the link wants no lookup any more, or another worker has taken it."""
         service = self._service
         try:
@@ -86,6 +126,8 @@ class ReplacementFinder:
                         after = policy.replan(replace(after, proposed=proposed, remedy_due_at=now + again_in), now)
                         if again_in == NOT_FOUND_SECONDS and not link.withheld:
                             after = replace(after, looked_up_at=now)  # Only now may it be unlinked.
+                        if candidates is not None:
+                            after = replace(after, candidates=candidates or None)
                         store.save_proposals(db, found)
                         if found:
                             raise_revision(db, site.id, "mends_revision")

@@ -17,7 +17,7 @@ from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import CITED, OccurrenceInDocument, Site, SiteLink, State
 from mendlink.watch.service import Service
 
-_LISTED_STATES = (State.DEAD, State.FAILING, State.UNVERIFIED)
+_LISTED_STATES = (State.DEAD, State.FAILING, State.DRIFTED, State.UNVERIFIED)
 _NOT_YET = Finding(Reason.INTERRUPTED, "It has not been checked yet.")
 _LONG_BACKLOG = 100
 
@@ -61,8 +61,9 @@ def _as_link(service: Service, link: SiteLink, places: Iterable[OccurrenceInDocu
         finding = replace(finding, reason=Reason.OK, detail=f"A person has marked it as fine{note}")
     occurrences = tuple(Occurrence(at.source, at.line, at.column, at.written, at.text, at.kind) for at in places)
     shown = link_of(link.url, finding, occurrences, link.history, service.settings.fail_on, service.clock.now())
-    remedy = (link.replacement or link.remedy_found) if link.state is State.DEAD else None
-    return replace(shown, standing=link.standing, suggestions=(remedy,) if remedy else ())
+    remedy = (link.replacement or link.remedy_found) if link.state is State.DEAD or link.is_replaced_for_drift else None
+    fails = shown.fails or (link.state is State.DRIFTED and "drifted" in service.settings.fail_on)
+    return replace(shown, fails=fails, standing=link.standing, suggestions=(remedy,) if remedy else ())
 
 
 def _placeholders(service: Service, db: sa.Connection, site: Site) -> list[Link]:

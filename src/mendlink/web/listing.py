@@ -16,7 +16,9 @@ from mendlink.store.records import BROKEN, CITED, Site, SiteLink, Sweep
 from mendlink.watch.service import NotFound
 from mendlink.web.routing import key_from_id
 
-StateName = Literal["dead", "failing", "unverified", "pending", "healthy", "fine", "ignored", "skipped", "all"]
+StateName = Literal[
+    "dead", "failing", "drifted", "unverified", "pending", "healthy", "fine", "ignored", "skipped", "all"
+]
 SweepNumber = Annotated[int, Path(ge=1, le=2**31 - 1)]
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")

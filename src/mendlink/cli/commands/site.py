@@ -23,6 +23,7 @@ _site_options = options.together(
     click.option("--depth", metavar="N", help="Follow links this far from a URL."),
     click.option("--max-pages", metavar="N", help="Read at most this many pages. [default: 100000]"),
     options.render,
+    options.switch("--drift/--no-drift", "Notice when a cited page turns into something else."),
     options.signing_in,
     click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any other setting of the site."),
     shared.organisation,

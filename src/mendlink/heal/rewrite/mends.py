@@ -52,7 +52,13 @@ class Mends:
             if is_mendable(mend, site_address)
         }
         facts = [
-            (key, mend.link.replacement, mend.link.awaits_lookup, sorted(found.url for found in mend.proposals))
+            (
+                key,
+                mend.link.replacement,
+                _may_have_a_home(mend),
+                mend.link.is_replaced_for_drift,
+                sorted(found.url for found in mend.proposals),
+            )
             for key, mend in self.dead.items()
         ]
         self.version = _digest(sorted(facts), sorted(self._moves.items()))
@@ -82,9 +88,9 @@ class Mends:
         is_own = key.startswith("/")
         original = key if is_own and not self.site_address.is_stated else mend.link.url
         if mend.link.replacement:
-            return LinkRewrite(
-                "replaced", original, mend.link.replacement, day, "The original link is dead, and was replaced."
-            )
+            fault = "now shows another page" if mend.link.is_replaced_for_drift else "is dead"
+            note = f"The original link {fault}, and was replaced."
+            return LinkRewrite("replaced", original, mend.link.replacement, day, note)
         if is_own and not embed:
             if (page := page_key(key)) not in self._moves:
                 return None
@@ -94,7 +100,7 @@ class Mends:
         found = mend.proposal_for(date, embed=embed)
         # An embedded file needs the raw capture, not the archive's HTML page.
         if found is None or (embed and not found.embed):
-            return None if mend.link.awaits_lookup else LinkRewrite("none", original)
+            return None if _may_have_a_home(mend) else LinkRewrite("none", original)
         if found.kind != "archived" or found.captured_at is None:
             return LinkRewrite("moved", original, found.url, day, _MOVED)
         captured = _day(found.captured_at)
@@ -121,6 +127,11 @@ def own_pages(dead: Iterable[DeadLink], site_address: SiteAddress) -> set[str]:
         for mend in dead
         if site_address.owns(mend.link.url) and is_mendable(mend, site_address)
     }
+
+
+def _may_have_a_home(mend: DeadLink) -> bool:
+    """Such a link is not unlinked: its lookup has not ended, or a person has yet to choose among its likely homes."""
+    return mend.link.awaits_lookup or bool(mend.link.candidates)
 
 
 def _digest(*facts: object) -> str:

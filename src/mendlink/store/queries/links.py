@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from msgspec import structs
 
+from mendlink.model import Kind
 from mendlink.store.database import execute_many, insert_into
 from mendlink.store.queries.proposals import delete_proposals
 from mendlink.store.queries.rollups import LinkEdit, roll_up
@@ -51,6 +52,17 @@ def unnotified_links(db: sa.Connection, site: Site) -> list[SiteLink]:
     )
 
 
+def unnotified_drift(db: sa.Connection, site: Site) -> list[SiteLink]:
+    drifted = select_links(db, _link.site_id == site.id, _link.state == State.DRIFTED)
+    return [link for link in drifted if link.has_untold_drift]
+
+
+def only_embedded(db: sa.Connection, ids: Sequence[int]) -> set[int]:
+    """Those of these links that no reader can follow."""
+    followed = sa.exists().where(t.occurrence.c.link_id == _link.id, t.occurrence.c.kind != Kind.EMBED)
+    return {row.id for row in rows_in(db, sa.select(_link.id).where(~followed), _link.id, ids)}
+
+
 def select_links(db: sa.Connection, *conditions: Any) -> list[SiteLink]:
     return [SiteLink(*row) for row in db.execute(_ALL.where(*conditions))]
 
@@ -64,10 +76,11 @@ def save_links(db: sa.Connection, site: Site, edits: Iterable[LinkEdit], now: fl
         execute_many(db, insert_into(db, t.link_check).on_conflict_do_nothing(), checks)
     delete_proposals(db, [after.id for before, after in changed if before and before.proposed and not after.proposed])
     roll_up(db, site.id, changed)
-    dead = [after for before, after in changed if State.DEAD in (after.state, before and before.state)]
-    if dead:
+    if any(link and (link.state is State.DEAD or link.is_replaced_for_drift) for edit in changed for link in edit):
         raise_revision(db, site.id, "mends_revision")
-    if any(link.state is (State.HEALTHY if link.told_dead else State.DEAD) for _, link in changed):
+    if any(
+        link.state is (State.HEALTHY if link.told_dead else State.DEAD) or link.has_untold_drift for _, link in changed
+    ):
         update_site(db, site.id, news_since=sa.func.coalesce(t.site.c.news_since, now))
     return ids
 

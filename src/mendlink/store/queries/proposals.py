@@ -32,6 +32,12 @@ def days_without_proposal(db: sa.Connection, link: SiteLink) -> list[tuple[int, 
     return sorted(wanted - {(day, embed) for day, embed in db.execute(found)})
 
 
+def link_text(db: sa.Connection, link: SiteLink) -> str:
+    """The longest, which is the likeliest to be the page's title."""
+    texts = sa.select(_occurrence.text).where(_occurrence.link_id == link.id, _occurrence.kind != Kind.EMBED)
+    return db.scalar(texts.order_by(sa.func.length(_occurrence.text).desc(), _occurrence.text).limit(1)) or ""
+
+
 def save_proposals(db: sa.Connection, proposals: Sequence[Proposal]) -> None:
     upsert(db, t.proposal, [structs.asdict(proposal) for proposal in proposals])
 

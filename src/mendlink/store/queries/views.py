@@ -190,13 +190,15 @@ def proposals(db: sa.Connection, link: SiteLink) -> list[Proposal]:
 
 
 def dead_links(db: sa.Connection, site: Site) -> list[DeadLink]:
-    """Every dead link. It changes only when the site's `mends_revision` does."""
+    """The dead links, and the drifted ones that a person has replaced. They change only with `mends_revision`."""
     dead = (_link.site_id == site.id, _link.state == State.DEAD)
     found = {link.id: DeadLink(link, []) for link in select_links(db, *dead)}
     for row in db.execute(sa.select(t.proposal).join(t.site_link).where(*dead)):
         if row.link_id in found:
             found[row.link_id].proposals.append(Proposal(*row))
-    return list(found.values())
+    replaced = (_link.state.in_((State.DRIFTED, State.FAILING)), _link.replacement.is_not(None))
+    drifted = [link for link in select_links(db, _link.site_id == site.id, *replaced) if link.is_replaced_for_drift]
+    return [*found.values(), *(DeadLink(link, []) for link in drifted)]
 
 
 def pages(db: sa.Connection, site: Site) -> Iterator[StoredDocument]:

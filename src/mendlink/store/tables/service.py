@@ -9,7 +9,7 @@ from mendlink.judge.standing import History
 from mendlink.model import Finding, Kind, Problem, Reason
 from mendlink.settings.service import SiteSettings
 from mendlink.store.columns import EnumText, Id, Json
-from mendlink.store.records import ChannelKind, IgnoreKind, State, SweepState
+from mendlink.store.records import ChannelKind, DriftedPage, IgnoreKind, State, SweepState
 from mendlink.store.tables.cache import metadata
 
 
@@ -85,6 +85,9 @@ site_link = Table(
     Column("remedy_due_at", Float),
     required("told_dead", Boolean),
     Column("looked_up_at", Float),
+    Column("fingerprint", LargeBinary),
+    Column("drift", Json(DriftedPage)),
+    Column("candidates", Json(tuple[str, ...])),
     UniqueConstraint("site_id", "key"),
     Index("ix_site_link_by_host", "site_id", "state", "host", "id"),
     index_where(

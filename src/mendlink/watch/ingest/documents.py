@@ -213,6 +213,8 @@ def _cited_link(
 def _reuse_findings(db: sa.Connection, links: list[SiteLink], policy: Policy, now: float) -> list[SiteLink]:
     """A reused finding counts as one check made now, so it tells nothing of who else cites the link or since when."""
     wanted = [link.key for link in links if link.subject == link.key and link.checked_at is None]
+    if policy.settings.drift:  # A fingerprint can be taken only from the page itself.
+        wanted = list(set(wanted) - {link.key for link in links if policy.watches_drift(link.url)})
     reusable: dict[bytes, Finding] = {}
     for other in sorted(links_by_subject(db, wanted), key=lambda other: other.checked_at or 0):
         if other.lendable and other.finding and other.checked_at:

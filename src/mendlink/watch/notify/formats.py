@@ -8,7 +8,7 @@ from html import escape
 
 import msgspec
 
-from mendlink.model import Link, Report
+from mendlink.model import Link, Reason, Report
 from mendlink.report import csv
 from mendlink.report.grouping import cause_title
 from mendlink.report.phrases import clipped
@@ -137,7 +137,8 @@ def _facts_within(links: list[Link], room: int) -> list[dict[str, object]]:
 
 def _line(link: Link) -> str:
     where = f", in {clipped(link.occurrences[0].source, _SHOWN_LENGTH)}" if link.occurrences else ""
-    return printable(f"{clipped(link.url, _SHOWN_LENGTH)} - {link.reason.label}{where}")
+    how = f". {link.detail}" if link.reason is Reason.DRIFTED else ""
+    return printable(f"{clipped(link.url, _SHOWN_LENGTH)} - {link.reason.label}{where}{how}")
 
 
 def _facts(link: Link) -> dict[str, object]:

@@ -7,9 +7,9 @@ import sqlalchemy as sa
 from msgspec.structs import replace
 
 from mendlink.store.queries import outbox, views
-from mendlink.store.queries.links import save_links, unnotified_links
+from mendlink.store.queries.links import save_links, unnotified_drift, unnotified_links
 from mendlink.store.queries.sites import update_site
-from mendlink.store.records import Channel, ChannelKind, OutboxMessage, Site, SiteLink
+from mendlink.store.records import Channel, ChannelKind, OutboxMessage, Site, SiteLink, State
 from mendlink.watch.notify.formats import LinkGroup, Notification, Topic, as_email, as_slack, as_webhook
 from mendlink.watch.reports import as_links
 from mendlink.watch.service import Service
@@ -20,26 +20,33 @@ MAX_ROWS = 20_000
 
 
 def queue_changes(service: Service, db: sa.Connection, site: Site) -> None:
-    """For the links that have died or recovered. The site must be locked."""
-    links = unnotified_links(db, site)
-    if links and (channels := _channels(db, site)):
+    """For the links that have died, drifted or recovered. The site must be locked."""
+    links, drifted = unnotified_links(db, site), unnotified_drift(db, site)
+    if (links or drifted) and (channels := _channels(db, site)):
         dead, recovered = [link for link in links if not link.told_dead], [link for link in links if link.told_dead]
         groups = [
             _group(service, db, "dead", "Newly dead", dead, len(dead)),
+            _group(service, db, "drifted", "Newly drifted", drifted, len(drifted)),
             _group(service, db, "recovered", "Recovered", recovered, len(recovered)),
         ]
         notification = notification_of(service, db, site, Topic.CHANGES, groups)
         outbox.add_messages(db, [message_for(service, channel, notification) for channel in channels])
-    save_links(db, site, [(link, replace(link, told_dead=not link.told_dead)) for link in links], service.clock.now())
+    told = [(link, replace(link, told_dead=not link.told_dead)) for link in links]
+    told += [(link, replace(link, drift=replace(link.drift, is_told=True))) for link in drifted if link.drift]
+    save_links(db, site, told, service.clock.now())
     update_site(db, site.id, news_since=None)
 
 
 def queue_report(service: Service, db: sa.Connection, site: Site) -> None:
-    """Lists every failing and dead link."""
+    """Lists every failing, dead and drifted link."""
     if channels := _channels(db, site):
         broken = views.list_links(db, site, views.LinkFilter(), limit=MAX_LINKS)
-        group = _group(service, db, "links", "Broken links", broken.items, broken.total)
-        notification = notification_of(service, db, site, Topic.REPORT, [group])
+        drifted = views.list_links(db, site, views.LinkFilter(states=(State.DRIFTED,)), limit=MAX_LINKS)
+        groups = [
+            _group(service, db, "links", "Broken links", broken.items, broken.total),
+            _group(service, db, "drifted", "Drifted links", drifted.items, drifted.total),
+        ]
+        notification = notification_of(service, db, site, Topic.REPORT, groups)
         outbox.add_messages(db, [message_for(service, channel, notification) for channel in channels])
 
 

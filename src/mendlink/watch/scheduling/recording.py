@@ -6,21 +6,31 @@ from collections.abc import Collection, Iterator, Mapping
 import sqlalchemy as sa
 from msgspec.structs import replace
 
+from mendlink import urls
+from mendlink.extract.main_content import MainContent
 from mendlink.model import Finding
 from mendlink.store.queries import sweeps
-from mendlink.store.queries.links import links_by_subject, save_links, sites_citing
+from mendlink.store.queries.links import links_by_subject, only_embedded, save_links, sites_citing
 from mendlink.store.queries.screenshots import delete_screenshots, save_screenshots
 from mendlink.store.queries.sites import lock_sites
+from mendlink.store.queries.views import any_page_url
 from mendlink.store.records import Site, SiteLink, SweepState
+from mendlink.watch.fingerprints import without_drift
+from mendlink.watch.policy import Policy
 from mendlink.watch.service import Service
 
 OUTAGE_SECONDS = 300
 
 
 def record(
-    db: sa.Connection, service: Service, findings: Mapping[bytes, Finding], begun: float, lock_too: Collection[int] = ()
+    db: sa.Connection,
+    service: Service,
+    findings: Mapping[bytes, Finding],
+    begun: float,
+    lock_too: Collection[int] = (),
+    contents: Mapping[bytes, MainContent] = {},
 ) -> None:
-    """`findings` are by subject, from checks that began no earlier than `begun`.
+    """`findings` and `contents` are by subject, from checks that began no earlier than `begun`.
 
     If a link has been checked since then, that check overlapped with this one, and the two count once.
     """
@@ -28,8 +38,11 @@ def record(
     findings = {**findings, **{subject: replace(findings[subject], screenshot=b"") for subject in images}}
     for site, links in _citing(db, findings, lock_too):
         policy, now = service.policy(db, site), service.clock.now()
+        not_cited = _not_citations(db, policy, [link for link in links if link.subject in contents])
         edits = [
-            (link, policy.after(link, findings[link.subject], now))
+            (link, policy.after(without_drift(link), findings[link.subject], now))
+            if link.id in not_cited
+            else (link, policy.after(link, findings[link.subject], now, content=contents.get(link.subject)))
             for link in links
             if link.subject and ((link.checked_at or 0) < begun or (link.due_at or 0) <= begun)
         ]
@@ -38,6 +51,15 @@ def record(
         delete_screenshots(db, [old.id for old, new in edits if _fails_in_browser(old) and not _fails_in_browser(new)])
         failing = (new for _, new in edits if new.subject in images and _fails_in_browser(new))
         save_screenshots(db, {link.id: images[link.subject] for link in failing if link.subject}, now)
+
+
+def _not_citations(db: sa.Connection, policy: Policy, links: list[SiteLink]) -> set[int]:
+    """Embeds, and the site's own pages if only its documents tell its address. They are meant to change."""
+    if not links:
+        return set()
+    own = None if policy.own_urls else any_page_url(db, policy.site)
+    internal = {link.id for link in links if own and urls.site_of(link.url) == urls.site_of(own)}
+    return internal | only_embedded(db, [link.id for link in links])
 
 
 def _fails_in_browser(link: SiteLink) -> bool:

@@ -13,11 +13,14 @@ from msgspec import structs
 
 from mendlink import urls
 from mendlink.engine.checker import Checker
+from mendlink.extract.main_content import MainContent
+from mendlink.extract.page import Page
 from mendlink.judge.comparison import CAN_BE_BORNE_OUT, interception_notice, second_signs
 from mendlink.judge.host import HostState
 from mendlink.judge.standing import NO_CONNECTION, OUTAGE
 from mendlink.model import Finding
 from mendlink.net.pacer import Lane, Pacer
+from mendlink.repair.drift.verdict import comparable_content
 from mendlink.store.queries import due
 from mendlink.store.queries.due import DueLink, Queue
 from mendlink.store.queries.hosts import load_hosts, save_hosts
@@ -59,6 +62,7 @@ class Slice:
         self._awaited: dict[tuple[int, str], tuple[bytes, Queue]] = {}
         self._left: Counter[str] = Counter()
         self._found: dict[bytes, Finding] = {}
+        self._contents: dict[bytes, MainContent] = {}
         self._heard: set[str] = set()
         # A failure to connect is held back until the slice's end shows whose fault it is.
         self._silent: dict[Queue, dict[bytes, Finding]] = {}
@@ -115,14 +119,21 @@ class Slice:
             if owner != _SHARED:
                 gateway = await self._stack.enter_async_context(self._gateways.lend(self._claim.policies[owner]))
                 hosts = {}
-            checker = Checker(gateway, partial(self._on_finding, owner), hosts=hosts)
+            checker = Checker(
+                gateway, partial(self._on_finding, owner), hosts=hosts, on_main=partial(self._on_main, owner)
+            )
             self._checkers[owner] = self._stack.enter_context(checker)
         self._submitted[link.subject] = link.url
         self._awaited[owner, link.url] = link.subject, queue
         self._left[queue.host] += 1
         gateway = self._checkers[owner].gateway
         self._lanes[gateway.lane(link.url)] = gateway.pacer
-        self._checkers[owner].submit(link.url, previous=link.previous)
+        with_main = self._claim.policies[queue.site_id].watches_drift(link.url)
+        self._checkers[owner].submit(link.url, previous=link.previous, with_main=with_main)
+
+    def _on_main(self, owner: int, url: str, page: Page) -> None:
+        if content := comparable_content(page):
+            self._contents[self._awaited[owner, url][0]] = content
 
     def _on_finding(self, owner: int, url: str, finding: Finding) -> None:
         subject, queue = self._awaited.pop((owner, url))
@@ -185,9 +196,10 @@ class Slice:
             for origin, host in self._known.items()
             if urls.host_of(origin + "/") in done
         }
+        contents = {subject: self._contents.pop(subject) for subject in findings.keys() & self._contents.keys()}
         for wait in *_PATIENCE, None:
             try:
-                await self._service.write(self._save, findings, done, learned)
+                await self._service.write(self._save, findings, contents, done, learned)
                 break
             except StoreError as error:
                 if wait is None or self._draining:
@@ -199,10 +211,15 @@ class Slice:
             self._on_release()
 
     def _save(
-        self, db: sa.Connection, findings: dict[bytes, Finding], done: Collection[str], learned: dict[str, HostState]
+        self,
+        db: sa.Connection,
+        findings: dict[bytes, Finding],
+        contents: dict[bytes, MainContent],
+        done: Collection[str],
+        learned: dict[str, HostState],
     ) -> None:
         queues = [queue for queue in self._claim.links if queue.host in done]
-        record(db, self._service, findings, self._claim.begun, {queue.site_id for queue in queues})
+        record(db, self._service, findings, self._claim.begun, {queue.site_id for queue in queues}, contents)
         if done:
             now = self._service.clock.now()
             due.requeue(db, queues, now)

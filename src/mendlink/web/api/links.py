@@ -14,6 +14,8 @@ from mendlink.store.queries import views
 from mendlink.store.queries.views import first_occurrences
 from mendlink.store.records import BROKEN, OccurrenceInDocument, SiteLink, State
 from mendlink.store.rows import Paged
+from mendlink.watch.earlier_copies import earlier_page
+from mendlink.watch.policy import Policy
 from mendlink.web import downloads, listing
 from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
 from mendlink.web.listing import LinkFilterQuery
@@ -68,7 +70,10 @@ class WatchedLink(Evidence):
     note: str | None = Field(description="Of the person who marked it fine.")
     replacement: str | None = Field(description="Set by a person.")
     proposed: str | None = Field(description="Found by the service.")
-    withheld: str | None = Field(description="Why a dead or failing link is not mended, and what would settle it.")
+    withheld: str | None = Field(
+        description="Why a dead, failing or drifted link is not mended, and what would settle it."
+    )
+    candidates: list[str] = Field(description="Likely new homes of a dead link. Only a person can choose one.")
     occurrence_count: int
     occurrences: list[LinkOccurrence] = Field(description="The first few.")
 
@@ -84,7 +89,20 @@ class LinkProposal(ResponseBody):
     captured_at: Time | None
 
 
+class PageThen(ResponseBody):
+    title: str
+    at: Time = Field(description="Noon (UTC) of the day on which the fingerprint was taken.")
+    archive_url: str | None = Field(description="Where the archive would have its copy of that day.")
+
+
+class PageNow(ResponseBody):
+    title: str
+    opening: str
+
+
 class WholeLink(WatchedLink):
+    then: PageThen | None = Field(description="The page in its fingerprint, if it has one.")
+    now: PageNow | None = Field(description="What it shows instead, if it has drifted.")
     history: list[PastCheck] = Field(description="The last 200 checks, the newest first.")
     proposals: list[LinkProposal]
 
@@ -138,7 +156,10 @@ def export_links(context: Viewer, site: SiteInPath, wanted: LinkFilterQuery) -> 
 
 @router.post("/sites/{name}/decisions")
 def decide(context: Editor, site: SiteInPath, decision: Decision) -> Decided:
-    """Checks links again, marks or unmarks them as fine, or ignores them. Unknown ids are passed over."""
+    """Checks links again, marks or unmarks them as fine, ignores them, or renews drifted ones' fingerprints.
+
+    Unknown ids are passed over.
+    """
     keys = [key_from_id(id) for id in decision.links]
     return Decided(done=changes.decide(context.caller, site, decision.action, keys, decision.note))
 
@@ -146,7 +167,7 @@ def decide(context: Editor, site: SiteInPath, decision: Decision) -> Decided:
 @router.get("/sites/{name}/links/{link}")
 def get_link(context: Viewer, site: SiteInPath, link: LinkId) -> WholeLink:
     with context.service.reading() as db:
-        return _whole(db, listing.get_link(db, site, link))
+        return _whole(db, context.service.policy(db, site), listing.get_link(db, site, link))
 
 
 @router.get("/sites/{name}/links/{link}/occurrences")
@@ -166,10 +187,18 @@ def set_replacement(context: Editor, site: SiteInPath, link: LinkId, replacement
     return get_link(context, site, link)
 
 
-def _whole(db: sa.Connection, link: SiteLink) -> WholeLink:
+@router.post("/sites/{name}/links/{link}/earlier-copy")
+async def use_earlier_copy(context: Editor, site: SiteInPath, link: LinkId) -> WholeLink:
+    """Looks up the archive's copy of what a drifted link used to show, and sets it as the replacement."""
+    await changes.use_earlier_copy(context.caller, site, await context.service.read(listing.get_link, site, link))
+    return await context.service.call(get_link, context, site, link)
+
+
+def _whole(db: sa.Connection, policy: Policy, link: SiteLink) -> WholeLink:
     history = [{"at": check.at, **dict(Evidence.model_validate(check.finding))} for check in views.history(db, link)]
     more = {"history": history, "proposals": [] if link.withheld else views.proposals(db, link)}
-    return WholeLink.model_validate(_fields(link, views.occurrences(db, link)) | more)
+    drift = {"then": earlier_page(policy, link), "now": link.drift}
+    return WholeLink.model_validate(_fields(link, views.occurrences(db, link)) | more | drift)
 
 
 def _fields(link: SiteLink, places: Paged[OccurrenceInDocument]) -> dict[str, object]:
@@ -181,7 +210,8 @@ def _fields(link: SiteLink, places: Paged[OccurrenceInDocument]) -> dict[str, ob
         "proposed": link.remedy_found,
         "last_ok_at": link.history.last_ok_at,
         "note": link.overruled,
-        "withheld": link.withheld.value if link.state in BROKEN and link.withheld else None,
+        "withheld": link.withheld.value if link.state in (*BROKEN, State.DRIFTED) and link.withheld else None,
+        "candidates": link.candidates or (),
         "occurrence_count": places.total,
         "occurrences": places.items,
     }

@@ -35,6 +35,9 @@ class WatchedSite(ResponseBody):
     sources: list[str]
     base_url: str | None
     outbound: bool
+    drift: bool | None = Field(
+        description="Whether cited pages are watched for drift. Null means the server's setting."
+    )
     schedule: Schedule
     totals: dict[str, int] = Field(description="The number of links in each state.")
     created_at: Time
@@ -64,6 +67,10 @@ class SiteChange(RequestBody):
 
 class Outbound(RequestBody):
     outbound: bool
+
+
+class DriftSwitch(RequestBody):
+    drift: bool
 
 
 class TrendDay(ResponseBody):
@@ -112,6 +119,11 @@ def set_outbound(context: Admin, site: SiteInPath, switch: Outbound) -> WatchedS
     return _current(context.caller, changes.set_outbound(context.caller, site, switch.outbound))
 
 
+@router.put("/sites/{name}/drift")
+def set_drift(context: Editor, site: SiteInPath, switch: DriftSwitch) -> WatchedSite:
+    return _current(context.caller, changes.set_drift(context.caller, site, switch.drift))
+
+
 @router.delete("/sites/{name}", status_code=204)
 def remove_site(context: Admin, site: SiteInPath) -> None:
     changes.remove_site(context.caller, site)
@@ -139,6 +151,7 @@ def _shown(health: SiteHealth) -> WatchedSite:
         | {
             "base_url": changes.shown_base_url(site),
             "schedule": Schedule.model_construct(**{key: getattr(site.settings, key) for key in changes.SCHEDULE}),
+            "drift": site.settings.drift,
             "totals": _all_states(health.totals),
             "last_sweep": health.last,
             "current_sweep": health.under_way,

@@ -13,6 +13,7 @@ from mendlink.store.queries import screenshots, views
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Check, State
+from mendlink.watch.earlier_copies import earlier_page
 from mendlink.watch.ignores import IgnoreList
 from mendlink.watch.service import NotFound
 from mendlink.web.listing import get_link
@@ -38,6 +39,7 @@ def link_page(context: Viewer, site: SiteInPath, link: str, page: PageNumber = 1
         found = get_link(db, site, link)
         rules = list_ignores(db, site) if found.state is State.IGNORED else []
         proposals = [] if found.withheld else views.proposals(db, found)
+        policy = context.service.policy(db, site)
         return context.page(
             "link.html",
             site=site,
@@ -47,7 +49,8 @@ def link_page(context: Viewer, site: SiteInPath, link: str, page: PageNumber = 1
             places=views.occurrences(db, found, *window(page)),
             proposals=list({proposal.url: proposal for proposal in proposals}.values()),
             rule=next((rule for rule in rules if IgnoreList([rule]).finding_of(found.url)), None),
-            confirm_after=context.service.policy(db, site).settings.confirm_after,
+            confirm_after=policy.settings.confirm_after,
+            then=earlier_page(policy, found),
             screenshot_at=screenshots.screenshot_time(db, found),
             page=page,
         )
@@ -85,6 +88,14 @@ def set_replacement(
     changes.set_replacement(context.caller, site, found.key, found.url, url)
     notice = "The replacement is set." if url else "The link has no replacement of yours now."
     return context.redirect(f"/sites/{site.name}/links/{found.key.hex()}", notice)
+
+
+@router.post("/earlier-copy")
+async def use_earlier_copy(context: Editor, site: SiteInPath, link: str) -> Response:
+    context.form_page = lambda: link_page(context, site, link)
+    found = await context.service.read(get_link, site, link)
+    await changes.use_earlier_copy(context.caller, site, found)
+    return context.redirect(f"/sites/{site.name}/links/{found.key.hex()}", "The copy from then is the replacement.")
 
 
 def _check_runs(newest_first: list[Check]) -> list[CheckRun]:

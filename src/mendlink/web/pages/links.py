@@ -24,6 +24,7 @@ DONE: dict[Action, str] = {
     "check": "Queued {} to be checked again.",
     "fine": "Marked {} as fine.",
     "not-fine": "The checks decide again for {}.",
+    "still-fine": "Renewed the fingerprint of {}.",
     "ignore": "Added {} to the ignore list.",
 }
 

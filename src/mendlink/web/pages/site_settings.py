@@ -50,6 +50,12 @@ def set_outbound(context: Admin, site: FormSite, outbound: Annotated[bool, Form(
     return _done(context, site, f"Outbound checking is {'on' if outbound else 'off'}.")
 
 
+@router.post("/drift")
+def set_drift(context: Editor, site: FormSite, drift: Annotated[bool, Form()]) -> Response:
+    changes.set_drift(context.caller, site, drift)
+    return _done(context, site, f"Watching for drift is {'on' if drift else 'off'}.")
+
+
 @router.post("/ignores")
 def add_ignore(
     context: Editor, site: FormSite, rule_kind: Annotated[IgnoreKind, Form()], value: Field = "", note: Field = ""

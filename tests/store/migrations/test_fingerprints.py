@@ -1,0 +1,34 @@
+from msgspec.structs import replace
+
+from mendlink.model import Finding, Reason
+from mendlink.store.queries.links import save_links
+from mendlink.watch.fingerprints import fingerprint_of
+from mendlink.watch.scheduling.recording import record
+from tests.support.articles import content, vocabulary
+from tests.support.watching import Watch
+
+LINKS = 1000
+
+
+def bytes_used(watch):
+    with watch.service.reading() as db:
+        return db.exec_driver_sql("PRAGMA page_count").scalar() * db.exec_driver_sql("PRAGMA page_size").scalar()
+
+
+def test_links_from_before_gain_fingerprints_of_at_most_200_bytes(tmp_path):
+    watch = Watch(url := f"sqlite:///{tmp_path}/store.sqlite3")
+    site = watch.citing(*(f"https://h{n % 50}.localhost/notes/{'a' * (n % 40)}{n}" for n in range(LINKS)))
+    found = {link.key: Finding(Reason.OK, status=200, latency_ms=100) for link in watch.links(site).values()}
+    with watch.service, watch.service.writing() as db:
+        record(db, watch.service, found, watch.clock.now())
+        for column in "fingerprint", "drift", "candidates":
+            db.exec_driver_sql(f"ALTER TABLE site_link DROP COLUMN {column}")
+        db.exec_driver_sql("UPDATE alembic_version SET version_num = '0006'")
+    watch = Watch(url)
+    with watch.service:
+        links, before = watch.links(site).values(), bytes_used(watch)
+        assert {(link.state, link.fingerprint) for link in links} == {("healthy", None)}
+        largest = fingerprint_of(content("T" * 99, vocabulary(1, 200)), 0).to_bytes()
+        with watch.service.writing() as db:
+            save_links(db, site, [(link, replace(link, fingerprint=largest)) for link in links], 0)
+        assert (bytes_used(watch) - before) / LINKS <= 200
