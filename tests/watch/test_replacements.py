@@ -8,7 +8,7 @@ from mendlink.store.queries import views
 from mendlink.watch import foreground, sites
 from tests.support.articles import article, vocabulary
 from tests.support.watching import DAY, eventually
-from tests.support.web import Answer
+from tests.support.web import Answer, redirect
 
 
 def harbour(web, *paths):
@@ -41,6 +41,16 @@ def test_a_sure_home_is_proposed(watch, web):
     url = host.url("/old/tide-tables-explained")
     watch.kill(site := citing(watch, url))
     assert watch.links(site)[url].proposed == host.url("/new/tide-tables-explained")
+
+
+def test_a_search_does_not_follow_a_site_to_an_address_that_the_guard_refuses(watching, web):
+    refused = web.host(otherwise="Harbour", address="127.0.0.2")
+    host = web.host({"/": redirect(refused.url("/"))}, 404)
+    url = host.url("/old/tide-tables-explained")
+    watch = watching(allow_networks=("127.0.0.1/32",))
+    watch.kill(site := citing(watch, url))
+    assert watch.links(site)[url].looked_up_at and "/" in [request.path for request in host.seen]
+    assert refused.seen == []
 
 
 @pytest.fixture
