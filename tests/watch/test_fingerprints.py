@@ -10,7 +10,7 @@ from mendlink.watch import decisions, sites
 from mendlink.watch.notify.channels import add_channel
 from mendlink.watch.reports import site_report
 from mendlink.watch.scheduling.recording import record
-from tests.support.articles import CASINO, PITCH, TIDES, content, vocabulary
+from tests.support.keywords import CASINO, PITCH, TIDES, content, vocabulary
 from tests.support.watching import DAY
 from tests.support.web import Answer
 

@@ -6,7 +6,7 @@ from mendlink.heal.rewrite.mends import Mends
 from mendlink.heal.site_address import SiteAddress
 from mendlink.store.queries import views
 from mendlink.watch import foreground, sites
-from tests.support.articles import article, vocabulary
+from tests.support.keywords import article, vocabulary
 from tests.support.watching import DAY, eventually
 from tests.support.web import Answer, redirect
 

@@ -9,8 +9,8 @@ from mendlink.extract.page import read_page
 from mendlink.store.queries.links import links_by_key, save_links
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.scheduling.recording import record
-from tests.support.articles import CASINO, TIDES
 from tests.support.dashboard import DAY, NOT_FOUND, OK, serving
+from tests.support.keywords import CASINO, TIDES
 from tests.support.wayback import Wayback
 
 URL = "https://harbour.localhost/notes/tides"

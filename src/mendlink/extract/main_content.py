@@ -24,10 +24,9 @@ _TEASERS_OF_A_LISTING = 4
 
 
 class MainContent(Struct, frozen=True, omit_defaults=True):
-    """`site` is what the page's title has beside its own `title`. `is_listing` says that it mostly teases other pages."""
+    """`title` is without the site's name. A listing mostly teases other pages."""
 
     title: str = ""
-    site: str = ""
     text: str = ""
     is_listing: bool = False
 
@@ -36,14 +35,13 @@ def main_content_of(tree: turbohtml.Document, page_title: str) -> MainContent:
     """The tree is left as it is."""
     page_title = " ".join(page_title[:300].split())
     heading, title = _own_heading(tree, page_title)
-    site = " ".join(_TITLE_SEPARATOR.split(page_title.replace(title, ""))).strip(" |·•»«›–—-:")
     text = _text_around(heading) if heading else None
     if text is None:
         main = tree.select_one("main, [role=main]") or tree.main_content() or tree.select_one("body")
         text = _prose(main, heading) if main else ""
     teasers = tree.select(":is(article, .post, .hentry):not(aside *, footer *) :is(h1, h2, h3) a:not([href*='#'])")
     is_in_an_article = heading is not None and heading.closest("article, .post, .hentry") is not None
-    return MainContent(title, site, text, len(teasers) >= _TEASERS_OF_A_LISTING and not is_in_an_article)
+    return MainContent(title, text, len(teasers) >= _TEASERS_OF_A_LISTING and not is_in_an_article)
 
 
 def _own_heading(tree: turbohtml.Document, page_title: str) -> tuple[Element | None, str]:

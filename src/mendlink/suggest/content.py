@@ -13,8 +13,8 @@ _COMMON = FILLERS | stems(
     "each example first following get has have here if into its just like made make many may more most must need new "
     "not now one only other out over page please same see set should some such than that their them then there these "
     "they this those through time two under using very want was way well were when where which while who will within "
-    "without work would aber auch eine einem einen einer nicht oder sich sind werden wird avec dans pour plus sont vous "
-    "como para este esta"
+    "without work would aber auch eine einem einen einer nicht oder sich sind werden wird avec dans pour plus sont "
+    "vous como para este esta"
 )
 _SHORTEST = 3
 

@@ -26,7 +26,7 @@ _LISTING = re.compile(
 _SPAM = re.compile(
     r"(?i)\b(?:casinos?|slots?|roulette|blackjack|baccarat|poker|jackpots?|betting|sportsbooks?|bookmakers?|wager\w*"
     r"|free spins|welcome bonus|gacor|togel|judi|taruhan|maxwin|bahis|apuestas|spielautomaten|казино|ставки|nhà cái"
-    r"|viagra|cialis|levitra|erectile|without (?:a )?prescription|payday loans?|bad credit|porn\w*|escorts?|xxx|hookups?"
+    r"|viagra|cialis|levitra|erectile|without (?:a )?prescription|payday loans?|bad credit|porn\w*|escorts?|hookups?"
     r"|essays?|plagiarism|plagiate?|ghostwrit\w+|homework|hausarbeit\w*|bachelorarbeit\w*|term papers?|our writers"
     r"|replica watches|cheap jerseys)\b|カジノ|博彩|娱乐城|카지노|토토|สล็อต|บาคาร่า"
 )

@@ -1,8 +1,8 @@
 import httpx
 
 from mendlink import WSGIMiddleware
-from tests.support.articles import CASINO, TIDES
 from tests.support.healing import HOME, NEW
+from tests.support.keywords import CASINO, TIDES
 from tests.support.watching import eventually
 
 

@@ -4,7 +4,7 @@ from mendlink.model import Finding, Reason
 from mendlink.store.queries.links import save_links
 from mendlink.watch.fingerprints import fingerprint_of
 from mendlink.watch.scheduling.recording import record
-from tests.support.articles import content, vocabulary
+from tests.support.keywords import content, vocabulary
 from tests.support.watching import Watch
 
 LINKS = 1000
@@ -23,7 +23,7 @@ def test_links_from_before_gain_fingerprints_of_at_most_200_bytes(tmp_path):
         record(db, watch.service, found, watch.clock.now())
         for column in "fingerprint", "drift", "candidates":
             db.exec_driver_sql(f"ALTER TABLE site_link DROP COLUMN {column}")
-        db.exec_driver_sql("UPDATE alembic_version SET version_num = '0006'")
+        db.exec_driver_sql("UPDATE alembic_version SET version_num = '0007'")
     watch = Watch(url)
     with watch.service:
         links, before = watch.links(site).values(), bytes_used(watch)

@@ -21,7 +21,7 @@ INTERRUPTED = 130
 @options.switch("--obey-robots/--no-obey-robots", "Leave pages unread that robots.txt disallows. [default: on]")
 @options.switch("--crawl-all", "Also read histories, diffs, nofollow links and pages that repeat others.")
 @options.signing_in
-@options.archive
+@options.drift
 @click.option("--permanent-redirects", metavar="allow|list|fail", help="For links that have moved. [default: allow]")
 @options.switch("--tracked-only", "Fail on a link to a file that is neither committed nor staged in git.")
 @click.option("--baseline", metavar="FILE", help="Fail only on what is not listed in this file.")

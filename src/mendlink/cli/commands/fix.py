@@ -18,7 +18,7 @@ from mendlink.cli import options
 @click.option("--moved", metavar="OLD NEW", nargs=2, multiple=True, help="What was under this URL is now under that.")
 @options.switch("--search-sites/--no-search-sites", "Look for a dead page on its live site. [default: on]")
 @options.switch("--include-drifted", "Replace drifted links by their copies from then. It implies --drift.")
-@options.archive
+@options.drift
 @options.checking
 @options.reading
 @click.option("--baseline", metavar="FILE", help="Links listed in this file do not count for the exit code.")

@@ -38,6 +38,7 @@ class WatchedSite(ResponseBody):
     drift: bool | None = Field(
         description="Whether cited pages are watched for drift. Null means the server's setting."
     )
+    preserve: bool
     schedule: Schedule
     totals: dict[str, int] = Field(description="The number of links in each state.")
     created_at: Time
@@ -71,6 +72,10 @@ class Outbound(RequestBody):
 
 class DriftSwitch(RequestBody):
     drift: bool
+
+
+class Preserve(RequestBody):
+    preserve: bool
 
 
 class TrendDay(ResponseBody):
@@ -124,6 +129,12 @@ def set_drift(context: Editor, site: SiteInPath, switch: DriftSwitch) -> Watched
     return _current(context.caller, changes.set_drift(context.caller, site, switch.drift))
 
 
+@router.put("/sites/{name}/preserve")
+def set_preserve(context: Admin, site: SiteInPath, switch: Preserve) -> WatchedSite:
+    """Whether the archive is asked to capture the outside pages that the site cites."""
+    return _current(context.caller, changes.set_preserve(context.caller, site, switch.preserve))
+
+
 @router.delete("/sites/{name}", status_code=204)
 def remove_site(context: Admin, site: SiteInPath) -> None:
     changes.remove_site(context.caller, site)
@@ -150,6 +161,7 @@ def _shown(health: SiteHealth) -> WatchedSite:
         {key: getattr(site, key) for key in ("name", "sources", "outbound", "created_at", "next_sweep_at")}
         | {
             "base_url": changes.shown_base_url(site),
+            "preserve": site.settings.preserve,
             "schedule": Schedule.model_construct(**{key: getattr(site.settings, key) for key in changes.SCHEDULE}),
             "drift": site.settings.drift,
             "totals": _all_states(health.totals),
