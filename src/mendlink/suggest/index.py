@@ -3,7 +3,6 @@
 import bisect
 import heapq
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -13,16 +12,15 @@ from rapidfuzz.distance import OSA
 
 from mendlink.suggest.address import Address, parse
 from mendlink.suggest.pages import SitePage
+from mendlink.suggest.titles import own_titles
 from mendlink.suggest.words import FILLERS, stem, stems, words
 
-MAX_TITLE_LENGTH = 200
 MAX_TEXT_LENGTH = 500
 MAX_WORDS = 16  # Of a missing path's name, and again of its folders.
 _MAX_RESPELLINGS = 3
 _PAGES_PER_WORD = 600
 _PAGES_PER_QUERY = 3000
 _MACHINE_WORD = 64  # RapidFuzz is several times faster on strings up to this long.
-_TITLE_SEPARATOR = re.compile(r" (?:[|·•»–—-]|::) ")
 
 
 class IndexedPage(Struct, frozen=True, eq=False):
@@ -59,6 +57,7 @@ class Query(Struct, frozen=True):
     folder_stems: dict[str, float]
     rarity: float  # The name's weight: about 1 for each word that a single page has.
     respelled: bool  # A word of the name was corrected to a similar one that the site uses.
+    section_depth: int  # How many of its folders, from the top, still have pages.
 
 
 class Index:
@@ -74,6 +73,8 @@ class Index:
         self.by_date: dict[tuple[int, ...], list[IndexedPage]] = {}
         self.below: Counter[tuple[str, ...]] = Counter()
         self.titles = Counter(entry.title for entry in entries)
+        self.folder_stems = frozenset[str]().union(*(entry.folder_stems for entry in entries))
+        self.name_stems = frozenset[str]().union(*(entry.name_stems for entry in entries))
         postings: defaultdict[str, list[tuple[float, IndexedPage]]] = defaultdict(list)
         for entry in entries:
             address = entry.address
@@ -127,7 +128,8 @@ class Index:
                     meant = self._complete(word) or self._split_into_words(word) or meant
             name += map(stem, meant)
         folders = [stem(word) for word in address.folder_words[-MAX_WORDS:]]
-        return Query(address, self._shares(name), self._shares(folders), self.weight(set(name)), respelled)
+        depth = sum(self.below[address.folders[: end + 1]] > 0 for end in range(len(address.folders)))
+        return Query(address, self._shares(name), self._shares(folders), self.weight(set(name)), respelled, depth)
 
     def shortlist(self, query: Query) -> list[IndexedPage]:
         address = query.address
@@ -204,14 +206,7 @@ class Index:
 
 
 def entries_of(pages: Sequence[SitePage]) -> list[IndexedPage]:
-    """The pages' entries, without the site's name that many titles begin or end with."""
-    titles = [_TITLE_SEPARATOR.split(page.title[:MAX_TITLE_LENGTH]) for page in pages]
-    ends = Counter(end for parts in titles if len(parts) > 1 for end in {parts[0], parts[-1]})
-    branding = {end for end, count in ends.items() if count >= max(3, len(pages) / 4)}
-    return [
-        IndexedPage.of(page, " ".join(part for part in parts if part not in branding))
-        for page, parts in zip(pages, titles, strict=True)
-    ]
+    return list(map(IndexedPage.of, pages, own_titles(pages)))
 
 
 def _starting_with(start: str, in_order: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from mendlink.accounts.changes import MAX_BULK, Action
 from mendlink.model import Basis, Kind, Reason, Standing, Verdict
 from mendlink.store.queries import views
 from mendlink.store.queries.views import first_occurrences
-from mendlink.store.records import BROKEN, OccurrenceInDocument, SiteLink, State
+from mendlink.store.records import BROKEN, OccurrenceInDocument, Proposal, SiteLink, State
 from mendlink.store.rows import Paged
 from mendlink.watch.earlier_copies import earlier_page
 from mendlink.watch.policy import Policy
@@ -167,7 +167,10 @@ def decide(context: Editor, site: SiteInPath, decision: Decision) -> Decided:
 @router.get("/sites/{name}/links/{link}")
 def get_link(context: Viewer, site: SiteInPath, link: LinkId) -> WholeLink:
     with context.service.reading() as db:
-        return _whole(db, context.service.policy(db, site), listing.get_link(db, site, link))
+        found = listing.get_link(db, site, link)
+    proposals = context.request.app.state.static_sites.proposals(context.service, site, found)
+    with context.service.reading() as db:
+        return _whole(db, context.service.policy(db, site), found, proposals)
 
 
 @router.get("/sites/{name}/links/{link}/occurrences")
@@ -194,9 +197,9 @@ async def use_earlier_copy(context: Editor, site: SiteInPath, link: LinkId) -> W
     return await context.service.call(get_link, context, site, link)
 
 
-def _whole(db: sa.Connection, policy: Policy, link: SiteLink) -> WholeLink:
+def _whole(db: sa.Connection, policy: Policy, link: SiteLink, proposals: list[Proposal]) -> WholeLink:
     history = [{"at": check.at, **dict(Evidence.model_validate(check.finding))} for check in views.history(db, link)]
-    more = {"history": history, "proposals": [] if link.withheld else views.proposals(db, link)}
+    more = {"history": history, "proposals": proposals}
     drift = {"then": earlier_page(policy, link), "now": link.drift}
     return WholeLink.model_validate(_fields(link, views.occurrences(db, link)) | more | drift)
 
