@@ -51,6 +51,12 @@ def set_outbound(context: Admin, site: FormSite, outbound: Annotated[bool, Form(
     return _done(context, site, f"Outbound checking is {'on' if outbound else 'off'}.")
 
 
+@router.post("/drift")
+def set_drift(context: Editor, site: FormSite, drift: Annotated[bool, Form()]) -> Response:
+    changes.set_drift(context.caller, site, drift)
+    return _done(context, site, f"Watching for drift is {'on' if drift else 'off'}.")
+
+
 @router.post("/preserve")
 def set_preserve(context: Admin, site: FormSite, preserve: Annotated[bool, Form()]) -> Response:
     changes.set_preserve(context.caller, site, preserve)
