@@ -10,7 +10,8 @@ from mendlink.judge.soft404.sections import is_home, query_names_a_page
 from mendlink.suggest.address import parse
 from mendlink.suggest.content import keywords, overlap, title_words
 
-MAX_TITLE_BYTES, MAX_KEYWORDS = 70, 56  # With the header, a fingerprint has at most 187 bytes.
+MAX_BYTES = 160  # With the unused space in SQLite's pages, that takes less than 200 on disk.
+MAX_TITLE_BYTES, MAX_KEYWORDS = 70, 56
 
 _HEADER_BYTES = 5
 _IS_LISTING, _HAS_SPAM_WORDS = 1, 2
@@ -45,9 +46,9 @@ class Fingerprint(NamedTuple):
     @classmethod
     def of(cls, content: MainContent, day: int) -> Self:
         title = content.title.encode(errors="replace")[:MAX_TITLE_BYTES].decode(errors="ignore")
-        return cls(
-            day, title, _hashed(_own_keywords(content)[:MAX_KEYWORDS]), content.is_listing, _spam_words(content) > 0
-        )
+        room = min(MAX_KEYWORDS, (MAX_BYTES - _HEADER_BYTES - len(title.encode())) // 2)
+        hashes = _hashed(_own_keywords(content)[:room])
+        return cls(day, title, hashes, content.is_listing, _spam_words(content) > 0)
 
     def to_bytes(self) -> bytes:
         title, flags = self.title.encode(), self.is_listing * _IS_LISTING | self.has_spam_words * _HAS_SPAM_WORDS

@@ -10,23 +10,15 @@ from mendlink.store.records import DriftedPage, SiteLink, day_of
 from mendlink.suggest.drift import Fingerprint
 
 RENEW_AFTER_DAYS = 90
-MAX_BYTES = 160  # With the unused space in SQLite's pages, that takes less than 200 on disk.
 
 _SAME_PAGE, _UNCHANGED = 0.5, 0.9  # Shares of the keywords.
 _OPENING_LENGTH, _TITLE_LENGTH = 300, 200
 
 
-def fingerprint_of(content: MainContent, now: float) -> Fingerprint:
-    """A long title leaves room for fewer keywords. Those with the lowest hashes are a fair sample."""
-    whole = Fingerprint.of(content, day_of(now))
-    too_many = max(0, len(whole.to_bytes()) - MAX_BYTES + 1) // 2
-    return whole._replace(keywords=frozenset(sorted(whole.keywords)[: len(whole.keywords) - too_many]))
-
-
 def compared(link: SiteLink, found: Finding, content: MainContent, now: float) -> SiteLink:
     """The link once a good check has read its page."""
     content = replace(content, title=storable(content.title), text=storable(content.text))
-    today = fingerprint_of(content, now)
+    today = Fingerprint.of(content, day_of(now))
     if link.fingerprint is None:
         return replace(link, fingerprint=today.to_bytes())
     url, then = link.url.partition("#")[0], Fingerprint.from_bytes(link.fingerprint)

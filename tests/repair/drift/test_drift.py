@@ -87,4 +87,4 @@ def test_fix_acts_only_when_told_and_leaves_a_link_to_the_page_as_it_is_now(web,
 @given(st.text(), st.text(), st.integers(0, 500), st.booleans())
 def test_a_fingerprint_is_small_and_survives_storing(title, text, count, is_listing):
     fingerprint = Fingerprint.of(MainContent(title, f"{text} {prose(1, count)}", is_listing), 20_000)
-    assert len(fingerprint.to_bytes()) <= 187 and Fingerprint.from_bytes(fingerprint.to_bytes()) == fingerprint
+    assert len(fingerprint.to_bytes()) <= 160 and Fingerprint.from_bytes(fingerprint.to_bytes()) == fingerprint

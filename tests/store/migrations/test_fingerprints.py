@@ -2,7 +2,7 @@ from msgspec.structs import replace
 
 from mendlink.model import Finding, Reason
 from mendlink.store.queries.links import save_links
-from mendlink.watch.fingerprints import fingerprint_of
+from mendlink.suggest.drift import Fingerprint
 from mendlink.watch.scheduling.recording import record
 from tests.support.keywords import content, vocabulary
 from tests.support.watching import Watch
@@ -28,7 +28,7 @@ def test_links_from_before_gain_fingerprints_of_at_most_200_bytes(tmp_path):
     with watch.service:
         links, before = watch.links(site).values(), bytes_used(watch)
         assert {(link.state, link.fingerprint) for link in links} == {("healthy", None)}
-        largest = fingerprint_of(content("T" * 99, vocabulary(1, 200)), 0).to_bytes()
+        largest = Fingerprint.of(content("T" * 99, vocabulary(1, 200)), 0).to_bytes()
         with watch.service.writing() as db:
             save_links(db, site, [(link, replace(link, fingerprint=largest)) for link in links], 0)
         assert (bytes_used(watch) - before) / LINKS <= 200
