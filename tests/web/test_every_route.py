@@ -4,6 +4,7 @@ import re
 
 import pytest
 from fastapi import APIRouter
+from msgspec.structs import replace
 
 from mendlink.accounts import tokens, users
 from mendlink.store.records import ChannelKind, IgnoreKind, Role
@@ -53,7 +54,7 @@ def furnish(dashboard):
     """One of everything in the default organisation. Gives the value of each path parameter; any other is `1`."""
     service, operator = dashboard.service, dashboard.operator()
     site = dashboard.add_site("docs", {"/": f'<a href="{SECRET_LINK}">confidential</a>'})
-    dashboard.find({SECRET_LINK: NOT_FOUND}, days=2)
+    dashboard.find({SECRET_LINK: replace(NOT_FOUND, rendered=True, screenshot=b"image")}, days=2)
     return {
         "name": "docs",
         "link": key_of(SECRET_LINK).hex(),

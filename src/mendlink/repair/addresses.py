@@ -9,7 +9,6 @@ from mendlink.judge.wording import is_error_path
 from mendlink.model import Redirect
 from mendlink.repair.pinning import pins
 from mendlink.repair.same_page import is_same_page
-from mendlink.urls.media import Media, media_of
 from mendlink.urls.sessions import has_session_id
 from mendlink.urls.sign_in import looks_like_sign_in
 
@@ -40,11 +39,6 @@ def is_archived(url: str, archive_url: str) -> bool:
 
 def carries_credentials(url: str) -> bool:
     return "@" in url.split("/", 3)[2] or _SECRET.search(url.partition("#")[0]) is not None
-
-
-def names_a_file(url: str) -> bool:
-    """Whether the address ends like that of something other than a page."""
-    return media_of(urls.path_of(url)) not in (None, Media.DATA)
 
 
 def by_rule(url: str, rules: Mapping[str, str]) -> str | None:

@@ -22,6 +22,7 @@ from mendlink.repair.new_homes.search import HomeSearch
 from mendlink.settings.fix import FixSettings
 from mendlink.suggest.words import FILLERS, stems
 from mendlink.urls.fragments import anchor_of
+from mendlink.urls.media import names_a_file
 from mendlink.urls.networks import is_private_host
 
 __all__ = ["ArchiveUnavailable", "Remedies", "Remedy", "RemedyKind"]
@@ -140,7 +141,7 @@ class Remedies:
     async def redirected(self, url: str, *, trusted: bool = False) -> Remedy | None:
         """Where a live link's permanent redirects lead, if it can be replaced by that and lose nothing."""
         result = await self._read(url, trusted)
-        if addresses.names_a_file(url) and _is_a_page(result):
+        if names_a_file(url) and _is_a_page(result):
             return None
         end = addresses.permanent_end(url, result.finding.redirects)
         # The chain does not record a fragment that a redirect adds.
@@ -178,7 +179,7 @@ class Remedies:
         is_named = new.rstrip("/") in (prefix.rstrip("/") for prefix in self._settings.moved.values())
         if addresses.is_fallback_page(new, end) or (addresses.is_fallback_page(old, new) and not is_named):
             return None
-        return None if embed and _is_a_page(result) and addresses.names_a_file(old) else result
+        return None if embed and _is_a_page(result) and names_a_file(old) else result
 
     async def _read(self, url: str, trusted: bool) -> CheckResult:
         if len(self._hosts) > _MAX_KNOWN_HOSTS:

@@ -4,7 +4,6 @@ import os
 from collections import Counter
 
 from mendlink import urls
-from mendlink.extract.formats import is_editable
 from mendlink.judge.mending import why_withheld
 from mendlink.model import Link, Reason, Report, Verdict
 
@@ -69,4 +68,6 @@ def _may_be_mended(link: Link) -> bool:
 
 
 def _is_in_an_editable_file(link: Link) -> bool:
+    from mendlink.extract.formats import is_editable
+
     return any(is_editable(at.source) and os.path.isfile(at.source) for at in link.occurrences)

@@ -31,3 +31,8 @@ def media_of(path: str) -> Media | None:
 
 def may_be_a_page(url: str) -> bool:
     return media_of(without_session_id(path_of(url))) is None
+
+
+def names_a_file(url: str) -> bool:
+    """Whether the address ends like that of something other than a page."""
+    return media_of(path_of(url)) not in (None, Media.DATA)

@@ -17,8 +17,8 @@ from mendlink.store.queries.links import addresses_after, links_by_key, save_lin
 from mendlink.store.records import Ignore, IgnoreKind, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.addresses import host_name, web_url
-from mendlink.watch.fingerprints import without_drift
 from mendlink.watch.ignores import IgnoreList
+from mendlink.watch.policy import without_drift
 from mendlink.watch.service import NotFound, Service
 
 MAX_NOTE = 1_000

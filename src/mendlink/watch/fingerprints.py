@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from mendlink.extract.main_content import MainContent
-from mendlink.model import Finding, Reason
+from mendlink.model import Finding
 from mendlink.repair.drift.verdict import drift_sentence
 from mendlink.store.columns import storable
 from mendlink.store.records import DriftedPage, SiteLink, day_of
@@ -29,13 +29,6 @@ def compared(link: SiteLink, found: Finding, content: MainContent, now: float) -
     if link.drift:
         drift = replace(drift, is_told=link.drift.is_told, is_confirmed=link.drift.is_confirmed)
     return replace(link, drift=drift)
-
-
-def without_drift(link: SiteLink) -> SiteLink:
-    finding = link.finding
-    if finding and finding.reason is Reason.DRIFTED:
-        finding = replace(finding, reason=Reason.OK, detail="")
-    return replace(link, drift=None, finding=finding)
 
 
 def _renewed(then: Fingerprint, today: Fingerprint) -> Fingerprint:

@@ -1,24 +1,26 @@
 """What one site's settings make of a link: whether it is checked, with whom, when next, and how it stands. No I/O."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.engine.collector import LOCAL_EXAMPLE
 from mendlink.engine.url_filter import UrlFilter
-from mendlink.extract.main_content import MainContent
 from mendlink.judge.actions.action_urls import why_it_may_act
 from mendlink.judge.mending import with_history
 from mendlink.model import Finding, Reason, Standing, Target, Verdict
 from mendlink.net.gateway import override_for
-from mendlink.repair.addresses import names_a_file
 from mendlink.settings.service import ServiceSettings
 from mendlink.store.records import Ignore, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
+from mendlink.urls.media import names_a_file
 from mendlink.urls.sessions import without_session_id
-from mendlink.watch.fingerprints import compared, without_drift
 from mendlink.watch.ignores import IgnoreList
+
+if TYPE_CHECKING:
+    from mendlink.extract.main_content import MainContent
 
 OUTBOUND_OFF = Finding(Reason.OFFLINE, "Outbound checking is off for this site.")
 _TRANSIENT = (Reason.RATE_LIMITED, Reason.OUR_FAULT, Reason.BLOCKED_ADDRESS)
@@ -87,13 +89,15 @@ class Policy:
         return replace(link, due_at=self._next_due(link, link.checked_at))
 
     def after(
-        self, link: SiteLink, found: Finding, now: float, *, reused: bool = False, content: MainContent | None = None
+        self, link: SiteLink, found: Finding, now: float, *, reused: bool = False, content: "MainContent | None" = None
     ) -> SiteLink:
         """The link once a check has found this, and read this `content`."""
         finding = found if found.reason is Reason.OK or link.local else self._with_site_overrides(link, found)
         finding = self._ignored_on_the_way(found) or finding
         history = link.history.after(finding.verdict, now, self.settings.confirm_after)
         if content and finding.verdict is Verdict.OK and self.watches_drift(link.url):
+            from mendlink.watch.fingerprints import compared  # Commands that check nothing start without it.
+
             link = compared(link, finding, content, now)
         # Only the sight of the cited page ends a drift; a bot wall or a rate limit does not.
         if link.drift and not history.failures and finding.verdict in (Verdict.OK, Verdict.UNVERIFIED):
@@ -181,6 +185,13 @@ class Policy:
         moment = int.from_bytes(link.key[:4]) / 2**32 * period
         earliest = checked_at + period / 7 + self.slack
         return earliest + (moment - earliest) % period
+
+
+def without_drift(link: SiteLink) -> SiteLink:
+    finding = link.finding
+    if finding and finding.reason is Reason.DRIFTED:
+        finding = replace(finding, reason=Reason.OK, detail="")
+    return replace(link, drift=None, finding=finding)
 
 
 def _state_of(link: SiteLink) -> State:

@@ -148,7 +148,7 @@ class Soft404Detector:
         self, response: FinalResponse, section: UrlPattern, signature: ErrorPageSignature
     ) -> Steps[bool]:
         page = response.page
-        if not page or not page.scripts or response.redirects or not sections.names_a_file(self._url):
+        if not page or not page.scripts or response.redirects or not sections.is_surely_a_file(self._url):
             return False
         if not signature.distinctive:
             return page.app_root or page.script_only or page.drawn_by_script
@@ -160,7 +160,7 @@ class Soft404Detector:
     def _may_be_a_listing(self, response: FinalResponse, section: UrlPattern, probe: ProbeResult) -> Steps[bool]:
         """For a page that only one folder gives. Its name or words may tell, or the folder's own page, which lists."""
         page, signature = response.page, probe.signature
-        if not page or not signature or response.redirects or sections.names_a_file(self._url):
+        if not page or not signature or response.redirects or sections.is_surely_a_file(self._url):
             return False
         if is_titled_missing(page) or (yield from self._is_site_wide(response, section)):
             return False

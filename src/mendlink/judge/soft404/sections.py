@@ -72,7 +72,7 @@ def names_a_picture(url: str) -> bool:
     return media_of(urls.path_of(url)) is Media.IMAGE
 
 
-def names_a_file(url: str) -> bool:
+def is_surely_a_file(url: str) -> bool:
     """Unlike an application's route that only ends like one, such as `/package/chart.js`."""
     path = urls.path_of(url)
     if media_of(path) is None or _VIEWER.search(path):

@@ -8,13 +8,14 @@ from typing import NamedTuple, Protocol, TypeVar
 import msgspec
 
 from mendlink.net.gateway import Gateway
-from mendlink.repair.addresses import PERMANENT, names_a_file
+from mendlink.repair.addresses import PERMANENT
 from mendlink.repair.archive import captures
 from mendlink.repair.archive.captures import REVISIT, Capture, CaptureList
 from mendlink.repair.archive.client import MAX_REPLAY_BYTES, ArchiveClient, ArchiveUnavailable
 from mendlink.repair.archive.incomplete import is_incomplete, is_still_compressed
 from mendlink.repair.archive.replays import Replay, ReplayKind, read_replay, same_capture_at
 from mendlink.settings.check import CheckSettings
+from mendlink.urls.media import names_a_file
 
 T = TypeVar("T")
 

@@ -10,7 +10,6 @@ from msgspec import structs
 from mendlink import urls
 from mendlink.model import Kind, Link, Occurrence, Problem, Reason, Report, Verdict
 from mendlink.net.gateway import Gateway
-from mendlink.repair.addresses import names_a_file
 from mendlink.repair.archive.cache import AnswerCache
 from mendlink.repair.archive.client import PAGES_AT_ONCE
 from mendlink.repair.drift.finder import Drift, DriftFinder, NoDrift
@@ -20,6 +19,7 @@ from mendlink.report.text import counted
 from mendlink.run import loop
 from mendlink.settings.check import CheckSettings
 from mendlink.settings.fix import FixSettings
+from mendlink.urls.media import names_a_file
 
 
 class DriftCheck:

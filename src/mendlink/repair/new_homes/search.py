@@ -18,6 +18,7 @@ from mendlink.repair.new_homes.site_reader import KEPT_SECONDS, SiteReader
 from mendlink.repair.pinning import is_another_edition
 from mendlink.repair.same_page import is_same_page
 from mendlink.suggest.content import content_words, jaccard
+from mendlink.urls.media import names_a_file
 
 # The crawl of one site, in pages.
 CRAWL_AT_LEAST, CRAWL_FOR_A_LINK, CRAWL_AT_MOST = 20, 3, 500
@@ -71,7 +72,7 @@ class HomeSearch:
             index = site.index = site.index or await self._open(urls.origin_of(url), ask_archive)
             search = _PageSearch(dead, index, self._archive, copy.capture.date if copy else None)
             found = await search.by_patterns(self._guesses(url))
-            if not found.home and not addresses.names_a_file(url):
+            if not found.home and not names_a_file(url):
                 await index.read_listings()
                 found = await search.by_likeness()
                 links = max(len(site.searched), self._expected[urls.origin_of(url)])

@@ -15,8 +15,7 @@ from mendlink.store.queries.screenshots import delete_screenshots, save_screensh
 from mendlink.store.queries.sites import lock_sites
 from mendlink.store.queries.views import any_page_url
 from mendlink.store.records import Site, SiteLink, SweepState
-from mendlink.watch.fingerprints import without_drift
-from mendlink.watch.policy import Policy
+from mendlink.watch.policy import Policy, without_drift
 from mendlink.watch.service import Service
 
 OUTAGE_SECONDS = 300
