@@ -17,7 +17,6 @@ from mendlink.store.queries import due, outbox, sweeps, views
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Channel, ChannelKind, Site, State, Sweep
 from mendlink.watch.notify.channels import add_channel, checked_address
-from mendlink.watch.preserving import obstacle_of, status_of
 from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.
@@ -82,6 +81,8 @@ def describe_sweep(site: Site, sweep: Sweep) -> Iterator[str]:
 
 def describe_preserving(service: Service, site: Site) -> Iterator[str]:
     if site.settings.preserve:
+        from mendlink.watch.preserving import obstacle_of, status_of
+
         with service.reading() as db:
             counts = status_of(db, site).counts
         yield f"Preserving is on: {obstacle_of(service, site) or counts or 'no link has been looked at yet'}."
@@ -92,6 +93,8 @@ def describe_site(service: Service, site: Site, *, in_full: bool) -> Iterator[st
         rows = [("source", source) for source in site.sources] or [("source", "none: its documents are pushed")]
         rows.append(("outbound", "on" if site.outbound else "off"))
         if site.settings.preserve:
+            from mendlink.watch.preserving import status_of
+
             status = status_of(db, site)
             rows.append(("preserve", f"on: {status.counts or 'no link has been looked at yet'}"))
             rows += [("no capture", f"{url}: {reason}") for url, reason in status.troubles if in_full]
@@ -168,5 +171,8 @@ def warn_if_no_browser(service: Service, site: Site) -> None:
 
 def warn_if_not_preserving(service: Service, site: Site) -> None:
     """No error, since the worker may have keys that this command lacks."""
-    if site.settings.preserve and (obstacle := obstacle_of(service, site)):
-        click.echo(f"mendlink: warning: {obstacle}", err=True)
+    if site.settings.preserve:
+        from mendlink.watch.preserving import obstacle_of
+
+        if obstacle := obstacle_of(service, site):
+            click.echo(f"mendlink: warning: {obstacle}", err=True)
