@@ -132,7 +132,10 @@ def conclude(
     """`run_long` runs a step that takes a while, and gives False if the user has stopped it."""
     settings = session.settings
     report = session.report(interrupted=interrupted)
-    if settings.drift and not settings.offline and not interrupted:
+    looks_for_drift = settings.drift or "drifted" in settings.fail_on
+    if looks_for_drift and settings.offline:
+        report = structs.replace(report, notes=(*report.notes, "Drift is not looked for offline."))
+    elif looks_for_drift and not interrupted:
         from mendlink.repair.dates import LinkDates
         from mendlink.repair.drift.report import DriftCheck
 

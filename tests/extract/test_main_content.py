@@ -15,6 +15,8 @@ def main_of(html):
     [
         f"<title>Tides | Harbour</title><nav>{MENU}</nav><main><h1>Tides</h1><p>{TEXT}</main><footer>{words(1)}",
         f"<title>Harbour: Tides</title><table><td>{MENU}<td><h1>Tides</h1><p>{TEXT}</table><div>{words(1)}</div>",
+        f"<title>Tides - The Harbour Book</title><h1>The Harbour Book</h1><main><h1>Tides</h1><p>{TEXT}</main>",
+        f"<title>Harbour News: Tides</title><h1>Harbour News</h1><div><h2>Tides</h2><p>{TEXT}</div>",
         f"<title>Harbour » Tides</title><h1><a href=/>Harbour</a></h1><div><h2>Tides</h2>{TEXT}<ul>{MENU}</ul></div>",
         f"<title>Tides - Harbour</title><form><article><header><h1>Tides ¶</h1></header><p>{TEXT}</p>"
         f"<div id=comments>{words(2)}</div></article></form>",

@@ -45,15 +45,21 @@ def main_content_of(tree: turbohtml.Document, page_title: str) -> MainContent:
 
 
 def _own_heading(tree: turbohtml.Document, page_title: str) -> tuple[Element | None, str]:
-    """Old templates put the site's name into `h1`, as a link to the home page."""
-    headings = [(each, _words(each)) for each in islice(tree.select("h1, h2, h3"), 30) if not _leads_home(each)]
-    in_title = [(each, text) for each, text in headings if text and text.casefold() in page_title.casefold()]
-    first = [(each, text) for each, text in headings if text and each.tag == "h1"]
-    if found := max(in_title, key=lambda pair: (pair[0].tag == "h1", len(pair[1])), default=None) or next(
-        iter(first), None
-    ):
-        return found
-    return None, max(_TITLE_SEPARATOR.split(page_title), key=len)
+    """Templates put the site's name into a heading too: outside the main element, and before the page's own."""
+    headings: dict[str, Element] = {}
+    for each in islice(tree.select("h1, h2, h3"), 30):
+        if (text := _words(each)) and not _leads_home(each):
+            headings.setdefault(text, each)
+    parts = [part.casefold() for part in _TITLE_SEPARATOR.split(page_title)]
+    first_level = [text for text, each in headings.items() if each.tag == "h1"]
+    in_main = [text for text in first_level if headings[text].closest("main, [role=main]")]
+    in_title = [text for text in headings if text.casefold() in parts]
+    if len(in_title) < 2 and len(first_level) == 1 and first_level[0].casefold() not in parts:
+        in_title = []  # The page's own title has a separator in it.
+    title = next(iter(in_main[:1] + in_title[-1:] + first_level), None)
+    if title is None:
+        return None, re.split(" [|–—-] ", page_title)[0]
+    return headings[title], title
 
 
 def _words(heading: Element) -> str:

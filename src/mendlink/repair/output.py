@@ -47,6 +47,9 @@ def reasons(plan: Plan) -> Iterator[str]:
         shown = group if needs_a_person else group[:MAX_LISTED]
         for leftover in shown:
             yield printable(_where(leftover.case))
+            if obstacle is Obstacle.DRIFTED:
+                yield printable(f"  {leftover.reason} The copy from then: {' '.join(leftover.candidates)}")
+                continue
             yield printable(f"  {leftover.case.link.reason.label}; {leftover.reason}")
             if leftover.candidates:
                 yield printable(f"  Did you mean {' or '.join(leftover.candidates)}?")

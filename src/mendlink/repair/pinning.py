@@ -59,7 +59,15 @@ def is_another_edition(url: str, other: str) -> bool:
     """Whether two addresses name different versions or languages. A language that only the second names is not
     counted, since sites add one when they are translated."""
     (old_versions, old_locales), (new_versions, new_locales) = _editions(url), _editions(other)
-    return old_versions != new_versions or bool(old_locales and new_locales and old_locales != new_locales)
+    pairs = (old_locales, new_locales), (_numbers_above(url), _numbers_above(other))
+    return old_versions != new_versions or any(old and new and old != new for old, new in pairs)
+
+
+def _numbers_above(url: str) -> list[int]:
+    """Those of the folders and the query: `/python2/`, `/conf2015/`, `?view=net-4.5`. A year stands for its date."""
+    path, _, query = urls.target_of(url).partition("?")
+    folders = re.sub(r"(?<=/(?:19|20)\d\d)(?:/\d\d?(?=/)){1,2}", "", path).rstrip("/").rpartition("/")[0]
+    return [int(number) for number in re.findall(r"\d{1,9}", f"{folders} {re.sub(_ID, '', '?' + query)}")]
 
 
 def _editions(url: str) -> tuple[set[str], set[str]]:

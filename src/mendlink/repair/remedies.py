@@ -24,6 +24,7 @@ from mendlink.suggest.words import FILLERS, stems
 from mendlink.urls.fragments import anchor_of
 from mendlink.urls.media import names_a_file
 from mendlink.urls.networks import is_private_host
+from mendlink.urls.secrets import is_private_link
 
 __all__ = ["ArchiveUnavailable", "Remedies", "Remedy", "RemedyKind"]
 
@@ -77,8 +78,7 @@ class Remedies:
 
     async def search_site(self, url: str, date: dt.datetime | None, text: str) -> tuple[Remedy | None, tuple[str, ...]]:
         """The page's sure new home on its live site, or else the likely ones. `text` is the link's."""
-        is_secret = addresses.carries_credentials(url) or self._gateway.headers_for(url)
-        if not self._settings.search_sites or is_secret or addresses.is_archived(url, self._archive.url):
+        if not self._settings.search_sites or self._is_secret(url) or addresses.is_archived(url, self._archive.url):
             return None, ()
         page = url.partition("#")[0]
         found = await self.home_search.find(page, _aware(date), text, ask_archive=not self.why_not_asked(url))
@@ -162,11 +162,15 @@ class Remedies:
             return "the archive is turned off"
         if addresses.is_archived(url, self._archive.url):
             return "it already points into an archive"
-        if addresses.carries_credentials(url) or self._gateway.headers_for(url):
+        if self._is_secret(url):
             return "it needs or holds credentials, so it is not sent to an archive"
         if is_private_host(urls.host_of(url)) and not is_private_host(urls.host_of(self._archive.url)):
             return "its host is a private one, so it is not sent to a public archive"
         return None
+
+    def _is_secret(self, url: str) -> bool:
+        has_headers = bool(self._gateway.headers_for(url))
+        return has_headers or addresses.carries_credentials(url) or is_private_link(urls.target_of(url))
 
     async def _check_new_address(self, old: str, new: str, *, trusted: bool, embed: bool) -> CheckResult | None:
         """The result of checking a new address, if it works and is not a fallback page."""

@@ -19,19 +19,23 @@ _ENOUGH_KEYWORDS = 10
 # Shares of the keywords that are still there. The more of its title a page has kept, the fewer it needs.
 _BY_CHANCE, _SAME_SUBJECT, _SAME_SITE, _KEPT = 0.1, 0.2, 0.33, 0.5
 _LISTING = re.compile(
-    r"(?i)/(?:tags?|categor(?:y|ies)|topics?|authors?|page|search|label)/|[?&](?:s|q|query|search|page|paged|tag|cat)="
+    r"(?i)/(?:tags?|categor(?:y|ies)|topics?(?!/\d)|authors?|page|search|label)/|^/[a-z]{2}(?:-[a-z]{2})?/?$"
+    r"|[?&](?:s|q|query|search|page|paged|tag|cat)="
     r"|/(?:blog|news|feed|rss|atom|archives?|latest|recent|popular|trending|events|jobs|releases|changelog|downloads?"
-    r"|status|today|random|(?:19|20)\d\d(?:/\d\d)?|[a-z]{2}(?:-[a-z]{2})?|@[\w.]+)(?:/|/?index\.\w+|\.\w+)?$"
+    r"|status|today|random|(?:19|20)\d\d(?:/\d\d)?|@[\w.]+)(?:/|/?index\.\w+|\.\w+)?$"
 )
-# The trades that buy lapsed domains and break into sites.
+# The trades that buy lapsed domains and break into sites. Words of the second kind have honest uses too.
 _SPAM = re.compile(
-    r"(?i)\b(?:casinos?|slots?|roulette|blackjack|baccarat|poker|jackpots?|betting|sportsbooks?|bookmakers?|wager\w*"
-    r"|free spins|welcome bonus|gacor|togel|judi|taruhan|maxwin|bahis|apuestas|spielautomaten|казино|ставки|nhà cái"
-    r"|viagra|cialis|levitra|erectile|without (?:a )?prescription|payday loans?|bad credit|porn\w*|escorts?|hookups?"
-    r"|essays?|plagiarism|plagiate?|ghostwrit\w+|homework|hausarbeit\w*|bachelorarbeit\w*|term papers?|our writers"
-    r"|replica watches|cheap jerseys)\b|カジノ|博彩|娱乐城|카지노|토토|สล็อต|บาคาร่า"
+    r"(?i)\b(casino|roulette|blackjack|baccarat|jackpot|sportsbook|bookmaker|free spin|welcome bonus|gacor|togel|judi"
+    r"|taruhan|maxwin|bahis|apuesta|spielautomaten|казино|nhà cái|viagra|cialis|levitra|payday loan|porn|ghostwriter"
+    r"|write my (?:paper|essay)|essay writing service|replica watch|cheap jersey)(?:e?s)?\b"
+    r"|(カジノ|博彩|娱乐城|카지노|토토|สล็อต|บาคาร่า)"
 )
-_SPAM_WORDS = 2
+_LIKE_SPAM = re.compile(
+    r"(?i)\b(slot|poker|betting|wager|ставки|erectile|prescription|bad credit|escort|hookup|essay|plagiarism|plagiat"
+    r"|homework|hausarbeit|bachelorarbeit|term paper|our writer|deposit|withdrawal|bonus)(?:e?s|en?|ing)?\b"
+)
+_SPAM_SCORE = 3
 
 
 class Fingerprint(NamedTuple):
@@ -48,7 +52,11 @@ class Fingerprint(NamedTuple):
         title = content.title.encode(errors="replace")[:MAX_TITLE_BYTES].decode(errors="ignore")
         room = min(MAX_KEYWORDS, (MAX_BYTES - _HEADER_BYTES - len(title.encode())) // 2)
         hashes = _hashed(_own_keywords(content)[:room])
-        return cls(day, title, hashes, content.is_listing, _spam_words(content) > 0)
+        return cls(day, title, hashes, content.is_listing, _spam_score(content) >= _SPAM_SCORE - 1)
+
+    @property
+    def is_thin(self) -> bool:
+        return len(self.keywords) < _ENOUGH_KEYWORDS
 
     def to_bytes(self) -> bytes:
         title, flags = self.title.encode(), self.is_listing * _IS_LISTING | self.has_spam_words * _HAS_SPAM_WORDS
@@ -70,11 +78,12 @@ def how_it_drifted(then: Fingerprint, now: MainContent, url: str, *, is_sent_to_
     title = overlap(title_words(then.title), title_words(now.title))
     if kept >= _KEPT and len(words) >= _ENOUGH_KEYWORDS:
         return ""
-    if _spam_words(now) >= _SPAM_WORDS and not then.has_spam_words and kept < _SAME_SITE:
+    if is_spam(now) and not then.has_spam_words and kept < _SAME_SITE:
         return "it now shows spam"
     if is_sent_to_index and title < 0.5:
         return "it now leads to a home or index page"
-    if _changes_by_nature(url) or then.is_listing or min(len(then.keywords), len(words)) < _ENOUGH_KEYWORDS:
+    is_listing = then.is_listing or now.is_listing or is_listing_address(url)
+    if is_listing or then.is_thin or len(words) < _ENOUGH_KEYWORDS:
         return ""
     name = title_words(" ".join(parse(urls.target_of(url)).name_words))
     if title == 1 or (len(name) > 1 and name <= title_words(now.title)):
@@ -86,7 +95,12 @@ def how_it_drifted(then: Fingerprint, now: MainContent, url: str, *, is_sent_to_
     )
 
 
-def _changes_by_nature(url: str) -> bool:
+def is_spam(content: MainContent) -> bool:
+    return _spam_score(content) >= _SPAM_SCORE
+
+
+def is_listing_address(url: str) -> bool:
+    """Such a page changes by nature."""
     return (is_home(url) and not query_names_a_page(url)) or _LISTING.search(urls.target_of(url)) is not None
 
 
@@ -100,5 +114,6 @@ def _hashed(words: list[str]) -> frozenset[int]:
     return frozenset(zlib.crc32(word.encode()) & 0xFFFF for word in words)
 
 
-def _spam_words(content: MainContent) -> int:
-    return len({found.lower() for found in _SPAM.findall(f"{content.title} {content.text}")})
+def _spam_score(content: MainContent) -> int:
+    text = f"{content.title} {content.text}".lower()
+    return 2 * len(set(_SPAM.findall(text))) + len(set(_LIKE_SPAM.findall(text)))

@@ -16,6 +16,9 @@ _TOKEN = re.compile(
     """,
     re.I | re.X,
 )
+_SHARING_FOLDER = re.compile(
+    r"(?i)/(?:[ds]|(?:invit(?:e|ation)|share|preview|private|secret|token|confirm|verify|unsubscribe|reset)[sd]?)[/?]"
+)
 _BASE64 = re.compile(r"[A-Za-z\d_-]{16,}")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}")
 _BREAK = re.compile(r"[a-z](?=[A-Z])|[A-Za-z](?=\d)|\d(?=[A-Za-z])")
@@ -34,6 +37,11 @@ def holds_secret(target: str) -> bool:
     if any(map(is_secret, counted)) or _TOKEN.search(text):
         return True
     return any(map(_is_random, _BASE64.findall(text))) or any(map(_is_no_word, _LETTERS.findall(text)))
+
+
+def is_private_link(target: str) -> bool:
+    """A secret in a folder that is named for sharing. Elsewhere it may well be a commit's hash or a record's id."""
+    return _SHARING_FOLDER.search(target) is not None and holds_secret(target)
 
 
 def _is_no_word(letters: str) -> bool:

@@ -36,6 +36,8 @@ def _renewed(then: Fingerprint, today: Fingerprint) -> Fingerprint:
 
     Spam words and a listing's layout each excuse later changes, so a renewal never brings them in.
     """
+    if then.is_thin and not today.is_thin and not today.has_spam_words:
+        return today  # The first check met the page before it had its text.
     kept = len(then.keywords & today.keywords) / (max(len(then.keywords), len(today.keywords)) or 1)
     is_edited = kept >= _SAME_PAGE and (kept < _UNCHANGED or today.title != then.title)
     if today.day - then.day < RENEW_AFTER_DAYS or not is_edited or today.has_spam_words > then.has_spam_words:

@@ -36,6 +36,8 @@ def cited(web, archive, now, path="/tides"):
         (new_page("Latest", prose("news")), "/", ""),
         (new_page("Latest", prose("news")), "/tag/tides/", ""),
         (new_page("Before you continue"), "/tides", ""),
+        (new_page("Subscribe to read"), "/tides", ""),
+        (new_page("Tides", f"A slot, slots, homework. {prose('qt')}"), "/tides", ""),
         (new_page("Tides", SPAM), "/tides", "spam"),
         (new_page("Bonus", SPAM), "/", "spam"),
         (redirect("/", 301), "/tides", "home or index page"),
@@ -56,6 +58,12 @@ def test_it_is_listed_on_its_own_and_fails_only_if_asked(web, archive, cli):
     assert "on 2015-06-01 it was titled “Tides”, and now “Ropes”" in done.stdout
     assert f"The copy from then: {archive.url}/20150601000000/{host.url('/tides')}" in done.stdout
     assert cli("check", "--drift", "--fail-on=drifted", *archive.flags).returncode == 1
+
+
+@pytest.mark.parametrize("path", ["/document/d/1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms/view", "/unsubscribe?u=77"])
+def test_the_archive_is_not_told_a_live_links_secret(web, archive, path):
+    cited(web, archive, new_page("Tides"), path)
+    assert "not told" in mendlink.check(drift=True, **archive.settings).notes[-1] and archive.host.seen == []
 
 
 def test_without_the_setting_nothing_more_is_asked(web, archive):

@@ -89,6 +89,37 @@ def test_another_edition_or_one_of_two_copies_is_only_a_candidate(web, archive, 
     assert change["action"] == "archived" and sorted(change["candidates"]) == list(map(host.url, live))
 
 
+@pytest.mark.parametrize(
+    ("dead", "live", "now"),
+    [
+        ("/old/neap-tides", "/new/spring-tides", new_page("Spring tides", edited(prose("Neap tides")))),
+        ("/2015/03/neap-tides", "/tag/neap-tides/", new_page("Neap tides")),
+        ("/2015/03/neap-tides", "/2019/03/neap-tides", new_page("Neap tides")),
+        ("/python2/neap-tides", "/python3/neap-tides", new_page("Neap tides")),
+        ("/a/neap-tides", "/b/neap-tides", new_page("Neap tides", "Casino jackpots. " + prose("Neap tides"))),
+        ("/a/neap-tides", "/share/Zk9fQ2x7Lm4Pq8Rt1Vw5/neap-tides", new_page("Neap tides")),
+    ],
+)
+def test_what_only_resembles_the_page_is_no_new_home(web, archive, dead, live, now):
+    host = site(web, {live: now})
+    archive.add(host.url(dead), "20150601", old_page("Neap tides"))
+    assert outcomes(archive, host.url(dead))[0]["action"] == "archived"
+
+
+@pytest.mark.parametrize("live", ["/gadget/getting-started/", "/ja/widget/getting-started/"])
+def test_without_a_copy_a_namesake_in_another_section_or_language_is_not_sure(web, archive, live):
+    host = site(web, {live: new_page("Getting started")})
+    [left] = outcomes(archive, host.url("/widget/getting-started/"), text="Getting started")
+    assert left["candidates"] == [host.url(live)]
+
+
+@pytest.mark.parametrize("robots", [Answer(body="User-agent: *\nDisallow: /private"), 503])
+def test_robots_txt_holds_for_redirects_and_forbids_all_while_it_fails(web, archive, robots):
+    host = site(web, {"/b/tides": redirect("/private/tides", 301), "/robots.txt": robots})
+    outcomes(archive, host.url("/a/tides"))
+    assert not host.asked("/private/tides") and bool(host.asked("/b/tides")) == (robots != 503)
+
+
 def test_a_similar_page_that_was_always_there_is_no_new_home(web, archive):
     text = prose("install")
     host = site(web, {"/mac/install/": new_page("Install", edited(text))})
@@ -98,10 +129,10 @@ def test_a_similar_page_that_was_always_there_is_no_new_home(web, archive):
 
 
 def test_without_a_copy_the_links_text_and_name_decide_and_a_candidate_is_not_unlinked(web, archive):
-    host = site(web, {"/b/neap-tides/": new_page("Neap tides"), "/b/ropes/": new_page("Neap tides and ropes")})
+    host = site(web, {"/a/b/neap-tides/": new_page("Neap tides"), "/b/ropes/": new_page("Neap tides and ropes")})
     flags = ["--no-cache", "--unlink"]
     sure, unsure = outcomes(archive, host.url("/a/neap-tides"), host.url("/a/ropes"), flags=flags, text="Neap tides")
-    assert sure["new"] == host.url("/b/neap-tides/")
+    assert sure["new"] == host.url("/a/b/neap-tides/")
     assert unsure["obstacle"] == "ambiguous" and host.url("/b/ropes/") in unsure["candidates"]
 
 

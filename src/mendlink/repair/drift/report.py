@@ -93,6 +93,8 @@ class DriftCheck:
             if isinstance(found, Drift):
                 self._drifted[link.url] = found
                 return ""
+            if found is NoDrift.WITHHELD:
+                return "of which the archive is not told"
             why_not = "" if found is NoDrift.SAME else why_not
         return why_not
 

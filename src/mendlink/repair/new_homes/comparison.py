@@ -7,10 +7,14 @@ from mendlink import urls
 from mendlink.extract.main_content import MainContent
 from mendlink.suggest.address import parse
 from mendlink.suggest.content import jaccard, overlap, title_words
+from mendlink.suggest.drift import is_listing_address, is_spam
+from mendlink.suggest.languages import folder_of
 
 # Of the likeness of two texts: from sharing a rare word, to what only a page and its copy reach.
-_BARELY, _RELATED, _CLOSE, _NEARLY_THE_SAME = 0.07, 0.15, 0.25, 0.55
+_BARELY, _RELATED, _CLOSE, _MOSTLY_THE_SAME, _A_COPY = 0.1, 0.15, 0.25, 0.55, 0.85
 _FULL_PAGE = 1_200  # Characters.
+_WORDS_OF_A_LONG_NAME = 4
+_DERIVED = re.compile(r"(?i)[/?&](?:attachment(?:_id)?|print(?:view|able)?|amp|embed|comments?)(?:[/.=]|$)")
 _LEAD = 0.2
 _LIKELY = 0.45
 
@@ -45,13 +49,13 @@ class Match(NamedTuple):
         """By itself, before any other page has been looked at."""
         if self.is_a_sibling:  # A site's pages of one kind can differ by little more than their titles.
             return self.title == 1 and self.text >= _RELATED
+        if not self.name_is_kept and self.title < 1:  # So can those in other folders.
+            return self.text >= (_MOSTLY_THE_SAME if self.title_is_kept else _A_COPY)
         if self.is_a_stub:
-            return self.text >= (_CLOSE if self.title_is_kept else _NEARLY_THE_SAME)
+            return self.text >= (_CLOSE if self.title_is_kept else _MOSTLY_THE_SAME)
         if self.name_is_kept and self.title_is_kept:
             return self.text >= (_BARELY if self.title == 1 else _RELATED)
-        if self.name_is_kept or self.title == 1:
-            return self.text >= (_RELATED if self.title else _CLOSE)
-        return self.text >= (_CLOSE if self.title_is_kept else _NEARLY_THE_SAME)
+        return self.text >= (_RELATED if self.title else _CLOSE)
 
     def leads(self, other: "Match") -> bool:
         return self.score - other.score >= _LEAD
@@ -79,8 +83,22 @@ def match_of(dead: DeadPage, url: str, now: MainContent, text_likeness: float) -
 
 def is_told_by_its_name(dead: DeadPage, match: Match) -> bool:
     """With no archived copy: a long name, or a name and the link's text, are unlikely to agree by chance."""
-    name_words = parse(urls.target_of(dead.url)).name_words
-    return match.name_is_kept and (len(name_words) >= 4 or (match.title == 1 and len(name_words) >= 2))
+    old, new = parse(urls.target_of(dead.url)), parse(urls.target_of(match.url))
+    is_elsewhere = urls.site_of(dead.url) != urls.site_of(match.url) or folder_of(urls.path_of(match.url))
+    if not match.name_is_kept or (is_elsewhere and urls.path_of(dead.url) != urls.path_of(match.url)):
+        return False
+    if len(old.name_words) >= _WORDS_OF_A_LONG_NAME:
+        return True
+    # Each product of a site has its own "Getting started".
+    keeps_its_section = set(old.folders) <= set(new.folders) or set(new.folders) <= set(old.folders)
+    return match.title == 1 and len(old.name_words) > 1 and keeps_its_section and not is_elsewhere
+
+
+def is_derived_page(dead: DeadPage, url: str, now: MainContent) -> bool:
+    """A listing, a print view and a page of spam may all quote the dead page."""
+    is_listing = now.is_listing or is_listing_address(url) or _DERIVED.search(urls.target_of(url)) is not None
+    was_listing = dead.was.is_listing or is_listing_address(dead.url) or _DERIVED.search(urls.target_of(dead.url))
+    return (is_listing and not was_listing) or (is_spam(now) and not is_spam(dead.was))
 
 
 def _numbers(title: str) -> list[str]:

@@ -11,7 +11,7 @@ from mendlink.extract.main_content import MainContent
 from mendlink.net.gateway import Gateway
 from mendlink.repair import addresses
 from mendlink.repair.archive.lookup import Answers, Archive
-from mendlink.repair.new_homes.comparison import DeadPage, Match, is_told_by_its_name, match_of
+from mendlink.repair.new_homes.comparison import DeadPage, Match, is_derived_page, is_told_by_its_name, match_of
 from mendlink.repair.new_homes.patterns import PAGES_TO_PROVE, KnownMoves
 from mendlink.repair.new_homes.site_index import SiteIndex
 from mendlink.repair.new_homes.site_reader import KEPT_SECONDS, SiteReader
@@ -119,7 +119,7 @@ class _PageSearch:
                 match, pattern = self._match(url), f"{pages:,} other pages of the site have moved in the same way"
                 if not dead.is_archived and not self._index.has_namesake(url):
                     return Search(url, pattern)
-                if dead.is_archived and (match.is_same_page or match.title == 1):
+                if dead.is_archived and match.is_same_page:
                     return Search(url, f"{pattern}; {match.evidence}")
         return Search()
 
@@ -163,7 +163,10 @@ class _PageSearch:
         )
 
     def _is_another_page(self, url: str) -> bool:
-        return not is_same_page(self._dead.url, url) and not addresses.is_fallback_page(self._dead.url, url)
+        dead = self._dead
+        if is_same_page(dead.url, url) or addresses.is_fallback_page(dead.url, url):
+            return False
+        return not is_derived_page(dead, url, self._index.pages[url])
 
     def _may_be_its_home(self, url: str) -> bool:
         return self._is_another_page(url) and not is_another_edition(self._dead.url, url)

@@ -16,7 +16,8 @@ from mendlink.extract.main_content import MainContent
 from mendlink.judge.actions.action_urls import why_it_may_act
 from mendlink.judge.detectors import judge
 from mendlink.judge.evidence import Observation
-from mendlink.judge.exchange import Request
+from mendlink.judge.exchange import Reply, Request
+from mendlink.judge.host import HostState
 from mendlink.judge.redirects import follow
 from mendlink.judge.robots import Robots
 from mendlink.judge.wording import is_titled_missing
@@ -24,6 +25,7 @@ from mendlink.model import Kind, Problem, Reason, Verdict
 from mendlink.net.gateway import Gateway
 from mendlink.repair.archive.lookup import Answers
 from mendlink.urls.media import may_be_a_page
+from mendlink.urls.secrets import is_private_link
 
 T = TypeVar("T")
 
@@ -85,10 +87,19 @@ class SiteReader:
         return self._robots
 
     async def _read(self, url: str) -> ReadPage:
-        if not (await self._rules()).allows(url) or why_it_may_act(url, signed_in=False):
+        robots = await self._rules()
+        if self._host.hosts.get(self.origin, HostState()).crawl_delay is None:
+            return ReadPage(url, may_pass=True)  # A robots.txt that cannot be had forbids all (RFC 9309, 2.3.1.4).
+
+        def refusal(link: str) -> Reply | None:
+            is_forbidden = urls.origin_of(link) == self.origin and not robots.allows(link)
+            is_private = why_it_may_act(link, signed_in=False) or is_private_link(urls.target_of(link))
+            return Reply(410) if is_forbidden or is_private else None
+
+        if refusal(url):
             return ReadPage(url)
         request = Request(url, trusted=self._trusted, signed_in=False, with_links=True, with_main=True)
-        response = await self._host.driver.run(follow(request))
+        response = await self._host.driver.run(follow(request, refusal))
         finding, page = judge(Observation(url, response)), response.page
         if finding.reason is not Reason.OK or not page or not page.content or is_titled_missing(page):
             return ReadPage(response.url, may_pass=finding.verdict is not Verdict.BROKEN and not response.succeeded)
