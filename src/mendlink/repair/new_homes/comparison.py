@@ -50,7 +50,7 @@ class Match(NamedTuple):
         if self.is_a_sibling:  # A site's pages of one kind can differ by little more than their titles.
             return self.title == 1 and self.text >= _RELATED
         if not self.name_is_kept and self.title < 1:  # So can those in other folders.
-            return self.text >= (_MOSTLY_THE_SAME if self.title_is_kept else _A_COPY)
+            return self.text >= _A_COPY
         if self.is_a_stub:
             return self.text >= (_CLOSE if self.title_is_kept else _MOSTLY_THE_SAME)
         if self.name_is_kept and self.title_is_kept:
