@@ -160,7 +160,7 @@ def _spell_out(value: object, annotation: Any, where: str, split: bool) -> objec
     if origin is Union:
         return _spell_out(value, arguments[0], where, split)
     if origin is dict:
-        value = msgspec.json.decode(value) if isinstance(value, str) else value
+        value = msgspec.json.decode(value) if isinstance(value, str) and value.lstrip().startswith("{") else value
         if isinstance(value, dict):
             return {key: _spell_out(item, arguments[1], f"{where}.{key}", False) for key, item in value.items()}
     elif isinstance(annotation, type) and issubclass(annotation, msgspec.Struct):

@@ -10,6 +10,7 @@ from mendlink import Basis, MendlinkError, Reason, Verdict
 from mendlink.report.hints import next_steps
 from tests.support.built_sites import check, failures, html, page, places, prose
 from tests.support.documents import Scan
+from tests.support.repository import commit, git
 
 HOME = page("src/index.md", "out/index.html")
 
@@ -294,3 +295,59 @@ def test_with_a_build_no_hint_asks_for_the_sites_root(write):
 def test_a_link_that_the_build_turned_into_an_anchor_is_reported_once(write):
     write({"src/a.md": f"{prose(1)} [](gone.md)", "out/a.html": f'{prose(1)} <b>!</b> or <a href="#gone.md">gone</a>'})
     assert failures() == [("src/a.md", 1, "gone.md")]
+
+
+def test_a_top_level_folder_that_the_site_never_had_is_left_to_the_web(write):
+    foreign, own = ["https://e.example/shop/pricing/"], [f"https://e.example/{top}/b/" for top in ("Guide", "guide", "was")]
+    links = [(f"link {word}", url, url) for word, url in zip("abcd", foreign + own, strict=True)]
+    write({"src/was/b.md": "# B", ".gitignore": "out"})
+    commit()
+    git("rm", "src/was/b.md")
+    write(page("src/index.md", "out/index.html", *links, ("local", "/shop/a/", "https://e.example/shop/a/")))
+    write(page("src/pricing.md", "out/pricing/index.html") | page("src/guide/a.md", "out/guide/a/index.html"))
+    report = check(base_url="https://e.example/")
+    assert [written for _, _, written in places(report.failures)] == [*own, "/shop/a/"]
+    assert [link.url for link in report.links if link.url.startswith("https:")] == foreign
+
+
+@pytest.mark.parametrize("others", [{}, {"docs/guide.md": "[a](gone.md)", "README.md": "# Top"}])
+def test_an_output_that_holds_the_sources_is_refused(write, others):
+    write({"docs/index.html": "<script>window.$docsify = {}</script>", "docs/README.md": "[a](gone.md)"} | others)
+    with pytest.raises(MendlinkError, match=r"docs holds sources, such as docs/\w+\.md.*leave out --built"):
+        check(built="docs")
+
+
+def test_an_output_may_have_a_copy_of_each_source(write):
+    write(HOME | {"out/index.md": HOME["src/index.md"]})
+    assert failures() == []
+
+
+def test_what_antora_could_not_resolve_is_reported_once_as_a_missing_file(write):
+    menu, root = '<a href="index.html">Home</a><a href="#instal.adoc">Install</a>', "modules/ROOT"
+    body = f'{prose(1)} See <a href="#gone.adoc">gone.adoc</a>.<img src="_images/Pic.png" alt="Pic">'
+    write(
+        {
+            "antora.yml": f"name: c\nversion: ~\nnav: [{root}/nav.adoc]",
+            f"{root}/nav.adoc": "* xref:index.adoc[Home]\n* xref:instal.adoc[Install]\n",
+            f"{root}/pages/index.adoc": f"= Home\n\n{prose(1)} See xref:gone.adoc[].\n\nimage::Pic.png[]\n",
+            f"{root}/pages/install.adoc": f"= Install\n\n{prose(2)}\n",
+            f"{root}/images/pic.png": "",
+            "out/c/index.html": html("Home", body, menu),
+            "out/c/install.html": html("Install", prose(2), menu),
+            "out/c/_images/pic.png": "",
+        }
+    )
+    report = check()
+    assert places(report.failures) == [
+        (f"{root}/nav.adoc", 2, "instal.adoc"),
+        (f"{root}/pages/index.adoc", 3, "gone.adoc"),
+        (f"{root}/pages/index.adoc", 5, "Pic.png"),
+    ]
+    assert {link.reason for link in report.failures} == {Reason.MISSING_FILE}
+
+
+def test_a_document_that_the_build_made_an_anchor_of_is_a_missing_page(write):
+    write(page("src/a.md", "out/a.html", ("the draft", "b.md", "#b.md")) | {"src/b.md": prose(2)})
+    [link] = check().failures
+    assert (link.reason, link.basis) == (Reason.MISSING_FILE, Basis.PROOF)
+    assert link.detail.startswith("The build found no page b.md")

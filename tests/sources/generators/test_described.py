@@ -58,6 +58,7 @@ def test_since_reads_the_old_tree_by_the_same_rules(write):
     ("rules", "message"),
     [
         ("pages = { docs = 'manual' }", "'manual' must be a path in the site"),
+        ("pages = 'docs'", "generator.pages: expected a table, got text"),
         ("assets = { docs = '/' }", "it needs pages"),
         ("pages = { docs = '/' }\nheading_ids = 'x'", "generator.heading_ids: unknown value 'x'; choose from github, "),
         ("page = { docs = '/' }", "did you mean 'pages'"),
@@ -68,3 +69,36 @@ def test_a_mistake_is_named(write, rules, message):
     write(FILES | {"mendlink.toml": f"[generator]\n{rules}"})
     result = fix()
     assert (result.exit_code, message in result.output) == (2, True), result.output
+
+
+@pytest.mark.parametrize("folder", ["docs", "static"])
+def test_html_and_css_that_are_published_link_by_the_sites_addresses(write, folder):
+    working = ["/manual/deck/", "../manual/deck/ropes/", "/manual/deck/ropes/#2-café", "/img/logo.png"]
+    page = "".join(f'<a href="{link}">x</a>' for link in working)
+    files = {f"{folder}/demo.html": page + '<a href="/manual/ropes/">x</a>', f"{folder}/a.css": "a{b:url(/img/logo.png)}"}
+    write(FILES | files | {"mendlink.toml": RULES})
+    assert verdicts_of() == dict.fromkeys(working, "ok") | {"/manual/ropes/": "broken"}
+    fix("--write")
+    assert text_of(f"{folder}/demo.html") == page + '<a href="/manual/deck/ropes/">x</a>'
+    assert text_of(f"{folder}/a.css") == files[f"{folder}/a.css"]
+
+
+def test_a_file_is_only_under_the_path_of_its_folder(write):
+    ok = ["/manual/pic.png", "pic.png", "/manual/deck/ropes.md", "/deck/ropes.md", "/blog/a.md"]
+    write(FILES | {"mendlink.toml": RULES, "docs/pic.png": "", "docs/a.md": links(*ok, "/pic.png")})
+    assert verdicts_of() == dict.fromkeys(ok, "ok") | {"/pic.png": "unverified"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("/manual/old/pic.png", "/manual/pic.png"),
+        ("/img/old/logo.png", "/img/logo.png"),
+        ("/manual/old/demo.html", "/manual/demo.html"),
+        ("/manual/ropes.md", "/manual/deck/ropes.md"),
+    ],
+)
+def test_a_mended_link_has_the_path_of_the_files_folder(write, old, new):
+    write(FILES | {"mendlink.toml": RULES, "docs/pic.png": "", "docs/demo.html": "", "docs/a.md": links(old)})
+    fix("--write")
+    assert text_of("docs/a.md") == links(new)

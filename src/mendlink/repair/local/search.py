@@ -15,7 +15,7 @@ from mendlink.repair.local import spelling
 from mendlink.repair.local.heading_match import reworded_heading
 from mendlink.repair.local.inventory import Inventory
 from mendlink.repair.local.spelling import Written
-from mendlink.sources.files import file_url, is_within, join, parent, path_in, relative
+from mendlink.sources.files import ancestors, file_url, is_within, join, parent, path_in, relative
 from mendlink.sources.resolving.location import has_anchors
 from mendlink.sources.resolving.model import SiteModel
 from mendlink.sources.resolving.references import NOT_URLS, WIKILINK
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from mendlink.vcs.history import GitHistory
 
 _SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|[qr]md|rst|adoc|asciidoc|ipynb)$")
+_SITE_ROOT_FILES = {".nojekyll", "CNAME"}  # GitHub Pages reads them at the top of what it publishes.
 _PUBLISHED_FROM = {"static", "public", "site", "_site", "docs", "src", "dist", "build", "www", "html", "content"}
 
 
@@ -284,6 +285,8 @@ class _Search:
     def _spell(self, file: str) -> Written | None:
         """The old link, changed to lead to this file."""
         old, routes, wanted = self._old, self._inventory.routes, file_url(file)
+        if self._published_folder and not is_within(file, self._published_folder):
+            return None
         if file == self._path and self._anchor and not old.head and not old.middle:
             return old.with_path("")
         here = next(iter(routes.get(self._path, ())), None)
@@ -304,6 +307,14 @@ class _Search:
             if self._is_fine(target) and (leads_to == wanted or is_its_folder or self._is_index_of(file, leads_to)):
                 return link
         return None
+
+    @cached_property
+    def _published_folder(self) -> str | None:
+        """The folder around a page that a host serves by itself, so that no link can leave it."""
+        around = ancestors(parent(self._path)) if self._site.kind == "site" else ()
+        inside = (folder for folder in around if is_within(folder, self._site.project.top))
+        marked = [folder for folder in inside if not _SITE_ROOT_FILES.isdisjoint(self._files.listing(folder).files)]
+        return marked[-1] if marked else None
 
     def _without_anchor(self, link: Written) -> Written:
         """In AsciiDoc, `<<a#>>` names a page and `<<a>>` an id."""

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from mendlink import urls
 from mendlink.model import Kind, Occurrence
-from mendlink.sources.built_output.wording import LinkedText, destination_of, letters_in, words_in
+from mendlink.sources.built_output.wording import LinkedText, destination_of, letters_in, unresolved_name, words_in
 
 
 class Side(NamedTuple):
@@ -32,8 +32,7 @@ def _written(side: Side, link: Occurrence) -> Hashable:
 
 
 def _as_anchor(side: Side, link: Occurrence) -> Hashable:
-    """Antora and MyST make `#a.md` of a link to a document that they cannot find."""
-    return "." in link.written and (link.written if side.is_source else link.written[:1] == "#" and link.written[1:])
+    return link.written if side.is_source else unresolved_name(link)
 
 
 def _end(side: Side, link: Occurrence) -> Hashable:
@@ -47,6 +46,10 @@ def _file(side: Side, link: Occurrence) -> Hashable:
 def _asset(side: Side, link: Occurrence) -> Hashable:
     """A bundler puts a hash after the name."""
     return link.kind is Kind.EMBED and tuple(words_in(link.written.rpartition("/")[2])[:1])
+
+
+def _image_name(side: Side, link: Occurrence) -> Hashable:
+    return link.kind is Kind.EMBED and link.written.replace(":", "/").rpartition("/")[2]
 
 
 def _before(side: Side, link: Occurrence) -> Hashable:
@@ -80,6 +83,7 @@ _RULES = [
     _Rule((_text, _after), by_context=True),
     _Rule((_written,)),
     _Rule((_file,)),
+    _Rule((_image_name, _no_text), check_folders=True),
     _Rule((_asset, _text), by_context=True),
     _Rule((_no_text, _before), by_context=True),
 ]

@@ -30,6 +30,7 @@ from mendlink.sources.parallel import load_all
 from mendlink.sources.resolving.common_doubts import doubt_of_the_host
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.model import MissingRoute, escaped
+from mendlink.sources.resolving.routes import Mount
 from mendlink.sources.workspace import Workspace
 
 
@@ -91,6 +92,7 @@ class Output:
             if urls.has_web_scheme(self.site.url):  # A preview's `localhost` is its address too.
                 self.site.address = urls.origin_of(self.site.url) + escaped(self.site.prefix)
         self.site.unsure_routes = [*self.site.unsure_routes, _forgiven_by_the_host]
+        self.site.built_from.append(Mount(self.folder))
         self.built_at = max(map(modified_at, paths))
 
     def scanned(self, page: str) -> Scanned:

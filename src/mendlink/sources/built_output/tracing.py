@@ -11,8 +11,9 @@ from mendlink.sources.built_output.link_matching import Side, pair_links
 from mendlink.sources.built_output.output import BuiltLink, Output, fails, modified_at
 from mendlink.sources.built_output.page_matching import Label, PageMatcher
 from mendlink.sources.built_output.project import Project, is_prose, kind_of
-from mendlink.sources.built_output.wording import LinkedText, link_features
-from mendlink.sources.files import file_url, path_in, relative
+from mendlink.sources.built_output.wording import LinkedText, letters_in, link_features, unresolved_name
+from mendlink.sources.files import file_url, parent, path_in, relative
+from mendlink.sources.resolving.routes import Mount
 from mendlink.urls import scheme_of
 
 CLOCK_SLACK = 2.0  # Seconds. Some file systems keep times no finer.
@@ -36,9 +37,12 @@ class Trace:
                 label = Label(page, relative(page, output.folder), content.title, kind_of(page))
                 matcher.add_page(label, set(output.text_of(page, content.occurrences).features()))
         self.sources_on, self.source_of, self.page_of, self.slight, self.candidates = matcher.matches()
+        if home := self.source_of.get(f"{output.folder}/index.html"):
+            output.site.built_from.append(Mount(parent(home)))
         self.pages_with: dict[str, list[str]] = defaultdict(list)
         for page in output.contents:
             self._trace_page(page)
+        self._trace_unresolved()
         self._trace_excerpts()
         self._trace_literals()
 
@@ -74,6 +78,24 @@ class Trace:
     def _add(self, source: str, link: Occurrence, copy: BuiltLink) -> None:
         is_local = is_prose(source) and not scheme_of(link.written)
         self.copies[source][link].append(self._output.as_local(copy) if is_local else copy)
+
+    # A menu is too short to match a page by, but a link that the build could not resolve keeps its destination.
+
+    def _trace_unresolved(self) -> None:
+        origins: dict[tuple[str, str], list[_SourceLink]] = defaultdict(list)
+        for source in filter(is_prose, self._project.contents):
+            for link in self._project.links_of(source) if source not in self.page_of else ():
+                if (target := self._in_sources.get(link)) and fails(target):
+                    origins[link.written, letters_in(link.text or link.written)].append((source, link))
+        for page, links in self.untraced.items() if origins else ():
+            left = []
+            for copy, target in links:
+                name = unresolved_name(copy) if fails(target) else ""
+                found = origins.get((name, letters_in(copy.text)), []) if name else []
+                for origin in found[:_TWINS_COMPARED]:
+                    self._add(*origin, BuiltLink(page, copy, target))
+                left += [] if found else [(copy, target)]
+            self.untraced[page] = left
 
     # Listing pages repeat a few lines of many sources, which is too little to match a page by.
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from mendlink.model import Finding, Occurrence, Reason, Target, Verdict
+from mendlink.model import Basis, Finding, Occurrence, Reason, Target, Verdict
 from mendlink.sources.built_output.output import BuiltLink, fails
 from mendlink.sources.built_output.wording import Context, LinkedText, words_in
+from mendlink.sources.files import file_url, join, parent
 from mendlink.sources.resolving import evidence
 
 _WITHOUT_A_FILE = (Reason.GENERATED, Reason.UNDEFINED_REFERENCE)
@@ -30,6 +31,16 @@ def of_copies(copies: Sequence[BuiltLink], shown: Callable[[str], str]) -> Targe
     if failing and working:
         return with_sentence(failing.target, f"It fails on {shown(failing.page)}, but not on {shown(working.page)}.")
     return (failing or copies[0]).target
+
+
+def of_unresolved(path: str, link: Occurrence, in_sources: Target | None) -> Target:
+    """For a link whose document the build could not find. The sources may say more of why."""
+    finding = in_sources and in_sources.finding
+    if in_sources and finding and finding.reason is Reason.MISSING_FILE and finding.basis is Basis.PROOF:
+        return in_sources
+    name = link.written.partition("#")[0]
+    detail = f"The build found no page {name}, and made a link that leads nowhere."
+    return Target(file_url(join(parent(path), name)), Finding(Reason.MISSING_FILE, detail))
 
 
 def of_dropped(link: Occurrence, target: Target, context: Context, page: LinkedText, name: str) -> Target | None:

@@ -54,6 +54,11 @@ def names_in(path: str) -> tuple[str, ...]:
     return tuple(names[:-1] if names and names[-1] in _INDEXES else names)
 
 
+def unresolved_name(copy: Occurrence) -> str:
+    """Antora and MyST make `#a.md` of a link to a document that they cannot find. Empty for other links."""
+    return copy.written[1:] if copy.written[:1] == "#" and "." in copy.written else ""
+
+
 class Destination(NamedTuple):
     names: tuple[str, ...]
     anchor: str

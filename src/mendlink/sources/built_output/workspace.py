@@ -14,6 +14,7 @@ from mendlink.sources.built_output import verdicts
 from mendlink.sources.built_output.output import BuiltLink, Output, fails, is_fine
 from mendlink.sources.built_output.project import Project, is_prose
 from mendlink.sources.built_output.tracing import Trace
+from mendlink.sources.built_output.wording import unresolved_name
 from mendlink.sources.files import absolute, ancestors, is_within, parent
 from mendlink.sources.resolving.references import RAW_HTML
 from mendlink.sources.signs.documents import is_for_the_forge
@@ -44,6 +45,7 @@ class BuiltWorkspace(Workspace):
         sites = self.generated_sites
         configured = (sites[0].address or sites[0].prefix) if len(sites) == 1 else ""
         self.output = Output(self._folder, self.settings, configured)
+        self.output.site.built_from += [mount for site in sites for mount in (*site.content, *site.static)]
         yield from self.output.problems
         for path in self.paths:
             if isinstance(content := self.contents.get(path), Content):
@@ -51,6 +53,7 @@ class BuiltWorkspace(Workspace):
                 self.in_sources.update(zip(scanned.occurrences, scanned.targets, strict=True))
         self._project = Project(self, self._inputs, self.output.folder)
         self.trace = Trace(self._project, self.output, self.in_sources)
+        self._refuse_sources_as_output()
         self._page_text = lru_cache(maxsize=4)(lambda page: self.output.text_of(page, ()))
 
     def reported(self, path: str, content: Content, source: str) -> Scanned:
@@ -64,7 +67,7 @@ class BuiltWorkspace(Workspace):
                 targets[link] = self._without_a_copy(path, link, target, is_by_name=link in by_name)
         for link in traced:
             if not ((old := targets.get(link)) and old.finding and old.finding.reason in _KEPT):
-                targets[link] = verdicts.of_copies(self.copies_of(path, link), self.files.shown)
+                targets[link] = self._by_copies(path, link)
         page = self.trace.page_of.get(path)
         url = page and self.output.site.url_of(page)
         return self._scanned(replace(scanned.document, url=url or scanned.document.url), targets)
@@ -81,7 +84,7 @@ class BuiltWorkspace(Workspace):
             asked = (link for link in copies if not all(self._is_left_out(copy.page) for copy in copies[link]))
             content = self._project.contents.get(path, Content())
             kept = set(asked).difference(content.ignored)
-            targets = {link: verdicts.of_copies(copies[link], self.files.shown) for link in copies if link in kept}
+            targets = {link: self._by_copies(path, link) for link in copies if link in kept}
             if targets and not self._is_excluded(path) and not self._is_left_out(self.trace.page_of.get(path, "")):
                 yield self._scanned(Document(self.files.shown(path), date=content.date), targets)
         for page, targets in self._untraced().items():
@@ -115,6 +118,24 @@ class BuiltWorkspace(Workspace):
     def unpublished_sources(self) -> Iterator[str]:
         paths = filter(is_prose, self._project.contents)
         return (path for path in paths if path not in self.trace.pages_with and self._is_of_the_site(path))
+
+    def _refuse_sources_as_output(self) -> None:
+        """A site that a script draws, as Docsify's is, has no output. Its documents would go unread."""
+        held, matched = list(filter(is_prose, self.output.workspace.paths)), self.trace.page_of
+        # A build may copy a README, or put each page's source beside it.
+        held = [path for path in held if not (matched and is_for_the_forge(path))]
+        pages = sum(format_of(page) is HTML for page in self.output.contents)
+        if held and len(held) >= pages and not any(map(is_prose, matched)):
+            raise MendlinkError(
+                f"built: {self._folder} holds sources, such as {self.files.shown(held[0])}, and no page made from one;"
+                " name the build's output folder, or leave out --built if the site has no build"
+            )
+
+    def _by_copies(self, path: str, link: Occurrence) -> Target:
+        copies = self.copies_of(path, link)
+        if all(copy.fails and unresolved_name(copy.occurrence) == link.written for copy in copies):
+            return verdicts.of_unresolved(path, link, self.in_sources.get(link))
+        return verdicts.of_copies(copies, self.files.shown)
 
     def _scanned(self, document: Document, targets: dict[Occurrence, Target]) -> Scanned:
         self._reported.update(targets.values())

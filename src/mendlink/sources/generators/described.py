@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+from mendlink.extract.formats import CSS, HTML, SVG, format_of
 from mendlink.extract.slugs import github_slug
 from mendlink.model import Content, Problem
 from mendlink.sources.config import ConfigTable
@@ -45,7 +46,17 @@ def described_site(context: ScanContext) -> Iterator[SiteModel | Problem]:
     def is_generated(missing: MissingRoute) -> bool:
         return any(is_within(missing.route, path.rstrip("/") or "/") for path in rules.generated)
 
-    yield SiteModel(
+    def owns(path: str) -> bool:
+        mounts = pages if path.endswith(_PAGES) else pages + assets if format_of(path) in (HTML, CSS, SVG) else []
+        return any(is_within(path, mount.folder) for mount in mounts)
+
+    def paths_to(file: str, old: str, role: str) -> Iterator[str]:
+        if old.startswith("/") and (route := site.static_route(file)):
+            yield site.prefix + route[1:]
+        elif old.startswith("/") and old.endswith(_PAGES):
+            yield from filter(None, (mount.route_of(file) for mount in pages))
+
+    site = SiteModel(
         project=project,
         kind="described",
         generator="a described site",
@@ -55,7 +66,8 @@ def described_site(context: ScanContext) -> Iterator[SiteModel | Problem]:
         find_routes=partial(_declared_routes, project, pages, style),
         static=[mount._replace(path=mount.path.strip("/")) for mount in assets + pages],
         is_static=lambda path: not path.endswith(_PAGES) or any(is_within(path, each.folder) for each in assets),
-        owns=lambda path: path.endswith(_PAGES) and any(is_within(path, mount.folder) for mount in pages),
+        owns=owns,
+        paths_to=paths_to,
         links_to_sources=True,
         heading_ids=_HEADING_IDS[rules.heading_ids],
         unsure_routes=[
@@ -63,6 +75,7 @@ def described_site(context: ScanContext) -> Iterator[SiteModel | Problem]:
             UnsureRoutes(evidence.UNDESCRIBED, when=is_outside),
         ],
     )
+    yield site
 
 
 def _declared_routes(project: ProjectFiles, pages: list[Mount], style: PageStyle) -> Iterator[Route]:

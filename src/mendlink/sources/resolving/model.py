@@ -69,7 +69,8 @@ class MissingRoute(NamedTuple):
     def has_unknown_top(self) -> bool:
         """Whether nothing of the site starts with the same name."""
         in_static = any(self.site.files.is_folder(join(folder, self.top)) for folder in self.site.static_roots)
-        return self.top not in self.site.routes.top_names and not in_static
+        is_mounted = any(mount.path.strip("/").partition("/")[0] == self.top for mount in self.site.static if mount.path)
+        return self.top not in self.site.routes.top_names and not in_static and not is_mounted
 
     @property
     def is_theme_file(self) -> bool:
@@ -193,6 +194,9 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
     unsure_anchors: Sequence[AnchorRule] = ()
     unknown_plugins: Callable[[], Iterable[str]] = tuple  # Whatever may change routes or ids, and is not modelled.
 
+    # For the output of a build whose sources are at hand: the folders whose history shows what the site once had.
+    built_from: list[Mount] = field(default_factory=list)
+
     # Set from the generator's row in the table.
     kind: str = ""  # The value of the `project` setting.
     generator: str = ""  # Its name; empty for a built site and a repository.
@@ -282,7 +286,7 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
         return next((file for file in tried if file and self.files.is_file(file) and self.is_static(file)), None)
 
     def static_route(self, file: str) -> str | None:
-        routes = ("/" + relative(file, folder) for folder in self.static_roots if is_within(file, folder))
+        routes = filter(None, (mount.route_of(file) for mount in self.static))
         return next(filter(self.static_file, routes), None)
 
     def url_of(self, file: str) -> str | None:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from mendlink.sources.files import is_within, relative
+
 _PAGE_LIKE = re.compile(r"(?:/[^/.]*|\.html?|\.\d+)$")
 
 
@@ -35,6 +37,9 @@ class Mount(NamedTuple):
     def file_at(self, route: str) -> str | None:
         start = "/" + self.path.strip("/") if self.path.strip("/") else ""
         return (self.folder.rstrip("/") + route[len(start) :]) if (route + "/").startswith(start + "/") else None
+
+    def route_of(self, file: str) -> str | None:
+        return join_route("/", self.path, relative(file, self.folder)) if is_within(file, self.folder) else None
 
 
 class PageStyle(NamedTuple):

@@ -23,14 +23,26 @@ def locate(site: SiteModel, source: str, link: str) -> Location:
     if site.lookup:
         return site.lookup(source, link)
     if site.links_to_sources and site.page_style and source in site.routes.of_file:
-        file = site.file_named(source, link)
         is_page = link.endswith(site.page_style.extensions)
+        if (file := _source_named(site, source, link, is_page)) is None:
+            return as_browser(site, source, link)
         if file in site.routes.of_file or (not is_page and site.files.is_file(file)):
             return found(file)
         if is_page:
             unpublished = evidence.OUTSIDE_SOURCES if site.files.is_file(file) else evidence.NO_FILE
             return Location(file, site.project.why_absent(file) or unpublished)
     return as_browser(site, source, link)
+
+
+def _source_named(site: SiteModel, source: str, link: str, is_page: bool) -> str | None:
+    """A link from the root names a file by the path at which its folder is published."""
+    if not link.startswith("/"):
+        return site.file_named(source, link)
+    mounts = sorted(site.content, key=lambda mount: -len(mount.path))
+    files = list(filter(None, (mount.file_at(route_from("/", link)) for mount in mounts)))
+    # Some generators also look for a page's source from the top of the folder of pages.
+    files += [site.file_named(source, link)] * is_page
+    return site.files.first_file(files) or next(iter(files), None)
 
 
 def as_browser(site: SiteModel, source: str, link: str) -> Location:
@@ -148,12 +160,14 @@ def _may_be_another_repository(missing: MissingRoute) -> bool:
 def _is_in_a_foreign_folder(missing: MissingRoute) -> bool:
     """A host may serve more than this site, from top-level folders that the site never had."""
     site, top = missing.site, missing.top
-    if not site.generator or site.prefix != "/" or not missing.rest or not missing.has_unknown_top:
+    if not (site.generator or site.built_from) or site.prefix != "/" or not missing.rest or not missing.has_unknown_top:
         return False
     # A year is the start of the site's own dated addresses.
     if top.isdigit() or site.redirects.match(missing.route) or top.lower() in map(str.lower, site.routes.top_names):
         return False
-    folders = (mount.file_at("/" + top) for mount in (*site.content, *site.static))
+    if site.built_from and site.files.in_other_case(join(site.sources, top)):
+        return False
+    folders = (mount.file_at("/" + top) for mount in site.built_from or (*site.content, *site.static))
     return not any(map(site.project.ever_had, filter(None, folders)))
 
 
