@@ -140,6 +140,12 @@ class UnknownBuilds:
 
     def _find_sign(self, path: str) -> BuildSign | None:
         site = self._site_of(path)
+        if site.kind == "described" and format_of(path) is HTML:
+            # The description says where a folder is published, but not which of its files are templates.
+            what = document_signs.syntax_in_html(self._files.text(path)) or self._template_in(parent(path))
+            names = folder_names.TEMPLATES.intersection(relative(parent(path), site.project.root).split("/"))
+            what = what or (f"templates in {min(names)}/" if names else None)
+            return BuildSign(what, parent(path)) if what else None
         if site.generator:
             return BuildSign(site.unknown_rules, site.project.root) if site.unknown_rules else None
         if format_of(path) in (HTML, CSS, SVG):

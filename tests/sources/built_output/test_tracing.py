@@ -10,6 +10,7 @@ from mendlink import Basis, MendlinkError, Reason, Verdict
 from mendlink.report.hints import next_steps
 from tests.support.built_sites import check, failures, html, page, places, prose
 from tests.support.documents import Scan
+from tests.support.fixing import fix, text_of
 from tests.support.repository import commit, git
 
 HOME = page("src/index.md", "out/index.html")
@@ -344,6 +345,9 @@ def test_what_antora_could_not_resolve_is_reported_once_as_a_missing_file(write)
         (f"{root}/pages/index.adoc", 5, "Pic.png"),
     ]
     assert {link.reason for link in report.failures} == {Reason.MISSING_FILE}
+    fix("--built=out", "--write")
+    assert "xref:install.adoc[Install]" in text_of(f"{root}/nav.adoc")
+    assert "image::pic.png[]" in text_of(f"{root}/pages/index.adoc")
 
 
 def test_a_document_that_the_build_made_an_anchor_of_is_a_missing_page(write):

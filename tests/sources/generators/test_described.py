@@ -93,12 +93,21 @@ def test_a_file_is_only_under_the_path_of_its_folder(write):
     ("old", "new"),
     [
         ("/manual/old/pic.png", "/manual/pic.png"),
-        ("/img/old/logo.png", "/img/logo.png"),
+        ("/img/old/harbour.png", "/img/harbour.png"),
         ("/manual/old/demo.html", "/manual/demo.html"),
         ("/manual/ropes.md", "/manual/deck/ropes.md"),
     ],
 )
 def test_a_mended_link_has_the_path_of_the_files_folder(write, old, new):
-    write(FILES | {"mendlink.toml": RULES, "docs/pic.png": "", "docs/demo.html": "", "docs/a.md": links(old)})
+    write(dict.fromkeys(["docs/pic.png", "docs/demo.html", "static/harbour.png"], ""))
+    write(FILES | {"mendlink.toml": RULES, "docs/a.md": links(old)})
     fix("--write")
     assert text_of("docs/a.md") == links(new)
+
+
+@pytest.mark.parametrize(("path", "start"), [("docs/_layouts/a.html", ""), ("docs/deck/a.html", "{% include top %}")])
+def test_a_template_among_the_pages_is_not_mended(write, path, start):
+    text = f'{start}<link rel="stylesheet" href="harbour.css">'
+    write(FILES | {"mendlink.toml": RULES, "docs/harbour.css": "", path: text})
+    fix("--write")
+    assert text_of(path) == text

@@ -46,6 +46,13 @@ class _Candidate(NamedTuple):
     by_rules: str = ""  # The link, as the known rules of the site's generator spell it.
 
 
+def _file_meant(candidate: _Candidate, others: list[_Candidate]) -> str | None:
+    """Rules may give only a name, as for Antora's images. That agrees with a built file of the same name."""
+    name = candidate.by_rules.replace(":", "/").rpartition("/")[2]
+    alike = (each.built for each in others if name and each.built and each.built.endswith(f"/{name}"))
+    return candidate.built or next(alike, candidate.source)
+
+
 def _from_its_page(copy: BuiltLink) -> Occurrence:
     """Written so that neither the site's address nor its base path matters."""
     made = spelling.parse(copy.occurrence.written)
@@ -114,7 +121,7 @@ class _BuiltTargets(LocalTargets):
             candidates = [*self._moved(path, copy, old), *self._files_in_sources(path, link, title), *candidates]
             candidates = [self._with_anchor(copy, each) for each in candidates]
         sure = [each for each in candidates if each.reason]
-        is_evident = len({(each.built or each.source, each.anchor) for each in sure}) == 1
+        is_evident = len({(_file_meant(each, sure), each.anchor) for each in sure}) == 1
         if is_evident and (lacks_anchor or not self._may_be_a_draft(link)):
             best = max(sure, key=lambda each: (bool(each.by_rules), bool(each.source)))
             if spelled := self._spelled(path, link, copy, best, lacks_anchor):
