@@ -127,3 +127,9 @@ def test_a_link_without_the_base_path_fails_but_is_mended_only_on_request(write)
     assert mended() == "/guide/installation/"
     fix("--built=out", "--write", "--include-unconfirmed")
     assert "(/base/guide/installation/)" in text_of("src/guide/use.md")
+
+
+def test_a_candidate_that_is_not_evident_is_offered_in_the_sources_spelling(write):
+    links = [("that", "{filename}other.md", "/other/"), ("this", "{filename}secnd.md", "{filename}secnd.md")]
+    write(OTHER | page("src/second.md", "out/second-voyage.html") | page("src/use.md", "out/use.html", *links))
+    assert "Did you mean {filename}second.md?" in fix("--built=out").output

@@ -246,3 +246,7 @@ def test_a_link_is_not_mended_to_a_file_outside_its_published_folder(write, mark
     commit()
     fix("--write")
     assert text_of("docs/index.html") == page.format("deck/ropes.html")
+
+
+def test_a_slip_in_a_short_name_is_offered_but_not_mended(write):
+    assert outcome(write, "[a](secnd.md)", {"second.md": ""}) == ("[a](secnd.md)", ["second.md"])

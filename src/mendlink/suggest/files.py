@@ -21,6 +21,7 @@ from mendlink.suggest.words import stems
 from mendlink.urls.media import Media, media_of
 
 MAX_SAME_NAMED = 50
+_SHORTEST_LISTED = 4  # Letters. A slip in a short word may make another word, so it is offered but is not evident.
 
 PAGE_ENDING = re.compile(
     r"(?i)\.(?:md|mdx|markdown|mdown|[qr]md|rst|adoc|asciidoc|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$"
@@ -114,7 +115,7 @@ class FileIndex:
             found = [pair for pair in near if overlap(said, meaning(pair[1].name)) >= (0.5 if len(said) > 1 else 1)]
             found.sort(key=lambda pair: -overlap(said, meaning(pair[1].name)))
             beside = self._by_place.get((wanted.folders, wanted.name[:1].lower()), ())
-            slips = [pair for pair in beside if is_typo_of(wanted.name, pair[1].name)]
+            slips = [pair for pair in beside if is_typo_of(wanted.name, pair[1].name, _SHORTEST_LISTED)]
             self._similar[key] = [pair for pair in slips + found if pair[1].ending == wanted.ending]
         return self._similar[key]
 

@@ -64,7 +64,7 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / len(one | other) if one and other else 0.0
 
 
-def is_typo_of(written: str, meant: str) -> bool:
+def is_typo_of(written: str, meant: str, shortest: int = _SHORTEST_MISSPELLED) -> bool:
     """Whether one long word has a letter too many or too few, or two swapped. A replaced letter does not count."""
     if abs(len(written) - len(meant)) > 1:
         return False
@@ -73,7 +73,7 @@ def is_typo_of(written: str, meant: str) -> bool:
     if len(ours) != len(theirs) or len(differing) != 1:
         return False
     short, long = sorted(differing[0], key=len)
-    if len(long) < _SHORTEST_MISSPELLED or not long.isalpha() or short[0] != long[0]:
+    if len(long) < shortest or not long.isalpha() or short[0] != long[0]:
         return False
     if len(short) < len(long):
         return any(long[:n] + long[n + 1 :] == short for n in range(len(long)))
