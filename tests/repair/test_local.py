@@ -242,7 +242,9 @@ def test_suggestions_do_not_depend_on_the_hash_seed(write):
 @pytest.mark.parametrize("marker", [".nojekyll", "CNAME"])
 def test_a_link_is_not_mended_to_a_file_outside_its_published_folder(write, marker):
     page = '<a href="LICENSE">licence</a> <a href="{}">ropes</a>'
-    write({"LICENSE": "", f"docs/{marker}": "", "docs/deck/ropes.html": "", "docs/index.html": page.format("ropes.html")})
+    write(
+        {"LICENSE": "", f"docs/{marker}": "", "docs/deck/ropes.html": "", "docs/index.html": page.format("ropes.html")}
+    )
     commit()
     fix("--write")
     assert text_of("docs/index.html") == page.format("deck/ropes.html")

@@ -299,7 +299,10 @@ def test_a_link_that_the_build_turned_into_an_anchor_is_reported_once(write):
 
 
 def test_a_top_level_folder_that_the_site_never_had_is_left_to_the_web(write):
-    foreign, own = ["https://e.example/shop/pricing/"], [f"https://e.example/{top}/b/" for top in ("Guide", "guide", "was")]
+    foreign, own = (
+        ["https://e.example/shop/pricing/"],
+        [f"https://e.example/{top}/b/" for top in ("Guide", "guide", "was")],
+    )
     links = [(f"link {word}", url, url) for word, url in zip("abcd", foreign + own, strict=True)]
     write({"src/was/b.md": "# B", ".gitignore": "out"})
     commit()

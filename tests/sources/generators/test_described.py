@@ -75,7 +75,10 @@ def test_a_mistake_is_named(write, rules, message):
 def test_html_and_css_that_are_published_link_by_the_sites_addresses(write, folder):
     working = ["/manual/deck/", "../manual/deck/ropes/", "/manual/deck/ropes/#2-café", "/img/logo.png"]
     page = "".join(f'<a href="{link}">x</a>' for link in working)
-    files = {f"{folder}/demo.html": page + '<a href="/manual/ropes/">x</a>', f"{folder}/a.css": "a{b:url(/img/logo.png)}"}
+    files = {
+        f"{folder}/demo.html": page + '<a href="/manual/ropes/">x</a>',
+        f"{folder}/a.css": "a{b:url(/img/logo.png)}",
+    }
     write(FILES | files | {"mendlink.toml": RULES})
     assert verdicts_of() == dict.fromkeys(working, "ok") | {"/manual/ropes/": "broken"}
     fix("--write")

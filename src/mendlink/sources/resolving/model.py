@@ -69,8 +69,10 @@ class MissingRoute(NamedTuple):
     def has_unknown_top(self) -> bool:
         """Whether nothing of the site starts with the same name."""
         in_static = any(self.site.files.is_folder(join(folder, self.top)) for folder in self.site.static_roots)
-        is_mounted = any(mount.path.strip("/").partition("/")[0] == self.top for mount in self.site.static if mount.path)
-        return self.top not in self.site.routes.top_names and not in_static and not is_mounted
+        is_mounted = any(
+            mount.path.strip("/").partition("/")[0] == self.top for mount in self.site.static if mount.path
+        )
+        return self.top not in self.site.routes.top_names and not in_static and self.top not in mounted
 
     @property
     def is_theme_file(self) -> bool:
