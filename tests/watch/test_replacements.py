@@ -38,7 +38,7 @@ def test_likely_homes_are_kept_for_a_person_and_healing_leaves_the_link_alone(wa
 
 def test_a_sure_home_is_proposed(watch, web):
     host = harbour(web, "/new/tide-tables-explained")
-    url = host.url("/old/tide-tables-explained")
+    url = host.url("/tide-tables-explained")
     watch.kill(site := citing(watch, url))
     assert watch.links(site)[url].proposed == host.url("/new/tide-tables-explained")
 

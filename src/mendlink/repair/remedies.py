@@ -66,10 +66,12 @@ class Remedies:
         self._trusted = trusted
         self.home_search = HomeSearch(gateway, self._archive, answers, trusted=trusted)
 
-    async def find(self, url: str, date: dt.datetime | None, *, embed: bool = False, text: str = "") -> Remedy | None:
+    async def find(
+        self, url: str, date: dt.datetime | None, *, embed: bool = False, text: str = "", search: bool = True
+    ) -> Remedy | None:
         """`date` is when the link was written. Raises `ArchiveUnavailable` if the archive did not answer."""
         home, candidates = await self.new_home(url, embed=embed), tuple[str, ...]()
-        if home is None and not embed:
+        if home is None and search and not embed:
             home, candidates = await self.search_site(url, date, text)
         remedy = home or await self.snapshot(url, date, embed=embed)
         if remedy and candidates:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 
+import sqlalchemy as sa
 from msgspec.structs import replace
 
 from mendlink.net.gateway import Gateway
@@ -10,7 +11,7 @@ from mendlink.repair.remedies import ArchiveUnavailable, Remedies, RemedyKind
 from mendlink.store.queries import proposals as store
 from mendlink.store.queries.archive import ArchiveAnswers
 from mendlink.store.queries.links import links_by_id, save_links
-from mendlink.store.queries.sites import raise_revision
+from mendlink.store.queries.sites import raise_revision, site_by_id
 from mendlink.store.records import UNDATED, Proposal, SiteLink, datetime_of
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.service import NotFound, Service, StoreError
@@ -64,18 +65,20 @@ class ReplacementFinder:
         remedies = self._remedies or Remedies(self._gateway, service.settings, ArchiveAnswers(service.engine))
         self._remedies = remedies
         days, text = await service.read(store.days_without_proposal, link), await service.read(store.link_text, link)
+        # Where a page of the site's own went is told by its history, which a search would not heed.
+        search = not await service.read(self._is_own, link)
         found: list[Proposal] = []
         candidates: tuple[str, ...] | None = None
         try:
             link = await self._with_second_sign(link, remedies)
             for day, embed in () if link.withheld else days[:DAYS_AT_ONCE]:
                 date = None if day == UNDATED else datetime_of((day + 0.5) * 86400)
-                if remedy := await remedies.find(link.url, date, embed=embed, text=text):
+                if remedy := await remedies.find(link.url, date, embed=embed, text=text, search=search):
                     captured = remedy.captured.timestamp() if remedy.captured else None
                     found.append(Proposal(link.id, day, embed, remedy.kind.value, remedy.url, remedy.reason, captured))
                 if remedy and remedy.kind is RemedyKind.MOVED:
                     candidates = ()
-                elif candidates is None and not embed:  # `find` has read all that this needs.
+                elif candidates is None and search and not embed:  # `find` has read all that this needs.
                     candidates = (await remedies.search_site(link.url, date, text))[1]
         except ArchiveUnavailable as error:
             log_failure("archive.unavailable", error)
@@ -86,6 +89,10 @@ class ReplacementFinder:
         if found:
             log("replacement.found", site_id=link.site_id, link=link.key.hex(), dates=len(found))
         return True
+
+    def _is_own(self, db: sa.Connection, link: SiteLink) -> bool:
+        site = site_by_id(db, link.site_id)
+        return site is not None and self._service.policy(db, site).is_own(link.url)
 
     async def _with_second_sign(self, link: SiteLink, remedies: Remedies) -> SiteLink:
         finding, service = link.finding, self._service
