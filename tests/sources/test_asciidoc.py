@@ -93,3 +93,46 @@ def test_fix_changes_only_the_destinations(write):
     fix("--write")
     fix("--write")  # The anchor is in doubt until the include is mended.
     assert text_of("README.adoc") == page.format("low-tide", "knots.adoc#_ropes", "knots", "art/boat.png", "part.txt")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("link:docs/instal{outfilesuffix}[a]", "link:docs/install{outfilesuffix}[a]"),
+        ("link:{docs}/instal.adoc[]", "link:{docs}/install.adoc[]"),
+        ("xref:{docs}/Knots{outfilesuffix}#_ropes[]", "xref:{docs}/deck/knots{outfilesuffix}#_ropes[]"),
+        ("link:{docs}/install.adoc#_Ebb[]", "link:{docs}/install.adoc#_ebb[]"),
+        ("image:{docs}/Boat.png[]", "image:{docs}/boat.png[]"),
+    ],
+)
+def test_fix_keeps_attributes(write, old, new):
+    write({"README.adoc": f":docs: docs\n\n{old}", "docs/install.adoc": "== Ebb", "docs/deck/knots.adoc": "== Ropes"})
+    write({"docs/boat.png": ""})
+    fix("--write")
+    assert text_of("README.adoc") == f":docs: docs\n\n{new}"
+
+
+@pytest.mark.parametrize("link", ["link:{page}[a]", "link:{old}.adoc[a]"])
+def test_a_fault_in_the_value_of_an_attribute_is_left_to_a_person(write, link):
+    page = f":page: docs/instal.adoc\n:old: docs/instal\n\n{link}"
+    write({"README.adoc": page, "docs/install.adoc": ""})
+    output = fix("--write", "--unlink").output
+    assert text_of("README.adoc") == page
+    assert "it would lose the attribute {" in output
+    assert "docs/install.adoc" in output
+
+
+def test_an_anchor_that_only_the_forge_has_is_accepted_but_not_mended_to(write):
+    page = "= A\n\n[[requirements]]\n== Req\n\n<<_req>> link:#req[a]"
+    write({"README.adoc": page})
+    assert Scan().ok == ["#req"]
+    fix("--write")
+    assert "<<req>>" not in text_of("README.adoc")
+
+
+@pytest.mark.parametrize(("old", "new"), [("Logo.png", "logo.png"), ("boat.png", "../art/boat.png")])
+def test_an_image_is_mended_from_the_imagesdir(write, old, new):
+    page = "image::img/logo.png[]\n\n:imagesdir: img\n\nimage::{}[]"
+    write({"README.adoc": page.format(old), "img/logo.png": "", "art/boat.png": ""})
+    fix("--write")
+    assert text_of("README.adoc") == page.format(new)

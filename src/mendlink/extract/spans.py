@@ -66,6 +66,9 @@ class LinkSyntax:
         """The changes that add those that the link lacks, if its syntax has attributes."""
         return []
 
+    def check_destination(self, new: str) -> None:
+        """Raises `CannotEdit` if the link would lose something that its author chose to write."""
+
     def has_fixed_width(self) -> bool:
         """Whether a longer or shorter destination would break the layout of a table."""
         return False

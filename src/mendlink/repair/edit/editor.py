@@ -40,6 +40,7 @@ class Editor:
             return link.unlink()
         if not link.destinations:
             raise CannotEdit("its destination was not found")
+        link.check_destination(new)
         return [*(_replacement(place, old, new) for place in link.destinations), *link.add_attributes(edit.attributes)]
 
     def attribute(self, occurrence: Occurrence, name: str) -> str:

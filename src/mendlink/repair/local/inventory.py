@@ -77,14 +77,18 @@ class Inventory:
         if page not in self._anchors:
             content = self._workspace.content(page)
             headings = [heading.text for heading in content.headings] if content else []
-            anchors = self._site.anchors(page)
+            anchors = self._anchors_to_mend_to(page)
             # HTML is read without its headings, so there any id may be one's.
             self._anchors[page] = Anchors(anchors, anchors if format_of(page) is HTML else headings)
         return self._anchors[page]
 
     def pages_with(self, anchor: str) -> list[str]:
         pages = dict.fromkeys([*self._by_anchor.get(anchor, ()), *self._by_anchor.get(letters(anchor), ())])
-        return [page for page in pages if anchor in self._site.anchors(page)]
+        return [page for page in pages if anchor in self._anchors_to_mend_to(page)]
+
+    def _anchors_to_mend_to(self, page: str) -> frozenset[str]:
+        anchors, rules = self._site.anchors(page), self._site.asciidoc
+        return anchors - rules.forge_anchors(page) if rules and format_of(page) is ASCIIDOC else anchors
 
     @cached_property
     def _by_anchor(self) -> dict[str, list[str]]:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from mendlink.extract.formats import ASCIIDOC, format_of
 from mendlink.model import Kind, Link, Occurrence, Reason, Reference, Target
 from mendlink.model.documents import AsciiDocRole
 from mendlink.repair.local import spelling
@@ -295,6 +296,8 @@ class _Search:
             paths = self._site.names_of(self._path, unquote(old.path), file)
         elif self._site.paths_to:
             paths = [*self._site.paths_to(file, unquote(old.path), self._role or ""), *paths]
+        if format_of(self._path) is ASCIIDOC:
+            paths = self._in_asciidoc(file, list(paths))
         for path in dict.fromkeys(paths):
             is_folder = old.path.endswith("/") and self._files.is_folder(file)
             link = old.with_path(path + "/" * is_folder)
@@ -304,6 +307,14 @@ class _Search:
             if self._is_fine(target) and (leads_to == wanted or is_its_folder or self._is_index_of(file, leads_to)):
                 return link
         return None
+
+    def _in_asciidoc(self, file: str, paths: list[str]) -> list[str]:
+        """The paths that drop an attribute come last: they are not written, but are shown to a person."""
+        old = unquote(self._old.path)
+        if self._role == AsciiDocRole.IMAGE and not (self._site.names_of or self._old.head or old.startswith("/")):
+            beside = spelling.from_same_folder(old, self._missing, file)
+            paths = [*paths, beside] if ".." in old else [beside, *paths]
+        return [*spelling.with_attributes(old, file, paths), *paths]
 
     def _without_anchor(self, link: Written) -> Written:
         """In AsciiDoc, `<<a#>>` names a page and `<<a>>` an id."""

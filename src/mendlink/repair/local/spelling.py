@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from mendlink import urls
+from mendlink.extract.readers.asciidoc.attributes import REFERENCE
 from mendlink.suggest.files import PAGE_ENDING
 
 _MAX_PREFIX_FOLDERS = 9
@@ -115,6 +116,25 @@ def paths_to(old: Written, file: str, folder: str, routes: Sequence[str], here: 
         # The folders of the URL's own prefix, such as `/owner/project/blob/main`, are not among the file's.
         starts = [path[: slash.start()] for slash in re.finditer("/", path)][1:_MAX_PREFIX_FOLDERS]
         yield from (start + end for start in starts for end in from_root)
+
+
+def with_attributes(old: str, file: str, paths: Sequence[str]) -> list[str]:
+    """Paths that keep the AsciiDoc attributes of `old`, as a folder or as an ending. `paths` are those with none."""
+    references = list(REFERENCE.finditer(old))
+    tail = references.pop()[0] if references and old.endswith(references[-1][0]) else ""
+    if references:
+        head, rest = old[: references[-1].end()], old[references[-1].end() :]
+        paths = [head + "/" * rest.startswith("/") + end for end in _ends(file, rest.strip("/").count("/") + 1)]
+    elif tail in ("", old):
+        return []
+    return [posixpath.splitext(path)[0] + tail if tail else path for path in paths]
+
+
+def from_same_folder(old: str, missing: str, file: str) -> str:
+    """The path to a file from wherever `old`, which led to `missing`, starts: AsciiDoc's `imagesdir`, for one."""
+    step = posixpath.relpath(file, posixpath.dirname(missing))
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(old), step))
+    return _dotted(path) if old.startswith("./") else path
 
 
 def _ends(path: str, length: int) -> list[str]:

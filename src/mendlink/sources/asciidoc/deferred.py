@@ -29,5 +29,8 @@ class _DeferredRules:
     def anchors(self, page: str) -> frozenset[str]:
         return self._rules.anchors(page)
 
+    def forge_anchors(self, page: str) -> frozenset[str]:
+        return self._rules.forge_anchors(page)
+
     def doubt_about_anchor(self, missing: MissingAnchor) -> Explanation | None:
         return self._rules.doubt_about_anchor(missing)

@@ -65,6 +65,10 @@ class AsciiDocLinks(ABC):
     def anchors(self, page: str) -> frozenset[str]:
         return self._anchors(page)
 
+    def forge_anchors(self, page: str) -> frozenset[str]:
+        """Those of `anchors` that no build of the page has. A link may lead to one, but is not mended to."""
+        return frozenset()
+
     def _find_anchors(self, page: str) -> frozenset[str]:
         return frozenset(self.page(page).ids)
 

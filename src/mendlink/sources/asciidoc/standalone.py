@@ -153,14 +153,20 @@ class StandaloneLinks(AsciiDocLinks):
     # Anchors
 
     def _find_anchors(self, page: str) -> frozenset[str]:
+        return self._ids(page) | self.forge_anchors(page)
+
+    def _ids(self, page: str) -> frozenset[str]:
         """GitHub, GitLab and jekyll-asciidoc make `low-tide` where Asciidoctor itself makes `_low_tide`."""
         ids, titles = UniqueIds(), self.page(page).titles
         hyphenated = [ids.add(section_id(title, "", "-"), "-") for title in titles]
+        return frozenset([*self.page(page).ids, *hyphenated])
+
+    def forge_anchors(self, page: str) -> frozenset[str]:
+        """The forge also gives every heading an anchor of its own."""
         content = self.project.content(page)
-        # The forge also gives every heading an anchor of its own.
         headings = [heading.text for heading in content.headings] if content and not self._site.generator else []
         readme = ["readme"] if page.rpartition("/")[2].lower().startswith("readme.") else []
-        return frozenset([*self.page(page).ids, *hyphenated, *numbered(map(github_slug, headings)), *readme])
+        return frozenset([*numbered(map(github_slug, headings)), *readme]) - self._ids(page)
 
     def doubt_about_anchor(self, missing: MissingAnchor) -> Explanation | None:
         if doubt := super().doubt_about_anchor(missing):

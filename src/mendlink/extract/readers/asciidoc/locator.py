@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from mendlink.extract.positions import starts_a_block
+from mendlink.extract.readers.asciidoc.attributes import CHARACTERS, REFERENCE
 from mendlink.extract.readers.asciidoc.elements import Link
 from mendlink.extract.readers.asciidoc.reader import ESCAPE, label_of, read_elements, unescape
 from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
@@ -51,6 +52,12 @@ class AsciiDocLink(LinkSyntax):
             escape = (lambda text: _escape_url(text).replace(",", "%2C")) if ends_at_comma else _escape_url
             escaping = Escaping(escape, ESCAPE, unescape)
         super().__init__(document.part(link.target_start, link.target_start + len(link.target), escaping))
+
+    def check_destination(self, new: str) -> None:
+        """An attribute may have another value in another build, and is there to be changed in one place."""
+        for reference in REFERENCE.finditer(self._link.target):
+            if reference[0] not in new and reference[1] not in CHARACTERS:
+                raise CannotEdit(f"it would lose the attribute {reference[0]}")
 
     def unlink(self) -> list[Splice[str]]:
         link, text = self._link, self._document.text
