@@ -230,6 +230,20 @@ def test_a_renamed_page_is_found_by_its_title_and_not_unlinked(write, source, li
     assert text_of(source).split("\n")[2] == mended
 
 
+@pytest.mark.parametrize("title", ["Our crew", "Our crew | Acme", "Acme - Our crew"])
+def test_the_page_that_one_occurrence_finds_is_the_home_of_the_others(write, title):
+    page = '<title>Home</title><a href="{0}">meet us</a> <a href="{0}">Our crew</a> <a href="{0}#cook">the cook</a>'
+    write({"index.html": page.format("/our-crew/"), "team/index.html": f'<title>{title}</title><p id="cook">'})
+    fix("--write", "--unlink")
+    assert text_of("index.html") == page.format("/team/")
+
+
+def test_an_occurrence_is_not_unlinked_while_another_has_a_remedy(write):
+    write({"a.md": "[a](www.tides.example)", "b.md": "[b](./www.tides.example)"})
+    assert "only for the same link at a.md:1" in fix("--write", "--unlink").output
+    assert text_of("b.md") == "[b](./www.tides.example)"
+
+
 def test_suggestions_do_not_depend_on_the_hash_seed(write):
     names = ["spring-neap", "neap-moon", "moon-spring", "spring-ebb", "ebb-moon", "neap-ebb"]
     write({"a.md": "[a](spring-neap-moon-ebb.md)", **{f"{name}.md": "" for name in names}})

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.atomic_write import replace_file
-from mendlink.model import Kind, Problem, Reason, Report, Verdict
+from mendlink.model import Kind, Occurrence, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
 from mendlink.repair.documents import EditableFiles
 from mendlink.repair.legal_texts import WHY_VERBATIM
@@ -50,7 +50,8 @@ class Planner:
             decisions += self._ask_the_web(
                 report, on_the_web, [each for each in with_new_scheme if isinstance(each, Change)], watch
             )
-        decisions = [self._unlink_if_allowed(self._unless_canonical(each)) for each in sorted(decisions, key=_place)]
+        decisions = list(self._with_shared_findings(sorted(decisions, key=_place)))
+        decisions = [self._unlink_if_allowed(self._unless_canonical(each)) for each in decisions]
         revisions, refused = self._documents.revise(each for each in decisions if isinstance(each, Change))
         leftovers = [each for each in [*decisions, *refused] if isinstance(each, Leftover)]
         problems = (*report.problems, *self._problems, *self._documents.problems)
@@ -104,9 +105,27 @@ class Planner:
         cause = "the built site does not prove that it is dead" if self._settings.built else why.value
         return Leftover(decision.case, Obstacle.UNCONFIRMED, cause, found)
 
-    def _local(self, case: Case, path: str) -> Decision:
+    def _with_shared_findings(self, decisions: list[Decision]) -> Iterator[Decision]:
+        """An occurrence's text may find a page that another's does not. That other one is then not without remedy."""
+        found: dict[str, Case] = {}
+        for each in sorted(decisions, key=lambda each: isinstance(each, Leftover)):
+            if isinstance(each, Change) or each.candidates:
+                found.setdefault(_dead_target(each.case), each.case)
+        for each in decisions:
+            case, other = each.case, found.get(_dead_target(each.case))
+            yield self._in_view_of(case, other.occurrence) if other and _has_no_remedy(each) else each
+
+    def _in_view_of(self, case: Case, other: Occurrence) -> Decision:
+        if case.path and case.link.reason is Reason.MISSING_FILE and is_broken_locally(case.link):
+            decision = self._local(case, case.path, other.text)
+            if not _has_no_remedy(decision):
+                return decision
+        why = f"something was found only for the same link at {other.source}:{other.line}"
+        return Leftover(case, Obstacle.AMBIGUOUS, why)
+
+    def _local(self, case: Case, path: str, text: str = "") -> Decision:
         search = partial(self._targets.guess, path, case.occurrence, case.link.url, case.link.reason)
-        guess = search()
+        guess = search(text)
         if not guess.reason and (title := self._documents.attribute_of(case, "title")):
             by_title = search(title)
             guess = by_title if by_title.reason else guess
@@ -152,9 +171,8 @@ class Planner:
 
     def _unlink_if_allowed(self, decision: Decision) -> Decision:
         case = decision.case
-        has_no_remedy = isinstance(decision, Leftover) and decision.obstacle is Obstacle.NO_REMEDY
         can_unlink = case.occurrence.kind is Kind.LINK and case.link.reason is not Reason.MISSING_ANCHOR
-        if self._settings.unlink and has_no_remedy and can_unlink:
+        if self._settings.unlink and _has_no_remedy(decision) and can_unlink:
             return Change(case, Action.UNLINKED, None, decision.reason)
         return decision
 
@@ -202,6 +220,14 @@ def _gains_a_scheme(decision: Decision) -> bool:
     if urls.names_web_scheme(written) and not with_scheme_corrected(written):
         return False
     return urls.has_web_scheme(decision.destination or "")
+
+
+def _has_no_remedy(decision: Decision) -> bool:
+    return isinstance(decision, Leftover) and decision.obstacle is Obstacle.NO_REMEDY
+
+
+def _dead_target(case: Case) -> str:
+    return case.link.url.partition("#")[0] if case.link.reason is Reason.MISSING_FILE else case.link.url
 
 
 def _place(decision: Decision) -> tuple[str, int, int]:

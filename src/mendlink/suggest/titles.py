@@ -12,6 +12,7 @@ MAX_TITLE_LENGTH = 200
 BY_TITLE = "its title is the link's text and the old name"
 
 _SEPARATOR = re.compile(r" (?:[|·•»–—-]|::) ")
+_PAGES_TO_TELL = 3  # The site's name is known by being in this many titles.
 _WORDS_TO_TELL = 4  # Shorter titles, such as "Logging" or "Release notes", recur in other sections.
 
 
@@ -19,7 +20,7 @@ def own_titles(pages: Sequence[SitePage]) -> list[str]:
     """The pages' titles, without the site's name that many begin or end with."""
     titles = [_SEPARATOR.split(page.title[:MAX_TITLE_LENGTH]) for page in pages]
     ends = Counter(end for parts in titles if len(parts) > 1 for end in {parts[0], parts[-1]})
-    branding = {end for end, count in ends.items() if count >= max(3, len(pages) / 4)}
+    branding = {end for end, count in ends.items() if count >= max(_PAGES_TO_TELL, len(pages) / 4)}
     return [" ".join(part for part in parts if part not in branding) for parts in titles]
 
 
@@ -27,7 +28,10 @@ class TitleIndex:
     def __init__(self, pages: Sequence[SitePage]) -> None:
         self._by_title: dict[str, list[str]] = {}
         for page, title in zip(pages, own_titles(pages), strict=True):
-            self._by_title.setdefault(letters(title), []).append(page.path)
+            # On so small a site either end of a title may be the site's name.
+            parts = _SEPARATOR.split(page.title[:MAX_TITLE_LENGTH]) if len(pages) <= _PAGES_TO_TELL else [title]
+            for name in {letters(title), letters(parts[0]), letters(parts[-1])}:
+                self._by_title.setdefault(name, []).append(page.path)
         self._names = Counter(parse(page.path).name for page in pages)
 
     def renamed(self, missing: str, texts: Iterable[str]) -> str | None:
