@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.documents import Scan, verdicts
 from tests.support.fixing import fix, text_of
 
@@ -77,3 +79,21 @@ def test_a_component_that_is_not_imported_is_looked_for_in_the_project(write):
     write(config() | {"components/boxes.tsx": "export function Box() { return <div/> }"})
     verdicts(write, "content/docs/a.mdx", broken=["#ebb"], start="<Box/>\n\n")
     verdicts(write, "content/docs/a.mdx", unverified=["#ebb"], start="<Other/>\n\n")
+
+
+@pytest.mark.parametrize(
+    ("options", "broken"),
+    [
+        ("{baseDir: 'rest/(made)'}", ["knots", "tides"]),
+        ("{groupBy: 'tag'}", ["knots"]),
+        ("{baseDir: folder()}", []),
+    ],
+)
+def test_openapi_puts_only_the_entries_for_its_own_folder_in_doubt(write, options, broken):
+    files = config()
+    files["lib/source.ts"] += f"\nconst more = await openapiSource(openapi, {options})"
+    entries = {"": '"tides"', "(deck)/": '"knots"', "rest/": '"(made)/getBoat", "...(made)"'}
+    write(files | PAGES | {f"content/docs/{at}meta.json": f'{{"pages": [{each}]}}' for at, each in entries.items()})
+    found = Scan()
+    assert sorted(found.broken) == broken
+    assert {"(made)/getBoat", "(made)"} <= set(found.unverified)

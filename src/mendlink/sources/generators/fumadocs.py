@@ -22,6 +22,8 @@ _CODE_FOLDERS = ("lib", "src", "app", "utils")
 _SETUP = re.compile(r"(?:source|i18n|loader|/lib/)[^/]*(?:/index\.\w+)?$")
 _RESOLVES_LINKS = re.compile("createRelativeLink|resolveHref|getPageByHref")
 _INCLUDE = re.compile(r"<include( [^<>]{0,200})?>\s*([^<>#\s]+\.mdx?)")
+_OPENAPI_SOURCE = re.compile(r"\b(?:openapiSource|staticSource)\(")
+_BASE_DIR = re.compile(r"""\bbaseDir\b(?:: *["'`]([^"'`$]*)["'`]\s*[,}])?""")
 _MENU_LINK = re.compile(r"(?:external:)?(?:\[[^\[\]]*\])?\[([^\[\]]*)\]\(([^()]*)\)")
 _LOCALE_FOLDER, _LOCALE_ENDING = r"(?m)^([^/\n]+)/", r"(?m)\.([a-z]{2}(?:-[A-Za-z]{2,4})?)\.mdx?$"
 _PAGE, _LINK = "page", "link"
@@ -89,6 +91,26 @@ class _Fumadocs(NextSite):
         return any(re.search(r"openapiSource|staticSource", self.project.text(path)) for path in self._setup)
 
     @cached_property
+    def _openapi_folders(self) -> list[str | None]:
+        """The `baseDir` of each OpenAPI source: empty if it has none, and None if it is computed."""
+        code = "\n".join(map(self.project.text, dict.fromkeys(self._setup)))
+        folders: list[str | None] = [found[1] for found in _BASE_DIR.finditer(code)]
+        return folders + [""] * (len(_OPENAPI_SOURCE.findall(code)) > len(folders))
+
+    def _may_be_from_openapi(self, stem: str) -> bool:
+        for name in self._openapi_folders if self._has_more_sources else ():
+            for mount in (each for each in self.content if is_within(stem, each.folder)):
+                if name is None:
+                    return True
+                folder = join(mount.folder, name.strip("/"))
+                # Pages at the top are grouped in folders of their own, which hold no written page but an index.
+                names = self.files.listing(parent(stem)).files if not name and parent(stem) != folder else ()
+                is_written = any(each.endswith(MARKDOWN_ENDINGS) and not each.startswith("index.") for each in names)
+                if not is_written and (is_within(stem, folder) or is_within(folder, stem)):
+                    return True
+        return False
+
+    @cached_property
     def _links_to_files(self) -> bool:
         """Only the project's own component for links makes an address of a file's name."""
         components = [self.project.path("mdx-components.tsx"), *self.project.walk(self.project.path("components"))]
@@ -121,5 +143,5 @@ class _Fumadocs(NextSite):
         if page := self.page_or_folder(stem, stem):
             return found(page)
         # A translation's folder is filled up from the default language, and OpenAPI pages have no files.
-        is_filled = self._has_more_sources or any(f"/{locale}/" in source for locale in self.locales[1:])
+        is_filled = self._may_be_from_openapi(stem) or any(f"/{locale}/" in source for locale in self.locales[1:])
         return self.not_listed(stem, evidence.GENERATOR.named("Fumadocs") if is_filled else None)

@@ -21,14 +21,17 @@ from mendlink.sources.resolving.routing import as_browser
 
 _KEYS = {"site", "base", "integrations", "redirects", "trailingSlash", "srcDir", "markdown"}
 _PAGES = (".md", ".mdx", ".markdown", ".mdown", ".mkdn", ".mkd")
-_PLUGIN_FOLDERS = {
-    "starlight-blog": "blog",
-    "starlight-(?:typedoc|openapi)": "api",
-    "starlight-(?:changelogs|versions)|injectRoute": "changelog",
-    "starlight-obsidian": "notes",
-    "starlight-tags": "tags",
+# Plugins that make pages: the usual folder, and the option that names another. With none, pages may be anywhere.
+_PLUGINS = {
+    "starlight-blog": ("blog", "prefix"),
+    "starlight-typedoc": ("api", "output"),
+    "starlight-openapi": ("api", "base"),
+    "starlight-(?:changelogs|versions)|injectRoute": ("changelog", None),
+    "starlight-obsidian": ("notes", "output"),
+    "starlight-tags": ("tags", "tagsPagesPrefix|tagsIndexSlug"),
 }
-_OUTPUT = re.compile(r"""\b(?:output|base|prefix|pattern): *["'`]/?([\w./-]+)""")
+_OUTPUT = re.compile(r"""\b(?:output|base|prefix|pattern|tagsPagesPrefix|tagsIndexSlug): *["'`]/?([\w./-]+)""")
+_NOT_A_FOLDER = r"""\b(?:{})\b(?:\s*[,}}]|:(?! *(["'`])/?[\w-][\w./-]*\1\s*[,}}]))"""
 _SLUG, _LINK = "slug", "link"
 
 
@@ -140,15 +143,25 @@ class _Starlight(BundledSite):
         return any(f"{route}/".startswith(start) and route.endswith(end) for start, end in self._dynamic)
 
     @cached_property
+    def _plugins(self) -> list[tuple[str, str | None]]:
+        return [plugin for name, plugin in _PLUGINS.items() if re.search(rf"(?i)\b{name}", self.code)]
+
+    @cached_property
+    def _has_unplaced_plugin(self) -> bool:
+        """Whether a plugin's folder is not known, or is computed."""
+        return any(not option or re.search(_NOT_A_FOLDER.format(option), self.code) for _, option in self._plugins)
+
+    @cached_property
     def _plugin_folders(self) -> tuple[str, ...]:
         """Where plugins that make pages put them: by default, or by one of their options."""
-        defaults = [folder for name, folder in _PLUGIN_FOLDERS.items() if re.search(rf"(?i)\b{name}", self.code)]
+        defaults = [folder for folder, _ in self._plugins]
         return tuple(map(join_route, defaults + _OUTPUT.findall(self.code))) if defaults else ()
 
     def _is_from_a_plugin(self, missing: MissingRoute) -> bool:
         route = "/" + missing.rest if missing.top in self._locales else missing.route
         folders = [folder for folder in self._plugin_folders if folder.rstrip("/") != self.site.prefix.rstrip("/")]
-        return bool(folders) and (missing.has_unknown_top or any(is_within(route, folder) for folder in folders))
+        is_in_a_folder = any(is_within(route, folder) for folder in folders)
+        return is_in_a_folder or (self._has_unplaced_plugin and missing.has_unknown_top)
 
     @cached_property
     def _has_own_loader(self) -> bool:
