@@ -19,7 +19,9 @@ def notes_on(workspace: Workspace, sites: Sequence[SiteModel]) -> Iterator[Note]
     else:
         yield from workspace.unknown_builds.notes()
         yield from _generators_without_rules(workspace)
-    yield from (Note(_describe(site)) for site in sites[:_PROJECTS_NAMED])
+    sites = sorted(sites, key=lambda site: not site.generator)
+    has_generator = any(site.generator for site in sites)
+    yield from (Note(_describe(site, is_the_rest=has_generator)) for site in sites[:_PROJECTS_NAMED])
     if others := [workspace.files.shown(site.project.root) for site in sites[_PROJECTS_NAMED:]]:
         yield Note(f"More projects were found, each read by its own rules: {_some(others)}.")
     yield from _unread_wikilinks(workspace)
@@ -68,7 +70,7 @@ def _unread_wikilinks(workspace: Workspace) -> Iterator[Note]:
             )
 
 
-def _describe(site: SiteModel) -> str:
+def _describe(site: SiteModel, *, is_the_rest: bool) -> str:
     mounts = [mount.folder for mount in site.content if site.files.is_folder(mount.folder)]
     folder = _some([*map(site.files.shown_folder, dict.fromkeys(mounts or [site.sources]))])
     published = f", published at {site.address}" if site.address else ""
@@ -77,10 +79,12 @@ def _describe(site: SiteModel) -> str:
     if site.generator:
         return f"Found {site.generator} ({site.files.shown(site.config_file)}): its rules apply to {folder}{published}."
     if site.kind == "site":
-        return f"HTML and CSS are read as a built site, where / is {folder}{published}."
+        return f"{'Other ' * is_the_rest}HTML and CSS are read as a built site, where / is {folder}{published}."
     if site.sources == site.files.repository_of(site.files.working_folder) != site.files.working_folder:
         folder = "the top of the repository"
-    return f"Local links are read as in a repository on GitHub, where / is {folder}."
+    return (
+        f"{'Other local' if is_the_rest else 'Local'} links are read as in a repository on GitHub, where / is {folder}."
+    )
 
 
 def _some(names: Sequence[str]) -> str:

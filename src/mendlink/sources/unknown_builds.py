@@ -27,12 +27,17 @@ MIN_ROUTES = 3
 
 _ON_FRAMEWORKS = ("starlight", "nextra", "fumadocs")
 _PROSE = (MARKDOWN, MDX, RST, NOTEBOOK, ASCIIDOC)
+_NOTES = {
+    False: "There are signs of a build that mendlink does not know",
+    True: "The generator's usual rules may not all hold",
+}
 
 
 class BuildSign(NamedTuple):
     what: str
     folder: str
     is_a_config: bool = False
+    has_rules: bool = False  # The generator is known, but something in the project may change what it does.
 
 
 def _depends_on_the_build(target: Target) -> bool:
@@ -99,12 +104,14 @@ class UnknownBuilds:
 
     def notes(self) -> Iterator[Note]:
         """A generator that is recognised has a note of its own."""
-        if seen := [sign for sign in self._seen if not sign.is_a_config]:
+        for has_rules, start in _NOTES.items():
+            if not (seen := [sign for sign in self._seen if not sign.is_a_config and sign.has_rules == has_rules]):
+                continue
             sign = min(seen, key=lambda each: (-self._seen[each], each))
             others = len({each.folder for each in seen if not is_within(each.folder, sign.folder)})
             more = f" and {others:,} more {'folder' if others == 1 else 'folders'}" if others else ""
             yield Note(
-                f"There are signs of a build that mendlink does not know in {self._files.shown_folder(sign.folder)}"
+                f"{start} in {self._files.shown_folder(sign.folder)}"
                 f" ({sign.what}){more}, so verdicts on local links there are inferred;"
                 " checking the built site settles them.",
                 caveat=True,
@@ -141,7 +148,7 @@ class UnknownBuilds:
     def _find_sign(self, path: str) -> BuildSign | None:
         site = self._site_of(path)
         if site.generator:
-            return BuildSign(site.unknown_rules, site.project.root) if site.unknown_rules else None
+            return BuildSign(site.unknown_rules, site.project.root, has_rules=True) if site.unknown_rules else None
         if format_of(path) in (HTML, CSS, SVG):
             return self._sign_of_web_file(path)
         content = self._context.content(path)

@@ -79,3 +79,29 @@ def test_astro_without_starlight_stays_an_unknown_build(write):
 def test_a_base_that_the_environment_chooses_leaves_doubt(write):
     write(config("site: 'https://s.example', base: process.env.CI ? '/sea' : '/',") | PAGES)
     verdicts(write, DOCS + "a.md", ["/deck/"], ["/sea/gone/"], ["/sea/deck/"])
+
+
+@pytest.mark.parametrize(
+    ("plugin", "options", "broken", "unverified"),
+    [
+        ("starlight-blog", "", ["/gone/"], ["/blog/a/"]),
+        ("starlight-blog", "{prefix: 'news'}", ["/gone/"], ["/news/"]),
+        ("starlight-blog", "{prefix: folder()}", ["/deck/gone/"], ["/news/"]),
+        ("starlight-blog", "{prefix: `v${n}`}", ["/deck/gone/"], ["/v2/"]),
+        ("starlight-blog", "{prefix}", ["/deck/gone/"], ["/news/"]),
+        ("starlight-versions", "", ["/deck/gone/"], ["/v1/"]),
+    ],
+)
+def test_a_plugin_whose_folder_is_known_puts_only_that_in_doubt(write, plugin, options, broken, unverified):
+    write(config(starlight=f"plugins: [plugin({options})]", imports=f"import plugin from '{plugin}'") | PAGES)
+    verdicts(write, DOCS + "a.md", broken=broken, unverified=unverified)
+
+
+def test_the_notes_do_not_contradict_each_other(write):
+    site = config("markdown: {remarkPlugins: [mine]},", imports="import mine from './mine.js'")
+    site |= {"mine.js": "export default () => (node) => { node.url = strip(node.url) }", DOCS + "a.md": links("./b.md")}
+    write({f"site/{name}": text for name, text in site.items()} | {"README.md": links("site")})
+    notes = Scan().notes
+    assert "usual rules may not all hold in site (Starlight with" in notes
+    assert "does not know" not in notes
+    assert notes.index("Found Starlight") < notes.index("Other local links are read as in a repository")
