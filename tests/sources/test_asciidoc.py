@@ -2,8 +2,10 @@
 
 import pytest
 
+from tests.support.articles import new_page, old_page, sitemap
 from tests.support.documents import Scan, make_checkout
 from tests.support.fixing import fix, text_of
+from tests.support.wayback import Wayback
 
 
 @pytest.fixture(autouse=True)
@@ -136,3 +138,15 @@ def test_an_image_is_mended_from_the_imagesdir(write, old, new):
     write({"README.adoc": page.format(old), "img/logo.png": "", "art/boat.png": ""})
     fix("--write")
     assert text_of("README.adoc") == page.format(new)
+
+
+def test_a_new_home_on_the_web_keeps_the_attribute_and_a_snapshot_is_left_to_a_person(write, web):
+    archive, pages = Wayback(web), {"/guide/tides/": new_page("Tides")}
+    host = web.host({"/": new_page("Harbour")} | pages)
+    host.routes["/sitemap.xml"] = sitemap(host, pages)
+    archive.add(host.url("/docs/tides.html"), "20150601", old_page("Tides"))
+    archive.add(host.url("/knots.html"), "20150601", old_page("Knots"))
+    page = f":date: 2015-06-01\n:site: {host.url('/').rstrip('/')}\n\n{{site}}/docs/tides.html[a] {{site}}/knots.html[b]"
+    write({"README.adoc": page})
+    assert "it would lose the attribute {site}" in fix("--write", "--no-cache", *archive.flags).output
+    assert text_of("README.adoc") == page.replace("docs/tides.html", "guide/tides/")

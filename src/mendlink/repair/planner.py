@@ -9,12 +9,14 @@ from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.atomic_write import replace_file
+from mendlink.extract.formats import ASCIIDOC, format_of
 from mendlink.model import Kind, Occurrence, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
 from mendlink.repair.documents import EditableFiles
 from mendlink.repair.legal_texts import WHY_VERBATIM
 from mendlink.repair.local.built_search import local_targets
 from mendlink.repair.local.search import is_broken_locally
+from mendlink.repair.local.spelling import with_leading_attribute
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Plan
 from mendlink.repair.triage import why_not_touched, withheld
 from mendlink.settings.fix import FixSettings
@@ -51,7 +53,7 @@ class Planner:
                 report, on_the_web, [each for each in with_new_scheme if isinstance(each, Change)], watch
             )
         decisions = list(self._with_shared_findings(sorted(decisions, key=_place)))
-        decisions = [self._unlink_if_allowed(self._unless_canonical(each)) for each in decisions]
+        decisions = [self._unlink_if_allowed(self._unless_canonical(_keeping_attribute(each))) for each in decisions]
         revisions, refused = self._documents.revise(each for each in decisions if isinstance(each, Change))
         leftovers = [each for each in [*decisions, *refused] if isinstance(each, Leftover)]
         problems = (*report.problems, *self._problems, *self._documents.problems)
@@ -220,6 +222,14 @@ def _gains_a_scheme(decision: Decision) -> bool:
     if urls.names_web_scheme(written) and not with_scheme_corrected(written):
         return False
     return urls.has_web_scheme(decision.destination or "")
+
+
+def _keeping_attribute(decision: Decision) -> Decision:
+    case = decision.case
+    if isinstance(decision, Change) and decision.destination and format_of(case.path or "") is ASCIIDOC:
+        new = with_leading_attribute(case.occurrence.written, case.link.url, decision.destination)
+        return replace(decision, destination=new)
+    return decision
 
 
 def _has_no_remedy(decision: Decision) -> bool:

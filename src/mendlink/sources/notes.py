@@ -82,9 +82,8 @@ def _describe(site: SiteModel, *, is_the_rest: bool) -> str:
         return f"{'Other ' * is_the_rest}HTML and CSS are read as a built site, where / is {folder}{published}."
     if site.sources == site.files.repository_of(site.files.working_folder) != site.files.working_folder:
         folder = "the top of the repository"
-    return (
-        f"{'Other local' if is_the_rest else 'Local'} links are read as in a repository on GitHub, where / is {folder}."
-    )
+    links = "Other local links" if is_the_rest else "Local links"
+    return f"{links} are read as in a repository on GitHub, where / is {folder}."
 
 
 def _some(names: Sequence[str]) -> str:

@@ -130,6 +130,16 @@ def with_attributes(old: str, file: str, paths: Sequence[str]) -> list[str]:
     return [posixpath.splitext(path)[0] + tail if tail else path for path in paths]
 
 
+def with_leading_attribute(written: str, url: str, new: str) -> str:
+    """A new URL for AsciiDoc's `{site}/a`, which stands for `url`. It keeps the attribute if that still fits."""
+    reference = REFERENCE.match(written)
+    if not reference or not url.endswith(rest := written[reference.end() :]) or not rest:
+        return new
+    value = url.removesuffix(rest)
+    is_under = new.startswith(value) and (value.endswith("/") or new[len(value) :].startswith("/"))
+    return reference[0] + new.removeprefix(value) if is_under else new
+
+
 def from_same_folder(old: str, missing: str, file: str) -> str:
     """The path to a file from wherever `old`, which led to `missing`, starts: AsciiDoc's `imagesdir`, for one."""
     step = posixpath.relpath(file, posixpath.dirname(missing))
