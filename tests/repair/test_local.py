@@ -251,3 +251,18 @@ def test_suggestions_do_not_depend_on_the_hash_seed(write):
     runs = (subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True) for seed in "123")
     first, *others = (json.loads(run.stdout)["links"][0]["suggestions"] for run in runs)
     assert first and others == [first, first]
+
+
+@pytest.mark.parametrize("marker", [".nojekyll", "CNAME"])
+def test_a_link_is_not_mended_to_a_file_outside_its_published_folder(write, marker):
+    page = '<a href="LICENSE">licence</a> <a href="{}">ropes</a>'
+    write(
+        {"LICENSE": "", f"docs/{marker}": "", "docs/deck/ropes.html": "", "docs/index.html": page.format("ropes.html")}
+    )
+    commit()
+    fix("--write")
+    assert text_of("docs/index.html") == page.format("deck/ropes.html")
+
+
+def test_a_slip_in_a_short_name_is_offered_but_not_mended(write):
+    assert outcome(write, "[a](secnd.md)", {"second.md": ""}) == ("[a](secnd.md)", ["second.md"])

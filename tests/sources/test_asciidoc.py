@@ -146,7 +146,8 @@ def test_a_new_home_on_the_web_keeps_the_attribute_and_a_snapshot_is_left_to_a_p
     host.routes["/sitemap.xml"] = sitemap(host, pages)
     archive.add(host.url("/docs/tides.html"), "20150601", old_page("Tides"))
     archive.add(host.url("/knots.html"), "20150601", old_page("Knots"))
-    page = f":date: 2015-06-01\n:site: {host.url('/').rstrip('/')}\n\n{{site}}/docs/tides.html[a] {{site}}/knots.html[b]"
+    page = ":date: 2015-06-01\n"
+    page += f":site: {host.url('/').rstrip('/')}\n\n{{site}}/docs/tides.html[a] {{site}}/knots.html[b]"
     write({"README.adoc": page})
     assert "it would lose the attribute {site}" in fix("--write", "--no-cache", *archive.flags).output
     assert text_of("README.adoc") == page.replace("docs/tides.html", "guide/tides/")
