@@ -306,9 +306,9 @@ def test_check_imports_no_repair_when_no_local_link_is_broken(write):
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
 
 
-def test_an_asciidoc_link_is_mended_where_it_is_used_and_its_attribute_is_left(write, site, archive):
+def test_an_asciidoc_link_that_would_lose_its_attribute_is_left_with_its_snapshot(write, site, archive):
     snapshot = archive.add(site.url("/a"), "20080710")
     page = f":site: {site.url('')}\n\n@[Tides] and {{site}}/[home]\n\n#\n"
     write({"a.adoc": page.replace("@", "{site}/a").replace("#", f"{site.url('/b')}[* Knots^]")})
-    fix(*archive.flags, "--write", "--unlink")
-    assert text_of("a.adoc") == page.replace("@", snapshot).replace("#", "{empty}* Knots")
+    assert snapshot in fix(*archive.flags, "--write", "--unlink").stderr
+    assert text_of("a.adoc") == page.replace("@", "{site}/a").replace("#", "{empty}* Knots")
