@@ -15,6 +15,7 @@ from mendlink.store.tables import service
 from mendlink.watch import decisions
 from mendlink.watch.ingest.pushing import withdraw_documents
 from mendlink.watch.scheduling.recording import record
+from tests.support.schemas import downgrade
 from tests.support.watching import DAY, Watch
 
 URLS = [f"https://h{n % 4}.localhost/Page_{n}" for n in range(24)]
@@ -43,14 +44,8 @@ def test_pages_from_before_their_history_was_kept_count_as_known(watch, database
     site = watch.add(base_url="https://docs.localhost/")
     for id, url in ("1", "/a"), ("2", "/a"), ("3", "/b"), ("4", None):
         watch.push(site, id, url=url)
-    added = [("document", "noindex"), ("document", "canonical"), ("site_link", "looked_up_at")]
-    added += [("site_link", column) for column in ("fingerprint", "drift", "candidates")]
     with watch.service.writing() as db:
-        for table, column in added:
-            db.exec_driver_sql(f"ALTER TABLE {table} DROP COLUMN {column}")
-        for table in "known_page", "screenshot", "preservation":
-            db.exec_driver_sql(f"DROP TABLE {table}")
-        db.exec_driver_sql("UPDATE alembic_version SET version_num = '0004'")
+        downgrade(db, "0004")
     with Watch(database_url).service as service, service.reading() as db:
         assert sorted(page.address[-2:] for page in known_pages(db, site)) == ["/a", "/b"]
         assert [page.noindex for page in views.pages(db, site)] == [False] * 3

@@ -123,6 +123,7 @@ class SiteLink(Struct, frozen=True, gc=False):
     fingerprint: bytes | None = None  # Of the page that was cited.
     drift: DriftedPage | None = None
     candidates: tuple[str, ...] | None = None  # Likely new homes, which only a person may choose.
+    search_text: str | None = None  # What a search looks through in place of `url`. The store derives it.
 
     @property
     def shown(self) -> Finding | None:

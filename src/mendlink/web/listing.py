@@ -1,8 +1,6 @@
 """What a URL names within a site: one link or sweep, or the links that pass the filters in its query."""
 
-import re
 from typing import Annotated, Literal
-from urllib.parse import quote
 
 import sqlalchemy as sa
 from fastapi import Depends, Path, Query
@@ -21,8 +19,6 @@ StateName = Literal[
 ]
 SweepNumber = Annotated[int, Path(ge=1, le=2**31 - 1)]
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
-
 
 async def _link_filter(
     state: Annotated[list[StateName], Query(description="Repeatable. By default, dead and failing.")] = [],  # noqa: B006
@@ -38,8 +34,9 @@ async def _link_filter(
     if host is None and urls.is_web(search.lower()) and (pasted := urls.serialise(search)):
         # An address as the browser's bar shows it. Its host spares a search through all of the site's links.
         host, search = urls.host_of(pasted), urls.without_credentials(pasted)
-    search = _NOT_ASCII.sub(lambda letters: quote(letters[0]), search)  # As a URL holds them.
     host = host and host.strip().lower()
+    if host and not host.isascii() and (home := urls.serialise(f"https://{host}/")):
+        host = urls.host_of(home)
     return LinkFilter(states=states, reason=reason, status=status, host=host, document=key, search=search)
 
 

@@ -5,6 +5,7 @@ from mendlink.store.queries.links import save_links
 from mendlink.suggest.drift import Fingerprint
 from mendlink.watch.scheduling.recording import record
 from tests.support.keywords import content, vocabulary
+from tests.support.schemas import downgrade
 from tests.support.watching import Watch
 
 LINKS = 1000
@@ -21,9 +22,7 @@ def test_links_from_before_gain_fingerprints_of_at_most_200_bytes(tmp_path):
     found = {link.key: Finding(Reason.OK, status=200, latency_ms=100) for link in watch.links(site).values()}
     with watch.service, watch.service.writing() as db:
         record(db, watch.service, found, watch.clock.now())
-        for column in "fingerprint", "drift", "candidates":
-            db.exec_driver_sql(f"ALTER TABLE site_link DROP COLUMN {column}")
-        db.exec_driver_sql("UPDATE alembic_version SET version_num = '0007'")
+        downgrade(db, "0007")
     watch = Watch(url)
     with watch.service:
         links, before = watch.links(site).values(), bytes_used(watch)

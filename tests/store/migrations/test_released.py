@@ -8,7 +8,10 @@ from pathlib import Path
 import pytest
 
 from mendlink.store.cache import FILE_NAME, Cache
+from mendlink.store.queries import views
+from mendlink.store.queries.sites import find_site_by_names
 from mendlink.store.tables.cache import key_of
+from tests.support.watching import Watch
 
 
 def rows_by_table():
@@ -36,6 +39,15 @@ def test_a_redirect_with_several_parameters_can_still_be_revoked(released, cli):
         database.execute("UPDATE redirect SET path = ?, key = ? WHERE rowid = 1", (path, key_of(path)))
     assert cli("redirects", "revoke", "blog", path).returncode == 0
     assert cli("redirects", "list", "blog").stdout.count(path) == 1
+
+
+def test_a_search_finds_a_stored_link_by_its_letters(released):
+    with contextlib.closing(sqlite3.connect(FILE_NAME)) as database, database:
+        database.execute("UPDATE site_link SET url = url || '/caf%C3%A9' WHERE state = 'dead'")
+    watch = Watch(f"sqlite:///{FILE_NAME}")
+    with watch.service:
+        site = watch.read(find_site_by_names, "default", "blog")
+        assert watch.read(views.list_links, site, views.LinkFilter(search="CAFÉ")).total == 1
 
 
 def test_the_commands_find_what_was_stored(released, cli):

@@ -14,6 +14,7 @@ from mendlink.store.queries.sites import raise_revision, update_site
 from mendlink.store.records import Check, Site, SiteLink, State
 from mendlink.store.rows import rows_in, values_of
 from mendlink.store.tables import service as t
+from mendlink.urls.readable import search_text
 
 _link = t.site_link.c
 _ALL = sa.select(t.site_link)
@@ -88,7 +89,8 @@ def save_links(db: sa.Connection, site: Site, edits: Iterable[LinkEdit], now: fl
 def _insert(db: sa.Connection, links: Sequence[SiteLink]) -> dict[bytes, int]:
     if not links:
         return {}
-    execute_many(db, sa.insert(t.site_link), list(map(values_of, links)))
+    rows = [values_of(link) | {"search_text": search_text(link.url)} for link in links]
+    execute_many(db, sa.insert(t.site_link), rows)
     ours = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id)
     return dict(rows_in(db, ours, _link.key, [link.key for link in links]))
 

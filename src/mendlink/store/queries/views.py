@@ -26,15 +26,17 @@ from mendlink.store.records import (
 from mendlink.store.rows import Paged, count_rows, paged, rows_in
 from mendlink.store.tables import service as t
 from mendlink.store.tables.cache import key_of
+from mendlink.urls.readable import folded
 
 FULL_SCAN_SHARE = 0.2  # The share of all rows past which reading the table in order beats going through an index.
 _FEW_OCCURRENCES = 20
 
 _link, _occurrence, _document, _host = t.site_link.c, t.occurrence.c, t.document.c, t.site_host.c
+_SEARCHED = sa.func.coalesce(_link.search_text, _link.url)
 
 
 class LinkFilter(Struct, frozen=True, kw_only=True):
-    """`document` is a document's key, and `search` a part of the URL in any letter case."""
+    """`document` is a document's key, and `search` a part of the URL, whatever its case, accents or escapes."""
 
     states: tuple[State, ...] = BROKEN
     reason: Reason | None = None
@@ -295,8 +297,8 @@ def _conditions(db: sa.Connection, site: Site, wanted: LinkFilter) -> Iterator[s
     if wanted.host is not None:
         yield _link.host == storable(wanted.host)
     if wanted.search:
-        contains = _link.url.contains if db.dialect.name == "sqlite" else _link.url.icontains  # SQLite's ignores case.
-        yield contains(storable(wanted.search), autoescape=True)
+        contains = _SEARCHED.contains if db.dialect.name == "sqlite" else _SEARCHED.icontains  # SQLite's ignores case.
+        yield contains(folded(storable(wanted.search)), autoescape=True)
 
 
 def _in_order(db: sa.Connection, ids: Sequence[int]) -> list[SiteLink]:

@@ -88,6 +88,7 @@ site_link = Table(
     Column("fingerprint", LargeBinary),
     Column("drift", Json(DriftedPage)),
     Column("candidates", Json(tuple[str, ...])),
+    Column("search_text", Text),
     UniqueConstraint("site_id", "key"),
     Index("ix_site_link_by_host", "site_id", "state", "host", "id"),
     index_where(
