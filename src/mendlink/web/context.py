@@ -13,6 +13,7 @@ from mendlink.settings.web import WebSettings
 from mendlink.store.records import Role
 from mendlink.watch.service import Service
 from mendlink.web import templating
+from mendlink.web.path_prefix import add_prefix
 
 Cookie = Literal["session", "form", "notice"]
 
@@ -40,6 +41,7 @@ class RequestContext:
 
     @property
     def origin(self) -> str:
+        """The dashboard's full address, with its path prefix, to which a route's path can be added."""
         return (self.settings.public_url or str(self.request.base_url)).rstrip("/")
 
     @property
@@ -69,7 +71,8 @@ class RequestContext:
 
     def page(self, template: str, **variables: object) -> Response:
         notice = unquote(self.cookie("notice"))
-        response = HTMLResponse(templating.render(template, context=self, notice=notice, **variables))
+        html = templating.render(template, context=self, notice=notice, **variables)
+        response = HTMLResponse(add_prefix(html, self.settings.path_prefix))
         if notice:
             self.set_cookie(response, "notice", "", 0)
         if self._new_form_secret:
@@ -93,15 +96,17 @@ class RequestContext:
         return self.request.cookies.get(self._cookie_name(which), "")
 
     def set_cookie(self, response: Response, which: Cookie, value: str, seconds: int | None) -> None:
-        response.set_cookie(self._cookie_name(which), value, seconds, secure=self._is_secure, httponly=True)
+        path = self.settings.path_prefix or "/"
+        response.set_cookie(self._cookie_name(which), value, seconds, path=path, secure=self._is_secure, httponly=True)
 
     @property
     def _is_secure(self) -> bool:
         return self.request.scope["scheme"] == "https" or (self.settings.public_url or "").startswith("https:")
 
     def _cookie_name(self, which: Cookie) -> str:
-        """Browsers let no sibling host set a cookie with this prefix."""
-        return f"{'__Host-' if self._is_secure else ''}mendlink_{which}"
+        """Browsers let no sibling host set a cookie named `__Host-`, but take one only for the path `/`."""
+        protection = "__Secure-" if self.settings.path_prefix else "__Host-"
+        return f"{protection if self._is_secure else ''}mendlink_{which}"
 
 
 class MemberContext(RequestContext):

@@ -31,4 +31,4 @@ def metrics(context: Anyone) -> PlainTextResponse:
 def openapi(context: Anyone) -> dict[str, Any]:
     described: dict[str, Any] = context.request.app.openapi()
     described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-    return described
+    return described | {"servers": [{"url": context.settings.path_prefix or "/"}]}

@@ -27,8 +27,10 @@ def command(host: str, port: int, public_url: str | None, worker: bool, org: str
     from mendlink.settings.web import WebSettings
     from mendlink.watch.logs import log_to_stderr
     from mendlink.web import server
+    from mendlink.web.app import check_path_prefix
 
     settings = load(WebSettings, {"public_url": public_url}, flags["config"])
+    check_path_prefix(settings)
     with shared.open_organisation(org, flags) as (service, organisation), listen(host, port) as listener:
         address = (settings.public_url or address_of(listener)).rstrip("/")
         click.echo(f"The dashboard is at {address}/")
