@@ -70,6 +70,8 @@ class Site(Struct, frozen=True):
     revision: int
     mends_revision: int
     pages_revision: int
+    outage_since: float | None = None  # When sweeps first found that much of it had collapsed.
+    scope: bytes | None = None  # A digest of the sources and settings that the last sweep read it by.
 
     @property
     def signs_in(self) -> bool:
@@ -194,6 +196,8 @@ class StoredDocument(Struct, frozen=True, gc=False):
     unverified: int
     noindex: bool = False
     canonical: str | None = None
+    unread_since: float | None = None  # When a sweep first kept it without having read it.
+    reread_at: float | None = None  # When it is due to be read again, because a person has asked for that.
 
 
 class OccurrenceInDocument(Struct, frozen=True, gc=False):
@@ -267,7 +271,8 @@ class Sweep(Struct, frozen=True):
     """A site's sweeps are numbered from 1. A running one scans until `scanned_at`, then checks what was due by then.
 
     `documents` and `occurrences` rise during the scan, and `checked` towards `to_check` after it. `removed` counts the
-    occurrences that had gone; none are removed unless the scan was `whole`. `totals` are the site's at the end.
+    occurrences that had gone, and `unread` the documents that were kept as an earlier sweep had read them. With
+    `accepts`, a person has said that the site is meant to be as this sweep finds it. `totals` are those at its end.
     """
 
     site_id: int
@@ -292,6 +297,8 @@ class Sweep(Struct, frozen=True):
     attempts: int = 0
     holder: str | None = None
     leased_until: float = 0.0
+    accepts: bool = False
+    unread: int = 0
 
     @property
     def is_over(self) -> bool:

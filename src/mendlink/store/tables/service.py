@@ -52,6 +52,8 @@ site = Table(
     required("revision", Id),
     required("mends_revision", Id),
     required("pages_revision", Id),
+    Column("outage_since", Float),
+    Column("scope", LargeBinary),
     UniqueConstraint("organisation_id", "name"),
     sqlite_autoincrement=True,  # Running processes remember sites by their id.
 )
@@ -164,9 +166,12 @@ document = Table(
     required("unverified", Integer),
     required("noindex", Boolean),
     Column("canonical", Text),
+    Column("unread_since", Float),
+    Column("reread_at", Float),
     UniqueConstraint("site_id", "key"),
     Index("ix_document_url", "site_id", "url_key"),
     Index("ix_document_broken", "site_id", "broken", "id"),
+    index_where("ix_document_reread", "reread_at", where="reread_at IS NOT NULL"),
 )
 
 # `ordinal` counts a link's places within a document from 0, so that a row outlives edits that move its line.
@@ -261,6 +266,8 @@ sweep = Table(
     required("attempts", Integer),
     Column("holder", Text),
     required("leased_until", Float),
+    required("accepts", Boolean),
+    required("unread", Integer),
     index_where("uq_sweep_queued", "site_id", where="state = 'queued'", unique=True),
 )
 
