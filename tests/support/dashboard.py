@@ -30,9 +30,14 @@ OK = Finding(Reason.OK, "", 200)
 
 
 class Client(httpx.Client):
-    def submit(self, path, **fields):
-        """Sends a form, with the CSRF token that a page would have given it."""
-        page = self.get("/account" if "mendlink_session" in self.cookies else "/sign-in")
+    def submit(self, path, /, **fields):
+        """Sends a form. If it is refused or makes a secret, gives the page that says so, and not the redirect to it."""
+        answer = self.send_form(path, **fields)
+        return self.send(answer.next_request) if "mendlink_outcome" in answer.cookies else answer
+
+    def send_form(self, path, /, **fields):
+        """With the CSRF token that a page would have given it."""
+        page = self.get("/account" if "mendlink_session" in self.cookies else "/sign-in", follow_redirects=True)
         return self.post(path, data={"csrf": re.search(r'name="csrf" value="(\w+)"', page.text)[1], **fields})
 
 

@@ -31,6 +31,15 @@ ADMINS_ALONE = re.compile(r"/organisation/|/api/v1/(users|tokens|audit-log)|.*/(
 
 SECRET_LINK = "https://confidential.localhost/plans"
 ROUTES = [(method, route) for router in ROUTERS for route in router.routes for method in sorted(route.methods)]
+FORMS = [route for method, route in ROUTES if method == "POST" and isinstance(route, PageRoute)]
+# What takes most forms past their checks.
+FILLED_IN = {
+    **dict.fromkeys(("drift", "outbound", "preserve"), "false"),
+    **dict.fromkeys(("role", "new_role"), "editor"),
+    **dict.fromkeys(("address", "replacement", "sources", "value"), "http://127.0.0.1:9/"),
+    **{"name": "new", "password": "correct horse battery", "confirm": "docs", "action": "ignore", "kind": "webhook"},
+    **{"rule_kind": "link", "host": "a.localhost", "interval": "1s", "path": "/old", "target": "/"},
+}
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +75,10 @@ def furnish(dashboard):
     }
 
 
+def path_of(route, values):
+    return re.sub(r"\{(\w+)[^}]*\}", lambda found: str(values.get(found[1], 1)), route.path)
+
+
 def contents(dashboard):
     with dashboard.service.reading() as db:
         return {table.name: db.execute(table.select()).all() for table in metadata.sorted_tables}
@@ -80,7 +93,7 @@ def ask(client, method, route, path):
 @pytest.mark.parametrize(("method", "route"), ROUTES, ids=[f"{method} {route.path}" for method, route in ROUTES])
 def test_a_route_admits_its_role_and_nobody_else(dashboard, method, route):
     values = furnish(dashboard)
-    path = re.sub(r"\{(\w+)[^}]*\}", lambda found: str(values.get(found[1], 1)), route.path)
+    path = path_of(route, values)
     is_api = isinstance(route, JsonRoute)
     member, wrong_door = (dashboard.api, dashboard.signed_in) if is_api else (dashboard.signed_in, dashboard.api)
     assert (route.role is None) == (route.path in PUBLIC)
@@ -102,7 +115,7 @@ def test_a_route_admits_its_role_and_nobody_else(dashboard, method, route):
         if not role.covers(route.role):
             assert ask(clients[role], method, route, path).status_code == 403
     if method != "GET" and not is_api:
-        assert clients[Role.ADMIN].request(method, path, data={"csrf": "0" * 64}).status_code == 403
+        assert "came from another site" in clients[Role.ADMIN].submit(path, csrf="0" * 64).text
     assert contents(dashboard) == before
 
     answer = ask(stranger, method, route, path)
@@ -118,6 +131,20 @@ def test_a_route_admits_its_role_and_nobody_else(dashboard, method, route):
             assert "default-src 'none'" in answer.headers["content-security-policy"]
             if method == "GET" and not is_api and set(re.findall(r"\{(\w+)", route.path)) <= set(values):
                 assert answer.status_code == 200
+
+
+@pytest.mark.parametrize("route", FORMS, ids=[route.path for route in FORMS])
+def test_every_form_is_answered_with_a_redirect_to_a_page_that_can_be_reloaded(dashboard, route):
+    values = furnish(dashboard)
+    path = path_of(route, values | {"secret": users.password_link(dashboard.operator(), values["user"]).split("/")[2]})
+    visitors = dashboard.anonymous(), dashboard.signed_in("viewer"), dashboard.signed_in("admin")
+    for fields in {}, FILLED_IN | {"link": values["link"]}:
+        for client in visitors:
+            answer = client.send_form(path, **fields)
+            assert answer.status_code == 303
+            before = contents(dashboard)
+            assert client.get(answer.headers["location"], follow_redirects=True).status_code not in (405, 500)
+            assert contents(dashboard) == before
 
 
 def test_no_route_is_left_out_of_the_walk(dashboard):

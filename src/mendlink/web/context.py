@@ -1,8 +1,10 @@
 """One request as a route sees it: who sent it, and the ways of answering with a page."""
 
-from collections.abc import Callable, Mapping
+import secrets
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Literal
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -10,14 +12,18 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from mendlink.accounts.callers import Caller, digest, new_secret
 from mendlink.accounts.sessions import SESSION_SECONDS
 from mendlink.settings.web import WebSettings
+from mendlink.store.columns import storable
 from mendlink.store.records import Role
 from mendlink.watch.service import Service
-from mendlink.web import templating
+from mendlink.web import outcomes, templating
+from mendlink.web.outcomes import NewSecret, Outcome, Refusal
 from mendlink.web.path_prefix import add_prefix
 
-Cookie = Literal["session", "form", "notice"]
+Cookie = Literal["session", "form", "notice", "outcome", "unsent"]
 
 _MAX_NOTICE = 300
+_MAX_PAGE = 800
+_REFUSAL_SECONDS = 15 * 60  # Time enough to sign in again.
 
 
 class RequestContext:
@@ -29,9 +35,7 @@ class RequestContext:
         self.settings: WebSettings = request.app.state.settings
         self.now = self.service.clock.now()
         self.form: Mapping[str, object] = {}
-        self.error: str | None = None
-        # If a form's route sets this, an error shows that page again, with its message and all that was typed.
-        self.form_page: Callable[[], Response] | None = None
+        self.is_error_shown = False
         self._new_form_secret: str | None = None
 
     @property
@@ -55,14 +59,46 @@ class RequestContext:
         secret = self.cookie("session" if self.caller else "form")
         if not secret:
             secret = self._new_form_secret = self._new_form_secret or new_secret()
-        return digest(f"csrf {secret}").hex()
+        return _csrf_token(secret)
+
+    def has_csrf_token_of(self, which: Cookie) -> bool:
+        """Whether the form came from a page that was shown to the holder of that cookie."""
+        sent, secret = str(self.form.get("csrf", "")).encode(errors="replace"), self.cookie(which)
+        is_foreign = self.request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        return bool(secret) and not is_foreign and secrets.compare_digest(sent, _csrf_token(secret).encode())
+
+    @property
+    def form_page(self) -> str:
+        """The page that the form was sent from: as the form says, or else the nearest page above its address."""
+        stated = str(self.form.get("form_page", ""))
+        if _is_ours(stated) and len(stated) <= _MAX_PAGE:
+            return stated
+        path = self.request.scope["path"][:_MAX_PAGE]
+        pages = [route for route in self.request.app.routes if "GET" in route.methods]
+        while path and not any(page.path_regex.match(path) for page in pages):
+            path = path.rpartition("/")[0]
+        return quote(path or "/")
+
+    @property
+    def refusal(self) -> Refusal | None:
+        """That of the form which was last sent from this page."""
+        return next((each for each in self._outcomes.values() if isinstance(each, Refusal)), None)
+
+    @property
+    def new_secret(self) -> NewSecret | None:
+        return next((each for each in self._outcomes.values() if isinstance(each, NewSecret)), None)
+
+    def show_error(self) -> str:
+        """The refusal's message. If no form has asked for it, it stands at the top of the page."""
+        self.is_error_shown = True
+        return self.refusal.message if self.refusal else ""
 
     def may(self, role: str) -> bool:
         return self.caller is not None and self.caller.role.covers(Role(role))
 
     def submitted(self, field: str, otherwise: object = "") -> object:
         """What a field is to show: after an error, what was sent in it."""
-        return self.form.get(field, otherwise) if self.error else otherwise
+        return self.refusal.typed.get(field, otherwise) if self.refusal else otherwise
 
     def query(self, **changes: object) -> str:
         """This page's query with some parameters changed; None takes one out."""
@@ -75,17 +111,47 @@ class RequestContext:
         response = HTMLResponse(add_prefix(html, self.settings.path_prefix))
         if notice:
             self.set_cookie(response, "notice", "", 0)
+        for which in self._outcomes:
+            self.set_cookie(response, which, "", 0)
+        if self.refusal:
+            response.status_code = self.refusal.status
+            response.headers.update(self.refusal.headers)
         if self._new_form_secret:
             self.set_cookie(response, "form", self._new_form_secret, None)
         return response
 
     def redirect(self, path: str, notice: str = "") -> Response:
         """To a page of the dashboard, which shows the notice once. Any other address means the overview."""
-        is_ours = path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable()
-        response = RedirectResponse(path if is_ours else "/", 303)
+        response = RedirectResponse(path if _is_ours(path) else "/", 303)
         if notice:
             self.set_cookie(response, "notice", quote(notice[:_MAX_NOTICE], safe="", errors="replace"), 60)
         return response
+
+    def show_once(self, path: str, secret: str, owner: str = "") -> Response:
+        """To a page that has the secret as `context.new_secret`. Reloading it repeats nothing."""
+        response = self.redirect(path)
+        self.set_cookie(response, "outcome", outcomes.pack(NewSecret(_path_of(path), secret, owner)), 60)
+        return response
+
+    def refuse(self, status: int, message: str, headers: Mapping[str, str]) -> Response:
+        """Back to the form, which shows the message and all that was typed."""
+        response = self.redirect(self.form_page)
+        self._keep_refusal(response, "outcome", status, message, headers)
+        return response
+
+    def ask_to_sign_in(self) -> Response:
+        """Afterwards the user is back at the page, and any form that they had sent is filled in again."""
+        is_form = self.request.method == "POST"
+        page = self.form_page if is_form else self.here
+        notice = "Your session has ended, so nothing was changed. Sign in to go back to the form." if is_form else ""
+        response = self.redirect("/sign-in" + (f"?{urlencode({'next': page})}" if page != "/" else ""), notice)
+        if is_form:
+            self._keep_refusal(response, "unsent", 200, "this was not done, as your session had ended; send it again", {})
+        return response
+
+    def keep_outcome(self) -> None:
+        """For a later visit, because this one cannot show the form."""
+        self._outcomes.clear()
 
     def signed_in(self, secret: str, path: str, notice: str = "") -> Response:
         response = self.redirect(path, notice)
@@ -98,6 +164,24 @@ class RequestContext:
     def set_cookie(self, response: Response, which: Cookie, value: str, seconds: int | None) -> None:
         path = self.settings.path_prefix or "/"
         response.set_cookie(self._cookie_name(which), value, seconds, path=path, secure=self._is_secure, httponly=True)
+
+    @cached_property
+    def _outcomes(self) -> dict[Cookie, Outcome]:
+        """Those that are meant for this page, by their cookies."""
+        names: list[Cookie] = ["outcome", "unsent"] if self.caller else ["outcome"]
+        found = {which: outcomes.unpack(self.cookie(which)) for which in names if self.cookie(which)}
+        return {which: each for which, each in found.items() if each and each.page == self.request.scope["path"]}
+
+    def _keep_refusal(
+        self, response: Response, which: Cookie, status: int, message: str, headers: Mapping[str, str]
+    ) -> None:
+        # Another site must not fill a form in for the user to send.
+        is_own = self.request.headers.get("sec-fetch-site") == "same-origin"
+        is_own = is_own or self.has_csrf_token_of("session") or self.has_csrf_token_of("form")
+        typed = outcomes.worth_keeping(self.form) if is_own else {}
+        page, action = _path_of(self.form_page), self.request.scope["path"][:_MAX_PAGE]
+        refusal = Refusal(page, action, status, storable(message[: outcomes.MAX_MESSAGE]), typed, dict(headers))
+        self.set_cookie(response, which, outcomes.pack(refusal), _REFUSAL_SECONDS)
 
     @property
     def _is_secure(self) -> bool:
@@ -113,3 +197,15 @@ class MemberContext(RequestContext):
     """A request from somebody who has the role that the route asks for."""
 
     caller: Caller
+
+
+def _csrf_token(secret: str) -> str:
+    return digest(f"csrf {secret}").hex()
+
+
+def _is_ours(path: str) -> bool:
+    return path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable()
+
+
+def _path_of(address: str) -> str:
+    return unquote(urlsplit(address).path)

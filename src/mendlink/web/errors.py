@@ -20,7 +20,6 @@ from mendlink.web.routing import JsonRoute
 _HEADINGS = {
     403: "Not allowed",
     404: "Not found",
-    413: "Too large",
     422: "That was not understood",
     500: "Something went wrong",
     503: "Not available just now",
@@ -37,11 +36,11 @@ def _answer(request: Request, error: Exception) -> Response:
     if isinstance(request.scope.get("route"), JsonRoute) or request.scope["path"].startswith("/api/"):
         return Response(json.dumps({"detail": message}), status, headers, "application/json")
     context: RequestContext = getattr(request.state, "context", None) or RequestContext(request)
-    if context.form_page and status in (400, 403, 429):
-        context.error = message
-        response = context.form_page()
-    else:
-        response = context.page("error.html", heading=_HEADINGS.get(status, "That could not be done"), message=message)
+    if request.method == "POST" and hasattr(request.state, "context"):
+        return context.refuse(status, message, headers)
+    if status >= 500:
+        context.keep_outcome()
+    response = context.page("error.html", heading=_HEADINGS.get(status, "That could not be done"), message=message)
     response.status_code = status
     response.headers.update(headers)
     return response

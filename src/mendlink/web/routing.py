@@ -1,20 +1,21 @@
-"""How a route says who may use it, which is enforced before any of the request's body is read."""
+"""How a route says who may use it, which is enforced before the route sees the request's body."""
 
-import secrets
+import contextlib
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Annotated, Any, get_type_hints
-from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Path, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
+from starlette.exceptions import HTTPException as StarletteHTTPException
 from starlette.types import Message
 
 from mendlink.accounts.callers import Forbidden
 from mendlink.accounts.sessions import caller_of_session
 from mendlink.accounts.tokens import caller_of_token
+from mendlink.model import MendlinkError
 from mendlink.store.records import Role, Site
 from mendlink.watch.service import NotFound
 from mendlink.watch.sites import get_site
@@ -95,23 +96,29 @@ class AuthorisedRoute(APIRoute):
 
 
 class PageRoute(AuthorisedRoute):
-    """For browsers: a session's cookie says who is asking, and whatever changes anything is a form."""
+    """For browsers: a session's cookie says who is asking, and whatever changes anything is a form.
+
+    Every form is answered with a redirect. If its route raises an error, `errors` leads back to the form.
+    """
 
     async def authorise(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
         context: RequestContext = request.state.context
-        secret = context.cookie("session")
-        if secret and (caller := await run_in_threadpool(caller_of_session, context.service, secret)):
-            context = request.state.context = MemberContext(request, caller)
-            caller.require(self.role or Role.VIEWER)
-        elif self.role:
-            is_deep = request.method in _READING and context.here != "/"
-            return context.redirect("/sign-in" + (f"?{urlencode({'next': context.here})}" if is_deep else ""))
-        if request.method not in _READING:
+        secret, is_form = context.cookie("session"), request.method not in _READING
+        try:
+            if secret and (caller := await run_in_threadpool(caller_of_session, context.service, secret)):
+                context = request.state.context = MemberContext(request, caller)
+                caller.require(self.role or Role.VIEWER)
+        except MendlinkError:
+            await _read_refused_form(context)
+            raise
+        if self.role and not context.caller:
+            await _read_refused_form(context)
+            return context.redirect("/sign-in") if self.path == "/sign-out" else context.ask_to_sign_in()
+        if is_form:
             context.form = await request.form(max_files=0)
-            sent = str(context.form.get("csrf", "")).encode(errors="replace")
-            is_foreign = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-            if is_foreign or not secrets.compare_digest(sent, context.csrf_token.encode()):
-                raise Forbidden("the form has expired or came from another site; load its page again")
+            # A public form may be sent again by a double click, after its first answer has signed the user in.
+            if not (context.has_csrf_token_of("session") or (not self.role and context.has_csrf_token_of("form"))):
+                raise Forbidden("the form had expired or came from another site, so nothing was changed")
         return await handler(request)
 
 
@@ -146,6 +153,13 @@ def api_router(tag: str, prefix: str = API_PREFIX) -> APIRouter:
         },
         generate_unique_id_function=lambda route: route.name,
     )
+
+
+async def _read_refused_form(context: RequestContext) -> None:
+    """Only so that it can be filled in again; no more is read than of a stranger's request."""
+    if context.request.method not in _READING:
+        with contextlib.suppress(StarletteHTTPException):
+            context.form = await _limited(context.request, MAX_PUBLIC_BODY).form(max_files=0)
 
 
 def _limited(request: Request, limit: int) -> Request:

@@ -85,8 +85,8 @@ def test_a_name_belongs_to_its_organisation(dashboard, ada):
 
 def test_a_form_needs_its_own_browsers_token(dashboard, ada):
     theirs = re.search(r'name="csrf" value="(\w+)"', dashboard.signed_in("viewer").get("/account").text)[1]
-    assert ada.post("/sign-out", data={"csrf": theirs}).status_code == 403
-    assert dashboard.anonymous().post("/sign-in", data={"name": "ada", "password": PASSWORD}).status_code == 403
+    assert ada.submit("/sign-out", csrf=theirs).status_code == 403
+    assert sign_in(dashboard, csrf="").status_code == 403
     ada.headers["Sec-Fetch-Site"] = "cross-site"
     assert ada.submit("/sign-out").status_code == 403
 

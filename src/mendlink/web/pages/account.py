@@ -15,6 +15,5 @@ def account_page(context: Viewer) -> Response:
 
 @router.post("/password")
 def change_password(context: Viewer, current: Field = "", password: Field = "") -> Response:
-    context.form_page = lambda: account_page(context)
     secret = sessions.change_password(context.caller, current, password, context.address)
     return context.signed_in(secret, "/account", "Your password is changed, and you are signed out everywhere else.")

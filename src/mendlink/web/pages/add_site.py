@@ -21,7 +21,6 @@ def add_site_page(context: Editor) -> Response:
 
 @router.post("")
 def add_site(context: Editor, address: Field = "", name: Field = "", outbound: Field = "") -> Response:
-    context.form_page = lambda: add_site_page(context)
     sources = sources_in(address)
     if not sources and not name.strip():
         raise MendlinkError("give the site's address; or, if a CMS will push its documents, a name")

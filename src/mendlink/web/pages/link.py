@@ -70,7 +70,6 @@ def link_screenshot(context: Viewer, site: SiteInPath, link: str) -> Response:
 def act_on_link(
     context: Editor, site: SiteInPath, link: str, action: Annotated[Action, Form()], note: Field = ""
 ) -> Response:
-    context.form_page = lambda: link_page(context, site, link)
     with context.service.reading() as db:
         found = get_link(db, site, link)
     changes.decide(context.caller, site, action, [found.key], note)
@@ -82,7 +81,6 @@ def act_on_link(
 def set_replacement(
     context: Editor, site: SiteInPath, link: str, replacement: Field = "", remove: Field = ""
 ) -> Response:
-    context.form_page = lambda: link_page(context, site, link)
     with context.service.reading() as db:
         found = get_link(db, site, link)
     url = None if remove else replacement.strip() or None
@@ -93,7 +91,6 @@ def set_replacement(
 
 @router.post("/earlier-copy")
 async def use_earlier_copy(context: Editor, site: SiteInPath, link: str) -> Response:
-    context.form_page = lambda: link_page(context, site, link)
     found = await context.service.read(get_link, site, link)
     await changes.use_earlier_copy(context.caller, site, found)
     return context.redirect(f"/sites/{site.name}/links/{found.key.hex()}", "The copy from then is the replacement.")

@@ -43,7 +43,6 @@ def set_up_page(context: Viewer, site: SiteInPath) -> Response:
 
 @router.post("/redirects")
 def set_redirect(context: Editor, site: SiteInPath, path: Field = "", target: Field = "", back: Field = "") -> Response:
-    context.form_page = lambda: redirects_page(context, site)
     redirect = changes.set_redirect(context.caller, site, path, target)
     notice = f"{redirect.path} now leads to {redirect.target}"
     notice = f"Saved, but take care: {' '.join(redirect.warnings)}" if redirect.warnings else notice

@@ -9,7 +9,6 @@ from mendlink.store.accounts.audit import list_entries
 from mendlink.store.accounts.tokens import list_tokens
 from mendlink.store.accounts.users import list_users
 from mendlink.store.records import Role
-from mendlink.web.context import MemberContext
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Admin, Field, page_router
 
@@ -20,19 +19,20 @@ RoleField = Annotated[Role, Form()]
 
 @router.get("/users")
 def users_page(context: Admin) -> Response:
-    return _users(context)
+    with context.service.reading() as db:
+        everyone = list_users(db, context.caller.organisation)
+    return context.page("users.html", users=everyone, lasts=users.INVITATION_SECONDS)
 
 
 @router.post("/users")
 def add_user(context: Admin, role: RoleField, name: Field = "") -> Response:
-    context.form_page = lambda: _users(context)
     user, path = users.add_user(context.caller, name, role)
-    return _users(context, user.name, path)
+    return context.show_once("/organisation/users", path, user.name)
 
 
 @router.post("/users/{user}/link")
 def password_link(context: Admin, user: str) -> Response:
-    return _users(context, user, users.password_link(context.caller, user))
+    return context.show_once("/organisation/users", users.password_link(context.caller, user), user)
 
 
 @router.post("/users/{user}/role")
@@ -50,13 +50,13 @@ def remove_user(context: Admin, user: str) -> Response:
 
 @router.get("/tokens")
 def tokens_page(context: Admin) -> Response:
-    return _tokens(context)
+    with context.service.reading() as db:
+        return context.page("tokens.html", tokens=list_tokens(db, context.caller.organisation))
 
 
 @router.post("/tokens")
 def create_token(context: Admin, role: RoleField, name: Field = "") -> Response:
-    context.form_page = lambda: _tokens(context)
-    return _tokens(context, tokens.create_token(context.caller, name, role)[1])
+    return context.show_once("/organisation/tokens", tokens.create_token(context.caller, name, role)[1])
 
 
 @router.post("/tokens/{token}/revoke")
@@ -69,14 +69,3 @@ def revoke_token(context: Admin, token: str) -> Response:
 def log_page(context: Admin, page: PageNumber = 1) -> Response:
     with context.service.reading() as db:
         return context.page("log.html", found=list_entries(db, context.caller.organisation, *window(page)), page=page)
-
-
-def _users(context: MemberContext, invited: str = "", path: str = "") -> Response:
-    with context.service.reading() as db:
-        everyone = list_users(db, context.caller.organisation)
-    return context.page("users.html", users=everyone, invited=invited, path=path, lasts=users.INVITATION_SECONDS)
-
-
-def _tokens(context: MemberContext, secret: str = "") -> Response:
-    with context.service.reading() as db:
-        return context.page("tokens.html", tokens=list_tokens(db, context.caller.organisation), secret=secret)

@@ -12,7 +12,7 @@ router = page_router()
 
 @router.get("/sign-in")
 def sign_in_page(context: Anyone, next: str = "/") -> Response:
-    if context.caller and not context.error:
+    if context.caller and not context.refusal:
         return context.redirect(next)
     with context.service.reading() as db:
         return context.page("sign_in.html", organisations=len(organisations_with_users(db, 2)), next=next)
@@ -20,7 +20,6 @@ def sign_in_page(context: Anyone, next: str = "/") -> Response:
 
 @router.post("/sign-in")
 def sign_in(context: Anyone, name: Field = "", password: Field = "", org: Field = "", next: Field = "/") -> Response:
-    context.form_page = lambda: sign_in_page(context, next)
     return context.signed_in(sessions.sign_in(context.service, org, name, password, context.address), next)
 
 
@@ -41,5 +40,4 @@ def welcome_page(context: Anyone, secret: str) -> Response:
 
 @router.post(WELCOME_PATH + "{secret}")
 def welcome(context: Anyone, secret: str, name: Field = "", password: Field = "") -> Response:
-    context.form_page = lambda: welcome_page(context, secret)
     return context.signed_in(sessions.accept_invitation(context.service, secret, name, password), "/")

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Form, Response
+from fastapi import Form, Response
 
 from mendlink.accounts import changes
 from mendlink.model import MendlinkError
@@ -19,12 +19,7 @@ from mendlink.web.routing import Admin, Editor, Field, SiteInPath, Viewer, key_f
 router = page_router("/sites/{name}/settings")
 
 
-def _site_of_form(context: Viewer, site: SiteInPath) -> Site:
-    context.form_page = lambda: _page(context, site)
-    return site
-
-
-FormSite = Annotated[Site, Depends(_site_of_form)]
+FormSite = SiteInPath
 
 
 @router.get("")
@@ -96,7 +91,9 @@ def remove_pacing(context: Editor, site: SiteInPath, host: Field = "") -> Respon
 @router.post("/channels")
 def add_channel(context: Editor, site: FormSite, kind: Annotated[ChannelKind, Form()], address: Field = "") -> Response:
     _, secret = changes.add_channel(context.caller, site, kind, address)
-    return _page(context, site, secret=secret) if secret else _done(context, site, "The channel is added.")
+    if secret:
+        return context.show_once(f"/sites/{site.name}/settings", secret)
+    return _done(context, site, "The channel is added.")
 
 
 @router.post("/channels/{channel}/test")
@@ -123,7 +120,7 @@ def _done(context: MemberContext, site: Site, notice: str) -> Response:
     return context.redirect(f"/sites/{site.name}/settings", notice)
 
 
-def _page(context: MemberContext, site: Site, page: int = 1, secret: str | None = None) -> Response:
+def _page(context: MemberContext, site: Site, page: int = 1) -> Response:
     offset, limit = window(page)
     with context.service.reading() as db:
         rules, channels = list_ignores(db, site)[::-1], list_channels(db, site)
@@ -139,6 +136,5 @@ def _page(context: MemberContext, site: Site, page: int = 1, secret: str | None 
         channels=channels,
         preserving=preserving,
         preserving_obstacle=obstacle_of(context.service, site),
-        secret=secret,
         page=page,
     )

@@ -61,6 +61,15 @@ document.addEventListener("click", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// The second click of a double click would repeat the action, and hide the answer to the first.
+const RESEND_MS = 3000;
+const sentAt = new WeakMap();
+addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.getAttribute("method") !== "post") return;
+  if (event.timeStamp - sentAt.get(event.target) < RESEND_MS) event.preventDefault();
+  else sentAt.set(event.target, event.timeStamp);
+});
+
 for (const button of navigator.clipboard ? all("[data-copy]") : []) {
   button.hidden = false;
   button.addEventListener("click", async () => {
