@@ -146,7 +146,9 @@ class RequestContext:
         notice = "Your session has ended, so nothing was changed. Sign in to go back to the form." if is_form else ""
         response = self.redirect("/sign-in" + (f"?{urlencode({'next': page})}" if page != "/" else ""), notice)
         if is_form:
-            self._keep_refusal(response, "unsent", 200, "this was not done, as your session had ended; send it again", {})
+            self._keep_refusal(
+                response, "unsent", 200, "this was not done, as your session had ended; send it again", {}
+            )
         return response
 
     def keep_outcome(self) -> None:
