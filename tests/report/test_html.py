@@ -106,3 +106,29 @@ def test_it_fits_a_small_phone_and_follows_the_colour_scheme(show):
 def test_an_unfinished_run_does_not_look_like_a_clean_one(show):
     expect(show(report()).locator("h1")).to_have_text("No link fails")
     expect(show(report(interrupted=True)).locator("h1")).to_have_text("The check is incomplete")
+
+
+def test_search_finds_a_link_as_it_is_written_in_any_case(show):
+    menu = link("https://h.test/caf%C3%A9%20menu", Reason.NOT_FOUND, at(written="../Café menu"))
+    street = link("https://xn--strae-oqa.test/street", Reason.NOT_FOUND)
+    tab = show(report(menu, street))
+    for query, found in [("STRASSE.test", "street"), *((q, "caf%C3%A9%20menu") for q in ("h.test/CAFÉ", "../cafe"))]:
+        tab.get_by_role("searchbox").fill(query)
+        assert names(tab) == [found]
+    expect(tab.locator(".places")).to_contain_text("../Café menu")
+
+
+def test_printing_gives_all_that_matches_and_leaves_the_screen_as_it_was(show):
+    footer = link("https://h.test/footer", Reason.NOT_FOUND, *(at(f"page{n}.md") for n in range(40)))
+    tab = show(report(footer, *(link(f"https://h.test/{n}") for n in range(150)), notes=("A note.",)))
+    counts = "['.link', '.places code', 'details[open]'].map((each) => document.querySelectorAll(each).length)"
+    on_screen = tab.evaluate(counts)
+    tab.evaluate(f"addEventListener('beforeprint', () => {{ window.printed = {counts} }})")
+    tab.pdf()
+    assert (tab.evaluate("printed"), tab.evaluate(counts)) == ([151, 190, 1], on_screen)
+
+
+def test_a_print_that_is_cut_short_says_so(show):
+    tab = show(report(*(link(f"https://h.test/{n}") for n in range(5_002))))
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert tab.locator("#links > :last-child").text_content().startswith("2 more are not printed")

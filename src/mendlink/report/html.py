@@ -9,12 +9,13 @@ from importlib.resources import files
 from string import Template
 
 from mendlink import __version__
-from mendlink.model import Link, Reason, Report, Standing, Verdict
+from mendlink.model import Link, Occurrence, Reason, Report, Standing, Verdict
 from mendlink.report import phrases
 from mendlink.report.grouping import Cause, by_cause, listed
 from mendlink.report.places import place, shown
 from mendlink.report.text import printable
 from mendlink.urls import is_web
+from mendlink.urls.readable import readable
 
 # Mail programs and some CI servers run no scripts; there the page lists this many links, and places of each.
 MAX_PLAIN_LINKS = 500
@@ -135,9 +136,16 @@ def _data(causes: list[Cause]) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
+def _place_row(at: Occurrence, link: Link, sources: dict[str, int]) -> tuple[object, ...]:
+    """It ends with how the link is written there, unless that is its URL."""
+    row = (sources.setdefault(at.source, len(sources)), at.line, at.column, printable(at.text))
+    return row if at.written == link.url else (*row, printable(at.written))
+
+
 def _row(link: Link, sources: dict[str, int]) -> dict[str, object]:
     row = {
         "url": printable(shown(link.url)),
+        "readable": printable(letters) if (letters := readable(link.url)) != link.url else None,
         "fails": link.fails,
         "detail": printable(link.detail),
         "excuse": printable(link.excuse),
@@ -146,9 +154,6 @@ def _row(link: Link, sources: dict[str, int]) -> dict[str, object]:
         "redirects": [(hop.status, printable(hop.url)) for hop in link.redirects],
         "ms": link.latency_ms,
         "dead": link.standing is Standing.DEAD,
-        "places": [
-            (sources.setdefault(at.source, len(sources)), at.line, at.column, printable(at.text))
-            for at in link.occurrences
-        ],
+        "places": [_place_row(at, link, sources) for at in link.occurrences],
     }
     return {key: value for key, value in row.items() if value}

@@ -3,6 +3,8 @@
 const ROWS_AT_ONCE = 100;
 const PLACES_AT_FIRST = 3;
 const PLACES_AT_ONCE = 500;
+const ROWS_IN_PRINT = 5000;
+const PLACES_IN_PRINT = 100;
 
 const [search, failing, count, clear, list, more, tools, data] =
   ["search", "failing", "count", "clear", "links", "more", "tools", "data"].map((id) => document.getElementById(id));
@@ -13,6 +15,7 @@ const { causes, sources } = JSON.parse(data.textContent);
 const links = causes.flatMap((cause) => cause.links.map((link) => ({ url: "", places: [], ...link, cause })));
 let matches = [];
 let drawn = 0;
+let isPrinting = false;
 
 const number = (value) => value.toLocaleString("en");
 const isPressed = (button) => button.getAttribute("aria-pressed") === "true";
@@ -29,25 +32,27 @@ function address(url, label = url) {
   return Object.assign(element("a", "", label), { href: url, target: "_blank", rel: "noreferrer" });
 }
 
-function placeItem([source, line, column, text]) {
+function placeItem([source, line, column, text, written], words) {
   const where = element("code", "", address(sources[source]), line > 0 && `:${line}:${column}`);
-  return element("li", "", where, text && element("q", "", text));
+  const isSought = written && words.some((word) => folded(written).includes(word));
+  return element("li", "", where, text && element("q", "", text), isSought && element("code", "written", written));
 }
 
-function placeList(places) {
+function placeList(places, words) {
   const items = element("ul", "places");
   const button = element("button", "quiet");
   const last = element("li", "", button);
   let shown = 0;
   function show(howMany) {
-    last.before(...places.slice(shown, shown + howMany).map(placeItem));
+    last.before(...places.slice(shown, shown + howMany).map((place) => placeItem(place, words)));
     shown += howMany;
-    button.textContent = `Show ${number(places.length - shown)} more places`;
+    button.textContent = `${isPrinting ? "And" : "Show"} ${number(places.length - shown)} more places`;
     if (shown >= places.length) last.remove();
   }
   items.append(last);
   button.addEventListener("click", () => show(PLACES_AT_ONCE));
-  show(places.length === PLACES_AT_FIRST + 1 ? places.length : PLACES_AT_FIRST);
+  const atFirst = isPrinting ? PLACES_IN_PRINT : PLACES_AT_FIRST;
+  show(places.length === atFirst + 1 ? places.length : atFirst);
   return items;
 }
 
@@ -69,31 +74,34 @@ function row(link, words) {
     link.excuse && element("p", "", link.excuse),
     guesses && element("p", "suggestion", ...(link.drifted ? ["The copy from then: ", ...guesses] : ["Did you mean ", ...guesses, "?"])),
     hops && element("ol", "hops", ...hops),
-    link.places.length > 0 && placeList(soughtFirst(link.places, words)),
+    link.places.length > 0 && placeList(soughtFirst(link.places, words), words),
   );
 }
 
-const placeWords = ([source, , , text]) => `${sources[source]} ${text}`;
-const searchWords = () => search.value.toLowerCase().split(/\s+/).filter(Boolean);
+// Without letter case or accents. By way of capitals, ß becomes ss; a final sigma becomes the usual one.
+const folded = (text) =>
+  text.normalize("NFKD").toUpperCase().toLowerCase().replace(/[\u0300-\u036f]/g, "").replaceAll("ς", "σ");
+const placeWords = ([source, , , text, written = ""]) => `${sources[source]} ${text} ${written}`;
+const searchWords = () => folded(search.value).split(/\s+/).filter(Boolean);
 
 // Whoever searches for a file wants to see it, not to find it folded away among a link's other places.
 function soughtFirst(places, words) {
   if (words.length === 0) return places;
-  const isSought = (place) => words.some((word) => placeWords(place).toLowerCase().includes(word));
+  const isSought = (place) => words.some((word) => folded(placeWords(place)).includes(word));
   return [...places.filter(isSought), ...places.filter((place) => !isSought(place))];
 }
 
 function searchable(link) {
-  link.searchable ??= [
-    link.url, link.cause.title, link.cause.verdict, link.detail, link.excuse, link.suggestions, link.redirects,
+  link.searchable ??= folded([
+    link.url, link.readable, link.cause.title, link.cause.verdict, link.detail, link.excuse, link.suggestions, link.redirects,
     link.places.map(placeWords),
-  ].join(" ").toLowerCase();
+  ].join(" "));
   return link.searchable;
 }
 
-function drawMore() {
+function drawMore(rows = ROWS_AT_ONCE) {
   const words = searchWords();
-  const end = Math.min(drawn + ROWS_AT_ONCE, matches.length);
+  const end = Math.min(drawn + rows, matches.length);
   for (; drawn < end; drawn++) {
     const { cause } = matches[drawn];
     if (cause !== matches[drawn - 1]?.cause) {
@@ -134,10 +142,33 @@ function update() {
   clear.hidden = !isFiltered;
   const start = list.parentElement.getBoundingClientRect().top;
   if (start < 0) window.scrollBy(0, start);
+  redraw(ROWS_AT_ONCE);
+}
+
+function redraw(rows) {
   list.replaceChildren(matches.length > 0 ? "" : element("p", "empty", "No link matches."));
   drawn = 0;
-  drawMore();
+  drawMore(rows);
 }
+
+// Paper cannot be scrolled or unfolded, so it gets all that matches. The screen then gets back what it had.
+addEventListener("beforeprint", () => {
+  if (isPrinting) return;
+  const before = { rows: [...list.childNodes], drawn, folded: [...document.querySelectorAll("details:not([open])")] };
+  isPrinting = true;
+  for (const remark of before.folded) remark.open = true;
+  redraw(ROWS_IN_PRINT);
+  if (drawn < matches.length) {
+    list.append(element("p", "empty", `${number(matches.length - drawn)} more are not printed. Filter the list to print them.`));
+  }
+  addEventListener("afterprint", () => {
+    isPrinting = false;
+    for (const remark of before.folded) remark.open = false;
+    list.replaceChildren(...before.rows);
+    drawn = before.drawn;
+    more.hidden = drawn === matches.length;
+  }, { once: true });
+});
 
 for (const button of [...tiles, ...bars]) {
   button.addEventListener("click", () => {
@@ -160,7 +191,7 @@ document.addEventListener("keydown", (event) => {
 });
 search.addEventListener("input", update);
 failing.addEventListener("change", update);
-more.addEventListener("click", drawMore);
+more.addEventListener("click", () => drawMore());
 new IntersectionObserver(([seen]) => seen.isIntersecting && drawMore(), { rootMargin: "600px" }).observe(more);
 
 tools.hidden = false;
