@@ -10,8 +10,11 @@ import click
 from mendlink.cli import options
 
 if TYPE_CHECKING:
+    from mendlink.settings.service import ServiceSettings, SiteSettings
     from mendlink.store.records import Organisation, Site
     from mendlink.watch.service import Service
+
+_DAYS_IN_A_YEAR = 366
 
 database = options.together(
     click.option(
@@ -41,7 +44,17 @@ def open_service(flags: dict[str, Any]) -> "Service":
     from mendlink.settings.service import ServiceSettings
     from mendlink.watch.service import Service
 
-    return Service(options.settings_from(ServiceSettings, flags))
+    settings = options.settings_from(ServiceSettings, flags)
+    warn_of_short_periods(settings)
+    return Service(settings)
+
+
+def warn_of_short_periods(settings: "ServiceSettings | SiteSettings") -> None:
+    """A number without a unit is seconds, and whoever writes `retention = 90` means days."""
+    for key in "healthy_every", "failing_every", "replaced_every", "retention":
+        seconds = getattr(settings, key, None)
+        if seconds and seconds <= _DAYS_IN_A_YEAR and (seconds % 60 or key == "retention"):  # `5m` may be meant.
+            click.echo(f"mendlink: warning: {key} is {seconds:g} seconds; for days, write {seconds:g}d", err=True)
 
 
 @contextlib.contextmanager

@@ -104,7 +104,9 @@ def describe_site(service: Service, site: Site, *, in_full: bool) -> Iterator[st
         rows += [("backlog", f"{counted(links, 'link')} due on {host}") for host, links in backlog]
         for channel in outbox.list_channels(db, site):
             trouble = f" - not sent: {channel.last_error}" if channel.last_error else ""
-            rows.append((channel.kind, f"{channel.shown_address} ({channel.name}){trouble}"))
+            rows.append(
+                (channel.kind, f"{channel.shown_address} ({channel.name}{'' if channel.enabled else ', off'}){trouble}")
+            )
         if in_full:
             rows += [("ignores", f"{rule.kind} {rule.value}  {rule.note}".strip()) for rule in list_ignores(db, site)]
             rows += [("setting", f"{key} = {value}") for key, value in _shown_settings(site.settings)]
@@ -155,6 +157,15 @@ def print_channels(service: Service, channels: list[Channel]) -> None:
             click.echo(f"Webhooks to {channel.shown_address} are signed with {channel.secret}")
     if any(channel.kind == "email" for channel in channels) and not service.settings.smtp_url:
         click.echo("mendlink: warning: no mail can be sent until smtp_url is set", err=True)
+
+
+def warn_if_no_address(site: Site) -> None:
+    if not site.has_address:
+        click.echo(
+            "mendlink: warning: the site has no address, so a pushed document needs a whole URL, and the site's own "
+            f"links count as outside ones; `mendlink site edit {site.name} --base-url URL` gives it one",
+            err=True,
+        )
 
 
 def warn_if_no_browser(service: Service, site: Site) -> None:

@@ -27,6 +27,7 @@ _GROUPS = {
 }
 _TYPE_NAMES = {"int": "a whole number", "float": "a number", "str": "text", "bool": "true or false"}
 _TYPE_NAMES |= {"array": "a list", "object": "a table"}
+_BOUNDS = {">": "at least", "<": "at most"}
 # A file that nobody named may have come with a stranger's pull request.
 _NOT_FROM_A_FOUND_FILE = {"browser": "names a program to run", "archive_save_url": "says where the keys are sent"}
 _PATH_KEYS = ("root_dir", "built", "cache_dir", "baseline", "model_dir", "not_found_template", "page_list")
@@ -184,6 +185,7 @@ def _spell_out(value: object, annotation: Any, where: str, split: bool) -> objec
 def _in_plain_words(message: str) -> str:
     message = re.sub(r" - at `.*`| \| null", "", message).replace("Expected", "expected")
     message = message.replace("Invalid enum value", "unknown value")
+    message = re.sub(r"([<>])= (\d+)(?:\.0)?$", lambda found: f"of {_BOUNDS[found[1]]} {found[2]}", message)
     return re.sub(r"`(\w+)`", lambda found: _TYPE_NAMES.get(found[1], found[0]), message)
 
 

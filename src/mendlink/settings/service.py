@@ -40,6 +40,7 @@ class ServiceSettings(FixSettings, frozen=True, kw_only=True):
             raise ValueError("db: write sqlite:///PATH, or postgresql://[user:password@]host/database")
         if "@" not in self.mail_from or not self.mail_from.isprintable():
             raise ValueError("mail_from: write one e-mail address, on one line")
+        _zone(self.timezone)
         for key in "sweep_cron", "report_cron":
             try:
                 next_tick(getattr(self, key), self.timezone, 0)
@@ -110,15 +111,23 @@ def next_tick(cron: str, timezone: str, after: float) -> float | None:
     """The first Unix time after `after` that a cron expression names; None for an empty one."""
     from cronsim import CronSim, CronSimError
 
-    try:
-        zone = dt.UTC if timezone == "UTC" else ZoneInfo(timezone)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f"the timezone {timezone!r} is unknown; write a name such as Europe/Berlin") from None
     if cron.strip().lower() in ("", "never"):
         return None
+    to_the_minute = cron.split(maxsplit=1)[1] if has_seconds(cron) else cron
     try:
-        return next(CronSim(cron, dt.datetime.fromtimestamp(after, zone))).timestamp()
+        return next(CronSim(to_the_minute, dt.datetime.fromtimestamp(after, _zone(timezone)))).timestamp()
     except (CronSimError, StopIteration) as error:
-        raise ValueError(
-            f"{cron!r} is not a cron expression such as '0 3 * * *' ({error or 'it never comes'})"
-        ) from None
+        fault = str(error).lower() or "it never comes"
+        raise ValueError(f"{cron!r} is not a cron expression such as '0 3 * * *' ({fault})") from None
+
+
+def has_seconds(cron: str) -> bool:
+    """Some schedulers put a field for seconds before the usual five. `next_tick` passes over it."""
+    return len(cron.split()) == 6
+
+
+def _zone(name: str) -> dt.tzinfo:
+    try:
+        return dt.UTC if name == "UTC" else ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"timezone: {name!r} is unknown; write a name such as Europe/Berlin") from None

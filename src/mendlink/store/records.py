@@ -74,6 +74,11 @@ class Site(Struct, frozen=True):
     scope: bytes | None = None  # A digest of the sources and settings that the last sweep read it by.
 
     @property
+    def has_address(self) -> bool:
+        """Whether anything tells its own links from those to other sites."""
+        return bool(self.sources or self.settings.base_url)
+
+    @property
     def signs_in(self) -> bool:
         """Whether its own pages are asked for with credentials."""
         return bool(self.logins or self.settings.headers or self.settings.cookies or self.settings.basic_auth)
@@ -139,6 +144,14 @@ class SiteLink(Struct, frozen=True, gc=False):
     def remedy_found(self) -> str | None:
         """`proposed`, unless the link may not be mended; an earlier release proposed on weaker evidence."""
         return None if self.withheld else self.proposed
+
+    @property
+    def remedy(self) -> str | None:
+        """What lists and exports give as its replacement. A person's is given before the link is dead, too."""
+        if self.state is State.DEAD:
+            return self.replacement or self.remedy_found
+        is_in_doubt = self.state in (State.FAILING, State.UNVERIFIED) or self.is_replaced_for_drift
+        return self.replacement if is_in_doubt else None
 
     @property
     def awaits_lookup(self) -> bool:

@@ -34,4 +34,4 @@ def refuse_private(service: Service, url: str) -> None:
         return
     guard = Guard(service.settings.allow_networks)
     if found and not any(guard.allows(str(address[4][0])) for address in found):
-        raise MendlinkError(f"{host} is on a private address; to permit that, add its network to allow_networks")
+        raise MendlinkError(f"{host} is on a private address; the server's setting allow_networks can permit it")

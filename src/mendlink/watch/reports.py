@@ -45,12 +45,14 @@ def write_csv(service: Service, site: Site, wanted: LinkFilter, file: IO[bytes])
     file.write("".join(csv.render(Report(()), everything=True)).encode("utf-8-sig"))  # Excel needs the BOM.
     with service.reading() as db:
         for batch in views.all_links(db, site, wanted):
-            rows = csv.render(Report(tuple(as_links(service, db, batch))), everything=True)
+            rows = csv.render(Report(tuple(as_links(service, db, batch, wanted.document))), everything=True)
             file.writelines(row.encode() for row in itertools.islice(rows, 1, None))
 
 
-def as_links(service: Service, db: sa.Connection, links: Sequence[SiteLink]) -> list[Link]:
-    places = views.occurrences_of(db, links)
+def as_links(
+    service: Service, db: sa.Connection, links: Sequence[SiteLink], document: bytes | None = None
+) -> list[Link]:
+    places = views.occurrences_of(db, links, document)
     return [_as_link(service, link, places[link.id]) for link in links]
 
 
@@ -61,9 +63,8 @@ def _as_link(service: Service, link: SiteLink, places: Iterable[OccurrenceInDocu
         finding = replace(finding, reason=Reason.OK, detail=f"A person has marked it as fine{note}")
     occurrences = tuple(Occurrence(at.source, at.line, at.column, at.written, at.text, at.kind) for at in places)
     shown = link_of(link.url, finding, occurrences, link.history, service.settings.fail_on, service.clock.now())
-    remedy = (link.replacement or link.remedy_found) if link.state is State.DEAD or link.is_replaced_for_drift else None
     fails = shown.fails or (link.state is State.DRIFTED and "drifted" in service.settings.fail_on)
-    return replace(shown, fails=fails, standing=link.standing, suggestions=(remedy,) if remedy else ())
+    return replace(shown, fails=fails, standing=link.standing, suggestions=(link.remedy,) if link.remedy else ())
 
 
 def _placeholders(service: Service, db: sa.Connection, site: Site) -> list[Link]:
@@ -83,6 +84,8 @@ def _backlog_notes(service: Service, db: sa.Connection, site: Site) -> list[str]
     for host, links in due.backlog(db, site, service.clock.now()):
         if links >= _LONG_BACKLOG:
             notes.append(f"Backlog: {counted(links, 'link')} on {host} are waiting for their turn.")
+    if not site.has_address:
+        notes.append("The site has no address, so its own links count as links to other sites; set its base_url.")
     if not site.outbound:
         notes.append("Outbound checking is off, so links to other sites are not checked.")
     return notes

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from mendlink import urls
 from mendlink.model import MendlinkError
-from mendlink.settings.service import MAX_SITE_INTERVAL, ServiceSettings, SiteSettings, next_tick
+from mendlink.settings.service import MAX_SITE_INTERVAL, ServiceSettings, SiteSettings, has_seconds, next_tick
 from mendlink.store.queries import sites as store
 from mendlink.store.records import Organisation, Site
 from mendlink.watch.addresses import refuse_private, web_url
@@ -150,10 +150,13 @@ def _with_settings(service: Service, site: Site, settings: SiteSettings, local: 
     changed = _differences(site.settings, settings)
     if not local and (forbidden := changed.intersection(_COMMAND_LINE_ONLY)):
         raise MendlinkError(f"{min(forbidden)} can only be set on the command line")
+    for key in sorted(changed & {"sweep_cron", "report_cron"}):
+        if has_seconds(cron := getattr(settings, key) or ""):
+            raise MendlinkError(f"{key}: {cron!r} has six fields; write five: minute, hour, day, month and weekday")
     if "base_url" in changed and settings.base_url and urls.resolve(settings.base_url).finding:
-        raise MendlinkError("base_url is not a valid URL")
+        raise MendlinkError("base_url: it is not a valid URL")
     if any((host.interval or 0) > MAX_SITE_INTERVAL for host in settings.hosts.values()):
-        raise MendlinkError(f"hosts: a site's interval for a host may be at most {MAX_SITE_INTERVAL:g} s")
+        raise MendlinkError(f"the interval between requests to a host may be at most {MAX_SITE_INTERVAL:g} s")
     hosts = {name.strip().lower(): host for name, host in settings.hosts.items()}
     root_dir = settings.root_dir and os.path.abspath(settings.root_dir)
     built = settings.built and os.path.abspath(settings.built)

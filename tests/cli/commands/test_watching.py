@@ -123,3 +123,11 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pgqueuer", None)
     with pytest.raises(MendlinkError, match="needs the postgres extra"):
         Service(ServiceSettings(db="postgresql://127.0.0.1:9/a"))
+
+
+def test_a_missing_address_and_a_period_without_its_unit_are_warned_of(cli, monkeypatch):
+    warnings = cli("site", "add", "blog", "--set", "healthy_every=7").stderr
+    assert "the site has no address" in warnings and "healthy_every is 7 seconds; for days, write 7d" in warnings
+    assert cli("site", "add", "cms", "--base-url", "https://cms.localhost/", "--set", "failing_every=5m").stderr == ""
+    monkeypatch.setenv("MENDLINK_RETENTION", "180")
+    assert "retention is 180 seconds" in cli("site", "list").stderr

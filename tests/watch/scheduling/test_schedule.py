@@ -2,11 +2,17 @@ import datetime as dt
 from collections import Counter
 from zoneinfo import ZoneInfo
 
-from mendlink.model import Finding, Reason
+import pytest
+from msgspec.structs import replace
+
+from mendlink.model import Finding, MendlinkError, Reason
+from mendlink.settings.service import SiteSettings, next_tick
 from mendlink.store.queries import sweeps, views
+from mendlink.store.queries.sites import update_site
 from mendlink.watch.ingest.pushing import withdraw_documents
 from mendlink.watch.scheduling import schedule
 from mendlink.watch.scheduling.recording import record
+from mendlink.watch.sites import edit_site
 from mendlink.watch.sweeps import queue_sweep
 from tests.support.watching import DAY, eventually
 from tests.support.wayback import Wayback
@@ -119,3 +125,13 @@ def test_what_the_service_comes_to_exclude_is_not_asked_for(watching, web):
     assert watching(offline=True).sweep(site).totals == {"pending": 1}
     assert watching(exclude=("/a$",)).sweep(site).totals == {"ignored": 1}
     assert host.seen == []
+
+
+def test_a_field_for_seconds_is_refused_and_where_it_is_stored_passed_over(watch):
+    with pytest.raises(MendlinkError, match=r"sweep_cron: .* has six fields"):
+        watch.add(sweep_cron="* 0 3 * * *")
+    site = watch.add()
+    with watch.service.writing() as db:
+        site = update_site(db, site.id, settings=SiteSettings(sweep_cron="* 0 3 * * *"))
+    site = edit_site(watch.service, site, settings=replace(site.settings, timezone="UTC"))
+    assert next_tick(site.settings.sweep_cron, "UTC", site.next_sweep_at) == site.next_sweep_at + DAY

@@ -69,7 +69,7 @@ def test_from_the_first_run_to_an_export(tab, first_run, web):
     tab.get_by_role("link", name="Add your first site").click()
     tab.get_by_label("Address", exact=True).fill(site.url())
     tab.get_by_label("Check links to other sites").check()
-    tab.get_by_role("button", name="Add and sweep").click()
+    tab.get_by_role("button", name="Add the site").click()
 
     expect(tab.locator("#sweep")).to_contain_text(re.compile(r"Checking links: \d+ of \d+"))
     go_on.set()

@@ -90,8 +90,38 @@ def test_a_replacement_must_be_a_web_address(editor):
 
 
 def test_the_export_follows_the_filters_and_holds_no_formula(editor):
-    rows = list(csv.DictReader(io.StringIO(editor.get("/sites/docs/links.csv?state=dead").content.decode("utf-8-sig"))))
+    rows = exported(editor, "?state=dead")
     assert [(row["url"], row["text"], row["standing"]) for row in rows] == [(MOVED, "'=old home", "dead")]
+
+
+def exported(client, query=""):
+    return list(csv.DictReader(io.StringIO(client.get(f"/sites/docs/links.csv{query}").content.decode("utf-8-sig"))))
+
+
+@pytest.mark.parametrize("times", [2, 30])
+def test_a_pages_list_and_export_name_that_page_alone(dashboard, times):
+    cited = f'<a href="{MOVED}">x</a>'
+    dashboard.add_site("docs", {f"/{name}": f"<title>{name}</title>{cited * times}" for name in ("First", "Second")})
+    dashboard.find({MOVED: NOT_FOUND})
+    viewer = dashboard.signed_in("viewer")
+    query = follow(viewer.get("/sites/docs/pages"), "Second")
+    page = viewer.get(f"/sites/docs{query}").text
+    assert "First" not in page and re.search(rf"Second</bdi>, and {times - 1} more places? on that page", page)
+    assert [row["source"] for row in exported(viewer, query)] == ["https://docs.localhost/Second"] * times
+    [link] = dashboard.api("viewer").get(f"/api/v1/sites/docs/links{query}").json()["links"]
+    assert ({place["title"] for place in link["occurrences"]}, link["occurrence_count"]) == ({"Second"}, times)
+
+
+def test_a_failing_links_replacement_is_listed_and_exported(editor):
+    editor.submit(f"{page_of(GONE[59])}/replacement", replacement=FINE)
+    assert [(row["standing"], row["suggestions"]) for row in exported(editor, "?q=/59")] == [("failing", FINE)]
+    assert "Has a replacement" in editor.get("/sites/docs?q=/59").text
+
+
+def test_working_means_the_same_on_the_overview_as_in_the_list(editor):
+    editor.submit(f"{page_of(MOVED)}/actions", action="fine")
+    assert re.findall(r">(\d+ (?:working|marked fine))<", editor.get("/").text) == ["1 working", "1 marked fine"]
+    assert "<b>1</b> <span>Working</span>" in editor.get("/sites/docs").text
 
 
 def test_the_overview_shows_health_and_trend(editor):

@@ -43,7 +43,7 @@ def command() -> None:
 def add(
     name: str, sources: tuple[str, ...], org: str, outbound: bool | None, pairs: tuple[str, ...], **flags: Any
 ) -> None:
-    """Watch a site. A SOURCE is a URL, a folder, a file or an export; give none if a CMS pushes the documents."""
+    """Watch a site. A SOURCE is a URL, a folder, a file or an export; if a CMS pushes documents, give --base-url."""
     from mendlink.cli import sites
     from mendlink.watch.sites import add_site
 
@@ -56,6 +56,8 @@ def add(
         added = sites.add_channels(service, site, wanted)
         click.echo(f"Added {name}. Outbound checking is {_OUTBOUND[site.outbound]}")
         sites.print_channels(service, added)
+        sites.warn_if_no_address(site)
+        shared.warn_of_short_periods(site.settings)
         sites.warn_if_no_browser(service, site)
         sites.warn_if_not_preserving(service, site)
     sweep = f"mendlink sweep {name}{'' if org == 'default' else f' --org {org}'}"
@@ -92,6 +94,7 @@ def edit(
             channels.remove_channel(service, site, channel)
         sites.print_channels(service, sites.add_channels(service, site, wanted))
         click.echo("\n".join(sites.describe_site(service, site, in_full=True)))
+        shared.warn_of_short_periods(site.settings)
         sites.warn_if_no_browser(service, site)
         sites.warn_if_not_preserving(service, site)
 

@@ -158,30 +158,35 @@ def history(db: sa.Connection, link: SiteLink, limit: int = 200) -> list[Check]:
     return [Check(*row) for row in db.execute(query.limit(limit))]
 
 
-def occurrences(db: sa.Connection, link: SiteLink, offset: int = 0, limit: int = 50) -> Paged[OccurrenceInDocument]:
-    query = _OCCURRENCES.where(_occurrence.link_id == link.id)
+def occurrences(
+    db: sa.Connection, link: SiteLink, offset: int = 0, limit: int = 50, document: bytes | None = None
+) -> Paged[OccurrenceInDocument]:
+    """Here and below, `document` is the key of the only document whose places are wanted."""
+    query = _OCCURRENCES.where(_occurrence.link_id == link.id, *_within(document, [link]))
     return paged(db, lambda _, *row: OccurrenceInDocument(*row), query, offset, limit)
 
 
-def occurrences_of(db: sa.Connection, links: Sequence[SiteLink]) -> dict[int, list[OccurrenceInDocument]]:
+def occurrences_of(
+    db: sa.Connection, links: Sequence[SiteLink], document: bytes | None = None
+) -> dict[int, list[OccurrenceInDocument]]:
     """Every place of each link, by its `id`."""
     found: dict[int, list[OccurrenceInDocument]] = {link.id: [] for link in links}
-    for row in rows_in(db, _OCCURRENCES, _occurrence.link_id, list(found)):
+    for row in rows_in(db, _OCCURRENCES.where(*_within(document, links)), _occurrence.link_id, list(found)):
         found[row[0]].append(OccurrenceInDocument(*row[1:]))
     return found
 
 
 def first_occurrences(
-    db: sa.Connection, links: Sequence[SiteLink], limit: int
+    db: sa.Connection, links: Sequence[SiteLink], limit: int, document: bytes | None = None
 ) -> dict[int, Paged[OccurrenceInDocument]]:
     """By the link's `id`. One query serves all but those that, like a footer's, are written in many places."""
     query = sa.select(_occurrence.link_id, sa.func.count()).where(_occurrence.link_id.in_([link.id for link in links]))
-    counts = dict(db.execute(query.group_by(_occurrence.link_id)).all())
-    few = occurrences_of(db, [link for link in links if counts.get(link.id, 0) <= _FEW_OCCURRENCES])
+    counts = dict(db.execute(query.where(*_within(document, links)).group_by(_occurrence.link_id)).all())
+    few = occurrences_of(db, [link for link in links if counts.get(link.id, 0) <= _FEW_OCCURRENCES], document)
     return {
         link.id: Paged(few[link.id][:limit], len(few[link.id]))
         if link.id in few
-        else occurrences(db, link, limit=limit)
+        else occurrences(db, link, limit=limit, document=document)
         for link in links
     }
 
@@ -288,8 +293,7 @@ def _conditions(db: sa.Connection, site: Site, wanted: LinkFilter) -> Iterator[s
         yield _link.site_id == site.id
     else:
         # The document is the site's. Naming the site again would tempt a planner to go through all of its links.
-        page = sa.select(_document.id).where(_document.site_id == site.id, _document.key == wanted.document)
-        yield _link.id.in_(sa.select(_occurrence.link_id).where(_occurrence.document_id == page.scalar_subquery()))
+        yield _link.id.in_(sa.select(_occurrence.link_id).where(_is_in_document(site.id, wanted.document)))
     if wanted.reason:
         yield _link.reason == wanted.reason
     if wanted.status is not None:
@@ -299,6 +303,17 @@ def _conditions(db: sa.Connection, site: Site, wanted: LinkFilter) -> Iterator[s
     if wanted.search:
         contains = _SEARCHED.contains if db.dialect.name == "sqlite" else _SEARCHED.icontains  # SQLite's ignores case.
         yield contains(folded(storable(wanted.search)), autoescape=True)
+
+
+def _within(document: bytes | None, links: Sequence[SiteLink]) -> list[sa.ColumnElement[bool]]:
+    return [_is_in_document(links[0].site_id, document)] if document and links else []
+
+
+def _is_in_document(site_id: int, key: bytes) -> sa.ColumnElement[bool]:
+    page = t.document.alias().c  # The query around it may read the same table.
+    return (
+        _occurrence.document_id == sa.select(page.id).where(page.site_id == site_id, page.key == key).scalar_subquery()
+    )
 
 
 def _in_order(db: sa.Connection, ids: Sequence[int]) -> list[SiteLink]:

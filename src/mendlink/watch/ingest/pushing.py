@@ -140,6 +140,11 @@ def _address(pushed: PushedDocument, base_url: str | None) -> str | None:
     if not pushed.url:
         return None
     target = urls.resolve(storable(pushed.url), base_url) if base_url else _without_base(storable(pushed.url))
+    if target.finding is _NO_ADDRESS:
+        raise MendlinkError(
+            f"document {pushed.id!r}: its url is relative, and the site has no address; give the site its own address "
+            "in its settings (base_url), or send a whole URL"
+        )
     if target.finding:
         raise MendlinkError(f"document {pushed.id!r}: its url must be an http:// or https:// address")
     return target.url

@@ -26,8 +26,10 @@ def add_channel(service: Service, site: Site, kind: ChannelKind, address: str) -
         channels = outbox.list_channels(db, site)
         for known in channels:
             if (known.kind, known.address) == (kind, address):
-                outbox.update_channel(db, known, enabled=True)
-                return replace(known, enabled=True)
+                if known.enabled:
+                    return known
+                outbox.update_channel(db, known, enabled=True, last_error=None)
+                return replace(known, enabled=True, last_error=None)
         if len(channels) >= MAX_CHANNELS:
             raise MendlinkError(f"a site may have at most {MAX_CHANNELS} notification channels")
         secret = (

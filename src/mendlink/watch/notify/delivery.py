@@ -82,9 +82,11 @@ async def send(service: Service, gateway: Gateway, message: OutboxMessage, chann
     return None
 
 
-def send_test(service: Service, site: Site, name: str) -> None:
-    """Sends a message at once, past the outbox. Raises `MendlinkError` with the reason if it is not delivered."""
+def send_test(service: Service, site: Site, name: str) -> Channel:
+    """Sends a message at once, past the outbox. Raises `MendlinkError` with the reason if it is not delivered.
 
+    The outcome is recorded like any other message's. Gives the channel as it was before.
+    """
     channel = get_channel(service, site, name)
     with service.reading() as db:
         message = message_for(service, channel, notification_of(service, db, site, Topic.TEST, []))
@@ -93,7 +95,16 @@ def send_test(service: Service, site: Site, name: str) -> None:
         async with Gateways(service) as gateways:
             await send(service, gateways.shared, message, channel)
 
-    loop.run(send_once())
+    error = None
+    try:
+        loop.run(send_once())
+    except MendlinkError as failure:
+        error = failure
+    with service.writing() as db:
+        _record_outcome(db, channel, error, service.clock.now())
+    if error:
+        raise MendlinkError(f"the test was not delivered to {channel.shown_address}: {error}")
+    return channel
 
 
 async def _attempt(
@@ -116,12 +127,21 @@ async def _attempt(
 def _record_attempt(
     db: sa.Connection, message: OutboxMessage, channel: Channel, error: MendlinkError | None, now: float
 ) -> None:
+    _record_outcome(db, channel, error, now)
     if error is None:
-        outbox.update_channel(db, channel, last_sent_at=now, last_error=None)
         outbox.delete_message(db, message)
     else:
-        outbox.update_channel(db, channel, last_error=storable(str(error)), enabled=not isinstance(error, ChannelGone))
         outbox.retry_message(db, message, now + RETRY_SECONDS[min(message.attempts, len(RETRY_SECONDS) - 1)])
+
+
+def _record_outcome(db: sa.Connection, channel: Channel, error: MendlinkError | None, now: float) -> None:
+    """A delivery turns the channel on, and a 410 turns it off. Any other failure leaves it as it is."""
+    if error is None:
+        outbox.update_channel(db, channel, last_sent_at=now, last_error=None, enabled=True)
+    elif isinstance(error, ChannelGone):
+        outbox.update_channel(db, channel, last_error=storable(str(error)), enabled=False)
+    else:
+        outbox.update_channel(db, channel, last_error=storable(str(error)))
 
 
 def _signature(message: OutboxMessage, secret: str) -> tuple[str, ...]:

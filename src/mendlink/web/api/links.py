@@ -138,7 +138,7 @@ def list_links(
     """By default the dead and the failing, in that order."""
     with context.service.reading() as db:
         found = views.list_links(db, site, wanted, offset, limit)
-        places = first_occurrences(db, found.items, OCCURRENCES_IN_A_LIST)
+        places = first_occurrences(db, found.items, OCCURRENCES_IN_A_LIST, wanted.document)
     return Links.model_validate(
         {"links": [_fields(link, places[link.id]) for link in found.items], "total": found.total}
     )

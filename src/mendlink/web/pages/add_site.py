@@ -20,11 +20,15 @@ def add_site_page(context: Editor) -> Response:
 
 
 @router.post("")
-def add_site(context: Editor, address: Field = "", name: Field = "", outbound: Field = "") -> Response:
+def add_site(
+    context: Editor, address: Field = "", name: Field = "", pushed: Field = "", outbound: Field = ""
+) -> Response:
+    """With `pushed`, the address is the site's own, and is not crawled."""
     sources = sources_in(address)
-    if not sources and not name.strip():
-        raise MendlinkError("give the site's address; or, if a CMS will push its documents, a name")
-    site = changes.add_site(context.caller, name.strip() or _name_for(sources[0]), sources, None, bool(outbound))
+    if not sources:
+        raise MendlinkError("give the site's address, even if a CMS will push its documents")
+    name, base_url = name.strip() or _name_for(sources[0]), sources[0] if pushed else None
+    site = changes.add_site(context.caller, name, [] if pushed else sources, base_url, bool(outbound))
     return context.redirect(f"/sites/{site.name}")
 
 

@@ -33,7 +33,7 @@ DONE: dict[Action, str] = {
 def links_page(context: Viewer, site: SiteInPath, wanted: LinkFilterQuery, page: PageNumber = 1) -> Response:
     with context.service.reading() as db:
         health, found = health_of(db, site), views.list_links(db, site, wanted, *window(page))
-        places = first_occurrences(db, found.items, 1)
+        places = first_occurrences(db, found.items, 1, wanted.document)
         broken, unverified = broken_and_unverified_causes(db, site)
         documents = documents_by_key(db, site, [wanted.document] if wanted.document else [])
     return context.page(

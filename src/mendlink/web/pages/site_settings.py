@@ -1,22 +1,37 @@
 """A site's settings: one page, with a form for each part."""
 
+import re
 from typing import Annotated
 
 from fastapi import Form, Response
 
 from mendlink.accounts import changes
 from mendlink.model import MendlinkError
+from mendlink.settings.service import next_tick
 from mendlink.store.queries.outbox import list_channels
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import ChannelKind, IgnoreKind, Site
 from mendlink.watch.notify.delivery import send_test
 from mendlink.watch.preserving import obstacle_of, status_of
 from mendlink.web.context import MemberContext
+from mendlink.web.form_errors import labelled
 from mendlink.web.pages.add_site import sources_in
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Admin, Editor, Field, SiteInPath, Viewer, key_from_id, page_router
 
 router = page_router("/sites/{name}/settings")
+
+LABELS = {
+    "base_url": "The site's own address",
+    "sweep_cron": "Sweep",
+    "report_cron": "Send a report",
+    "timezone": "Time zone",
+    "healthy_every": "Check a working link every",
+    "failing_every": "Check a broken link every",
+    "interval": "Seconds between requests",
+    "concurrency": "Requests at once",
+}
+_PERIOD = re.compile(r"(?i)(\d+\.?\d*|\.\d+)\s*[smhdw]")
 
 
 @router.get("")
@@ -26,14 +41,20 @@ def settings_page(context: Viewer, site: SiteInPath, page: PageNumber = 1) -> Re
 
 @router.post("/sources")
 def set_sources(context: Editor, site: SiteInPath, sources: Field = "", base_url: Field = "") -> Response:
-    changes.set_sources(context.caller, site, sources_in(sources), base_url.strip() or None)
-    return _done(context, site, "The sources are saved. The next sweep reads them.")
+    if not sources.strip() and not base_url.strip():
+        raise MendlinkError("give an address to crawl; or, if a CMS pushes the documents, the site's own address")
+    with labelled(LABELS):
+        site = changes.set_sources(context.caller, site, sources_in(sources), base_url.strip() or None)
+    return _done(context, site, "The sources are saved." + (" The next sweep reads them." if site.sources else ""))
 
 
 @router.post("/schedule")
 def set_schedule(context: Editor, site: SiteInPath) -> Response:
     given = {key: str(context.form[key]).strip() or None for key in changes.SCHEDULE if key in context.form}
-    changes.set_schedule(context.caller, site, given)
+    with labelled(LABELS):
+        for key in "healthy_every", "failing_every":
+            _check_period(key, given.get(key))
+        changes.set_schedule(context.caller, site, given)
     return _done(context, site, "The schedule is saved.")
 
 
@@ -75,7 +96,8 @@ def set_pacing(
 ) -> Response:
     if not interval.strip() and not concurrency.strip():
         raise MendlinkError("give the gap between requests, or how many there may be at once")
-    changes.set_pacing(context.caller, site, host, interval.strip() or None, concurrency.strip() or None)
+    with labelled(LABELS):
+        changes.set_pacing(context.caller, site, host, interval.strip() or None, concurrency.strip() or None)
     return _done(context, site, "The override is saved.")
 
 
@@ -97,8 +119,8 @@ def add_channel(
 
 @router.post("/channels/{channel}/test")
 def try_channel(context: Editor, site: SiteInPath, channel: str) -> Response:
-    send_test(context.service, site, channel)
-    return _done(context, site, "The test message was sent.")
+    was_on = send_test(context.service, site, channel).enabled
+    return _done(context, site, "The test message was sent" + ("." if was_on else ", so the channel is on again."))
 
 
 @router.post("/channels/{channel}/remove")
@@ -115,6 +137,20 @@ def remove_site(context: Admin, site: SiteInPath, confirm: Field = "") -> Respon
     return context.redirect("/", f"{site.name} is removed.")
 
 
+def _check_period(key: str, written: str | None) -> None:
+    """Elsewhere a number without a unit is seconds, which nobody who types 7 here means."""
+    if written and not _PERIOD.fullmatch(written):
+        raise MendlinkError(
+            f"{key}: write a number with its unit, such as 7d for days, 12h for hours or 30m for minutes"
+        )
+
+
+def _gap_after(tick: float | None, cron: str, timezone: str) -> float | None:
+    """Until the next one, by which a cron expression that does not mean what was intended shows."""
+    following = tick and next_tick(cron, timezone, tick)
+    return following - tick if tick and following else None
+
+
 def _done(context: MemberContext, site: Site, notice: str) -> Response:
     return context.redirect(f"/sites/{site.name}/settings", notice)
 
@@ -123,12 +159,15 @@ def _page(context: MemberContext, site: Site, page: int = 1) -> Response:
     offset, limit = window(page)
     with context.service.reading() as db:
         rules, channels = list_ignores(db, site)[::-1], list_channels(db, site)
-        preserving = status_of(db, site)
+        preserving, in_force = status_of(db, site), context.service.policy(db, site).settings
     return context.page(
         "site_settings.html",
         site=site,
         base_url=changes.shown_base_url(site),
         defaults=context.service.settings,
+        labels=LABELS,
+        sweep_gap=_gap_after(site.next_sweep_at, in_force.sweep_cron, in_force.timezone),
+        report_gap=_gap_after(site.next_report_at, in_force.report_cron, in_force.timezone),
         rules=rules[offset : offset + limit],
         total_rules=len(rules),
         paced=changes.paced_hosts(site),
