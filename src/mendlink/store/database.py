@@ -51,6 +51,7 @@ def open_postgresql(url: str) -> sa.Engine:
     """`url` is a plain `postgresql://` one. Connections that the server has dropped are replaced unnoticed."""
     address = sa.make_url(url).set(drivername="postgresql+psycopg")
     timeouts = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 3}
+    timeouts["tcp_user_timeout"] = 35_000  # Keepalives do not notice a machine that vanishes with a query unsent.
     options = {name: value for name, value in timeouts.items() if name not in address.query}
     engine = sa.create_engine(address, connect_args=options, pool_pre_ping=True, **_POOL)
 

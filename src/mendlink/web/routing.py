@@ -138,6 +138,13 @@ class JsonRoute(AuthorisedRoute):
         return await handler(request)
 
 
+class AssetRoute(AuthorisedRoute):
+    """For files that are the same for everyone. It needs no database, so an outage leaves pages their style."""
+
+    async def authorise(self, request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
+        return await handler(request)
+
+
 def page_router(prefix: str = "") -> APIRouter:
     return APIRouter(prefix=prefix, route_class=PageRoute, include_in_schema=False)
 

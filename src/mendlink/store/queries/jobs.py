@@ -8,17 +8,18 @@ import sqlalchemy as sa
 from pgqueuer import AsyncpgDriver, AsyncpgPoolDriver, Queries
 
 _INSTALL_LOCK = 0x6D656E65
+_LIBPQ_OPTIONS = ("connect_timeout", "channel_binding", "keepalives", "tcp_user_timeout")
 
 
 @contextlib.asynccontextmanager
 async def open_jobs(engine: sa.Engine) -> AsyncIterator[Queries]:
     """Safe when several workers start at once."""
     # asyncpg would take libpq's own options for settings of the server.
-    url = engine.url.set(drivername="postgresql").difference_update_query(
-        ["connect_timeout", "channel_binding", *(name for name in engine.url.query if name.startswith("keepalives"))]
-    )
+    unknown = [name for name in engine.url.query if name.startswith(_LIBPQ_OPTIONS)]
+    url = engine.url.set(drivername="postgresql").difference_update_query(unknown)
     address = url.render_as_string(hide_password=False)
-    pool = await asyncpg.create_pool(address, min_size=2, max_size=4, timeout=10, command_timeout=30)
+    # With a minimum, the pool would log a traceback for each attempt to refill itself during an outage.
+    pool = await asyncpg.create_pool(address, min_size=0, max_size=4, timeout=10, command_timeout=30)
     try:
         async with pool.acquire() as connection:  # The lock goes when the pool takes the connection back.
             await connection.execute("SELECT pg_advisory_lock($1)", _INSTALL_LOCK)

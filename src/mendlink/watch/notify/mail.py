@@ -1,5 +1,6 @@
 """Handing a message to the operator's own mail server, which the address guard therefore does not judge."""
 
+import base64
 import contextlib
 import email.utils
 import smtplib
@@ -10,6 +11,7 @@ from mendlink.model import MendlinkError
 from mendlink.urls.networks import is_loopback
 
 TIMEOUT = 15.0
+_AUTHENTICATED = 235
 
 
 def send_mail(smtp_url: str | None, sender: str, recipient: str, message: bytes) -> None:
@@ -44,7 +46,18 @@ def _send(smtp_url: str, sender: str, recipient: str, message: bytes) -> None:
             elif url.username and not is_loopback(host):
                 raise MendlinkError("the mail server offers no TLS, so the password was not sent; see smtp_url")
         if url.username:
-            server.login(unquote(url.username), unquote(url.password or ""))
+            _log_in(server, unquote(url.username), unquote(url.password or ""))
         server.sendmail(sender, [recipient], message)
         with contextlib.suppress(OSError):  # It is delivered; a failed QUIT must not cause a second copy.
             server.quit()
+
+
+def _log_in(server: smtplib.SMTP, user: str, password: str) -> None:
+    """smtplib can send only ASCII, although AUTH PLAIN is UTF-8 (RFC 4616)."""
+    if (user + password).isascii():
+        server.login(user, password)
+        return
+    server.ehlo_or_helo_if_needed()
+    code, reply = server.docmd("AUTH", "PLAIN " + base64.b64encode(f"\0{user}\0{password}".encode()).decode())
+    if code != _AUTHENTICATED:
+        raise smtplib.SMTPAuthenticationError(code, reply)

@@ -1,13 +1,13 @@
 """The style sheet, the script and the icon."""
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
 from mendlink.watch.service import NotFound
-from mendlink.web.routing import Anyone, page_router
+from mendlink.web.routing import Anyone, AssetRoute
 from mendlink.web.templating import STATIC
 
-router = page_router()
+router = APIRouter(route_class=AssetRoute, include_in_schema=False)
 
 # Windows takes the types from its registry, where `.js` is often plain text.
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
