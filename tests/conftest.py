@@ -66,6 +66,21 @@ def web():
     hosts.close()
 
 
+@pytest.fixture(scope="session")
+def wordpress_installation():
+    from tests.support.wordpress import installed
+
+    with installed() as installation:
+        yield installation
+
+
+@pytest.fixture
+def wordpress(wordpress_installation, web):
+    from tests.support.wordpress import Blog
+
+    return Blog(wordpress_installation, web)
+
+
 @pytest.fixture
 def root(tmp_path, monkeypatch):
     """A certificate authority that is trusted."""

@@ -11,6 +11,14 @@ from tests.support.programs import missing, need
 _INSIDE = "TEST_IS_ISOLATED"
 
 
+def without_network():
+    """The words that run a command in a network namespace of its own."""
+    unshare = [need("unshare"), "--net", *(["--map-root-user"] if os.geteuid() else [])]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        missing("needs the right to make a network namespace")
+    return unshare
+
+
 def isolated(test):
     """Runs the test again in a network namespace of its own."""
     if os.environ.get(_INSIDE):
@@ -18,9 +26,7 @@ def isolated(test):
 
     @functools.wraps(test)
     def outside(request, **_):
-        unshare = [need("unshare"), "--net", *(["--map-root-user"] if os.geteuid() else [])]
-        if subprocess.run([*unshare, "true"], capture_output=True).returncode:
-            missing("needs the right to make a network namespace")
+        unshare = without_network()
         script = f'{need("ip")} link set lo up && exec "$@"'
         command = [*unshare, "sh", "-c", script, "sh", sys.executable, "-m", "pytest", "-q", request.node.nodeid]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
