@@ -65,6 +65,7 @@ class Options(TypedDict, total=False):
     basic_auth: str
     always_sign_in: bool
     content_urls: Sequence[str]
+    wordpress_auth: str
     cache: bool
     cache_dir: Input
     cache_max_age: float | str

@@ -42,6 +42,7 @@ function install($roles, $password) {
         update_user_meta($user, '_application_passwords', [$known + get_user_meta($user, '_application_passwords', true)[0]]);
     }
     update_option('show_avatars', 0);
+    delete_option('wp_page_for_privacy_policy');
     update_option('permalink_structure', '/%postname%/');
     delete_option('rewrite_rules');
     foreach (['posts', 'postmeta', 'comments', 'term_relationships'] as $table) $wpdb->query("truncate wp_$table");

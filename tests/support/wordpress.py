@@ -40,7 +40,9 @@ class Installation:
         encoded = b"".join(struct.pack(">II", len(n) | 1 << 31, len(v) | 1 << 31) + n + v for n, v in pairs)
         with socket.socket(socket.AF_UNIX) as wire:
             wire.connect(f"{self.folder}/php.sock")
-            wire.sendall(_record(_BEGIN, struct.pack(">HB5x", 1, 0)) + _stream(_PARAMS, encoded) + _stream(_STDIN, body))
+            wire.sendall(
+                _record(_BEGIN, struct.pack(">HB5x", 1, 0)) + _stream(_PARAMS, encoded) + _stream(_STDIN, body)
+            )
             output = io.BytesIO()
             with wire.makefile("rb") as reader:
                 while (header := struct.unpack(">xB2xHBx", reader.read(8)))[0] != _END:

@@ -37,8 +37,16 @@ FILLED_IN = {
     **dict.fromkeys(("drift", "outbound", "preserve"), "false"),
     **dict.fromkeys(("role", "new_role"), "editor"),
     **dict.fromkeys(("address", "replacement", "sources", "value"), "http://127.0.0.1:9/"),
-    "name": "new", "password": "correct horse battery", "confirm": "docs", "action": "ignore", "kind": "webhook",
-    "rule_kind": "link", "host": "a.localhost", "interval": "1s", "path": "/old", "target": "/",
+    "name": "new",
+    "password": "correct horse battery",
+    "confirm": "docs",
+    "action": "ignore",
+    "kind": "webhook",
+    "rule_kind": "link",
+    "host": "a.localhost",
+    "interval": "1s",
+    "path": "/old",
+    "target": "/",
 }
 
 

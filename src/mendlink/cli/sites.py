@@ -20,7 +20,7 @@ from mendlink.watch.notify.channels import add_channel, checked_address
 from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.
-_SECRET = ("headers", "cookies", "basic_auth")
+_SECRET = ("headers", "cookies", "basic_auth", "wordpress_auth")
 _PROJECT_SETTINGS = (
     "root_dir",
     "built",

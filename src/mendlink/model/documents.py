@@ -103,6 +103,7 @@ class Document(Struct, frozen=True):
     `source` is a path relative to the working folder, or a URL. `url` is where it is published, if that is known.
     `own` says that the user wrote it, so that its links may lead to private addresses. `text` holds the opening
     words, where they were asked for. `canonical` is the address that it names as its own, resolved if that can be done.
+    `edit_url` is that of the screen where a CMS lets a person edit it.
     """
 
     source: str
@@ -114,6 +115,7 @@ class Document(Struct, frozen=True):
     text: str = ""
     noindex: bool = False
     canonical: str | None = None
+    edit_url: str | None = None
 
 
 class Target(Struct, frozen=True, gc=False, cache_hash=True):

@@ -133,6 +133,8 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     basic_auth: str | None = None
     always_sign_in: bool = False
     content_urls: tuple[str, ...] = ()
+    # A CMS. `wordpress_auth` is a secret: never show it.
+    wordpress_auth: str | None = None
     # Memory between runs
     cache: bool = True
     cache_dir: str | None = None
@@ -197,6 +199,8 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
             raise ValueError("cookies: write each as name=value, on one line")
         if self.basic_auth is not None and ":" not in self.basic_auth:
             raise ValueError("basic_auth: write it as user:password")
+        if self.wordpress_auth and not re.fullmatch(r"[^:]+:.+", self.wordpress_auth.strip()):
+            raise ValueError("wordpress_auth: write it as user:application-password")
         if self.contact and _CONTROL.search(self.contact):
             raise ValueError("contact: write one URL or e-mail address, on one line")
         for prefix in self.remap:

@@ -74,6 +74,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     basic_auth: str | None = None
     always_sign_in: bool = False
     content_urls: tuple[str, ...] = ()
+    wordpress_auth: str | None = None  # A secret too.
     # Checking
     anchors: bool | None = None
     soft_404: bool | None = None
@@ -104,7 +105,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return ServiceSettings(**structs.asdict(service) | own)
 
 
-_NEVER_INHERITED = ("root_dir", "built", "base_url", "basic_auth")
+_NEVER_INHERITED = ("root_dir", "built", "base_url", "basic_auth", "wordpress_auth")
 
 
 def next_tick(cron: str, timezone: str, after: float) -> float | None:

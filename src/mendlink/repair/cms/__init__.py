@@ -1,0 +1,1 @@
+"""Mending the entries of a CMS."""

@@ -1,0 +1,34 @@
+"""Sources such as `wordpress:https://blog.example/`, and connecting to them."""
+
+from typing import TYPE_CHECKING
+
+from mendlink import urls
+from mendlink.model import MendlinkError
+
+if TYPE_CHECKING:
+    from mendlink.net.gateway import Gateway
+    from mendlink.sources.cms.interface import Cms
+
+WORDPRESS = "wordpress:"
+
+
+def is_cms(source: str) -> bool:
+    return source.startswith(WORDPRESS)
+
+
+def address_of(source: str) -> str:
+    """The serialised URL in a source. Raises `MendlinkError`."""
+    written = source.partition(":")[2].strip()
+    url = urls.serialise(written) if urls.has_web_scheme(written) else None
+    if url is None:
+        raise MendlinkError(f"write the site's whole address after {WORDPRESS}, as in {WORDPRESS}https://blog.example/")
+    if urls.without_credentials(url) != url:
+        raise MendlinkError(f"the address after {WORDPRESS} must hold no password; set MENDLINK_WORDPRESS_AUTH instead")
+    return url.partition("#")[0]
+
+
+async def connect(source: str, gateway: "Gateway") -> "Cms":
+    """Finds the site's API, and signs in if the gateway's settings have a password. Raises `CmsError`."""
+    from mendlink.sources.cms.wordpress.site import WordPress
+
+    return await WordPress.connect(address_of(source), gateway)
