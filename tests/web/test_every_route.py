@@ -7,6 +7,7 @@ from fastapi import APIRouter
 from msgspec.structs import replace
 
 from mendlink.accounts import tokens, users
+from mendlink.accounts.callers import digest
 from mendlink.store.records import ChannelKind, IgnoreKind, Role
 from mendlink.store.tables.cache import key_of, metadata
 from mendlink.watch import decisions, sweeps
@@ -27,7 +28,7 @@ PUBLIC = {
 }
 # All that a viewer may send, other than GET.
 VIEWERS_SEND = {"/sign-out", "/account/password", "/api/v1/sites/{name}/advice"}
-ADMINS_ALONE = re.compile(r"/organisation/|/api/v1/(users|tokens|audit-log)|.*/(outbound|preserve)$")
+ADMINS_ALONE = re.compile(r"/organisation/|/api/v1/(users|invitations|tokens|audit-log)|.*/(outbound|preserve)$")
 
 SECRET_LINK = "https://confidential.localhost/plans"
 ROUTES = [(method, route) for router in ROUTERS for route in router.routes for method in sorted(route.methods)]
@@ -72,13 +73,16 @@ def furnish(dashboard):
     service, operator = dashboard.service, dashboard.operator()
     site = dashboard.add_site("docs", {"/": f'<a href="{SECRET_LINK}">confidential</a>'})
     dashboard.find({SECRET_LINK: replace(NOT_FOUND, rendered=True, screenshot=b"image")}, days=2)
+    user, link = users.add_user(operator, "confidential", Role.VIEWER)
     return {
         "name": "docs",
         "link": key_of(SECRET_LINK).hex(),
         "number": sweeps.queue_sweep(service, site).number,
         "rule": decisions.ignore(service, site, IgnoreKind.HOST, ["a.confidential.localhost"])[0].key.hex(),
         "channel": channels.add_channel(service, site, ChannelKind.EMAIL, "confidential@localhost").name,
-        "user": users.add_user(operator, "confidential", Role.VIEWER)[0].name,
+        "user": user.name,
+        "invitation": digest(link.rpartition("/")[2])[:6].hex(),
+        "entry": 1,
         "token": tokens.create_token(operator, "confidential", Role.VIEWER)[0].id,
     }
 

@@ -2,17 +2,20 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 
 import sqlalchemy as sa
 from msgspec import Struct
 
 from mendlink.model import MendlinkError
+from mendlink.report.text import counted
 from mendlink.store.accounts.audit import add_entry
-from mendlink.store.accounts.records import User
+from mendlink.store.accounts.records import Token, User
 from mendlink.store.records import Organisation, Role, Site
 from mendlink.watch.service import Service
 
 MAX_NAME = 200
+OPERATOR = "(command line)"  # No user can have this name.
 
 
 class Forbidden(MendlinkError):
@@ -33,6 +36,12 @@ class Caller(Struct, frozen=True):
     name: str
     role: Role
     user: User | None = None
+    token: Token | None = None
+
+    @property
+    def owner(self) -> str:
+        """The user who answers for what the caller makes."""
+        return self.token.owner if self.token else self.name
 
     def require(self, role: Role, to: str = "do this") -> None:
         if not self.role.covers(role):
@@ -43,13 +52,23 @@ class Caller(Struct, frozen=True):
         with self.service.writing() as db:
             self.audit_in(db, action, detail, site)
 
-    def audit_in(self, db: sa.Connection, action: str, detail: str, site: Site | None = None) -> None:
+    def audit_each(self, action: str, verb: str, noun: str, items: Sequence[str], site: Site | None = None) -> None:
+        """For one change to any number of things, all of which are kept: `Ignored 241 links.`"""
+        if len(items) == 1:
+            self.audit(action, f"{verb} the {noun} {items[0]}", site)
+        elif items:
+            with self.service.writing() as db:
+                self.audit_in(db, action, f"{verb} {counted(len(items), noun)}.", site, items)
+
+    def audit_in(
+        self, db: sa.Connection, action: str, detail: str, site: Site | None = None, items: Sequence[str] = ()
+    ) -> None:
         now = self.service.clock.now()
-        add_entry(db, self.organisation, now, self.name, site.name if site else None, action, detail)
+        add_entry(db, self.organisation, now, self.name, site.name if site else None, action, detail, items)
 
 
 def operator(service: Service, organisation: Organisation) -> Caller:
-    return Caller(service, organisation, "(command line)", Role.ADMIN)
+    return Caller(service, organisation, OPERATOR, Role.ADMIN)
 
 
 def new_secret(prefix: str = "") -> str:

@@ -9,7 +9,6 @@ from mendlink import urls
 from mendlink.accounts.callers import Caller
 from mendlink.heal.redirects import rules as redirects
 from mendlink.heal.redirects.reports import RedirectReport, report_of
-from mendlink.report.text import counted
 from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
 from mendlink.settings.service import SiteSettings
@@ -17,7 +16,6 @@ from mendlink.store.queries.links import links_by_key
 from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Role, Site, SiteLink
 from mendlink.watch import decisions, sites
 from mendlink.watch.addresses import host_name, web_url
-from mendlink.watch.earlier_copies import find_earlier_copy
 from mendlink.watch.notify import channels
 from mendlink.watch.service import NotFound
 from mendlink.watch.sweeps import queue_sweep
@@ -118,7 +116,7 @@ def set_pacing(caller: Caller, site: Site, host: str, interval: object, concurre
 
 def ignore(caller: Caller, site: Site, kind: IgnoreKind, values: Sequence[str], note: str) -> list[Ignore]:
     rules = decisions.ignore(caller.service, site, kind, values, note, caller.name)
-    caller.audit("ignore.add", f"Ignored {_named(kind, [rule.value for rule in rules])}", site)
+    caller.audit_each("ignore.add", "Ignored", kind, [rule.value for rule in rules], site)
     return rules
 
 
@@ -156,11 +154,11 @@ def decide(caller: Caller, site: Site, action: Action, keys: Sequence[bytes], no
         return len(ignore(caller, site, IgnoreKind.LINK, addresses, note))
     if action == "still-fine":
         done = decisions.mark_still_fine(service, site, keys)
-        caller.audit("link.still-fine", f"Renewed the fingerprint of {_named('link', addresses)}", site)
+        caller.audit_each("link.still-fine", "Renewed the fingerprint of", "link", addresses, site)
         return done
     is_fine = action == "fine"
     done = decisions.mark_fine(service, site, keys, note) if is_fine else decisions.unmark_fine(service, site, keys)
-    caller.audit(f"link.{action}", f"{'Marked' if is_fine else 'Unmarked'} as fine {_named('link', addresses)}", site)
+    caller.audit_each(f"link.{action}", f"{'Marked' if is_fine else 'Unmarked'} as fine", "link", addresses, site)
     return done
 
 
@@ -171,6 +169,8 @@ def set_replacement(caller: Caller, site: Site, key: bytes, url: str, replacemen
 
 
 async def use_earlier_copy(caller: Caller, site: Site, link: SiteLink) -> None:
+    from mendlink.watch.earlier_copies import find_earlier_copy  # Commands that check nothing start without it.
+
     service = caller.service
     copy = await find_earlier_copy(service, site, link)
     await service.call(decisions.set_replacement, service, site, link.key, copy)
@@ -178,19 +178,15 @@ async def use_earlier_copy(caller: Caller, site: Site, link: SiteLink) -> None:
 
 
 def set_redirect(caller: Caller, site: Site, path: str, target: str) -> RedirectReport:
-    redirect = redirects.set_redirect(caller.service, site, path, target, caller.name)
+    redirect = redirects.set_redirect(caller.service, site, path, target, caller.name.strip("()"))
     caller.audit("redirect.set", f"Redirected {redirect.path} to {redirect.target}", site)
     return report_of(caller.service, site, redirect)
 
 
 def revoke_redirect(caller: Caller, site: Site, path: str) -> RedirectReport:
-    redirect = redirects.revoke_redirect(caller.service, site, path, caller.name)
+    redirect = redirects.revoke_redirect(caller.service, site, path, caller.name.strip("()"))
     caller.audit("redirect.revoke", f"Revoked the redirect from {redirect.path} to {redirect.target}", site)
     return report_of(caller.service, site, redirect)
-
-
-def _named(noun: str, values: Sequence[str]) -> str:
-    return f"the {noun} {values[0]}" if len(values) == 1 else f"{counted(len(values), noun)}: {' '.join(values[:20])}"
 
 
 def _sources_of(site: Site) -> str:

@@ -3,15 +3,18 @@
 import math
 
 import sqlalchemy as sa
+from msgspec.structs import replace
 
 from mendlink.accounts import passwords
 from mendlink.accounts.callers import MAX_NAME, Caller, RateLimited, digest, new_secret
-from mendlink.accounts.users import insert_user, normalised_name
+from mendlink.accounts.names import normalised_name, spellings_of
+from mendlink.accounts.users import insert_user
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
+from mendlink.store.accounts import invitations
 from mendlink.store.accounts import users as store
-from mendlink.store.accounts.records import User
-from mendlink.store.queries.sites import find_organisation
+from mendlink.store.accounts.records import Invitation, User
+from mendlink.store.queries.organisations import organisation_named
 from mendlink.store.records import Organisation, Role
 from mendlink.urls.networks import subscriber_of
 from mendlink.watch.logs import log
@@ -24,6 +27,9 @@ MAX_FOR_ADDRESS = 30
 MAX_FOR_USER_AT_ADDRESS = 5
 MAX_FOR_USER = 50
 
+_RESEND_SECONDS = 300
+_NOT_OPEN = "this link has been used or cancelled, or has expired; sign in, or ask an admin for a new one"
+
 
 def caller_of_session(service: Service, secret: str) -> Caller | None:
     with service.reading() as db:
@@ -32,15 +38,19 @@ def caller_of_session(service: Service, secret: str) -> Caller | None:
 
 
 def sign_in(service: Service, organisation: str, name: str, password: str, address: str) -> str:
-    """The organisation may be left empty if only one has users, or it is `default`."""
-    name = normalised_name(name)
+    """The organisation is needed only for a name that several have; without it, `default` is meant."""
     with service.reading() as db:
-        owner = _organisation(db, organisation.strip())
-        user = store.find_user(db, owner, name) if owner else None
-    who = f"{owner.name if owner else organisation} {name}"
-    if not _verify(service, user, who, password, address) or user is None:
+        user = _user_named(db, organisation.strip(), name)
+        with_users = store.organisations_with_users(db, 2)
+    name, has_several = normalised_name(name), len(with_users) > 1
+    where = organisation.strip() or (with_users[0].name if len(with_users) == 1 else "default")
+    if not _verify(service, user, f"{where.lower()} {name}", password, address) or user is None:
         log("sign_in.failed", user=name[:MAX_NAME], address=address)
-        raise MendlinkError("the name or the password is wrong")
+        # The words depend on nothing that would tell who has an account.
+        if organisation.strip():
+            raise MendlinkError("the name, the password or the organisation is wrong")
+        hint = "; if your name is in use in several organisations, give yours" if has_several else ""
+        raise MendlinkError(f"the name or the password is wrong{hint}")
     with service.writing() as db:
         if store.user_by_id(db, user.id) != user:
             raise MendlinkError("the account has just been changed; try again")
@@ -54,7 +64,7 @@ def sign_out(service: Service, secret: str) -> None:
 
 def change_password(caller: Caller, old: str, new: str, address: str) -> str:
     service, user = caller.service, caller.user
-    if not _verify(service, user, f"{caller.organisation.name} {caller.name}", old, address) or user is None:
+    if not _verify(service, user, f"{caller.organisation.name.lower()} {caller.name}", old, address) or user is None:
         raise MendlinkError("the current password is wrong")
     hashed = passwords.hash_password(new)
     with service.writing() as db:
@@ -62,32 +72,49 @@ def change_password(caller: Caller, old: str, new: str, address: str) -> str:
 
 
 def invited(db: sa.Connection, service: Service, secret: str) -> tuple[Organisation, User | None]:
-    """Whom a one-time link is for; no user means the first admin."""
-    invitation = store.find_invitation(db, digest(secret), service.clock.now())
-    if invitation is None:
-        raise NotFound("this link has been used or has expired; sign in, or ask an admin for a new one")
-    user = None if invitation.account_id is None else store.user_by_id(db, invitation.account_id)
+    """Whom an open link is for; no user means the first admin."""
+    invitation, user = _find_invitation(db, service, secret)
+    if invitation.used_at is not None:
+        raise NotFound(_NOT_OPEN)
     return store.organisation_by_id(db, invitation.organisation_id), user
 
 
-def accept_invitation(service: Service, secret: str, name: str, password: str) -> str:
+def accept_invitation(service: Service, secret: str, name: str, password: str, address: str) -> str:
     with service.reading() as db:
-        organisation, _ = invited(db, service, secret)
-    hashed = passwords.hash_password(password)
+        invitation, user = _find_invitation(db, service, secret)
+    if invitation.used_at is None:
+        hashed = passwords.hash_password(password)
+        with service.writing() as db:
+            organisation = store.organisation_by_id(db, invitation.organisation_id, lock=True)
+            invitation, user = _find_invitation(db, service, secret)  # It may have been used meanwhile.
+            if invitation.used_at is None:
+                if user is None:
+                    user = insert_user(db, service, organisation, name, Role.ADMIN)
+                    _as_caller(db, service, user).audit_in(db, "user.add", f"Added {user.name} as the first admin.")
+                session, now = _set_password(db, service, user, hashed), service.clock.now()
+                used = replace(invitation, account_id=user.id, used_at=now, expires_at=now + _RESEND_SECONDS)
+                invitations.insert_invitation(db, used, now)
+                return session
+    # A double click sends the form twice, and the browser drops the first answer with its cookie.
+    if user is None or not _verify(service, user, f"link {invitation.id}", password, address):
+        raise NotFound(_NOT_OPEN)
     with service.writing() as db:
-        store.organisation_by_id(db, organisation.id, lock=True)
-        _, user = invited(db, service, secret)  # Somebody else may have used it meanwhile.
-        if user is None:
-            user = insert_user(db, service, organisation, name, Role.ADMIN)
-            _as_caller(db, service, user).audit_in(db, "user.add", f"Added {user.name} as the first admin.")
-        return _set_password(db, service, user, hashed)
+        _find_invitation(db, service, secret)  # A newer password, or the user's removal, has deleted it.
+        return _new_session(db, service, user)
+
+
+def _find_invitation(db: sa.Connection, service: Service, secret: str) -> tuple[Invitation, User | None]:
+    invitation = invitations.find_invitation(db, digest(secret), service.clock.now())
+    if invitation is None:
+        raise NotFound(_NOT_OPEN)
+    return invitation, None if invitation.account_id is None else store.user_by_id(db, invitation.account_id)
 
 
 def _set_password(db: sa.Connection, service: Service, user: User, hashed: str) -> str:
     """Ends every other way into the account."""
     store.update_user(db, user, password_hash=hashed)
     store.delete_sessions(db, user)
-    store.delete_invitations(db, user)
+    invitations.delete_those_for(db, user)
     _as_caller(db, service, user).audit_in(db, "user.password", "Set their password.")
     return _new_session(db, service, user)
 
@@ -102,15 +129,19 @@ def _as_caller(db: sa.Connection, service: Service, user: User) -> Caller:
     return Caller(service, store.organisation_by_id(db, user.organisation_id), user.name, user.role, user)
 
 
-def _organisation(db: sa.Connection, name: str) -> Organisation | None:
-    if not name and len(with_users := store.organisations_with_users(db, 2)) == 1:
-        return with_users[0]
-    return find_organisation(db, name or "default")
+def _user_named(db: sa.Connection, organisation: str, name: str) -> User | None:
+    found = store.users_named(db, spellings_of(name))
+    if organisation or len({user.organisation_id for user in found}) > 1:
+        owner = organisation_named(db, organisation or "default")
+        found = [user for user in found if owner and user.organisation_id == owner.id]
+    return min(found, key=lambda user: spellings_of(name).index(user.name), default=None)
 
 
 def _verify(service: Service, user: User | None, who: str, password: str, address: str) -> bool:
     """An attempt is counted before it is judged, so that sending many at once gains nothing."""
     network, now = subscriber_of(address, 64) or address, service.clock.now()
+    # Guesses are counted against one password, so choosing a new one lifts the lock-out.
+    who = f"{who} {user and user.password_hash}"
     limits = {
         digest(f"address {network}"): MAX_FOR_ADDRESS,
         digest(f"pair {network} {who}"): MAX_FOR_USER_AT_ADDRESS,

@@ -1,11 +1,14 @@
-"""API tokens. One belongs to its organisation, and outlives the user who made it."""
+"""API tokens. One belongs to its organisation, and may outlive the user who made it."""
 
 import contextlib
+
+import sqlalchemy as sa
 
 from mendlink.accounts.callers import MAX_NAME, Caller, digest, new_secret
 from mendlink.model import MendlinkError
 from mendlink.store.accounts import tokens as store
-from mendlink.store.accounts.records import Token
+from mendlink.store.accounts.invitations import delete_those_by
+from mendlink.store.accounts.records import Token, User
 from mendlink.store.accounts.users import organisation_by_id
 from mendlink.store.records import Role
 from mendlink.watch.service import NotFound, Service, StoreError
@@ -21,7 +24,8 @@ def create_token(caller: Caller, name: str, role: Role) -> tuple[Token, str]:
     name, secret = name.strip(), new_secret(PREFIX)
     if not (0 < len(name) <= MAX_NAME and name.isprintable()):
         raise MendlinkError(f"a token's name must have 1 to {MAX_NAME} printable characters")
-    token = Token(digest(secret), caller.organisation.id, name, role, caller.name, caller.service.clock.now(), None)
+    now = caller.service.clock.now()
+    token = Token(digest(secret), caller.organisation.id, name, role, caller.name, now, None, caller.owner)
     with caller.service.writing() as db:
         if len(store.list_tokens(db, caller.organisation)) >= MAX_TOKENS:
             raise MendlinkError(f"an organisation may have at most {MAX_TOKENS:,} tokens")
@@ -37,9 +41,20 @@ def revoke_token(caller: Caller, id_or_name: str) -> Token:
             raise NotFound("there is no such token")
         if len(found) > 1:
             raise MendlinkError(f"several tokens have that name; give an id: {', '.join(each.id for each in found)}")
-        store.delete_token(db, token := found[0])
-        caller.audit_in(db, "token.revoke", f"Revoked the token {token.name} ({token.id}).")
-    return token
+        revoke_in(db, caller, found[0])
+    return found[0]
+
+
+def revoke_in(db: sa.Connection, caller: Caller, token: Token) -> None:
+    """The open password links that it made end with it."""
+    store.delete_token(db, token)
+    delete_those_by(db, token)
+    caller.audit_in(db, "token.revoke", f"Revoked the {token.actor}.")
+
+
+def tokens_of(db: sa.Connection, caller: Caller, user: User) -> list[Token]:
+    """Those that the user made, and those made with them."""
+    return [token for token in store.list_tokens(db, caller.organisation) if token.owner == user.name]
 
 
 def caller_of_token(service: Service, secret: str) -> Caller | None:
@@ -52,4 +67,4 @@ def caller_of_token(service: Service, secret: str) -> Caller | None:
     if token.used_at is None or now - token.used_at > _RECORD_USE_EVERY:
         with contextlib.suppress(StoreError), service.writing() as db:  # A full disk need not stop readers.
             store.record_use(db, token, now)
-    return Caller(service, organisation, f"token {token.name}", token.role)
+    return Caller(service, organisation, token.actor, token.role, token=token)

@@ -10,8 +10,9 @@ import click
 from mendlink.cli import options
 
 if TYPE_CHECKING:
+    from mendlink.accounts.callers import Caller
     from mendlink.settings.service import ServiceSettings, SiteSettings
-    from mendlink.store.records import Organisation, Site
+    from mendlink.store.records import Site
     from mendlink.watch.service import Service
 
 _DAYS_IN_A_YEAR = 366
@@ -25,8 +26,11 @@ database = options.together(
 organisation = options.together(
     click.option("--org", metavar="NAME", default="default", help="The organisation. [default: default]"), database
 )
+allow_network = click.option(
+    "--allow-network", "allow_networks", metavar="CIDR", multiple=True, help="Permit a private network."
+)
 network = options.together(
-    click.option("--allow-network", "allow_networks", metavar="CIDR", multiple=True, help="Permit a private network."),
+    allow_network,
     click.option("--host-interval", metavar="TIME", help="The gap between requests to one host. [default: 2]"),
 )
 
@@ -58,21 +62,49 @@ def warn_of_short_periods(settings: "ServiceSettings | SiteSettings") -> None:
 
 
 @contextlib.contextmanager
-def open_organisation(org: str, flags: dict[str, Any]) -> Iterator[tuple["Service", "Organisation"]]:
-    from mendlink.watch.sites import ensure_organisation
+def open_organisation(org: str, flags: dict[str, Any], *, create: bool = False) -> Iterator["Caller"]:
+    """The operator, in that organisation. With `create`, a missing one is made, and stays if it comes to be used."""
+    from mendlink.accounts.callers import operator
+    from mendlink.model import MendlinkError
+    from mendlink.store.queries.organisations import Holdings, delete_organisation, holdings_of
+    from mendlink.store.records import Organisation
+    from mendlink.watch.service import NotFound
+    from mendlink.watch.sites import ensure_organisation, get_organisation
 
     with open_service(flags) as service:
-        yield service, ensure_organisation(service, org)
+        try:
+            organisation, is_new = get_organisation(service, org), False
+        except NotFound:
+            if not create and org != "default":
+                raise
+            # Until something is added to it, the default one is there and empty without being stored.
+            organisation, is_new = ensure_organisation(service, org) if create else Organisation(0, org), create
+        try:
+            yield operator(service, organisation)
+        except MendlinkError:
+            if is_new and org != "default":
+                with service.writing() as db:
+                    if holdings_of(db, organisation) == Holdings(0, 0, 0):
+                        delete_organisation(db, organisation)
+            raise
+        if is_new and org != "default":
+            click.echo(f"mendlink: made the organisation {org}", err=True)
 
 
 @contextlib.contextmanager
 def open_site(org: str, name: str, flags: dict[str, Any]) -> Iterator[tuple["Service", "Site"]]:
+    with open_site_to_change(org, name, flags) as (caller, site):
+        yield caller.service, site
+
+
+@contextlib.contextmanager
+def open_site_to_change(org: str, name: str, flags: dict[str, Any]) -> Iterator[tuple["Caller", "Site"]]:
     from mendlink.watch.service import NotFound
     from mendlink.watch.sites import get_site
 
-    with open_organisation(org, flags) as (service, owner):
+    with open_organisation(org, flags) as caller:
         try:
-            site = get_site(service, owner, name)
+            site = get_site(caller.service, caller.organisation, name)
         except NotFound as error:
             raise NotFound(f"{error}; `mendlink site list` shows its sites, and `mendlink site add` adds one") from None
-        yield service, site
+        yield caller, site

@@ -5,22 +5,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import click
-import msgspec
 from msgspec import structs
 
+from mendlink.accounts.callers import Caller
+from mendlink.accounts.changes import add_channel
 from mendlink.adopt.lycheeignore import patterns
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted, printable
 from mendlink.settings.load import convert
-from mendlink.settings.service import ServiceSettings, SiteSettings
+from mendlink.settings.service import SECRET_SETTINGS, ServiceSettings, SiteSettings
 from mendlink.store.queries import due, outbox, sweeps, views
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Channel, ChannelKind, Site, State, Sweep
-from mendlink.watch.notify.channels import add_channel, checked_address
+from mendlink.watch.notify.channels import checked_address
 from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.
-_SECRET = ("headers", "cookies", "basic_auth", "wordpress_auth")
 _PROJECT_SETTINGS = (
     "root_dir",
     "built",
@@ -30,7 +30,7 @@ _PROJECT_SETTINGS = (
     "also_read",
     "always_sign_in",
     "content_urls",
-    *_SECRET,
+    *SECRET_SETTINGS,
 )
 
 
@@ -109,7 +109,7 @@ def describe_site(service: Service, site: Site, *, in_full: bool) -> Iterator[st
             )
         if in_full:
             rows += [("ignores", f"{rule.kind} {rule.value}  {rule.note}".strip()) for rule in list_ignores(db, site)]
-            rows += [("setting", f"{key} = {value}") for key, value in _shown_settings(site.settings)]
+            rows += [("setting", f"{key} = {value}") for key, value in site.settings.shown().items()]
         yield f"{site.name}: {describe_totals(views.totals(db, site))}"
     yield from (f"  {label:<11} {printable(text)}" for label, text in rows)
 
@@ -120,16 +120,6 @@ def _outcome(sweep: Sweep) -> str:
     if sweep.scanned_at:
         return f"running: {sweep.checked:,} of {counted(sweep.to_check, 'link')} checked"
     return f"running: {counted(sweep.documents, 'document')} read" if sweep.started_at else "queued"
-
-
-def _shown_settings(settings: SiteSettings) -> Iterator[tuple[str, str]]:
-    hosts = {
-        name: structs.replace(host, headers=dict.fromkeys(host.headers, "(hidden)"))
-        for name, host in settings.hosts.items()
-    }
-    for key, value in msgspec.to_builtins(structs.replace(settings, hosts=hosts)).items():
-        if value != () and value != {}:
-            yield key, "(hidden)" if key in _SECRET else msgspec.json.encode(value).decode()
 
 
 def _time(unix: float) -> str:
@@ -146,9 +136,9 @@ def check_channels(service: Service, wanted: list[tuple[ChannelKind, str]]) -> N
         checked_address(service, kind, address)
 
 
-def add_channels(service: Service, site: Site, wanted: list[tuple[ChannelKind, str]]) -> list[Channel]:
+def add_channels(caller: Caller, site: Site, wanted: list[tuple[ChannelKind, str]]) -> list[Channel]:
     """Before anything is printed, since a closed pipe ends the command."""
-    return [add_channel(service, site, kind, address) for kind, address in wanted]
+    return [add_channel(caller, site, kind, address)[0] for kind, address in wanted]
 
 
 def print_channels(service: Service, channels: list[Channel]) -> None:

@@ -4,14 +4,18 @@ import datetime as dt
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
+import msgspec
 from msgspec import Meta, Struct, structs
 
+from mendlink import urls
 from mendlink.settings.check import HostSettings, ProjectKind, RenderMode
 from mendlink.settings.fix import FixSettings
 from mendlink.settings.values import DURATION, Count, PositiveCount, Seconds, Share
 
 DAY = 86400.0
 MAX_SITE_INTERVAL = 60.0  # Hosts are shared, so no site may make the others wait longer than this.
+# These settings of a site, and the headers in its `hosts`, are stored encrypted and never shown.
+SECRET_SETTINGS = ("headers", "cookies", "basic_auth", "wordpress_auth")
 
 Period = Annotated[float, Meta(ge=1, le=10 * 365 * DAY, title=DURATION)]
 
@@ -64,7 +68,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     exclude_paths: tuple[str, ...] = ()
     also_read: tuple[str, ...] = ()
     own_media: bool = True
-    # Crawling. `headers`, `cookies`, `basic_auth` and the headers in `hosts` are secrets: never show them.
+    # Crawling
     depth: Count | None = None
     max_pages: PositiveCount | None = None
     obey_robots: bool | None = None
@@ -74,7 +78,7 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     basic_auth: str | None = None
     always_sign_in: bool = False
     content_urls: tuple[str, ...] = ()
-    wordpress_auth: str | None = None  # A secret too.
+    wordpress_auth: str | None = None
     # Checking
     anchors: bool | None = None
     soft_404: bool | None = None
@@ -91,6 +95,19 @@ class SiteSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     healthy_every: Period | None = None
     failing_every: Period | None = None
     replaced_every: Period | None = None
+
+    def shown(self) -> dict[str, str]:
+        """Those that are set, as JSON, without their secrets."""
+        hosts = {
+            name: structs.replace(host, headers=dict.fromkeys(host.headers, "(hidden)"))
+            for name, host in self.hosts.items()
+        }
+        base_url = self.base_url and urls.without_credentials(self.base_url)
+        return {
+            key: "(hidden)" if key in SECRET_SETTINGS else msgspec.json.encode(value).decode()
+            for key, value in msgspec.to_builtins(structs.replace(self, hosts=hosts, base_url=base_url)).items()
+            if value != () and value != {}
+        }
 
     def over(self, service: ServiceSettings) -> ServiceSettings:
         """The settings in force for the site, but for `hosts`. Raises `ValueError` if one of them is wrong.

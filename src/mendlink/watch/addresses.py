@@ -34,4 +34,6 @@ def refuse_private(service: Service, url: str) -> None:
         return
     guard = Guard(service.settings.allow_networks)
     if found and not any(guard.allows(str(address[4][0])) for address in found):
-        raise MendlinkError(f"{host} is on a private address; the server's setting allow_networks can permit it")
+        raise MendlinkError(
+            f"{host} is on a private address; the server's setting allow_networks (--allow-network) can permit it"
+        )

@@ -11,6 +11,7 @@ from mendlink import urls
 from mendlink.model import MendlinkError
 from mendlink.settings.service import MAX_SITE_INTERVAL, ServiceSettings, SiteSettings, has_seconds, next_tick
 from mendlink.store.queries import sites as store
+from mendlink.store.queries.organisations import organisation_named
 from mendlink.store.records import Organisation, Site
 from mendlink.watch.addresses import refuse_private, web_url
 from mendlink.watch.decisions import replan_links
@@ -28,11 +29,18 @@ _SCHEDULE = {"sweep_cron", "report_cron", "timezone"}
 def ensure_organisation(service: Service, name: str) -> Organisation:
     """Makes it if it is missing."""
     with service.reading() as db:
-        if found := store.find_organisation(db, name):
+        if found := organisation_named(db, name):
             return found
     _check_name(name, "an organisation")
     with service.writing() as db:
         return store.ensure_organisation(db, name)
+
+
+def get_organisation(service: Service, name: str) -> Organisation:
+    with service.reading() as db:
+        if found := organisation_named(db, name):
+            return found
+    raise NotFound(f"there is no organisation named {name!r}; `mendlink org list` shows those that there are")
 
 
 def get_site(service: Service, organisation: Organisation, name: str) -> Site:

@@ -52,7 +52,7 @@ def test_decisions_change_the_lists(api):
     assert api.put(f"{SITE}/links/{dead}/replacement", json={"url": GOOD}).json()["replacement"] == GOOD
     assert api.post(f"{SITE}/decisions", json={"action": "fine", "links": [failing, "00"]}).json() == {"done": 1}
     rule = api.post(f"{SITE}/ignores", json={"kind": "host", "value": "dead.localhost"}).json()
-    assert urls(api) == [] and rule["author"] == "token admin"
+    assert urls(api) == [] and rule["author"].startswith("token admin (")
     assert api.delete(f"{SITE}/ignores/{rule['id']}").status_code == 204 and urls(api) == [DEAD]
 
 
@@ -113,7 +113,7 @@ def test_a_token_works_until_it_is_revoked(dashboard, api):
     api.delete(f"/api/v1/tokens/{made['id']}")
     assert client.get(SITE).status_code == 401
     latest = api.get("/api/v1/audit-log").json()["entries"][0]
-    assert (latest["action"], latest["actor"]) == ("token.revoke", "token admin")
+    assert latest["action"] == "token.revoke" and latest["actor"].startswith("token admin (")
 
 
 def test_metrics_name_sites_only_to_their_organisation(dashboard, api):

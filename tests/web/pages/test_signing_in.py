@@ -33,7 +33,7 @@ def test_the_first_admins_link_works_once_and_ends_the_others(dashboard):
     assert client.submit(first, name="ada", password=PASSWORD).status_code == 303
     assert client.get("/organisation/users").status_code == 200
     for link in first, second:
-        assert dashboard.anonymous().submit(link, name="eve", password=PASSWORD).status_code == 404
+        assert dashboard.anonymous().submit(link, name="eve", password="a password of her own").status_code == 404
     assert users.first_admin_link(dashboard.service, dashboard.organisation()) is None
 
 

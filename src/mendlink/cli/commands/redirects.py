@@ -9,8 +9,6 @@ from mendlink.cli import service as shared
 if TYPE_CHECKING:
     from mendlink.hosting.writers import Format
 
-_AUTHOR = "command line"
-
 
 @click.group("redirects", short_help="List, set, revoke and export a site's redirects.")
 def command() -> None:
@@ -44,11 +42,10 @@ def list_(name: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def set_(name: str, path: str, target: str, org: str, **flags: Any) -> None:
     """Answer 301 to TARGET, a path of the same site, wherever PATH would answer 404."""
-    from mendlink.heal.redirects.reports import report_of
-    from mendlink.heal.redirects.rules import set_redirect
+    from mendlink.accounts.changes import set_redirect
 
-    with shared.open_site(org, name, flags) as (service, site):
-        redirect = report_of(service, site, set_redirect(service, site, path, target, _AUTHOR))
+    with shared.open_site_to_change(org, name, flags) as (caller, site):
+        redirect = set_redirect(caller, site, path, target)
     end = f", and from there to {redirect.destination}" if redirect.is_chained else ""
     click.echo(f"{redirect.path} now leads to {redirect.target}{end}.")
     _warn(redirect.warnings)
@@ -60,10 +57,10 @@ def set_(name: str, path: str, target: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def revoke(name: str, path: str, org: str, **flags: Any) -> None:
     """Stop redirecting PATH. Nothing is learned or guessed for it until a redirect is set again."""
-    from mendlink.heal.redirects.rules import revoke_redirect
+    from mendlink.accounts.changes import revoke_redirect
 
-    with shared.open_site(org, name, flags) as (service, site):
-        redirect = revoke_redirect(service, site, path, _AUTHOR)
+    with shared.open_site_to_change(org, name, flags) as (caller, site):
+        redirect = revoke_redirect(caller, site, path)
     click.echo(f"{redirect.path} is no longer redirected; browsers may remember it for an hour.")
 
 

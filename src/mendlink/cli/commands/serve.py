@@ -26,15 +26,16 @@ def command(host: str, port: int, public_url: str | None, worker: bool, org: str
     from mendlink.settings.load import load
     from mendlink.settings.web import WebSettings
     from mendlink.watch.logs import log_to_stderr
+    from mendlink.watch.sites import ensure_organisation
     from mendlink.web import server
     from mendlink.web.app import check_path_prefix
 
     settings = load(WebSettings, {"public_url": public_url}, flags["config"])
     check_path_prefix(settings)
-    with shared.open_organisation(org, flags) as (service, organisation), listen(host, port) as listener:
+    with shared.open_service(flags) as service, listen(host, port) as listener:
         address = (settings.public_url or address_of(listener)).rstrip("/")
         click.echo(f"The dashboard is at {address}/")
-        if path := first_admin_link(service, organisation):
+        if path := first_admin_link(service, ensure_organisation(service, org)):
             click.echo(f"Create the first admin with this one-time link:\n\n  {address}{path}\n")
         log_to_stderr()
         loop.run(server.serve(service, settings, listener, with_worker=worker))

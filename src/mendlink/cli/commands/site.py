@@ -27,6 +27,7 @@ _site_options = options.together(
     options.switch("--drift/--no-drift", "Notice when a cited page turns into something else."),
     options.signing_in,
     click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Any other setting of the site."),
+    shared.allow_network,
     shared.organisation,
 )
 
@@ -44,16 +45,19 @@ def add(
     name: str, sources: tuple[str, ...], org: str, outbound: bool | None, pairs: tuple[str, ...], **flags: Any
 ) -> None:
     """Watch a site. A SOURCE is a URL, a folder, a file or an export; if a CMS pushes documents, give --base-url."""
+    from mendlink.accounts.command_line import audit_new_site
     from mendlink.cli import sites
     from mendlink.watch.sites import add_site
 
     wanted = sites.take_channels(flags)
     given, flags = sites.split_flags(flags)
-    with shared.open_organisation(org, flags) as (service, owner):
+    with shared.open_organisation(org, flags, create=True) as caller:
+        service, owner = caller.service, caller.organisation
         settings = sites.changed(sites.settings_in_force(service.settings), given, pairs)
         sites.check_channels(service, wanted)
         site = add_site(service, owner, name, sources, outbound=outbound is not False, settings=settings, local=True)
-        added = sites.add_channels(service, site, wanted)
+        audit_new_site(caller, site)
+        added = sites.add_channels(caller, site, wanted)
         click.echo(f"Added {name}. Outbound checking is {_OUTBOUND[site.outbound]}")
         sites.print_channels(service, added)
         sites.warn_if_no_address(site)
@@ -61,7 +65,10 @@ def add(
         sites.warn_if_no_browser(service, site)
         sites.warn_if_not_preserving(service, site)
     sweep = f"mendlink sweep {name}{'' if org == 'default' else f' --org {org}'}"
-    click.echo(f"`{sweep}` checks it now; `mendlink serve` or `mendlink worker` does so on schedule.")
+    allow = "".join(f" --allow-network {network}" for network in flags["allow_networks"])
+    click.echo(
+        f"`{sweep}{allow}` checks it now; `mendlink serve{allow}` or `mendlink worker{allow}` does so on schedule."
+    )
 
 
 @command.command("edit", short_help="Change a site's sources, settings or notifications.")
@@ -79,20 +86,24 @@ def edit(
     **flags: Any,
 ) -> None:
     """Change what is given, and show the site. Any SOURCE replaces all of the site's sources."""
+    from mendlink.accounts import changes
+    from mendlink.accounts.command_line import audit_edit
     from mendlink.cli import sites
     from mendlink.watch.notify import channels
     from mendlink.watch.sites import edit_site
 
     wanted = sites.take_channels(flags)
     given, flags = sites.split_flags(flags)
-    with shared.open_site(org, name, flags) as (service, site):
-        settings = sites.changed(site.settings, given, pairs)
+    with shared.open_site_to_change(org, name, flags) as (caller, before):
+        service = caller.service
+        settings = sites.changed(before.settings, given, pairs)
         sites.check_channels(service, wanted)
-        unwanted = {channels.get_channel(service, site, address).name for address in remove_channel}
-        site = edit_site(service, site, sources=sources or None, outbound=outbound, settings=settings, local=True)
+        unwanted = {channels.get_channel(service, before, address).name for address in remove_channel}
+        site = edit_site(service, before, sources=sources or None, outbound=outbound, settings=settings, local=True)
+        audit_edit(caller, before, site)
         for channel in unwanted:
-            channels.remove_channel(service, site, channel)
-        sites.print_channels(service, sites.add_channels(service, site, wanted))
+            changes.remove_channel(caller, site, channel)
+        sites.print_channels(service, sites.add_channels(caller, site, wanted))
         click.echo("\n".join(sites.describe_site(service, site, in_full=True)))
         shared.warn_of_short_periods(site.settings)
         sites.warn_if_no_browser(service, site)
@@ -108,7 +119,8 @@ def list_(name: str | None, org: str, **flags: Any) -> None:
     from mendlink.store.queries.sites import list_sites
     from mendlink.watch.sites import get_site
 
-    with shared.open_organisation(org, flags) as (service, owner):
+    with shared.open_organisation(org, flags) as caller:
+        service, owner = caller.service, caller.organisation
         with service.reading() as db:
             sites = [get_site(service, owner, name)] if name else list_sites(db, owner)
         shown = ["\n".join(describe_site(service, site, in_full=bool(name))) for site in sites]
@@ -120,8 +132,8 @@ def list_(name: str | None, org: str, **flags: Any) -> None:
 @shared.organisation
 def remove(name: str, org: str, **flags: Any) -> None:
     """Forget a site, with its history and all that people have decided about its links."""
-    from mendlink.watch.sites import remove_site
+    from mendlink.accounts.changes import remove_site
 
-    with shared.open_site(org, name, flags) as (service, site):
-        remove_site(service, site)
+    with shared.open_site_to_change(org, name, flags) as (caller, site):
+        remove_site(caller, site)
     click.echo(f"Removed {name}.")

@@ -20,12 +20,11 @@ def command() -> None:
 @shared.organisation
 def create(name: str, role: str, org: str, **flags: Any) -> None:
     """Print a new token, and nothing else. Only its hash is kept."""
-    from mendlink.accounts.callers import operator
     from mendlink.accounts.tokens import create_token
     from mendlink.store.records import Role
 
-    with shared.open_organisation(org, flags) as (service, organisation):
-        click.echo(create_token(operator(service, organisation), name, Role(role))[1])
+    with shared.open_organisation(org, flags, create=True) as caller:
+        click.echo(create_token(caller, name, Role(role))[1])
 
 
 @command.command("list")
@@ -34,8 +33,8 @@ def list_(org: str, **flags: Any) -> None:
     """Print each token's id, role and name."""
     from mendlink.store.accounts.tokens import list_tokens
 
-    with shared.open_organisation(org, flags) as (service, organisation), service.reading() as db:
-        for token in list_tokens(db, organisation):
+    with shared.open_organisation(org, flags) as caller, caller.service.reading() as db:
+        for token in list_tokens(db, caller.organisation):
             click.echo(f"{token.id}  {token.role:<6}  {token.name}")
 
 
@@ -44,8 +43,7 @@ def list_(org: str, **flags: Any) -> None:
 @shared.organisation
 def revoke(name: str, org: str, **flags: Any) -> None:
     """Revoke a token, by its name or its id."""
-    from mendlink.accounts.callers import operator
     from mendlink.accounts.tokens import revoke_token
 
-    with shared.open_organisation(org, flags) as (service, organisation):
-        click.echo(f"Revoked {revoke_token(operator(service, organisation), name).name}.")
+    with shared.open_organisation(org, flags) as caller:
+        click.echo(f"Revoked {revoke_token(caller, name).name}.")

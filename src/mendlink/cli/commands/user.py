@@ -21,15 +21,13 @@ def command() -> None:
 def link(name: str, role: str | None, public_url: str | None, org: str, **flags: Any) -> None:
     """Print a one-time link at which a user chooses a new password."""
     from mendlink.accounts import users
-    from mendlink.accounts.callers import operator
     from mendlink.settings.load import load
     from mendlink.settings.web import WebSettings
     from mendlink.store.records import Role
     from mendlink.watch.service import NotFound
 
     address = load(WebSettings, {"public_url": public_url}, flags["config"]).public_url or "http://127.0.0.1:8080"
-    with shared.open_organisation(org, flags) as (service, organisation):
-        caller = operator(service, organisation)
+    with shared.open_organisation(org, flags, create=bool(role)) as caller:
         try:
             if role:
                 users.set_role(caller, name, Role(role))

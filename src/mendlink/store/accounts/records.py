@@ -17,22 +17,18 @@ class User(Struct, frozen=True):
 
 
 class Invitation(Struct, frozen=True):
-    """A one-time link that sets a user's password. Without a user, it makes the organisation's first admin."""
+    """A one-time link that sets a user's password. Without a user, it makes the organisation's first admin.
+
+    `author` and `owner` are as a token's. A used one is kept for some minutes, in case its form is sent twice.
+    """
 
     key: bytes
     organisation_id: int
     account_id: int | None
     expires_at: float
-
-
-class Token(Struct, frozen=True):
-    key: bytes
-    organisation_id: int
-    name: str
-    role: Role
-    author: str
-    created_at: float
-    used_at: float | None
+    author: str | None
+    owner: str | None
+    used_at: float | None = None
 
     @property
     def id(self) -> str:
@@ -40,8 +36,31 @@ class Token(Struct, frozen=True):
         return self.key[:6].hex()
 
 
+class Token(Struct, frozen=True):
+    """`author` made it. `owner` is the user behind that: the author, or the owner of the token that is the author."""
+
+    key: bytes
+    organisation_id: int
+    name: str
+    role: Role
+    author: str
+    created_at: float
+    used_at: float | None
+    owner: str
+
+    @property
+    def id(self) -> str:
+        """Names it in public."""
+        return self.key[:6].hex()
+
+    @property
+    def actor(self) -> str:
+        """What the audit log calls it; its name alone may be another's too."""
+        return f"token {self.name} ({self.id})"
+
+
 class AuditEntry(Struct, frozen=True):
-    """`action` is for programs, such as `site.outbound`; `detail` is for people."""
+    """`action` is for programs, such as `site.outbound`; `detail` is for people. A bulk action has items."""
 
     id: int
     organisation_id: int
@@ -50,3 +69,4 @@ class AuditEntry(Struct, frozen=True):
     site: str | None
     action: str
     detail: str
+    item_count: int

@@ -1,19 +1,18 @@
-"""Users, with their sessions, their invitations and their attempts to sign in."""
+"""Users, with their sessions and their attempts to sign in."""
 
 from typing import Any
 
 import sqlalchemy as sa
 from msgspec import structs
 
-from mendlink.store.accounts.records import Invitation, User
+from mendlink.store.accounts.records import User
 from mendlink.store.columns import storable
 from mendlink.store.database import insert_into
 from mendlink.store.records import Organisation, Role
-from mendlink.store.rows import first
 from mendlink.store.tables import accounts as t
 from mendlink.store.tables.service import organisation as organisations
 
-_user, _session, _invitation = t.account.c, t.account_session.c, t.invitation.c
+_user, _session = t.account.c, t.account_session.c
 
 
 def organisation_by_id(db: sa.Connection, organisation_id: int, *, lock: bool = False) -> Organisation:
@@ -33,6 +32,11 @@ def list_users(db: sa.Connection, organisation: Organisation) -> list[User]:
 
 def find_user(db: sa.Connection, organisation: Organisation, name: str) -> User | None:
     return next(iter(_users(db, _user.organisation_id == organisation.id, _user.name == storable(name))), None)
+
+
+def users_named(db: sa.Connection, names: list[str]) -> list[User]:
+    """Of every organisation."""
+    return _users(db, _user.name.in_([storable(name) for name in names]))
 
 
 def user_by_id(db: sa.Connection, user_id: int) -> User | None:
@@ -69,23 +73,6 @@ def delete_session(db: sa.Connection, key: bytes) -> None:
 
 def delete_sessions(db: sa.Connection, user: User) -> None:
     db.execute(sa.delete(t.account_session).where(_session.account_id == user.id))
-
-
-def insert_invitation(db: sa.Connection, invitation: Invitation, now: float) -> None:
-    db.execute(sa.delete(t.invitation).where(_invitation.expires_at <= now))
-    db.execute(sa.insert(t.invitation), structs.asdict(invitation))
-
-
-def find_invitation(db: sa.Connection, key: bytes, now: float) -> Invitation | None:
-    return first(db, Invitation, sa.select(t.invitation).where(_invitation.key == key, _invitation.expires_at > now))
-
-
-def delete_invitations(db: sa.Connection, user: User) -> None:
-    """Those for the user; and, if they are an admin, those that would make a first one."""
-    db.execute(sa.delete(t.invitation).where(_invitation.account_id == user.id))
-    if user.role is Role.ADMIN:
-        for_first_admin = (_invitation.organisation_id == user.organisation_id, _invitation.account_id.is_(None))
-        db.execute(sa.delete(t.invitation).where(*for_first_admin))
 
 
 def count_attempt(db: sa.Connection, key: bytes, now: float, seconds: float) -> tuple[int, float]:

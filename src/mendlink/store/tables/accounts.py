@@ -34,6 +34,9 @@ invitation = Table(
     owner("organisation_id", "organisation"),
     Column("account_id", Id, ForeignKey("account.id", ondelete="CASCADE")),
     required("expires_at", Float),
+    Column("author", Text),
+    Column("owner", Text),
+    Column("used_at", Float),
 )
 
 api_token = Table(
@@ -46,6 +49,7 @@ api_token = Table(
     required("author", Text),
     required("created_at", Float),
     Column("used_at", Float),
+    Column("owner", Text),
 )
 
 sign_in_attempt = Table(
@@ -67,5 +71,7 @@ audit_entry = Table(
     Column("site", Text),
     required("action", Text),
     required("detail", Text),
+    required("item_count", Integer, server_default="0"),
+    Column("items", Text),  # One a line.
     Index("ix_audit_entry_organisation", "organisation_id", "id"),
 )

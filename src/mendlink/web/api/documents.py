@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from fastapi import Query
 from pydantic import Field, field_validator
 
+from mendlink.accounts import documents
 from mendlink.heal.advice import Outcome, advise
 from mendlink.watch.ingest import pushing
 from mendlink.web.api.bodies import RequestBody, ResponseBody
@@ -84,8 +85,8 @@ class AdvisedLinks(ResponseBody):
 @router.post("/sites/{name}/documents", openapi_extra=_LARGE)
 def push_documents(context: Editor, site: SiteInPath, given: Documents) -> Pushed:
     """If one is refused, none is taken. Their links are checked in the background."""
-    pushing.push_documents(context.service, site, [pushing.PushedDocument(**dict(each)) for each in given.documents])
-    return Pushed(pushed=len({each.id for each in given.documents}))
+    pushed = [pushing.PushedDocument(**dict(each)) for each in given.documents]
+    return Pushed(pushed=documents.push_documents(context.caller, site, pushed))
 
 
 @router.delete("/sites/{name}/documents")
@@ -94,7 +95,7 @@ def withdraw_documents(
     site: SiteInPath,
     id: Annotated[list[str], Query(max_length=MAX_DOCUMENTS, description="Repeatable.")],
 ) -> Withdrawn:
-    return Withdrawn(withdrawn=pushing.withdraw_documents(context.service, site, list(dict.fromkeys(id))))
+    return Withdrawn(withdrawn=documents.withdraw_documents(context.caller, site, list(dict.fromkeys(id))))
 
 
 @router.post("/sites/{name}/advice", openapi_extra=_LARGE)

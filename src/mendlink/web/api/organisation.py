@@ -1,13 +1,17 @@
 """Users, tokens and the audit log."""
 
+from typing import Annotated
+
+from fastapi import Query
 from pydantic import Field
 
-from mendlink.accounts import tokens, users
+from mendlink.accounts import invitations, tokens, users
 from mendlink.store.accounts import audit
 from mendlink.store.accounts import tokens as stored_tokens
 from mendlink.store.accounts import users as stored_users
 from mendlink.store.records import Role
 from mendlink.web.api.bodies import RequestBody, ResponseBody, Time
+from mendlink.web.audit_log import AuditFilterQuery, EntryNumber, get_entry
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Admin, api_router
 
@@ -41,11 +45,23 @@ class InvitedMember(Member, PasswordLink):
     pass
 
 
+class Invitation(ResponseBody):
+    id: str
+    user: str | None = Field(description="Null if the link creates the first admin.")
+    author: str | None
+    expires_at: Time
+
+
+class Invitations(ResponseBody):
+    invitations: list[Invitation]
+
+
 class ApiToken(ResponseBody):
     id: str
     name: str
     role: Role
     author: str
+    owner: str = Field(description="The user who made it, or who made the token that did.")
     created_at: Time
     used_at: Time | None = Field(description="To within an hour.")
 
@@ -59,11 +75,17 @@ class Tokens(ResponseBody):
 
 
 class LogEntry(ResponseBody):
+    id: int
     at: Time
     actor: str
     site: str | None
     action: str
     detail: str
+    item_count: int = Field(description="How many things a bulk action was done to; otherwise 0.")
+
+
+class WholeLogEntry(LogEntry):
+    items: list[str]
 
 
 class AuditLog(ResponseBody):
@@ -94,8 +116,32 @@ def make_password_link(context: Admin, user: str) -> PasswordLink:
 
 
 @router.delete("/users/{user}", status_code=204)
-def remove_user(context: Admin, user: str) -> None:
-    users.remove_user(context.caller, user)
+def remove_user(
+    context: Admin,
+    user: str,
+    revoke_tokens: Annotated[bool, Query(description="Also revoke the tokens whose `owner` they are.")] = False,
+) -> None:
+    """The open password links that they made end too."""
+    with context.service.reading() as db:
+        theirs = tokens.tokens_of(db, context.caller, users.get_user(db, context.caller.organisation, user))
+    users.remove_user(context.caller, user, [token.id for token in theirs if revoke_tokens])
+
+
+@router.get("/invitations")
+def list_invitations(context: Admin) -> Invitations:
+    """The password links that are open."""
+    with context.service.reading() as db:
+        found = invitations.open_invitations(db, context.caller)
+    described = [
+        {"id": each.id, "user": user and user.name, "author": each.author, "expires_at": each.expires_at}
+        for each, user in found
+    ]
+    return Invitations.model_validate({"invitations": described})
+
+
+@router.delete("/invitations/{invitation}", status_code=204)
+def cancel_invitation(context: Admin, invitation: str) -> None:
+    invitations.cancel_invitation(context.caller, invitation)
 
 
 @router.get("/tokens")
@@ -116,8 +162,14 @@ def revoke_token(context: Admin, token: str) -> None:
 
 
 @router.get("/audit-log")
-def read_audit_log(context: Admin, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> AuditLog:
+def read_audit_log(context: Admin, wanted: AuditFilterQuery, offset: Offset = 0, limit: Limit = PAGE_SIZE) -> AuditLog:
     """The newest first."""
     with context.service.reading() as db:
-        found = audit.list_entries(db, context.caller.organisation, offset, limit)
+        found = audit.list_entries(db, context.caller.organisation, offset, limit, wanted)
     return AuditLog.model_validate({"entries": found.items, "total": found.total})
+
+
+@router.get("/audit-log/{entry}")
+def get_audit_entry(context: Admin, entry: EntryNumber) -> WholeLogEntry:
+    found, items = get_entry(context.caller, entry)
+    return WholeLogEntry(**dict(LogEntry.model_validate(found)), items=items)

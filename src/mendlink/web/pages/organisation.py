@@ -1,15 +1,15 @@
-"""What admins look after: users, API tokens and the audit log."""
+"""What admins look after: users, their open links, and API tokens."""
 
 from typing import Annotated
 
 from fastapi import Form, Response
 
-from mendlink.accounts import tokens, users
-from mendlink.store.accounts.audit import list_entries
+from mendlink.accounts import invitations, tokens, users
+from mendlink.accounts.callers import OPERATOR
+from mendlink.report.text import counted
 from mendlink.store.accounts.tokens import list_tokens
 from mendlink.store.accounts.users import list_users
 from mendlink.store.records import Role
-from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Admin, Field, page_router
 
 router = page_router("/organisation")
@@ -20,8 +20,8 @@ RoleField = Annotated[Role, Form()]
 @router.get("/users")
 def users_page(context: Admin) -> Response:
     with context.service.reading() as db:
-        everyone = list_users(db, context.caller.organisation)
-    return context.page("users.html", users=everyone, lasts=users.INVITATION_SECONDS)
+        everyone, links = list_users(db, context.caller.organisation), invitations.open_invitations(db, context.caller)
+    return context.page("users.html", users=everyone, links=links, lasts=invitations.INVITATION_SECONDS)
 
 
 @router.post("/users")
@@ -38,20 +38,40 @@ def password_link(context: Admin, user: str) -> Response:
 @router.post("/users/{user}/role")
 def set_role(context: Admin, user: str, new_role: RoleField) -> Response:
     changed = users.set_role(context.caller, user, new_role)
+    with context.service.reading() as db:
+        theirs = [] if new_role is Role.ADMIN else tokens.tokens_of(db, context.caller, changed)
+    warning = f" Not revoked: {counted(len(theirs), 'API token')} that they made." if theirs else ""
     is_locked_out = changed.name == context.caller.name and new_role is not Role.ADMIN
-    return context.redirect("/" if is_locked_out else "/organisation/users", f"{changed.name} is now {new_role}.")
+    page = "/" if is_locked_out else "/organisation/tokens" if theirs else "/organisation/users"
+    return context.redirect(page, f"{changed.name} is now {new_role}.{warning}")
+
+
+@router.get("/users/{user}/remove")
+def remove_user_page(context: Admin, user: str) -> Response:
+    with context.service.reading() as db:
+        found = users.get_user(db, context.caller.organisation, user)
+        return context.page("remove_user.html", user=found, tokens=tokens.tokens_of(db, context.caller, found))
 
 
 @router.post("/users/{user}/remove")
-def remove_user(context: Admin, user: str) -> Response:
-    users.remove_user(context.caller, user)
-    return context.redirect("/organisation/users", f"{user} is removed.")
+def remove_user(context: Admin, user: str, revoke: Annotated[list[str], Form()] = []) -> Response:  # noqa: B006
+    kept = users.remove_user(context.caller, user, revoke)
+    warning = f" Not revoked: {counted(len(kept), 'API token')} that they made." if kept else ""
+    return context.redirect("/organisation/users", f"{user} is removed.{warning}")
+
+
+@router.post("/invitations/{invitation}/cancel")
+def cancel_invitation(context: Admin, invitation: str) -> Response:
+    invitations.cancel_invitation(context.caller, invitation)
+    return context.redirect("/organisation/users", "The link is cancelled.")
 
 
 @router.get("/tokens")
 def tokens_page(context: Admin) -> Response:
+    organisation = context.caller.organisation
     with context.service.reading() as db:
-        return context.page("tokens.html", tokens=list_tokens(db, context.caller.organisation))
+        admins = {user.name for user in list_users(db, organisation) if user.role is Role.ADMIN}
+        return context.page("tokens.html", tokens=list_tokens(db, organisation), admins={OPERATOR, *admins})
 
 
 @router.post("/tokens")
@@ -63,9 +83,3 @@ def create_token(context: Admin, role: RoleField, name: Field = "") -> Response:
 def revoke_token(context: Admin, token: str) -> Response:
     revoked = tokens.revoke_token(context.caller, token)
     return context.redirect("/organisation/tokens", f"The token {revoked.name} is revoked.")
-
-
-@router.get("/log")
-def log_page(context: Admin, page: PageNumber = 1) -> Response:
-    with context.service.reading() as db:
-        return context.page("log.html", found=list_entries(db, context.caller.organisation, *window(page)), page=page)

@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from mendlink.accounts import passwords, sessions
-from mendlink.accounts.users import WELCOME_PATH
+from mendlink.accounts.invitations import WELCOME_PATH
 from mendlink.store.accounts.users import organisations_with_users
 from mendlink.web.routing import Anyone, Field, Viewer, page_router
 
@@ -40,4 +40,4 @@ def welcome_page(context: Anyone, secret: str) -> Response:
 
 @router.post(WELCOME_PATH + "{secret}")
 def welcome(context: Anyone, secret: str, name: Field = "", password: Field = "") -> Response:
-    return context.signed_in(sessions.accept_invitation(context.service, secret, name, password), "/")
+    return context.signed_in(sessions.accept_invitation(context.service, secret, name, password, context.address), "/")
