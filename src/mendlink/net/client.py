@@ -14,7 +14,7 @@ from mendlink.judge.exchange import HANDSHAKE, Recoverable, Reply, Request
 from mendlink.model import Finding
 from mendlink.net import failures, trust
 from mendlink.net.libcurl import pycurl, set_if_supported
-from mendlink.net.multi import IDLE_SECONDS, Multi
+from mendlink.net.multi import IDLE_SECONDS, Ended, Multi
 from mendlink.urls import target_of
 from mendlink.urls.networks import is_public
 
@@ -89,6 +89,8 @@ class Client:
 
     def authorities(self) -> str:
         """The file of trusted certificates. It is made when the first secure request needs it."""
+        if self._authorities and self._multi.is_about_to_run:
+            return self._authorities  # One look at the disk is enough for requests that start together.
         if not os.path.exists(self._authorities):
             self._authorities = trust.bundle_path()
         return self._authorities
@@ -120,7 +122,11 @@ class Client:
                 ):  # It has reached its limit at once, and will be reported as ended.
                     transfer.curl.pause(pycurl.PAUSE_CONT)
 
-    def _finished(self, curl: pycurl.Curl, code: int, message: str) -> None:
+    def _finished(self, ended: list[Ended]) -> None:
+        for reply, done in [self._conclude(*transfer) for transfer in ended]:
+            done(reply)
+
+    def _conclude(self, curl: pycurl.Curl, code: int, message: str) -> tuple[Reply, Callable[[Reply], None]]:
         transfer = self._busy.pop(curl)
         reply, done = transfer.conclude(code, message)
         if type(transfer) is _Transfer:
@@ -129,7 +135,7 @@ class Client:
             curl.close()  # It verifies differently or not at all, so it must never carry another request.
         if self._leader:
             self._make_room(transfer)
-        done(reply)
+        return reply, done
 
 
 class _Transfer:

@@ -13,6 +13,7 @@ from mendlink.judge.retry_after import requested_wait
 from mendlink.model import Finding, Reason
 from mendlink.net import failures, proxies
 from mendlink.net.access import Access
+from mendlink.net.batch import Batch
 from mendlink.net.client import Client
 from mendlink.net.clock import Clock
 from mendlink.net.guard import Guard
@@ -91,6 +92,7 @@ class Gateway:
         self._overrides = {name.lower(): override for name, override in settings.hosts.items()}
         self.access = Access(settings, self.overrides)
         self._workarounds = Workarounds(self.fetch, settings.timeout)
+        self._completed = Batch(self._free_slots)
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -146,8 +148,8 @@ class Gateway:
 
     @property
     def is_idle(self) -> bool:
-        """Whether no request is on the wire."""
-        return all(client.is_idle for client in [*self._clients.values(), self._proxy_client])
+        """Whether no request is on the wire, or still holds its slot."""
+        return not self._completed and all(client.is_idle for client in [*self._clients.values(), self._proxy_client])
 
     def lane(self, url: str) -> Lane:
         host = host_of(url)
@@ -255,7 +257,7 @@ class Gateway:
         client.start(request, headers, nothing_due_soon, proxy, complete, workaround)
 
     def _complete(self, lane: Lane, request: Request, done: Done, reply: Reply) -> None:
-        self.pacer.complete(lane)
+        self._completed.add(lane)
         # With the date of a capture, it is some site's old error that an archive plays back.
         if reply.status in _MAY_ASK_TO_WAIT and not reply.header("memento-datetime"):
             reply = self._back_off(lane, reply)
@@ -265,7 +267,11 @@ class Gateway:
             self._spawn(self._work_around(request, reply, done))
         else:
             done(reply)
-        self.pacer.dispatch_next(lane)
+
+    def _free_slots(self, lanes: list[Lane]) -> None:
+        for lane in lanes:
+            self.pacer.complete(lane)
+            self.pacer.dispatch_next(lane)
 
     async def _work_around(self, request: Request, reply: Reply, done: Done) -> None:
         try:

@@ -12,11 +12,13 @@ from mendlink.net.libcurl import pycurl
 
 IDLE_SECONDS = 5
 
+Ended = tuple[pycurl.Curl, int, str]  # With libcurl's error code, which is 0 if it went well, and its message.
+
 
 class Multi:
-    """`finished(curl, code, message)` is called for each transfer that ends; `code` is 0 if it went well."""
+    """`finished` is given the transfers that have ended in one turn."""
 
-    def __init__(self, max_connections: int, finished: Callable[[pycurl.Curl, int, str], None]) -> None:
+    def __init__(self, max_connections: int, finished: Callable[[list[Ended]], None]) -> None:
         self._loop = asyncio.get_running_loop()
         self._finished = finished
         self._max_connections = max_connections
@@ -36,6 +38,10 @@ class Multi:
         self._multi.add_handle(curl)
         self._active.add(curl)
         self._turn = self._turn or self._loop.call_soon(self._take_turn)
+
+    @property
+    def is_about_to_run(self) -> bool:
+        return self._turn is not None
 
     def close(self) -> None:
         """Ends every transfer and connection. The next `add` starts afresh."""
@@ -88,13 +94,13 @@ class Multi:
         self._unwatched.clear()
 
         _, succeeded, failed = multi.info_read()
-        for curl, code, message in [*((curl, 0, "") for curl in succeeded), *failed]:
-            multi.remove_handle(curl)
-            self._active.remove(curl)
-            self._finished(curl, code, message)
-            if self._multi is None:
-                return
-        self._set_timer(multi.timeout())
+        if ended := [(curl, 0, "") for curl in succeeded] + failed:
+            for curl, _, _ in ended:
+                multi.remove_handle(curl)
+                self._active.remove(curl)
+            self._finished(ended)
+        if self._multi is multi:
+            self._set_timer(multi.timeout())
 
     def _set_timer(self, milliseconds: int) -> None:
         if self._timer:
