@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-_TOKEN = re.compile(
+from mendlink.lazy_regex import lazy_regex
+
+_TOKEN = lazy_regex(
     r"""
       \\[xuUpP]\{[^}]*\} | \\b\{(?:start|end)(?:-half)?\} | \\[pP]?.  # escapes
     | \[:\^?[a-z]+:\] | \[\^?\]?                                      # classes
@@ -12,7 +14,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_FLAGS = re.compile(r"\(\?([a-zA-Z]*)-?([a-zA-Z]*)([:)])")
+_FLAGS = lazy_regex(r"\(\?([a-zA-Z]*)-?([a-zA-Z]*)([:)])")
 _ASSERTIONS = {
     r"\z": r"\Z",
     r"\<": r"\b(?=\w)",

@@ -1,6 +1,5 @@
 """Every link of a run with its occurrences, from the documents that come in to the results that go out."""
 
-import re
 from collections.abc import Container, Iterator, Mapping
 
 from msgspec import structs
@@ -9,11 +8,12 @@ from mendlink import urls
 from mendlink.engine.url_filter import UrlFilter
 from mendlink.judge.mending import with_history
 from mendlink.judge.standing import History
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Finding, Kind, Link, Occurrence, Reason, Scanned, Standing, Target, Verdict
 from mendlink.urls.invisible import invisible_character
 
 _NOT_REACHED = Finding(Reason.INTERRUPTED, "The run was stopped before its turn came.")
-_LOCALHOST = re.compile(r"https?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])[:/]")
+_LOCALHOST = lazy_regex(r"https?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])[:/]")
 _FIRST_STANDING = dict.fromkeys(Verdict, Standing.UNKNOWN) | {
     Verdict.OK: Standing.HEALTHY,
     Verdict.BROKEN: Standing.FAILING,

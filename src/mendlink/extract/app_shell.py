@@ -6,12 +6,13 @@ import turbohtml
 from turbohtml import Element
 
 from mendlink.extract.words import count_words
+from mendlink.lazy_regex import lazy_regex
 
 _ROOT_IDS = frozenset({"root", "app", "__next", "__nuxt", "___gatsby", "__docusaurus", "q-app", "swagger-ui"})
 _POSSIBLE_ROOT_IDS = frozenset({"main", "content", "mount", "shell", "application", "react-root", "app-root", "svelte"})
 ROOT_TAGS = ("app-root", "redoc", "rapi-doc", "router-view")
 _UNSEEN = frozenset({"script", "style", "noscript", "template", "title"})
-_SPINNER = re.compile("spin|load|logo|splash", re.IGNORECASE)
+_SPINNER = lazy_regex("spin|load|logo|splash", re.IGNORECASE)
 _SPINNER_LETTERS = 25  # As many as "Loading the application…" has.
 _FEW_WORDS = 15
 

@@ -3,29 +3,31 @@
 import re
 from collections.abc import Iterator
 
+from mendlink.lazy_regex import lazy_regex
+
 # Starting at the literal `://` lets the regular expression engine skip through the text.
-_SCHEME_END = re.compile(r"://(?:(?<=(?i:http)://)|(?<=(?i:https)://))")
+_SCHEME_END = lazy_regex(r"://(?:(?<=(?i:http)://)|(?<=(?i:https)://))")
 # Quotes and punctuation of many scripts, arrows, box drawing and emoji all end a URL.
 _NEVER_IN_URL = (
     r"\s<>\"`\\^\x00-\x1f\x7f«»‘“”„…—•،؛؟।\u200b\u2190-\u21ff\u2500-\u27bf\u3000-\u3004\u3008-\u303f\ufeff"
     r"！（），．：；＜＞？［］｜\ufffd\U0001f000-\U0001faff"
 )
-_URL_CHARACTERS = re.compile(rf"(?:[^{_NEVER_IN_URL}]++|<[A-Za-z][\w -]{{0,60}}>(?=[/.:])|\\(?=[_()&#~%*-]))*+")
+_URL_CHARACTERS = lazy_regex(rf"(?:[^{_NEVER_IN_URL}]++|<[A-Za-z][\w -]{{0,60}}>(?=[/.:])|\\(?=[_()&#~%*-]))*+")
 # In scripts without spaces a sentence goes straight on after a host name.
-_HOST_THEN_WORDS = re.compile(r"(?i:https?://[a-z0-9.-]+\.[a-z]{2,})(?=[\u3040-\u9fff\uac00-\ud7af\u0e00-\u0e7f])")
+_HOST_THEN_WORDS = lazy_regex(r"(?i:https?://[a-z0-9.-]+\.[a-z]{2,})(?=[\u3040-\u9fff\uac00-\ud7af\u0e00-\u0e7f])")
 # What follows a URL that was cut short because a part of it is left for the reader to fill in.
-_PLACEHOLDER = re.compile(r"(?<=[/=.:@#-])(?:<[A-Za-z][\w -]{0,60}>|…)(?:[\w/.=?&-]|<[A-Za-z][\w -]{0,60}>)*")
-_HTML_TAG = re.compile(r"<(?:br|p|a|b|i|hr|li|td|tr|img|div|span|sup)\b", re.I)
-_POSSIBLE_END = re.compile(r"[()\[\]{}|?']|[,;]https?://|&(?:nbsp|lt|gt|quot);")
-_WHOLE = re.compile(r"(?i)\s*+(https?://(?:[^\s,;|]++|[,;|](?!https?://|\s*+$))++)[,;]?\s*")
+_PLACEHOLDER = lazy_regex(r"(?<=[/=.:@#-])(?:<[A-Za-z][\w -]{0,60}>|…)(?:[\w/.=?&-]|<[A-Za-z][\w -]{0,60}>)*")
+_HTML_TAG = lazy_regex(r"<(?:br|p|a|b|i|hr|li|td|tr|img|div|span|sup)\b", re.I)
+_POSSIBLE_END = lazy_regex(r"[()\[\]{}|?']|[,;]https?://|&(?:nbsp|lt|gt|quot);")
+_WHOLE = lazy_regex(r"(?i)\s*+(https?://(?:[^\s,;|]++|[,;|](?!https?://|\s*+$))++)[,;]?\s*")
 # A path with spaces can be told from a URL with a remark only if the spaces come before a file's extension.
-_WITH_SPACES = re.compile(
+_WITH_SPACES = lazy_regex(
     r"(?i)\s*+(https?://[^\s/]++(?:/[^\s/]*+(?=/))*+/[^\s/.]++(?: [\w(][\w()/+-]*+)++\.\w{2,4})\s*"
 )
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _CLOSING_PUNCTUATION = ".,;:!?'’*"
 # Prose about URLs: `https://...`, `http://host:port/path`, `http://[server]/`, `http://%s/`.
-_NO_ADDRESS = re.compile(r"(?i)https?://(?:[^\w\[{<$\uf8f0]|$|\[[^\]:]*(?:\]|$)|(?:[^/?#@]*@)?+[^/?#:\[]*+:[a-z$%*\[])")
+_NO_ADDRESS = lazy_regex(r"(?i)https?://(?:[^\w\[{<$\uf8f0]|$|\[[^\]:]*(?:\]|$)|(?:[^/?#@]*@)?+[^/?#:\[]*+:[a-z$%*\[])")
 
 # What a program fills in or matches: `$VERSION`, `%s`, `/*`.
 _VARIABLE = r"\$[A-Z_]{2}|/\$\w|%[sv(]|%d(?![0-9a-fA-F])|/\*|\.\*"

@@ -1,14 +1,15 @@
 """Buttons that are written as `<a>`: their markup shows that a click performs an action."""
 
-import re
 from collections.abc import Mapping
 
+from mendlink.lazy_regex import lazy_regex
+
 # Rails, Turbo, Unpoly, ASP.NET and their imitators name the method; htmx and Intercooler have an attribute for each.
-_NAMES_A_METHOD = re.compile(r"(?:data|up)-(?:[\w-]+-)?(?:method|verb)")
-_SENDS = re.compile(r"(?:data-)?(?:hx|ic)-(?:post|put|patch|delete)(?:-to|-from)?")
-_ENDS_SUCH_A_NAME = re.compile(r"-(?:method|verb|post|put|patch|delete|to|from)\s*=")
+_NAMES_A_METHOD = lazy_regex(r"(?:data|up)-(?:[\w-]+-)?(?:method|verb)")
+_SENDS = lazy_regex(r"(?:data-)?(?:hx|ic)-(?:post|put|patch|delete)(?:-to|-from)?")
+_ENDS_SUCH_A_NAME = lazy_regex(r"-(?:method|verb|post|put|patch|delete|to|from)\s*=")
 _UNSAFE_METHODS = frozenset({"post", "put", "patch", "delete"})
-_DESTRUCTIVE_CLASS = re.compile(r"(?i)(?:^|[\s_-])(?:danger|destructive|(?:submit)?delete|trash)(?:$|[\s_-])")
+_DESTRUCTIVE_CLASS = lazy_regex(r"(?i)(?:^|[\s_-])(?:danger|destructive|(?:submit)?delete|trash)(?:$|[\s_-])")
 
 
 def may_hold_controls(html: str) -> bool:

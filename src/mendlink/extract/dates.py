@@ -4,12 +4,14 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 
+from mendlink.lazy_regex import lazy_regex
+
 # Exporters write zeros, or the start of the Unix epoch, for "no date"; the web is younger than both.
 _FIRST_YEAR = 1980
-_NUMERIC = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)")
-_IN_NAME = re.compile(r"(?:^|/)((?:19|20)\d\d)[-/](\d\d)[-/](\d\d)(?!\d)")
+_NUMERIC = lazy_regex(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)")
+_IN_NAME = lazy_regex(r"(?:^|/)((?:19|20)\d\d)[-/](\d\d)[-/](\d\d)(?!\d)")
 _IN_WORDS = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
-_LANGUAGE = re.compile(r"([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8})*)")
+_LANGUAGE = lazy_regex(r"([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8})*)")
 
 
 def first_date(values: Iterable[object]) -> dt.datetime | None:

@@ -7,16 +7,17 @@ import webencodings
 from msgspec import Struct
 from msgspec.structs import replace
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content
 
 # A declaration is looked for this far in, although the standards ask for it in the first 1,024 bytes.
 _HEAD = 8192
-HTML_DECLARATION = re.compile(
+HTML_DECLARATION = lazy_regex(
     rb"<!--.*?-->|<meta\s[^<>]*?charset\s*=\s*[\"']?\s*([\w:.-]+)|\A<\?xml[^>]*?encoding\s*=\s*[\"']([\w:.-]+)",
     re.I | re.S,
 )
-XML_DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*?encoding\s*=\s*[\"']([\w:.-]+)")
-CSS_DECLARATION = re.compile(rb"\A@charset \"([\w:.-]+)\";")
+XML_DECLARATION = lazy_regex(rb"\A\s*<\?xml[^>]*?encoding\s*=\s*[\"']([\w:.-]+)")
+CSS_DECLARATION = lazy_regex(rb"\A@charset \"([\w:.-]+)\";")
 
 # One replacement character a byte keeps positions equal to those of a lossless `surrogateescape` decoding.
 _EACH_BYTE = "mendlink-replace-each-byte"

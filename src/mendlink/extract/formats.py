@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from mendlink.extract.decoding import CSS_DECLARATION, HTML_DECLARATION, XML_DECLARATION, Decoded, decode
 from mendlink.extract.spans import CannotEdit, LinkSyntax, Span
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
@@ -90,13 +91,13 @@ ON_REQUEST = (DATA, CODE)
 
 _BY_EXTENSION = {extension: format for format in FORMATS for extension in format.extensions}
 _TEXT_NAMES = {"readme", "changelog", "changes", "news", "contributing", "install", "authors"}
-_XML_ROOT = re.compile(
+_XML_ROOT = lazy_regex(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^\[>]|\[.*?\])*+>)*+<(?:[\w.-]+:)?([\w.-]+)", re.S | re.I
 )
 _HTML_ROOTS = {"html", "head", "body", "meta", "link", "title", "base", "script"}
-_HTML_DOCTYPE = re.compile(r"(?:\s|<!--.*?-->)*+<!doctype html", re.S | re.I)
-_MARKDOWN_SIGN = re.compile(r"\]\(|^\[[^\]\n]+\]: |^```|^#{1,6} .*\n\s*\n(?!https?://)", re.M)
-_HTML_SIGN = re.compile(r"<(?:a|img|link|script|iframe)\s[^<>]*(?:href|src)\s*=", re.I)
+_HTML_DOCTYPE = lazy_regex(r"(?:\s|<!--.*?-->)*+<!doctype html", re.S | re.I)
+_MARKDOWN_SIGN = lazy_regex(r"\]\(|^\[[^\]\n]+\]: |^```|^#{1,6} .*\n\s*\n(?!https?://)", re.M)
+_HTML_SIGN = lazy_regex(r"<(?:a|img|link|script|iframe)\s[^<>]*(?:href|src)\s*=", re.I)
 
 
 def is_editable(path: str) -> bool:

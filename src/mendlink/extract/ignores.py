@@ -1,17 +1,17 @@
 """Inline comments that take links out of the check."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from mendlink.extract.positions import Lines
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content
 
-_COMMENT = re.compile(r"mendlink:[ \t]*ignore-(next-line|start|end)\b")
+_COMMENT = lazy_regex(r"mendlink:[ \t]*ignore-(next-line|start|end)\b")
 # Formatters put an empty line after a comment, so the next line is the next with anything on it.
-_BEFORE_NEXT_LINE = re.compile(r"(?:[\s>]|-->|\*/\}?)*+")
+_BEFORE_NEXT_LINE = lazy_regex(r"(?:[\s>]|-->|\*/\}?)*+")
 
 
 class IgnoredLines:

@@ -8,16 +8,17 @@ from msgspec import Struct
 from turbohtml import Element
 
 from mendlink.extract.words import count_words
+from mendlink.lazy_regex import lazy_regex
 
 MAX_TEXT_LENGTH = 3_000
 
-_TITLE_SEPARATOR = re.compile(r" (?:[|·•»«›–—-]|::) |: ")
+_TITLE_SEPARATOR = lazy_regex(r" (?:[|·•»«›–—-]|::) |: ")
 _TEMPLATE = frozenset({"nav", "aside", "footer", "script", "style", "noscript", "template", "button", "svg", "select"})
-_TEMPLATE_NAME = re.compile(
+_TEMPLATE_NAME = lazy_regex(
     r"(?i)(?:^|[ _-])(?:cookies?|consent|comments?|breadcrumbs?|share|toc|sidebar|footer)(?:$| )"
 )
 _BLOCKS = frozenset({"p", "div", "li", "td", "th", "dd", "dt", "pre", "section", "blockquote", "h2", "h3", "h4", "h5"})
-_HOME_LINK = re.compile(r"(?:https?://[^/]+)?/?|(?:\.\./)*index\.\w+")
+_HOME_LINK = lazy_regex(r"(?:https?://[^/]+)?/?|(?:\.\./)*index\.\w+")
 _ENOUGH_WORDS = 25
 _MOST_NODES, _MOST_DEPTH = 5_000, 60
 _TEASERS_OF_A_LISTING = 4

@@ -1,6 +1,5 @@
 """A fetched page, parsed once, as the judge, the crawler and repair all see it."""
 
-import re
 from collections.abc import Set
 from itertools import accumulate, islice
 from typing import cast
@@ -14,6 +13,7 @@ from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_
 from mendlink.extract.main_content import MainContent, main_content_of
 from mendlink.extract.readers.html import ParsedHtml, refresh_of
 from mendlink.extract.words import count_words
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content
 
 MAX_BLOCKS = 5_000  # No error page is longer, and a hostile page could hold a million.
@@ -26,8 +26,8 @@ _CHOICE = (
 )
 _CHOICE += ", button:not(form *, nav *, header *)"
 _INLINE = "a, abbr, b, big, cite, code, em, font, i, small, span, strong, tt, u"
-_UP_TO_MAX_TAGS = re.compile(f"(?:[^<]*+<){{{MAX_TAGS}}}+")
-_WAITING = re.compile(r"(?i)loading|please wait|redirecting|.{0,99}(enable|requires?|without) javascript")
+_UP_TO_MAX_TAGS = lazy_regex(f"(?:[^<]*+<){{{MAX_TAGS}}}+")
+_WAITING = lazy_regex(r"(?i)loading|please wait|redirecting|.{0,99}(enable|requires?|without) javascript")
 
 
 class Page(Struct, kw_only=True):

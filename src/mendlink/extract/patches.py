@@ -1,6 +1,5 @@
 """Reading a text as a preprocessor would leave it, while positions still point into the text as it is written."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -8,10 +7,11 @@ from msgspec.structs import replace
 
 from mendlink.extract.positions import Lines
 from mendlink.extract.splices import Splice, SplicedText
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content, Occurrence
 
 # Private-use characters: no parser gives them a meaning, or splits a word at them.
-_PLACEHOLDER = re.compile("\uf8f0([0-9]{1,18})\uf8f1")
+_PLACEHOLDER = lazy_regex("\uf8f0([0-9]{1,18})\uf8f1")
 
 
 class Patch(NamedTuple):

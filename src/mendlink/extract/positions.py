@@ -4,7 +4,9 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-_LINE_END = re.compile(r"\r\n?|\n")
+from mendlink.lazy_regex import lazy_regex
+
+_LINE_END = lazy_regex(r"\r\n?|\n")
 
 
 class Lines:

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content
 
-_NOT_PLAIN = re.compile(r"[^A-Za-z0-9_ -]")
+_NOT_PLAIN = lazy_regex(r"[^A-Za-z0-9_ -]")
 
 
 def github_anchors(content: Content) -> Iterator[str]:

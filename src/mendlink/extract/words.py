@@ -1,12 +1,12 @@
 """Counting words, and the words that are kept of a document."""
 
-import re
+from mendlink.lazy_regex import lazy_regex
 
 MAX_LINK_TEXT = 200
 OPENING_LENGTH = 2000
 
 # These scripts put no spaces between words; two of their characters say about as much as one word.
-_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|\w+")
+_WORD = lazy_regex(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|\w+")
 
 
 def words_of(text: str) -> list[str]:

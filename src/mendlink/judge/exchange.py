@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Finding, Redirect
 
 T = TypeVar("T")
@@ -21,8 +22,8 @@ ANY_TYPE = ("",)
 HANDSHAKE = "HANDSHAKE"  # As a method: send nothing, and give the unverified certificates as the body, in PEM.
 TURN = "TURN"  # As a method: send nothing, and answer when the host's turn has come.
 
-_PRIVATE = re.compile(r"\b(?:private|no-store)\b", re.IGNORECASE)
-_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
+_PRIVATE = lazy_regex(r"\b(?:private|no-store)\b", re.IGNORECASE)
+_CHARSET = lazy_regex(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
 
 
 class Request(Struct, frozen=True, gc=False):

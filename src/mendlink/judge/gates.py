@@ -10,19 +10,20 @@ from urllib.parse import unquote
 from mendlink import urls
 from mendlink.extract.page import Page
 from mendlink.judge.wording import names_of
+from mendlink.lazy_regex import lazy_regex
 
 # A site's own error page has its menus. A gate has the terms, the privacy policy and little else.
 _MOST_LINKS = 15
 _NOTICE_WORDS, _TITLED_WORDS = 60, 400
 # Each phrase must leave no room for a page about the subject, such as "Human Resources" or "Maintenance plans".
-_WHOLE_TITLE = re.compile(
+_WHOLE_TITLE = lazy_regex(
     r"\W*(?:(?:please |user |member |customer )?(?:sign|log)[ -]?(?:in|on)(?: (?:to|required|page|or) ?.{0,40})?"
     r"|(?:40[13]\W*)?(?:forbidden|unauthori[sz]ed)|maintenance|consent|cookie (?:settings|choices|consent|wall)|captcha"
     r"|your privacy(?: choices)?|anmelden|anmeldung(?: erforderlich)?|connexion|wartung(?:sarbeiten)?"
     r"|iniciar sesión|(?:request |access )?(?:blocked|rejected)|too many requests|unsupported browser)\W*",
     re.IGNORECASE,
 )
-_PHRASE = re.compile(
+_PHRASE = lazy_regex(
     r"\b(?:before you continue|(?:are|be) (?:you )?(?:over )?(?:18|21)\b|(?:confirm|verify) (?:that )?you(?:r age| are)"
     r"|age (?:check|verification)|(?:under|down for|undergoing|in) (?:scheduled )?maintenance"
     r"|be (?:right )?back (?:soon|shortly)|(?:available|unavailable) in (?:your|most european) (?:region|countr)"
@@ -30,7 +31,7 @@ _PHRASE = re.compile(
     r"|(?:you are|are you|not) (?:a )?(?:human|robot)\b)",
     re.IGNORECASE,
 )
-_GATE_PATH = re.compile(r"\b(?:consent|cookies?|gdpr|age|agegate|verify|captcha|challenge|maintenance|blocked)\b", re.I)
+_GATE_PATH = lazy_regex(r"\b(?:consent|cookies?|gdpr|age|agegate|verify|captcha|challenge|maintenance|blocked)\b", re.I)
 
 
 def is_titled_as_gate(page: Page) -> bool:

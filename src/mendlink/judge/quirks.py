@@ -11,6 +11,7 @@ from mendlink.extract.decoding import decode
 from mendlink.judge.check import CheckContext, CheckRequest, CheckResult, check_url, fetch_with_retries
 from mendlink.judge.exchange import ANY_TYPE, PAGE_BYTES, Request, Steps
 from mendlink.judge.host import HostState
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Reason
 
 
@@ -132,7 +133,7 @@ class _AnyCase(frozenset[str]):
         return super().__contains__(str(name).lower())
 
 
-_FOR_COLLABORATORS = re.compile(r"/(?:stargazers|watchers)(?:[/?]|$)")  # Others get 404, since July 2026.
+_FOR_COLLABORATORS = lazy_regex(r"/(?:stargazers|watchers)(?:[/?]|$)")  # Others get 404, since July 2026.
 _NOT_AN_OWNER = "about|advisories|apps|collections|enterprise|features|login|marketplace|orgs|security|settings|site"
 _NOT_AN_OWNER += (
     "|sponsors|topics|trending|users|user-attachments|contact|solutions|resources|customer-stories|codespaces"
@@ -140,21 +141,21 @@ _NOT_AN_OWNER += (
 QUIRKS = (
     Quirk(
         "YouTube",
-        re.compile(
+        lazy_regex(
             r"https?://(?:(?:www\.|m\.)?youtube(?:-nocookie)?\.com/(?:watch/?\?(?:.*&)?v=|embed/|shorts/|live/|v/)"
             r"|youtu\.be/)(?!videoseries|live_stream)([\w-]+)"
         ),
         _youtube,
     ),
-    Quirk("Vimeo", re.compile(r"https?://(?:(?:www\.)?vimeo\.com|player\.vimeo\.com/video)/\d+(?:[/?]|$)"), _vimeo),
+    Quirk("Vimeo", lazy_regex(r"https?://(?:(?:www\.)?vimeo\.com|player\.vimeo\.com/video)/\d+(?:[/?]|$)"), _vimeo),
     Quirk(
         "GitHub",
-        re.compile(rf"https?://(?:www\.)?github\.com/(?!(?:{_NOT_AN_OWNER})/)([\w-]+/[\w.-]+)([/?].*)?$"),
+        lazy_regex(rf"https?://(?:www\.)?github\.com/(?!(?:{_NOT_AN_OWNER})/)([\w-]+/[\w.-]+)([/?].*)?$"),
         _github,
     ),
-    Quirk("GitHub's other pages", re.compile(r"https?://(?:www\.|gist\.)?github\.com/"), _github_other),
+    Quirk("GitHub's other pages", lazy_regex(r"https?://(?:www\.|gist\.)?github\.com/"), _github_other),
 )
-_ANY = re.compile("|".join(quirk.pattern.pattern for quirk in QUIRKS))
+_ANY = lazy_regex("|".join(quirk.pattern.pattern for quirk in QUIRKS))
 
 
 def steps_for(check: CheckRequest, host: HostState, context: CheckContext) -> Steps[CheckResult]:

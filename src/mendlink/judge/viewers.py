@@ -1,12 +1,11 @@
 """A forge's page for a file or a wiki, whose text a script fetches after the rest has loaded."""
 
-import re
-
 from mendlink import urls
 from mendlink.judge.redirects import FinalResponse
+from mendlink.lazy_regex import lazy_regex
 
 # GitLab and GitHub Enterprise, Azure DevOps, and Bitbucket's two products. Gitea sends the text with the page.
-_VIEWER = re.compile(
+_VIEWER = lazy_regex(
     r"(?:/[^/]+){2}/(?:blob|tree)/|/-/(?:wikis|snippets|issues|merge_requests)/|/_(?:git|wiki)/|/repos/[^/]+/browse"
     r"|^bitbucket\.org/"
 )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mendlink.extract.page import Page
 from mendlink.judge.exchange import Reply
+from mendlink.lazy_regex import lazy_regex
 from mendlink.urls import host_of
 
 
@@ -50,7 +51,7 @@ WALLS = (
 )
 SITE_WALLS = (SiteWall("Amazon", r"(?:.+\.)?amazon(?:\.com?)?\.[a-z]{2,3}", 500, r"x-cache: *error from cloudfront"),)
 _SHORT_PAGE_WORDS, _CHALLENGE_WORDS = 300, 80
-_CHALLENGE = re.compile(
+_CHALLENGE = lazy_regex(
     r"(?i)(?:checking|verifying) (?:your browser|(?:that |if )?you|if the site connection)"
     r"|(?:request|browser|connection) is being (?:verified|checked)|security (?:check|verification)|anti-?(?:bot|ddos)"
     r"|ein mensch sind|kein roboter|êtes (?:un )?humain|pas un robot|eres (?:un )?humano"
@@ -59,7 +60,7 @@ _CHALLENGE = re.compile(
     r"|you(?: are|['’]re) (?:not )?(?:a )?(?:human|robot|bot)\b|i(?: am|['’]m) not a robot"
     r"|(?:solve|complete) the (?:captcha|challenge)"
 )
-_ANY_HEADER = re.compile("\n(?:" + "|".join(wall.header for wall in WALLS if wall.header) + ")")
+_ANY_HEADER = lazy_regex("\n(?:" + "|".join(wall.header for wall in WALLS if wall.header) + ")")
 
 
 def wall_of(reply: Reply, page: Page | None, url: str = "") -> str | None:

@@ -4,6 +4,7 @@ import re
 
 from mendlink.extract.page import Page
 from mendlink.extract.words import count_words
+from mendlink.lazy_regex import lazy_regex
 
 _PHRASES = (
     r"\b404\b|not (?:be )?found|(?:could|can|did)(?: ?not|n?['’]t) (?:seem to )?(?:find|be found|locate)"
@@ -16,17 +17,17 @@ _PHRASES = (
     r"|tidak ditemukan|không tìm thấy"
     r"|見つかりません|存在しません|削除され|找不到|未找到|不存在|찾을 수 없|ไม่พบ|غير موجود|לא נמצא|नहीं मिला"
 )
-_ERROR = re.compile(_PHRASES, re.IGNORECASE)
-_FILLER = re.compile(r"\b(?:oops|sorry|error|the|this|that|we|was|is|could|requested|you|are|looking|for)\b", re.I)
-_A_PAGE = re.compile(
+_ERROR = lazy_regex(_PHRASES, re.IGNORECASE)
+_FILLER = lazy_regex(r"\b(?:oops|sorry|error|the|this|that|we|was|is|could|requested|you|are|looking|for)\b", re.I)
+_A_PAGE = lazy_regex(
     r"\b(?:page|url|article|post|product|item|record|seite|página|pagina|strona|sida)\b|страниц|ページ|页面|頁面|페이지",
     re.IGNORECASE,
 )
-_ERROR_PATH = re.compile(
+_ERROR_PATH = lazy_regex(
     r"/(?:(?:page|custom)?[-_]?(?:404|not[-_]?found|errors?)[-_]?){1,3}(?:page)?(?:\.\w+|/)?$", re.IGNORECASE
 )
 # A sentence about the very thing that was asked for, unlike "If the page does not exist, …" or a person's story.
-_DOES_NOT_EXIST = re.compile(
+_DOES_NOT_EXIST = lazy_regex(
     r"(?:(?:this|the|that|you(?:['’]ve| have) followed a link to a) (?:requested |specified |wiki )?"
     r"(?:page|topic|article|revision|version|entry|post|document)\b(?:(?!\b(?-i:I|my|me|we)\b)[^.]){0,80}?"
     r"(?:(?:does not|doesn['’]t) exist|no longer exists)"
@@ -42,12 +43,12 @@ _DOES_NOT_EXIST = re.compile(
     r"|この(?:ページ|トピック)[^。]{0,20}存在しません|[该此本](?:页面|主题)[^。]{0,10}不存在)",
     re.IGNORECASE,
 )
-_NO_RESULTS = re.compile(
+_NO_RESULTS = lazy_regex(
     r"(?i)\b(?:no|0) (?:matching |search )?(?:results?|matches|items?|entries|files?|posts|events|records|products)\b"
     r"|did not match|nothing (?:found|matched)|keine (?:\w*ergebnisse|treffer|einträge|termine)|aucun résultat"
     r"|sin resultados|nessun risultato|geen resultaten|nenhum resultado|ничего не найдено|没有找到|結果はありません"
 )
-_FOR_NOW = re.compile(
+_FOR_NOW = lazy_regex(
     r"(?i)\b(?:yet|currently|right now|at (?:the moment|this time|present)|check back|zurzeit|derzeit|momentan"
     r"|noch (?:keine?|nichts)|pour (?:le moment|l['’]instant)|actuellement|todavía no|aún no|al momento|nog geen"
     r"|ainda não|пока)\b|暂无|まだありません"

@@ -7,11 +7,12 @@ from mendlink import urls
 from mendlink.judge.actions import action_urls
 from mendlink.judge.actions.sign_in import NOT_SIGNED_IN, SignIn
 from mendlink.judge.exchange import Request
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Finding, Reason
 from mendlink.settings.check import CheckSettings, HostSettings
 
 # Any other header may be one that signs in.
-_NO_CREDENTIAL = re.compile(r"(?i)(?:accept[\w-]*|user-agent|host|referer|origin|from|cache-control|pragma|dnt):")
+_NO_CREDENTIAL = lazy_regex(r"(?i)(?:accept[\w-]*|user-agent|host|referer|origin|from|cache-control|pragma|dnt):")
 
 # Healing knows our requests by their User-Agent, and by this where the user has replaced that.
 _CHECKER_MARK = "X-Mendlink: check"

@@ -4,13 +4,14 @@ import atexit
 import contextlib
 import functools
 import os
-import re
 import ssl
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import certifi
+
+from mendlink.lazy_regex import lazy_regex
 
 _FILE_VARIABLES = ("SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE")
 # Debian, Red Hat, SUSE, and Alpine with the BSDs. libcurl itself reads the stores of Windows and macOS.
@@ -20,7 +21,7 @@ SYSTEM_FILES = (
     "/etc/ssl/ca-bundle.pem",
     "/etc/ssl/cert.pem",
 )
-_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
+_CERTIFICATE = lazy_regex(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 _MAX_FILE_BYTES = 16 << 20
 
 

@@ -6,11 +6,12 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Occurrence
 from mendlink.urls import is_web
 from mendlink.vcs.checkout import repository_of
 
-_FILE_URL = re.compile(r"file://(/[^?#]*)(.*)", re.DOTALL)
+_FILE_URL = lazy_regex(r"file://(/[^?#]*)(.*)", re.DOTALL)
 
 
 def place(occurrence: Occurrence) -> str:

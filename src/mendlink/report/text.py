@@ -1,9 +1,9 @@
 """Untrusted text, made safe to display."""
 
-import re
+from mendlink.lazy_regex import lazy_regex
 
 # Control characters drive terminals, and the bidirectional overrides make one URL look like another.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = lazy_regex("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:

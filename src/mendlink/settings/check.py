@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from mendlink import urls
+from mendlink.lazy_regex import lazy_regex
 from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seconds, Share
 
 ProjectKind = Literal[
@@ -39,8 +40,8 @@ WAYBACK = "https://web.archive.org/web"
 WAYBACK_CDX = "https://web.archive.org/cdx/search/cdx"
 
 _WEB_ADDRESS = r"(?i)https?://[^\s/?#@]+(?:[/?][^\s#]*)?"
-_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+_HEADER_NAME = lazy_regex(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_CONTROL = lazy_regex(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
 class HostSettings(Struct, frozen=True, kw_only=True):

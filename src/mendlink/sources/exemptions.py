@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 
 from mendlink.extract.positions import Lines
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Occurrence, Reason, Target, Verdict
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.resolver import Resolver
 
 # A folder of tests may hold prose about them, but its pages and lists are their input.
-_TEST_DATA = re.compile(
+_TEST_DATA = lazy_regex(
     r"/(?:test[-_]?data|_*fixtures_*|src/test/resources)/(?!(?:.*/)?README)"
     r"|/(?:_*tests?_*|[a-z]+Test)/.*\.(?:html?|css|svg|txt|csv|xml|ipynb)$"
 )

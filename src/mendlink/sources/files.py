@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote
 
 from mendlink.extract.decoding import decode
+from mendlink.lazy_regex import lazy_regex
 from mendlink.vcs.checkout import repository_of
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 MAX_SEARCHED_BYTES = 4 * 2**20
 
-_SAFE_IN_URL = re.compile(r"[\w/.~@+:=,-]*", re.ASCII)
+_SAFE_IN_URL = lazy_regex(r"[\w/.~@+:=,-]*", re.ASCII)
 
 
 class FolderListing(NamedTuple):

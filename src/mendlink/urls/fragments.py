@@ -4,12 +4,14 @@ import re
 from collections.abc import Container
 from urllib.parse import unquote
 
+from mendlink.lazy_regex import lazy_regex
+
 # The top of the page, hash routes, parameters for a script or a player, and line numbers.
-_NEVER_FAILS = re.compile(
+_NEVER_FAILS = lazy_regex(
     r"(?i:top)?|[/!?].*|[^=]*=.*|[ln]\d+|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|lines?-\d+(?:[-:,]\d+)*", re.S
 )
 # A path or a structure, a sigil, coordinates, or a long token.
-_UNLIKE_AN_ID = re.compile(r"[/|&;{}\[\]]|^[:@~*]|^-?[\d.]+,-?\d|^(?=.*\d)(?=.*[A-Z])[A-Za-z\d+]{32}")
+_UNLIKE_AN_ID = lazy_regex(r"[/|&;{}\[\]]|^[:@~*]|^-?[\d.]+,-?\d|^(?=.*\d)(?=.*[A-Z])[A-Za-z\d+]{32}")
 
 
 def anchor_of(fragment: str) -> str | None:

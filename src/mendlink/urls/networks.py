@@ -1,8 +1,9 @@
 """Whether an address or a host's name is public."""
 
-import re
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from mendlink.lazy_regex import lazy_regex
 
 
 def _networks(text: str) -> tuple[IPv4Network | IPv6Network, ...]:
@@ -18,7 +19,7 @@ _NOT_PUBLIC = _networks(
 _GLOBAL_IPV6 = ip_network("2000::/3")
 _HOLD_IPV4 = _networks("::ffff:0:0/96 64:ff9b::/96")
 _LINK_LOCAL = _networks("169.254.0.0/16 fe80::/10 fd00:ec2::254/128 168.63.129.16/32 100.100.100.200/32")
-_INNER_NAME = re.compile(r"[^.]+|.*\.(?:localhost|local|internal|intranet|lan|corp|home\.arpa|onion)")
+_INNER_NAME = lazy_regex(r"[^.]+|.*\.(?:localhost|local|internal|intranet|lan|corp|home\.arpa|onion)")
 
 
 @lru_cache(maxsize=4096)

@@ -5,32 +5,33 @@ from urllib.parse import quote
 
 import ada_url
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Finding, Reason, Target
 from mendlink.urls.typos import with_scheme_corrected
 
 MAX_URL_LENGTH = 16_384
 MAX_HOST_LENGTH = 260  # The longest name that can be looked up, with a port.
 
-_SCHEME = re.compile(r"[\x00-\x20]*([A-Za-z][A-Za-z0-9+.-]*):")
-_PLACEHOLDER = re.compile(
+_SCHEME = lazy_regex(r"[\x00-\x20]*([A-Za-z][A-Za-z0-9+.-]*):")
+_PLACEHOLDER = lazy_regex(
     r"%[A-Z]+_[A-Z_]+%(?![0-9A-F]{2})|\{\{|\{%|<%|<\?|\$\{|\$\(\w+\)|\{[\w.:-]*\}|<[A-Za-z][\w -]*>|://\$[A-Z_]|://\.\.\.|://…"
 )
 # Most URLs are written just as a browser would serialise them; seeing that is ten times faster than parsing.
 _LABEL = r"(?!xn--)[a-z0-9-]+"
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
-_SERIALISED = re.compile(
+_SERIALISED = lazy_regex(
     rf"https?://(?:(?:{_LABEL}\.)+[a-z]+|(?:{_OCTET}\.){{3}}{_OCTET})(?::(?!80/|443/)(?:[1-9]\d{{0,3}}|[1-5]\d{{4}}))?"
     r"(?:/(?:[\w~-][\w.~-]*+)?)++(?:\?[\w.~=&%+-]*)?(?:#[\w.~-]*)?",
     re.ASCII,
 )
-_EXAMPLE_NAME = re.compile(r"https?://(?:[^/]*[.@])?(?:example\.(?:com|org|net)|example|invalid|test)\.?[:/](?![^/]*@)")
-_WEB = re.compile(r"https?://(?:[^/]*@)?[^/@]+/")
+_EXAMPLE_NAME = lazy_regex(r"https?://(?:[^/]*[.@])?(?:example\.(?:com|org|net)|example|invalid|test)\.?[:/](?![^/]*@)")
+_WEB = lazy_regex(r"https?://(?:[^/]*@)?[^/@]+/")
 # A mistyped `mailto:` link holds an address, and no password.
-_CREDENTIALS = re.compile(r"(?<=://)(?<!mailto://)(?!mailto:)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
+_CREDENTIALS = lazy_regex(r"(?<=://)(?<!mailto://)(?!mailto:)(?:[^/?#\s]*|[^/?#\s:\[]+:(?!\d*[/?#])\S*?)@")
 
 # What the URL Standard does not percent-encode in a query.
 _PLAIN_IN_QUERY = "!$%&()*+,-./:;=?@[\\]^_`{|}~"
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NOT_ASCII = lazy_regex(r"[^\x00-\x7f]+")
 # Cloudflare puts this in place of each e-mail address, and its script puts the address back. The URL itself is a 404.
 _HIDDEN_EMAIL = "/cdn-cgi/l/email-protection"
 

@@ -1,10 +1,9 @@
 """Hash routes: the pages of an application that differ only in their fragment, as `/#/tides` and `/#!/tides` do."""
 
-import re
-
+from mendlink.lazy_regex import lazy_regex
 from mendlink.urls.parsing import origin_of
 
-_ROUTE = re.compile(r"(?P<prefix>[^#]*#!?)(?P<route>/[^#]*)")
+_ROUTE = lazy_regex(r"(?P<prefix>[^#]*#!?)(?P<route>/[^#]*)")
 
 
 def route_page(link: str, *, is_docsify: bool = False) -> str | None:

@@ -1,7 +1,6 @@
 """Telling an application's scheme from a mistyped web scheme, and from those that a browser keeps to itself."""
 
-import re
-
+from mendlink.lazy_regex import lazy_regex
 from mendlink.urls.parsing import scheme_of
 from mendlink.urls.typos import is_mistyped_web_scheme
 
@@ -10,7 +9,7 @@ _OF_THE_BROWSER = frozenset(
     {"about", "blob", "chrome", "data", "file", "filesystem", "javascript", "vbscript", "view-source", "ws", "wss"}
 )
 # `localhost:8080/a`, `example.org:8443` and `C:\a` parse as URLs with a scheme.
-_NO_SCHEME = re.compile(r"(?i)(?:localhost|[a-z0-9-]+(?:\.[a-z0-9-]+)+):\d+(?:[/?#]|$)|[a-z]:")
+_NO_SCHEME = lazy_regex(r"(?i)(?:localhost|[a-z0-9-]+(?:\.[a-z0-9-]+)+):\d+(?:[/?#]|$)|[a-z]:")
 
 
 def opens_an_application(url: str) -> bool:

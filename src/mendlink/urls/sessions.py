@@ -2,14 +2,16 @@
 
 import re
 
+from mendlink.lazy_regex import lazy_regex
+
 _NAMES = r"phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken"
 # These names may as well pick a story or a conference's session, so the value must look the part too.
 _LIKELY = r"(?:sid|sess(?:ion)?(?:[-_]?id)?)=[0-9a-z]{26,}"
-_PARAMETER = re.compile(rf"(?:{_NAMES})=.*|{_LIKELY}", re.IGNORECASE)
-_IN_URL = re.compile(rf";jsessionid=[^/?#]*|(?<=[?&])(?:{_NAMES})=[^&#]*&?", re.IGNORECASE)
-_LIKELY_IN_URL = re.compile(rf"{_IN_URL.pattern}|(?<=[?&]){_LIKELY}(?:&|$)", re.IGNORECASE)
-_LIKELY_ALONE = re.compile(rf"(?<=[?&]){_LIKELY}(?![^&#])", re.IGNORECASE)
-_POSSIBLE = re.compile(rf"[?&;](?:{_NAMES}|\w*sess(?:ion)?(?:_?id)?|sid)=", re.IGNORECASE)
+_PARAMETER = lazy_regex(rf"(?:{_NAMES})=.*|{_LIKELY}", re.IGNORECASE)
+_IN_URL = lazy_regex(rf";jsessionid=[^/?#]*|(?<=[?&])(?:{_NAMES})=[^&#]*&?", re.IGNORECASE)
+_LIKELY_IN_URL = lazy_regex(rf"{_IN_URL.pattern}|(?<=[?&]){_LIKELY}(?:&|$)", re.IGNORECASE)
+_LIKELY_ALONE = lazy_regex(rf"(?<=[?&]){_LIKELY}(?![^&#])", re.IGNORECASE)
+_POSSIBLE = lazy_regex(rf"[?&;](?:{_NAMES}|\w*sess(?:ion)?(?:_?id)?|sid)=", re.IGNORECASE)
 
 
 def is_session_id(parameter: str) -> bool:

@@ -2,9 +2,10 @@
 
 import re
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.urls.parsing import host_of, path_of
 
-_SIGN_IN = re.compile(
+_SIGN_IN = lazy_regex(
     r"[/.](log[-_]?(in|on)|sign[-_]?(in|on)|wp-login|servicelogin|sso|saml2?|oauth2?|auth|authwall|authorize"
     r"|authenticate|sessions?/new|anmelden|connexion)\b",
     re.IGNORECASE,

@@ -2,8 +2,10 @@
 
 import re
 
+from mendlink.lazy_regex import lazy_regex
+
 # Nearly all links are plainly no typo, so the other patterns are compiled only once one may be.
-_PLAINLY_FINE = re.compile(r"https?://(?![.\w]*+(?::\D|//))|mailto:|(?![hH][tT][tT][pP])[^:]*+$")
+_PLAINLY_FINE = lazy_regex(r"https?://(?![.\w]*+(?::\D|//))|mailto:|(?![hH][tT][tT][pP])[^:]*+$")
 # Letters of "https" dropped, doubled or swapped; one letter added or replaced; or the scheme written twice.
 _LIKE_HTTP = r"h(?=.*[tp])[htps]{2,7}|t{1,2}ps?|\wh?ttps?|https?\w|h\wt?tps?|ht\wt?ps?|htt\wp?s?|(?:https?){2}"
 _LIKE_MAILTO = r"[mailto]{5,8}|e-?mail(?:to)?|mail|mail[-.]to|mailto\w"

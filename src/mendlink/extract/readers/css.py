@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import Lines
 from mendlink.extract.spans import Escaping, LinkSyntax, Span, percent_encoding
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content, Kind, Occurrence
 
 _STRING = r"\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'"
 # Only these tokens matter, and finding them is a hundred times faster than tokenising a minified framework.
-_TOKEN = re.compile(
+_TOKEN = lazy_regex(
     rf"""(?=[/"'@uUiItT;}}])(?:
         /\*.*?(?:\*/|\Z)
       | @(?:namespace|supports|(?:-moz-)?document)\b(?:{_STRING}|[^;{{"'])*+
@@ -23,8 +24,8 @@ _TOKEN = re.compile(
     )""",
     re.I | re.S | re.X,
 )
-_MAY_LOAD = re.compile(r"url\(|@import|image-set\(", re.I)
-_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|\s)?|\r?\n|(.))", re.S)
+_MAY_LOAD = lazy_regex(r"url\(|@import|image-set\(", re.I)
+_ESCAPE = lazy_regex(r"\\(?:([0-9a-fA-F]{1,6})(?:\r\n|\s)?|\r?\n|(.))", re.S)
 
 
 def extract_css(text: str, source: str) -> Content:

@@ -3,8 +3,10 @@
 import re
 from bisect import bisect_right
 
-_FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+(`{3,}+(?![^`\n]*`)|~{3,}+)(.*)", re.M)
-_CODE_SPAN = re.compile(r"\\.|(`{1,8}+)(?!`)(?:(?!\n[ \t\r]*\n).){1,1000}?(?<!`)\1(?!`)|`++", re.S)
+from mendlink.lazy_regex import lazy_regex
+
+_FENCE = lazy_regex(r"^[ \t>]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+(`{3,}+(?![^`\n]*`)|~{3,}+)(.*)", re.M)
+_CODE_SPAN = lazy_regex(r"\\.|(`{1,8}+)(?!`)(?:(?!\n[ \t\r]*\n).){1,1000}?(?<!`)\1(?!`)|`++", re.S)
 
 
 def fenced_blocks(text: str) -> list[tuple[int, int]]:

@@ -2,23 +2,23 @@
 
 import datetime as dt
 import json
-import re
 from functools import cache
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from mendlink.extract.dates import first_date, language_of
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content
 
 MAX_FRONT_MATTER_DEPTH = 64
 MAX_FRONT_MATTER_VALUES = 100_000
 
-_YAML = re.compile(r"\s*+---[ \t]*\r?\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
-_TOML = re.compile(r"\s*+\+\+\+[ \t]*\r?\n((?:.*\n)*?)\+\+\+[ \t]*(?:\r?\n|\Z)")
-_JSON = re.compile(r"(\{[ \t]*\r?\n\s*\"(?:.*\n)*?\})[ \t]*(?:\r?\n|\Z)")
+_YAML = lazy_regex(r"\s*+---[ \t]*\r?\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
+_TOML = lazy_regex(r"\s*+\+\+\+[ \t]*\r?\n((?:.*\n)*?)\+\+\+[ \t]*(?:\r?\n|\Z)")
+_JSON = lazy_regex(r"(\{[ \t]*\r?\n\s*\"(?:.*\n)*?\})[ \t]*(?:\r?\n|\Z)")
 # Two rules with prose between them are not front matter, broken or otherwise.
-_STARTS_WITH_A_KEY = re.compile(r"(?:[ \t]*+(?:#.*)?\r?\n)*+(?:[ \t]*[\"']?[\w$@][\w .\"'/-]*:(?!//)|\{|\Z)")
+_STARTS_WITH_A_KEY = lazy_regex(r"(?:[ \t]*+(?:#.*)?\r?\n)*+(?:[ \t]*[\"']?[\w$@][\w .\"'/-]*:(?!//)|\{|\Z)")
 _DATE_KEYS = ("date", "publishdate", "pubdate", "published", "published_at", "date_published", "created")
 
 

@@ -18,6 +18,7 @@ from mendlink.extract.positions import Lines
 from mendlink.extract.readers.css import find_css_urls
 from mendlink.extract.readers.html_images import MEDIA_TAGS, lazy_images, preview_images
 from mendlink.extract.words import MAX_LINK_TEXT, link_text, opening
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content, Heading, Kind, Occurrence
 
 # The attributes that are links, and the elements on which they are. Others (`action`, `cite`, `ping`, `longdesc`)
@@ -41,11 +42,11 @@ _OFFERED_RELATIONS |= {"author", "license", "copyright", "contents", "start", "f
 _DATE_NAMES = ["article:published_time", "datepublished", "dcterms.created", "dcterms.issued", "dc.date.issued"]
 _DATE_NAMES += ["citation_publication_date", "citation_date", "dcterms.date", "dc.date", "date", "pubdate"]
 # XML closes an element with `/>`. To an HTML parser these stay open, and the rest of the page is their text.
-_EMPTY_IN_XHTML = re.compile(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
-_JSON_LD_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
-_NOINDEX = re.compile(r"(?:^|[\s,])(?:noindex|(?<!: )none)\b", re.I)
-_NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|(?<!: )none)\b", re.I)
-_REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:\"([^\"]*)|'([^']*)|(.*))", re.I | re.S)
+_EMPTY_IN_XHTML = lazy_regex(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
+_JSON_LD_DATE = lazy_regex(r'"datePublished"\s*:\s*"([^"]+)"')
+_NOINDEX = lazy_regex(r"(?:^|[\s,])(?:noindex|(?<!: )none)\b", re.I)
+_NOFOLLOW = lazy_regex(r"(?:^|[\s,])(?:nofollow|(?<!: )none)\b", re.I)
+_REFRESH = lazy_regex(r"\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:\"([^\"]*)|'([^']*)|(.*))", re.I | re.S)
 _NOT_PROSE = "script, style, template, noscript, nav, aside, footer, [role=navigation], [hidden], .headerlink"
 
 

@@ -16,6 +16,7 @@ from mendlink.extract.readers.front_matter import read_front_matter, with_front_
 from mendlink.extract.readers.markdown_labels import CONTEXT_BYTES, is_call, is_misspelled, may_be_a_link, shows_a_link
 from mendlink.extract.readers.math import math_patches
 from mendlink.extract.words import OPENING_LENGTH, link_text, opening
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content, Heading, Kind, Occurrence, Reference
 from mendlink.model.documents import EMPTY_LINK, UNDEFINED_LABEL
 
@@ -32,18 +33,18 @@ _OPTIONS = (
 _PARSER = pyromark.Markdown(options=_OPTIONS)
 # `{#id}`, `{: #id .class}` and `{.class #id}`.
 _ATTRIBUTES = r"\{:?[ \t]*(?:[.\w][^\s{}]*[ \t]+){0,8}#([^\s{}]+)[^{}\n]{0,200}\}"
-_ID_IN_TEXT = re.compile(_ATTRIBUTES)
-_ID_OF_HEADING = re.compile(rf"[ \t]?{_ATTRIBUTES}\s*$")
-_ID_ATTRIBUTE_OF_HEADING = re.compile(r"[ \t]?\{:?[^{}]{0,200}?(?<![\w-])id=[\"']?([^\s{}\"']+)[^{}]{0,200}\}\s*$")
-_ID_IN_COMMENT = re.compile(r"<!--\s*#(\S+)\s*-->")
-ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
-_ONLY_PUNCTUATION = re.compile(r"[.,:;!?(]*")
-_REST_OF_URL = re.compile(rb"(?:(?:_+|~+|\$)[\w({]|\*\w+\*\w)[!#-;=?-~]*")
-_INLINE_TAG = re.compile(r"<(/?)(a|code|kbd|samp|tt|pre|script|style)[\s>]", re.I)
+_ID_IN_TEXT = lazy_regex(_ATTRIBUTES)
+_ID_OF_HEADING = lazy_regex(rf"[ \t]?{_ATTRIBUTES}\s*$")
+_ID_ATTRIBUTE_OF_HEADING = lazy_regex(r"[ \t]?\{:?[^{}]{0,200}?(?<![\w-])id=[\"']?([^\s{}\"']+)[^{}]{0,200}\}\s*$")
+_ID_IN_COMMENT = lazy_regex(r"<!--\s*#(\S+)\s*-->")
+ESCAPE = lazy_regex(r"\\([!-/:-@\[-`{-~])|&#?\w{1,32};")
+_ONLY_PUNCTUATION = lazy_regex(r"[.,:;!?(]*")
+_REST_OF_URL = lazy_regex(rb"(?:(?:_+|~+|\$)[\w({]|\*\w+\*\w)[!#-;=?-~]*")
+_INLINE_TAG = lazy_regex(r"<(/?)(a|code|kbd|samp|tt|pre|script|style)[\s>]", re.I)
 # These make a browser read everything after them as text; in Markdown they never reach past their own block.
 _RAW_TEXT = ("iframe", "script", "style", "textarea", "title", "xmp", "noembed", "noframes")
 _END_OF_RAW_TEXT = "".join(f"</{tag}>" for tag in _RAW_TEXT)
-_LIKE_A_DEFINITION = re.compile(r"\[([^\[\]]{1,200})\]:[ \t]*<?[\w.:#-]*[/.#]")
+_LIKE_A_DEFINITION = lazy_regex(r"\[([^\[\]]{1,200})\]:[ \t]*<?[\w.:#-]*[/.#]")
 _BLOCKS = ("Paragraph", "HtmlBlock", "TableCell", "Item")
 
 

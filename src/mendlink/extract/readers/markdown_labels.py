@@ -3,35 +3,37 @@
 import re
 from collections.abc import Collection
 
+from mendlink.lazy_regex import lazy_regex
+
 MAX_UNUSED_DEFINITIONS = 100
 _MIN_MISSPELLED_LENGTH = 5
 _MIN_LIKENESS = 0.85
 
 # `x[i][j]`, `f()[0][1]`, `$a[b][c]`, `\[a][b]`; then `[a][b][c]`, `[a][b](c)`, `[a-z][0-9]+`, `[]string`.
-_CODE_BEFORE = re.compile(rb"[A-Za-z0-9\])}\\$^/.=]")
-_CODE_AFTER = re.compile(rb"[\[({=+]")
-_NOT_WORDS = re.compile(
+_CODE_BEFORE = lazy_regex(rb"[A-Za-z0-9\])}\\$^/.=]")
+_CODE_AFTER = lazy_regex(rb"[\[({=+]")
+_NOT_WORDS = lazy_regex(
     r"\W*|\w|[\d\s,;.:–-]+"  # A checkbox, an index, the numbers of citations.
     r"|[\^@#$-].*|(['\"]).*\1"  # A footnote, Pandoc's citation, an issue, a variable, an option, a key.
     r"|(?:\w-\w|\\?[^\w\s]|_)*(?:[a-z]-[a-z]|[A-Z]-[A-Z]|\d-\d)(?:\w-\w|\\?[^\w\s]|_)*",  # A character class.
     re.S,
 )
 # `[BUG][UI]` in a changelog, `[Ctrl][C]`, and the fields of a log line.
-_TAG = re.compile(r"[A-Z][A-Z\d_ -]*|Ctrl|Alt|Shift|Cmd")
-_TYPE = re.compile(r"(?i:string|number|boolean|bool|object|any|int|byte)|.*[,|].*")
+_TAG = lazy_regex(r"[A-Z][A-Z\d_ -]*|Ctrl|Alt|Shift|Cmd")
+_TYPE = lazy_regex(r"(?i:string|number|boolean|bool|object|any|int|byte)|.*[,|].*")
 # What links are called, and what tags, keys and the arguments of a command are not.
-_LINK_TEXT = re.compile(
+_LINK_TEXT = lazy_regex(
     r"(?i:(?:the|an?|our|this|these|its|your) .+|here|link|docs|documentation|website|.+ (?:guide|page|docs))"
     r"|[`*_].+|v?\d+(?:\.\d+)+",
     re.S,
 )
-_LINK_LABEL = re.compile(r"[1-9]\d?|(?i:(?:.*[-_ ])?(?:link|url|ref|badge|img))")
-_SLUG = re.compile(r"[a-z][a-z\d]*(?:(?:[-_.]|::)\w+)+")
-_PHRASE = re.compile(r"[^\W\d]{2,} +[^\W\d]{2,}")
-_USAGE = re.compile(r"(?i)options?|flags?|args?|arguments?|command")
-_INVITATION = re.compile(rb"(?i)\b(?:see|read|visit) \Z")
-_START_OF_LINE = re.compile(rb"(?:\A|\n)[ \t>#*+-]*(?:\d+[.)] +)?\Z")
-_TYPE_PARAMETER = re.compile(r"[KT-V](?: \w+)?")
+_LINK_LABEL = lazy_regex(r"[1-9]\d?|(?i:(?:.*[-_ ])?(?:link|url|ref|badge|img))")
+_SLUG = lazy_regex(r"[a-z][a-z\d]*(?:(?:[-_.]|::)\w+)+")
+_PHRASE = lazy_regex(r"[^\W\d]{2,} +[^\W\d]{2,}")
+_USAGE = lazy_regex(r"(?i)options?|flags?|args?|arguments?|command")
+_INVITATION = lazy_regex(rb"(?i)\b(?:see|read|visit) \Z")
+_START_OF_LINE = lazy_regex(rb"(?:\A|\n)[ \t>#*+-]*(?:\d+[.)] +)?\Z")
+_TYPE_PARAMETER = lazy_regex(r"[KT-V](?: \w+)?")
 
 CONTEXT_BYTES = 40
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from mendlink.extract.patches import Patch
 from mendlink.extract.readers.fences import Code
+from mendlink.lazy_regex import lazy_regex
 
-_DELIMITER = re.compile(r"\$\$|\\(begin|end)\{(?:equation|align|eqnarray|gather|multline|array|split|\w?matrix)\*?\}")
+_DELIMITER = lazy_regex(r"\$\$|\\(begin|end)\{(?:equation|align|eqnarray|gather|multline|array|split|\w?matrix)\*?\}")
 # Within a line `\[` is an escaped bracket. mdBook doubles the backslash.
-_IN_BRACKETS = re.compile(
+_IN_BRACKETS = lazy_regex(
     r"^[ \t]*+(\\{1,2}\[[ \t\r]*+\n(?:(?![ \t]*+\\{1,2}[\[\]])[ \t]*+\S.*+\n)++[ \t]*+\\{1,2}\])", re.M
 )
-_PRICE = re.compile(r"\$(?<=[A-Za-z(/–-]\$)(?=\d)")
+_PRICE = lazy_regex(r"\$(?<=[A-Za-z(/–-]\$)(?=\d)")
 _LONGEST_FORMULA = 10_000
 
 

@@ -1,18 +1,17 @@
 """Plain text: a list of URLs, or prose with URLs in it."""
 
-import re
-
 from mendlink.extract.bare_urls import find_urls, whole_url
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.positions import with_line_feeds
 from mendlink.extract.spans import Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.words import OPENING_LENGTH, opening
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content, Kind, Occurrence
 from mendlink.urls.typos import with_scheme_corrected
 
 # XML names its namespaces and document types by URLs that nobody follows.
-_IDENTIFIER = re.compile(r"(?:xmlns(?::[\w.-]+)?=|[sS]chemaLocation=|//EN[\"']\s+|SYSTEM\s+)[\"']$")
-_STARTS_WITH_URL = re.compile(r"\n[ \t]*+(?i:https?)://")
+_IDENTIFIER = lazy_regex(r"(?:xmlns(?::[\w.-]+)?=|[sS]chemaLocation=|//EN[\"']\s+|SYSTEM\s+)[\"']$")
+_STARTS_WITH_URL = lazy_regex(r"\n[ \t]*+(?i:https?)://")
 _SAMPLE_LENGTH = 20_000
 
 

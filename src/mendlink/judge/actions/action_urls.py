@@ -22,26 +22,27 @@ from mendlink.judge.actions.words import (
     is_noun,
     words_in,
 )
+from mendlink.lazy_regex import lazy_regex
 from mendlink.urls.sessions import without_session_id
 from mendlink.urls.sign_in import looks_like_sign_in
 
-_TOKEN_NAME = re.compile(r".*(?:nonce|[cx]srf|token|sectok|sesskey|form_?key|authenticity).*")
-_SECRET_NAME = re.compile(r".*(?:sig|signature|hmac|hash|secret|key|tok|auth|code|checksum)")
-_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{10,}|(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=_]{20,}|eyJ.{20,}")
-_ACTION_NAME = re.compile(r"_?(?:\w*action\d?|act|do|op|operation|cmd|command|task|exec|method|func|function|event)")
-_SEARCH_NAME = re.compile(r"q|s|search|query|keywords?|tag|utm_\w+|redirect_to|returnto|return_?url|next")
+_TOKEN_NAME = lazy_regex(r".*(?:nonce|[cx]srf|token|sectok|sesskey|form_?key|authenticity).*")
+_SECRET_NAME = lazy_regex(r".*(?:sig|signature|hmac|hash|secret|key|tok|auth|code|checksum)")
+_RANDOM = lazy_regex(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{10,}|(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=_]{20,}|eyJ.{20,}")
+_ACTION_NAME = lazy_regex(r"_?(?:\w*action\d?|act|do|op|operation|cmd|command|task|exec|method|func|function|event)")
+_SEARCH_NAME = lazy_regex(r"q|s|search|query|keywords?|tag|utm_\w+|redirect_to|returnto|return_?url|next")
 # These choose a page, a part of a list or a language.
-_CONTENT_NAME = re.compile(
+_CONTENT_NAME = lazy_regex(
     r"p|pg|n|t|f|id|page|paged|pagename|title|name|slug|path|file|media|doc|post|article|topic|thread|forum|board|item"
     r"|product|sku|cat|category|section|author|year|month|day|date|m|sort|order|orderby|dir|offset|start|limit|per_?page"
     r"|tab|view|option|format|feed|lang|language|locale|hl|v|ver|version|rev|ref|w|h|width|height|size|post_type"
     r"|course|lesson|project|user|group|download|dl|inline|raw|\w*id"
 )
-_RECORD_ID = re.compile(r"\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=.*\d)[0-9a-z]{16,}", re.IGNORECASE)
-_DATE_FOLDERS = re.compile(r"/(?:19|20)\d\d(?:/[01]?\d(?:/[0-3]?\d)?)?(?=/|$)")
-_SIGN_IN = re.compile(r"[:=](?:user)?(?:log|sign)[-_]?(?:in|on)(?![a-z])", re.IGNORECASE)
-_SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|jspa|do|action|cgi|pl|cfm|py|json)$", re.IGNORECASE)
-_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
+_RECORD_ID = lazy_regex(r"\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=.*\d)[0-9a-z]{16,}", re.IGNORECASE)
+_DATE_FOLDERS = lazy_regex(r"/(?:19|20)\d\d(?:/[01]?\d(?:/[0-3]?\d)?)?(?=/|$)")
+_SIGN_IN = lazy_regex(r"[:=](?:user)?(?:log|sign)[-_]?(?:in|on)(?![a-z])", re.IGNORECASE)
+_SCRIPT = lazy_regex(r"\.(?:php\d?|aspx?|ashx|jsp|jspa|do|action|cgi|pl|cfm|py|json)$", re.IGNORECASE)
+_EXTENSION = lazy_regex(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 _SHORT_NAME_WORDS = 3
 _ANY_VERB = DESTRUCTIVE | CHANGING | AMBIGUOUS
 

@@ -2,15 +2,17 @@
 
 import re
 
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_WORD = re.compile(r"[^\W_]+")
+from mendlink.lazy_regex import lazy_regex
+
+_CAMEL_CASE = lazy_regex(r"(?<=[a-z])(?=[A-Z])")
+_WORD = lazy_regex(r"[^\W_]+")
 _LONG_VERBS = "delete|remove|destroy|purge|erase|revoke|hapus|eliminar|supprimer"
 _NOUNS = r"(?:all|user|item|post|file|page|comment|cart|cache|data|row|entry|record|account|task|note|image|log)s?"
-_RUN_TOGETHER = re.compile(
+_RUN_TOGETHER = lazy_regex(
     rf"\b({_LONG_VERBS})(?=[a-z]{{3}})|\b([a-z]{{3,}}?)(?=(?:{_LONG_VERBS})\b)"
     rf"|\b(del|rm|clear|empty|trash|reset|wipe|drop|flush|kill|ban|edit|add|save|update)(?={_NOUNS}\b)"
 )
-SIGN_OUT = re.compile(
+SIGN_OUT = lazy_regex(
     r"(?<![a-z])(?:(?:user)?(?:log|sign)(?:[-_ ]| me )?(?:out|off)|sessions?/end|abmelden|ausloggen|uitloggen"
     r"|salir|sair|d[ée]conne\w+|cerrar[-_ ]sesi[oó]n|esci|wyloguj|logga[-_ ]ut|выйти|ログアウト|退出)(?![a-z])",
     re.IGNORECASE,

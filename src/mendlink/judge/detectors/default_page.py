@@ -6,10 +6,11 @@ from mendlink.judge.evidence import Evidence, Observation
 from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404.likeness import name_words
 from mendlink.judge.soft404.sections import is_home
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Reason
 from mendlink.urls import path_of
 
-_DEFAULT_TITLE = re.compile(
+_DEFAULT_TITLE = lazy_regex(
     r"welcome to (?:nginx|openresty|tengine|centos)(?: on \w+)?!?|apache2 \w+ default page(?:: it works)?|it works!"
     r"|(?:apache )?http server test page(?: powered by.*)?|iis windows(?: server)?|iis ?[78](?:\.\d)?"
     r"|test page for the (?:apache|nginx|http)[\w ]{0,12}server(?: on .{0,40})?|test page for apache installation"

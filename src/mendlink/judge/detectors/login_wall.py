@@ -6,10 +6,11 @@ from mendlink import urls
 from mendlink.extract.page import Page
 from mendlink.judge.evidence import Evidence, Observation
 from mendlink.judge.gates import is_titled_as_gate
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Reason
 from mendlink.urls.sign_in import looks_like_sign_in
 
-_WAY_BACK = re.compile(r"[?&][\w.-]*(next|return|redir|continue|dest|service|goto|back|url|saml|from)[\w.-]*=", re.I)
+_WAY_BACK = lazy_regex(r"[?&][\w.-]*(next|return|redir|continue|dest|service|goto|back|url|saml|from)[\w.-]*=", re.I)
 
 
 class SentToSignIn(Evidence, frozen=True):

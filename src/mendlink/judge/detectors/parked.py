@@ -5,17 +5,18 @@ import re
 from mendlink import urls
 from mendlink.judge.evidence import Evidence, Observation
 from mendlink.judge.soft404.sections import is_home
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Reason
 from mendlink.urls import host_of
 
 _SHORT_PAGE_WORDS = 300
 _MARKETS = r"(?:sedoparking\.com|parkingcrew\.net|bodis\.com|hugedomains\.com|afternic\.com|dan\.com|parklogic\.com)"
-_MARKET_HOST = re.compile(rf"(?:.*\.)?(?:{_MARKETS}|sedo\.com|forsale\.godaddy\.com)")
-_PARKING_CODE = re.compile(
+_MARKET_HOST = lazy_regex(rf"(?:.*\.)?(?:{_MARKETS}|sedo\.com|forsale\.godaddy\.com)")
+_PARKING_CODE = lazy_regex(
     rb"<html[^>]{0,300}\sdata-adblockkey\b|window\.LANDER_SYSTEM|location\.href\s*=\s*[\"']/lander[\"'?]"
     rb"|\ssrc=[\"']?[^\"'\s>]{0,100}(?:adsense/domains/caf\.js|wsimg\.com/parking-lander|[/.]%b/)" % _MARKETS.encode()
 )
-_FOR_SALE = re.compile(
+_FOR_SALE = lazy_regex(
     r"(?:this (?:domain(?: name)?|web ?(?:site|page))|the domain (?:name )?[\w.-]+|(?P<name>[\w-]+(?:\.[\w-]+)+)) "
     r"(?:is|may be|might be|has) (?:for sale|available for (?:sale|purchase)|parked|expired)\b.{0,60}"
     r"|buy this domain\W*|domain (?:is )?(?:for sale|parked|expired)\W*|parked domain\W*"
@@ -23,7 +24,7 @@ _FOR_SALE = re.compile(
     r"|este dominio está (?:a la|en) venta\W*",
     re.IGNORECASE,
 )
-_USUAL_DOMAIN = re.compile(r"(?i)\.(?:com|net|org|info|biz|example|io|co|uk|de|fr|es|it|nl|eu|us)$")
+_USUAL_DOMAIN = lazy_regex(r"(?i)\.(?:com|net|org|info|biz|example|io|co|uk|de|fr|es|it|nl|eu|us)$")
 
 
 class SentToMarket(Evidence, frozen=True):

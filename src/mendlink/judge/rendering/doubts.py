@@ -1,10 +1,9 @@
 """Which findings a browser could settle."""
 
-import re
-
 from mendlink import urls
 from mendlink.judge.mending import FailureEvidence
 from mendlink.judge.redirects import FinalResponse
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Basis, Finding, Reason
 from mendlink.urls.media import may_be_a_page
 from mendlink.urls.routes import route_page
@@ -14,7 +13,7 @@ BEFORE_CONNECTING = (Reason.DNS, Reason.REFUSED)
 
 _UNDECIDED = (Reason.SCRIPT_ONLY, Reason.UNSEEN_ANCHOR, Reason.POSSIBLE_SOFT_404)
 _STUB_WORDS = 60
-_SETS_LOCATION = re.compile(rb"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign|reload)\s*\(")
+_SETS_LOCATION = lazy_regex(rb"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign|reload)\s*\(")
 
 
 def browser_could_settle(url: str, found: FailureEvidence) -> bool:

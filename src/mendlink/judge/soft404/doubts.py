@@ -10,12 +10,13 @@ from mendlink.judge.redirects import FinalResponse
 from mendlink.judge.soft404 import sections
 from mendlink.judge.soft404.likeness import ErrorPageSignature, name_words
 from mendlink.judge.wording import is_error_path, is_titled_missing, says_it_does_not_exist, says_missing
+from mendlink.lazy_regex import lazy_regex
 from mendlink.urls.sign_in import looks_like_sign_in
 
 _FORM_PAGE_WORDS = 200
 _OWN_TITLE_WORDS = 2
 _NAMES_OF_HOME = frozenset({"home", "homepage", "start", "main", "welcome", "index"})
-_DATED = re.compile(r"[/=](?:19|20)\d\d(?:[-/]?\d\d?){1,2}/?$")
+_DATED = lazy_regex(r"[/=](?:19|20)\d\d(?:[-/]?\d\d?){1,2}/?$")
 GATE = "that may be a gate which lets readers through"
 
 

@@ -9,13 +9,14 @@ from msgspec import Struct
 from mendlink.extract.page import Page
 from mendlink.extract.words import count_words, words_of
 from mendlink.judge.wording import says_it_does_not_exist, says_missing
+from mendlink.lazy_regex import lazy_regex
 
 _LONGEST_ERROR_WORDS = 150
 _TEASER_WORDS = 80
 _LABEL_WORDS = 5
 _TITLE, _MEDIA = "\0title ", "\0media "
 # Clocks, counters and request ids change between any two answers, even if both probes happened to agree.
-_NOISE = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d+(?:[:.]\d+)+\b|\b[0-9a-f]{16,}\b")
+_NOISE = lazy_regex(r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d+(?:[:.]\d+)+\b|\b[0-9a-f]{16,}\b")
 
 
 class ErrorPageSignature(Struct, frozen=True):

@@ -4,24 +4,25 @@ import re
 
 from mendlink import urls
 from mendlink.judge.url_pattern import UrlPattern
+from mendlink.lazy_regex import lazy_regex
 from mendlink.urls.media import Media, media_of
 
-_INDEX = re.compile(r"(?:index|default)\.\w+", re.IGNORECASE)
-_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,4}$")
-_DECORATION = re.compile(
+_INDEX = lazy_regex(r"(?:index|default)\.\w+", re.IGNORECASE)
+_EXTENSION = lazy_regex(r"\.[A-Za-z][A-Za-z0-9]{0,4}$")
+_DECORATION = lazy_regex(
     r"(?:utm_\w+|ref(?:errer|_\w+)?|\w*clid|mc_\w+|_\w+|source|src|via|from|si|lang\w*|hl|locale|amp)(?:=.*)?"
 )
-_LIKE_AN_ID = re.compile(r"^\d+$|\d{3}|^(?=.*\d)[\w-]{5,}$|[a-z][A-Z].*[A-Z]|\.(?:php|aspx?|cgi|jsp|cfm|pl)$")
-_SEARCHES = re.compile(r"[?&](?:s|q|query|search\w*|keywords?|term)=", re.IGNORECASE)
-_NAMES_A_PAGE = re.compile(r"[?&](?:\w*id|p|page|title|article|post|item|name|slug|q|s)=|=\d+(?:&|$)", re.IGNORECASE)
-_LISTING = re.compile(
+_LIKE_AN_ID = lazy_regex(r"^\d+$|\d{3}|^(?=.*\d)[\w-]{5,}$|[a-z][A-Z].*[A-Z]|\.(?:php|aspx?|cgi|jsp|cfm|pl)$")
+_SEARCHES = lazy_regex(r"[?&](?:s|q|query|search\w*|keywords?|term)=", re.IGNORECASE)
+_NAMES_A_PAGE = lazy_regex(r"[?&](?:\w*id|p|page|title|article|post|item|name|slug|q|s)=|=\d+(?:&|$)", re.IGNORECASE)
+_LISTING = lazy_regex(
     r"(?i)/(?:tags?|tagged|categor(?:y|ies|ia|ie)|kategorie|labels?|topics?|authors?|archives?|collections?|brands?"
     r"|jobs|careers|vacancies|events|calendar|agenda|termine|filter|search)/"
 )
-_VIEWER = re.compile(r"(?i)/(?:blob|tree|blame|edit|view|viewer|preview|wiki|packages?|tags?|topics?)/")
+_VIEWER = lazy_regex(r"(?i)/(?:blob|tree|blame|edit|view|viewer|preview|wiki|packages?|tags?|topics?)/")
 # Programs are named so, as Chart.js is, and applications have pages about them.
-_MAY_NAME_A_PROGRAM = re.compile(r"(?i)\.(?:[cm]?js|css|json|map|txt|xml|wasm)$")
-_PLACE_OF_A_FILE = re.compile(
+_MAY_NAME_A_PROGRAM = lazy_regex(r"(?i)\.(?:[cm]?js|css|json|map|txt|xml|wasm)$")
+_PLACE_OF_A_FILE = lazy_regex(
     r"(?i:/_?(?:assets?|static|dist|build|public|js|javascripts?|scripts?|css|styles?|stylesheets|vendor|libs?|chunks"
     r"|bundles?|next|nuxt|astro|data|files|downloads?|uploads)/)"
     r"|[.-](?:min|bundle|chunk|(?=[a-z]*[\dA-Z])\w{8,32})\.\w+$"

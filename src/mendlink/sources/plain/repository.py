@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from mendlink.extract.formats import ASCIIDOC, MARKDOWN, MDX, NOTEBOOK, RST, extension_of, format_of
 from mendlink.extract.slugs import github_anchors, numbered
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content
 from mendlink.sources.files import absolute, is_within, join, parent
 from mendlink.sources.plain.site_guesses import PAGE_ENDINGS, SiteGuesses
@@ -19,8 +20,8 @@ from mendlink.sources.resolving.templates import letters
 
 _READMES = [f"readme{extension}" for format in (MARKDOWN, RST, ASCIIDOC) for extension in format.extensions]
 # GitHub shows these in an issue or a pull request, where `../blob/main/a.md` starts from the address of that.
-_TEMPLATE = re.compile(r"(?i)/(?:issue|pull_request)_template(?:/[^/]+|\.md)$")
-_PART_OF_THE_FORGE = re.compile(r"\.\./(?:blob|tree|raw|issues|pulls?|wiki|releases|discussions|labels|security)\b")
+_TEMPLATE = lazy_regex(r"(?i)/(?:issue|pull_request)_template(?:/[^/]+|\.md)$")
+_PART_OF_THE_FORGE = lazy_regex(r"\.\./(?:blob|tree|raw|issues|pulls?|wiki|releases|discussions|labels|security)\b")
 
 
 def repository(project: ProjectFiles, generated: Sequence[SiteModel] = ()) -> SiteModel:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.sources.files import is_within, join
 from mendlink.sources.resolving.location import Location
 from mendlink.sources.resolving.model import SiteModel
@@ -11,7 +12,7 @@ from mendlink.sources.resolving.model import SiteModel
 # GitHub's and GitLab's views, and Gitea's. Gitea says `tag` or `commit` where it means one.
 FILE_VIEW = r"(?:-/)?(?:blob|tree|raw)/(?:refs/heads/)?|(?:src|raw|media)/branch/"
 RAW_HOST = "raw.githubusercontent.com"
-IN_A_FORGE = re.compile(rf"/(?:{FILE_VIEW})|//{re.escape(RAW_HOST)}/")
+IN_A_FORGE = lazy_regex(rf"/(?:{FILE_VIEW})|//{re.escape(RAW_HOST)}/")
 
 
 class LocalCopy(NamedTuple):

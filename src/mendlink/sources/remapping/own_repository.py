@@ -6,6 +6,7 @@ from functools import cache
 from urllib.parse import quote, unquote
 
 from mendlink.extract.formats import HTML, format_of
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Note
 from mendlink.sources.files import Files, parent
 from mendlink.sources.remapping.local_copy import FILE_VIEW, IN_A_FORGE, RAW_HOST, LocalCopy, file_below, without_scheme
@@ -13,7 +14,7 @@ from mendlink.sources.resolving.evidence import FILE_FOUND
 from mendlink.sources.resolving.location import Location, found
 from mendlink.sources.resolving.project_files import ProjectFiles
 
-_SHOWN_AS_TEXT = re.compile(r"/(?:raw|media)/|^raw\.")
+_SHOWN_AS_TEXT = lazy_regex(r"/(?:raw|media)/|^raw\.")
 
 
 class OwnRepositories:

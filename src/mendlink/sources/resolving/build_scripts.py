@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from itertools import takewhile
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.sources.files import ancestors, is_within, join, parent, relative
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import is_page_like
@@ -13,7 +14,7 @@ _FILES = ["Makefile", "Rakefile", "justfile", "package.json", ".gitlab-ci.yml", 
 _FILES += [".readthedocs.yaml", ".readthedocs.yml", "tox.ini", "noxfile.py", ".travis.yml"]
 _FOLDERS = (".github/workflows", ".circleci", "scripts", "script", "hack")
 _ENDINGS = (".yml", ".yaml", ".sh", ".py", ".rb", ".js", ".mjs", ".ts")
-_MOVE = re.compile(r"\b(?:cp|mv|rsync)(?: +-[\w-]+){0,9} +(\S{1,300})")
+_MOVE = lazy_regex(r"\b(?:cp|mv|rsync)(?: +-[\w-]+){0,9} +(\S{1,300})")
 
 
 class BuildScripts:

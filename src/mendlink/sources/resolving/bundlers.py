@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.sources import folder_names
 from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
 from mendlink.sources.resolving import evidence
@@ -20,7 +21,7 @@ _COPIED = (
     r"""(?:\b(?:template|from|src|index|patterns|copy\w{0,8}|cp\w{0,4})["']?\s?[:(][^"'`;{}]{0,80}["'`](?:\$\{\w+\}/)?"""
     r"|\b(?:cp|cpx|ncp|copyfiles|copy)(?: -\w+(?: \d)?){0,5} \W{0,2}?)([\w.*][\w./*{},-]{0,200})"
 )
-_NAME = re.compile(r'"([\w.-]+)"\s*:')
+_NAME = lazy_regex(r'"([\w.-]+)"\s*:')
 
 
 class Bundlers:

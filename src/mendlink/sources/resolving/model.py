@@ -20,6 +20,7 @@ from mendlink.extract.slugs import github_slug, numbered
 from mendlink.hosting.configs import CONFIGS, rules_in
 from mendlink.hosting.redirects import RedirectRule, RedirectRules
 from mendlink.hosting.static_files import files_tried
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content
 from mendlink.sources.files import Files, ancestors, is_within, join, parent, relative
 from mendlink.sources.resolving.build_scripts import BuildScripts
@@ -31,7 +32,7 @@ from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind
 MAX_INCLUDED_FILES = 1000
 
 _THEME_FILES = (".css", ".js", ".map", ".ico", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf")
-_THEME_FOLDER = re.compile(r"/(?:(?:assets|css|js|fonts|scss|search|theme)/|[^/]*$)")
+_THEME_FOLDER = lazy_regex(r"/(?:(?:assets|css|js|fonts|scss|search|theme)/|[^/]*$)")
 
 
 class SourceText(NamedTuple):

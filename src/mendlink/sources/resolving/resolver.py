@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.extract.formats import ASCIIDOC, CSS, HTML, MARKDOWN, MDX, Format, format_of
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import MAX_REDIRECTS, Content, Finding, Occurrence, Reason, Target, Verdict
 from mendlink.model.documents import WITHOUT_DESTINATION
 from mendlink.sources.files import file_url, join, parent
@@ -24,11 +25,11 @@ from mendlink.urls.fragments import anchor_of, has_anchor
 from mendlink.urls.typos import with_scheme_corrected
 
 _FOUND, _ANCHOR_FOUND = evidence.FILE_FOUND.finding(), evidence.ANCHOR_FOUND.finding()
-_THEME_IDS = re.compile(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|main|footer|header|toc|search|__.*")
-_PLAIN = re.compile(r"(?!(?i:https?)?//)[\w./-]{0,2000}+(?:#[\w.:-]{0,2000}+)?")
+_THEME_IDS = lazy_regex(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|main|footer|header|toc|search|__.*")
+_PLAIN = lazy_regex(r"(?!(?i:https?)?//)[\w./-]{0,2000}+(?:#[\w.:-]{0,2000}+)?")
 _TRIMMED = " \t\n\r\f"  # A browser keeps a no-break space, which `str.strip` would drop.
 _IN_FRAGMENT = "!#$%&'()*+,/:;=?@[\\]^{|}"
-_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*")
+_PLAIN_FRAGMENT = lazy_regex(r"[!#-;=?-_a-~]*")
 
 
 class _AnchorTargets(dict[str, Target]):

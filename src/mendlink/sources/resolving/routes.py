@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.sources.files import is_within, relative
 
-_PAGE_LIKE = re.compile(r"(?:/[^/.]*|\.html?|\.\d+)$")
+_PAGE_LIKE = lazy_regex(r"(?:/[^/.]*|\.html?|\.\d+)$")
 
 
 class RouteKind(Enum):

@@ -2,11 +2,13 @@
 
 import re
 
+from mendlink.lazy_regex import lazy_regex
+
 # Plugins are too many to list, but one that changes addresses or ids mostly says so in its name.
-CHANGES_LINKS = re.compile(
+CHANGES_LINKS = lazy_regex(
     r"(?i)slug|anchor|heading|header-?id|permalink|url|route|redirect|rewrit|alias|wiki|obsidian|link(?!ify|.?check|code)"
 )
-_ID = re.compile(r"\b(?:id|name)=[\"']?([^\"'{\s>]*)(\{?)|\{:? ?#([\w-]*)(\{)")
+_ID = lazy_regex(r"\b(?:id|name)=[\"']?([^\"'{\s>]*)(\{?)|\{:? ?#([\w-]*)(\{)")
 
 
 def mentions(code: str, name: str) -> bool:

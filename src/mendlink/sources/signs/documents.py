@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from mendlink import urls
 from mendlink.extract.formats import ASCIIDOC, extension_of, format_of
 from mendlink.extract.readers.fences import Code
+from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Content
 from mendlink.sources.files import Files, join, parent
 
-_FOR_THE_FORGE = re.compile(
+_FOR_THE_FORGE = lazy_regex(
     r"(?:(?i:readme|contributing|change(?:log|s)|history|licen[cs]e|security|code.of.conduct)(?:[._-].*)?"
     r"|(?!SUMMARY)[A-Z_-]{4,})\.\w+"
 )
@@ -26,12 +27,12 @@ _NOT_ON_GITHUB = (
     r"(?m)^[ \t]{0,8}(\{%|\{\{[<%#>]|\{:|<%|:::+ ?[\w{]|(?:!!!|\?\?\?) \w+|\[\[?(?:TOC|toc|_TOC_)\]|!\[\[|--8<--|@\[\w)"
     r"|(?<![^ \n])(\[\[)\w[^\[\]\n`]{0,200}\]\](?![(\[])|\]\((@/|@ref|xref:)"
 )
-_TEMPLATE_TAG = re.compile(
+_TEMPLATE_TAG = lazy_regex(
     r"\A---(?=\s)|\{%|<%|<\?php|<!--#include|@@include|\{\{-? ?(?:[#>]|define |template |block |range |partial )"
     r"""| th:[a-z]+=|(?<= href=["'])\{\{|(?<= src=["'])\{\{|%PUBLIC_URL%"""
     r"|(?<=<title>)(?:\{\{?|\$\{?)(?= ?\w)"
 )
-_VERBATIM = re.compile(r"(?is)<(pre|code|script|style|textarea|template)\b.*?(?:</\1>|\Z)")
+_VERBATIM = lazy_regex(r"(?is)<(pre|code|script|style|textarea|template)\b.*?(?:</\1>|\Z)")
 
 
 def is_for_the_forge(path: str) -> bool:

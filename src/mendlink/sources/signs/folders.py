@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mendlink.hosting.configs import CONFIGS
+from mendlink.lazy_regex import lazy_regex
 from mendlink.sources import folder_names
 from mendlink.sources.files import Files, join
 from mendlink.sources.generator_table import SITE_PACKAGES
@@ -49,7 +50,7 @@ _ASCIIDOC_TOOL = r"(?i)asciidoc(?:tor)?|jbake|awestruct|\ba2x\b"
 _CHAPTER = r"(?m)^[*-] \[.{0,200}\.md\)"
 _LAYOUT_FOLDERS = folder_names.TEMPLATES | {"layout", "themes", "theme"}
 _TEMPLATE_ENDINGS = (".njk", ".liquid", ".pug", ".ejs", ".hbs", ".erb", ".haml", ".j2", ".jinja", ".twig", ".astro")
-_TEMPLATE_NAME = re.compile(r"(?i)(?:.*[._-])?(?:template|tmpl|tpl|layout|header|footer)\.html?")
+_TEMPLATE_NAME = lazy_regex(r"(?i)(?:.*[._-])?(?:template|tmpl|tpl|layout|header|footer)\.html?")
 
 
 def is_package(files: Files, folder: str) -> bool:
