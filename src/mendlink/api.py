@@ -104,11 +104,13 @@ async def check_async(*inputs: Input | Iterable[Input], **options: Unpack[Option
     return await asyncio.to_thread(conclude, session)
 
 
-def begin(inputs: Sequence[str], settings: CheckSettings, *, new_baseline: bool = False) -> Session:
+def begin(
+    inputs: Sequence[str], settings: CheckSettings, *, new_baseline: bool = False, short: bool = False
+) -> Session:
     """A session for these inputs. What would spoil the run at its end is found out now."""
     from mendlink.adopt.lycheeignore import patterns
 
-    session = Session(inputs, structs.replace(settings, exclude=settings.exclude + patterns()))
+    session = Session(inputs, structs.replace(settings, exclude=settings.exclude + patterns()), short=short)
     if settings.baseline and not new_baseline:
         from mendlink.adopt.baseline import read_baseline
 

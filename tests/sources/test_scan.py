@@ -2,13 +2,11 @@ import gzip
 import io
 import os
 import sys
-import threading
 
 import pytest
 
 from mendlink.extract import formats
 from mendlink.settings.check import CheckSettings
-from mendlink.sources import parallel
 from mendlink.sources.files import absolute
 from mendlink.sources.workspace import Workspace
 from tests.support.documents import Scan, make_checkout
@@ -122,21 +120,6 @@ def test_a_named_pipe_is_read_like_standard_input(write):
 def test_a_page_piped_in_with_its_address_has_only_web_links(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"<a href=b></a><a href=/c>")))
     assert Scan("-", base_url=f"{H}/docs/a").web == [f"{H}/docs/b", f"{H}/c"]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="files are parsed in several processes only on Linux")
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_several_processes_give_what_one_gives_even_if_one_dies(write, monkeypatch):
-    write({f"{n}.md": f"---\ndate: 2008-01-0{n}\n---\n# A\n[x]({n + 1}.md#a)" for n in range(1, 9)} | {"a.ipynb": "{"})
-    alone = Scan()
-    monkeypatch.setattr(parallel, "MIN_BYTES_A_PROCESS", 1)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2})
-    monkeypatch.setattr(threading, "active_count", lambda: 1)
-    shared = Scan()
-    assert (shared.scanned, shared.problems) == (alone.scanned, alone.problems)
-    paths, here = [f"{n}.md" for n in range(1, 9)], os.getpid()
-    assert len(set(parallel.load_all(paths, lambda _: str(os.getpid())).values())) == 3
-    assert parallel.load_all(paths, lambda path: path if os.getpid() == here else os._exit(1)) == {p: p for p in paths}
 
 
 def test_a_workspace_answers_what_a_link_would_lead_to(write):

@@ -1,6 +1,7 @@
 """Documents, and links as they are written in them."""
 
 import datetime as dt
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
@@ -71,7 +72,7 @@ class Reference(Struct, frozen=True, gc=False, array_like=True):
 class Content(Struct, frozen=True):
     """What an extractor finds in one document."""
 
-    occurrences: list[Occurrence] = []
+    occurrences: Sequence[Occurrence] = []  # A page's are packed; see `extract.packed`.
     ignored: list[Occurrence] = []  # Those under an inline ignore comment; not among `occurrences`.
     ids: list[str] = []
     headings: list[Heading] = []
@@ -133,7 +134,7 @@ class Scanned(Struct, frozen=True):
     """A document with its links resolved: `targets[n]` is where `occurrences[n]` leads."""
 
     document: Document
-    occurrences: list[Occurrence]
+    occurrences: Sequence[Occurrence]
     targets: list[Target]
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from mendlink.model.documents import Occurrence, Problem
 from mendlink.model.verdicts import Basis, Reason, Redirect, Standing, Verdict
@@ -82,3 +82,22 @@ class Report(Struct, frozen=True):
         if self.interrupted or any(problem.fatal and not problem.cut_short for problem in self.problems):
             return 2
         return 1 if self.failures else 2 if self.unfinished else 0
+
+
+class ShortReport(Report, frozen=True):
+    """For output that lists no fine or skipped links: most of those are not among `links`, but only counted."""
+
+    only_counted: Counter[Reason] = field(default_factory=Counter)
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        counts = super().counts
+        for reason, count in self.only_counted.items():
+            counts[reason.verdict] += count
+        return counts
+
+
+def count_reasons(report: Report) -> Counter[Reason]:
+    """The number of links with each reason, in the order in which the reasons first occur."""
+    reasons = Counter([link.reason for link in report.links])
+    return reasons + report.only_counted if isinstance(report, ShortReport) else reasons

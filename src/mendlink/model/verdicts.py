@@ -123,7 +123,7 @@ class Redirect(Struct, frozen=True, gc=False, omit_defaults=True):
     negotiated: bool = False
 
 
-class Finding(Struct, frozen=True, gc=False, omit_defaults=True):
+class Finding(Struct, frozen=True, gc=False, omit_defaults=True, cache_hash=True):
     """The outcome of one check, with one plain sentence of evidence.
 
     `rests_on` is set where the basis is not the one that is usual for the reason. `second_sign` is a sentence of

@@ -1,11 +1,11 @@
 """What to do next, drawn from what happened."""
 
 import os
-from collections import Counter
 
 from mendlink import urls
 from mendlink.judge.mending import why_withheld
 from mendlink.model import Link, Reason, Report, Verdict
+from mendlink.model.results import count_reasons
 
 _NOT_DEAD_PAGES = (Reason.MISSING_ANCHOR, Reason.INVALID_URL)
 _MANY = 25
@@ -14,7 +14,7 @@ _MOST_HINTS = 2
 
 def next_steps(report: Report) -> list[str]:
     failures = report.failures
-    reasons = Counter([link.reason for link in report.links if link.verdict is not Verdict.OK])
+    reasons = count_reasons(report)
     web = [link for link in report.links if link.verdict is not Verdict.SKIPPED and urls.has_web_scheme(link.url)]
     cut_off = sum(reasons[reason] for reason in (Reason.DNS, Reason.REFUSED, Reason.TIMEOUT, Reason.OUR_FAULT))
     rooted = sum(link.reason is Reason.MISSING_FILE and link.occurrences[0].written[:1] == "/" for link in failures)

@@ -1,10 +1,10 @@
 """The JSON report. Its fields are public interface; docs/reports.md describes them."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 
 from mendlink.model import Link, Report
+from mendlink.model.results import count_reasons
 from mendlink.report.grouping import listed
 
 VERSION = 1
@@ -12,12 +12,13 @@ VERSION = 1
 
 def render(report: Report, *, everything: bool) -> Iterator[str]:
     """One link a line, so that a million of them are never held as one text."""
+    reasons = count_reasons(report)
     summary = {
-        "links": len(report.links),
+        "links": reasons.total(),
         "documents": report.documents,
         "failing": len(report.failures),
         **{verdict.value: count for verdict, count in report.counts.items()},
-        "reasons": dict(Counter([link.reason.value for link in report.links]).most_common()),
+        "reasons": {reason.value: count for reason, count in reasons.most_common()},
         "seconds": report.seconds,
         "interrupted": report.interrupted,
         "excused": sum(bool(link.excuse) for link in report.links),

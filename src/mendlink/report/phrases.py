@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from mendlink.model import Link, Occurrence, Reason, Report, Verdict
+from mendlink.model.results import count_reasons
 from mendlink.report.text import counted
 
 INTERRUPTED = "The run was stopped early, so some links were not checked."
@@ -52,7 +53,7 @@ def more_places(rest: Sequence[Occurrence]) -> str:
 
 def extent(report: Report) -> str:
     """`120 links in 4 documents`."""
-    return f"{counted(len(report.links), 'link')} in {counted(report.documents, 'document')}"
+    return f"{counted(count_reasons(report).total(), 'link')} in {counted(report.documents, 'document')}"
 
 
 def tally(report: Report) -> str:
@@ -70,7 +71,7 @@ def tally(report: Report) -> str:
 
 
 def actions_left_out(report: Report) -> str:
-    count = sum(link.reason is Reason.POSSIBLE_ACTION for link in report.links)
+    count = count_reasons(report)[Reason.POSSIBLE_ACTION]
     if not count:
         return ""
     return f"Skipped {counted(count, 'link')} that may be actions; --all lists them, --content-url lets one in."

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import structs
@@ -10,9 +11,23 @@ from mendlink.engine.collector import LinkCollector
 from mendlink.engine.selection import LinkSelection
 from mendlink.engine.url_filter import UrlFilter
 from mendlink.judge.standing import History
-from mendlink.model import Basis, Finding, Link, MendlinkError, Note, Occurrence, Problem, Reason, Report, Scanned
+from mendlink.model import (
+    Basis,
+    Finding,
+    Link,
+    MendlinkError,
+    Note,
+    Occurrence,
+    Problem,
+    Reason,
+    Report,
+    Scanned,
+    Verdict,
+)
+from mendlink.model.results import ShortReport
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.files import absolute
+from mendlink.sources.resolving.evidence import ANCHOR_FOUND
 from mendlink.sources.scan import scan
 from mendlink.sources.workspace import Workspace
 from mendlink.urls import has_web_scheme, without_credentials
@@ -21,9 +36,12 @@ _MAX_INPUTS_IN_HINT = 3
 
 
 class Session:
-    """Holds all that is known so far, so that a report can be made at any moment."""
+    """Holds all that is known so far, so that a report can be made at any moment.
 
-    def __init__(self, inputs: Sequence[str], settings: CheckSettings) -> None:
+    `short` is for output that lists no fine or skipped links; the report may then be a `ShortReport`.
+    """
+
+    def __init__(self, inputs: Sequence[str], settings: CheckSettings, *, short: bool = False) -> None:
         if settings.render != "never" and not settings.offline:
             from mendlink.browser.installation import find_browser
 
@@ -31,6 +49,7 @@ class Session:
         self.settings = settings
         self.inputs = list(dict.fromkeys(inputs)) or ["."]
         self.seeds = [name for name in self.inputs if has_web_scheme(name)]
+        self._short = short and not self.seeds  # A crawl's links are put in order by their places.
         self._selection = LinkSelection(settings) if settings.include or settings.only != "all" else None
         self.collector = LinkCollector(UrlFilter(settings.exclude, settings.offline, self._selection))
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
@@ -75,6 +94,10 @@ class Session:
 
     def _keep(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        # Patterns are matched with each link, and `built` traces each to its source.
+        workspace.counts_fine_links = self._short and not (
+            self._selection or self.settings.exclude or self.settings.built
+        )
 
     @property
     def needs_the_web(self) -> bool:
@@ -86,6 +109,7 @@ class Session:
             causes = [f"{problem.source}: {problem.message}" for problem in self.problems[:5]]
             names = without_credentials(", ".join(self.inputs))
             raise MendlinkError("; ".join(causes) or " ".join([f"found nothing to read in {names}.", *self.notes]))
+        only_counted = self._count_unlisted() if self._short else None
         links = list(self.collector.links(self.settings.fail_on, self.histories, self.now))
         if unchecked := [link for link in links if link.reason is Reason.OUR_FAULT]:
             count = "1 link was" if len(unchecked) == 1 else f"{len(unchecked):,} links were"
@@ -99,7 +123,7 @@ class Session:
             links = _in_stable_order(links)
             self.problems.sort(key=lambda problem: problem.source)
             self.notes.sort()
-        return Report(
+        report = Report(
             tuple(links),
             self.collector.documents,
             tuple(dict.fromkeys(self.caveats + self.notes)),
@@ -111,6 +135,14 @@ class Session:
             self.settings.built or None,
             self._built_command(links),
         )
+        return ShortReport(**structs.asdict(report), only_counted=only_counted) if only_counted else report
+
+    def _count_unlisted(self) -> Counter[Reason]:
+        anchors = self.workspace.counted_anchors() if self.workspace else set()
+        counts = Counter({Reason.OK: len(anchors - self.collector.urls_with(ANCHOR_FOUND.finding()))})
+        # A baseline keeps its entry for a link that was skipped.
+        verdicts = (Verdict.OK,) if self.settings.baseline else (Verdict.OK, Verdict.SKIPPED)
+        return counts + self.collector.take_out(verdicts)
 
     def _note_doubts(self, links: list[Link]) -> None:
         from mendlink.judge.rendering.doubts import browser_could_settle

@@ -1,81 +1,81 @@
 """Parsing many files on several cores. The parsers hold the interpreter's lock, so that takes processes."""
 
 import os
-import signal
-import sys
-import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 
 import msgspec
+from msgspec.structs import replace
 
+from mendlink.extract.packed import PackedFields, PackedOccurrences
 from mendlink.model import Content
+from mendlink.sources import child_processes
 
 # Below this, starting a process costs more than it saves.
 MIN_BYTES_A_PROCESS = 2**20
+# This process parses about so much while a new interpreter starts, so it takes that much more than the others.
+HEAD_START_BYTES = 8 * 2**20
 MAX_PROCESSES = 8
+_BYTES_AN_OPENING = 2000  # Opening a file costs as much as parsing this many bytes.
 
 Loaded = Content | str
+_Sent = tuple[Loaded, PackedFields | None]
 
 
 def load_all(paths: Sequence[str], load: Callable[[str], Loaded]) -> dict[str, Loaded]:
-    """`load` for each path. Whatever a child process fails to bring back is done again in this one."""
-    shares = _shares(paths) if _can_fork() else [list(paths)]
+    """`load` for each path; it must be picklable. Whatever a child process fails to bring back is done in this one."""
+    can_fork = child_processes.can_fork()
+    own, *shares = _shares(paths, head_start=0 if can_fork else HEAD_START_BYTES)
     loaded: dict[str, Loaded] = {}
-    children: list[tuple[int, int, list[str]]] = []
-    try:
-        if len(shares) > 1:
-            # The first file of a format imports its parser, which the children should inherit.
-            for path in {os.path.splitext(path)[1]: path for path in shares[0]}.values():
-                loaded[path] = load(path)
+    if shares and can_fork:
+        # The first file of a format imports its parser, which the children should inherit.
+        loaded.update((path, load(path)) for path in {path.rpartition(".")[2]: path for path in own}.values())
+    start = child_processes.forked if can_fork else child_processes.spawned
+    with ExitStack() as running:
+        children = []
         with suppress(OSError):
-            for share in shares[1:]:
-                children.append((*_start(share, load), share))
-        loaded.update((path, load(path)) for path in shares[0] if path not in loaded)
-        for _, pipe, share in children:
-            with open(pipe, "rb", closefd=False) as results, suppress(msgspec.DecodeError):
-                loaded.update(zip(share, msgspec.msgpack.decode(results.read(), type=list[Loaded]), strict=True))
-    finally:
-        for child, pipe, _ in children:
-            os.close(pipe)
-            with suppress(OSError):
-                os.kill(child, signal.SIGKILL)
-                os.waitpid(child, 0)
+            for share in shares:
+                children.append((share, running.enter_context(start(partial(_load_to_send, share, load)))))
+        loaded.update((path, load(path)) for path in own if path not in loaded)
+        for share, result in children:
+            with suppress(msgspec.DecodeError):
+                loaded.update(
+                    zip(share, map(_received, msgspec.msgpack.decode(result(), type=list[_Sent])), strict=True)
+                )
     return {path: loaded[path] if path in loaded else load(path) for path in paths}
 
 
-def _can_fork() -> bool:
-    # A child inherits the locks that other threads hold; and on macOS the system's libraries have threads of their own.
-    return sys.platform == "linux" and threading.active_count() == 1
-
-
-def _shares(paths: Sequence[str]) -> list[list[str]]:
-    """The paths dealt out, largest first, so that each process has about the same number of bytes."""
+def _shares(paths: Sequence[str], head_start: int) -> list[list[str]]:
+    """The paths dealt out, largest first, so that the processes finish together. The first share is this one's."""
     sizes = dict.fromkeys(paths, 0)
     for path in paths:
         with suppress(OSError):
-            sizes[path] = os.stat(path).st_size + 2000  # Opening a file costs as much as parsing this many bytes.
-    count = min(len(os.sched_getaffinity(0)), MAX_PROCESSES, len(paths), sum(sizes.values()) // MIN_BYTES_A_PROCESS)
-    largest_first = sorted(paths, key=sizes.__getitem__, reverse=True)
-    return [largest_first[number::count] for number in range(count)] or [list(paths)]
+            sizes[path] = os.stat(path).st_size + _BYTES_AN_OPENING
+    worth_starting = (sum(sizes.values()) - head_start) // max(MIN_BYTES_A_PROCESS, head_start // 2)
+    count = min(child_processes.cores(), MAX_PROCESSES, len(paths), worth_starting)
+    if count < 2:
+        return [list(paths)]
+    shares: list[list[str]] = [[] for _ in range(count)]
+    loads = [-head_start] + [0] * (count - 1)
+    for path in sorted(paths, key=sizes.__getitem__, reverse=True):
+        lightest = loads.index(min(loads))
+        shares[lightest].append(path)
+        loads[lightest] += sizes[path]
+    return list(filter(None, shares))
 
 
-def _start(paths: list[str], load: Callable[[str], Loaded]) -> tuple[int, int]:
-    """The id of a new child, and the pipe that its results come through."""
-    pipe, childs_end = os.pipe()
-    try:
-        child = os.fork()
-    except OSError:
-        os.close(pipe)
-        os.close(childs_end)
-        raise
-    if child == 0:
-        try:
-            os.close(pipe)
-            with open(childs_end, "wb") as results:
-                results.write(msgspec.msgpack.encode([load(path) for path in paths]))
-        finally:
-            # The parent's exit handlers and unflushed output are not the child's to run or write.
-            os._exit(0)
-    os.close(childs_end)
-    return child, pipe
+def _load_to_send(paths: list[str], load: Callable[[str], Loaded]) -> bytes:
+    return msgspec.msgpack.encode([_to_send(load(path)) for path in paths])
+
+
+def _to_send(loaded: Loaded) -> _Sent:
+    if isinstance(loaded, str) or not isinstance(loaded.occurrences, PackedOccurrences):
+        return loaded, None
+    packed = loaded.occurrences.fields()
+    return replace(loaded, occurrences=[] if packed else list(loaded.occurrences)), packed
+
+
+def _received(sent: _Sent) -> Loaded:
+    loaded, packed = sent
+    return replace(loaded, occurrences=PackedOccurrences(*packed)) if packed and isinstance(loaded, Content) else loaded

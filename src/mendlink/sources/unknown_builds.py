@@ -56,7 +56,7 @@ class UnknownBuilds:
         self._is_project_set = context.settings.project in ("repository", "site")
         self._seen: Counter[BuildSign] = Counter()
         self._sign_of, self._declared_ids = cache(self._find_sign), cache(self._find_declared_ids)
-        self._folders_from, self._is_under_a_config = cache(self._find_folders), cache(self._find_config)
+        self._folders_from, self.is_under_a_config = cache(self._find_folders), cache(self._find_config)
         self._build_in, self._sign_of_neighbours = cache(self._find_build), cache(self._find_among_neighbours)
         self._project_at = cache(partial(ProjectFiles, context))
         self._asciidoc_build_in = cache(partial(folder_signs.asciidoc_build_in, self._files))
@@ -71,7 +71,7 @@ class UnknownBuilds:
         if changed := {each: self._reconsidered(path, each) for each in doubtful if _depends_on_the_build(each)}:
             return [changed.get(each, each) for each in targets]
         # A link that is right in a repository may still be broken on the site.
-        if self._is_under_a_config(parent(path)) and any(each.url.startswith("file:") for each in targets):
+        if self.is_under_a_config(parent(path)) and any(each.url.startswith("file:") for each in targets):
             self._seen.update(filter(None, [self._sign_of(path)]))
         return targets
 
@@ -90,7 +90,7 @@ class UnknownBuilds:
 
     def generator_above(self, folder: str) -> BuildSign | None:
         """The nearest generator without rules, unless the folder is in a site whose rules are known."""
-        if self._is_project_set or not self._is_under_a_config(folder):
+        if self._is_project_set or not self.is_under_a_config(folder):
             return None
         root = next(each for each in self._folders_from(folder) if unknown_generator_in(self._files, each))
         known = (site.project.root for site in self._generated if is_within(site.project.root, root))

@@ -1,8 +1,8 @@
 """The files of one run: which are documents, which site model each belongs to, and where their links lead."""
 
 import os
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from mendlink.extract import formats
 from mendlink.extract.dates import date_in_name
 from mendlink.extract.decoding import Decoded, without_garbled_links
 from mendlink.extract.formats import Format, format_of
+from mendlink.extract.packed import destinations_of, may_have_controls, pick
 from mendlink.hosting.static_files import INDEX_NAMES
 from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Basis, Content, Document, Finding, Problem, Reason, Scanned, Target
@@ -52,8 +53,11 @@ class ParsedFile(NamedTuple):
 class Workspace:
     """`inputs` are files and folders. Paths given to the methods are those of `sources.files`: see `absolute`."""
 
+    # If set, `scanned` leaves out most fine links of a page; `counted_anchors` has those that no document gave.
+    counts_fine_links = False
+
     def __init__(self, inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False) -> None:
-        self.settings, self.with_text = settings, with_text
+        self.inputs, self.settings, self.with_text = inputs, settings, with_text
         self.files = Files()
         self.walker = Walker(self.files, settings.exclude_paths, settings.also_read, output=settings.built)
         self.problems: list[Problem] = self.walker.problems
@@ -84,6 +88,10 @@ class Workspace:
 
             self._untracked = UntrackedFiles(self.files, self.paths)
             self.problems += self._untracked.problems
+
+    def __reduce__(self) -> tuple[Callable[[], "Workspace"], tuple[()]]:
+        """Another process, which is to `load` some of the files, finds the projects again for itself."""
+        return partial(Workspace, self.inputs, self.settings, with_text=self.with_text), ()
 
     def resolver_of(self, path: str) -> Resolver:
         if path not in self._resolvers:
@@ -152,10 +160,17 @@ class Workspace:
         """A document with its links resolved."""
         resolver, occurrences = self.resolver_of(path), content.occurrences
         site, root = resolver.site, resolver.site.project.root
-        links = [found.written for found in occurrences]
+        links = destinations_of(occurrences)
         # A list has only web links, and may have millions, each of them once.
         is_on_the_web = site.address is None and format_of(path) in (formats.TEXT, formats.CSV, formats.TSV)
-        targets = list(map(urls.resolve, links)) if is_on_the_web else resolver.targets(path, links, content.base)
+        if is_on_the_web:
+            targets = list(map(urls.resolve, links))
+        elif self.counts_fine_links and not self._needs_every_link(path, content):
+            shown = resolver.targets_to_show(path, links, content.base)
+            occurrences, targets = pick(occurrences, list(shown)), list(shown.values())
+            links = destinations_of(occurrences)
+        else:
+            targets = resolver.targets(path, links, content.base)
         if is_on_the_web and self.settings.remap:
             targets = [(not each.finding and self._remapped(path, each)) or each for each in targets]
         is_test_data = not site.generator and self._is_test_data(path)
@@ -163,7 +178,7 @@ class Workspace:
             targets = exemptions.as_included(self._generated, path, links, targets)
         targets = with_controls_skipped(occurrences, targets)
         if not is_on_the_web:
-            targets = exemptions.without_tooltips(occurrences, targets, lambda: self.files.text(path))
+            targets = exemptions.without_tooltips(occurrences, links, targets, lambda: self.files.text(path))
         others = list(resolver.references(path, content))
         if content.references and not is_test_data:
             from mendlink.sources.resolving.labels import links_without_destination
@@ -192,6 +207,18 @@ class Workspace:
     def reported(self, path: str, content: Content, source: str) -> Scanned:
         """A document as a scan gives it. With a built site, that differs from what the sources alone say."""
         return self.scanned(path, content, source)
+
+    def counted_anchors(self) -> set[str]:
+        """See `Resolver.counted_anchors`."""
+        return {url for resolver in set(self._resolvers.values()) for url in resolver.counted_anchors()}
+
+    def _needs_every_link(self, path: str, content: Content) -> bool:
+        """Whether something is still to be decided for links that lead to a file or an anchor that is there."""
+        return bool(
+            may_have_controls(content.occurrences)
+            or self._untracked
+            or self.unknown_builds.is_under_a_config(parent(path))
+        )
 
     def _remapped(self, source: str, target: Target) -> Target | None:
         site, url = self.site_of(source), target.url

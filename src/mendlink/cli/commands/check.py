@@ -45,7 +45,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
     if both := {os.path.realpath(name) for name in inputs if name != "-"} & set(map(os.path.realpath, settings.output)):
         raise MendlinkError(f"{min(both)} is an input; --output would write the report over it")
     outputs = plan_outputs(settings.format, settings.output)
-    session = api.begin(inputs, settings, new_baseline=write_baseline)
+    session = api.begin(inputs, settings, new_baseline=write_baseline, short=not settings.all)
     finished = run_session(session)
     report = api.conclude(session, interrupted=not finished, new_baseline=write_baseline, run_long=run_comparison)
     write_reports(report, outputs, everything=settings.all)

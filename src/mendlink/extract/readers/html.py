@@ -4,6 +4,7 @@ import copy
 import datetime as dt
 import re
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from typing import cast
 
 import turbohtml
@@ -13,14 +14,16 @@ from mendlink.extract import app_shell, controls
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_links
 from mendlink.extract.ignores import IgnoredLines
+from mendlink.extract.packed import PackedOccurrences, RawLink
 from mendlink.extract.patches import Patch, Patched, extract_patched
 from mendlink.extract.positions import Lines
 from mendlink.extract.readers.css import find_css_urls
 from mendlink.extract.readers.html_images import MEDIA_TAGS, lazy_images, preview_images
-from mendlink.extract.words import MAX_LINK_TEXT, link_text, opening
+from mendlink.extract.words import MAX_RAW_LINK_TEXT, link_text, opening
 from mendlink.lazy_regex import lazy_regex
-from mendlink.model import Content, Heading, Kind, Occurrence
+from mendlink.model import Content, Heading, Kind
 
+_LINK, _EMBED, _CONTROL = Kind.LINK.value, Kind.EMBED.value, Kind.CONTROL.value
 # The attributes that are links, and the elements on which they are. Others (`action`, `cite`, `ping`, `longdesc`)
 # hold URLs too, but no reader can click them and no browser loads them.
 _CLICKED = {"href": {"a", "area"}, "xlink:href": {"a"}, "content": {"meta"}}
@@ -83,11 +86,12 @@ class ParsedHtml:
         """`with_marks` is for a crawled page: it fills `nofollow`, `with_warning` and `images`, and keeps the tree."""
         tree, head, root = self.tree, self.head, self.tree.root
         nofollow = _destinations(tree.select("a[rel~=nofollow i]")) if with_marks else frozenset()
-        occurrences = _occurrences(tree, source, Lines(self._text))
-        if images := list(_script_and_preview_images(tree, head, source)):
-            occurrences = sorted(occurrences + images, key=lambda found: (found.line, found.column))
+        may_have_controls = controls.may_hold_controls(self._text)
+        links = _links(tree, Lines(self._text), may_have_controls)
+        if images := list(_script_and_preview_images(tree, head)):
+            links = sorted(links + images, key=itemgetter(0))
         content = Content(
-            occurrences,
+            PackedOccurrences.of(source, links, may_have_controls=may_have_controls),
             ids=self.ids + cast("list[str]", tree.xpath("//*[not(self::a)]/@name")) if in_markdown else self.ids,
             headings=list(map(_heading, tree.select("h1, h2, h3, h4, h5, h6"))) if in_markdown else [],
             base=head.base,
@@ -103,7 +107,7 @@ class ParsedHtml:
             nofollow=nofollow,
             always_nofollow=nofollow and nofollow - _destinations(tree.select("a[href]:not([rel~=nofollow i])")),
             with_warning=_destinations(filter(_warns, tree.select("a[href]"))) if with_marks else frozenset(),
-            images=frozenset(found.written for found in images) if with_marks else frozenset(),
+            images=frozenset(written for _, written, _, _ in images) if with_marks else frozenset(),
             text=_prose(copy.deepcopy(tree) if with_marks else tree) if with_text else "",
         )
         content = IgnoredLines(self._text, _comments(self._text)).applied_to(content)
@@ -149,75 +153,78 @@ def _comments(text: str) -> Iterator[tuple[int, int]]:
     return (found.span() for found in re.finditer(r"<!--\s*mendlink:[^<>]*>", text))
 
 
-def _occurrences(page: turbohtml.Document, source: str, lines: Lines) -> list[Occurrence]:
-    found: list[Occurrence] = []
+def _links(page: turbohtml.Document, lines: Lines, may_have_controls: bool) -> list[RawLink]:
+    found: list[RawLink] = []
     seen: set[tuple[int, int]] = set()
-    has_controls = controls.may_hold_controls(lines.text)
     # This loop runs for every link of every page, so the common case is written out in it.
     for element, attribute, url in page.links():
-        line, column = position = element.position or _position_of_merged(element, lines)
+        position = element.position or _position_of_merged(element, lines)
         if attribute == "href" and element.tag == "a":
             # To mend misnested tags the parser copies an <a>, position and all.
             if position not in seen:
                 seen.add(position)
-                text = element.text
-                text = " ".join(text.split()) if len(text) <= MAX_LINK_TEXT else link_text(text)
-                if has_controls and controls.is_control(_attributes(element)):
-                    found.append(Occurrence(source, line, column + 1, url, text or _label(element), Kind.CONTROL))
-                else:
-                    found.append(Occurrence(source, line, column + 1, url, text or _label(element)))
+                text = element.text[:MAX_RAW_LINK_TEXT]
+                is_control = may_have_controls and controls.is_control(_attributes(element))
+                found.append(
+                    (position, url, text if text.strip() else _label(element), _CONTROL if is_control else _LINK)
+                )
         elif attribute is None:
             if position not in seen:
                 seen.add(position)
-                found += _in_style(source, lines, lines.offset(line, column + 1))
+                found += _in_style(lines, lines.offset(position[0], position[1] + 1))
         elif kind := _kind(element, attribute, url):
-            found.append(Occurrence(source, line, column + 1, url, _label(element), kind))
+            found.append((position, url, _label(element), kind))
     return found
 
 
-def _script_and_preview_images(page: turbohtml.Document, head: "HtmlHead", source: str) -> Iterator[Occurrence]:
+def _script_and_preview_images(page: turbohtml.Document, head: "HtmlHead") -> Iterator[RawLink]:
     found = [(meta, preview_images(meta)) for meta in head.image_metas]
     found += [(media, lazy_images(media)) for media in page.iter_elements(MEDIA_TAGS)]
     for element, addresses in found:
-        if addresses and (at := element.position):
-            yield from (Occurrence(source, at[0], at[1] + 1, url, _label(element), Kind.EMBED) for url in addresses)
+        if addresses and (position := element.position):
+            yield from ((position, url, _label(element), _EMBED) for url in addresses)
 
 
 def _position_of_merged(element: Element, lines: Lines) -> tuple[int, int]:
     """The parser has no position for a late <body> tag, whose attributes it moved to the body it had implied."""
     tag = re.search(f"<{re.escape(element.tag)}", lines.text, re.I)
-    line, column = lines.position(tag.start() if tag else 0)
+    return _position_at(lines, tag.start() if tag else 0)
+
+
+def _position_at(lines: Lines, offset: int) -> tuple[int, int]:
+    """As the parser counts."""
+    line, column = lines.position(offset)
     return line, column - 1
 
 
-def _kind(element: Element, attribute: str, url: str) -> Kind | None:
+def _kind(element: Element, attribute: str, url: str) -> str | None:
     tag = element.tag
     if attribute == "style":
-        return None if url.startswith("#") else Kind.EMBED
+        return None if url.startswith("#") else _EMBED
     if tag == "link" and attribute == "href":
         relations = (element.attr("rel") or "").lower().split()
         if not _LOADED_RELATIONS.isdisjoint(relations):
-            return Kind.EMBED
+            return _EMBED
         # Here an e-mail address without `mailto:` is common, and harms nobody.
         is_address = "@" in url and "/" not in url
-        return None if is_address or _OFFERED_RELATIONS.isdisjoint(relations) else Kind.LINK
+        return None if is_address or _OFFERED_RELATIONS.isdisjoint(relations) else _LINK
     if tag in _LOADED.get(attribute, ()):
         # Pages keep their icons in a sprite that a script adds, so a bare `<use href="#a">` proves nothing.
-        return None if url.startswith("#") else Kind.EMBED
-    return Kind.LINK if tag in _CLICKED.get(attribute, ()) else None
+        return None if url.startswith("#") else _EMBED
+    return _LINK if tag in _CLICKED.get(attribute, ()) else None
 
 
 def _label(element: Element) -> str:
     image = element.select_one("img[alt]") if element.tag == "a" else None
     label = (image or element).attr("alt") or element.attr("aria-label") or element.attr("title")
-    return link_text(label) if label else ""
+    return label[:MAX_RAW_LINK_TEXT] if label else ""
 
 
-def _in_style(source: str, lines: Lines, tag: int) -> Iterator[Occurrence]:
+def _in_style(lines: Lines, tag: int) -> Iterator[RawLink]:
     start = lines.text.find(">", tag) + 1
     end = re.compile("</style|\\Z", re.I).search(lines.text, start)
     for at, url in find_css_urls(lines.text[start : end.start() if end else None]):
-        yield Occurrence(source, *lines.position(start + at), url, "", Kind.EMBED)
+        yield _position_at(lines, start + at), url, "", _EMBED
 
 
 def _heading(element: Element) -> Heading:

@@ -227,7 +227,7 @@ class _MarkdownReader:
         for piece in self._html:
             starts.append(starts[-1] + len(piece))
         lines = Lines(html)
-        for found in content.occurrences + content.ignored:
+        for found in (*content.occurrences, *content.ignored):
             offset = lines.offset(found.line, found.column)
             number = bisect_right(starts, offset) - 1
             start = _Offset(self._html_bytes[number], offset - starts[number])

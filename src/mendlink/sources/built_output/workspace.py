@@ -30,7 +30,7 @@ class BuiltWorkspace(Workspace):
     trace: Trace
 
     def __init__(self, inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False) -> None:
-        self._folder, self._inputs = settings.built or "", inputs
+        self._folder = settings.built or ""
         if not os.path.isdir(self._folder):
             raise MendlinkError(f"built: there is no folder {self._folder}; build the site first")
         real = absolute(os.path.realpath(self._folder))
@@ -51,7 +51,7 @@ class BuiltWorkspace(Workspace):
             if isinstance(content := self.contents.get(path), Content):
                 self._by_sources[path] = scanned = self.scanned(path, content)
                 self.in_sources.update(zip(scanned.occurrences, scanned.targets, strict=True))
-        self._project = Project(self, self._inputs, self.output.folder)
+        self._project = Project(self, self.inputs, self.output.folder)
         self.trace = Trace(self._project, self.output, self.in_sources)
         self._refuse_sources_as_output()
         self._page_text = lru_cache(maxsize=4)(lambda page: self.output.text_of(page, ()))

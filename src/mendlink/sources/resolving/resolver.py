@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import filterfalse
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -37,6 +36,7 @@ class _AnchorTargets(dict[str, Target]):
 
     def __init__(self, url: str, anchors: frozenset[str]) -> None:
         self.url, self.anchors = url, anchors
+        self.counted: set[str] = set()  # Links lead to these too, but were given no target.
 
     def __missing__(self, anchor: str) -> Target:
         target = self[anchor] = Target(_with_fragment(self.url, anchor), _ANCHOR_FOUND)
@@ -46,6 +46,7 @@ class _AnchorTargets(dict[str, Target]):
 class _ScopeCache(NamedTuple):
     targets: dict[str, Target]  # By destination.
     pages: dict[str, _AnchorTargets | None]  # By destination without its fragment.
+    fine: set[str]  # The destinations that `targets_to_show` has found fine.
 
 
 class Resolver:
@@ -54,7 +55,7 @@ class Resolver:
     def __init__(self, site: SiteModel, remap: Callable[[str, Target], Target | None] = lambda *_: None) -> None:
         self.site, self._files, self._remap = site, site.files, remap
         self._settings = site.project.settings
-        self._scopes: defaultdict[tuple[str, str | None], _ScopeCache] = defaultdict(lambda: _ScopeCache({}, {}))
+        self._scopes: defaultdict[tuple[str, str | None], _ScopeCache] = defaultdict(lambda: _ScopeCache({}, {}, set()))
         self._locations: dict[tuple[str, str], Location] = {}
         self._pages: dict[str, _AnchorTargets] = {}
         self._shared: dict[Target, Target] = {}
@@ -104,25 +105,52 @@ class Resolver:
 
     def targets(self, source: str, links: Sequence[str], base: str | None = None) -> list[Target]:
         """`resolve` for all the links of a document, each worked out once a scope."""
-        known, pages = self._scopes[self.site.scope(source), base]
-        own = []  # Where these lead depends on the document, and not just on its scope.
-        for written in filterfalse(known.__contains__, links):
-            # Most links of a large site lead to one more anchor of a page that an earlier link has found.
+        scope = self._scope_of(source, base)
+        known = scope.targets
+        return [known.get(written) or self._first_target(scope, source, written, base) for written in links]
+
+    def targets_to_show(self, source: str, links: Sequence[str], base: str | None = None) -> dict[int, Target]:
+        """`targets` by index, for a report that only counts fine links.
+
+        Left out are a fine link's repeats, and links to further anchors of a page, which go to `counted_anchors`.
+        """
+        known, pages, fine = scope = self._scope_of(source, base)
+        shown = {}
+        for number, written in enumerate(links):
+            if written in fine:
+                continue
             link, _, fragment = written.partition("#")
-            page = pages.get(link)
-            if page is not None and fragment in page.anchors:
-                known[written] = page[fragment]
+            if (page := pages.get(link)) is not None and fragment in page.anchors:
+                page.counted.add(fragment)
             else:
-                known[written] = target = self.resolve(source, written, base)
-                if page is None and target.finding is _ANCHOR_FOUND and link[:1] not in ("?", " "):
-                    pages[link] = self._pages.get(target.url.partition("#")[0])
-            if link[:1] in "? ":
-                own.append(written)
-        targets = list(map(known.__getitem__, links))
-        for written in own:
-            del known[written]
-        pages.pop("", None)
-        return targets
+                target = shown[number] = known.get(written) or self._first_target(scope, source, written, base)
+                if written in known and (target.finding is _FOUND or target.finding is _ANCHOR_FOUND):
+                    fine.add(written)
+        return shown
+
+    def counted_anchors(self) -> Iterator[str]:
+        """The URLs of the links that `targets_to_show` gave no target. Their finding is `ANCHOR_FOUND`."""
+        for page in self._pages.values():
+            yield from (_with_fragment(page.url, anchor) for anchor in page.counted)
+
+    def _scope_of(self, source: str, base: str | None) -> _ScopeCache:
+        scope = self._scopes[self.site.scope(source), base]
+        scope.pages.pop("", None)  # That was the last document itself.
+        return scope
+
+    def _first_target(self, scope: _ScopeCache, source: str, written: str, base: str | None) -> Target:
+        # Most links of a large site lead to one more anchor of a page that an earlier link has found.
+        link, _, fragment = written.partition("#")
+        page = scope.pages.get(link)
+        if page is not None and fragment in page.anchors:
+            target = page[fragment]
+        else:
+            target = self.resolve(source, written, base)
+            if page is None and target.finding is _ANCHOR_FOUND and link[:1] not in ("?", " "):
+                scope.pages[link] = self._pages.get(target.url.partition("#")[0])
+        if link[:1] not in "? ":  # Where those lead depends on the document, and not just on its scope.
+            scope.targets[written] = target
+        return target
 
     def _locate(self, source: str, link: str) -> Location:
         if not link:

@@ -27,10 +27,16 @@ _NOT_ON_GITHUB = (
     r"(?m)^[ \t]{0,8}(\{%|\{\{[<%#>]|\{:|<%|:::+ ?[\w{]|(?:!!!|\?\?\?) \w+|\[\[?(?:TOC|toc|_TOC_)\]|!\[\[|--8<--|@\[\w)"
     r"|(?<![^ \n])(\[\[)\w[^\[\]\n`]{0,200}\]\](?![(\[])|\]\((@/|@ref|xref:)"
 )
-_TEMPLATE_TAG = lazy_regex(
-    r"\A---(?=\s)|\{%|<%|<\?php|<!--#include|@@include|\{\{-? ?(?:[#>]|define |template |block |range |partial )"
-    r"""| th:[a-z]+=|(?<= href=["'])\{\{|(?<= src=["'])\{\{|%PUBLIC_URL%"""
-    r"|(?<=<title>)(?:\{\{?|\$\{?)(?= ?\w)"
+# Each starts with fixed text, which a search skips to. As one pattern they take twenty times as long.
+_TEMPLATE_TAGS = (
+    r"\A---(?=\s)",
+    r"\{(?:%|\{-? ?(?:[#>]|define |template |block |range |partial )"
+    r"""|(?<= href=["']\{)\{|(?<= src=["']\{)\{|(?<=<title>\{)\{?(?= ?\w))""",
+    r"<(?:%|\?php|!--#include)",
+    r"\$(?<=<title>\$)\{?(?= ?\w)",
+    r" th:[a-z]+=",
+    r"@@include",
+    r"%PUBLIC_URL%",
 )
 _VERBATIM = lazy_regex(r"(?is)<(pre|code|script|style|textarea|template)\b.*?(?:</\1>|\Z)")
 
@@ -77,8 +83,13 @@ def syntaxes_in_markdown(text: str) -> Iterator[str]:
 
 
 def syntax_in_html(text: str) -> str | None:
-    tag = _TEMPLATE_TAG.search(text) and _TEMPLATE_TAG.search(_VERBATIM.sub("", text))
+    tag = _first_template_tag(text) and _first_template_tag(_VERBATIM.sub("", text))
     return f"the template syntax {tag[0].strip()}" if tag else None
+
+
+def _first_template_tag(text: str) -> re.Match[str] | None:
+    found = filter(None, (re.search(pattern, text) for pattern in _TEMPLATE_TAGS))
+    return min(found, key=re.Match.start, default=None)
 
 
 def links_to_pages(files: Files, path: str, content: Content) -> Iterator[tuple[str, bool]]:
