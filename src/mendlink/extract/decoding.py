@@ -19,6 +19,7 @@ HTML_DECLARATION = lazy_regex(
 XML_DECLARATION = lazy_regex(rb"\A\s*<\?xml[^>]*?encoding\s*=\s*[\"']([\w:.-]+)")
 CSS_DECLARATION = lazy_regex(rb"\A@charset \"([\w:.-]+)\";")
 
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # One replacement character a byte keeps positions equal to those of a lossless `surrogateescape` decoding.
 _EACH_BYTE = "mendlink-replace-each-byte"
 codecs.register_error(_EACH_BYTE, lambda error: ("\ufffd" * (error.end - error.start), error.end))
@@ -34,9 +35,11 @@ class Decoded(Struct, frozen=True):
 
 def decode(data: bytes, declaration: re.Pattern[bytes] | None = None, charset: str | None = None) -> Decoded:
     """`charset` is a label from outside, such as a Content-Type's; one that means nothing is ignored."""
+    if declaration is None and charset is None and not data.startswith(_MARKS):
+        return Decoded(data.decode("utf-8", _EACH_BYTE))
     label = charset if charset and webencodings.lookup(charset) else _declared(data, declaration)
     text, encoding = webencodings.decode(data, label, _EACH_BYTE)
-    bom = next(filter(data.startswith, (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)), b"")
+    bom = next(filter(data.startswith, _MARKS), b"")
     return Decoded(text, encoding.codec_info.name, bom)
 
 

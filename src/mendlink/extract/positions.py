@@ -2,7 +2,10 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate, count
+from operator import add
 
 from mendlink.lazy_regex import lazy_regex
 
@@ -17,11 +20,23 @@ class Lines:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(found.end() for found in _LINE_END.finditer(self.text))]
+        lengths = map(len, with_line_feeds(self.text).split("\n")[:-1])
+        # Before line n come n line feeds, and the rest of the lines that they end.
+        return list(map(add, accumulate(lengths, initial=0), count()))
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset)
         return line, offset - self._starts[line - 1] + 1
+
+    def positions(self, offsets: Iterable[int]) -> dict[int, tuple[int, int]]:
+        """`position` for each. Counting the line ends between them is faster than listing every line."""
+        text, found = with_line_feeds(self.text), {}
+        done, line, line_start = 0, 1, 0
+        for offset in sorted(offsets):
+            line += text.count("\n", done, offset)
+            line_start = text.rfind("\n", done, offset) + 1 or line_start
+            found[offset], done = (line, offset - line_start + 1), offset
+        return found
 
     def offset(self, line: int, column: int) -> int:
         return self._starts[line - 1] + column - 1

@@ -23,4 +23,7 @@ def link_text(text: str) -> str:
 
 
 def opening(text: str) -> str:
+    # Prose has little spare white space, so its start is nearly always enough.
+    if len(start := " ".join(text[: OPENING_LENGTH + 200].split())) >= OPENING_LENGTH:
+        return start[:OPENING_LENGTH]
     return " ".join(text.split(None, OPENING_LENGTH // 2)[: OPENING_LENGTH // 2])[:OPENING_LENGTH]

@@ -94,6 +94,7 @@ class Content(Struct, frozen=True):
     always_nofollow: frozenset[str] = frozenset()  # Those of `nofollow` that no unmarked link shares.
     with_warning: frozenset[str] = frozenset()
     images: frozenset[str] = frozenset()  # Likewise those of previews and lazy images, which are never pages.
+    may_include: bool = True  # Other files. A generator's rules may rule it out, which spares reading it again.
     cut_short: bool = False  # One of `problems` ended the reading.
     redirects_to: str | None = None  # The destination of an immediate meta refresh.
 

@@ -50,7 +50,9 @@ def listed(candidates: Iterable[str]) -> Guess:
 @lru_cache(maxsize=16_384)
 def letters(name: str) -> str:
     """A name without its case, accents or separators; but 1.10 is not 11.0."""
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words(name[:MAX_NAME_LENGTH])))
+    found = words(name[:MAX_NAME_LENGTH])
+    joined = "".join(found)
+    return joined if joined.isalpha() else re.sub(r"(?<!\d) | (?!\d)", "", " ".join(found))
 
 
 @lru_cache(maxsize=16_384)

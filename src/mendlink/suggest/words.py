@@ -28,8 +28,10 @@ def words(text: str) -> list[str]:
 
 
 def _latin_words(text: str) -> list[str]:
-    text = _SYMBOL_NAME.sub(lambda symbol: "sharp" if symbol[0] == "#" else "pp", text.replace("'", ""))
-    return [word.lower() for word in _WORD.findall(text)]
+    text = text.replace("'", "")
+    if "#" in text or "+" in text:
+        text = _SYMBOL_NAME.sub(lambda symbol: "sharp" if symbol[0] == "#" else "pp", text)
+    return list(map(str.lower, _WORD.findall(text)))
 
 
 @lru_cache(maxsize=4096)

@@ -19,6 +19,13 @@ _TOML = lazy_regex(r"\s*+\+\+\+[ \t]*\r?\n((?:.*\n)*?)\+\+\+[ \t]*(?:\r?\n|\Z)")
 _JSON = lazy_regex(r"(\{[ \t]*\r?\n\s*\"(?:.*\n)*?\})[ \t]*(?:\r?\n|\Z)")
 # Two rules with prose between them are not front matter, broken or otherwise.
 _STARTS_WITH_A_KEY = lazy_regex(r"(?:[ \t]*+(?:#.*)?\r?\n)*+(?:[ \t]*[\"']?[\w$@][\w .\"'/-]*:(?!//)|\{|\Z)")
+# `key: value`, where both can only be what they look like. Any other line is left to the YAML parser.
+_NO_KEYWORD = r"(?!(?i:yes|no|true|false|on|off|null)[ :\r\n])"
+_PRINTABLE = r"(?=[^\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]*+\r?\n)"
+_SIMPLE_ENTRY = lazy_regex(
+    rf"{_PRINTABLE}{_NO_KEYWORD}([A-Za-z][\w-]{{0,99}}): +"
+    rf"(?:{_NO_KEYWORD}([^\W\d_][^:#\r\n]*(?<! ))|\"([^\"\\\n]*)\"|(0|[1-9][0-9]{{0,9}})) *\r?\n"
+)
 _DATE_KEYS = ("date", "publishdate", "pubdate", "published", "published_at", "date_published", "created")
 
 
@@ -38,12 +45,22 @@ def read_front_matter(text: str) -> FrontMatter:
         # Empty lines in place of the opening mark make the parser's line numbers those of the file.
         block = "\n" * text.count("\n", 0, found.start(1)) + found[1]
         try:
-            values = simplified(parse(block))
+            values = (pattern is _YAML and _simple_entries(found[1])) or simplified(parse(block))
         except (ValueError, RecursionError) as error:
             cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
             return FrontMatter({}, found.end(), f"its front matter cannot be read: {cause}")
         return FrontMatter(values if isinstance(values, dict) else {}, found.end())
     return FrontMatter({})
+
+
+def _simple_entries(block: str) -> dict[str, str | int] | None:
+    """Most front matter is a few lines of words and numbers, for which the parser takes five times as long."""
+    entries: dict[str, str | int] = {}
+    at = 0
+    while entry := _SIMPLE_ENTRY.match(block, at):
+        key, plain, quoted, number = entry.groups()
+        entries[key], at = int(number) if number else plain or quoted, entry.end()
+    return entries if at == len(block) and len(entries) < MAX_FRONT_MATTER_VALUES else None
 
 
 def with_front_matter(content: Content, front: FrontMatter) -> Content:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyromark
+from msgspec.structs import replace
 from pyromark import Options
 
 from mendlink.extract.bare_urls import find_urls
 from mendlink.extract.ignores import IgnoredLines
-from mendlink.extract.patches import Patch, extract_patched
+from mendlink.extract.patches import extract_patched
 from mendlink.extract.positions import Lines, with_line_feeds
 from mendlink.extract.readers.front_matter import read_front_matter, with_front_matter
 from mendlink.extract.readers.markdown_labels import CONTEXT_BYTES, is_call, is_misspelled, may_be_a_link, shows_a_link
@@ -21,7 +22,7 @@ from mendlink.model import Content, Heading, Kind, Occurrence, Reference
 from mendlink.model.documents import EMPTY_LINK, UNDEFINED_LABEL
 
 if TYPE_CHECKING:
-    from pyromark.event import BrokenLink
+    from pyromark.event import BrokenLink, Range
 
 _OPTIONS = (
     Options.ENABLE_TABLES
@@ -55,9 +56,11 @@ def extract_markdown(text: str, source: str, *, mdx: bool = False) -> Content:
 
         return extract_patched(text, mdx_patches(text), lambda plain: extract_markdown(plain, source))
     front = read_front_matter(text)
-    patches = [Patch(0, front.end, "")] if front.end else []
-    patches += math_patches(text, front.end)
-    return with_front_matter(extract_patched(text, patches, lambda body: _MarkdownReader(body, source).read()), front)
+    # Empty lines in place of the front matter leave every link at its line and column.
+    lines = text.count("\n", 0, front.end)
+    text = "\n" * lines + text[front.end :]
+    content = extract_patched(text, math_patches(text, lines), lambda body: _MarkdownReader(body, source).read())
+    return with_front_matter(content, front)
 
 
 class _Offset(NamedTuple):
@@ -86,7 +89,7 @@ class _MarkdownReader:
         self._open_links: list[_Link] = []
         self._ids: list[str] = []
         self._headings: list[Heading] = []
-        self._heading: list[str] | None = None
+        self._heading: int | None = None  # Where the open heading starts in `_prose`.
         self._heading_id: str | None = None
         self._prose: list[str] = []
         self._in_code_block = False
@@ -104,49 +107,52 @@ class _MarkdownReader:
         parser = pyromark.Markdown(options=_OPTIONS, broken_link_callback=self._undefined.append)
         events: Iterable[tuple[Any, Any]] = parser.events_with_range(self._text, merge_text=True)
         for event, span in events:
-            if isinstance(event, str):
+            # The most frequent come first: a page has hundreds of events for a few links.
+            if type(event) is str:
                 self._add_words("\n")
-                continue
-            ((name, value),) = event.items()
-            if name == "Text":
+            elif "Text" in event:
                 if not self._in_code_block:
-                    self._on_text(value, span["start"], span["end"])
-            elif name == "Start":
-                self._on_start(value, span["start"], span["end"])
-            elif name == "End":
-                self._on_end(value, span["start"])
-            elif name in ("Code", "InlineMath"):
-                self._add_words(value)
-            elif name in ("Html", "InlineHtml"):
-                self._on_html(value, span["start"], span["end"], inline=name == "InlineHtml")
+                    self._on_text(event["Text"], span)
+            elif "Start" in event:
+                if type(tag := event["Start"]) is dict:
+                    self._on_start(tag, span)
+            elif "End" in event:
+                self._on_end(event["End"], span)
+            elif "Code" in event or "InlineMath" in event:
+                self._add_words(*event.values())
+            elif html := event.get("Html") or event.get("InlineHtml"):
+                self._on_html(html, span["start"], span["end"], inline="InlineHtml" in event)
         return self._content()
 
     def _add_words(self, words: str) -> None:
+        if not self._open_links and not self._inside_tag:
+            self._prose.append(words)
+            return
         in_image = False
         for link in self._open_links[-3:]:
             link.words.append(words)
             in_image |= link.kind is Kind.EMBED
         if in_image:
             return
-        if self._heading is not None:
-            self._heading.append(words)
         if self._inside_tag == "a":
             self._add_html(words.replace("&", "&amp;").replace("<", "&lt;"), 0)
-        if len(self._prose) < OPENING_LENGTH:
-            self._prose.append(words)
+        self._prose.append(words)
 
     def _add_html(self, html: str, start: int) -> None:
         self._html.append(html)
         self._html_bytes.append(start)
 
-    def _on_text(self, words: str, start: int, end: int) -> None:
-        self._add_words(words)
+    def _on_text(self, words: str, span: "Range") -> None:
+        if self._open_links or self._inside_tag:
+            self._add_words(words)
+        else:
+            self._prose.append(words)
         if "#" in words and self._heading is None:
             self._ids += _ID_IN_TEXT.findall(words)
         if "[" in words and (self._inside_tag or self._open_links):
-            self._literal.append(range(start, end))
+            self._literal.append(range(span["start"], span["end"]))
         if "://" in words and not self._open_links and not self._inside_tag:
-            self._find_bare_urls(max(start, self._searched), end)
+            self._find_bare_urls(max(span["start"], self._searched), span["end"])
 
     def _find_bare_urls(self, start: int, end: int) -> None:
         text = self._bytes[start:end].decode()
@@ -157,12 +163,10 @@ class _MarkdownReader:
                 self._searched = rest.end()
             self.links.append(_Link(_Offset(start, at), ESCAPE.sub(unescape, url), [], Kind.LINK))
 
-    def _on_start(self, tag: Any, start: int, end: int) -> None:
-        if isinstance(tag, str):
-            return
+    def _on_start(self, tag: dict[str, Any], span: "Range") -> None:
         ((name, value),) = tag.items()
         if name in ("Link", "Image"):
-            shape = value["link_type"]
+            shape, start, end = value["link_type"], span["start"], span["end"]
             written = "mailto:" + value["dest_url"] if shape == "Email" else value["dest_url"]
             if len(written) > 2 and written[0] == written[-1] and written[0] in "%?":
                 written = f"<{written}>"  # The brackets of `<%= url %>` are a template's, and not Markdown's.
@@ -176,32 +180,36 @@ class _MarkdownReader:
                 (self.links if written else self._empty).append(link)
             self._open_links.append(link)
         elif name == "Heading":
-            self._heading, self._heading_id = [], None
+            self._heading, self._heading_id = len(self._prose), None
         elif name == "CodeBlock":
             self._in_code_block = True
         elif name == "FootnoteDefinition":
             self._ids += [f"{prefix}{value}" for prefix in ("fn-", "fn:", "fnref-", "fnref:")]
 
-    def _on_end(self, tag: Any, start: int) -> None:
-        if tag in ("Link", "Image"):
-            self._open_links.pop()
+    def _on_end(self, tag: Any, span: "Range") -> None:
+        if type(tag) is dict:
+            if "Heading" in tag:
+                self._end_heading(int(tag["Heading"][1]))
+                self._end_block(span)
+        elif tag in _BLOCKS:
+            self._end_block(span)
         elif tag == "CodeBlock":
             self._in_code_block = False
-        elif tag in _BLOCKS:
-            self._end_block(start)
-        elif isinstance(tag, dict) and "Heading" in tag:
-            words = "".join(self._heading or ())
-            if explicit := _ID_OF_HEADING.search(words) or _ID_ATTRIBUTE_OF_HEADING.search(words):
-                words, self._heading_id = words[: explicit.start()], explicit[1]
-            self._headings.append(Heading(words, self._heading_id, int(tag["Heading"][1])))
-            self._heading = None
-            self._end_block(start)
+        elif tag in ("Link", "Image"):
+            self._open_links.pop()
 
-    def _end_block(self, start: int) -> None:
+    def _end_heading(self, level: int) -> None:
+        words = "".join(self._prose[self._heading :])
+        if "{" in words and (explicit := _ID_OF_HEADING.search(words) or _ID_ATTRIBUTE_OF_HEADING.search(words)):
+            words, self._heading_id = words[: explicit.start()], explicit[1]
+        self._headings.append(Heading(words, self._heading_id, level))
+        self._heading = None
+
+    def _end_block(self, span: "Range") -> None:
         self._inside_tag = None
-        self._add_words(" ")
+        self._prose.append(" ")
         if self._html and self._html[-1] is not _END_OF_RAW_TEXT:
-            self._add_html(_END_OF_RAW_TEXT, start)
+            self._add_html(_END_OF_RAW_TEXT, span["start"])
 
     def _on_html(self, html: str, start: int, end: int, *, inline: bool) -> None:
         if "mendlink:" in html:
@@ -237,34 +245,43 @@ class _MarkdownReader:
 
     def _content(self) -> Content:
         self._read_html()
+        content = Content(
+            ids=self._ids,
+            headings=self._headings,
+            title=next((link_text(heading.text) for heading in self._headings if heading.level == 1), ""),
+            text=opening("".join(self._prose[:OPENING_LENGTH])),
+        )
+        return self._with_links(content) if self.links or self._empty or self._undefined else content
+
+    def _with_links(self, content: Content) -> Content:
         definitions = self._definitions()
         wanted = [link.start.byte for link in self.links] + [edge for span in self._comments for edge in span]
         offsets = _character_offsets(self._bytes, [*wanted, *definitions.values()])
         ignored_lines = IgnoredLines(self._text, [(offsets[start], offsets[end]) for start, end in self._comments])
         lines = Lines(self._text)
+        starts = [offsets[link.start.byte] + link.start.characters_after for link in self.links]
+        positions = lines.positions([*starts, *map(offsets.__getitem__, definitions.values())])
         # A definition is one occurrence however often it is used, and is ignored only if all its uses are.
         found: dict[tuple[int, int, str], Occurrence] = {}
         checked: set[tuple[int, int, str]] = set()
-        for link in self.links:
-            used = position = lines.position(offsets[link.start.byte] + link.start.characters_after)
+        has_ignored = bool(ignored_lines)
+        for link, start in zip(self.links, starts, strict=True):
+            used = position = positions[start]
             if link.label and (definition := definitions.get(_label_key(link.label))) is not None:
-                position = lines.position(offsets[definition])
+                position = positions[offsets[definition]]
             key = (*position, link.written)
             # What an image shares with a link must be loadable as an image.
             if key not in found or (link.kind is Kind.EMBED and found[key].kind is not Kind.EMBED):
                 found[key] = Occurrence(self._source, *key, link_text("".join(link.words)), link.kind)
-            if used[0] not in ignored_lines and position[0] not in ignored_lines:
+            if not has_ignored or (used[0] not in ignored_lines and position[0] not in ignored_lines):
                 checked.add(key)
         order = sorted(found, key=lambda key: key[:2])
         dead_ends = self._dead_ends(lines)
-        return Content(
-            [found[key] for key in order if key in checked],
-            [found[key] for key in order if key not in checked],
-            self._ids,
-            self._headings,
-            title=next((link_text(heading.text) for heading in self._headings if heading.level == 1), ""),
+        return replace(
+            content,
+            occurrences=[found[key] for key in order if key in checked],
+            ignored=[found[key] for key in order if key not in checked],
             references=[each for each in dead_ends if each.occurrence.line not in ignored_lines],
-            text=opening("".join(self._prose)),
         )
 
     def _dead_ends(self, lines: Lines) -> list[Reference]:

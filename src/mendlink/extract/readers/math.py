@@ -17,12 +17,15 @@ _LONGEST_FORMULA = 10_000
 
 
 def math_patches(text: str, start: int) -> list[Patch]:
-    patches = list(_blocks(text, start)) if "$$" in text or "\\begin{" in text else []
-    if "\\[" in text and (formulas := list(_IN_BRACKETS.finditer(text, start))):
+    # A search for one character is many times faster than one for two.
+    has_dollar, has_backslash = "$" in text, "\\" in text
+    has_blocks = (has_dollar and "$$" in text) or (has_backslash and "\\begin{" in text)
+    patches = list(_blocks(text, start)) if has_blocks else []
+    if has_backslash and "\\[" in text and (formulas := list(_IN_BRACKETS.finditer(text, start))):
         code = Code(text)
         patches += [Patch(*formula.span(1), "***") for formula in formulas if formula.start(1) not in code]
     # To the parser the dollar of `US$9` closes a formula that an earlier price opened.
-    return patches + [Patch(*price.span()) for price in _PRICE.finditer(text, start)]
+    return patches + [Patch(*price.span()) for price in _PRICE.finditer(text, start)] if has_dollar else patches
 
 
 def _blocks(text: str, start: int) -> Iterator[Patch]:

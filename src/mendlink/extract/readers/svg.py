@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mendlink.extract.ignores import IgnoredLines
 from mendlink.extract.readers.css import find_css_urls
-from mendlink.extract.readers.xml import Element, XmlReader, in_chunks, is_well_formed
+from mendlink.extract.readers.xml import Element, XmlReader, is_well_formed, without_leading_space
 from mendlink.extract.words import link_text
 from mendlink.model import Content, Kind, Occurrence
 
@@ -20,7 +20,8 @@ def extract_svg(text: str, source: str) -> Content:
         return Content()
     reader, problems = XmlReader(), []
     try:
-        list(reader.read(in_chunks(text)))
+        # In one piece, since expat starts over with each chunk of a long value, such as an embedded photograph.
+        list(reader.read(without_leading_space(iter([text]))))
     except ValueError as error:
         problems.append(str(error))
     occurrences = [

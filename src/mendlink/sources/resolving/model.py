@@ -325,9 +325,12 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
                 waiting += self.includes(path, texts[path]) if self.includes else ()
         return texts
 
+    def _included_in(self, page: str) -> list[tuple[str, str]]:
+        return list(self.with_includes(page).items())[1:] if self.includes and self.project.may_include(page) else []
+
     def included_contents(self, page: str) -> Iterator[Content]:
         """Included text is read in the format of the page, whatever its file is called."""
-        for path, text in list(self.with_includes(page).items())[1:] if self.includes else ():
+        for path, text in self._included_in(page):
             format = own if (own := format_of(path)) in (HTML, MARKDOWN, RST) else format_of(page)
             with suppress(ValueError):
                 yield self.parse(SourceText(path, self.files.shown(path), text, format or HTML))
@@ -337,7 +340,7 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
         """The pages that take in each included file."""
         pages: dict[str, list[str]] = {}
         for page in self.routes.of_file if self.includes else ():
-            for part in list(self.with_includes(page))[1:]:
+            for part, _ in self._included_in(page):
                 pages.setdefault(part, []).append(page)
         return pages
 

@@ -43,6 +43,7 @@ class ProjectFiles:
         self.configs_read: list[str] = []
         self.config_errors: dict[str, str] = {}
         self.ever_had = cache(self._is_in_history)
+        self._holds_folder = cache(self.holds)
         self._real_top = absolute(os.path.realpath(self.top))
         self._ignore_rules = cache(lambda top: parse_rules(top, self.text(join(top, ".gitignore")).splitlines()))
 
@@ -55,7 +56,11 @@ class ProjectFiles:
 
     def text(self, path: str) -> str:
         """Empty if the file is missing, unreadable or outside the project."""
-        return self.files.text(path, MAX_DOCUMENT_BYTES) if self.files.is_file(path) and self.holds(path) else ""
+        if not self.files.is_file(path):
+            return ""
+        is_link = path.rpartition("/")[2] in self.files.listing(parent(path)).links
+        is_held = self.holds(path) if is_link else self._holds_folder(parent(path))
+        return self.files.text(path, MAX_DOCUMENT_BYTES) if is_held else ""
 
     def read_config(self, path: str, parse: Callable[[str, str], object] = parse_config) -> ConfigTable:
         """A broken config is reported and counts as empty, so that the rest is still checked."""
@@ -76,6 +81,10 @@ class ProjectFiles:
         if isinstance(content, Content) and content.front_matter:
             return ConfigTable(content.front_matter)
         return ConfigTable(read_front_matter(self.text(path)).values)
+
+    def may_include(self, path: str) -> bool:
+        content = self._parsed.get(path)
+        return not isinstance(content, Content) or content.may_include
 
     def redirecting_page(self, path: str) -> Content | None:
         """The content of an HTML page that has an immediate meta refresh. No other page is parsed to find out."""

@@ -32,9 +32,10 @@ class ContentFolder(NamedTuple):
     def publishes(self, name: str) -> bool:
         if not name.endswith(MD_ENDINGS + (".js", ".jsx", ".ts", ".tsx") * (self.kind == "pages")):
             return False
-        if self.options.texts("include") and not _matches(name, self.options.texts("include")):
+        if "include" in self.options and (globs := self.options.texts("include")) and not _matches(name, globs):
             return False
-        return not _matches(name, self.options.texts("exclude")) and "/_" not in "/" + name
+        is_excluded = "exclude" in self.options and _matches(name, self.options.texts("exclude"))
+        return not is_excluded and "/_" not in "/" + name
 
     def route_of(self, name: str, front: ConfigTable) -> str:
         stem, slug = name.rpartition(".")[0], front.text("slug")

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
+
+from msgspec.structs import replace
 
 from mendlink.extract.dates import language_of
 from mendlink.extract.formats import MARKDOWN, MDX
@@ -25,7 +27,8 @@ from mendlink.sources.resolving.templates import CHANGES_LINKS, letters, mention
 
 _CONFIG_KEYS = {"title", "url", "baseUrl", "presets", "plugins", "themeConfig", "tagline", "onBrokenLinks"}
 _SCRIPTS = (".js", ".jsx", ".ts", ".tsx", ".mjs", ".cjs")
-_IMPORT = re.compile(r"^import\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)", re.M)
+# With `^` before it, the word could not be searched for as a literal, which is several times faster.
+_IMPORT = re.compile(r"import(?<![^\n]import)\s+([\w\s,{}*]{1,500}?)\s+from\s+[\"']([^\"'\n]+)")
 _MAKES_ANCHORS = re.compile(r"\bid=|Markdown|\.mdx?[\"']")
 _LINK_PLUGIN = re.compile(r"[rR]emarkPlugins:\s*\[[^;]{0,500}?[lL]ink")
 _MARKDOWN_PLUGIN = re.compile(r"(?i)\b(?:remark|rehype)(?!Plugins)[\w/-]{1,100}")
@@ -42,6 +45,7 @@ class _Docusaurus:
         self.project, self.files, self.config_file = project, project.files, config_file
         self._config = config = project.read_config(config_file, lambda _, text: find_object(text, _CONFIG_KEYS))
         self._contents = list(find_content(project, config))
+        self._content_of, self._contents_around = cache(self._find_content), cache(self._find_contents_around)
         sidebars = Sidebars(project, self._contents)
         self._navigation = sidebars.navigation
         self._static = [project.path(name) for name in config.texts("staticDirectories") or ["static"]]
@@ -75,8 +79,13 @@ class _Docusaurus:
             unknown_plugins=self._unknown_plugins,
         )
 
-    def _content_of(self, path: str) -> ContentFolder | None:
-        around = (content for content in self._contents if is_within(path, content.folder))
+    def _find_contents_around(self, folder: str) -> list[ContentFolder]:
+        return [content for content in self._contents if is_within(folder, content.folder)]
+
+    def _find_content(self, path: str) -> ContentFolder | None:
+        around = self._contents_around(parent(path))
+        if len(around) == 1:
+            return around[0]
         # Plugins may share a folder, and take different files from it.
         return max(around, key=lambda one: (one.publishes(relative(path, one.folder)), len(one.folder)), default=None)
 
@@ -95,7 +104,8 @@ class _Docusaurus:
         if page.path in self._navigation:
             return self._navigation.parse(page)
         is_mdx = page.format is MARKDOWN and self._config.table("markdown").text("format", "mdx") == "mdx"
-        return (page._replace(format=MDX) if is_mdx else page).parse()
+        content = (page._replace(format=MDX) if is_mdx else page).parse()
+        return replace(content, may_include=_IMPORT.search(page.text) is not None)
 
     # Routes
 
