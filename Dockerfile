@@ -7,7 +7,7 @@ RUN python -m venv /opt/mendlink && /opt/mendlink/bin/pip install --no-cache-dir
 FROM python:3.13-slim
 RUN useradd --uid 10001 --create-home mendlink && install -d -o mendlink /data
 COPY --from=build /opt/mendlink /opt/mendlink
-ENV PATH=/opt/mendlink/bin:$PATH MENDLINK_DB=sqlite:////data/mendlink.sqlite3
+ENV PATH=/opt/mendlink/bin:$PATH MENDLINK_DB=sqlite:////data/mendlink.sqlite3 MENDLINK_KEY_FILE=/data/mendlink.key
 USER 10001
 WORKDIR /data
 VOLUME /data

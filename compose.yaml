@@ -15,6 +15,8 @@ x-mendlink: &mendlink
     MENDLINK_PUBLIC_URL:
     MENDLINK_SMTP_URL:
     MENDLINK_TRUSTED_PROXIES:
+  volumes:
+    - key:/data # All share the key that encrypts the sites' credentials.
   depends_on:
     database:
       condition: service_healthy
@@ -51,3 +53,4 @@ services:
 
 volumes:
   database:
+  key:

@@ -11,7 +11,7 @@ from mendlink.heal.redirects import rules as redirects
 from mendlink.heal.redirects.reports import RedirectReport, report_of
 from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
-from mendlink.settings.service import SiteSettings
+from mendlink.settings.service import SECRET_SETTINGS, SiteSettings
 from mendlink.store.queries.links import links_by_key
 from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Role, Site, SiteLink
 from mendlink.watch import decisions, sites
@@ -57,7 +57,7 @@ def set_sources(caller: Caller, site: Site, sources: Sequence[str], base_url: st
     ):  # What is sent back as it was shown keeps its password.
         settings = structs.replace(settings, base_url=_base_url(base_url))
     is_new = _origins([*sources, settings.base_url]) - _origins([*site.sources, site.settings.base_url])
-    if is_new and (settings.headers or settings.cookies or settings.basic_auth):
+    if is_new and (site.lacks_sign_in or any(getattr(settings, key) for key in SECRET_SETTINGS)):
         caller.require(Role.ADMIN, "add a host that would be sent the site's credentials")
     site = sites.edit_site(caller.service, site, sources=sources, settings=settings)
     caller.audit("site.sources", _sources_of(site), site)

@@ -16,7 +16,8 @@ def audit_edit(caller: Caller, before: Site, site: Site) -> None:
         caller.audit("site.sources", _sources(site), site)
     if before.outbound != site.outbound:
         caller.audit("site.outbound", f"Turned outbound checking {'on' if site.outbound else 'off'}.", site)
-    if settings := _changed_settings(before.settings, site.settings):
+    removed = [f"Removed the unreadable {name}." for name in before.unreadable if name not in site.unreadable]
+    if settings := removed + _changed_settings(before.settings, site.settings):
         caller.audit("site.settings", " ".join(settings), site)
 
 

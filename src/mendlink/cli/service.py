@@ -43,6 +43,16 @@ def need_extra(extra: str, *modules: str) -> None:
         raise missing_extra("this command", extra)
 
 
+def prepare_to_serve(service: "Service") -> None:
+    """For the commands that run until they are stopped: this machine's key is the one to use."""
+    from mendlink.watch.logs import log_to_stderr
+    from mendlink.watch.unreadable import log_unreadable_secrets
+
+    log_to_stderr()
+    service.encrypt_clear_text()
+    log_unreadable_secrets(service)
+
+
 def open_service(flags: dict[str, Any]) -> "Service":
     """`flags` are settings, and `config`. Use the result with `with`."""
     from mendlink.settings.service import ServiceSettings

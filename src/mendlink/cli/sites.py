@@ -92,6 +92,7 @@ def describe_site(service: Service, site: Site, *, in_full: bool) -> Iterator[st
     with service.reading() as db:
         rows = [("source", source) for source in site.sources] or [("source", "none: its documents are pushed")]
         rows.append(("outbound", "on" if site.outbound else "off"))
+        rows += [("warning", site.warning_of_unreadable)] if site.warning_of_unreadable else []
         if site.settings.preserve:
             from mendlink.watch.preserving import status_of
 

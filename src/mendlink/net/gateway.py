@@ -69,10 +69,12 @@ class Gateway:
         on_delay: Callable[[str, float], None] = lambda *_: None,
         only: Callable[[str], bool] | None = None,
         excluded: Callable[[str], Finding | None] | None = None,
+        refused: Callable[[str], Finding | None] | None = None,
     ) -> None:
         self.settings, self.clock = settings, clock or Clock()
         self._reserve, self.on_hold, self.on_delay, self._only = reserve, on_hold, on_delay, only
         self._excluded = excluded or ExcludePatterns(settings.exclude).finding_of
+        self._refused = refused
         self._usual_interval = SERVICE_INTERVAL if strict else INTERVAL
         self._guard = Guard(settings.allow_networks, private=settings.private and not strict)
         slots, connections = _descriptor_budget(settings.concurrency)
@@ -124,6 +126,8 @@ class Gateway:
         """Why the request may not be sent, whatever its host's address is."""
         if self._only and not self._only(request.url):
             return _OUTBOUND_OFF
+        if self._refused and (refusal := self._refused(request.url)):
+            return refusal
         if request.redirected_from and (exclusion := self._exclusion(request)):
             return exclusion
         return self.access.refusal(request) if self.access.applies else None

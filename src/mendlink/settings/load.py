@@ -30,7 +30,7 @@ _TYPE_NAMES |= {"array": "a list", "object": "a table"}
 _BOUNDS = {">": "at least", "<": "at most"}
 # A file that nobody named may have come with a stranger's pull request.
 _NOT_FROM_A_FOUND_FILE = {"browser": "names a program to run", "archive_save_url": "says where the keys are sent"}
-_PATH_KEYS = ("root_dir", "built", "cache_dir", "baseline", "model_dir", "not_found_template", "page_list")
+_PATH_KEYS = ("root_dir", "built", "cache_dir", "baseline", "model_dir", "not_found_template", "page_list", "key_file")
 
 
 def load(kind: type[S], overrides: Mapping[str, object] | None = None, config: str | None = None) -> S:

@@ -24,6 +24,7 @@ class ServiceSettings(FixSettings, frozen=True, kw_only=True):
     """Each field is a key in `mendlink.toml` and a `MENDLINK_*` variable; docs/watching.md describes them."""
 
     db: str | None = None
+    key_file: str | None = None
     smtp_url: str | None = None
     mail_from: str = "mendlink@localhost"
     # The schedule of every site that has none of its own. An empty cron expression means never.

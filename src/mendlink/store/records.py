@@ -42,6 +42,13 @@ class Role(StrEnum):
         return order.index(self) >= order.index(needed)
 
 
+NO_KEY = "cannot be decrypted, as the key file is missing or is another one. Put it back (the setting is key_file)"
+
+
+class Unreadable(str):
+    """A secret as it is stored, because this process has no key for it."""
+
+
 class Organisation(Struct, frozen=True):
     id: int
     name: str
@@ -72,6 +79,7 @@ class Site(Struct, frozen=True):
     pages_revision: int
     outage_since: float | None = None  # When sweeps first found that much of it had collapsed.
     scope: bytes | None = None  # A digest of the sources and settings that the last sweep read it by.
+    unreadable: dict[str, str] = {}  # Those of the column `secrets` that this process has no key for.
 
     @property
     def has_address(self) -> bool:
@@ -81,7 +89,20 @@ class Site(Struct, frozen=True):
     @property
     def signs_in(self) -> bool:
         """Whether its own pages are asked for with credentials."""
-        return bool(self.logins or self.settings.headers or self.settings.cookies or self.settings.basic_auth)
+        settings = self.settings
+        return bool(self.logins or settings.headers or settings.cookies or settings.basic_auth or self.lacks_sign_in)
+
+    @property
+    def lacks_sign_in(self) -> bool:
+        """Whether credentials for its own pages cannot be decrypted."""
+        return any(not name.startswith("hosts ") for name in self.unreadable)
+
+    @property
+    def warning_of_unreadable(self) -> str | None:
+        if not self.unreadable:
+            return None
+        names = ", ".join(self.unreadable)
+        return f"Credentials of the site ({names}) {NO_KEY}, or set them again with `mendlink site edit`."
 
 
 class DriftedPage(Struct, frozen=True, omit_defaults=True):
@@ -338,10 +359,16 @@ class Channel(Struct, frozen=True):
     last_error: str | None
 
     @property
+    def is_unreadable(self) -> bool:
+        return isinstance(self.address, Unreadable) or isinstance(self.secret, Unreadable)
+
+    @property
     def shown_address(self) -> str:
         """The path of a hook's URL is often its password."""
         if self.kind is ChannelKind.EMAIL:
             return self.address
+        if isinstance(self.address, Unreadable):
+            return "(an address that cannot be decrypted)"
         scheme, _, authority, *_ = self.address.split("/", 3)
         return f"{scheme}//{authority.rpartition('@')[2]}/…"
 

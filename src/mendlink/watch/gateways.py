@@ -64,7 +64,7 @@ class Gateways:
     @contextlib.asynccontextmanager
     async def lend(self, policy: Policy) -> AsyncIterator[Gateway]:
         """`of_site`, but one for all the slices that want it at the same time."""
-        key = policy.site.id, policy.site.revision, int(time.monotonic() / _LENT_SECONDS)
+        key = policy.site.id, policy.site.revision, len(policy.site.unreadable), int(time.monotonic() / _LENT_SECONDS)
         if key not in self._lent:
             self._lent[key] = self.of_site(policy)
         self._borrowers[key] += 1
@@ -89,6 +89,7 @@ class Gateways:
             on_delay=self._pacing.delay,
             only=policy.may_ask if policy else None,
             excluded=policy.ignored if policy else None,
+            refused=policy.unreadable_credentials if policy and policy.site.unreadable else None,
         )
 
     def _permitted(self, name: str, wanted: HostSettings, policy: Policy) -> HostSettings:

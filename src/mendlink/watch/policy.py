@@ -64,6 +64,14 @@ class Policy:
     def has_credentials(self, url: str) -> bool:
         return (self.site.signs_in and self.is_own(url)) or bool(override_for(self.site.settings.hosts, url).headers)
 
+    def unreadable_credentials(self, url: str) -> Finding | None:
+        """Without its credentials a private page may answer 404, so it is not asked for at all."""
+        site, override = self.site, override_for(self.site.settings.hosts, url)
+        lacking = (site.settings.hosts[name.removeprefix("hosts ")] for name in site.unreadable if name.startswith("hosts "))
+        if (site.lacks_sign_in and self.is_own(url)) or any(host is override for host in lacking):
+            return Finding(Reason.OUR_FAULT, site.warning_of_unreadable or "")
+        return None
+
     def ignored(self, url: str) -> Finding | None:
         return self._ignores.finding_of(url) or self.url_filter.excluded(url)
 

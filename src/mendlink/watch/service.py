@@ -20,6 +20,9 @@ from mendlink.settings.service import ServiceSettings
 from mendlink.store import database
 from mendlink.store.queries.sites import list_ignores, lock_sites
 from mendlink.store.records import Site
+from mendlink.store.secrets import clear_text
+from mendlink.store.secrets.keys import KeyFile, use_key_file
+from mendlink.watch.logs import log_failure
 from mendlink.watch.policy import Policy
 
 P = ParamSpec("P")
@@ -48,8 +51,24 @@ class Service:
         self._writer = contextlib.nullcontext() if self.is_cluster else threading.Lock()
         self._threads = ThreadPoolExecutor(_THREADS, "mendlink")
         self._policies: dict[int, Policy] = {}
+        self.key_file = _key_file(settings.key_file, None if self.is_cluster else self.engine.url.database)
+        use_key_file(self.engine, self.key_file)
         with self._store_errors():
             database.migrate(self.engine)
+        if not self.is_cluster:  # On PostgreSQL this may be anybody's machine, whose key the servers would lack.
+            self.encrypt_clear_text()
+
+    def encrypt_clear_text(self) -> None:
+        """What an earlier release stored. If it cannot be done now, the secrets go on working until it can."""
+        try:
+            with self.reading() as db:
+                if not clear_text.may_remain(db):
+                    return
+            with self.writing() as db:
+                clear_text.encrypt_all(db)
+            clear_text.erase_old_copies(self.engine)
+        except (MendlinkError, sa.exc.SQLAlchemyError, self.engine.dialect.loaded_dbapi.Error) as error:
+            log_failure("secrets.unencrypted", MendlinkError(f"stored secrets may still be in the clear: {error}"))
 
     def __enter__(self) -> Self:
         return self
@@ -83,7 +102,7 @@ class Service:
 
     def policy(self, db: sa.Connection, site: Site) -> Policy:
         known = self._policies.get(site.id)
-        if known is None or known.site.revision != site.revision:
+        if known is None or (known.site.revision, known.site.unreadable) != (site.revision, site.unreadable):
             known = self._policies[site.id] = Policy(site, list_ignores(db, site), self.settings)
         return known
 
@@ -116,6 +135,18 @@ def _within(
         return action(db)
 
 
+def _key_file(path: str | None, sqlite_path: str | None) -> KeyFile:
+    """Beside an SQLite file, it is in the same volume and is found by every process that uses that."""
+    path = path or (f"{os.path.realpath(sqlite_path)}.key" if sqlite_path else _in_data_folder("mendlink.key"))
+    return KeyFile(os.path.abspath(os.path.expanduser(path)), like=sqlite_path)
+
+
+def _in_data_folder(name: str) -> str:
+    import platformdirs
+
+    return os.path.join(platformdirs.user_data_dir("mendlink", appauthor=False), name)
+
+
 def _open(url: str | None) -> sa.Engine:
     if url and not url.startswith("sqlite:"):
         if not all(importlib.util.find_spec(name) for name in ("psycopg", "asyncpg", "pgqueuer")):
@@ -127,13 +158,11 @@ def _open(url: str | None) -> sa.Engine:
     if url:
         path = os.path.abspath(os.path.expanduser(url.removeprefix("sqlite:///")))
     else:
-        import platformdirs
-
-        path = os.path.join(platformdirs.user_data_dir("mendlink", appauthor=False), FILE_NAME)
+        path = _in_data_folder(FILE_NAME)
     if not os.path.isfile(path):  # Closing a file that SQLite has open in this process would drop its locks.
         try:
             os.makedirs(os.path.dirname(path), exist_ok=True)
-            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # It will hold the sites' passwords.
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # It will hold the users' password hashes.
         except OSError as error:
             raise StoreError(f"the database {path} cannot be made ({error.strerror}); the setting is `db`") from None
     return database.open_sqlite(path)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import msgspec
 from msgspec import structs
@@ -81,14 +81,18 @@ def edit_site(
     outbound: bool | None = None,
     settings: SiteSettings | None = None,
     local: bool = False,
+    unset: Collection[str] = (),
 ) -> Site:
     """Changes what is given. Without `local`, the files that the site names may stay or go, but no others come.
+
+    A secret setting that cannot be decrypted looks as if it were not set, so it goes only if `unset` names it.
 
     Every link is then looked at again, which for a million of them takes some twenty seconds.
     """
     edited = site if sources is None else _with_sources(service, site, sources, local)
     edited = edited if settings is None else _with_settings(service, edited, settings, local)
     edited = edited if outbound is None else structs.replace(edited, outbound=outbound)
+    edited = structs.replace(edited, unreadable={key: text for key, text in site.unreadable.items() if key not in unset})
     changed = _differences(site.settings, edited.settings)
     if changed & _SCHEDULE:
         edited = _scheduled(edited, service.settings, service.clock.now())
@@ -96,6 +100,8 @@ def edit_site(
     if outbound is not None:
         values["outbound"] = outbound  # `site` may be stale, and this one must never be lost.
     with service.changing(site.id) as (db, current):
+        if current.unreadable.keys() != site.unreadable.keys():  # What was not there to see would be saved as unset.
+            raise MendlinkError("the site's credentials or the key file have just changed; try again")
         edited = store.update_site(db, site.id, revision=current.revision + 1, **values)
     if changed - _SCHEDULE - {"preserve"} or (edited.sources, edited.outbound) != (current.sources, current.outbound):
         replan_links(service, edited)

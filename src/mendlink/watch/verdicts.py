@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from mendlink import urls
 from mendlink.engine.checker import check_links
 from mendlink.model import Finding, Reason, Target
+from mendlink.settings.service import SECRET_SETTINGS, SiteSettings
 from mendlink.store.records import Site
 from mendlink.watch.addresses import web_url
 from mendlink.watch.gateways import Gateways
@@ -37,5 +38,5 @@ async def verdict_of(service: Service, site: Site, written: str, *, signed_in: b
 
 def _without_credentials(site: Site) -> Site:
     hosts = {name: replace(host, headers={}) for name, host in site.settings.hosts.items()}
-    settings = replace(site.settings, headers=(), cookies=(), basic_auth=None, hosts=hosts)
-    return replace(site, logins={}, settings=settings)
+    settings = replace(site.settings, hosts=hosts, **{key: getattr(SiteSettings(), key) for key in SECRET_SETTINGS})
+    return replace(site, logins={}, settings=settings, unreadable={})

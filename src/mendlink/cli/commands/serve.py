@@ -25,7 +25,6 @@ def command(host: str, port: int, public_url: str | None, worker: bool, org: str
     from mendlink.run import loop
     from mendlink.settings.load import load
     from mendlink.settings.web import WebSettings
-    from mendlink.watch.logs import log_to_stderr
     from mendlink.watch.sites import ensure_organisation
     from mendlink.web import server
     from mendlink.web.app import check_path_prefix
@@ -37,5 +36,5 @@ def command(host: str, port: int, public_url: str | None, worker: bool, org: str
         click.echo(f"The dashboard is at {address}/")
         if path := first_admin_link(service, ensure_organisation(service, org)):
             click.echo(f"Create the first admin with this one-time link:\n\n  {address}{path}\n")
-        log_to_stderr()
+        shared.prepare_to_serve(service)
         loop.run(server.serve(service, settings, listener, with_worker=worker))

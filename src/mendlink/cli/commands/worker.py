@@ -20,7 +20,6 @@ def command(**flags: Any) -> None:
     import signal
 
     from mendlink.run import loop
-    from mendlink.watch.logs import log_to_stderr
     from mendlink.watch.worker import work
 
     async def work_until_signal() -> None:
@@ -30,5 +29,5 @@ def command(**flags: Any) -> None:
         await work(service, stop)
 
     with shared.open_service(flags) as service:
-        log_to_stderr()
+        shared.prepare_to_serve(service)
         loop.run(work_until_signal())

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from mendlink.model import Finding
 from mendlink.store.database import batches, insert_into, shared_time
 from mendlink.store.queries.rollups import SHARDS
-from mendlink.store.records import Site, State
+from mendlink.store.records import Site, State, Unreadable
 from mendlink.store.rows import count_rows
 from mendlink.store.tables import service as t
 
@@ -32,6 +32,10 @@ class DueLink(NamedTuple):
     url: str
     state: State
     previous: Finding | None
+
+    @property
+    def is_unreadable(self) -> bool:
+        return isinstance(self.url, Unreadable)
 
 
 class Backlog(NamedTuple):

@@ -10,6 +10,8 @@ from mendlink.store.columns import storable
 from mendlink.store.database import insert_into, upsert
 from mendlink.store.records import Ignore, Organisation, Site
 from mendlink.store.rows import first, values_of
+from mendlink.store.secrets.credentials import stored_columns, with_credentials
+from mendlink.store.secrets.keys import key_file_of
 from mendlink.store.tables import service as t
 
 
@@ -58,18 +60,24 @@ def sites_due(db: sa.Connection, now: float, changed_before: float) -> list[int]
 def lock_sites(db: sa.Connection, ids: Iterable[int]) -> list[Site]:
     """Whoever changes anything of a site takes this lock first, so that its counts add up and nothing deadlocks."""
     query = sa.select(t.site).where(t.site.c.id.in_(set(ids))).order_by(t.site.c.id).with_for_update(key_share=True)
-    return [Site(*row) for row in db.execute(query)]
+    return [_site(db, row) for row in db.execute(query)]
 
 
 def insert_site(db: sa.Connection, site: Site) -> Site | None:
     """None if the name is taken."""
-    return first(
-        db, Site, insert_into(db, t.site).values(values_of(site)).on_conflict_do_nothing().returning(*t.site.c)
-    )
+    values = values_of(site) | stored_columns(site, key_file_of(db.dialect))
+    del values["unreadable"]
+    row = db.execute(insert_into(db, t.site).values(values).on_conflict_do_nothing().returning(*t.site.c)).first()
+    return _site(db, row) if row else None
 
 
 def update_site(db: sa.Connection, site_id: int, **values: Any) -> Site:
-    return Site(*db.execute(sa.update(t.site).where(t.site.c.id == site_id).values(values).returning(*t.site.c)).one())
+    if changed := {key: values[key] for key in ("sources", "logins", "settings", "unreadable") if key in values}:
+        (current,) = lock_sites(db, [site_id])
+        values |= stored_columns(structs.replace(current, **changed), key_file_of(db.dialect))
+        values.pop("unreadable", None)
+    update = sa.update(t.site).where(t.site.c.id == site_id).values(values)
+    return _site(db, db.execute(update.returning(*t.site.c)).one())
 
 
 def raise_revision(db: sa.Connection, site_id: int, column: str = "revision") -> Site:
@@ -96,4 +104,9 @@ def delete_ignore(db: sa.Connection, site: Site, key: bytes) -> Ignore | None:
 
 
 def _sites(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Site]:
-    return [Site(*row) for row in db.execute(sa.select(t.site).where(*conditions).order_by(t.site.c.name))]
+    return [_site(db, row) for row in db.execute(sa.select(t.site).where(*conditions).order_by(t.site.c.name))]
+
+
+def _site(db: sa.Connection, row: Iterable[Any]) -> Site:
+    site = Site(*row)
+    return with_credentials(site, key_file_of(db.dialect)) if site.unreadable else site

@@ -10,6 +10,7 @@ from mendlink.model import Finding, Kind, Problem, Reason
 from mendlink.settings.service import SiteSettings
 from mendlink.store.columns import EnumText, Id, Json
 from mendlink.store.records import ChannelKind, DriftedPage, IgnoreKind, State, SweepState
+from mendlink.store.secrets.columns import Encrypted
 from mendlink.store.tables.cache import metadata
 
 
@@ -41,7 +42,7 @@ site = Table(
     owner("organisation_id", "organisation"),
     required("name", Text),
     required("sources", Json(tuple[str, ...])),
-    required("logins", Json(dict[str, str])),
+    required("logins", Json(dict[str, str])),  # Empty, once `secrets` has them.
     Column("folder", Text),
     required("outbound", Boolean),
     required("settings", Json(SiteSettings)),
@@ -54,6 +55,7 @@ site = Table(
     required("pages_revision", Id),
     Column("outage_since", Float),
     Column("scope", LargeBinary),
+    required("secrets", Json(dict[str, str]), server_default="{}"),
     UniqueConstraint("organisation_id", "name"),
     sqlite_autoincrement=True,  # Running processes remember sites by their id.
 )
@@ -68,7 +70,7 @@ site_link = Table(
     required("url", Text),
     required("host", Text),
     required("cited_at", Float),
-    Column("secret_url", Text),
+    Column("secret_url", Encrypted()),
     required("local", Boolean),
     required("example", Boolean),
     Column("subject", LargeBinary),
@@ -301,8 +303,8 @@ channel = Table(
     owner("site_id", "site", index=True),
     required("name", Text),
     required("kind", EnumText(ChannelKind)),
-    required("address", Text),
-    required("secret", Text),
+    required("address", Encrypted(only_urls=True)),
+    required("secret", Encrypted()),
     required("enabled", Boolean),
     Column("last_sent_at", Float),
     Column("last_error", Text),
@@ -319,3 +321,6 @@ outbox = Table(
     required("attempts", Integer),
     required("leased_until", Float),
 )
+
+# It has a row until all that an earlier release stored in the clear is encrypted, and erased from the files.
+clear_text = Table("clear_text", metadata, required("may_remain", Boolean))

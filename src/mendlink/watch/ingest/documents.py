@@ -19,7 +19,7 @@ from mendlink.store.queries import documents as store
 from mendlink.store.queries.links import links_by_id, links_by_key, links_by_subject, save_links
 from mendlink.store.queries.rollups import recount_pages
 from mendlink.store.queries.sites import raise_revision
-from mendlink.store.records import Site, SiteLink, State, StoredDocument
+from mendlink.store.records import Site, SiteLink, State, StoredDocument, Unreadable
 from mendlink.store.tables.cache import key_of
 from mendlink.urls.media import may_be_a_page
 from mendlink.urls.sessions import without_session_id
@@ -196,6 +196,8 @@ def _cited_link(
         link = SiteLink(0, policy.site.id, key, url, host, now, secret_url, finding is not None, example)
     else:
         link = replace(known, local=finding is not None, example=known.example and example)
+        if isinstance(known.secret_url, Unreadable):  # The page has the very same password, since the link is the same.
+            link = replace(link, secret_url=target.url)
         if known.state is State.UNCITED:
             link = replace(link, state=State.PENDING, cited_at=now)
         elif known.proposed and known.remedy_due_at:

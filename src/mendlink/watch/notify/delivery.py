@@ -16,7 +16,7 @@ from mendlink.net.gateway import Gateway
 from mendlink.run import loop
 from mendlink.store.columns import storable
 from mendlink.store.queries import outbox
-from mendlink.store.records import Channel, ChannelKind, OutboxMessage, Site
+from mendlink.store.records import NO_KEY, Channel, ChannelKind, OutboxMessage, Site
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.logs import log
 from mendlink.watch.notify.channels import SECRET_PREFIX, get_channel
@@ -54,6 +54,8 @@ async def deliver(service: Service, gateway: Gateway, site_id: int | None = None
 async def send(service: Service, gateway: Gateway, message: OutboxMessage, channel: Channel) -> None:
     """Raises `MendlinkError` unless it was delivered."""
     settings = service.settings
+    if channel.is_unreadable:
+        raise MendlinkError(f"its secrets {NO_KEY}, or remove the channel and add it again")
     if channel.kind is ChannelKind.EMAIL:
         return await service.call(send_mail, settings.smtp_url, settings.mail_from, channel.address, message.body)
     headers: tuple[str, ...] = ("Content-Type: application/json", "Accept: */*")

@@ -18,12 +18,13 @@ from mendlink.extract.page import Page
 from mendlink.judge.comparison import CAN_BE_BORNE_OUT, interception_notice, second_signs
 from mendlink.judge.host import HostState
 from mendlink.judge.standing import NO_CONNECTION, OUTAGE
-from mendlink.model import Finding
+from mendlink.model import Finding, Reason
 from mendlink.net.pacer import Lane, Pacer
 from mendlink.repair.drift.verdict import comparable_content
 from mendlink.store.queries import due
 from mendlink.store.queries.due import DueLink, Queue
 from mendlink.store.queries.hosts import load_hosts, save_hosts
+from mendlink.store.records import NO_KEY
 from mendlink.watch.decisions import replan_keys
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.logs import log, log_failure
@@ -35,6 +36,7 @@ from mendlink.watch.service import Service, StoreError
 _FLUSH_SECONDS = 0.5
 _PATIENCE = (0.5, 1, 2, 4, 8)  # The waits before findings are offered to a failing database again.
 _SHARED = 0  # In the place of a site's id: the checker that all sites share.
+_NO_PASSWORD = Finding(Reason.OUR_FAULT, f"The password in the link {NO_KEY}, or have its page read again.")
 
 
 class Slice:
@@ -76,7 +78,8 @@ class Slice:
         service, claim = self._service, self._claim
         try:
             async with self._stack:
-                origins = list({urls.origin_of(link.url) for links in claim.links.values() for link in links})
+                readable = (link for links in claim.links.values() for link in links if not link.is_unreadable)
+                origins = list({urls.origin_of(link.url) for link in readable})
                 self._known.update(await service.read(load_hosts, origins, claim.begun))
                 await self._check(claim.links)
                 if not self._draining:
@@ -95,6 +98,8 @@ class Slice:
     async def _check(self, links: dict[Queue, list[DueLink]]) -> None:
         for queue, queued in links.items():
             policy = self._claim.policies[queue.site_id]
+            self._found |= {link.subject: _NO_PASSWORD for link in queued if link.is_unreadable}
+            queued = [link for link in queued if not link.is_unreadable]
             barred = {link.key for link in queued if not policy.wants(link.url)}
             if barred:  # The settings have changed, and the change has not reached these links yet.
                 await self._service.call(replan_keys, self._service, policy.site, list(barred))
@@ -157,7 +162,7 @@ class Slice:
         until = self._claim.until
         queues = [queue for queue in self._silent if queue.host in given_up]
         rest = {queue: await self._service.read(due.due_links, queue, until, LINKS_A_SLICE) for queue in queues}
-        return {queue: [link for link in links if self._is_given_up(link.url)] for queue, links in rest.items()}
+        return {queue: [link for link in links if link.is_unreadable or self._is_given_up(link.url)] for queue, links in rest.items()}
 
     def _is_given_up(self, url: str) -> bool:
         origin = urls.origin_of(url)
@@ -189,7 +194,7 @@ class Slice:
             return
         if any(finding.reason in CAN_BE_BORNE_OUT for finding in findings.values()):
             signs = second_signs(self._by_url, names_resolve=self._outages.names_resolve)
-            findings = {subject: signs.get(self._submitted[subject], finding) for subject, finding in findings.items()}
+            findings = {subject: signs.get(self._submitted.get(subject, ""), finding) for subject, finding in findings.items()}
         # Copies, because a redirect may still add to what is known of a host while the store reads it.
         learned = {
             origin: structs.replace(host, hard_404_sections=set(host.hard_404_sections))
