@@ -49,10 +49,12 @@ def private(body="fine"):
 def as_stored(watch):
     """Every row, and for SQLite every byte of its files."""
     with watch.service.reading() as db:
-        rows = repr([db.exec_driver_sql(f'SELECT * FROM "{table}"').all() for table in sa.inspect(db).get_table_names()]).encode()
+        rows = repr(
+            [db.exec_driver_sql(f'SELECT * FROM "{table}"').all() for table in sa.inspect(db).get_table_names()]
+        ).encode()
         if watch.service.is_cluster:
             db.exec_driver_sql("CHECKPOINT")
-            files = "SELECT pg_read_binary_file(pg_relation_filepath(name)) FROM unnest('{site,channel,site_link}'::text[]) name"
+            files = "SELECT pg_read_binary_file(pg_relation_filepath(relid)) FROM pg_stat_user_tables"
             return rows + b"".join(db.exec_driver_sql(files).scalars())
     # Closing a file would drop SQLite's locks on it, so they are read once it is closed.
     watch.service.engine.dispose()
@@ -84,7 +86,9 @@ def test_no_secret_is_stored_in_the_clear(watch):
     assert set(SECRET_SETTINGS) <= set(SETTINGS)
     site = furnish(watch)
     settings, logins, channels, links = secrets_of(watch, site)
-    assert settings == SETTINGS and SECRET in repr(logins) and channels[2][1].startswith("whsec_") and SECRET in links[0]
+    assert (
+        settings == SETTINGS and SECRET in repr(logins) and channels[2][1].startswith("whsec_") and SECRET in links[0]
+    )
     stored = as_stored(watch)
     assert SECRET.encode() not in stored and b"whsec_" not in stored and b"ann@localhost" in stored
 
@@ -112,7 +116,9 @@ def test_what_an_earlier_release_stored_is_encrypted_and_erased_from_the_files(w
             change = sa.text("UPDATE channel SET address = :a, secret = :b WHERE id = :id")
             db.execute(change, {"a": address, "b": secret, "id": id})
         for link in links:
-            db.execute(sa.text("UPDATE site_link SET secret_url = :a WHERE url LIKE :b"), {"a": link, "b": f"%{link[-2:]}"})
+            db.execute(
+                sa.text("UPDATE site_link SET secret_url = :a WHERE url LIKE :b"), {"a": link, "b": f"%{link[-2:]}"}
+            )
     assert SECRET.encode() in as_stored(old)
 
     stranger = watching(key_file="old.key/cannot be made")
@@ -145,8 +151,10 @@ def test_a_process_with_another_key_overwrites_nothing(watching, caplog):
     site = furnish(one)
     before, seen = secrets_of(one, site), other.fresh(site)
     assert seen.signs_in and SECRET not in repr(secrets_of(other, site))
-    sites.edit_site(other.service, seen, sources=[*seen.sources, "https://a.localhost/"], settings=replace(seen.settings, depth=1))
-    with pytest.raises(MendlinkError, match="cannot be decrypted.*remove the channel and add it again"):
+    sites.edit_site(
+        other.service, seen, sources=[*seen.sources, "https://a.localhost/"], settings=replace(seen.settings, depth=1)
+    )
+    with pytest.raises(MendlinkError, match=r"cannot be decrypted.*remove the channel and add it again"):
         send_test(other.service, site, other.read(list_channels, site)[2].name)
     assert secrets_of(one, site) == before and one.fresh(site).settings.depth == 1
     assert not Path("other.key").exists()
@@ -162,7 +170,9 @@ def test_without_the_key_nothing_is_taken_for_broken_and_with_it_all_is_as_befor
     other = web.host({"/public": page(), "/api": private(), "/link": private()}, address="127.0.0.2")
     api = web.host({"/": private()}, address="127.0.0.3")
     own = web.host({"/": private('<a href="/inner">a</a>'), "/inner": private()})
-    site = watch.add(own.url(), basic_auth=f"ann:{SECRET}", hosts={"127.0.0.3": HostSettings(headers={"Authorization": SIGNED_IN})})
+    site = watch.add(
+        own.url(), basic_auth=f"ann:{SECRET}", hosts={"127.0.0.3": HostSettings(headers={"Authorization": SIGNED_IN})}
+    )
     watch.push(site, "post", links=[other.url("/public"), with_password(other.url("/link")), api.url()])
     watch.sweep(site)
     healthy = watch.states(site)

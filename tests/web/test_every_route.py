@@ -18,6 +18,7 @@ from tests.support.dashboard import NOT_FOUND, serving
 
 # A route is public if it takes `visit: Anyone`. It must be named here too, so that none is public by accident.
 PUBLIC = {
+    "/api",
     "/api/v1/public/mends",
     "/healthz",
     "/metrics",

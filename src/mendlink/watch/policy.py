@@ -67,7 +67,9 @@ class Policy:
     def unreadable_credentials(self, url: str) -> Finding | None:
         """Without its credentials a private page may answer 404, so it is not asked for at all."""
         site, override = self.site, override_for(self.site.settings.hosts, url)
-        lacking = (site.settings.hosts[name.removeprefix("hosts ")] for name in site.unreadable if name.startswith("hosts "))
+        lacking = (
+            site.settings.hosts[name.removeprefix("hosts ")] for name in site.unreadable if name.startswith("hosts ")
+        )
         if (site.lacks_sign_in and self.is_own(url)) or any(host is override for host in lacking):
             return Finding(Reason.OUR_FAULT, site.warning_of_unreadable or "")
         return None

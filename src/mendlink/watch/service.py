@@ -155,10 +155,7 @@ def _open(url: str | None) -> sa.Engine:
             return database.open_postgresql(url)
         except (ValueError, sa.exc.ArgumentError):
             raise MendlinkError("db: write postgresql://[user:password@]host[:port]/database") from None
-    if url:
-        path = os.path.abspath(os.path.expanduser(url.removeprefix("sqlite:///")))
-    else:
-        path = _in_data_folder(FILE_NAME)
+    path = os.path.abspath(os.path.expanduser(url.removeprefix("sqlite:///"))) if url else _in_data_folder(FILE_NAME)
     if not os.path.isfile(path):  # Closing a file that SQLite has open in this process would drop its locks.
         try:
             os.makedirs(os.path.dirname(path), exist_ok=True)

@@ -92,7 +92,9 @@ def edit_site(
     edited = site if sources is None else _with_sources(service, site, sources, local)
     edited = edited if settings is None else _with_settings(service, edited, settings, local)
     edited = edited if outbound is None else structs.replace(edited, outbound=outbound)
-    edited = structs.replace(edited, unreadable={key: text for key, text in site.unreadable.items() if key not in unset})
+    edited = structs.replace(
+        edited, unreadable={key: text for key, text in site.unreadable.items() if key not in unset}
+    )
     changed = _differences(site.settings, edited.settings)
     if changed & _SCHEDULE:
         edited = _scheduled(edited, service.settings, service.clock.now())

@@ -14,4 +14,10 @@ def log_unreadable_secrets(service: Service) -> None:
         for site in filter(None, (site_by_id(db, id) for id in all_site_ids(db))):
             channels = [f"channel {each.name}" for each in list_channels(db, site) if each.is_unreadable]
             if names := [*site.unreadable, *channels]:
-                log("secrets.unreadable", level=logging.WARNING, site=site.name, secrets=names, key_file=service.key_file.path)
+                log(
+                    "secrets.unreadable",
+                    level=logging.WARNING,
+                    site=site.name,
+                    secrets=names,
+                    key_file=service.key_file.path,
+                )

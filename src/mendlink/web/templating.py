@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlencode
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from mendlink import __version__
 from mendlink.report.grouping import cause_title
@@ -86,6 +86,11 @@ def _sentence(message: str) -> str:
     return printable(message[:1].upper() + message[1:] if word.isalpha() else message).rstrip(".") + "."
 
 
+def _code_spans(text: str) -> Markup:
+    """For our own descriptions, which mark code with backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 @functools.cache
 def _asset(name: str) -> str:
     """Its address changes with its content, so browsers may keep it."""
@@ -102,6 +107,7 @@ _environment = jinja2.Environment(
 )
 _environment.filters |= {
     "address": _address,
+    "code_spans": _code_spans,
     "counted": counted,
     "day": _day,
     "duration": duration,

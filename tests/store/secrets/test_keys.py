@@ -44,6 +44,6 @@ def test_a_damaged_key_file_is_named_and_never_replaced(path, content):
     stored = key_file.encrypt("a")
     path.write_bytes(content)
     assert key_file.decrypt(stored) is None
-    with pytest.raises(KeyFileError, match="mendlink.key cannot be used"):
+    with pytest.raises(KeyFileError, match=r"mendlink\.key cannot be used"):
         key_file.encrypt("b")
     assert path.read_bytes() == content

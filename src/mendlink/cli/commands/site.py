@@ -100,7 +100,9 @@ def edit(
         sites.check_channels(service, wanted)
         unwanted = {channels.get_channel(service, before, address).name for address in remove_channel}
         unset = [pair.partition("=")[0].strip().replace("-", "_") for pair in pairs]
-        site = edit_site(service, before, sources=sources or None, outbound=outbound, settings=settings, local=True, unset=unset)
+        site = edit_site(
+            service, before, sources=sources or None, outbound=outbound, settings=settings, local=True, unset=unset
+        )
         audit_edit(caller, before, site)
         for channel in unwanted:
             changes.remove_channel(caller, site, channel)

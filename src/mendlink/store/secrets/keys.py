@@ -59,7 +59,8 @@ class KeyFile:
         version, loaded = (status.st_ino, status.st_mtime_ns, status.st_size), self._loaded
         if loaded is None or loaded[0] != version:
             with open(self.path, encoding="utf-8-sig") as file:
-                keys = [Fernet(line) for line in file.read(MAX_FILE_BYTES).split()]
+                lines = file.read(MAX_FILE_BYTES).split()
+            keys = [Fernet(line.replace("+", "-").replace("/", "_")) for line in lines]  # Either kind of Base64.
             loaded = self._loaded = version, MultiFernet(keys)
         return loaded[1]
 

@@ -162,7 +162,10 @@ class Slice:
         until = self._claim.until
         queues = [queue for queue in self._silent if queue.host in given_up]
         rest = {queue: await self._service.read(due.due_links, queue, until, LINKS_A_SLICE) for queue in queues}
-        return {queue: [link for link in links if link.is_unreadable or self._is_given_up(link.url)] for queue, links in rest.items()}
+        return {
+            queue: [link for link in links if link.is_unreadable or self._is_given_up(link.url)]
+            for queue, links in rest.items()
+        }
 
     def _is_given_up(self, url: str) -> bool:
         origin = urls.origin_of(url)
@@ -194,7 +197,9 @@ class Slice:
             return
         if any(finding.reason in CAN_BE_BORNE_OUT for finding in findings.values()):
             signs = second_signs(self._by_url, names_resolve=self._outages.names_resolve)
-            findings = {subject: signs.get(self._submitted.get(subject, ""), finding) for subject, finding in findings.items()}
+            findings = {
+                subject: signs.get(self._submitted.get(subject, ""), finding) for subject, finding in findings.items()
+            }
         # Copies, because a redirect may still add to what is known of a host while the store reads it.
         learned = {
             origin: structs.replace(host, hard_404_sections=set(host.hard_404_sections))

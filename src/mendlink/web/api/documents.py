@@ -25,13 +25,13 @@ class Draft(RequestBody):
     """Its links are those of `body` and those of the three lists."""
 
     id: str = "draft"
-    url: str | None = Field(None, description="Where readers find it. It may be relative to the site's own address.")
+    url: str | None = Field(None, description="Where readers find it. It may be relative to the site's own address.", examples=["/hello"])
     title: str = ""
     text: str = Field("", description="Its opening words, if it has no HTML body to give them.")
     date: dt.datetime | None = Field(None, description="When it was written; this picks a dead link's archived copy.")
     language: str | None = None
     published: bool = Field(True, description="If not, its address is kept and its links are not.")
-    body: str = ""
+    body: str = Field("", examples=['<a href="/about">About us</a>'])
     format: Literal["html", "markdown", "text"] = "html"
     links: Addresses = ()
     embeds: Addresses = ()
@@ -45,7 +45,7 @@ class Draft(RequestBody):
 
 
 class Document(Draft):
-    id: str = Field(description="The CMS's own. A document replaces the one with the same id.")
+    id: str = Field(description="The CMS's own. A document replaces the one with the same id.", examples=["17"])
     noindex: bool = Field(False, description="If so, or if its HTML says so, the 404 page never suggests it.")
     canonical: str | None = Field(None, description="The address under which it is suggested, if that is not `url`.")
 
@@ -93,7 +93,7 @@ def push_documents(context: Editor, site: SiteInPath, given: Documents) -> Pushe
 def withdraw_documents(
     context: Editor,
     site: SiteInPath,
-    id: Annotated[list[str], Query(max_length=MAX_DOCUMENTS, description="Repeatable.")],
+    id: Annotated[list[str], Query(max_length=MAX_DOCUMENTS, description="Repeatable.", examples=[["17"]])],
 ) -> Withdrawn:
     return Withdrawn(withdrawn=documents.withdraw_documents(context.caller, site, list(dict.fromkeys(id))))
 

@@ -119,7 +119,7 @@ class Occurrences(ResponseBody):
 
 class Decision(RequestBody):
     action: Action
-    links: list[str] = Field(max_length=MAX_BULK, description="Their ids.")
+    links: list[str] = Field(max_length=MAX_BULK, description="Their ids.", examples=[["LINK"]])
     note: str = ""
 
 
@@ -128,7 +128,7 @@ class Decided(ResponseBody):
 
 
 class Replacement(RequestBody):
-    url: str | None = Field(description="Null takes it back.")
+    url: str | None = Field(description="Null takes it back.", examples=["https://example.org/new"])
 
 
 @router.get("/sites/{name}/links")

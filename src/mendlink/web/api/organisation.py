@@ -20,7 +20,7 @@ router = api_router("organisation")
 
 class Newcomer(RequestBody):
     name: str
-    role: Role = Role.VIEWER
+    role: Role = Field(Role.VIEWER, examples=["editor"])
 
 
 class NewRole(RequestBody):

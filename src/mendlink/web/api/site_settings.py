@@ -15,8 +15,8 @@ router = api_router("settings")
 
 
 class NewIgnoreRule(RequestBody):
-    kind: IgnoreKind
-    value: str
+    kind: IgnoreKind = Field(examples=["host"])
+    value: str = Field(examples=["social.example.org"])
     note: str = ""
 
 
@@ -35,7 +35,7 @@ class IgnoreRules(ResponseBody):
 
 
 class Pace(RequestBody):
-    interval: float | None = Field(None, description="Seconds between requests.")
+    interval: float | None = Field(None, examples=[5], description="Seconds between requests.")
     concurrency: int | None = Field(None, le=1_000, description="Requests at once.")
 
 
@@ -51,7 +51,7 @@ class Pacing(ResponseBody):
 
 class NewChannel(RequestBody):
     kind: ChannelKind
-    address: str
+    address: str = Field(examples=["editors@example.org"])
 
 
 class NotificationChannel(ResponseBody):

@@ -53,8 +53,8 @@ class Sites(ResponseBody):
 
 
 class NewSite(RequestBody):
-    name: str
-    sources: list[str] = Field([], fail_fast=True, description="Web addresses to crawl; none if documents are pushed.")
+    name: str = Field(examples=["blog"])
+    sources: list[str] = Field([], fail_fast=True, examples=[["https://blog.example.org/"]], description="Web addresses to crawl; none if documents are pushed.")
     base_url: str | None = Field(None, description="The site's own address, if no source gives it.")
     outbound: bool = Field(False, description="Check links to other sites. Only an admin may turn it on.")
 
@@ -62,7 +62,7 @@ class NewSite(RequestBody):
 class SiteChange(RequestBody):
     """A field that is left out stays as it is."""
 
-    sources: tuple[str, ...] = Field((), fail_fast=True)
+    sources: tuple[str, ...] = Field((), fail_fast=True, examples=[["https://docs.example.org/"]])
     base_url: str | None = None
 
 
