@@ -25,7 +25,9 @@ class Draft(RequestBody):
     """Its links are those of `body` and those of the three lists."""
 
     id: str = "draft"
-    url: str | None = Field(None, description="Where readers find it. It may be relative to the site's own address.", examples=["/hello"])
+    url: str | None = Field(
+        None, description="Where readers find it. It may be relative to the site's own address.", examples=["/hello"]
+    )
     title: str = ""
     text: str = Field("", description="Its opening words, if it has no HTML body to give them.")
     date: dt.datetime | None = Field(None, description="When it was written; this picks a dead link's archived copy.")

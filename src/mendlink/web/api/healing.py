@@ -20,9 +20,11 @@ router = api_router("healing")
 
 
 class PageLinks(BaseModel):
-    site: str = Field(description="The script's `data-site`.")
+    site: str = Field(description="The script's `data-site`.", examples=["SITE"])
     page: str = Field("/", description="The path of the page that holds the links. Its date chooses the snapshot.")
-    links: list[str] = Field([], max_length=MAX_LINKS, description="URLs, or paths of the site's own.")
+    links: list[str] = Field(
+        [], max_length=MAX_LINKS, description="URLs, or paths of the site's own.", examples=[["/old"]]
+    )
     images: list[str] = Field([], max_length=MAX_LINKS)
 
 

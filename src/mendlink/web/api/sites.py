@@ -54,7 +54,12 @@ class Sites(ResponseBody):
 
 class NewSite(RequestBody):
     name: str = Field(examples=["blog"])
-    sources: list[str] = Field([], fail_fast=True, examples=[["https://blog.example.org/"]], description="Web addresses to crawl; none if documents are pushed.")
+    sources: list[str] = Field(
+        [],
+        fail_fast=True,
+        examples=[["https://blog.example.org/"]],
+        description="Web addresses to crawl; none if documents are pushed.",
+    )
     base_url: str | None = Field(None, description="The site's own address, if no source gives it.")
     outbound: bool = Field(False, description="Check links to other sites. Only an admin may turn it on.")
 
