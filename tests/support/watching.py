@@ -53,8 +53,8 @@ class Watch:
     def push(self, site, id, **fields):
         push_documents(self.service, site, [PushedDocument(id=id, **fields)])
 
-    def sweep(self, site, everything=False):
-        sweep, self.unsent = loop.run(sweep_now(self.service, site, everything=everything))
+    def sweep(self, site, everything=False, accepts=False):
+        sweep, self.unsent = loop.run(sweep_now(self.service, site, everything=everything, accepts=accepts))
         return sweep
 
     def kill(self, site):

@@ -13,7 +13,7 @@ from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
 from mendlink.settings.service import SECRET_SETTINGS, SiteSettings
 from mendlink.store.queries.links import links_by_key
-from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Role, Site, SiteLink
+from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Role, Site, SiteLink, Sweep
 from mendlink.watch import decisions, sites
 from mendlink.watch.addresses import host_name, web_url
 from mendlink.watch.notify import channels
@@ -43,6 +43,13 @@ def add_site(caller: Caller, name: str, sources: Sequence[str], base_url: str | 
 def remove_site(caller: Caller, site: Site) -> None:
     sites.remove_site(caller.service, site)
     caller.audit("site.remove", "Removed the site.", site)
+
+
+def accept_site(caller: Caller, site: Site, *, everything: bool = False) -> Sweep:
+    """Queues a sweep that takes the site as it finds it."""
+    sweep = queue_sweep(caller.service, site, everything=everything, accepts=True)
+    caller.audit("site.accept", f"Accepted the site as sweep {sweep.number} finds it.", site)
+    return sweep
 
 
 def shown_base_url(site: Site) -> str | None:
@@ -145,7 +152,7 @@ def decide(caller: Caller, site: Site, action: Action, keys: Sequence[bytes], no
     """Gives the number of links that it was done to."""
     service = caller.service
     if action == "check":
-        return decisions.check_now(service, site, keys)
+        return decisions.ask_to_reread(service, site, keys) + decisions.check_now(service, site, keys)
     with service.reading() as db:
         addresses = [link.url for link in links_by_key(db, site, keys) if link.drift or action != "still-fine"]
     if not addresses:

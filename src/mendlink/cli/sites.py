@@ -73,6 +73,8 @@ def describe_sweep(site: Site, sweep: Sweep) -> Iterator[str]:
     work = f"{counted(sweep.documents, 'document')} read, {counted(sweep.checked, 'web link')} checked"
     yield f"Sweep {sweep.number} of {site.name} {sweep.state} in {seconds:,.1f} s: {work}."
     yield f"The site has {describe_totals(sweep.totals)}."
+    if sweep.unread:
+        yield f"The links of {counted(sweep.unread, 'page')} that could not be read are kept."
     if not (sweep.checked or sweep.everything or sweep.error) and sweep.totals:
         yield "No web link was due for a check; --all checks them all now."
     if not site.outbound:
@@ -117,7 +119,8 @@ def describe_site(service: Service, site: Site, *, in_full: bool) -> Iterator[st
 
 def _outcome(sweep: Sweep) -> str:
     if sweep.finished_at:
-        return f"{sweep.state} {_time(sweep.finished_at)}" + (f": {sweep.error}" if sweep.error else "")
+        trouble = sweep.error or (None if sweep.whole else "a part of the site was not read")
+        return f"{sweep.state} {_time(sweep.finished_at)}" + (f": {trouble}" if trouble else "")
     if sweep.scanned_at:
         return f"running: {sweep.checked:,} of {counted(sweep.to_check, 'link')} checked"
     return f"running: {counted(sweep.documents, 'document')} read" if sweep.started_at else "queued"

@@ -66,7 +66,8 @@ class Crawl:
     """One seed's crawl. It fetches the site's own pages only; checking the links in what it emits is the caller's job.
 
     A `Problem` with `incomplete` is emitted if pages may have been missed, and a `fatal` one if the seed is of no use.
-    `read` holds the URLs of the documents emitted, and can be shared by crawls that may overlap.
+    `read` holds the URLs of the documents emitted, and can be shared by crawls that may overlap. `not_read` has the
+    finding of each page that was asked for and gave no document of that address: it failed, or it redirects.
     """
 
     def __init__(
@@ -100,6 +101,12 @@ class Crawl:
         self._in_flight = 0
         self._settled = asyncio.Event()
         self.orphans: list[str] = []
+        self.not_read: dict[str, Finding] = {}
+
+    @property
+    def left_out(self) -> dict[str, LeftOut]:
+        """The linked pages that were not read, and why."""
+        return self._cut | dict(self._frontier.unread()) if self._pages else {}
 
     def is_awaited(self, link: str) -> bool:
         """Whether the crawl may yet fetch this link's page, so that to check it now could ask for it twice."""
@@ -107,6 +114,9 @@ class Crawl:
 
     def is_own(self, url: str) -> bool:
         return self._scope is not None and self._scope.is_on_host(url)
+
+    def may_read(self, url: str) -> bool:
+        return self.is_own(url) and (not self._settings.obey_robots or self._robots.allows(url))
 
     async def run(self, written: str) -> None:
         parsed = parse_seed(written, self._settings)
@@ -118,6 +128,7 @@ class Crawl:
         self._signed_in = self._access.has_credentials(seed)
         result = await self._checker.read(seed, trusted=True, with_text=self._with_text)
         response = result.response
+        self._note_if_not_read(seed, result.finding)
         if (
             response
             and response.page
@@ -225,6 +236,7 @@ class Crawl:
     def _on_page(self, url: str, result: CheckResult) -> None:
         self._in_flight -= 1
         self._take(result)
+        self._note_if_not_read(url, result.finding)
         page = result.response and result.response.page
         if result.response and result.response.redirects:
             self._reached[url] = result.response.url
@@ -236,6 +248,10 @@ class Crawl:
             self._cut[url] = LeftOut.SIGNED_OUT
         if not self._in_flight:
             self._settled.set()
+
+    def _note_if_not_read(self, url: str, finding: Finding) -> None:
+        if finding.reason is not Reason.OK or finding.redirects:
+            self.not_read[url] = finding
 
     def _take(self, result: CheckResult) -> None:
         response = result.response
@@ -371,9 +387,8 @@ class Crawl:
             self._emit(Note(_SEED_IS_MARKED.format(where, " and ".join(self._outlinks.ignored_marks))))
         # With credentials, a rule for some paths only may be all that keeps the crawl from the site's actions.
         may_advise = not self._signed_in or not self._robots.allows(where)
-        unread = self._cut | dict(self._frontier.unread())
         is_closed = self._pages == 1 or not self._robots.allows(where)
-        for item in describe(unread, where, self._settings, advise_on_robots=may_advise, is_closed=is_closed):
+        for item in describe(self.left_out, where, self._settings, advise_on_robots=may_advise, is_closed=is_closed):
             self._emit(item)
 
 

@@ -10,10 +10,12 @@ from mendlink import urls
 from mendlink.heal.redirects.rules import read_table
 from mendlink.heal.site_address import SiteAddress, origins_of, page_key
 from mendlink.model import Kind, Occurrence, Reason, Target, Verdict
+from mendlink.store.healing.known_pages import withdrawal_times
 from mendlink.store.queries import views
 from mendlink.store.queries.views import any_page_url
 from mendlink.store.records import Site, SiteLink, State, StoredDocument
 from mendlink.urls.media import may_be_a_page
+from mendlink.urls.queries import parameters
 from mendlink.watch.ingest.pushing import PushedDocument, read_document
 from mendlink.watch.policy import Policy
 from mendlink.watch.service import Service
@@ -37,6 +39,7 @@ class LinkAdvice(Struct, frozen=True):
 
 
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_SERVES_MANY_PAGES = re.compile(r"^/$|\.(?:php|aspx?|jsp|cgi|cfm|pl)$")
 _ITSELF = Advice("ok", "It leads to this document.")
 _REDIRECTED = "The site sends readers on to another address."
 _UNKNOWN = Advice("unknown", "Nothing is known of it yet; it is checked once the document is published.")
@@ -68,9 +71,13 @@ class _Adviser:
         self._links = views.find_links(db, policy.site, [*cited, *(url.partition("#")[0] for url in cited)])
         internal = [url for url in cited if urls.site_of(url) in self._own]
         self._redirects = read_table(db, policy.site, SiteAddress.of(policy.site), list(map(_path_key, internal)))
-        addresses = [each for url in internal for each in _spellings(url)]
+        # Where pages are named by a parameter, as in `/?p=12`, another value names another page or none.
+        starts = {_up_to_first_value(url) for url in internal if parameters(url)}
+        self._naming = {start for start in starts if views.has_page_starting_with(db, policy.site, start)}
+        addresses = [each for url in internal for each in self._addresses_of(url)]
         found = sorted(views.documents_at(db, policy.site, addresses), key=lambda document: document.published)
         self._documents = {document.url: document for document in found}  # A published one wins over a draft.
+        self._withdrawn = withdrawal_times(db, policy.site, addresses)
 
     def about(self, target: Target, occurrences: list[Occurrence]) -> LinkAdvice:
         url = target.url
@@ -86,7 +93,7 @@ class _Adviser:
         return LinkAdvice(urls.without_credentials(url), internal, advice, occurrences)
 
     def _internal(self, url: str, link: SiteLink | None, occurrences: list[Occurrence]) -> Advice:
-        spellings = _spellings(url)
+        spellings = self._addresses_of(url)
         if any(each in self._itself for each in spellings):
             return _ITSELF
         document: StoredDocument | None = next(filter(None, map(self._documents.get, spellings)), None)
@@ -95,6 +102,9 @@ class _Adviser:
         if not document and (target := self._redirects.destination(_path_key(url))):
             return Advice("redirected", _REDIRECTED, urls.join(urls.origin_of(url), target))
         checked = _from_checks(link)
+        withdrawn_at = max((self._withdrawn.get(each, 0) for each in spellings), default=0)
+        if not document and withdrawn_at > ((link and link.checked_at) or 0):
+            return Advice("missing", "The page has been withdrawn.")
         if link and link.finding and link.finding.redirects and checked.outcome == "ok":
             return Advice("redirected", _REDIRECTED, link.finding.redirects[-1].url)
         # The CMS knows better than an earlier check that a page is there, but not what is in it.
@@ -103,12 +113,19 @@ class _Adviser:
             return Advice("ok", "It leads to a published page.")
         if link and link.reason and link.reason.verdict is Verdict.BROKEN and checked.outcome in ("dead", "failing"):
             return structs.replace(checked, outcome="missing")
-        is_a_page = (
-            may_be_a_page(url) and urls.path_of(url) != "/" and any(at.kind is not Kind.EMBED for at in occurrences)
-        )
-        if checked is _UNKNOWN and self._has_pages and is_a_page:
+        is_a_page = may_be_a_page(url) and any(at.kind is not Kind.EMBED for at in occurrences)
+        is_entry = _SERVES_MANY_PAGES.search(urls.path_of(url)) and (urls.path_of(url) == "/" or parameters(url))
+        if checked is _UNKNOWN and self._has_pages and is_a_page and (not is_entry or self._is_named_by_parameter(url)):
             return Advice("missing", "No page that is known of the site has this address.")
         return checked
+
+    def _is_named_by_parameter(self, url: str) -> bool:
+        return bool(parameters(url)) and _up_to_first_value(url) in self._naming
+
+    def _addresses_of(self, url: str) -> list[str]:
+        """A page may take parameters that mean nothing to it."""
+        may_name_another = self._is_named_by_parameter(url) or _SERVES_MANY_PAGES.search(urls.path_of(url))
+        return _spellings(url) + ([] if may_name_another else _spellings(url.partition("?")[0]))
 
 
 def _from_checks(link: SiteLink | None) -> Advice:
@@ -131,6 +148,10 @@ def _from_checks(link: SiteLink | None) -> Advice:
     return _UNKNOWN
 
 
+def _up_to_first_value(url: str) -> str:
+    return url.partition("?")[0] + "?" + parameters(url)[0].partition("=")[0] + "="
+
+
 def _path_key(url: str) -> str:
     return page_key(urls.target_of(url))
 
@@ -139,7 +160,9 @@ def _spellings(url: str) -> list[str]:
     """The addresses under which the same page may be known, the likeliest first."""
     address = urls.without_credentials(url.partition("#")[0])
     name, path = urls.site_of(address), urls.path_of(address)
-    paths = (urls.target_of(address), path, path.removesuffix("/") if path.endswith("/") else path + "/")
+    query = "?" + "&".join(counted) if (counted := parameters(address)) else ""
+    other_path = path.removesuffix("/") if path.endswith("/") else path + "/"
+    paths = (urls.target_of(address), path + query, other_path + query)
     cased = [spelling for each in paths for spelling in _escapes_in_each_case(each)]
     return list(dict.fromkeys([address, *(origin + each for each in cased for origin in origins_of(name))]))
 

@@ -53,6 +53,18 @@ _FOR_NOW = lazy_regex(
     r"|noch (?:keine?|nichts)|pour (?:le moment|l['’]instant)|actuellement|todavía no|aún no|al momento|nog geen"
     r"|ainda não|пока)\b|暂无|まだありません"
 )
+_OUT_OF_SERVICE = re.compile(
+    r"(?i)\b(?:(?:down|closed|offline|unavailable) for (?:\w+ )?maintenance|under(?:going)? (?:\w+ )?maintenance"
+    r"|maintenance mode|temporarily (?:unavailable|down|offline)|service unavailable|back (?:soon|shortly)"
+    r"|be right back|database (?:connection|error)|(?:connect to|access) the database|technical difficulties"
+    r"|(?:critical|fatal|internal server) error|wartungs(?:arbeiten|modus)|en maintenance|en mantenimiento"
+    r"|in manutenzione|em manutenção|in onderhoud|технически\w+ (?:работ|обслуживани)\w*)\b"
+    r"|メンテナンス中|维护中|維護中"
+)
+
+
+def says_out_of_service(text: str) -> bool:
+    return _OUT_OF_SERVICE.search(text) is not None
 
 
 def says_missing(text: str) -> bool:

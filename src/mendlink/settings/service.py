@@ -35,6 +35,7 @@ class ServiceSettings(FixSettings, frozen=True, kw_only=True):
     failing_every: Period = DAY
     replaced_every: Period = 30 * DAY
     retention: Period = 90 * DAY
+    accept_after: Period = 7 * DAY
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,7 +11,7 @@ from mendlink import urls
 from mendlink.model import MendlinkError
 from mendlink.store.columns import storable
 from mendlink.store.database import batches
-from mendlink.store.queries import sites
+from mendlink.store.queries import documents, sites
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.links import addresses_after, links_by_key, save_links
 from mendlink.store.records import Ignore, IgnoreKind, Site, SiteLink, State
@@ -20,7 +20,9 @@ from mendlink.watch.addresses import host_name, web_url
 from mendlink.watch.ignores import IgnoreList
 from mendlink.watch.policy import without_drift
 from mendlink.watch.service import NotFound, Service
+from mendlink.watch.sweeps import queue_in
 
+MAX_REREAD = 100  # Pages. For a link that is written on more, the whole site is swept.
 MAX_NOTE = 1_000
 MAX_IGNORES = 10_000
 MAX_PATTERN = 1_000
@@ -29,6 +31,21 @@ MAX_PATTERN = 1_000
 def check_now(service: Service, site: Site, keys: Sequence[bytes]) -> int:
     """Puts them first in the queue. Local and ignored links are not in it, and are not counted."""
     return _change(service, site, keys, lambda link: replace(link, due_at=NOW) if link.subject else None)
+
+
+def ask_to_reread(service: Service, site: Site, keys: Sequence[bytes]) -> int:
+    """For the documents that hold these links. Gives the number of local links, which only that can check.
+
+    Files are left to a sweep, since their links depend on the whole project. Only its CMS can renew a pushed document.
+    """
+    with service.changing(site.id) as (db, site):
+        links, now = links_by_key(db, site, keys), service.clock.now()
+        names = documents.scanned_documents_citing(db, [link.id for link in links], MAX_REREAD + 1)
+        if len(names) > MAX_REREAD or not all(map(service.policy(db, site).is_crawled, names.values())):
+            queue_in(db, site, False, now)
+        else:
+            documents.set_reread_time(db, list(names), now)
+    return sum(link.local and not link.skip for link in links) if names else 0
 
 
 def mark_fine(service: Service, site: Site, keys: Sequence[bytes], note: str = "") -> int:

@@ -34,10 +34,15 @@ _RETRY_WAITS = (1, 2, 4, 8, 15, 15, 15)  # The waits for a PostgreSQL that has g
 
 
 async def sweep_now(
-    service: Service, site: Site, *, everything: bool = False, progress: Callable[[Sweep], None] = lambda _: None
+    service: Service,
+    site: Site,
+    *,
+    everything: bool = False,
+    accepts: bool = False,
+    progress: Callable[[Sweep], None] = lambda _: None,
 ) -> tuple[Sweep, list[str]]:
     """Gives the finished sweep, and the reasons why notifications could not be sent; those wait in the outbox."""
-    sweep = await service.call(queue_sweep, service, site, everything=everything)
+    sweep = await service.call(queue_sweep, service, site, everything=everything, accepts=accepts)
     try:
         async with SliceRunner(service) as runner:
             sweep = await _retrying(service, lambda: _scan(service, runner, sweep, progress))

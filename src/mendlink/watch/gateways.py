@@ -49,9 +49,9 @@ class Gateways:
         await self.shared.__aexit__()
         await self._pacing.close()
 
-    def of_site(self, policy: Policy) -> Gateway:
+    def of_site(self, policy: Policy, *, depth: int | None = None) -> Gateway:
         """A new gateway, to be used with `async with`, that carries the site's credentials and heeds its switch."""
-        site, settings = policy.site, policy.settings
+        site, settings = policy.site, policy.settings if depth is None else replace(policy.settings, depth=depth)
         own = {name: self._permitted(name, host, policy) for name, host in site.settings.hosts.items()}
         concurrency = min(settings.concurrency, self._requests)
         gateway = self._open(replace(settings, hosts=self._hosts | own, concurrency=concurrency), policy)

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from msgspec import Struct
 
 from mendlink.store.queries import sweeps, views
+from mendlink.store.queries.documents import awaits_rereading
 from mendlink.store.queries.views import Day
 from mendlink.store.records import BROKEN, Site, State, Sweep, day_of
 
@@ -24,11 +25,21 @@ class SiteHealth(Struct, frozen=True):
     def broken(self) -> int:
         return sum(self.totals[state] for state in BROKEN)
 
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether the last sweep failed, or could not read the whole site."""
+        return self.last is not None and bool(self.last.error or (self.site.sources and not self.last.whole))
+
 
 def health_of(db: sa.Connection, site: Site) -> SiteHealth:
     recent = sweeps.list_sweeps(db, site, limit=4)
     under_way = next((sweep for sweep in reversed(recent) if not sweep.is_over), None)
     return SiteHealth(site, views.totals(db, site), under_way, next((sweep for sweep in recent if sweep.is_over), None))
+
+
+def is_being_read(db: sa.Connection, site: Site) -> bool:
+    """Whether links may be about to leave the site, or to come."""
+    return awaits_rereading(db, site) or any(sweep.scanned_at is None for sweep in sweeps.open_sweeps(db, site.id))
 
 
 def trend_of(db: sa.Connection, health: SiteHealth, now: float, days: int = TREND_DAYS) -> list[Day]:

@@ -38,6 +38,7 @@ class Policy:
         self.url_filter = UrlFilter(self.settings.exclude)
         self.url_filter.real_hosts.update(map(urls.host_of, self.own_urls))
         self._own = {urls.site_of(url) for url in self.own_urls}
+        self._crawled = set(map(urls.site_of, self.seeds))
         self._ignores = IgnoreList(ignores)
         self._checks_differently = any(
             getattr(self.settings, key) != getattr(service, key) for key in _STRICTNESS_SETTINGS
@@ -47,6 +48,20 @@ class Policy:
 
     def is_own(self, url: str) -> bool:
         return bool(self._own) and urls.site_of(url) in self._own
+
+    def is_crawled(self, name: str) -> bool:
+        """Whether a sweep reads the document of this name by crawling."""
+        return urls.is_web(name) and urls.site_of(name) in self._crawled
+
+    def is_hidden_by_outage(self, link: SiteLink, found: Finding, now: float, *, in_outage: bool) -> bool:
+        """Whether the finding tells of trouble on the site's own server, and not of the link."""
+        if in_outage:
+            return self.is_own(link.url)
+        # No sweep may have noticed the trouble yet.
+        is_trouble = found.verdict in (Verdict.UNREACHABLE, Verdict.UNVERIFIED)
+        was_broken = link.finding is not None and link.finding.verdict is Verdict.BROKEN
+        is_recent = now - (link.checked_at or 0) < self.settings.accept_after
+        return is_trouble and was_broken and is_recent and self.is_own(link.url)
 
     def may_ask(self, url: str) -> bool:
         return self.site.outbound or self.is_own(url)

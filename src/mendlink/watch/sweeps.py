@@ -15,18 +15,18 @@ from mendlink.watch.service import NotFound, Service
 MAX_ATTEMPTS = 3
 
 
-def queue_sweep(service: Service, site: Site, *, everything: bool = False) -> Sweep:
-    """With `everything`, all links are checked, due or not. A sweep that is already waiting serves for this one too."""
+def queue_sweep(service: Service, site: Site, *, everything: bool = False, accepts: bool = False) -> Sweep:
+    """With `everything`, all links are checked, due or not. With `accepts`, what it finds is not taken for an outage,
+    and pages that cannot be read are given up. A sweep that is already waiting serves for this one too."""
     with service.changing(site.id) as (db, site):
-        return queue_in(db, site, everything, service.clock.now())
+        return queue_in(db, site, everything, service.clock.now(), accepts=accepts)
 
 
-def queue_in(db: sa.Connection, site: Site, everything: bool, now: float) -> Sweep:
+def queue_in(db: sa.Connection, site: Site, everything: bool, now: float, *, accepts: bool = False) -> Sweep:
     """`queue_sweep`, for a caller who holds the site's lock."""
-    for sweep in store.open_sweeps(db, site.id):
-        if sweep.state is SweepState.QUEUED:
-            return store.update_sweep(db, sweep, everything=everything or sweep.everything)
-    return store.insert_sweep(db, site, everything, now)
+    waiting = (sweep for sweep in store.open_sweeps(db, site.id) if sweep.state is SweepState.QUEUED)
+    sweep = next(waiting, None) or store.insert_sweep(db, site, everything, now)
+    return store.update_sweep(db, sweep, everything=everything or sweep.everything, accepts=accepts or sweep.accepts)
 
 
 def sites_to_scan(db: sa.Connection) -> list[int]:
@@ -92,7 +92,7 @@ def end_sweep(service: Service, sweep: Sweep, error: str | None = None) -> None:
 
 
 def _finish(service: Service, db: sa.Connection, site: Site, sweep: Sweep, error: str | None = None) -> None:
-    from mendlink.watch.notify.queueing import queue_changes  # Here, so that queueing a sweep loads no mailer.
+    from mendlink.watch.notify.queueing import queue_changes, queue_sweep_news  # Queueing a sweep loads no mailer.
 
     now, totals, error = service.clock.now(), dict(views.totals(db, site)), error or sweep.error
     state = SweepState.FAILED if error else SweepState.COMPLETED
@@ -106,4 +106,5 @@ def _finish(service: Service, db: sa.Connection, site: Site, sweep: Sweep, error
     )
     store.save_day(db, site, totals, now)
     queue_changes(service, db, site)
+    queue_sweep_news(service, db, site)
     log(f"sweep.{state}", site=site.name, site_id=site.id, sweep=sweep.number, checked=sweep.checked, error=error)

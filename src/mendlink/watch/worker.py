@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from mendlink.watch.ingest.rereading import reread_due
 from mendlink.watch.ingest.scanning import scan_site
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.notify.delivery import deliver
@@ -41,6 +42,7 @@ async def work(service: Service, stop: asyncio.Event) -> None:
             ("schedule", partial(service.call, schedule.tick, service), 2 * POLL_SECONDS),
             ("sweeps", partial(service.call, finish_sweeps, service), POLL_SECONDS),
             ("retention", partial(service.call, schedule.clean_up, service), _CLEAN_UP_SECONDS),
+            ("rereading", partial(reread_due, service, runner.gateways), 2 * POLL_SECONDS),
             ("lookups", ReplacementFinder(service, gateway).look_up_one, _LOOKUP_SECONDS),
             ("preserving", partial(preserve_due, service, gateway), _PRESERVE_SECONDS),
             ("checks", _checks(service, runner), 0),

@@ -65,3 +65,18 @@ def test_one_bad_document_stops_the_whole_push(watch, fields):
     with pytest.raises(MendlinkError, match="document"):
         push_documents(watch.service, site, [PushedDocument(id="1"), PushedDocument(**fields)])
     assert watch.read(views.document_count, site) == 0
+
+
+@pytest.mark.parametrize("how", ["withdrawn", "made a draft", "moved"])
+def test_the_links_to_a_page_that_goes_are_checked_again(watch, web, how):
+    own = web.host({"/crew/": 200, "/other/": 200, "/crew/?utm_source=x": 200})
+    site = watch.citing("/crew/#top", "/crew/?utm_source=x", "/other/", base_url=own.url())
+    watch.push(site, "crew", url="/crew/")
+    watch.sweep(site)
+    own.routes = {"/other/": 404}
+    if how == "withdrawn":
+        withdraw_documents(watch.service, site, ["crew"])
+    else:
+        watch.push(site, "crew", url="/team/" if how == "moved" else "/crew/", published=how == "moved")
+    watch.sweep(site)
+    assert [url for url, state in watch.states(site).items() if state == "healthy"] == [own.url("/other/")]

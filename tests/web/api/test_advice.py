@@ -83,3 +83,17 @@ def test_a_page_is_found_however_its_letters_are_escaped(api, pushed):
 
 def test_a_draft_with_no_address_may_link_to_its_own_sections(api):
     assert advice(api, "#section") == ("ok", None)
+
+
+def test_a_parameter_may_name_another_page(api):
+    api.post("/api/v1/sites/docs/documents", json={"documents": [{"id": "home", "url": "/"}]})
+    assert advice(api, "/?p=999")[0] == "unknown"
+    api.post("/api/v1/sites/docs/documents", json={"documents": [{"id": "5", "url": "/?p=5"}]})
+    expected = {"/?p=999": "missing", "/?p=5&utm_source=x": "ok", "/?utm_source=x": "ok", "/?s=tides": "unknown"}
+    assert {link: advice(api, link, url="/?p=6")[0] for link in expected} == expected
+
+
+def test_a_withdrawn_page_is_missing_although_it_worked_at_its_last_check(api, dashboard):
+    dashboard.find({f"{HOME}/late": OK})
+    assert api.delete("/api/v1/sites/docs/documents?id=2").is_success
+    assert advice(api, "/late")[0] == "missing"

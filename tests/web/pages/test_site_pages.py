@@ -6,9 +6,12 @@ import re
 import pytest
 
 from mendlink.model import Finding, Reason, Redirect
+from mendlink.store.queries.sweeps import open_sweeps, update_sweep
+from mendlink.store.records import SweepState
 from mendlink.store.tables.cache import key_of
 from mendlink.watch import sites
 from mendlink.watch.ingest.pushing import PushedDocument, push_documents
+from mendlink.watch.sweeps import queue_sweep
 from tests.support.dashboard import NOT_FOUND, OK
 
 GONE = [f"https://manual.localhost/{n}" for n in range(60)]
@@ -202,3 +205,18 @@ def test_an_admin_turns_preserving_on_and_is_told_what_it_lacks(dashboard):
     assert "But captures need keys" in admin.get("/sites/docs/settings").text
     assert api.get("/api/v1/sites/docs").json()["preserve"] is True
     assert api.put("/api/v1/sites/docs/preserve", json={"preserve": False}).json()["preserve"] is False
+
+
+def test_an_outage_is_shown_on_the_overview_and_can_be_accepted(dashboard):
+    site = dashboard.add_site("docs", {"/": '<a href="https://good.localhost/">x</a>'})
+    dashboard.find({"https://good.localhost/": OK})
+    sweep, error = queue_sweep(dashboard.service, site), "9 of the site's 10 pages could not be read"
+    with dashboard.service.writing() as db:
+        update_sweep(db, sweep, state=SweepState.FAILED, error=error, unread=9, started_at=1, finished_at=2)
+    editor = dashboard.signed_in("editor")
+    overview = editor.get("/").text
+    assert "10 pages could not be read" in overview and "Nothing broken" not in overview
+    assert "Accept the site as it is" in editor.get("/sites/docs").text
+    editor.submit("/sites/docs/sweeps/accept")
+    with dashboard.service.reading() as db:
+        assert [sweep.accepts for sweep in open_sweeps(db)] == [True]

@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 @click.command("sweep", short_help="Scan a watched site and check the links that are due.")
 @click.argument("name")
 @click.option("--all", "everything", is_flag=True, help="Check every link, due or not.")
+@click.option("--accept", "accepts", is_flag=True, help="Take the site as it is: no outage, and no unread pages kept.")
 @click.option("--background", is_flag=True, help="Only queue it, for `serve` or a `worker`.")
 @shared.network
 @shared.organisation
-def command(name: str, org: str, everything: bool, background: bool, **flags: Any) -> None:
+def command(name: str, org: str, everything: bool, accepts: bool, background: bool, **flags: Any) -> None:
     """Scan a watched site, check the links that are due, and send its notifications.
 
     Exit code 0: nothing fails. 1: links fail. 2: the sweep failed.
@@ -29,10 +30,10 @@ def command(name: str, org: str, everything: bool, background: bool, **flags: An
 
     with shared.open_site(org, name, flags) as (service, site):
         if background:
-            sweep = queue_sweep(service, site, everything=everything)
+            sweep = queue_sweep(service, site, everything=everything, accepts=accepts)
             click.echo(f"Queued sweep {sweep.number} of {name}; `mendlink serve` or `mendlink worker` will run it.")
             return
-        sweep, unsent = _sweep(service, site, everything)
+        sweep, unsent = _sweep(service, site, everything, accepts)
         fails = bool(site_report(service, site).failures)
         preserving = list(describe_preserving(service, site))
     warnings = [f"{problem.source}: {problem.message}" for problem in sweep.problems]
@@ -41,14 +42,17 @@ def command(name: str, org: str, everything: bool, background: bool, **flags: An
         if warning != sweep.error:
             click.echo(f"mendlink: warning: {printable(warning)}", err=True)
     click.echo("\n".join([*describe_sweep(site, sweep), *preserving]))
+    named = name if org == "default" else f"{name} --org {org}"
+    if sweep.unread:
+        click.echo(f"If the site is meant to be like this, `mendlink sweep {named} --accept` drops those links.")
     if fails:
-        click.echo(f"`mendlink report {name}{'' if org == 'default' else f' --org {org}'}` lists what fails.")
+        click.echo(f"`mendlink report {named}` lists what fails.")
     if sweep.error:
         click.echo(f"mendlink: {printable(sweep.error)}", err=True)
     raise click.exceptions.Exit(2 if sweep.error else int(fails))
 
 
-def _sweep(service: "Service", site: "Site", everything: bool) -> tuple["Sweep", list[str]]:
+def _sweep(service: "Service", site: "Site", everything: bool, accepts: bool) -> tuple["Sweep", list[str]]:
     import asyncio
     import signal
 
@@ -65,7 +69,7 @@ def _sweep(service: "Service", site: "Site", everything: bool) -> tuple["Sweep",
 
     async def sweep_until_signal() -> tuple["Sweep", list[str]]:
         """SIGTERM is handled like Ctrl-C: what has been found is recorded."""
-        sweeping = asyncio.create_task(sweep_now(service, site, everything=everything, progress=show))
+        sweeping = asyncio.create_task(sweep_now(service, site, everything=everything, accepts=accepts, progress=show))
         signal.signal(signal.SIGTERM, lambda *_: sweeping.get_loop().call_soon_threadsafe(sweeping.cancel))
         return await sweeping
 

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from mendlink.store.database import batches, execute_many, insert_into
 from mendlink.store.records import Site, StoredDocument
-from mendlink.store.rows import count_rows
+from mendlink.store.rows import count_rows, rows_in
 from mendlink.store.tables.cache import key_of
 from mendlink.store.tables.healing import known_page
 
@@ -62,6 +62,13 @@ def record_withdrawn(db: sa.Connection, site: Site, documents: Iterable[StoredDo
     for keys in batches([document.url_key for document in documents if document.url_key]):
         listed = (_page.site_id == site.id, _page.key.in_(keys), _page.listed_until.is_(None))
         db.execute(sa.update(known_page).where(*listed).values(listed_until=now))
+
+
+def withdrawal_times(db: sa.Connection, site: Site, addresses: Sequence[str]) -> dict[str, float]:
+    """Of those of these pages that were pushed and have been withdrawn."""
+    withdrawn = (_page.site_id == site.id, _page.listed_until > _page.last_seen_at)
+    query = sa.select(_page.address, _page.listed_until).where(*withdrawn)
+    return dict(rows_in(db, query, _page.key, list(map(key_of, addresses))))
 
 
 def known_pages(db: sa.Connection, site: Site) -> Iterator[KnownPage]:

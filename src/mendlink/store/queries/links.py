@@ -44,6 +44,12 @@ def addresses_after(db: sa.Connection, site: Site, key: bytes) -> list[tuple[byt
     return [(key, url) for key, url in db.execute(query.order_by(_link.key).limit(_PAGE))]
 
 
+def working_links_on(db: sa.Connection, site: Site, hosts: Iterable[str]) -> list[tuple[int, str]]:
+    """The ids and URLs of those on these hosts that are not known to fail."""
+    query = sa.select(_link.id, _link.url).where(_link.site_id == site.id, _link.host.in_(list(hosts)))
+    return [(id, url) for id, url in db.execute(query.where(_link.state.in_((State.HEALTHY, State.UNVERIFIED))))]
+
+
 def unnotified_links(db: sa.Connection, site: Site) -> list[SiteLink]:
     """Those that have died or recovered since the last notification."""
     ours, notified = _link.site_id == site.id, sa.literal_column("told_dead", sa.Boolean)

@@ -228,6 +228,13 @@ def documents_at(db: sa.Connection, site: Site, urls: Sequence[str]) -> list[Sto
     return [StoredDocument(*row) for row in rows_in(db, ours, _document.url_key, list(map(key_of, urls)))]
 
 
+def has_page_starting_with(db: sa.Connection, site: Site, start: str) -> bool:
+    pages = sa.select(_document.id).where(
+        _document.site_id == site.id, _document.url.startswith(start, autoescape=True)
+    )
+    return db.scalar(pages.limit(1)) is not None
+
+
 def any_page_url(db: sa.Connection, site: Site) -> str | None:
     """It tells where a site lives that has neither a source nor an address of its own."""
     query = sa.select(_document.url).where(_document.site_id == site.id, _document.url_key.is_not(None))

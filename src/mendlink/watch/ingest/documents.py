@@ -4,6 +4,7 @@ import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import sqlalchemy as sa
 from msgspec import Struct
@@ -16,12 +17,14 @@ from mendlink.store.columns import storable
 from mendlink.store.database import batches
 from mendlink.store.healing.known_pages import record_documents
 from mendlink.store.queries import documents as store
-from mendlink.store.queries.links import links_by_id, links_by_key, links_by_subject, save_links
+from mendlink.store.queries.due import NOW
+from mendlink.store.queries.links import links_by_id, links_by_key, links_by_subject, save_links, working_links_on
 from mendlink.store.queries.rollups import recount_pages
 from mendlink.store.queries.sites import raise_revision
 from mendlink.store.records import Site, SiteLink, State, StoredDocument, Unreadable
 from mendlink.store.tables.cache import key_of
 from mendlink.urls.media import may_be_a_page
+from mendlink.urls.queries import parameters
 from mendlink.urls.sessions import without_session_id
 from mendlink.watch.policy import Policy
 
@@ -165,6 +168,19 @@ def drop_unseen(db: sa.Connection, policy: Policy, document_ids: Sequence[int], 
         save_links(db, policy.site, edits, now)
     raise_revision(db, policy.site.id, "pages_revision")
     return removed
+
+
+def check_links_to_withdrawn(db: sa.Connection, site: Site, documents: Iterable[StoredDocument], now: float) -> None:
+    """Makes due at once the links to these documents, however they spell their addresses."""
+    addresses = [document.url for document in documents if document.url and document.published]
+    pages = set(map(_page_named, addresses))
+    hosts = {www + urls.without_www(urls.host_of(url)) for url in addresses for www in ("", "www.")}
+    ids = [id for id, url in working_links_on(db, site, hosts) if _page_named(url) in pages] if hosts else []
+    save_links(db, site, [(link, replace(link, due_at=NOW)) for link in links_by_id(db, ids) if link.subject], now)
+
+
+def _page_named(url: str) -> tuple[str, str, frozenset[str]]:
+    return urls.site_of(url), unquote(urls.path_of(url)).rstrip("/").lower(), frozenset(parameters(url))
 
 
 def _left_out(occurrence: Occurrence, target: Target, document: StoredDocument, policy: Policy) -> Finding | None:

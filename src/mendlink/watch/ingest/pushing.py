@@ -19,7 +19,15 @@ from mendlink.store.queries.documents import document_key, documents_by_key
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.links import links_by_key, save_links
 from mendlink.store.records import Site, State, StoredDocument
-from mendlink.watch.ingest.documents import IngestOptions, drop_unseen, in_batches, ingest, parts_of, stored_document
+from mendlink.watch.ingest.documents import (
+    IngestOptions,
+    check_links_to_withdrawn,
+    drop_unseen,
+    in_batches,
+    ingest,
+    parts_of,
+    stored_document,
+)
 from mendlink.watch.service import Service
 
 MAX_ID = 2_000
@@ -82,6 +90,8 @@ def save_documents(service: Service, site: Site, documents: Sequence[ScannedPush
                 ingest(db, policy, some, IngestOptions(now), now)
             drop_unseen(db, policy, [document.id for document in earlier], stamp, now)
             _check_links_to(db, site, [part.document for part in parts], now)
+            published = {part.document.url for part in parts if part.document.published}
+            check_links_to_withdrawn(db, site, [each for each in earlier if each.url not in published], now)
 
 
 def withdraw_documents(service: Service, site: Site, ids: Sequence[str]) -> int:
@@ -90,10 +100,10 @@ def withdraw_documents(service: Service, site: Site, ids: Sequence[str]) -> int:
     for batch in batches(ids, _AT_ONCE):
         with service.changing(site.id) as (db, site):
             documents = documents_by_key(db, site, [document_key(id, pushed=True) for id in batch])
-            record_withdrawn(db, site, documents, service.clock.now())
-            drop_unseen(
-                db, service.policy(db, site), [document.id for document in documents], None, service.clock.now()
-            )
+            now = service.clock.now()
+            record_withdrawn(db, site, documents, now)
+            drop_unseen(db, service.policy(db, site), [document.id for document in documents], None, now)
+            check_links_to_withdrawn(db, site, documents, now)
         found += len(documents)
     return found
 

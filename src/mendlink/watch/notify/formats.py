@@ -24,6 +24,8 @@ _SHOWN_LENGTH = 300
 class Topic(StrEnum):
     CHANGES = "links.changed"
     REPORT = "site.report"
+    FAILING = "sweep.failing"
+    RECOVERED = "sweep.recovered"
     TEST = "test"
 
 
@@ -43,6 +45,7 @@ class Notification(msgspec.Struct, frozen=True):
     totals: dict[State, int]
     causes: list[LinksOfCause]
     groups: list[LinkGroup]
+    sweep_error: str | None = None  # Why the last sweep failed.
 
     @property
     def broken(self) -> int:
@@ -54,7 +57,13 @@ class Notification(msgspec.Struct, frozen=True):
         if self.topic is Topic.CHANGES:
             changes = ", ".join(f"{group.total:,} {group.title.lower()}" for group in self.groups if group.total)
             return f"{self.site}: {broken} ({changes})"
-        return f"{self.site}: {broken}" if self.topic is Topic.REPORT else f"{self.site}: a test from mendlink"
+        others = {
+            Topic.REPORT: broken,
+            Topic.FAILING: "sweeps are failing",
+            Topic.RECOVERED: "sweeps work again",
+            Topic.TEST: "a test from mendlink",
+        }
+        return f"{self.site}: {others[self.topic]}"
 
     @property
     def summary(self) -> str:
@@ -67,6 +76,8 @@ class Notification(msgspec.Struct, frozen=True):
         sections = [
             ("By cause", [f"{cause.links:,} {cause_title(cause.reason, cause.status)}" for cause in self.causes])
         ]
+        if self.sweep_error:
+            sections.insert(0, ("The last sweep failed", [printable(clipped(self.sweep_error, 2 * _SHOWN_LENGTH))]))
         for group in self.groups:
             lines = [_line(link) for link in group.links[:LISTED]]
             more = [f"and {group.total - len(lines):,} more"] if group.total > len(lines) else []
@@ -90,7 +101,7 @@ def as_email(notification: Notification, sender: str, recipient: str, name: str)
     style = "font-family:system-ui,sans-serif;line-height:1.5;overflow-wrap:anywhere"
     body = f"<body style='{style}'><p>{escape(notification.summary)}</p>{lists}</body>"
     message.add_alternative(f"<!doctype html><html lang='en'>{body}</html>", subtype="html")
-    if notification.topic is not Topic.TEST:
+    if notification.groups:
         report = Report(tuple(link for group in notification.groups for link in group.links))
         table = "".join(csv.render(report, everything=True))
         message.add_attachment(table, "csv", filename=f"{notification.site}-links.csv")
@@ -115,6 +126,7 @@ def as_webhook(notification: Notification) -> bytes:
         "broken": notification.broken,
         "totals": notification.totals,
         "causes": notification.causes,
+        "sweep_error": notification.sweep_error and clipped(notification.sweep_error, 2 * _SHOWN_LENGTH),
     }
     event = {"type": notification.topic, "timestamp": datetime_of(notification.at), "data": data}
     data |= {group.name: {"total": group.total, "links": []} for group in notification.groups}

@@ -1,15 +1,17 @@
 """Putting notifications into the outbox, in the transaction that marks their links, so that each is sent once."""
 
+import itertools
 import secrets
 from collections.abc import Sequence
 
 import sqlalchemy as sa
 from msgspec.structs import replace
 
-from mendlink.store.queries import outbox, views
+from mendlink.store.queries import outbox, sweeps, views
 from mendlink.store.queries.links import save_links, unnotified_drift, unnotified_links
 from mendlink.store.queries.sites import update_site
 from mendlink.store.records import Channel, ChannelKind, OutboxMessage, Site, SiteLink, State
+from mendlink.watch.health import health_of
 from mendlink.watch.notify.formats import LinkGroup, Notification, Topic, as_email, as_slack, as_webhook
 from mendlink.watch.reports import as_links
 from mendlink.watch.service import Service
@@ -17,6 +19,7 @@ from mendlink.watch.service import Service
 # So that the attachment stays within what mail servers take.
 MAX_LINKS = 5_000
 MAX_ROWS = 20_000
+_FAILURES_TOLD = 2  # In a row. One failed sweep is often a restart.
 
 
 def queue_changes(service: Service, db: sa.Connection, site: Site) -> None:
@@ -37,6 +40,16 @@ def queue_changes(service: Service, db: sa.Connection, site: Site) -> None:
     update_site(db, site.id, news_since=None)
 
 
+def queue_sweep_news(service: Service, db: sa.Connection, site: Site) -> None:
+    """Tells once of sweeps that keep failing, and then of the first that does not. The site must be locked."""
+    ended = [sweep for sweep in sweeps.list_sweeps(db, site, limit=_FAILURES_TOLD + 3) if sweep.is_over]
+    has_failed = ended[0].error is not None
+    failures = len(list(itertools.takewhile(lambda sweep: sweep.error, ended if has_failed else ended[1:])))
+    if failures == _FAILURES_TOLD or (failures > _FAILURES_TOLD and not has_failed):
+        notification = notification_of(service, db, site, Topic.FAILING if has_failed else Topic.RECOVERED, [])
+        outbox.add_messages(db, [message_for(service, channel, notification) for channel in _channels(db, site)])
+
+
 def queue_report(service: Service, db: sa.Connection, site: Site) -> None:
     """Lists every failing, dead and drifted link."""
     if channels := _channels(db, site):
@@ -53,9 +66,10 @@ def queue_report(service: Service, db: sa.Connection, site: Site) -> None:
 def notification_of(
     service: Service, db: sa.Connection, site: Site, topic: Topic, groups: list[LinkGroup]
 ) -> Notification:
-    return Notification(
-        topic, site.name, service.clock.now(), dict(views.totals(db, site)), views.by_cause(db, site), groups
-    )
+    health = health_of(db, site)
+    error = health.last.error if health.last else None
+    totals, causes = dict(health.totals), views.by_cause(db, site)
+    return Notification(topic, site.name, service.clock.now(), totals, causes, groups, error)
 
 
 def message_for(service: Service, channel: Channel, notification: Notification) -> OutboxMessage:

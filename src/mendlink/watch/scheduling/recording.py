@@ -38,13 +38,17 @@ def record(
     for site, links in _citing(db, findings, lock_too):
         policy, now = service.policy(db, site), service.clock.now()
         not_cited = _not_citations(db, policy, [link for link in links if link.subject in contents])
-        edits = [
-            (link, policy.after(without_drift(link), findings[link.subject], now))
-            if link.id in not_cited
-            else (link, policy.after(link, findings[link.subject], now, content=contents.get(link.subject)))
-            for link in links
-            if link.subject and ((link.checked_at or 0) < begun or (link.due_at or 0) <= begun)
-        ]
+        edits = []
+        for link in links:
+            if not link.subject or ((link.checked_at or 0) >= begun and (link.due_at or 0) > begun):
+                continue
+            found = findings[link.subject]
+            if policy.is_hidden_by_outage(link, found, now, in_outage=site.outage_since is not None):
+                edits.append((link, replace(link, due_at=now + policy.settings.failing_every)))
+            elif link.id in not_cited:
+                edits.append((link, policy.after(without_drift(link), found, now)))
+            else:
+                edits.append((link, policy.after(link, found, now, content=contents.get(link.subject))))
         save_links(db, site, edits, now)
         sweeps.count_checks(db, site, len(edits))
         delete_screenshots(db, [old.id for old, new in edits if _fails_in_browser(old) and not _fails_in_browser(new)])

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from mendlink.accounts import changes
 from mendlink.store.queries import sweeps
 from mendlink.store.queries.sweeps import sweep_count
 from mendlink.store.records import SweepState
@@ -27,6 +28,8 @@ class SweepSummary(ResponseBody):
     to_check: int
     totals: dict[str, int] = Field(description="The site's links in each state when the sweep ended.")
     error: str | None
+    whole: bool = Field(description="Whether all of the site was read.")
+    unread: int = Field(description="Documents that could not be read, and whose links were kept.")
 
 
 class SweepProblem(ResponseBody):
@@ -47,6 +50,7 @@ class Sweeps(ResponseBody):
 
 class NewSweep(RequestBody):
     everything: bool = Field(False, description="Check every link, due or not.")
+    accept: bool = Field(False, description="Take the site as it is: no outage, and no unread documents kept.")
 
 
 @router.get("/sites/{name}/sweeps")
@@ -60,7 +64,10 @@ def list_sweeps(context: Viewer, site: SiteInPath, offset: Offset = 0, limit: Li
 @router.post("/sites/{name}/sweeps", status_code=202)
 def start_sweep(context: Editor, site: SiteInPath, new: NewSweep | None = None) -> SweepSummary:
     """Queues one. If one is waiting already, that is the answer."""
-    return SweepSummary.model_validate(queue_sweep(context.service, site, everything=bool(new and new.everything)))
+    everything, accept = (new.everything, new.accept) if new else (False, False)
+    if accept:
+        return SweepSummary.model_validate(changes.accept_site(context.caller, site, everything=everything))
+    return SweepSummary.model_validate(queue_sweep(context.service, site, everything=everything))
 
 
 @router.get("/sites/{name}/sweeps/{number}")

@@ -11,15 +11,17 @@ from mendlink.accounts.changes import Action
 from mendlink.model import Finding
 from mendlink.store.queries import screenshots, views
 from mendlink.store.queries.due import NOW
+from mendlink.store.queries.links import links_by_key
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Check, State
 from mendlink.watch.earlier_copies import earlier_page
+from mendlink.watch.health import is_being_read
 from mendlink.watch.ignores import IgnoreList
 from mendlink.watch.service import NotFound
 from mendlink.web.listing import get_link
 from mendlink.web.pages.links import DONE
 from mendlink.web.paging import PageNumber, window
-from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, page_router
+from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, key_from_id, page_router
 
 router = page_router("/sites/{name}/links/{link}")
 
@@ -36,6 +38,8 @@ class CheckRun(Struct, frozen=True):
 @router.get("")
 def link_page(context: Viewer, site: SiteInPath, link: str, page: PageNumber = 1) -> Response:
     with context.service.reading() as db:
+        if any(each.state is State.UNCITED for each in links_by_key(db, site, [key_from_id(link)])):
+            return context.redirect(f"/sites/{site.name}", "That link is not written on any page any more.")
         found = get_link(db, site, link)
     proposals = context.request.app.state.static_sites.proposals(context.service, site, found)
     with context.service.reading() as db:
@@ -45,7 +49,7 @@ def link_page(context: Viewer, site: SiteInPath, link: str, page: PageNumber = 1
             "link.html",
             site=site,
             link=found,
-            is_asked_for=found.due_at == NOW,
+            is_asked_for=found.due_at == NOW or is_being_read(db, site),
             check_runs=_check_runs(views.history(db, found)),
             places=views.occurrences(db, found, *window(page)),
             proposals=list({proposal.url: proposal for proposal in proposals}.values()),

@@ -72,7 +72,7 @@ def act_on_links(
     done = changes.decide(context.caller, site, action, keys, "")
     notice = DONE[action].format(counted(done, "link")) if keys else "No link was selected."
     if action == "check" and done < len(keys):
-        notice += " Links to files are checked by a sweep, and ignored ones not at all."
+        notice += " Ignored and skipped links are not checked."
     return context.redirect(f"/sites/{site.name}{context.query()}".removesuffix("?"), notice)
 
 

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from mendlink.accounts import changes
 from mendlink.store.queries import due
 from mendlink.store.queries.sweeps import list_sweeps, sweep_count
 from mendlink.watch.sweeps import queue_sweep
@@ -23,6 +24,12 @@ def sweeps_page(context: Viewer, site: SiteInPath, page: PageNumber = 1) -> Resp
 def check_now(context: Editor, site: SiteInPath) -> Response:
     queue_sweep(context.service, site, everything=True)
     return context.redirect(f"/sites/{site.name}")
+
+
+@router.post("/accept")
+def accept(context: Editor, site: SiteInPath) -> Response:
+    changes.accept_site(context.caller, site)
+    return context.redirect(f"/sites/{site.name}", "The next sweep takes the site as it finds it.")
 
 
 @router.get("/{number}")

@@ -13,9 +13,11 @@ async function refresh() {
   if (document.hidden) return setTimeout(refresh, POLL_MS);
   let fresh;
   try {
-    const response = await fetch(location.href);
+    const response = await fetch(location.href, { redirect: "manual" });
     if (response.status >= 500) throw new Error(response.statusText);
-    if (!response.ok || response.redirected) return;
+    // It is not followed here, so that its notice is left for the reader to see.
+    if (response.type === "opaqueredirect" && !touched) return location.reload();
+    if (!response.ok) return;
     fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
     return setTimeout(refresh, 4 * POLL_MS);
