@@ -18,9 +18,9 @@ from mendlink.model.errors import missing_extra
 from mendlink.net.clock import Clock
 from mendlink.settings.service import ServiceSettings
 from mendlink.store import database
+from mendlink.store.queries import clear_text
 from mendlink.store.queries.sites import list_ignores, lock_sites
 from mendlink.store.records import Site
-from mendlink.store.secrets import clear_text
 from mendlink.store.secrets.keys import KeyFile, use_key_file
 from mendlink.watch.logs import log_failure
 from mendlink.watch.policy import Policy

@@ -1,4 +1,4 @@
-"""A place for sites' encrypted credentials. `store.secrets.clear_text` moves them there."""
+"""A place for sites' encrypted credentials. `store.queries.clear_text` moves them there."""
 
 import sqlalchemy as sa
 from alembic import op
