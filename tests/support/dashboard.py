@@ -1,6 +1,7 @@
 """The real application on a real socket, with no worker. A test file imports the `dashboard` fixture."""
 
 import contextlib
+import html
 import re
 import socket
 import threading
@@ -27,6 +28,11 @@ from tests.support.clock import ManualClock
 DAY = 86400
 NOT_FOUND = Finding(Reason.NOT_FOUND, "The server answers 404 Not Found.", 404)
 OK = Finding(Reason.OK, "", 200)
+
+
+def said(page, role="alert"):
+    """A page's refusal; or, with the role `status`, its notice."""
+    return html.unescape(re.search(rf'role="{role}"[^>]*>([^<]*)', page.text)[1])
 
 
 class Client(httpx.Client):

@@ -23,7 +23,7 @@ URLS = ["https://a.localhost/x?q=1", "https://docs.a.localhost/y", "https://ba.l
 )
 def test_ignoring_holds_for_present_and_future_links_until_it_is_undone(watch, kind, value, ignored):
     site = watch.citing(*URLS[::2])
-    [rule] = decisions.ignore(watch.service, site, IgnoreKind(kind), [value], "paywalled", "ann")
+    [rule], _ = decisions.ignore(watch.service, site, IgnoreKind(kind), [value], "paywalled", "ann")
     watch.push(site, "another", links=URLS[1:2])
     links = [link for link in watch.links(site).values() if link.state == "ignored"]
     assert {link.url for link in links} == set(ignored)
@@ -74,7 +74,7 @@ def test_the_ignore_list_holds_for_the_target_of_a_redirect_and_for_that_site_al
     target = web.host()
     url = web.host({"/a": redirect(target.url("/gone"))}).url("/a")
     site, other = watch.citing(url), watch.citing(url, name="other")
-    [rule] = decisions.ignore(watch.service, site, IgnoreKind.PATTERN, [f"{target.origin}/*"])
+    [rule], _ = decisions.ignore(watch.service, site, IgnoreKind.PATTERN, [f"{target.origin}/*"])
     watch.sweep(site)
     assert (watch.states(site), watch.states(other)) == ({url: "ignored"}, {url: "failing"})
     target.seen.clear()

@@ -79,7 +79,7 @@ def furnish(dashboard):
         "name": "docs",
         "link": key_of(SECRET_LINK).hex(),
         "number": sweeps.queue_sweep(service, site).number,
-        "rule": decisions.ignore(service, site, IgnoreKind.HOST, ["a.confidential.localhost"])[0].key.hex(),
+        "rule": decisions.ignore(service, site, IgnoreKind.HOST, ["a.confidential.localhost"]).rules[0].key.hex(),
         "channel": channels.add_channel(service, site, ChannelKind.EMAIL, "confidential@localhost").name,
         "user": user.name,
         "invitation": digest(link.rpartition("/")[2])[:6].hex(),

@@ -1,7 +1,7 @@
 """The changes that a caller makes to a site, each with its entry in the audit log."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -13,9 +13,10 @@ from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
 from mendlink.settings.service import SECRET_SETTINGS, SiteSettings
 from mendlink.store.queries.links import links_by_key
-from mendlink.store.records import Channel, ChannelKind, Ignore, IgnoreKind, Role, Site, SiteLink, Sweep
+from mendlink.store.records import Channel, ChannelKind, IgnoreKind, Role, Site, SiteLink, Sweep
 from mendlink.watch import decisions, sites
 from mendlink.watch.addresses import host_name, web_url
+from mendlink.watch.decisions import Action, RuleChange
 from mendlink.watch.notify import channels
 from mendlink.watch.service import NotFound
 from mendlink.watch.sweeps import queue_sweep
@@ -23,7 +24,12 @@ from mendlink.watch.sweeps import queue_sweep
 MAX_BULK = 10_000
 SCHEDULE = ("sweep_cron", "report_cron", "timezone", "healthy_every", "failing_every")
 
-Action = Literal["check", "fine", "not-fine", "ignore", "still-fine"]
+
+class Decided(NamedTuple):
+    """The number of links that an action changed; and, if it added ignore rules, the time that `undo_ignore` takes."""
+
+    links: int
+    ignored_at: float | None = None
 
 
 def add_site(caller: Caller, name: str, sources: Sequence[str], base_url: str | None, outbound: bool) -> Site:
@@ -121,15 +127,16 @@ def set_pacing(caller: Caller, site: Site, host: str, interval: object, concurre
     return site
 
 
-def ignore(caller: Caller, site: Site, kind: IgnoreKind, values: Sequence[str], note: str) -> list[Ignore]:
-    rules = decisions.ignore(caller.service, site, kind, values, note, caller.name)
-    caller.audit_each("ignore.add", "Ignored", kind, [rule.value for rule in rules], site)
-    return rules
+def ignore(caller: Caller, site: Site, kind: IgnoreKind, values: Sequence[str], note: str) -> RuleChange:
+    return _audit_added(caller, site, decisions.ignore(caller.service, site, kind, values, note, caller.name))
 
 
-def unignore(caller: Caller, site: Site, key: bytes) -> None:
-    rule = decisions.unignore(caller.service, site, key)
-    caller.audit("ignore.remove", f"Stopped ignoring the {rule.kind} {rule.value}", site)
+def unignore(caller: Caller, site: Site, key: bytes) -> RuleChange:
+    return _audit_removed(caller, site, decisions.unignore(caller.service, site, key))
+
+
+def undo_ignore(caller: Caller, site: Site, added_at: float) -> RuleChange:
+    return _audit_removed(caller, site, decisions.undo_ignore(caller.service, site, added_at, caller.name))
 
 
 def add_channel(caller: Caller, site: Site, kind: ChannelKind, address: str) -> tuple[Channel, str | None]:
@@ -148,25 +155,29 @@ def remove_channel(caller: Caller, site: Site, name: str) -> None:
     caller.audit("channel.remove", f"Removed the {channel.kind} channel {channel.shown_address}", site)
 
 
-def decide(caller: Caller, site: Site, action: Action, keys: Sequence[bytes], note: str) -> int:
-    """Gives the number of links that it was done to."""
+def decide(caller: Caller, site: Site, action: Action, keys: Sequence[bytes], note: str) -> Decided:
+    """Links that it would not change are passed over."""
     service = caller.service
     if action == "check":
-        return decisions.ask_to_reread(service, site, keys) + decisions.check_now(service, site, keys)
+        return Decided(decisions.ask_to_reread(service, site, keys) + decisions.check_now(service, site, keys))
     with service.reading() as db:
-        addresses = [link.url for link in links_by_key(db, site, keys) if link.drift or action != "still-fine"]
-    if not addresses:
-        return 0
+        links = [link for link in links_by_key(db, site, keys) if decisions.would_change(action, link, note)]
+    if not links:
+        return Decided(0)
     if action == "ignore":
-        return len(ignore(caller, site, IgnoreKind.LINK, addresses, note))
+        added = _audit_added(caller, site, decisions.ignore_links(service, site, links, note, caller.name))
+        return Decided(added.links, max(rule.created_at for rule in added.rules))
+    if action == "unignore":
+        return Decided(_audit_removed(caller, site, decisions.unignore_links(service, site, links)).links)
+    keys, addresses = [link.key for link in links], [link.url for link in links]
     if action == "still-fine":
         done = decisions.mark_still_fine(service, site, keys)
         caller.audit_each("link.still-fine", "Renewed the fingerprint of", "link", addresses, site)
-        return done
+        return Decided(done)
     is_fine = action == "fine"
     done = decisions.mark_fine(service, site, keys, note) if is_fine else decisions.unmark_fine(service, site, keys)
     caller.audit_each(f"link.{action}", f"{'Marked' if is_fine else 'Unmarked'} as fine", "link", addresses, site)
-    return done
+    return Decided(done)
 
 
 def set_replacement(caller: Caller, site: Site, key: bytes, url: str, replacement: str | None) -> None:
@@ -194,6 +205,17 @@ def revoke_redirect(caller: Caller, site: Site, path: str) -> RedirectReport:
     redirect = redirects.revoke_redirect(caller.service, site, path, caller.name.strip("()"))
     caller.audit("redirect.revoke", f"Revoked the redirect from {redirect.path} to {redirect.target}", site)
     return report_of(caller.service, site, redirect)
+
+
+def _audit_added(caller: Caller, site: Site, added: RuleChange) -> RuleChange:
+    caller.audit_each("ignore.add", "Ignored", added.rules[0].kind, [rule.value for rule in added.rules], site)
+    return added
+
+
+def _audit_removed(caller: Caller, site: Site, removed: RuleChange) -> RuleChange:
+    if rules := removed.rules:
+        caller.audit_each("ignore.remove", "Stopped ignoring", rules[0].kind, [rule.value for rule in rules], site)
+    return removed
 
 
 def _sources_of(site: Site) -> str:

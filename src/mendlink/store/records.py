@@ -9,6 +9,7 @@ from mendlink.judge.mending import Withheld, why_withheld
 from mendlink.judge.standing import History
 from mendlink.model import Finding, Kind, Problem, Reason, Standing
 from mendlink.settings.service import SiteSettings
+from mendlink.urls import has_web_scheme
 
 
 class State(StrEnum):
@@ -85,6 +86,11 @@ class Site(Struct, frozen=True):
     def has_address(self) -> bool:
         """Whether anything tells its own links from those to other sites."""
         return bool(self.sources or self.settings.base_url)
+
+    @property
+    def web_address(self) -> str | None:
+        """What a path that is given for it is relative to."""
+        return self.settings.base_url or next(filter(has_web_scheme, self.sources), None)
 
     @property
     def signs_in(self) -> bool:

@@ -4,19 +4,21 @@ Links are named by their keys. A key that the site does not cite is skipped; fun
 """
 
 from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from mendlink import urls
 from mendlink.model import MendlinkError
 from mendlink.store.columns import storable
 from mendlink.store.database import batches
 from mendlink.store.queries import documents, sites
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.links import addresses_after, links_by_key, save_links
+from mendlink.store.queries.views import find_links
 from mendlink.store.records import Ignore, IgnoreKind, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
-from mendlink.watch.addresses import host_name, web_url
+from mendlink.watch.addresses import web_url
+from mendlink.watch.ignore_rules import rule_value
 from mendlink.watch.ignores import IgnoreList
 from mendlink.watch.policy import without_drift
 from mendlink.watch.service import NotFound, Service
@@ -25,7 +27,33 @@ from mendlink.watch.sweeps import queue_in
 MAX_REREAD = 100  # Pages. For a link that is written on more, the whole site is swept.
 MAX_NOTE = 1_000
 MAX_IGNORES = 10_000
-MAX_PATTERN = 1_000
+
+Action = Literal["check", "fine", "not-fine", "ignore", "unignore", "still-fine"]
+
+
+class RuleChange(NamedTuple):
+    """Rules that were added or removed, and how many of the site's links they match."""
+
+    rules: list[Ignore]
+    links: int
+
+
+def would_change(action: Action, link: SiteLink, note: str = "") -> bool:
+    """Whether the action means anything for the link as it stands."""
+    match action:
+        case "fine" if link.state is State.FINE:
+            return note.strip() not in ("", link.overruled)
+        case "fine":
+            return link.state not in (State.IGNORED, State.SKIPPED, State.UNCITED)
+        case "not-fine":
+            return link.overruled is not None
+        case "ignore":
+            return link.state not in (State.IGNORED, State.UNCITED)
+        case "unignore":
+            return link.state is State.IGNORED
+        case "still-fine":
+            return link.drift is not None
+    return link.state not in (State.IGNORED, State.SKIPPED)
 
 
 def check_now(service: Service, site: Site, keys: Sequence[bytes]) -> int:
@@ -78,6 +106,8 @@ def set_replacement(service: Service, site: Site, key: bytes, url: str | None) -
         raise MendlinkError(error)
 
     def replaced(link: SiteLink) -> SiteLink:
+        if url == link.url:
+            raise MendlinkError("a link cannot be its own replacement; if it works, mark it fine")
         return replace(link, replacement=url, drift=link.drift and replace(link.drift, is_confirmed=url is not None))
 
     return _change(service, site, [key], replaced)
@@ -85,42 +115,55 @@ def set_replacement(service: Service, site: Site, key: bytes, url: str | None) -
 
 def ignore(
     service: Service, site: Site, kind: IgnoreKind, values: Sequence[str], note: str = "", author: str = ""
-) -> list[Ignore]:
+) -> RuleChange:
     """Ignored links are neither checked nor counted. The same rule again only replaces its note."""
-    now, note = service.clock.now(), _note(note)
-    normalised = dict.fromkeys(_normalised(kind, storable(value).strip()) for value in values)
-    rules = [
-        Ignore(site.id, key_of(f"{kind} {value}"), kind, value, note, storable(author), now) for value in normalised
-    ]
-    with service.changing(site.id) as (db, site):
-        if len({rule.key for rule in sites.list_ignores(db, site) + rules}) > MAX_IGNORES:
-            raise MendlinkError(f"a site may have at most {MAX_IGNORES:,} ignore rules; use a host or a pattern")
-        for rule in rules:
-            sites.save_ignore(db, rule)
-        sites.raise_revision(db, site.id)
-    _replan_matches(service, site, rules)
-    return rules
+    # An invalid link has no usual form, so what the site cites is taken as it stands.
+    with service.reading() as db:
+        cited = find_links(db, site, values) if kind is IgnoreKind.LINK else {}
+    meant = [value if value in cited else rule_value(site, kind, value) for value in values]
+    return _add_rules(service, site, kind, meant, note, author)
 
 
-def unignore(service: Service, site: Site, key: bytes) -> Ignore:
-    with service.changing(site.id) as (db, site):
-        rule = sites.delete_ignore(db, site, key)
-        if rule is None:
-            raise NotFound("the site has no such ignore rule")
-        sites.raise_revision(db, site.id)
-    _replan_matches(service, site, [rule])
-    return rule
+def ignore_links(service: Service, site: Site, links: Sequence[SiteLink], note: str, author: str) -> RuleChange:
+    return _add_rules(service, site, IgnoreKind.LINK, [link.url for link in links], note, author)
 
 
-def replan_links(service: Service, site: Site, concerns: Callable[[str], object] = lambda _: True) -> None:
+def unignore(service: Service, site: Site, key: bytes) -> RuleChange:
+    removed = _remove_rules(service, site, lambda rules: [rule for rule in rules if rule.key == key])
+    if not removed.rules:
+        raise NotFound("the site has no such ignore rule")
+    return removed
+
+
+def unignore_links(service: Service, site: Site, links: Sequence[SiteLink]) -> RuleChange:
+    """Removes the links' own rules; but not where a host or a pattern would leave the link ignored all the same."""
+
+    def own_rules(rules: list[Ignore]) -> list[Ignore]:
+        wider = IgnoreList(rule for rule in rules if rule.kind is not IgnoreKind.LINK)
+        wanted = {link.url for link in links if not wider.finding_of(link.url)}
+        return [rule for rule in rules if rule.kind is IgnoreKind.LINK and rule.value in wanted]
+
+    return _remove_rules(service, site, own_rules)
+
+
+def undo_ignore(service: Service, site: Site, added_at: float, author: str) -> RuleChange:
+    """Removes the rules that one action added, which share their time and their author."""
+    action = (added_at, storable(author))
+    removed = _remove_rules(service, site, lambda rules: [r for r in rules if (r.created_at, r.author) == action])
+    if not removed.rules:
+        raise NotFound("there is nothing to undo: those rules are off the ignore list already")
+    return removed
+
+
+def replan_links(service: Service, site: Site, concerns: Callable[[str], object] = lambda _: True) -> int:
     """Applies the site's settings again to the links whose URL it `concerns`, in short transactions."""
-    after = b""
+    after, done = b"", 0
     while True:
         with service.reading() as db:
             addresses = addresses_after(db, site, after)
         if not addresses:
-            return
-        replan_keys(service, site, [key for key, url in addresses if concerns(url)])
+            return done
+        done += replan_keys(service, site, [key for key, url in addresses if concerns(url)])
         after = addresses[-1][0]
 
 
@@ -128,11 +171,40 @@ def replan_keys(service: Service, site: Site, keys: Sequence[bytes]) -> int:
     return _change(service, site, keys, lambda link: link)
 
 
-def _replan_matches(service: Service, site: Site, rules: list[Ignore]) -> None:
+def _add_rules(
+    service: Service, site: Site, kind: IgnoreKind, values: Sequence[str], note: str, author: str
+) -> RuleChange:
+    now, note = service.clock.now(), _note(note)
+    given = {key_of(f"{kind} {value}"): value for value in values}
+    with service.changing(site.id) as (db, site):
+        known = {rule.key: rule for rule in sites.list_ignores(db, site)}
+        rules = [
+            replace(known[key], note=note or known[key].note)
+            if key in known
+            else Ignore(site.id, key, kind, value, note, storable(author), now)
+            for key, value in given.items()
+        ]
+        if len(known.keys() | given.keys()) > MAX_IGNORES:
+            raise MendlinkError(f"a site may have at most {MAX_IGNORES:,} ignore rules; use a host or a pattern")
+        sites.save_ignores(db, rules)
+        sites.raise_revision(db, site.id)
+    return RuleChange(rules, _replan_matches(service, site, rules))
+
+
+def _remove_rules(service: Service, site: Site, chosen: Callable[[list[Ignore]], list[Ignore]]) -> RuleChange:
+    with service.changing(site.id) as (db, site):
+        if rules := chosen(sites.list_ignores(db, site)):
+            sites.delete_ignores(db, site, [rule.key for rule in rules])
+            sites.raise_revision(db, site.id)
+    return RuleChange(rules, _replan_matches(service, site, rules))
+
+
+def _replan_matches(service: Service, site: Site, rules: list[Ignore]) -> int:
     keys = [key_of(rule.value) for rule in rules]
     only_links = all(rule.kind is IgnoreKind.LINK for rule in rules)
-    if not only_links or replan_keys(service, site, keys) < len(keys):
-        replan_links(service, site, IgnoreList(rules).finding_of)
+    if only_links and replan_keys(service, site, keys) == len(keys):
+        return len(keys)
+    return replan_links(service, site, IgnoreList(rules).finding_of)
 
 
 def _change(service: Service, site: Site, keys: Sequence[bytes], change: Callable[[SiteLink], SiteLink | None]) -> int:
@@ -151,15 +223,3 @@ def _note(note: str) -> str:
     if len(note) > MAX_NOTE:
         raise MendlinkError(f"a note may hold at most {MAX_NOTE:,} characters")
     return storable(note.strip())
-
-
-def _normalised(kind: IgnoreKind, value: str) -> str:
-    """The value as it will stand in the links that it is meant for."""
-    limit = MAX_PATTERN if kind is IgnoreKind.PATTERN else urls.MAX_URL_LENGTH
-    if not 0 < len(value) <= limit:
-        raise MendlinkError(f"the {kind} to ignore must have 1 to {limit:,} characters")
-    if kind is IgnoreKind.PATTERN:
-        return value if "*" in value else f"*{value}*"
-    if kind is IgnoreKind.LINK:
-        return urls.without_credentials(urls.resolve(value).url if urls.has_web_scheme(value) else value)
-    return host_name(value.removeprefix("*."))

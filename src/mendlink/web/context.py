@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from msgspec.structs import replace
 
 from mendlink.accounts.callers import Caller, digest, new_secret
 from mendlink.accounts.sessions import SESSION_SECONDS
@@ -16,7 +17,7 @@ from mendlink.store.columns import storable
 from mendlink.store.records import Role
 from mendlink.watch.service import Service
 from mendlink.web import outcomes, templating
-from mendlink.web.outcomes import NewSecret, Outcome, Refusal
+from mendlink.web.outcomes import NewSecret, Notice, Outcome, Refusal
 from mendlink.web.path_prefix import add_prefix
 
 Cookie = Literal["session", "form", "notice", "outcome", "unsent"]
@@ -106,7 +107,7 @@ class RequestContext:
         return "?" + urlencode(kept + [(key, value) for key, value in changes.items() if value is not None])
 
     def page(self, template: str, **variables: object) -> Response:
-        notice = unquote(self.cookie("notice"))
+        notice = self._notice
         html = templating.render(template, context=self, notice=notice, **variables)
         response = HTMLResponse(add_prefix(html, self.settings.path_prefix))
         if notice:
@@ -120,11 +121,13 @@ class RequestContext:
             self.set_cookie(response, "form", self._new_form_secret, None)
         return response
 
-    def redirect(self, path: str, notice: str = "") -> Response:
+    def redirect(self, path: str, notice: Notice | str = "") -> Response:
         """To a page of the dashboard, which shows the notice once. Any other address means the overview."""
         response = RedirectResponse(path if _is_ours(path) else "/", 303)
         if notice:
-            self.set_cookie(response, "notice", quote(notice[:_MAX_NOTICE], safe="", errors="replace"), 60)
+            notice = Notice(notice) if isinstance(notice, str) else notice
+            shortened = replace(notice, text=storable(notice.text[:_MAX_NOTICE]))
+            self.set_cookie(response, "notice", outcomes.pack(shortened), 60)
         return response
 
     def show_once(self, path: str, secret: str, owner: str = "") -> Response:
@@ -167,12 +170,18 @@ class RequestContext:
         path = self.settings.path_prefix or "/"
         response.set_cookie(self._cookie_name(which), value, seconds, path=path, secure=self._is_secure, httponly=True)
 
+    @property
+    def _notice(self) -> Notice | None:
+        found = outcomes.unpack(self.cookie("notice"))
+        return found if isinstance(found, Notice) and _is_ours(found.undo or "/") else None
+
     @cached_property
     def _outcomes(self) -> dict[Cookie, Outcome]:
         """Those that are meant for this page, by their cookies."""
         names: list[Cookie] = ["outcome", "unsent"] if self.caller else ["outcome"]
         found = {which: outcomes.unpack(self.cookie(which)) for which in names if self.cookie(which)}
-        return {which: each for which, each in found.items() if each and each.page == self.request.scope["path"]}
+        path = self.request.scope["path"]
+        return {which: each for which, each in found.items() if isinstance(each, Outcome) and each.page == path}
 
     def _keep_refusal(
         self, response: Response, which: Cookie, status: int, message: str, headers: Mapping[str, str]

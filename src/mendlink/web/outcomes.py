@@ -34,6 +34,14 @@ class NewSecret(Struct, frozen=True, tag=True, array_like=True):
     owner: str = ""
 
 
+class Notice(Struct, frozen=True, tag=True, array_like=True):
+    """What the next page says was done. `undo` is the address of a form that takes it back."""
+
+    text: str
+    is_warning: bool = False
+    undo: str = ""
+
+
 Outcome = Refusal | NewSecret
 
 
@@ -46,17 +54,17 @@ def worth_keeping(form: Mapping[str, object]) -> dict[str, str]:
     }
 
 
-def pack(outcome: Outcome) -> str:
+def pack(outcome: Outcome | Notice) -> str:
     packed = base64.urlsafe_b64encode(zlib.compress(msgspec.json.encode(outcome), 9)).decode().rstrip("=")
     if len(packed) > MAX_COOKIE and isinstance(outcome, Refusal) and outcome.typed:
         return pack(replace(outcome, typed={}, message=outcome.message.rstrip(".") + "." + _TOO_LONG))
     return packed
 
 
-def unpack(cookie: str) -> Outcome | None:
+def unpack(cookie: str) -> Outcome | Notice | None:
     try:
         text = zlib.decompressobj().decompress(base64.urlsafe_b64decode(cookie + "=="), _MAX_UNPACKED)
-        outcome: Outcome = msgspec.json.decode(text, type=Outcome)
+        outcome: Outcome | Notice = msgspec.json.decode(text, type=Outcome | Notice)
     except (ValueError, zlib.error):
         return None
     return outcome

@@ -1,5 +1,6 @@
 """Long lists, a page at a time."""
 
+import math
 from typing import Annotated
 
 from fastapi import Query
@@ -18,3 +19,7 @@ Limit = Annotated[int, Query(ge=1, le=MAX_LIMIT)]
 def window(page: int) -> tuple[int, int]:
     """The offset and the limit."""
     return (page - 1) * PAGE_SIZE, PAGE_SIZE
+
+
+def last_page(total: int) -> int:
+    return max(1, math.ceil(total / PAGE_SIZE))

@@ -16,7 +16,7 @@ from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
 from mendlink.store.records import Role, datetime_of
 from mendlink.urls import is_web
-from mendlink.web.paging import PAGE_SIZE
+from mendlink.web.paging import PAGE_SIZE, last_page
 
 STATIC = Path(__file__).parent / "static"
 
@@ -122,6 +122,7 @@ _environment.tests["web_url"] = is_web
 _environment.globals |= {
     "asset": _asset,
     "cause": cause_title,
+    "last_page": last_page,
     "query": lambda **given: "?" + urlencode({key: value for key, value in given.items() if value is not None}),
     "version": __version__,
     "ROLES": {role.value: role.value for role in Role},

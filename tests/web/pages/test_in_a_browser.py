@@ -106,6 +106,7 @@ def test_links_can_be_dealt_with_from_the_keyboard_alone(tab, dashboard):
     dashboard.add_site("docs", {"/": "".join(f'<a href="{url}">x</a>' for url in links)})
     dashboard.find(dict.fromkeys(links, NOT_FOUND))
     enter(tab, dashboard, "/sites/docs")
+    tab.once("dialog", lambda dialog: dialog.accept())
     for selector, key in [
         (".skip", "Enter"),
         ("[data-select-all]", "Space"),

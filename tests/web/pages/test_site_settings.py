@@ -1,7 +1,8 @@
-import html
 import re
 
 import pytest
+
+from tests.support.dashboard import said
 
 SETTINGS = "/sites/docs/settings"
 DOCUMENTS = {"documents": [{"id": "17", "url": "/hello", "body": '<a href="/about">About us</a>'}]}
@@ -13,10 +14,6 @@ def editor(dashboard):
     client = dashboard.signed_in("editor")
     client.follow_redirects = True
     return client
-
-
-def said(page, role="alert"):
-    return html.unescape(re.search(rf'role="{role}"[^>]*>([^<]*)', page.text)[1])
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
 """Organisations, their sites, and the sites' ignore lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 from msgspec import structs
 
 from mendlink.store.columns import storable
-from mendlink.store.database import insert_into, upsert
+from mendlink.store.database import batches, insert_into, upsert
 from mendlink.store.records import Ignore, Organisation, Site
 from mendlink.store.rows import first, values_of
 from mendlink.store.secrets.credentials import stored_columns, with_credentials
@@ -94,13 +94,14 @@ def list_ignores(db: sa.Connection, site: Site) -> list[Ignore]:
     return [Ignore(*row) for row in db.execute(query)]
 
 
-def save_ignore(db: sa.Connection, rule: Ignore) -> None:
-    upsert(db, t.ignore_rule, [structs.asdict(rule)])
+def save_ignores(db: sa.Connection, rules: Sequence[Ignore]) -> None:
+    upsert(db, t.ignore_rule, [structs.asdict(rule) for rule in rules])
 
 
-def delete_ignore(db: sa.Connection, site: Site, key: bytes) -> Ignore | None:
+def delete_ignores(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> None:
     rule = t.ignore_rule.c
-    return first(db, Ignore, sa.delete(t.ignore_rule).where(rule.site_id == site.id, rule.key == key).returning(*rule))
+    for batch in batches(keys):
+        db.execute(sa.delete(t.ignore_rule).where(rule.site_id == site.id, rule.key.in_(batch)))
 
 
 def _sites(db: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Site]:

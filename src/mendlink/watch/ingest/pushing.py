@@ -114,7 +114,7 @@ def read_document(site: Site, pushed: PushedDocument) -> Scanned:
         raise MendlinkError(f"a document's id must have 1 to {MAX_ID:,} characters")
     if len(pushed.body) > MAX_BODY:
         raise MendlinkError(f"document {pushed.id!r}: its body is over the limit of {MAX_BODY >> 20} MB")
-    base_url = site.settings.base_url or next((source for source in site.sources if urls.has_web_scheme(source)), None)
+    base_url = site.web_address
     url = _address(pushed, base_url)
     source = url or pushed.id
     content = _extract(pushed, source)

@@ -8,12 +8,13 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from mendlink.accounts import changes
-from mendlink.accounts.changes import MAX_BULK, Action
+from mendlink.accounts.changes import MAX_BULK
 from mendlink.model import Basis, Kind, Reason, Standing, Verdict
 from mendlink.store.queries import views
 from mendlink.store.queries.views import first_occurrences
 from mendlink.store.records import BROKEN, OccurrenceInDocument, Proposal, SiteLink, State
 from mendlink.store.rows import Paged
+from mendlink.watch.decisions import Action
 from mendlink.watch.earlier_copies import earlier_page
 from mendlink.watch.policy import Policy
 from mendlink.web import downloads, listing
@@ -156,12 +157,12 @@ def export_links(context: Viewer, site: SiteInPath, wanted: LinkFilterQuery) -> 
 
 @router.post("/sites/{name}/decisions")
 def decide(context: Editor, site: SiteInPath, decision: Decision) -> Decided:
-    """Checks links again, marks or unmarks them as fine, ignores them, or renews drifted ones' fingerprints.
+    """Checks links again, marks or unmarks them as fine, ignores or unignores them, or renews their fingerprints.
 
-    Unknown ids are passed over.
+    Unknown ids are passed over, and so are links that the action would not change.
     """
     keys = [key_from_id(id) for id in decision.links]
-    return Decided(done=changes.decide(context.caller, site, decision.action, keys, decision.note))
+    return Decided(done=changes.decide(context.caller, site, decision.action, keys, decision.note).links)
 
 
 @router.get("/sites/{name}/links/{link}")

@@ -29,6 +29,10 @@ class IgnoreRule(ResponseBody):
     created_at: Time
 
 
+class AddedIgnoreRule(IgnoreRule):
+    matched: int = Field(0, description="How many of the site's links it matches now.")
+
+
 class IgnoreRules(ResponseBody):
     ignores: list[IgnoreRule]
     total: int
@@ -79,8 +83,9 @@ def list_ignores(context: Viewer, site: SiteInPath, offset: Offset = 0, limit: L
 
 
 @router.post("/sites/{name}/ignores", status_code=201)
-def add_ignore(context: Editor, site: SiteInPath, new: NewIgnoreRule) -> IgnoreRule:
-    return IgnoreRule.model_validate(changes.ignore(context.caller, site, new.kind, [new.value], new.note)[0])
+def add_ignore(context: Editor, site: SiteInPath, new: NewIgnoreRule) -> AddedIgnoreRule:
+    added = changes.ignore(context.caller, site, new.kind, [new.value], new.note)
+    return AddedIgnoreRule.model_validate(added.rules[0]).model_copy(update={"matched": added.links})
 
 
 @router.delete("/sites/{name}/ignores/{rule}", status_code=204)

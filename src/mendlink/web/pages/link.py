@@ -3,23 +3,25 @@
 import itertools
 from typing import Annotated
 
+import sqlalchemy as sa
 from fastapi import Form, Response
 from msgspec import Struct
 
 from mendlink.accounts import changes
-from mendlink.accounts.changes import Action
-from mendlink.model import Finding
+from mendlink.model import Finding, MendlinkError
 from mendlink.store.queries import screenshots, views
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.links import links_by_key
 from mendlink.store.queries.sites import list_ignores
-from mendlink.store.records import Check, State
+from mendlink.store.records import BROKEN, Check, Site, SiteLink, State
+from mendlink.watch.decisions import Action
 from mendlink.watch.earlier_copies import earlier_page
 from mendlink.watch.health import is_being_read
 from mendlink.watch.ignores import IgnoreList
 from mendlink.watch.service import NotFound
 from mendlink.web.listing import get_link
-from mendlink.web.pages.links import DONE
+from mendlink.web.outcomes import Notice
+from mendlink.web.pages.link_actions import act
 from mendlink.web.paging import PageNumber, window
 from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, key_from_id, page_router
 
@@ -76,9 +78,8 @@ def act_on_link(
 ) -> Response:
     with context.service.reading() as db:
         found = get_link(db, site, link)
-    changes.decide(context.caller, site, action, [found.key], note)
-    notice = "" if action == "check" else DONE[action].format("this link")
-    return context.redirect(f"/sites/{site.name}/links/{found.key.hex()}", notice)
+    notice = act(context, site, action, [found.key], note)
+    return context.redirect(f"/sites/{site.name}/links/{found.key.hex()}", "" if action == "check" else notice)
 
 
 @router.post("/replacement")
@@ -88,8 +89,13 @@ def set_replacement(
     with context.service.reading() as db:
         found = get_link(db, site, link)
     url = None if remove else replacement.strip() or None
+    if url is None and found.replacement is None:
+        raise MendlinkError(
+            "the link has no replacement to remove" if remove else "give the address of the replacement"
+        )
     changes.set_replacement(context.caller, site, found.key, found.url, url)
-    notice = "The replacement is set." if url else "The link has no replacement of yours now."
+    with context.service.reading() as db:
+        notice = _replacement_notice(db, site, get_link(db, site, link))
     return context.redirect(f"/sites/{site.name}/links/{found.key.hex()}", notice)
 
 
@@ -98,6 +104,15 @@ async def use_earlier_copy(context: Editor, site: SiteInPath, link: str) -> Resp
     found = await context.service.read(get_link, site, link)
     await changes.use_earlier_copy(context.caller, site, found)
     return context.redirect(f"/sites/{site.name}/links/{found.key.hex()}", "The copy from then is the replacement.")
+
+
+def _replacement_notice(db: sa.Connection, site: Site, link: SiteLink) -> Notice:
+    if link.replacement is None:
+        return Notice("The replacement is removed.")
+    if any(cited.state in BROKEN for cited in views.find_links(db, site, [link.replacement]).values()):
+        return Notice("The replacement is set, but it is one of this site's broken links too.", is_warning=True)
+    is_used = link.state is State.DEAD or link.is_replaced_for_drift
+    return Notice("The replacement is set." + ("" if is_used else " It is used once the link is dead."))
 
 
 def _check_runs(newest_first: list[Check]) -> list[CheckRun]:

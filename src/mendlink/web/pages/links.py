@@ -1,32 +1,24 @@
 """A site's links: the list with its filters, the bulk actions, and the export."""
 
-from typing import Annotated
+from typing import Annotated, get_args
 
 from fastapi import Form, Response
 
-from mendlink.accounts import changes
-from mendlink.accounts.changes import MAX_BULK, Action
+from mendlink.accounts.changes import MAX_BULK
 from mendlink.model import MendlinkError
-from mendlink.report.text import counted
 from mendlink.store.queries import views
 from mendlink.store.queries.documents import documents_by_key
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.views import first_occurrences
+from mendlink.watch.decisions import Action, would_change
 from mendlink.watch.health import broken_and_unverified_causes, health_of
 from mendlink.web import downloads
 from mendlink.web.listing import LinkFilterQuery
-from mendlink.web.paging import PageNumber, window
+from mendlink.web.pages.link_actions import act
+from mendlink.web.paging import PageNumber, last_page, window
 from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, key_from_id, page_router
 
 router = page_router("/sites/{name}")
-
-DONE: dict[Action, str] = {
-    "check": "Queued {} to be checked again.",
-    "fine": "Marked {} as fine.",
-    "not-fine": "The checks decide again for {}.",
-    "still-fine": "Renewed the fingerprint of {}.",
-    "ignore": "Added {} to the ignore list.",
-}
 
 
 @router.get("")
@@ -47,6 +39,7 @@ def links_page(context: Viewer, site: SiteInPath, wanted: LinkFilterQuery, page:
         rows=[(link, places[link.id]) for link in found.items],
         total=found.total,
         page=page,
+        actions={action for action in get_args(Action) for link in found.items if would_change(action, link)},
         asked=NOW,
         max_bulk=MAX_BULK,
     )
@@ -60,6 +53,7 @@ def act_on_links(
     action: Annotated[Action, Form()],
     link: Annotated[list[str], Form()] = [],  # noqa: B006
     matching: Field = "",
+    page: PageNumber = 1,
 ) -> Response:
     """On the links that are ticked; or, with `matching`, on all that pass the filters in the query."""
     keys = [key_from_id(id) for id in link]
@@ -69,11 +63,11 @@ def act_on_links(
         if found.total > MAX_BULK:
             raise MendlinkError(f"one action takes at most {MAX_BULK:,} links; ignore their host or a pattern instead")
         keys = [each.key for each in found.items]
-    done = changes.decide(context.caller, site, action, keys, "")
-    notice = DONE[action].format(counted(done, "link")) if keys else "No link was selected."
-    if action == "check" and done < len(keys):
-        notice += " Ignored and skipped links are not checked."
-    return context.redirect(f"/sites/{site.name}{context.query()}".removesuffix("?"), notice)
+    notice = act(context, site, action, keys)
+    with context.service.reading() as db:
+        page = min(page, last_page(views.list_links(db, site, wanted, limit=1).total))  # The list may have shrunk.
+    query = context.query(page=page if page > 1 else None)
+    return context.redirect(f"/sites/{site.name}{query}".removesuffix("?"), notice)
 
 
 @router.get("/links.csv")

@@ -7,16 +7,21 @@ from fastapi import Form, Response
 
 from mendlink.accounts import changes
 from mendlink.model import MendlinkError
+from mendlink.report.phrases import clipped
+from mendlink.report.text import counted
 from mendlink.settings.service import next_tick
 from mendlink.store.queries.outbox import list_channels
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import ChannelKind, IgnoreKind, Site
+from mendlink.watch.decisions import RuleChange
 from mendlink.watch.notify.delivery import send_test
 from mendlink.watch.preserving import obstacle_of, status_of
 from mendlink.web.context import MemberContext
 from mendlink.web.form_errors import labelled
+from mendlink.web.outcomes import Notice
 from mendlink.web.pages.add_site import sources_in
-from mendlink.web.paging import PageNumber, window
+from mendlink.web.pages.link_actions import undo_path
+from mendlink.web.paging import PageNumber, last_page, window
 from mendlink.web.routing import Admin, Editor, Field, SiteInPath, Viewer, key_from_id, page_router
 
 router = page_router("/sites/{name}/settings")
@@ -80,14 +85,25 @@ def set_preserve(context: Admin, site: SiteInPath, preserve: Annotated[bool, For
 def add_ignore(
     context: Editor, site: SiteInPath, rule_kind: Annotated[IgnoreKind, Form()], value: Field = "", note: Field = ""
 ) -> Response:
-    changes.ignore(context.caller, site, rule_kind, [value], note)
-    return _done(context, site, "The rule is on the ignore list.")
+    """The list of hosts has this form too."""
+    [rule], links = changes.ignore(context.caller, site, rule_kind, [value], note)
+    named = f"{rule.kind} {clipped(rule.value, 150)}"
+    matches = f"It matches {counted(links, 'link') if links else 'no link so far; check its spelling and letter case'}."
+    if rule.created_at < context.now:
+        return context.redirect(context.form_page, f"The {named} is on the ignore list already. {matches}")
+    notice = Notice(f"Added the {named} to the ignore list. {matches}", not links, undo_path(site, rule.created_at))
+    return context.redirect(context.form_page, notice)
+
+
+@router.post("/ignores/undo")
+def undo_ignore(context: Editor, site: SiteInPath, added: float) -> Response:
+    return context.redirect(context.form_page, _removed(changes.undo_ignore(context.caller, site, added)))
 
 
 @router.post("/ignores/{rule}/remove")
 def remove_ignore(context: Editor, site: SiteInPath, rule: str, next: Field = "") -> Response:
-    changes.unignore(context.caller, site, key_from_id(rule))
-    return context.redirect(next or f"/sites/{site.name}/settings", "The rule is off the ignore list.")
+    removed = changes.unignore(context.caller, site, key_from_id(rule))
+    return context.redirect(next or context.form_page, _removed(removed))
 
 
 @router.post("/pacing")
@@ -137,6 +153,11 @@ def remove_site(context: Admin, site: SiteInPath, confirm: Field = "") -> Respon
     return context.redirect("/", f"{site.name} is removed.")
 
 
+def _removed(change: RuleChange) -> str:
+    rules, links = counted(len(change.rules), "rule"), counted(change.links, "link")
+    return f"Took {rules} off the ignore list. {'It' if len(change.rules) == 1 else 'They'} matched {links}."
+
+
 def _check_period(key: str, written: str | None) -> None:
     """Elsewhere a number without a unit is seconds, which nobody who types 7 here means."""
     if written and not _PERIOD.fullmatch(written):
@@ -156,10 +177,11 @@ def _done(context: MemberContext, site: Site, notice: str) -> Response:
 
 
 def _page(context: MemberContext, site: Site, page: int = 1) -> Response:
-    offset, limit = window(page)
     with context.service.reading() as db:
         rules, channels = list_ignores(db, site)[::-1], list_channels(db, site)
         preserving, in_force = status_of(db, site), context.service.policy(db, site).settings
+    page = min(page, last_page(len(rules)))  # The last rule of the last page may just have been removed.
+    offset, limit = window(page)
     return context.page(
         "site_settings.html",
         site=site,

@@ -5,7 +5,7 @@ const POLL_MS = 1500;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 // While work is under way, a page has an element marked data-busy, and its data-live parts are kept fresh.
-let touched = false;
+let touched = document.querySelector(".undo") !== null; // A reload would take the button away.
 document.addEventListener("input", () => (touched = true));
 document.addEventListener("submit", () => (touched = true));
 
@@ -50,7 +50,11 @@ function showSelection() {
     matching.checked &&= master.checked;
   }
   bar.querySelector("output").value = matching?.checked ? "All selected" : chosen ? `${chosen} selected` : "Select links";
-  for (const button of all("button", bar)) button.disabled = !chosen;
+  const links = matching?.checked ? Number(matching.dataset.total) : chosen;
+  for (const button of all("button", bar)) {
+    button.disabled = !chosen;
+    button.dataset.confirm = (links > 1 && button.dataset.question?.replace("#", links.toLocaleString("en"))) || "";
+  }
 }
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-select-all]")) for (const box of all("input[name=link]")) box.checked = target.checked;

@@ -1,0 +1,48 @@
+"""Acting on one link or on many, and the words for what came of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mendlink.accounts import changes
+from mendlink.model import MendlinkError
+from mendlink.report.text import counted
+from mendlink.store.records import Site
+from mendlink.watch.decisions import Action
+from mendlink.web.context import MemberContext
+from mendlink.web.outcomes import Notice
+
+
+class _Words(NamedTuple):
+    done: str
+    passed_over: str  # Why a link is left as it is.
+
+
+_WORDS: dict[Action, _Words] = {
+    "check": _Words("Queued {} to be checked again.", "ignored and skipped links are not checked"),
+    "fine": _Words("Marked {} as fine.", "a link that is ignored, skipped or marked already cannot be marked fine"),
+    "not-fine": _Words("The checks decide again for {}.", "only a link that is marked fine can be unmarked"),
+    "still-fine": _Words("Renewed the fingerprint of {}.", "only a drifted link has a fingerprint to renew"),
+    "ignore": _Words("Added {} to the ignore list.", "a link that is ignored already gets no second rule"),
+    "unignore": _Words(
+        "Stopped ignoring {}.",
+        "only a link's own rule is removed here; a host or a pattern is removed from the ignore list in the settings",
+    ),
+}
+
+
+def act(context: MemberContext, site: Site, action: Action, keys: Sequence[bytes], note: str = "") -> Notice:
+    """Refuses an action that changes no link."""
+    if not keys:
+        raise MendlinkError("no link was selected")
+    decided, words = changes.decide(context.caller, site, action, keys, note), _WORDS[action]
+    if not decided.links:
+        raise MendlinkError(f"nothing was changed: {words.passed_over}")
+    text = words.done.format(counted(decided.links, "link"))
+    if left := max(0, len(set(keys)) - decided.links):
+        text += f" Passed over {counted(left, 'link')}: {words.passed_over}."
+    return Notice(text, is_warning=left > 0, undo=undo_path(site, decided.ignored_at))
+
+
+def undo_path(site: Site, ignored_at: float | None) -> str:
+    """Where a form takes back the ignore rules that were added at that time."""
+    return "" if ignored_at is None else f"/sites/{site.name}/settings/ignores/undo?added={ignored_at!r}"
