@@ -36,6 +36,8 @@ def _answer(request: Request, error: Exception) -> Response:
     if isinstance(request.scope.get("route"), JsonRoute) or request.scope["path"].startswith("/api/"):
         return Response(json.dumps({"detail": message}), status, headers, "application/json")
     context: RequestContext = getattr(request.state, "context", None) or RequestContext(request)
+    if isinstance(error, RequestValidationError):
+        message = _message_for_people(error.errors()[0])
     if request.method == "POST" and hasattr(request.state, "context"):
         return context.refuse(status, message, headers)
     if status >= 500:
@@ -66,6 +68,13 @@ def _describe(error: Exception) -> tuple[int, str, Mapping[str, str]]:
         case MendlinkError() | ClientDisconnect():
             return 400, str(error), {}
     return 500, "mendlink has a fault; the server's log has the details", {}
+
+
+def _message_for_people(fault: Mapping[str, Any]) -> str:
+    """The dashboard's own links and forms never cause one, so the names of fields would tell its user nothing."""
+    if fault["loc"][0] == "body":
+        return "the form was incomplete or out of date, so nothing was changed; send it again"
+    return f"{str(fault.get('input') or '')[:60]!r} in this page's address is not valid there; it may be mistyped"
 
 
 def _validation_message(fault: Mapping[str, Any]) -> str:

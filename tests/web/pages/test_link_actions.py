@@ -62,7 +62,7 @@ def test_stop_ignoring_removes_links_own_rules_and_says_what_it_cannot(dashboard
     answer = editor.submit(f"{LINKS}?state=ignored", action="unignore", matching="on")
     assert said(answer, "status").startswith("Stopped ignoring 2 links. Passed over 120 links")
     assert ignored(dashboard) == set(GONE)
-    assert "a host or a pattern" in said(editor.submit(LINKS, action="unignore", link=ids(GONE[0])))
+    assert "a host, a pattern or a setting" in said(editor.submit(LINKS, action="unignore", link=ids(GONE[0])))
 
 
 def test_a_bulk_action_keeps_the_filters_and_the_page_while_there_is_one(editor):

@@ -195,6 +195,7 @@ def test_a_mistyped_filter_is_refused_in_plain_words(dashboard):
     dashboard.add_site("docs")
     answer = dashboard.signed_in("viewer").get("/sites/docs?state=broken")
     assert answer.status_code == 422 and "<h1>That was not understood</h1>" in answer.text
+    assert "'broken' in this page's address is not valid" in html.unescape(answer.text)
 
 
 def test_an_admin_turns_preserving_on_and_is_told_what_it_lacks(dashboard):

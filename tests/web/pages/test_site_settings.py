@@ -28,6 +28,7 @@ def editor(dashboard):
         ("pacing", {"host": "a.localhost", "interval": "slow"}, "“Seconds between requests”: 'slow' is not"),
         ("pacing", {"host": "a.localhost", "interval": "99"}, "The interval between requests to a host may be"),
         ("pacing", {"host": "a.localhost", "concurrency": "0"}, "“Requests at once”: expected a whole number of at"),
+        ("drift", {}, "The form was incomplete or out of date"),
         ("sources", {}, "Give an address to crawl"),
     ],
 )

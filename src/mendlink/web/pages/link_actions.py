@@ -25,7 +25,7 @@ _WORDS: dict[Action, _Words] = {
     "ignore": _Words("Added {} to the ignore list.", "a link that is ignored already gets no second rule"),
     "unignore": _Words(
         "Stopped ignoring {}.",
-        "only a link's own rule is removed here; a host or a pattern is removed from the ignore list in the settings",
+        "a link that a host, a pattern or a setting ignores must be dealt with in the settings",
     ),
 }
 
