@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import sqlalchemy as sa
 
 from mendlink.model import MendlinkError
+from mendlink.store.arrays import as_arrays, given_rows
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects.postgresql import Insert
@@ -21,6 +22,7 @@ BUSY_SECONDS = 30
 _MIGRATIONS = os.path.join(os.path.dirname(__file__), "migrations")
 _MIGRATION_LOCK = 0x6D656E64
 _WORTH_COMPILING = 200
+_DATABASE_TIME = sa.literal_column("date_part('epoch', statement_timestamp())", sa.Float)
 # Parameters are hidden because errors get logged, and rows hold passwords.
 _POOL: dict[str, Any] = {"pool_size": 8, "max_overflow": 24, "pool_use_lifo": True, "hide_parameters": True}
 
@@ -49,11 +51,16 @@ def open_sqlite(path: str) -> sa.Engine:
 
 def open_postgresql(url: str) -> sa.Engine:
     """`url` is a plain `postgresql://` one. Connections that the server has dropped are replaced unnoticed."""
+    from psycopg.types.array import ListBinaryDumper
+
     address = sa.make_url(url).set(drivername="postgresql+psycopg")
     timeouts = {"connect_timeout": 10, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 3}
     timeouts["tcp_user_timeout"] = 35_000  # Keepalives do not notice a machine that vanishes with a query unsent.
-    options = {name: value for name, value in timeouts.items() if name not in address.query}
-    engine = sa.create_engine(address, connect_args=options, pool_pre_ping=True, **_POOL)
+    options: dict[str, Any] = {name: value for name, value in timeouts.items() if name not in address.query}
+    # A prepared statement would keep a plan that was made while its tables were empty.
+    options["prepare_threshold"] = None
+    # Each statement sees the latest rows anyway, so a transaction that only reads would be two round trips for nothing.
+    engine = sa.create_engine(address, connect_args=options, isolation_level="AUTOCOMMIT", pool_pre_ping=True, **_POOL)
 
     @sa.event.listens_for(engine, "connect")
     def prepare(connection: Any, _: object) -> None:
@@ -62,6 +69,12 @@ def open_postgresql(url: str) -> sa.Engine:
         connection.execute("SET enable_seqscan = off")
         connection.execute("SET jit = off")
         connection.commit()
+        connection.adapters.register_dumper(list, ListBinaryDumper)  # As text, an array takes up to 100 times as long.
+
+    @sa.event.listens_for(engine, "begin")
+    def begin(connection: sa.Connection) -> None:
+        if connection.get_execution_options().get("write"):
+            connection.exec_driver_sql("BEGIN")
 
     return engine
 
@@ -117,15 +130,39 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, 
     """Inserts the rows, replacing the given columns of any that share a primary key."""
     if not rows:
         return
+    if len(rows) > 1:  # Of two with one key, the last counts.
+        rows = list(dict(zip(map(itemgetter(*table.primary_key.columns.keys()), rows), rows, strict=True)).values())
     statement = insert_into(connection, table)
     changes = {name: statement.excluded[name] for name in rows[0] if name not in table.primary_key.columns}
     execute_many(connection, statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
 
 
-def execute_many(connection: sa.Connection, statement: sa.Insert | sa.Update, rows: Sequence[dict[str, Any]]) -> None:
-    """`execute`, for rows that give every parameter. SQLAlchemy would spend more on each row than SQLite does."""
+def execute_many(connection: sa.Connection, statement: sa.Insert, rows: Sequence[dict[str, Any]]) -> None:
+    """`execute`, for rows that have the same columns. No two of them may update one row on a conflict."""
+    if connection.dialect.name == "postgresql" and len(rows) > 1:
+        given = given_rows(*(statement.table.c[name] for name in rows[0]))
+        connection.execute(statement.from_select(list(rows[0]), given.select()), as_arrays(rows))
+    else:
+        _execute_each(connection, statement, rows)
+
+
+def update_by_id(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Each row has an `id` of its own, and new values for the same other columns."""
+    if connection.dialect.name == "postgresql" and len(rows) > 1:
+        given = given_rows(*(table.c[name] for name in rows[0]))
+        values = {name: given.c[name] for name in rows[0] if name != "id"}
+        connection.execute(sa.update(table).where(table.c.id == given.c.id).values(values), as_arrays(rows))
+    else:
+        rows = [row | {"given_id": row["id"]} for row in rows]
+        for row in rows:
+            del row["id"]  # Or it would be set too.
+        _execute_each(connection, sa.update(table).where(table.c.id == sa.bindparam("given_id")), rows)
+
+
+def _execute_each(connection: sa.Connection, statement: sa.Insert | sa.Update, rows: Sequence[dict[str, Any]]) -> None:
+    """SQLAlchemy would spend more on each row than SQLite does."""
     dialect = connection.dialect
-    if len(rows) < _WORTH_COMPILING or dialect.name != "sqlite":
+    if len(rows) < _WORTH_COMPILING:
         if rows:
             connection.execute(statement, rows)
         return
@@ -151,7 +188,12 @@ def shared_time(connection: sa.Connection) -> float:
     """Unix time on the one clock that all who use the database agree on."""
     if connection.dialect.name != "postgresql":
         return time.time()
-    return float(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
+    return connection.execute(sa.select(_DATABASE_TIME)).scalar_one()
+
+
+def shared_time_in_sql(connection: sa.Connection) -> sa.ColumnElement[float]:
+    """`shared_time`, to be read by the statement that needs it."""
+    return _DATABASE_TIME if connection.dialect.name == "postgresql" else sa.literal(time.time())
 
 
 def batches(items: Sequence[T], size: int = 5_000) -> Iterator[Sequence[T]]:

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 import sqlalchemy as sa
 from msgspec import Struct, structs
 
+from mendlink.store.arrays import is_in
 from mendlink.store.database import batches
 
 T = TypeVar("T")
@@ -44,4 +45,4 @@ def rows_in(
     db: sa.Connection, query: sa.Select[*tuple[Any, ...]], column: sa.Column[Any], values: Sequence[Any]
 ) -> Iterator[Any]:
     """Those of `query` whose `column` has one of the values, however many there are."""
-    return (row for batch in batches(values) for row in db.execute(query.where(column.in_(batch))))
+    return (row for batch in batches(values) for row in db.execute(query.where(is_in(db, column, batch))).all())

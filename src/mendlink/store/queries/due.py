@@ -1,12 +1,15 @@
 """The queue: which hosts have links that are due, and who is working on them."""
 
-from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from mendlink.model import Finding
-from mendlink.store.database import batches, insert_into, shared_time
+from mendlink.store.arrays import as_arrays, given_rows, is_in
+from mendlink.store.database import batches, insert_into, shared_time, shared_time_in_sql
 from mendlink.store.queries.rollups import SHARDS
 from mendlink.store.records import Site, State, Unreadable
 from mendlink.store.rows import count_rows
@@ -47,8 +50,7 @@ def due_queues(
     db: sa.Connection, until: float, limit: int, *, shard: int | None = None, site_id: int | None = None
 ) -> list[Queue]:
     """Those whose turn it is and whose host nobody is working on."""
-    leased = sa.exists().where(_lease.host == _host.host, _lease.leased_until > shared_time(db))
-    query = sa.select(_host.site_id, _host.host).where(~leased).limit(limit)
+    query = sa.select(_host.site_id, _host.host).where(_is_free(db)).limit(limit)
     if site_id is not None:
         query = query.where(_host.site_id == site_id, _host.due_at <= until).order_by(_host.due_at)
     else:
@@ -57,7 +59,14 @@ def due_queues(
 
 
 def due_shards(db: sa.Connection, now: float) -> list[int]:
-    return [shard for shard in range(SHARDS) if due_queues(db, now, 1, shard=shard)]
+    """For PostgreSQL only."""
+    shard = sa.func.generate_series(0, SHARDS - 1).column_valued("number")
+    first = sa.select(_host.host).where(_host.shard == shard, _host.turn_at <= now, _is_free(db))
+    return list(db.scalars(sa.select(shard).where(first.order_by(_host.turn_at).limit(1).scalar_subquery().is_not(None))))
+
+
+def _is_free(db: sa.Connection) -> sa.ColumnElement[bool]:
+    return ~sa.exists().where(_lease.host == _host.host, _lease.leased_until > shared_time_in_sql(db))
 
 
 def lease_hosts(db: sa.Connection, hosts: Collection[str], holder: str) -> set[str]:
@@ -65,35 +74,58 @@ def lease_hosts(db: sa.Connection, hosts: Collection[str], holder: str) -> set[s
     now, insert = shared_time(db), insert_into(db, t.host_lease)
     taken = {"holder": holder, "leased_until": now + LEASE_SECONDS}
     statement = insert.on_conflict_do_update(index_elements=["host"], set_=taken, where=_lease.leased_until <= now)
-    return set(db.scalars(statement.returning(_lease.host), [{"host": host, **taken} for host in sorted(hosts)]))
+    rows = [{"host": host, **taken} for host in sorted(hosts)]
+    return set(db.scalars(statement.returning(_lease.host), rows))
 
 
 def renew_leases(db: sa.Connection, hosts: Collection[str], holder: str) -> None:
-    free = (
-        sa.select(_lease.host).where(_lease.host.in_(hosts), _lease.holder == holder).with_for_update(skip_locked=True)
-    )
-    db.execute(
-        sa.update(t.host_lease).where(_lease.host.in_(free)).values(leased_until=shared_time(db) + LEASE_SECONDS)
-    )
+    ours = sa.select(_lease.host).where(is_in(db, _lease.host, hosts), _lease.holder == holder)
+    renew = sa.update(t.host_lease).where(_lease.host.in_(ours.with_for_update(skip_locked=True)))
+    db.execute(renew.values(leased_until=shared_time_in_sql(db) + LEASE_SECONDS))
 
 
 def end_leases(db: sa.Connection, hosts: Collection[str] | None, holder: str) -> None:
     """With None, all of the holder's."""
     held = sa.delete(t.host_lease).where(_lease.holder == holder)
-    db.execute(held if hosts is None else held.where(_lease.host.in_(hosts)))
+    db.execute(held if hosts is None else held.where(is_in(db, _lease.host, hosts)))
 
 
-_DUE_LINKS = (
-    sa.select(_link.subject, _link.key, sa.func.coalesce(_link.secret_url, _link.url), _link.state, _link.finding)
-    .where(_link.site_id == sa.bindparam("site_id"), _link.host == sa.bindparam("host"))
-    .where(_link.due_at <= sa.bindparam("until"))
-    .order_by(_link.due_at)
-    .limit(sa.bindparam("quota"))
+def _select_due(site_id: sa.ColumnElement[Any], host: sa.ColumnElement[Any], quota: sa.ColumnElement[Any]) -> Any:
+    url = sa.func.coalesce(_link.secret_url, _link.url).label("url")
+    query = sa.select(_link.subject, _link.key, url, _link.state, _link.finding)
+    query = query.where(_link.site_id == site_id, _link.host == host, _link.due_at <= sa.bindparam("until"))
+    return query.order_by(_link.due_at).limit(quota)
+
+
+_DUE_LINKS = _select_due(sa.bindparam("site_id"), sa.bindparam("host"), sa.bindparam("quota"))
+_queues = given_rows(_host.site_id, _host.host, sa.Column("quota", sa.Integer))
+_of_each = _select_due(*_queues.c).lateral()
+_DUE_LINKS_OF_EACH = (
+    sa.select(_queues.c.site_id, _queues.c.host, _of_each)
+    .select_from(_queues.outerjoin(_of_each, sa.true()))
+    .limit(sa.bindparam("room"))
 )
 
 
 def due_links(db: sa.Connection, queue: Queue, until: float, quota: int) -> list[DueLink]:
     return [DueLink(*row) for row in db.execute(_DUE_LINKS, {**queue._asdict(), "until": until, "quota": quota})]
+
+
+def due_links_of_each(
+    db: sa.Connection, quotas: Mapping[Queue, int], until: float, room: int
+) -> dict[Queue, list[DueLink]]:
+    """Of the first of these queues, as far as there is room for their links."""
+    links: dict[Queue, list[DueLink]] = {}
+    if db.dialect.name == "sqlite":
+        for queue, quota in quotas.items():
+            if room > 0:
+                links[queue] = due_links(db, queue, until, quota)
+                room -= len(links[queue])
+    elif rows := [{**queue._asdict(), "quota": quota} for queue, quota in quotas.items()]:
+        found = db.execute(_DUE_LINKS_OF_EACH, as_arrays(rows) | {"until": until, "room": room}).all()
+        for queue, of_queue in groupby(found, itemgetter(0, 1)):
+            links[Queue(*queue)] = [DueLink(*row[2:]) for row in of_queue if row.key]
+    return links
 
 
 def requeue(db: sa.Connection, queues: Sequence[Queue], now: float) -> None:
@@ -103,10 +135,9 @@ def requeue(db: sa.Connection, queues: Sequence[Queue], now: float) -> None:
     )
     due = first.scalar_subquery()
     turn = sa.case((due.between(NOW + 1, now), now), else_=due)
-    ours = (_host.site_id == sa.bindparam("of_site"), _host.host == sa.bindparam("on_host"))
-    rows = [{"of_site": site_id, "on_host": host} for site_id, host in queues]
-    if rows:
-        db.execute(sa.update(t.site_host).where(*ours).values(due_at=due, turn_at=turn), rows)
+    for site_id, ours in groupby(sorted(queues), attrgetter("site_id")):
+        hosts = is_in(db, _host.host, (queue.host for queue in ours))
+        db.execute(sa.update(t.site_host).where(_host.site_id == site_id, hosts).values(due_at=due, turn_at=turn))
 
 
 def has_due(db: sa.Connection, site_id: int, until: float) -> bool:
@@ -140,11 +171,11 @@ def bring_forward(
     db: sa.Connection, site: Site, hosts: Sequence[str], due_by: float, unchecked_since: float, now: float
 ) -> None:
     """Makes due now what would be due by `due_by`, unless it has been checked since `unchecked_since`."""
-    soon = (_link.site_id == site.id, _link.host.in_(hosts), _link.due_at > now, _link.due_at <= due_by)
+    soon = (_link.site_id == site.id, is_in(db, _link.host, hosts), _link.due_at > now, _link.due_at <= due_by)
     stale = sa.func.coalesce(_link.checked_at, 0) < unchecked_since
     moved = set(db.scalars(sa.update(t.site_link).where(*soon, stale).values(due_at=now).returning(_link.host)))
     for batch in batches(list(moved)):
-        later = (_host.site_id == site.id, _host.host.in_(batch), _host.due_at > now)
+        later = (_host.site_id == site.id, is_in(db, _host.host, batch), _host.due_at > now)
         db.execute(sa.update(t.site_host).where(*later).values(due_at=now, turn_at=now))
 
 

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from msgspec import structs
 
 from mendlink.model import Kind
-from mendlink.store.database import execute_many, insert_into
+from mendlink.store.database import execute_many, insert_into, update_by_id
 from mendlink.store.queries.proposals import delete_proposals
 from mendlink.store.queries.rollups import LinkEdit, roll_up
 from mendlink.store.queries.sites import raise_revision, update_site
@@ -35,7 +35,7 @@ def links_by_subject(db: sa.Connection, subjects: Sequence[bytes]) -> list[SiteL
 
 
 def sites_citing(db: sa.Connection, subjects: Sequence[bytes]) -> set[int]:
-    return {row.site_id for row in rows_in(db, sa.select(_link.site_id), _link.subject, subjects)}
+    return {row.site_id for row in rows_in(db, sa.select(_link.site_id).distinct(), _link.subject, subjects)}
 
 
 def addresses_after(db: sa.Connection, site: Site, key: bytes) -> list[tuple[bytes, str]]:
@@ -107,10 +107,10 @@ def _update(db: sa.Connection, edits: Iterable[tuple[SiteLink, SiteLink]]) -> No
     for before, after in edits:
         fields = zip(_FIELDS, structs.astuple(before), structs.astuple(after), strict=True)
         row = {name: new for name, old, new in fields if old != new}
-        row["link_id"] = after.id
+        row["id"] = after.id
         alike.setdefault(tuple(row), []).append(row)
     for rows in alike.values():
-        execute_many(db, sa.update(t.site_link).where(_link.id == sa.bindparam("link_id")), rows)
+        update_by_id(db, t.site_link, rows)
 
 
 def _checks(edits: Sequence[LinkEdit], new_ids: dict[bytes, int]) -> Iterator[Check]:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from mendlink.store.database import batches, execute_many, insert_into
+from mendlink.store.arrays import is_in
+from mendlink.store.database import batches, execute_many, insert_into, update_by_id
 from mendlink.store.records import BROKEN, SiteLink, State
 from mendlink.store.tables import service as t
 
@@ -54,14 +55,13 @@ def recount_pages(db: sa.Connection, document_ids: Sequence[int]) -> None:
         query = (
             sa.select(occurrence.document_id, link.state, sa.func.count())
             .join_from(t.occurrence, t.site_link)
-            .where(occurrence.document_id.in_(batch), occurrence.ordinal == 0)
+            .where(is_in(db, occurrence.document_id, batch), occurrence.ordinal == 0)
             .group_by(occurrence.document_id, link.state)
         )
         for document_id, state, number in db.execute(query):
             pairs = zip(counts[document_id], _COUNTS[state], strict=True)
             counts[document_id] = LinkCounts(*(total + number * amount for total, amount in pairs))
-        rows = [{"document_id": document_id, **amount._asdict()} for document_id, amount in counts.items()]
-        db.execute(sa.update(t.document).where(t.document.c.id == sa.bindparam("document_id")), rows)
+        update_by_id(db, t.document, [{"id": id, **amount._asdict()} for id, amount in counts.items()])
 
 
 def _count_causes(db: sa.Connection, site_id: int, edits: Sequence[LinkEdit]) -> None:
@@ -75,7 +75,7 @@ def _count_causes(db: sa.Connection, site_id: int, edits: Sequence[LinkEdit]) ->
     if rows:
         insert = insert_into(db, t.site_cause)
         added = {"links": t.site_cause.c.links + insert.excluded.links}
-        db.execute(insert.on_conflict_do_update(index_elements=t.site_cause.primary_key, set_=added), rows)
+        execute_many(db, insert.on_conflict_do_update(index_elements=t.site_cause.primary_key, set_=added), rows)
 
 
 def _count_hosts(db: sa.Connection, site_id: int, edits: Sequence[LinkEdit]) -> None:
@@ -117,7 +117,7 @@ def _count_pages(db: sa.Connection, edits: Sequence[LinkEdit]) -> None:
         for batch in batches(link_ids):
             cited = (
                 sa.select(occurrence.document_id, sa.func.count().label("links"))
-                .where(occurrence.link_id.in_(batch), occurrence.ordinal == 0)
+                .where(is_in(db, occurrence.link_id, batch), occurrence.ordinal == 0)
                 .group_by(occurrence.document_id)
                 .subquery()
             )

@@ -62,17 +62,16 @@ def claim(
     with service.writing() as db:
         leased = due.lease_hosts(db, {queue.host for queue in queues}, holder)
         policies = _policies(db, service, {queue.site_id for queue in queues})
+        ours = [queue for queue in queues if queue.host in leased and queue.site_id in policies]
+        quotas = {queue: _quota(policies[queue.site_id], queue.host) for queue in ours}
         links: dict[Queue, list[DueLink]] = {}
-        room, private = LINKS_A_SLICE, set[int]()
-        for queue in queues:
-            if queue.host in leased and queue.site_id in policies and room > 0:
-                queued = due.due_links(db, queue, until, _quota(policies[queue.site_id], queue.host))
-                if any(link.subject != link.key for link in queued):
-                    if len({*private_sites, *private, queue.site_id}) > most_sites:
-                        break  # Later sites wait behind this one, or it could starve.
-                    private.add(queue.site_id)
-                links[queue] = queued
-                room -= len(queued)
+        private = set[int]()
+        for queue, queued in due.due_links_of_each(db, quotas, until, LINKS_A_SLICE).items():
+            if any(link.subject != link.key for link in queued):
+                if len({*private_sites, *private, queue.site_id}) > most_sites:
+                    break  # Later sites wait behind this one, or it could starve.
+                private.add(queue.site_id)
+            links[queue] = queued
         if spare := leased - {queue.host for queue in links}:
             due.end_leases(db, spare, holder)
     return Claim(links, policies, until, begun, private) if links else None
