@@ -90,9 +90,10 @@ def _checks(service: Service, runner: SliceRunner) -> Step:
 
 
 async def _scan_one(service: Service, runner: SliceRunner, claiming: asyncio.Lock) -> bool:
-    async with claiming:
-        waiting = await service.read(sites_to_scan)
-        sweep = await service.call(claim_scan, service, waiting[0], runner.holder) if waiting else None
+    async with claiming:  # Of the tasks that are free to scan, only one polls.
+        while not (waiting := await service.read(sites_to_scan)):
+            await asyncio.sleep(POLL_SECONDS)
+        sweep = await service.call(claim_scan, service, waiting[0], runner.holder)
     if sweep:
         await scan_site(service, runner.gateways, sweep)
     return sweep is not None

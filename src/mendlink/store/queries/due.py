@@ -62,7 +62,9 @@ def due_shards(db: sa.Connection, now: float) -> list[int]:
     """For PostgreSQL only."""
     shard = sa.func.generate_series(0, SHARDS - 1).column_valued("number")
     first = sa.select(_host.host).where(_host.shard == shard, _host.turn_at <= now, _is_free(db))
-    return list(db.scalars(sa.select(shard).where(first.order_by(_host.turn_at).limit(1).scalar_subquery().is_not(None))))
+    return list(
+        db.scalars(sa.select(shard).where(first.order_by(_host.turn_at).limit(1).scalar_subquery().is_not(None)))
+    )
 
 
 def _is_free(db: sa.Connection) -> sa.ColumnElement[bool]:

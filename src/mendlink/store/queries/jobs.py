@@ -19,18 +19,25 @@ async def open_jobs(engine: sa.Engine) -> AsyncIterator[Queries]:
     url = engine.url.set(drivername="postgresql").difference_update_query(unknown)
     address = url.render_as_string(hide_password=False)
     # With a minimum, the pool would log a traceback for each attempt to refill itself during an outage.
-    pool = await asyncpg.create_pool(address, min_size=0, max_size=4, timeout=10, command_timeout=30)
+    pool = await asyncpg.create_pool(
+        address, min_size=0, max_size=4, timeout=10, command_timeout=30, reset=_keep_as_it_is
+    )
     try:
-        async with pool.acquire() as connection:  # The lock goes when the pool takes the connection back.
+        async with pool.acquire() as connection:
             await connection.execute("SELECT pg_advisory_lock($1)", _INSTALL_LOCK)
             queries = Queries(AsyncpgDriver(connection))
             if await queries.has_table(queries.qbe.settings.queue_table):
                 await queries.upgrade()
             else:
                 await queries.install()
+            await connection.execute("SELECT pg_advisory_unlock($1)", _INSTALL_LOCK)
         yield Queries(AsyncpgPoolDriver(pool))
     finally:
         pool.terminate()
+
+
+async def _keep_as_it_is(connection: asyncpg.Connection) -> None:
+    """By default the pool would follow each query with another, to reset a session that has not changed."""
 
 
 async def delete_finished_jobs(queries: Queries) -> None:

@@ -25,14 +25,15 @@ def record(
     db: sa.Connection,
     service: Service,
     findings: Mapping[bytes, Finding],
-    begun: float,
+    begun: float | Mapping[bytes, float],
     lock_too: Collection[int] = (),
     contents: Mapping[bytes, MainContent] = {},
 ) -> None:
-    """`findings` and `contents` are by subject, from checks that began no earlier than `begun`.
+    """`findings` and `contents` are by subject, from checks that began no earlier than `begun`, which may be too.
 
     If a link has been checked since then, that check overlapped with this one, and the two count once.
     """
+    since = begun if isinstance(begun, Mapping) else dict.fromkeys(findings, begun)
     images = {subject: finding.screenshot for subject, finding in findings.items() if finding.screenshot}
     findings = {**findings, **{subject: replace(findings[subject], screenshot=b"") for subject in images}}
     for site, links in _citing(db, findings, lock_too):
@@ -40,7 +41,7 @@ def record(
         not_cited = _not_citations(db, policy, [link for link in links if link.subject in contents])
         edits = []
         for link in links:
-            if not link.subject or ((link.checked_at or 0) >= begun and (link.due_at or 0) > begun):
+            if not link.subject or _is_checked_since(link, since[link.subject]):
                 continue
             found = findings[link.subject]
             if policy.is_hidden_by_outage(link, found, now, in_outage=site.outage_since is not None):
@@ -54,6 +55,10 @@ def record(
         delete_screenshots(db, [old.id for old, new in edits if _fails_in_browser(old) and not _fails_in_browser(new)])
         failing = (new for _, new in edits if new.subject in images and _fails_in_browser(new))
         save_screenshots(db, {link.id: images[link.subject] for link in failing if link.subject}, now)
+
+
+def _is_checked_since(link: SiteLink, begun: float) -> bool:
+    return (link.checked_at or 0) >= begun and (link.due_at or 0) > begun
 
 
 def _not_citations(db: sa.Connection, policy: Policy, links: list[SiteLink]) -> set[int]:

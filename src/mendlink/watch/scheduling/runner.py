@@ -10,6 +10,7 @@ from mendlink.watch.gateways import Gateways
 from mendlink.watch.logs import log_failure
 from mendlink.watch.scheduling.claims import ClaimScope, claim
 from mendlink.watch.scheduling.outage import OutageDetector
+from mendlink.watch.scheduling.recorder import Recorder
 from mendlink.watch.scheduling.slices import Slice
 from mendlink.watch.service import Service, StoreError
 
@@ -30,6 +31,7 @@ class SliceRunner:
         self.error: BaseException | None = None
         self._outages = OutageDetector(service, self.gateways.shared)
         self._slices: dict[asyncio.Task[None], Slice] = {}
+        self._recorder = Recorder(service, self.holder, self._slices)
         self._claiming = asyncio.Lock()
         self._changed = asyncio.Event()
         self._closing = False
@@ -70,7 +72,7 @@ class SliceRunner:
             )
         if claimed is None or self._closing:
             return None
-        slice = Slice(self._service, self.gateways, self._outages, claimed, self.holder, self._changed.set)
+        slice = Slice(self._service, self.gateways, self._outages, claimed, self._recorder, self._changed.set)
         task = asyncio.create_task(slice.run())
         self._slices[task] = slice
         task.add_done_callback(self._ended)

@@ -5,10 +5,9 @@ import contextlib
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
 
-import sqlalchemy as sa
 from msgspec import structs
 
 from mendlink import urls
@@ -23,14 +22,15 @@ from mendlink.net.pacer import Lane, Pacer
 from mendlink.repair.drift.verdict import comparable_content
 from mendlink.store.queries import due
 from mendlink.store.queries.due import DueLink, Queue
-from mendlink.store.queries.hosts import load_hosts, save_hosts
+from mendlink.store.queries.hosts import load_hosts
 from mendlink.store.records import NO_KEY
 from mendlink.watch.decisions import replan_keys
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.scheduling.claims import LINKS_A_SLICE, SLICE_SECONDS, Claim
 from mendlink.watch.scheduling.outage import OutageDetector
-from mendlink.watch.scheduling.recording import postpone, record
+from mendlink.watch.scheduling.recorder import Recorder, SliceResults
+from mendlink.watch.scheduling.recording import postpone
 from mendlink.watch.service import Service, StoreError
 
 _FLUSH_SECONDS = 0.5
@@ -48,11 +48,11 @@ class Slice:
         gateways: Gateways,
         outages: OutageDetector,
         claim: Claim,
-        holder: str,
+        recorder: Recorder,
         on_release: Callable[[], None],
     ) -> None:
         self._service, self._gateways, self._outages = service, gateways, outages
-        self._claim, self._holder, self._on_release = claim, holder, on_release
+        self._claim, self._recorder, self._on_release = claim, recorder, on_release
         self.hosts = {queue.host for queue in claim.links}
         self.size = sum(map(len, claim.links.values()))
         self.private_sites = claim.private_sites
@@ -207,9 +207,11 @@ class Slice:
             if urls.host_of(origin + "/") in done
         }
         contents = {subject: self._contents.pop(subject) for subject in findings.keys() & self._contents.keys()}
+        queues = [queue for queue in self._claim.links if queue.host in done]
+        results = SliceResults(self._claim.begun, findings, contents, queues, learned)
         for wait in *_PATIENCE, None:
             try:
-                await self._service.write(self._save, findings, contents, done, learned)
+                await self._recorder.save(results)
                 break
             except StoreError as error:
                 if wait is None or self._draining:
@@ -219,19 +221,3 @@ class Slice:
         if done:
             self.hosts -= done
             self._on_release()
-
-    def _save(
-        self,
-        db: sa.Connection,
-        findings: dict[bytes, Finding],
-        contents: dict[bytes, MainContent],
-        done: Collection[str],
-        learned: dict[str, HostState],
-    ) -> None:
-        queues = [queue for queue in self._claim.links if queue.host in done]
-        record(db, self._service, findings, self._claim.begun, {queue.site_id for queue in queues}, contents)
-        if done:
-            now = self._service.clock.now()
-            due.requeue(db, queues, now)
-            due.end_leases(db, done, self._holder)
-            save_hosts(db, dict(sorted(learned.items())), now)
