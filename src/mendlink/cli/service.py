@@ -1,6 +1,7 @@
 """What the service's commands share: `--org`, `--db`, and opening the database."""
 
 import contextlib
+import gc
 import importlib.util
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -60,6 +61,8 @@ def open_service(flags: dict[str, Any]) -> "Service":
 
     settings = options.settings_from(ServiceSettings, flags)
     warn_of_short_periods(settings)
+    # Thousands of links are under way at once; by default, looking for garbage among them takes a tenth of the time.
+    gc.set_threshold(50_000)
     return Service(settings)
 
 

@@ -20,8 +20,8 @@ class _Array(sa.TypeDecorator[Any]):
     def bind_processor(self, dialect: sa.Dialect) -> Callable[[Any], list[Any]]:
         """psycopg refuses a list of mixed types, such as 0 among floats."""
         item = self.item
-        convert = item.bind_processor(dialect) if isinstance(item, sa.TypeDecorator) else None
-        convert = convert or item.python_type
+        processor = item.bind_processor(dialect) if isinstance(item, sa.TypeDecorator) else None
+        convert: Callable[[Any], Any] = processor or item.python_type
         return lambda values: [None if value is None else convert(value) for value in values]
 
 

@@ -64,11 +64,10 @@ def open_postgresql(url: str) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def prepare(connection: Any, _: object) -> None:
-        # A frozen worker must not keep its locks. And a plan made while a table was empty must serve when it is not.
+        # A frozen worker must not keep its locks. And statistics from when a table was small must not mislead.
         connection.execute(f"SET idle_in_transaction_session_timeout = '{BUSY_SECONDS}s'")
         connection.execute("SET enable_seqscan = off")
         connection.execute("SET jit = off")
-        connection.commit()
         connection.adapters.register_dumper(list, ListBinaryDumper)  # As text, an array takes up to 100 times as long.
 
     @sa.event.listens_for(engine, "begin")
@@ -188,7 +187,7 @@ def shared_time(connection: sa.Connection) -> float:
     """Unix time on the one clock that all who use the database agree on."""
     if connection.dialect.name != "postgresql":
         return time.time()
-    return connection.execute(sa.select(_DATABASE_TIME)).scalar_one()
+    return float(connection.execute(sa.select(_DATABASE_TIME)).scalar_one())
 
 
 def shared_time_in_sql(connection: sa.Connection) -> sa.ColumnElement[float]:
