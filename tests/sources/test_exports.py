@@ -32,7 +32,7 @@ def posts(*rows):
 
 
 def test_each_published_wordpress_post_is_a_document(write):
-    body = f"""<a href="../2/">{H}/no</a>\x0b<!-- wp:embed {{"url":"{H}/no"}} -->
+    body = f"""<a href="../2/">{H}/no</a>\x0b<!-- wp:embed {{"url":"{H}/block"}} /-->
 {H}/a?b=1&amp;c=2&nbsp;[embed]{H}/d[/embed] [video src="{H}/e"]
 <pre>{H}/no</pre>[code lang=html]<a href="{H}/no">[/code]"""
     comment = f"<wp:comment><wp:comment_content>{H}/no</wp:comment_content></wp:comment>"
@@ -43,7 +43,7 @@ def test_each_published_wordpress_post_is_a_document(write):
     ]
     write({"blog.xml": wordpress(item(1, body, more=comment), *hidden)})
     found = Scan()
-    assert found.web == ["https://blog.example/2/", f"{H}/a?b=1&c=2", f"{H}/d", f"{H}/e"]
+    assert found.web == ["https://blog.example/2/", f"{H}/block", f"{H}/a?b=1&c=2", f"{H}/d", f"{H}/e"]
     (document,) = found.documents.values()
     assert (document.source, document.title, document.language) == ("https://blog.example/1/", "Post 1", "en-GB")
     assert (document.date, document.own) == (dt.datetime(2008, 6, 1, 12, tzinfo=dt.UTC), False)

@@ -17,6 +17,7 @@ from mendlink.adopt.excuses import excused, with_new_places
 from mendlink.model import Link, MendlinkError, Occurrence, Report, Scanned, Target
 from mendlink.report.places import relative, split_file_url
 from mendlink.settings.check import CheckSettings
+from mendlink.sources.cms.systems import is_cms
 from mendlink.sources.files import absolute, is_within, join
 from mendlink.sources.scan import scan
 from mendlink.urls import is_web, without_credentials
@@ -61,7 +62,7 @@ def find_base(ref: str, inputs: Sequence[str]) -> Base:
     """What to compare with. Call it before the run, so that an error is reported early."""
     tops = set()
     for given in inputs or [os.curdir]:
-        if given == "-" or is_web(given.lower()):
+        if given == "-" or is_web(given.lower()) or is_cms(given):
             raise MendlinkError(f"--since compares files with their history, and {given} has none; use --baseline")
         path = _real(given)
         top = repository_of(path)

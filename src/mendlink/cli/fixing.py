@@ -4,7 +4,7 @@ import math
 import os
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
@@ -14,11 +14,14 @@ from mendlink.cli.running import run_comparison, run_session
 from mendlink.extract.decoding import decode
 from mendlink.model import MendlinkError
 from mendlink.repair import output
+from mendlink.repair.cms.documents import EditableEntries
 from mendlink.repair.edit.diff import unified_diff
 from mendlink.repair.plan import Plan
 from mendlink.repair.planner import Planner
 from mendlink.report.text import counted, printable
+from mendlink.run.session import Session
 from mendlink.settings.fix import FixSettings
+from mendlink.sources.workspace import Workspace
 from mendlink.urls import has_web_scheme
 
 _LOG_SECONDS = 30.0  # Between lines of progress, where there is no terminal to draw on.
@@ -27,15 +30,24 @@ _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 
 def make_plan(paths: Sequence[str], settings: FixSettings) -> Plan:
     if any(name == "-" or has_web_scheme(name) for name in paths):
-        raise MendlinkError("fix edits files, so it takes files and folders; `mendlink check` takes URLs and -")
+        raise MendlinkError(
+            "fix takes files, folders, or a WordPress site as wordpress:URL; `mendlink check` takes other URLs and -"
+        )
     session = api.begin(paths, settings)
+    return plan_session(session, settings, lambda: session.workspace)
+
+
+def plan_session(
+    session: Session, settings: FixSettings, read: Callable[[], Workspace | EditableEntries | None]
+) -> Plan:
+    """`read` is called when the files have been read."""
     planners: list[Planner] = []
 
     def last_ok(link: str) -> float | None:
         return session.histories[link].last_ok_at if link in session.histories else None
 
     def on_read() -> None:
-        planners.extend([Planner(session.workspace, settings, last_ok)] if session.workspace else [])
+        planners.extend([Planner(documents, settings, last_ok)] if (documents := read()) else [])
 
     if not run_session(session, on_read):
         raise KeyboardInterrupt
@@ -47,7 +59,7 @@ def make_plan(paths: Sequence[str], settings: FixSettings) -> Plan:
             return planners[0].plan(report, _PlanProgress(progress).show)
     except KeyboardInterrupt:
         kept = "; the archive's answers are kept, so the next run resumes" if settings.cache else ""
-        click.echo(f"mendlink: interrupted, and no file was changed{kept}", err=True)
+        click.echo(f"mendlink: interrupted, and nothing was changed{kept}", err=True)
         raise
 
 

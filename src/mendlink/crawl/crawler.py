@@ -27,6 +27,7 @@ from mendlink.judge.exchange import PAGE_BYTES, Reply, Request
 from mendlink.judge.gates import is_titled_as_gate
 from mendlink.judge.robots import Robots
 from mendlink.model import Document, Finding, Note, Problem, Reason, Scanned, Target, Verdict
+from mendlink.sources.cms.systems import hints_on
 from mendlink.urls.media import may_be_a_page
 from mendlink.urls.routes import route_page, with_route_as_path
 from mendlink.urls.sessions import without_session_id
@@ -155,6 +156,8 @@ class Crawl:
         if not scope.is_twin(start):
             return self._emit(Problem(seed, f"redirects to another site; crawl {start} if that is meant", fatal=True))
         scope.follow(start)
+        for hint in hints_on(start, response.reply):
+            self._emit(hint)
         if urls.origin_of(start) != urls.origin_of(seed):
             await self._prepare_host(start)
         self._asked |= {seed, start}

@@ -3,6 +3,7 @@
 from mendlink.model.documents import (
     Content,
     Document,
+    EditScreen,
     Heading,
     Kind,
     Note,
@@ -22,6 +23,7 @@ __all__ = [
     "Basis",
     "Content",
     "Document",
+    "EditScreen",
     "Finding",
     "Heading",
     "Kind",

@@ -142,11 +142,19 @@ class Scanned(Struct, frozen=True):
 class Note(Struct, frozen=True):
     """Something that was detected or assumed, which the user should be able to see.
 
-    A `caveat` puts the results in doubt, so a report both begins and ends with it.
+    A `caveat` puts the results in doubt, so a report both begins and ends with it. A `hint` says what to do next.
     """
 
     message: str
     caveat: bool = False
+    hint: bool = False
+
+
+class EditScreen(Struct, frozen=True):
+    """Where a person can edit a post of a CMS, and what the post is called."""
+
+    url: str
+    title: str
 
 
 class Problem(Struct, frozen=True):

@@ -1,10 +1,11 @@
 """What a run gives back."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from msgspec import Struct, field
 
-from mendlink.model.documents import Occurrence, Problem
+from mendlink.model.documents import EditScreen, Occurrence, Problem
 from mendlink.model.verdicts import Basis, Reason, Redirect, Standing, Verdict
 
 
@@ -41,7 +42,8 @@ class Report(Struct, frozen=True):
 
     `notes` say what was detected or assumed; `caveats` are the first of them, those that put the results in doubt.
     `orphans` are crawled pages that only a sitemap names. `built` is the folder that local links were judged by.
-    Without one, `built_command` would settle those that the sources leave in doubt.
+    Without one, `built_command` would settle those that the sources leave in doubt. `hints` are the notes that say
+    what to do next. `edit_screens` has, by source, the `url` of that screen and the `title` for each post of a CMS.
     """
 
     links: tuple[Link, ...]
@@ -54,6 +56,8 @@ class Report(Struct, frozen=True):
     caveats: tuple[str, ...] = ()
     built: str | None = None
     built_command: str = ""
+    hints: tuple[str, ...] = ()
+    edit_screens: Mapping[str, EditScreen] = {}
 
     @property
     def failures(self) -> tuple[Link, ...]:

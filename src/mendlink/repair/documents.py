@@ -11,16 +11,16 @@ from mendlink.atomic_write import ChangedMeanwhile
 from mendlink.extract.decoding import decode
 from mendlink.extract.formats import MAX_LIST_BYTES, format_of, is_editable
 from mendlink.extract.positions import Lines
-from mendlink.model import Content, Problem
-from mendlink.repair.edit.editor import Edit, Editor
-from mendlink.repair.edit.rewriting import rewrite
+from mendlink.model import Content, Occurrence, Problem
+from mendlink.repair.edit.editor import Editor
+from mendlink.repair.edit.rewriting import Rewritten, rewrite
 from mendlink.repair.legal_texts import LegalBlocks, is_legal_file
-from mendlink.repair.local.search import LocalTargets
-from mendlink.repair.plan import Case, Change, Leftover, Obstacle, Revision
+from mendlink.repair.local.search import LocalTargets, is_broken_locally
+from mendlink.repair.plan import Action, Case, Change, Decision, Leftover, Obstacle, Revision
 from mendlink.sources.files import absolute
 from mendlink.sources.workspace import Workspace
 
-_CREDENTIALS = re.compile(r"\s*(?:\w+:)?//[^/?#]*@")
+CREDENTIALS = re.compile(r"\s*(?:\w+:)?//[^/?#]*@")
 
 
 class EditableFiles:
@@ -46,6 +46,9 @@ class EditableFiles:
     def path_of(self, source: str) -> str | None:
         """That of a source which can be edited."""
         return self._paths.get(source)
+
+    def why_not_editable(self, occurrence: Occurrence) -> str | None:
+        return self._targets.why_not_editable(occurrence)
 
     def holds_credentials(self, case: Case) -> bool:
         """A report leaves them out, so only the document can tell."""
@@ -77,6 +80,25 @@ class EditableFiles:
         end = lines.text.find("\n", start)
         return history.added_on(path, at.written, lines.text[start : end if end >= 0 else None], at.line)
 
+    def local_remedy(self, case: Case, text: str = "") -> Decision | None:
+        """None unless the link is local and broken. `text` is searched for in place of the link's own."""
+        if not (path := case.path) or not is_broken_locally(case.link):
+            return None
+        search = partial(self._targets.guess, path, case.occurrence, case.link.url, case.link.reason)
+        guess = search(text)
+        if not guess.reason and (title := self.attribute_of(case, "title")):
+            by_title = search(title)
+            guess = by_title if by_title.reason else guess
+        is_elsewhere = os.path.dirname(os.path.realpath(path)) != os.path.realpath(os.path.dirname(path))
+        if guess.candidates and is_elsewhere:
+            why = "its file is a symbolic link, so it is read from two folders"
+            return Leftover(case, Obstacle.NOT_EDITABLE, why, guess.candidates)
+        if guess.reason:
+            return Change(case, Action.LOCAL, guess.candidates[0], guess.reason)
+        if guess.candidates:
+            return Leftover(case, Obstacle.AMBIGUOUS, "no candidate is evident", guess.candidates)
+        return Leftover(case, Obstacle.NO_REMEDY, "nothing like it was found")
+
     def revise(self, changes: Iterable[Change]) -> tuple[list[Revision], list[Leftover]]:
         by_file: dict[str, dict[str, list[Change]]] = {}
         for change in changes:
@@ -99,19 +121,12 @@ class EditableFiles:
             return None, [
                 Leftover(change.case, Obstacle.NOT_EDITABLE, "its file changed meanwhile") for change in changes
             ]
-        edits = [Edit(change.case.occurrence, change.destination, change.attributes) for change in changes]
-        new = rewrite(old, edits, partial(self._workspace.read, path))
-        made = [change for change in changes if change.case.occurrence not in new.refused]
-        refused = [
-            Leftover(change.case, Obstacle.NOT_EDITABLE, why, (change.destination,) if change.destination else ())
-            for change in changes
-            if (why := new.refused.get(change.case.occurrence))
-        ]
-        return Revision(path, _from_here(real), old, new, made) if made else None, refused
+        new = rewrite(old, [change.edit for change in changes], partial(self._workspace.read, path))
+        return revision_of(path, _from_here(real), old, new, changes)
 
     def _find_secret_places(self, path: str) -> set[tuple[int, int]]:
         links = (self._workspace.content(path) or Content()).occurrences
-        return {(link.line, link.column) for link in links if _CREDENTIALS.match(link.written)}
+        return {(link.line, link.column) for link in links if CREDENTIALS.match(link.written)}
 
     def _find_legal_blocks(self, path: str, source: str) -> LegalBlocks | None:
         """None if the whole file is legal text."""
@@ -136,6 +151,15 @@ class EditableFiles:
         data, format = self._read(path), format_of(path)
         is_same = format and _digest(data) == self._digests[path]
         return Lines(format.decode(data).text if format and is_same else "")
+
+
+def revision_of(
+    path: str, name: str, old: bytes, new: Rewritten, changes: list[Change]
+) -> tuple[Revision | None, list[Leftover]]:
+    """Of the changes that were made, and those that were refused."""
+    made = [change for change in changes if change.case.occurrence not in new.refused]
+    refused = [change.by_hand(why) for change in changes if (why := new.refused.get(change.case.occurrence))]
+    return Revision(path, name, old, new, made) if made else None, refused
 
 
 def _digest(data: bytes) -> bytes:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from mendlink.repair.plan import Action, Case, Change, Leftover, Obstacle, Plan
-from mendlink.report.phrases import clipped
+from mendlink.report.json import edit_fields
+from mendlink.report.phrases import clipped, edit_screen
 from mendlink.report.places import place
 from mendlink.report.text import counted, printable
 from mendlink.urls import without_credentials
@@ -47,6 +48,8 @@ def reasons(plan: Plan) -> Iterator[str]:
         shown = group if needs_a_person else group[:MAX_LISTED]
         for leftover in shown:
             yield printable(_where(leftover.case))
+            if screen := plan.edit_screens.get(leftover.case.occurrence.source):
+                yield printable(f"  {edit_screen(screen)}")
             if obstacle is Obstacle.DRIFTED:
                 yield printable(f"  {leftover.reason} The copy from then: {' '.join(leftover.candidates)}")
                 continue
@@ -64,7 +67,7 @@ def summary(plan: Plan) -> Iterator[str]:
     actions = Counter(change.action for change in changes)
     if changes:
         tally = ", ".join(f"{actions[action]:,} {words}" for action, words in _ACTIONS.items() if actions[action])
-        extent = f"{counted(len(changes), 'link')} in {counted(len(plan.revisions), 'file')}"
+        extent = f"{counted(len(changes), 'link')} in {counted(len(plan.revisions), 'post' if plan.cms else 'file')}"
         done = f"{'Mended' if plan.written else 'Can mend'} {extent}: {tally}."
     elif left:
         done = "Nothing was mended." if plan.written else "Nothing can be mended."
@@ -72,9 +75,11 @@ def summary(plan: Plan) -> Iterator[str]:
         done = "Nothing needs mending."
     yield f"{done} {left.total():,} left." if left else done
     if changes and not plan.written:
-        yield "hint: No file was changed; --write applies these changes."
+        yield f"hint: No {'post' if plan.cms else 'file'} was changed; --write applies these changes."
         if plan.folder:
             yield printable(f"hint: The diff's paths start from {plan.folder}, so run `git apply` there.")
+    if changes and plan.written and plan.cms:
+        yield printable(f"hint: `mendlink fix --undo {plan.cms}` takes this run back.")
     if left[Obstacle.ARCHIVE_UNAVAILABLE]:
         yield "hint: The archive did not answer, so it may yet hold those pages. Run again later."
     if command := plan.built_command.replace("mendlink check", "mendlink fix", 1):
@@ -95,8 +100,8 @@ def as_json(plan: Plan) -> str:
         "notes": plan.notes,
         "caveats": plan.caveats,
         "problems": [{"source": p.source, "message": p.message, "fatal": p.fatal} for p in plan.problems],
-        "changes": list(map(_change_fields, changes)),
-        "left": list(map(_leftover_fields, plan.leftovers)),
+        "changes": [_change_fields(each) | _post_fields(plan, each.case) for each in changes],
+        "left": [_leftover_fields(each) | _post_fields(plan, each.case) for each in plan.leftovers],
     }
     return json.dumps(whole, indent=1)
 
@@ -116,6 +121,10 @@ def _case_fields(case: Case) -> dict[str, object]:
     where = {"source": at.source, "line": at.line, "column": at.column, "written": at.written}
     evidence = {"verdict": link.verdict, "reason": link.reason, "basis": link.basis, "second_sign": link.second_sign}
     return {**where, "url": link.url, **evidence}
+
+
+def _post_fields(plan: Plan, case: Case) -> dict[str, str]:
+    return edit_fields(plan.edit_screens.get(case.occurrence.source))
 
 
 def _where(case: Case) -> str:

@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from mendlink.model import Link, Occurrence, Problem
+from mendlink.model import EditScreen, Link, Occurrence, Problem
+from mendlink.repair.edit.editor import Edit
 from mendlink.repair.edit.rewriting import Rewritten
 
 
@@ -45,6 +46,14 @@ class Change(Struct, frozen=True):
     attributes: Mapping[str, str] = {}
     candidates: tuple[str, ...] = ()
 
+    @property
+    def edit(self) -> Edit:
+        return Edit(self.case.occurrence, self.destination, self.attributes)
+
+    def by_hand(self, why: str) -> "Leftover":
+        """What is left if it cannot be made."""
+        return Leftover(self.case, Obstacle.NOT_EDITABLE, why, (self.destination,) if self.destination else ())
+
 
 class Leftover(Struct, frozen=True):
     case: Case
@@ -69,7 +78,10 @@ class Revision(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
-    """`written` says that the revisions are in their files. `folder` is empty for the working folder."""
+    """`written` says that the revisions are in their files. `folder` is empty for the working folder.
+
+    `cms` is the source, if the revisions are of a CMS's entries and not of files.
+    """
 
     revisions: list[Revision]
     leftovers: list[Leftover]
@@ -79,6 +91,8 @@ class Plan(Struct, frozen=True):
     built_command: str = ""
     written: bool = False
     folder: str = ""
+    cms: str = ""
+    edit_screens: Mapping[str, EditScreen] = {}
 
     @property
     def changes(self) -> list[Change]:

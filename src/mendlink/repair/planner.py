@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,10 +11,10 @@ from mendlink.atomic_write import replace_file
 from mendlink.extract.formats import ASCIIDOC, format_of
 from mendlink.model import Kind, Occurrence, Problem, Reason, Report, Verdict
 from mendlink.repair.addresses import permanent_end
+from mendlink.repair.cms.documents import EditableEntries
 from mendlink.repair.documents import EditableFiles
 from mendlink.repair.legal_texts import WHY_VERBATIM
 from mendlink.repair.local.built_search import local_targets
-from mendlink.repair.local.search import is_broken_locally
 from mendlink.repair.local.spelling import with_leading_attribute
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Plan
 from mendlink.repair.triage import why_not_touched, withheld
@@ -26,12 +25,17 @@ from mendlink.vcs.history import MAX_COMMITS
 
 
 class Planner:
-    """Make it when the files have been read, before the web is asked."""
+    """For files, make it when they have been read, before the web is asked."""
 
-    def __init__(self, workspace: Workspace, settings: FixSettings, last_ok: LastOk = lambda _: None) -> None:
+    def __init__(
+        self, read: Workspace | EditableEntries, settings: FixSettings, last_ok: LastOk = lambda _: None
+    ) -> None:
         self._settings, self._last_ok = settings, last_ok
-        self._targets = local_targets(workspace, max_commits=MAX_COMMITS, thorough=True)
-        self._documents = EditableFiles(workspace, self._targets)
+        self._documents = (
+            EditableFiles(read, local_targets(read, max_commits=MAX_COMMITS, thorough=True))
+            if isinstance(read, Workspace)
+            else read
+        )
         self._problems: list[Problem] = []
 
     def plan(self, report: Report, watch: Callable[[int, int], None] = lambda *_: None) -> Plan:
@@ -60,7 +64,7 @@ class Planner:
         plan = Plan(
             revisions, sorted(leftovers, key=_place), report.notes, tuple(dict.fromkeys(problems)), report.caveats
         )
-        return _from_one_folder(replace(plan, built_command=report.built_command))
+        return _from_one_folder(replace(plan, built_command=report.built_command, edit_screens=report.edit_screens))
 
     def _cases(self, report: Report) -> Iterator[Case]:
         for link in report.links:
@@ -78,14 +82,14 @@ class Planner:
                     yield case
 
     def _without_the_web(self, case: Case) -> Decision | None:
-        if why_not := self._targets.why_not_editable(case.occurrence):
+        if why_not := self._documents.why_not_editable(case.occurrence):
             return Leftover(case, Obstacle.NOT_EDITABLE, why_not)
         if case.link.verdict is Verdict.OK:
             return None
         if case.path is None:
             return Leftover(case, Obstacle.NOT_EDITABLE, "files of this kind are not edited")
-        if is_broken_locally(case.link):
-            return self._unless_withheld(self._local(case, case.path))
+        if local := self._documents.local_remedy(case):
+            return self._unless_withheld(local)
         if case.link.reason is Reason.INVALID_URL and (meant := _with_valid_scheme(case.occurrence.written)):
             return Change(case, Action.LOCAL, meant, "its scheme was mistyped")
         if case.link.reason is Reason.DRIFTED:
@@ -118,28 +122,12 @@ class Planner:
             yield self._in_view_of(case, other.occurrence) if other and _has_no_remedy(each) else each
 
     def _in_view_of(self, case: Case, other: Occurrence) -> Decision:
-        if case.path and case.link.reason is Reason.MISSING_FILE and is_broken_locally(case.link):
-            decision = self._local(case, case.path, other.text)
-            if not _has_no_remedy(decision):
+        if case.link.reason is Reason.MISSING_FILE:
+            decision = self._documents.local_remedy(case, other.text)
+            if decision and not _has_no_remedy(decision):
                 return decision
         why = f"something was found only for the same link at {other.source}:{other.line}"
         return Leftover(case, Obstacle.AMBIGUOUS, why)
-
-    def _local(self, case: Case, path: str, text: str = "") -> Decision:
-        search = partial(self._targets.guess, path, case.occurrence, case.link.url, case.link.reason)
-        guess = search(text)
-        if not guess.reason and (title := self._documents.attribute_of(case, "title")):
-            by_title = search(title)
-            guess = by_title if by_title.reason else guess
-        is_elsewhere = os.path.dirname(os.path.realpath(path)) != os.path.realpath(os.path.dirname(path))
-        if guess.candidates and is_elsewhere:
-            why = "its file is a symbolic link, so it is read from two folders"
-            return Leftover(case, Obstacle.NOT_EDITABLE, why, guess.candidates)
-        if guess.reason:
-            return Change(case, Action.LOCAL, guess.candidates[0], guess.reason)
-        if guess.candidates:
-            return Leftover(case, Obstacle.AMBIGUOUS, "no candidate is evident", guess.candidates)
-        return Leftover(case, Obstacle.NO_REMEDY, "nothing like it was found")
 
     def _ask_the_web(
         self, report: Report, cases: list[Case], with_new_scheme: list[Change], watch: Callable[[int, int], None]

@@ -38,6 +38,10 @@ def next_steps(report: Report) -> list[str]:
             any(map(_may_be_mended, failures)),
             "`mendlink fix` shows a diff that mends what can be mended.",
         ),
+        (
+            bool(report.edit_screens) and any(map(_has_a_remedy, failures)),
+            "`mendlink fix wordpress:URL` shows what can be mended in the site's own posts.",
+        ),
         (any(map(_is_in_an_editable_file, moved)), "`mendlink fix --redirects` shows a diff with the new addresses."),
         (
             any(link.reason is Reason.UNTRACKED_FILE for link in failures),
@@ -58,13 +62,17 @@ def next_steps(report: Report) -> list[str]:
         ),
         (reasons[Reason.OFFLINE] > 0, "Run without --offline to check the web links too."),
     ]
-    return [hint for applies, hint in hints if applies][:_MOST_HINTS]
+    return [*report.hints, *(hint for applies, hint in hints if applies)][:_MOST_HINTS]
 
 
 def _may_be_mended(link: Link) -> bool:
+    return _has_a_remedy(link) and _is_in_an_editable_file(link)
+
+
+def _has_a_remedy(link: Link) -> bool:
     """Whether a dead web link has a new home or an archived copy is only known once `fix` has looked."""
     has_remedy = link.evident or (urls.is_web(link.url) and link.reason not in _NOT_DEAD_PAGES)
-    return has_remedy and why_withheld(link, link.standing) is None and _is_in_an_editable_file(link)
+    return has_remedy and why_withheld(link, link.standing) is None
 
 
 def _is_in_an_editable_file(link: Link) -> bool:

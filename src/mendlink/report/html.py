@@ -3,13 +3,13 @@
 import base64
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html import escape
 from importlib.resources import files
 from string import Template
 
 from mendlink import __version__
-from mendlink.model import Link, Occurrence, Reason, Report, Standing, Verdict
+from mendlink.model import EditScreen, Link, Occurrence, Reason, Report, Standing, Verdict
 from mendlink.report import phrases
 from mendlink.report.grouping import Cause, by_cause, listed
 from mendlink.report.places import place, shown
@@ -47,7 +47,7 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
         chart="".join(_chart(causes)),
         plain="".join(_plain_list(causes)),
         unlisted="" if everything else "Fine and skipped links are counted; <code>--all</code> lists them too.",
-        data=_data(causes),
+        data=_data(causes, report.edit_screens),
     )
 
 
@@ -125,14 +125,15 @@ def _plain_row(link: Link) -> str:
     )
 
 
-def _data(causes: list[Cause]) -> str:
+def _data(causes: list[Cause], edit_screens: Mapping[str, EditScreen]) -> str:
     """JSON that cannot end its <script> element. A source is listed once, however many links it holds."""
     sources: dict[str, int] = {}
     groups = [
         {"title": cause.title, "verdict": cause.reason.verdict, "links": [_row(link, sources) for link in cause.links]}
         for cause in causes
     ]
-    data = {"causes": groups, "sources": [printable(source) for source in sources]}
+    screens = {n: (at.url, printable(at.title)) for source, n in sources.items() if (at := edit_screens.get(source))}
+    data = {"causes": groups, "sources": [printable(source) for source in sources], "editScreens": screens}
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 

@@ -1,9 +1,9 @@
 """The JSON report. Its fields are public interface; docs/reports.md describes them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from mendlink.model import Link, Report
+from mendlink.model import EditScreen, Link, Report
 from mendlink.model.results import count_reasons
 from mendlink.report.grouping import listed
 
@@ -38,11 +38,11 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
     }
     yield _encode(head)[:-1] + ',"links":['
     for index, link in enumerate(listed(report, everything)):
-        yield (",\n" if index else "\n") + _encode(link_fields(link))
+        yield (",\n" if index else "\n") + _encode(link_fields(link, report.edit_screens))
     yield "\n]}\n"
 
 
-def link_fields(link: Link) -> dict[str, object]:
+def link_fields(link: Link, edit_screens: Mapping[str, EditScreen]) -> dict[str, object]:
     return {
         "url": link.url,
         "verdict": link.verdict,
@@ -66,10 +66,15 @@ def link_fields(link: Link) -> dict[str, object]:
                 "written": o.written,
                 "text": o.text,
                 "kind": o.kind,
+                **edit_fields(edit_screens.get(o.source)),
             }
             for o in link.occurrences
         ],
     }
+
+
+def edit_fields(screen: EditScreen | None) -> dict[str, str]:
+    return {"title": screen.title, "edit_url": screen.url} if screen else {}
 
 
 def _encode(value: object) -> str:

@@ -1,9 +1,9 @@
 """Markdown for an issue, a pull request or a step summary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from mendlink.model import Link, Report
+from mendlink.model import EditScreen, Link, Report
 from mendlink.report import phrases
 from mendlink.report.grouping import Cause, by_cause, first_places, listed_for_reading
 from mendlink.report.places import place, shown
@@ -30,7 +30,7 @@ def render(report: Report, *, everything: bool) -> Iterator[str]:
     for cause in causes:
         yield f"\n## {cause.title[0].upper()}{cause.title[1:]}: {counted(len(cause.links), 'link')}\n\n"
         for link in cause.links:
-            yield from _item(link, everything)
+            yield from _item(link, everything, report.edit_screens)
     excused = [f"{count:,} × {_prose(excuse)}" for excuse, count in excuses.most_common()]
     yield from _section(f"Excused: {counted(excuses.total(), 'link')}, which `--all` lists", excused)
     yield from _section("Pages that only a sitemap names", [_address(url) for url in report.orphans])
@@ -48,12 +48,14 @@ def _section(title: str, items: list[str]) -> Iterator[str]:
         yield from (f"- {item}\n" for item in items)
 
 
-def _item(link: Link, everything: bool) -> Iterator[str]:
+def _item(link: Link, everything: bool, edit_screens: Mapping[str, EditScreen]) -> Iterator[str]:
     evidence = _prose(" ".join(phrases.evidence(link)))
     yield f"- {_address(link.url)}" + (f"  \n  {evidence}\n" if evidence else "\n")
     places = first_places(link, everything)
     for occurrence in places:
         text = f" “{_prose(occurrence.text)}”" if occurrence.text.strip() else ""
+        if screen := edit_screens.get(occurrence.source):
+            text += f", in “{_prose(screen.title)}”: {_address(screen.url)}"
         yield f"  - {_code(place(occurrence))}{text}\n"
     if rest := link.occurrences[len(places) :]:
         yield f"  - {phrases.more_places(rest)}\n"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from mendlink.model import Link, Occurrence, Reason, Report, Verdict
+from mendlink.model import EditScreen, Link, Occurrence, Reason, Report, Verdict
 from mendlink.model.results import count_reasons
 from mendlink.report.text import counted
 
@@ -115,3 +115,7 @@ def evidence(link: Link) -> list[str]:
 
 def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def edit_screen(screen: EditScreen) -> str:
+    return f"Edit “{screen.title}”: {screen.url}" if screen.title else f"Edit: {screen.url}"

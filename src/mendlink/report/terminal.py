@@ -1,9 +1,9 @@
 """The report for a person at a terminal."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from mendlink.model import SITE_IS_GONE, Link, Reason, Report, Verdict
+from mendlink.model import SITE_IS_GONE, EditScreen, Link, Reason, Report, Verdict
 from mendlink.report import phrases
 from mendlink.report.grouping import by_cause, first_places, listed_for_reading
 from mendlink.report.hints import next_steps
@@ -22,20 +22,20 @@ _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", 
 
 
 def render(report: Report, *, everything: bool, color: bool = False) -> Iterable[str]:
-    return (line + "\n" for line in _Writer(everything, color).lines(report))
+    return (line + "\n" for line in _Writer(everything, color, report.edit_screens).lines(report))
 
 
 class _Writer:
-    def __init__(self, everything: bool, color: bool) -> None:
-        self._everything, self._color = everything, color
+    def __init__(self, everything: bool, color: bool, edit_screens: Mapping[str, EditScreen]) -> None:
+        self._everything, self._color, self._edit_screens = everything, color, edit_screens
 
     def lines(self, report: Report) -> Iterator[str]:
         links, excuses = listed_for_reading(report, self._everything)
         failing = [link for link in links if link.fails]
         warnings = [link for link in links if phrases.severity(link) == "warning"]
         doubtful = [link for link in links if phrases.severity(link) == "note"]
-        if report.notes:
-            yield from (self._paint(note, "yellow" if note in report.caveats else "dim") for note in report.notes)
+        if notes := [note for note in report.notes if note not in report.hints]:
+            yield from (self._paint(note, "yellow" if note in report.caveats else "dim") for note in notes)
             yield ""
         yield from self._quiet([link for link in links if phrases.severity(link) == "none"])
         yield from self._unverified([link for link in doubtful if link.reason is not Reason.DRIFTED])
@@ -62,6 +62,8 @@ class _Writer:
         for where, occurrence in zip(places, shown, strict=True):
             written = phrases.clipped(occurrence.written, _MAX_WRITTEN) or "(empty)"
             yield f"{self._paint(where, 'bold')}{' ' * (width - len(where))}  {self._paint(written, 'cyan')}"
+            if screen := self._edit_screens.get(occurrence.source):
+                yield self._paint(f"  {phrases.edit_screen(screen)}", "dim")
         if len(shown) < len(occurrences):
             yield self._paint(phrases.more_places(list((Counter(occurrences) - Counter(shown)).elements())), "dim")
         link = links[0]

@@ -66,6 +66,10 @@ class _Feeder:
         self._news = asyncio.Event()
 
     async def run(self) -> None:
+        for source in self._session.cms_sources:
+            from mendlink.run.cms import read_cms
+
+            await read_cms(self._session, source, self._checker.gateway)
         if self._session.seeds:
             crawling = asyncio.create_task(self._crawl())
             crawling.add_done_callback(lambda _: self._news.set())
@@ -107,13 +111,15 @@ class _Feeder:
         self._session.to_check += len(links)
         # A site that is being crawled may have changed a minute ago, so the cache does not answer for it.
         own = {link for link in links if any(crawl.is_own(link) for crawl in self._crawls)} if self._crawls else set()
+        if own_sites := self._session.own_sites:
+            own |= {link for link in links if urls.site_of(link) in own_sites}
         self._cache.note(own)
         fresh = await self._cache.recall({link: links[link] for link in links if link not in own} if own else links)
         self._session.collector.findings.update(fresh)
         for link in fresh:
             del links[link]
         self._awaited |= {link: links.pop(link) for link in own if any(c.is_awaited(link) for c in self._crawls)}
-        if self._crawls:
+        if self._crawls or own_sites:
             self._submit(links)
         else:
             await self._share(links)

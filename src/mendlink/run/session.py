@@ -13,6 +13,7 @@ from mendlink.engine.url_filter import UrlFilter
 from mendlink.judge.standing import History
 from mendlink.model import (
     Basis,
+    EditScreen,
     Finding,
     Link,
     MendlinkError,
@@ -26,6 +27,8 @@ from mendlink.model import (
 )
 from mendlink.model.results import ShortReport
 from mendlink.settings.check import CheckSettings
+from mendlink.sources.cms.interface import Entry
+from mendlink.sources.cms.systems import check_sources, is_cms
 from mendlink.sources.files import absolute
 from mendlink.sources.resolving.evidence import ANCHOR_FOUND
 from mendlink.sources.scan import scan
@@ -50,10 +53,17 @@ class Session:
         self.inputs = list(dict.fromkeys(inputs)) or ["."]
         self.seeds = [name for name in self.inputs if has_web_scheme(name)]
         self._short = short and not self.seeds  # A crawl's links are put in order by their places.
+        self.cms_sources = [name for name in self.inputs if is_cms(name)]
+        check_sources(self.cms_sources, has_password=bool(settings.wordpress_auth))
+        self.own_sites: set[str] = set()  # Those of the CMS sources.
         self._selection = LinkSelection(settings) if settings.include or settings.only != "all" else None
         self.collector = LinkCollector(UrlFilter(settings.exclude, settings.offline, self._selection))
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
         self.on_document: Callable[[Scanned], None] = lambda _: None
+        self.on_entry: Callable[[str, Entry], None] = lambda *_: None  # It is told an entry's source too.
+        self.edit_screens: dict[str, EditScreen] = {}
+        self.side_effects: list[str] = []  # Of saving to the CMS sources.
+        self.hints: list[str] = []
         self.notes: list[str] = []
         self.caveats: list[str] = []
         self.problems: list[Problem] = []
@@ -71,10 +81,13 @@ class Session:
                 self.collector.offer_again(self._selection.add(item))
             if item.document.date:
                 self.dates[item.document.source] = item.document.date
+            if item.document.edit_url:
+                self.edit_screens[item.document.source] = EditScreen(item.document.edit_url, item.document.title)
             self.on_document(item)
             self.collector.add(item)
         elif isinstance(item, Note):
             (self.caveats if item.caveat else self.notes).append(item.message)
+            self.hints += [item.message] * item.hint
         else:
             self.problems.append(item)
 
@@ -83,12 +96,14 @@ class Session:
         self.troubles += finding.reason in self._failing
 
     def read_files(self) -> None:
-        if paths := [name for name in self.inputs if not has_web_scheme(name)]:
+        if paths := [name for name in self.inputs if not has_web_scheme(name) and not is_cms(name)]:
             for item in scan(paths, self.settings, keep=self._keep):
                 self.take(item)
         if self.settings.offline:
             for seed in self.seeds:
                 self.take(Problem(without_credentials(seed), "cannot be crawled with --offline", fatal=True))
+            for source in self.cms_sources:
+                self.take(Problem(source, "cannot be read with --offline", fatal=True))
         elif not self.seeds and (self.settings.headers or self.settings.cookies or self.settings.basic_auth):
             self.notes.append("Headers, cookies and basic auth go to crawled sites only; for other hosts, set `hosts`.")
 
@@ -101,7 +116,7 @@ class Session:
 
     @property
     def needs_the_web(self) -> bool:
-        return not self.settings.offline and (bool(self.seeds) or self.collector.has_web_links)
+        return not self.settings.offline and (bool(self.seeds or self.cms_sources) or self.collector.has_web_links)
 
     def report(self, *, interrupted: bool = False) -> Report:
         """Can be called once. Raises `MendlinkError` if there was nothing to read."""
@@ -134,6 +149,8 @@ class Session:
             tuple(dict.fromkeys(self.caveats)),
             self.settings.built or None,
             self._built_command(links),
+            tuple(dict.fromkeys(self.hints)),
+            self.edit_screens,
         )
         return ShortReport(**structs.asdict(report), only_counted=only_counted) if only_counted else report
 

@@ -11,10 +11,11 @@ import webencodings
 from mendlink import urls
 from mendlink.extract.decoding import XML_DECLARATION, decode
 from mendlink.extract.formats import xml_root
-from mendlink.extract.readers.exports import Export, StackExchange, WordPress
+from mendlink.extract.readers.exports import Export, StackExchange
 from mendlink.extract.readers.xml import CHUNK_BYTES, without_leading_space
 from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Note, Problem, Scanned, Target
+from mendlink.sources.cms.wordpress.export import WordPressExport
 from mendlink.sources.resolving.evidence import NO_EXPORT_ADDRESS
 
 # The dumps unpack into folders that are named for their sites.
@@ -31,7 +32,7 @@ def scan_export(
     opening = decode(head, XML_DECLARATION)
     site = _SITE_FOLDER.search(path)
     address = base_url.rstrip("/") + "/" if base_url else f"https://{site[1]}/" if site else None
-    kind: type[Export] = StackExchange if xml_root(opening.text) == "posts" else WordPress
+    kind: type[Export] = StackExchange if xml_root(opening.text) == "posts" else WordPressExport
     export = kind(source, address, with_text=with_text)
     chunks = chain([head], iter(lambda: rest.read(CHUNK_BYTES), b""))
     text, _ = webencodings.iter_decode(chunks, webencodings.lookup(opening.encoding) or "utf-8")
@@ -44,10 +45,16 @@ def scan_export(
             yield Scanned(document, content.occurrences, with_controls_skipped(content.occurrences, targets))
     except (ValueError, OSError, EOFError, zlib.error) as error:
         yield Problem(
-            source, f"was read only as far as post {count:,}: {error}", fatal=is_named or not count, cut_short=count > 0
+            source,
+            f"was read only as far as post {count - export.comments:,}: {error}",
+            fatal=is_named or not count,
+            cut_short=count > 0,
         )
     others = f"; {export.left_out:,} other entries were left out" if export.left_out else ""
-    yield Note(f"{source} is read as {export.name}: {count:,} published post{'s' * (count != 1)}{others}.")
+    posts = count - export.comments
+    comments = f" and {export.comments:,} comment{'s' * (export.comments != 1)}" if export.comments else ""
+    read = f"{posts:,} published post{'s' * (posts != 1)}{comments}{others}"
+    yield Note(f"{source} is read as {export.name}: {read}. {export.advice}".rstrip())
 
 
 def _target(written: str, base: str | None) -> Target:

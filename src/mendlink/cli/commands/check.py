@@ -31,7 +31,8 @@ INTERRUPTED = 130
 def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None:
     """Find dead links in files, folders, standard input (-) and live sites; by default, in the working folder.
 
-    A URL is crawled within its host and path. Exit code 0: nothing fails. 1: links fail. 2: the job could not be done.
+    A URL is crawled within its host and path; wordpress:URL reads a WordPress site's posts over its API.
+    Exit code 0: nothing fails. 1: links fail. 2: the job could not be done.
     """
     from mendlink import api
     from mendlink.cli.output import plan_outputs, write_reports

@@ -11,7 +11,7 @@ const [search, failing, count, clear, list, more, tools, data] =
 const tiles = [...document.querySelectorAll(".tile:enabled")];
 const bars = [...document.querySelectorAll(".bar")];
 
-const { causes, sources } = JSON.parse(data.textContent);
+const { causes, sources, editScreens } = JSON.parse(data.textContent);
 const links = causes.flatMap((cause) => cause.links.map((link) => ({ url: "", places: [], ...link, cause })));
 let matches = [];
 let drawn = 0;
@@ -35,7 +35,14 @@ function address(url, label = url) {
 function placeItem([source, line, column, text, written], words) {
   const where = element("code", "", address(sources[source]), line > 0 && `:${line}:${column}`);
   const isSought = written && words.some((word) => folded(written).includes(word));
-  return element("li", "", where, text && element("q", "", text), isSought && element("code", "written", written));
+  const [screen, title] = editScreens[source] ?? [];
+  return element(
+    "li", "",
+    where,
+    text && element("q", "", text),
+    isSought && element("code", "written", written),
+    screen && element("span", "", address(screen, `Edit “${title}”`)),
+  );
 }
 
 function placeList(places, words) {

@@ -1,11 +1,13 @@
 """Sources such as `wordpress:https://blog.example/`, and connecting to them."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mendlink import urls
-from mendlink.model import MendlinkError
+from mendlink.model import MendlinkError, Note
 
 if TYPE_CHECKING:
+    from mendlink.judge.exchange import Reply
     from mendlink.net.gateway import Gateway
     from mendlink.sources.cms.interface import Cms
 
@@ -25,6 +27,21 @@ def address_of(source: str) -> str:
     if urls.without_credentials(url) != url:
         raise MendlinkError(f"the address after {WORDPRESS} must hold no password; set MENDLINK_WORDPRESS_AUTH instead")
     return url.partition("#")[0]
+
+
+def check_sources(sources: Sequence[str], *, has_password: bool) -> None:
+    """Raises `MendlinkError` if one is invalid, or if the password would go to a site that it is not for."""
+    if len({address_of(source) for source in sources}) > 1 and has_password:
+        raise MendlinkError(f"wordpress_auth is one site's password, so give only one {WORDPRESS} source with it")
+
+
+def hints_on(url: str, reply: "Reply") -> list[Note]:
+    """For the first page of a crawl."""
+    from mendlink.sources.cms.wordpress.signs import site_behind
+
+    home = site_behind(url, reply)
+    hint = f"This is a WordPress site. `mendlink check {WORDPRESS}{home}` reads its posts, which `fix` can then mend."
+    return [Note(hint, hint=True)] if home else []
 
 
 async def connect(source: str, gateway: "Gateway") -> "Cms":

@@ -9,7 +9,7 @@ from mendlink.extract.spans import Escaping, Span
 
 # As in wp-includes/class-wp-block-parser.php. Attributes never hold `-->`, because `--` is escaped in them.
 _DELIMITER = re.compile(r"<!--\s+(?P<closer>/)?wp:(?P<name>[a-z][\w/-]*+)(?P<rest>.*?)(?:-->|\Z)", re.S)
-_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"(\s*:)?', re.S)
+_STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"?(\s*:)?', re.S)
 _ESCAPE = re.compile(r"""\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]""")
 _UNSAFE = re.compile(r'--|[<>&"\\\x00-\x1f]')
 

@@ -1,6 +1,7 @@
 """The API's posts and comments as entries. No I/O."""
 
 import hashlib
+import re
 
 from mendlink import urls
 from mendlink.extract.dates import first_date
@@ -45,6 +46,11 @@ def web_address(written: str) -> str | None:
     """What a site says of its addresses ends up in links that a person clicks."""
     url = urls.serialise(written) if urls.has_web_scheme(written) else None
     return url and urls.without_credentials(url)
+
+
+def folder_of(written: str) -> str | None:
+    url = web_address(written)
+    return url and re.split("[?#]", url)[0].rstrip("/") + "/"
 
 
 def is_page_type(kind: str) -> bool:

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from operator import attrgetter
 from typing import NamedTuple
@@ -31,6 +32,7 @@ _LOADED = re.compile(r"(?i)src|poster|image|img|media|background|^(?:mp[34]|m4[a
 _CLICKED = re.compile(r"(?i)(?:url|href|link)$")
 _NEVER_SHOWN = ("mediaLink",)  # The editor's own note of an attachment's page.
 _ENTITY = re.compile(r"&#?\w+;")
+_OFFSET = attrgetter("offset")
 
 _ends_a_url = percent_encoding(" \"'<>[]")
 _IN_PROSE = Escaping(lambda text: _ends_a_url(text).replace("&", "&amp;"), _ENTITY, lambda at: html.unescape(at[0]))
@@ -69,30 +71,31 @@ def _links(text: str) -> list[_Link]:
         return []
     document = Span(_CODE.sub(lambda code: re.sub(r"[^\r\n]", " ", code[0]), text))
     by_destination: dict[str, list[_Link]] = {}
-    for link in sorted([*_in_html(document), *_in_prose(document)], key=attrgetter("offset")):
+    for link in sorted([*_in_html(document), *_in_prose(document)], key=_OFFSET):
         by_destination.setdefault(link.written.strip(), []).append(link)
     in_attributes: list[_Link] = []
     for attribute in attributes_of(document):
         if "<" in attribute.value.text:
             in_attributes += _in_html(attribute.value)
         elif one := _in_attribute(attribute):
-            by_destination[one.written] = _joined(one, attribute.block_end, by_destination.get(one.written, []))
+            _join(one, attribute.block_end, by_destination.setdefault(one.written, []))
     found = [*in_attributes, *(link for links in by_destination.values() for link in links)]
-    return sorted(found, key=attrgetter("offset"))
+    return sorted(found, key=_OFFSET)
 
 
-def _joined(attribute: _Link, block_end: int, links: list[_Link]) -> list[_Link]:
-    """An attribute is one link with those in its block that repeat it: the editor rejects a block where they differ."""
-    inside = [link for link in links if attribute.offset < link.offset < block_end]
-    if not inside:
-        return sorted([attribute, *links], key=attrgetter("offset"))
-    outside = [link for link in links if not attribute.offset < link.offset < block_end]
-    first = inside[0]._replace(syntax=partial(_all_destinations, [attribute, *inside]))
-    return sorted([first, *outside], key=attrgetter("offset"))
+def _join(attribute: _Link, block_end: int, links: list[_Link]) -> None:
+    """Adds it to the links with its destination, as one with those in its block.
+
+    The editor rejects a block whose attribute and markup differ, so they must get one verdict and one replacement.
+    """
+    start, end = (bisect_left(links, offset, key=_OFFSET) for offset in (attribute.offset, block_end))
+    inside = links[start:end]
+    places = (attribute.syntax, *(link.syntax for link in inside))
+    links[start:end] = [inside[0]._replace(syntax=partial(_all_destinations, places)) if inside else attribute]
 
 
-def _all_destinations(links: list[_Link]) -> LinkSyntax:
-    return LinkSyntax(*(place for link in links for place in link.syntax().destinations))
+def _all_destinations(syntaxes: Iterable[Callable[[], LinkSyntax]]) -> LinkSyntax:
+    return LinkSyntax(*(place for syntax in syntaxes for place in syntax().destinations))
 
 
 def _in_html(markup: Span) -> Iterator[_Link]:

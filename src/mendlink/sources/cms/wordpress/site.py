@@ -14,9 +14,9 @@ from mendlink.sources.cms.wordpress.entries import (
     COMMENT,
     Addresses,
     EntryMaker,
+    folder_of,
     is_page_type,
     is_published,
-    web_address,
 )
 from mendlink.sources.cms.wordpress.records import Comment, Index, Post, PostType
 from mendlink.sources.cms.wordpress.replies import RestError
@@ -44,10 +44,10 @@ class WordPress:
 
     def __init__(self, api: RestApi, index: Index, routes: dict[str, str], editable: set[str]) -> None:
         """`routes` are those of the public post types, and `editable` the types of which the account may edit some."""
-        self.url = _folder(index.home) or urls.origin_of(api.root) + "/"
+        self.url = folder_of(index.home) or urls.origin_of(api.root) + "/"
         self.notes = api.notes
         self._api, self._routes, self._editable = api, routes, editable
-        addresses = Addresses(self.url, _folder(index.url) or self.url)
+        addresses = Addresses(self.url, folder_of(index.url) or self.url)
         self._make = EntryMaker(addresses, signed_in=api.signed_in, is_private=api.is_private)
         self._posts, self._comments = PostSaver(api, self._make, routes), CommentSaver(api, self._make, index)
         self._is_published: dict[int, bool] = {}
@@ -200,11 +200,6 @@ async def _editable_types(api: RestApi, index: Index) -> dict[str, PostType]:
             )
             raise CmsError(cause) from None
         raise
-
-
-def _folder(written: str) -> str | None:
-    url = web_address(written)
-    return url and re.split("[?#]", url)[0].rstrip("/") + "/"
 
 
 def _is_after(gmt: str | None, since: dt.datetime | None) -> bool:
