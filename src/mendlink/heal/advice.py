@@ -103,7 +103,7 @@ class _Adviser:
             return Advice("redirected", _REDIRECTED, urls.join(urls.origin_of(url), target))
         checked = _from_checks(link)
         withdrawn_at = max((self._withdrawn.get(each, 0) for each in spellings), default=0)
-        if not document and withdrawn_at > ((link and link.checked_at) or 0):
+        if not document and withdrawn_at and withdrawn_at >= ((link and link.checked_at) or 0):
             return Advice("missing", "The page has been withdrawn.")
         if link and link.finding and link.finding.redirects and checked.outcome == "ok":
             return Advice("redirected", _REDIRECTED, link.finding.redirects[-1].url)

@@ -218,6 +218,6 @@ def test_an_outage_is_shown_on_the_overview_and_can_be_accepted(dashboard):
     overview = editor.get("/").text
     assert "10 pages could not be read" in overview and "Nothing broken" not in overview
     assert "Accept the site as it is" in editor.get("/sites/docs").text
-    editor.submit("/sites/docs/sweeps/accept")
+    editor.submit("/sites/docs/sweeps", accept="1")
     with dashboard.service.reading() as db:
         assert [sweep.accepts for sweep in open_sweeps(db)] == [True]

@@ -8,7 +8,7 @@ from mendlink.store.queries.sweeps import list_sweeps, sweep_count
 from mendlink.watch.sweeps import queue_sweep
 from mendlink.web.listing import SweepNumber, get_sweep
 from mendlink.web.paging import PageNumber, window
-from mendlink.web.routing import Editor, SiteInPath, Viewer, page_router
+from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, page_router
 
 router = page_router("/sites/{name}/sweeps")
 
@@ -21,15 +21,12 @@ def sweeps_page(context: Viewer, site: SiteInPath, page: PageNumber = 1) -> Resp
 
 
 @router.post("")
-def check_now(context: Editor, site: SiteInPath) -> Response:
+def check_now(context: Editor, site: SiteInPath, accept: Field = "") -> Response:
+    if accept:
+        changes.accept_site(context.caller, site)
+        return context.redirect(f"/sites/{site.name}", "The next sweep takes the site as it finds it.")
     queue_sweep(context.service, site, everything=True)
     return context.redirect(f"/sites/{site.name}")
-
-
-@router.post("/accept")
-def accept(context: Editor, site: SiteInPath) -> Response:
-    changes.accept_site(context.caller, site)
-    return context.redirect(f"/sites/{site.name}", "The next sweep takes the site as it finds it.")
 
 
 @router.get("/{number}")
