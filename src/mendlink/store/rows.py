@@ -13,10 +13,11 @@ T = TypeVar("T")
 
 
 class Paged(Struct, Generic[T], frozen=True):
-    """One page of a list, and the length of the whole."""
+    """One page of a list, and the length of the whole. If it `is_partial`, the whole is not all that there is."""
 
     items: list[T]
     total: int
+    is_partial: bool = False
 
 
 def first(db: sa.Connection, record: Callable[..., T], statement: sa.Executable) -> T | None:

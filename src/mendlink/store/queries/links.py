@@ -10,6 +10,7 @@ from mendlink.model import Kind
 from mendlink.store.database import execute_many, insert_into, update_by_id
 from mendlink.store.queries.proposals import delete_proposals
 from mendlink.store.queries.rollups import LinkEdit, roll_up
+from mendlink.store.queries.search_blocks import add_to_blocks
 from mendlink.store.queries.sites import raise_revision, update_site
 from mendlink.store.records import Check, Site, SiteLink, State
 from mendlink.store.rows import rows_in, values_of
@@ -95,10 +96,12 @@ def save_links(db: sa.Connection, site: Site, edits: Iterable[LinkEdit], now: fl
 def _insert(db: sa.Connection, links: Sequence[SiteLink]) -> dict[bytes, int]:
     if not links:
         return {}
-    rows = [values_of(link) | {"search_text": search_text(link.url)} for link in links]
+    rows: list[dict[str, Any]] = [values_of(link) | {"search_text": search_text(link.url)} for link in links]
     execute_many(db, sa.insert(t.site_link), rows)
     ours = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id)
-    return dict(rows_in(db, ours, _link.key, [link.key for link in links]))
+    ids = dict(rows_in(db, ours, _link.key, [link.key for link in links]))
+    add_to_blocks(db, links[0].site_id, {ids[row["key"]]: row["search_text"] or row["url"] for row in rows})
+    return ids
 
 
 def _update(db: sa.Connection, edits: Iterable[tuple[SiteLink, SiteLink]]) -> None:

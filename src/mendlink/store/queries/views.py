@@ -1,7 +1,8 @@
 """What people and programs are shown of a site. Every query is bound to the site, or to a link that came from it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,9 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mendlink.model import Reason
+from mendlink.store.arrays import is_in
 from mendlink.store.columns import storable
 from mendlink.store.database import batches
 from mendlink.store.queries.links import links_by_id, links_by_key, select_links
+from mendlink.store.queries.search_blocks import links_that_may_contain
 from mendlink.store.records import (
     BROKEN,
     Check,
@@ -29,6 +32,8 @@ from mendlink.store.tables.cache import key_of
 from mendlink.urls.readable import folded
 
 FULL_SCAN_SHARE = 0.2  # The share of all rows past which reading the table in order beats going through an index.
+MAX_CANDIDATES = 5_000  # The links that a search reads by their ids.
+QUICKLY_READ = 50_000  # The links of the worst states, all of which even a quick search reads.
 _FEW_OCCURRENCES = 20
 
 _link, _occurrence, _document, _host = t.site_link.c, t.occurrence.c, t.document.c, t.site_host.c
@@ -122,10 +127,12 @@ def by_page(db: sa.Connection, site: Site, offset: int = 0, limit: int = 50) -> 
     return paged(db, StoredDocument, query, offset, limit)
 
 
-def list_links(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int = 0, limit: int = 50) -> Paged[SiteLink]:
-    """The worst state first, and within a state by host."""
+def list_links(
+    db: sa.Connection, site: Site, wanted: LinkFilter, offset: int = 0, limit: int = 50, *, quick: bool = False
+) -> Paged[SiteLink]:
+    """The worst state first, and within a state by host. A `quick` search that matches very many may be partial."""
     if wanted.search:
-        return _search(db, site, wanted, offset, limit)
+        return _search(db, site, wanted, offset, limit, quick)
     ids: list[int] = []
     total = 0
     for state, count in _counts(db, site, wanted).items():
@@ -274,18 +281,40 @@ def _counts(db: sa.Connection, site: Site, wanted: LinkFilter) -> dict[State, in
     return {state: count_rows(db, *_conditions(db, site, wanted), _link.state == state) for state in states}
 
 
-def _search(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int, limit: int) -> Paged[SiteLink]:
-    """It has to read every link of the wanted states, so it does that once for both the page and the total."""
+def _search(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int, limit: int, quick: bool) -> Paged[SiteLink]:
+    """It reads the links that the search blocks name, if they are few; or else every link of the wanted states."""
     counts = _counts(db, site, replace(wanted, search="", host=None, document=None))
     of_the_site, *conditions = _conditions(db, site, wanted)
-    is_many = sum(counts.values()) > FULL_SCAN_SHARE * (db.scalar(sa.select(sa.func.max(_link.id))) or 0)
-    if is_many and wanted.host is None and wanted.document is None:
-        of_the_site = _link.site_id + 0 == site.id  # `+ 0` hides the index from the planner.
-    worst_first = sa.case({state.value: rank for rank, state in enumerate(State)}, value=_link.state)
-    query = sa.select(_link.id, sa.func.count().over()).where(*conditions, _link.state.in_(list(counts)), of_the_site)
-    found = db.execute(query.order_by(worst_first, _link.host, _link.id).offset(offset).limit(limit)).all()
+    not_by_index = _link.site_id + 0 == site.id  # `+ 0` hides the site's indexes from the planner.
+
+    def matches(states: Iterable[State], *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
+        return sa.select(_link.id, _link.state, _link.host).where(*where, _link.state.in_(list(states)), *conditions)
+
+    if wanted.document is not None or sum(counts.values()) <= MAX_CANDIDATES:
+        return _page_of(db, matches(counts, of_the_site), offset, limit)
+    ids = list(islice(links_that_may_contain(db, site.id, folded(storable(wanted.search))), MAX_CANDIDATES + 1))
+    named = (is_in(db, _link.id, ids), not_by_index)
+    if len(ids) <= MAX_CANDIDATES:
+        return _page_of(db, matches(counts, *named), offset, limit)
+    small = [state for state, so_far in zip(counts, accumulate(counts.values()), strict=True) if so_far <= QUICKLY_READ]
+    if wanted.host is not None or len(small) == len(counts):
+        return _page_of(db, matches(counts, of_the_site), offset, limit)
+    if quick:
+        some = matches(small, of_the_site).union_all(matches(counts.keys() - small, *named))
+        if (found := _page_of(db, some, offset, limit)).total >= limit:
+            return replace(found, is_partial=True)
+    is_most = sum(counts.values()) > FULL_SCAN_SHARE * (db.scalar(sa.select(sa.func.max(_link.id))) or 0)
+    return _page_of(db, matches(counts, not_by_index if is_most else of_the_site), offset, limit)
+
+
+def _page_of(db: sa.Connection, matches: sa.SelectBase, offset: int, limit: int) -> Paged[SiteLink]:
+    """The matches are read once for both the page and the total."""
+    link = matches.subquery().c
+    worst_first = sa.case({state.value: rank for rank, state in enumerate(State)}, value=link.state)
+    query = sa.select(link.id, sa.func.count().over()).order_by(worst_first, link.host, link.id)
+    found = db.execute(query.offset(offset).limit(limit)).all()
     if not found:
-        return Paged([], _search(db, site, wanted, 0, 1).total if offset else 0)
+        return Paged([], _page_of(db, matches, 0, 1).total if offset else 0)
     return Paged(_in_order(db, [id for id, _ in found]), found[0][1])
 
 
@@ -308,8 +337,9 @@ def _conditions(db: sa.Connection, site: Site, wanted: LinkFilter) -> Iterator[s
     if wanted.host is not None:
         yield _link.host == storable(wanted.host)
     if wanted.search:
-        contains = _SEARCHED.contains if db.dialect.name == "sqlite" else _SEARCHED.icontains  # SQLite's ignores case.
-        yield contains(folded(storable(wanted.search)), autoescape=True)
+        # SQLite's LIKE ignores the case of ASCII, which is all that is left to ignore, and many times quicker.
+        searched = _SEARCHED if db.dialect.name == "sqlite" else sa.func.lower(_SEARCHED.collate("C"))
+        yield searched.contains(folded(storable(wanted.search)), autoescape=True)
 
 
 def _within(document: bytes | None, links: Sequence[SiteLink]) -> list[sa.ColumnElement[bool]]:

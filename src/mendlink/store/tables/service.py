@@ -104,6 +104,16 @@ site_link = Table(
     index_where("ix_site_link_told_dead", "site_id", "state", where="told_dead"),
 )
 
+# The `ids` of some of a site's links, and the `texts` in which a search finds them, each a line in lower case.
+search_block = Table(
+    "search_block",
+    metadata,
+    owner("site_id", "site", primary_key=True),
+    Column("number", Id, primary_key=True),
+    required("ids", Text),
+    required("texts", Text),
+)
+
 link_check = Table(
     "link_check",
     metadata,

@@ -29,7 +29,7 @@ def record(
     lock_too: Collection[int] = (),
     contents: Mapping[bytes, MainContent] = {},
 ) -> None:
-    """`findings` and `contents` are by subject, from checks that began no earlier than `begun`, which may be too.
+    """`findings` and `contents` are by subject. `begun` is the earliest that their checks began, for all or by subject.
 
     If a link has been checked since then, that check overlapped with this one, and the two count once.
     """

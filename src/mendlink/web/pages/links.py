@@ -24,7 +24,7 @@ router = page_router("/sites/{name}")
 @router.get("")
 def links_page(context: Viewer, site: SiteInPath, wanted: LinkFilterQuery, page: PageNumber = 1) -> Response:
     with context.service.reading() as db:
-        health, found = health_of(db, site), views.list_links(db, site, wanted, *window(page))
+        health, found = health_of(db, site), views.list_links(db, site, wanted, *window(page), quick=True)
         places = first_occurrences(db, found.items, 1, wanted.document)
         broken, unverified = broken_and_unverified_causes(db, site)
         documents = documents_by_key(db, site, [wanted.document] if wanted.document else [])
@@ -38,6 +38,7 @@ def links_page(context: Viewer, site: SiteInPath, wanted: LinkFilterQuery, page:
         unverified_causes=unverified,
         rows=[(link, places[link.id]) for link in found.items],
         total=found.total,
+        is_partial=found.is_partial,
         page=page,
         actions={action for action in get_args(Action) for link in found.items if would_change(action, link)},
         asked=NOW,
