@@ -99,7 +99,7 @@ class Multi:
                 multi.remove_handle(curl)
                 self._active.remove(curl)
             self._finished(ended)
-        if self._multi is multi:
+        if self._multi is not None:
             self._set_timer(multi.timeout())
 
     def _set_timer(self, milliseconds: int) -> None:
