@@ -7,6 +7,7 @@ import sys
 import click
 
 from mendlink import __version__
+from mendlink.cli.process import QuickExit, collect_garbage_rarely
 from mendlink.exhaustion import lacking_resource
 
 _COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
@@ -58,14 +59,16 @@ def _on_unraisable(event: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(event)
 
 
-def main() -> None:
+def main(*, quick_exit: bool = True) -> None:
+    if sys.argv[1:2] == ["check"]:
+        collect_garbage_rarely()  # Before its imports.
     sys.unraisablehook = _on_unraisable
     # Reports hold strangers' text in every script; a narrow console encoding must not end the run.
     for stream in sys.stdout, sys.stderr:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return cli(prog_name="mendlink")  # type: ignore[no-any-return]
+        return cli(prog_name="mendlink", obj=QuickExit() if quick_exit else None)  # type: ignore[no-any-return]
     except Exception as error:
         if not (lack := lacking_resource(error)):
             raise

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from mendlink.atomic_write import replace_file
 from mendlink.model import MendlinkError, Report
 from mendlink.report.formats import DEFAULT, FORMATS, format_named, format_of_file, renderer
 from mendlink.report.text import printable
@@ -115,6 +114,8 @@ def _encoded(pieces: Iterable[str]) -> Iterable[bytes]:
 
 
 def _save(path: str, pieces: Iterable[str], *, append: bool = False) -> None:
+    from mendlink.atomic_write import replace_file
+
     try:
         if append:
             with open(path, "ab") as file:

@@ -1,9 +1,9 @@
 """Running a session, with its progress shown."""
 
-import gc
 from collections.abc import Callable
 from functools import partial
 
+from mendlink.cli.process import collect_garbage_rarely
 from mendlink.cli.progress import ProgressLine
 from mendlink.report.text import counted
 from mendlink.run.session import Session
@@ -11,8 +11,7 @@ from mendlink.run.session import Session
 
 def run_session(session: Session, on_read: Callable[[], None] = lambda: None) -> bool:
     """Reads the files, calls `on_read`, and asks the web. False if Ctrl-C cut it short."""
-    # A run makes millions of objects that all live to its end; looking for garbage among them so often is waste.
-    gc.set_threshold(200_000, 50, 100)
+    collect_garbage_rarely()
     try:
         with ProgressLine() as progress:
             session.read_files()

@@ -1,6 +1,5 @@
 """The redirect rules in the configs of Netlify, Cloudflare Pages, Vercel, Firebase and Apache."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -51,6 +50,8 @@ def _netlify(text: str) -> _Rules:
 
 
 def _vercel_or_firebase(text: str) -> _Rules:
+    import json
+
     config = json.loads(text)
     config = config.get("hosting", config) if isinstance(config, dict) else None
     for key, status in ("redirects", ""), ("rewrites", "200"):

@@ -48,7 +48,7 @@ def _bundle(named: tuple[str, ...], folders: str) -> str:
         for key, text in _certificates(file).items()
         if key not in usual
     }
-    if valid := list(filter(_is_valid, others.values())):
+    if valid := _valid(list(others.values())):
         with contextlib.suppress(OSError), tempfile.NamedTemporaryFile(prefix="mendlink-ca-", delete=False) as file:
             atexit.register(_remove, file.name, os.getpid())
             file.write(b"\n".join([*usual.values(), *valid]))
@@ -71,10 +71,15 @@ def _certificates(file: Path) -> dict[bytes, bytes]:
         return {}
 
 
-def _is_valid(certificate: bytes) -> bool:
+def _valid(certificates: list[bytes]) -> list[bytes]:
     """One damaged certificate would make OpenSSL refuse the whole file."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return [certificate for certificate in certificates if _loads(context, certificate)]
+
+
+def _loads(context: ssl.SSLContext, certificate: bytes) -> bool:
     try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=certificate.decode("ascii"))
+        context.load_verify_locations(cadata=certificate.decode("ascii"))
     except (ssl.SSLError, ValueError):
         return False
     return True

@@ -1,10 +1,9 @@
 """Generators' configs and front matter, which may hold a value of any type under any key."""
 
-import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mendlink.extract.readers.front_matter import parse_toml, parse_yaml, simplified, yaml_loader
+from mendlink.extract.readers.front_matter import parse_json, parse_toml, parse_yaml, simplified, yaml_loader
 
 COMPUTED = object()  # The value of a setting that only running the config would give.
 
@@ -75,7 +74,7 @@ def parse_config(path: str, text: str) -> object:
     try:
         if path.endswith(".toml"):
             return simplified(parse_toml(text))
-        return simplified(json.loads(text) if path.endswith(".json") else parse_yaml(text, _tolerant_loader()))
+        return simplified(parse_json(text) if path.endswith(".json") else parse_yaml(text, _tolerant_loader()))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 

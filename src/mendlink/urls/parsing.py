@@ -3,8 +3,6 @@
 import re
 from urllib.parse import quote
 
-import ada_url
-
 from mendlink.lazy_regex import lazy_regex
 from mendlink.model import Finding, Reason, Target
 from mendlink.urls.typos import with_scheme_corrected
@@ -128,6 +126,10 @@ def _fault_of(written: str, scheme: str | None, base: str | None) -> str | None:
 
 def serialise(url: str) -> str | None:
     """The WHATWG serialisation of an absolute URL, or None if it is invalid."""
+    if ":" not in url:
+        return None
+    import ada_url  # Most links are local or already serialised, so many runs never need it.
+
     try:
         return ada_url.normalize_url(url)
     except ValueError:
@@ -135,6 +137,8 @@ def serialise(url: str) -> str | None:
 
 
 def join(base: str, reference: str) -> str | None:
+    import ada_url
+
     try:
         return ada_url.join_url(base, reference)
     except ValueError:

@@ -135,6 +135,7 @@ def test_ctrl_c_prints_what_is_known(web, write):
     [
         (["--version"], {"msgspec", "asyncio"}),
         (["check", "--offline", "a.md"], {"asyncio", "pycurl", "sqlalchemy", "rich", "turbohtml", "yaml", "docutils"}),
+        (["check", "--offline", "a.md"], {"ada_url", "json"}),
     ],
 )
 def test_start_up_imports_nothing_that_it_does_not_use(write, arguments, unused):

@@ -1,12 +1,12 @@
 """`mendlink check`."""
 
-import gc
 import os
 from typing import Any
 
 import click
 
 from mendlink.cli import options
+from mendlink.cli.process import QuickExit
 
 INTERRUPTED = 130
 
@@ -50,5 +50,7 @@ def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None
     finished = run_session(session)
     report = api.conclude(session, interrupted=not finished, new_baseline=write_baseline, run_long=run_comparison)
     write_reports(report, outputs, everything=settings.all)
-    gc.freeze()  # The process is about to end; a last search for garbage would only delay that.
-    raise click.exceptions.Exit(INTERRUPTED if report.interrupted else report.exit_code)
+    status = INTERRUPTED if report.interrupted else report.exit_code
+    if quick_exit := click.get_current_context().find_object(QuickExit):
+        quick_exit.allow(status, session, report)
+    raise click.exceptions.Exit(status)

@@ -1,7 +1,6 @@
 """The YAML, TOML or JSON block at the top of a page."""
 
 import datetime as dt
-import json
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -38,7 +37,7 @@ class FrontMatter(NamedTuple):
 
 
 def read_front_matter(text: str) -> FrontMatter:
-    for pattern, parse in ((_YAML, parse_yaml), (_TOML, parse_toml), (_JSON, json.loads)):
+    for pattern, parse in ((_YAML, parse_yaml), (_TOML, parse_toml), (_JSON, parse_json)):
         found = pattern.match(text)
         if not found or (pattern is _YAML and not _STARTS_WITH_A_KEY.match(found[1])):
             continue
@@ -116,6 +115,12 @@ def yaml_loader() -> Any:
     loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
     loader.add_constructor("tag:yaml.org,2002:timestamp", timestamp)
     return loader
+
+
+def parse_json(block: str) -> object:
+    import json
+
+    return json.loads(block)
 
 
 def parse_toml(block: str) -> object:
