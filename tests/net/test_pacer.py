@@ -15,6 +15,7 @@ class World:
         self.clock, self.latency = ManualClock(), latency
         self.pacer = Pacer(slots, self.clock)
         self.sent, self.most_at_once, self.most_on_one = defaultdict(list), 0, 0
+        self.answered = []
         self.lanes = [Lane(str(n), interval, concurrency) for n in range(len(sizes))]
         for lane, size in zip(self.lanes, sizes, strict=True):
             for _ in range(size):
@@ -24,6 +25,16 @@ class World:
         self.pacer.dispatch(*self.lanes)
         self.clock.advance(1e6)
         return self
+
+    def answer(self, lane):
+        """Replies that come at the same time are handled together, as in one turn of the event loop."""
+        if not self.answered:
+            self.clock.call_later(0, self.turn)
+        self.answered.append(lane)
+
+    def turn(self):
+        lanes, self.answered = self.answered, []
+        self.pacer.complete(lanes)
 
 
 class Job:
@@ -41,9 +52,8 @@ class Job:
         world.clock.call_later(world.latency, self.complete)
 
     def complete(self):
-        self.world.pacer.complete(self.lane)
         self.world.pacer.finish(self.lane)
-        self.world.pacer.dispatch_next(self.lane)
+        self.world.answer(self.lane)
 
 
 @given(
@@ -70,3 +80,16 @@ def test_a_hold_stops_one_host_only():
     world = World([2, 2], slots=4, interval=1, concurrency=1, latency=0.5)
     world.pacer.hold(world.lanes[0], 30)
     assert world.run().sent == {"0": [30, 31], "1": [0, 1]}
+
+
+def test_a_busy_process_opens_no_further_connection_until_it_has_time():
+    world = World([10] * 20 + [12] * 40 + [19], slots=61, interval=0, concurrency=4, latency=1).run()
+    assert world.sent["60"] == [*range(12), *[12] * 4, *[13] * 3]
+    assert world.sent["59"] == list(range(12))
+
+
+@given(st.lists(st.integers(1, 9), min_size=30, max_size=90), st.integers(30, 120), st.integers(1, 4))
+def test_a_busy_process_sends_everything_within_the_limits(sizes, slots, concurrency):
+    world = World(sizes, slots, 0, concurrency, latency=1).run()
+    assert [len(world.sent[lane.host]) for lane in world.lanes] == sizes
+    assert world.most_at_once <= slots and world.most_on_one <= concurrency

@@ -1,11 +1,13 @@
 import os
 import sys
+import tempfile
 
 import pytest
 
 from mendlink.run import sharing
 from mendlink.settings.check import CheckSettings
 from tests.support.checking import report_of
+from tests.support.tls import Certificate, serving
 from tests.support.web import page
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows always uses one process")
@@ -42,3 +44,18 @@ def test_what_another_process_finds_and_learns_is_kept(hosts):
 def test_nothing_is_lost_if_the_other_process_cannot_run(hosts, monkeypatch):
     monkeypatch.setattr(sys, "executable", "no-such-python")
     assert [link.reason for link in report_of("links.txt", host_interval=0).links] == ["ok", "not-found"] * 2
+
+
+def test_the_other_process_trusts_the_same_and_leaves_no_file(web, write, root, tmp_path_factory, monkeypatch):
+    temporary = tmp_path_factory.mktemp("temporary")
+    tempfile.gettempdir()  # This process keeps the folder that it has.
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    pages = []
+    for address in "127.0.0.2", "127.0.0.3":
+        for issuer in root, Certificate("Stranger"):
+            tls = serving(Certificate("host", issuer, hosts=[address]))
+            pages.append(web.host({"/a": page()}, address=address, tls=tls).url("/a"))
+    write({"links.txt": "\n".join(pages)})
+    report = report_of("links.txt", host_interval=0, retries=0)
+    assert [link.reason for link in report.links] == ["ok", "tls-untrusted"] * 2
+    assert not list(temporary.iterdir())

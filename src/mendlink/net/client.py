@@ -138,6 +138,15 @@ class Client:
         return reply, done
 
 
+class _LentSocket(socket.socket):
+    """pycurl takes a duplicate and drops this one, for which Python would spend time on a warning."""
+
+    __slots__ = ()
+
+    def __del__(self) -> None:
+        self.close()
+
+
 class _Transfer:
     """An easy handle that is used again and again; options are set only when they change."""
 
@@ -248,7 +257,7 @@ class _Transfer:
             self._refusal = failures.refused_by_guard(self._request.url, address)
             return int(pycurl.SOCKET_BAD)
         try:
-            opened = socket.socket(family, kind, protocol)
+            opened = _LentSocket(family, kind, protocol)
             # pycurl duplicates the socket, and would report a failure to do so as a refused connection.
             socket.close(socket.dup(opened.fileno()))
         except OSError as error:

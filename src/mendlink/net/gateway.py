@@ -94,7 +94,7 @@ class Gateway:
         self._overrides = {name.lower(): override for name, override in settings.hosts.items()}
         self.access = Access(settings, self.overrides)
         self._workarounds = Workarounds(self.fetch, settings.timeout)
-        self._completed = Batch(self._free_slots)
+        self._completed = Batch[Lane](self.pacer.complete)
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -183,7 +183,7 @@ class Gateway:
         return override_for(self._overrides, url)
 
     def accepted(self, url: str) -> Container[int]:
-        return self.overrides(url).accept
+        return self.overrides(url).accept if self._overrides else ()
 
     def headers_for(self, url: str) -> tuple[str, ...]:
         """The user's own header lines for this URL. What is found with them is not for sharing."""
@@ -271,11 +271,6 @@ class Gateway:
             self._spawn(self._work_around(request, reply, done))
         else:
             done(reply)
-
-    def _free_slots(self, lanes: list[Lane]) -> None:
-        for lane in lanes:
-            self.pacer.complete(lane)
-            self.pacer.dispatch_next(lane)
 
     async def _work_around(self, request: Request, reply: Reply, done: Done) -> None:
         try:

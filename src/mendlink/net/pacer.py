@@ -4,7 +4,7 @@ import heapq
 import itertools
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -13,6 +13,8 @@ from mendlink.net.clock import Clock, Timer
 # Event loops round their timers to a millisecond, and would otherwise wake us too early again and again.
 _TIMER_GRAIN = 0.001
 _NOT_WORTH_A_HANDSHAKE = 1000
+# So many replies in one turn of the event loop show that they wait for this process, and not it for the hosts.
+_REPLIES_WHEN_BUSY = 32
 
 
 class Job(Protocol):
@@ -63,7 +65,7 @@ class Lane:
 
     @property
     def gap(self) -> float:
-        return max(self.interval, self.slowdown)
+        return self.slowdown if self.slowdown > self.interval else self.interval
 
 
 class Pacer:
@@ -73,7 +75,7 @@ class Pacer:
         self._free, self._clock = slots, clock
         self._due: list[tuple[float, int, Lane]] = []
         self._order = itertools.count()
-        self._dispatching = False
+        self._dispatching = self._is_busy = False
         self._timed: set[Lane] = set()
 
     def defer(self, lane: Lane, job: Job) -> None:
@@ -88,16 +90,21 @@ class Pacer:
         if not self._dispatching or not lane.listed:
             self.dispatch(lane)
 
-    def complete(self, lane: Lane) -> None:
-        """Frees a request's slot. The caller dispatches, once it has handled the reply."""
-        lane.in_flight -= 1
-        self._free += 1
+    def complete(self, lanes: Sequence[Lane]) -> None:
+        """Frees the slots of the requests whose replies have been handled in one turn, and fills them again."""
+        self._is_busy = len(lanes) >= _REPLIES_WHEN_BUSY
+        for lane in lanes:
+            lane.in_flight -= 1
+            self._free += 1
+            self._dispatch_next(lane)
+        if self._is_busy and sum(lane.in_flight > 0 for lane in set(lanes)) < _REPLIES_WHEN_BUSY:
+            self._is_busy = False  # The next turn cannot be as full.
+            self.dispatch()
 
-    def dispatch_next(self, lane: Lane) -> None:
-        """Dispatches after a request has completed.
+    def _dispatch_next(self, lane: Lane) -> None:
+        """An unpaced host keeps the slot, and so its connection, unless a far longer queue waits.
 
-        An unpaced host keeps the slot, and so its connection, unless a far longer queue waits. Taking turns instead
-        would need a connection for every host and slot, and make a handshake of every request once the pool is full.
+        Taking turns would need a connection for every host and slot, and make a handshake of every request once the pool is full.
         """
         if lane.backlog and not lane.interval and self._free and not self._dispatching:
             longest = -self._due[0][0] if self._due else 0
@@ -146,14 +153,17 @@ class Pacer:
             self._on_time(lane)
 
     def dispatch(self, *lanes: Lane) -> None:
-        """Takes note of changes to these lanes, and sends whatever may be sent."""
+        """Takes note of changes to these lanes, and sends whatever may be sent.
+
+        A busy process opens no further connection to a host: that would cost a handshake and gain nothing.
+        """
         for lane in lanes:
             self._list(lane)
         if self._dispatching:
             return
         self._dispatching = True
         try:
-            while self._free and self._due:
+            while self._free and self._due and not (self._is_busy and _is_under_way(self._due[0][2])):
                 lane = heapq.heappop(self._due)[2]
                 self._serve(lane)
                 lane.listed = False
@@ -203,3 +213,8 @@ class Pacer:
             self._free -= 1
             lane.sent_at, lane.next_at = now, now + lane.gap
             lane.requests.pop(0)()
+
+
+def _is_under_way(lane: Lane) -> bool:
+    """Whether the lane only asks for more connections than it has."""
+    return lane.in_flight > 0 and not lane.interval and not lane.requests

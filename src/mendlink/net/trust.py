@@ -24,14 +24,24 @@ SYSTEM_FILES = (
 _CERTIFICATE = lazy_regex(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----")
 _MAX_FILE_BYTES = 16 << 20
 
+_inherited = ""
+
 
 def bundle_path() -> str:
     """One file that holds them all. Given a folder as well, libcurl would read the file again for every connection."""
+    if os.path.exists(_inherited):
+        return _inherited
     named = tuple(filter(None, map(os.environ.get, _FILE_VARIABLES)))
     folders = os.environ.get("SSL_CERT_DIR", "")
     if not os.path.exists(_bundle(named, folders)):  # Temporary files are tidied away while a service runs.
         _bundle.cache_clear()
     return _bundle(named, folders)
+
+
+def inherit(path: str) -> None:
+    """Uses the file of the process that started this one, which outlives it and removes the file."""
+    global _inherited
+    _inherited = path
 
 
 def authorities() -> list[bytes]:

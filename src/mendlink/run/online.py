@@ -131,10 +131,11 @@ class _Feeder:
             settings = structs.replace(settings, concurrency=max(1, settings.concurrency // (len(theirs) + 1)))
             self._checker.gateway.pacer.lend(settings.concurrency * len(theirs))
         async with asyncio.TaskGroup() as helpers:
-            for share in theirs:
-                helpers.create_task(delegate(share, settings, self._cache.hosts, self._session.note_finding))
-            if theirs:
-                await asyncio.sleep(0)  # Lets them start up while our own share is queued.
+            handed_over = [asyncio.Event() for _ in theirs]
+            for share, event in zip(theirs, handed_over, strict=True):
+                helpers.create_task(delegate(share, settings, self._cache.hosts, self._session.note_finding, event))
+            for event in handed_over:
+                await event.wait()
             self._submit(ours)
         for left_over in theirs:
             self._submit(left_over)

@@ -6,7 +6,6 @@ host, which neither could pace for the other; so wherever the user has asked for
 
 import asyncio
 import contextlib
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -17,6 +16,7 @@ from msgspec import Struct
 from mendlink.engine.checker import Checker, OnFinding
 from mendlink.judge.host import HostState
 from mendlink.model import Finding
+from mendlink.net import trust
 from mendlink.net.gateway import Gateway
 from mendlink.run import loop
 from mendlink.settings.check import CheckSettings
@@ -25,12 +25,21 @@ from mendlink.urls import host_of
 MIN_LINKS_A_PROCESS = 1_500
 MAX_PROCESSES = 4
 _BATCH = 200
+# It reads before it imports, so that whoever writes need not wait.
+_PROGRAM = f"""
+import gc, sys
+gc.set_threshold(200_000)
+order = sys.stdin.buffer.read()
+from {__name__} import serve
+serve(order)
+"""
 
 
 class _Assignment(Struct):
     settings: CheckSettings
     links: dict[str, bool]
     hosts: dict[str, HostState]
+    authorities: str
 
 
 class _Progress(Struct, array_like=True):
@@ -51,28 +60,38 @@ def split_by_host(links: dict[str, bool], settings: CheckSettings) -> list[dict[
     ):
         return [links]
     shares: list[dict[str, bool]] = [{} for _ in range(count)]
-    owners: dict[str, dict[str, bool]] = {}
+    by_host: dict[str, dict[str, bool]] = {}
+    by_authority: dict[str, dict[str, bool]] = {}  # The same, by what is quicker to cut from a link.
     for link, trusted in links.items():
-        host = host_of(link)
-        if (share := owners.get(host)) is None:
-            share = owners[host] = min(shares, key=len)
+        authority = link.split("/", 3)[2]
+        if (share := by_authority.get(authority)) is None:
+            share = by_authority[authority] = by_host.setdefault(host_of(link), min(shares, key=len))
         share[link] = trusted
     return sorted(filter(None, shares), key=len, reverse=True)
 
 
 async def delegate(
-    links: dict[str, bool], settings: CheckSettings, hosts: dict[str, HostState], on_finding: OnFinding
+    links: dict[str, bool],
+    settings: CheckSettings,
+    hosts: dict[str, HostState],
+    on_finding: OnFinding,
+    handed_over: asyncio.Event,
 ) -> None:
-    """Has another process check the links, and takes each out of `links` once it is done. A failure leaves the rest."""
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    """Has another process check the links, and takes each out of `links` once it is done. A failure leaves the rest.
+
+    Until `handed_over` is set the event loop should be kept free, because a pipe takes little in one turn.
+    """
+    command = [sys.executable, "-P", "-c", _PROGRAM]
     pipe, nowhere = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
     with contextlib.suppress(OSError, EOFError):
         helper = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, stderr=nowhere)
         assert helper.stdin and helper.stdout
         try:
             unmet = {origin: host for origin, host in hosts.items() if not host.links}
-            helper.stdin.write(msgspec.msgpack.encode(_Assignment(settings, links, unmet)))
+            helper.stdin.write(msgspec.msgpack.encode(_Assignment(settings, links, unmet, trust.bundle_path())))
             helper.stdin.close()
+            await helper.stdin.wait_closed()
+            handed_over.set()
             while length := int.from_bytes(await helper.stdout.readexactly(4)):
                 news = msgspec.msgpack.decode(await helper.stdout.readexactly(length), type=_Progress)
                 hosts |= {origin: host for origin, host in news.hosts.items() if host.links}
@@ -83,17 +102,19 @@ async def delegate(
             if helper.returncode is None:
                 helper.kill()
             await helper.wait()
+    handed_over.set()
 
 
-def serve() -> None:
+def serve(order: bytes) -> None:
     """The other process."""
 
     def send(message: bytes) -> None:
         sys.stdout.buffer.write(len(message).to_bytes(4) + message)
         sys.stdout.buffer.flush()
 
-    gc.set_threshold(200_000)
-    loop.run(_check(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=_Assignment), send))
+    assignment = msgspec.msgpack.decode(order, type=_Assignment)
+    trust.inherit(assignment.authorities)
+    loop.run(_check(assignment, send))
     send(b"")
 
 

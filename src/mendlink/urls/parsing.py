@@ -173,7 +173,8 @@ def host_of(url: str) -> str:
 
 
 def origin_of(url: str) -> str:
-    return f"{url.partition(':')[0]}://{authority_of(url)}"
+    parts = url.split("/", 3)
+    return f"{parts[0]}//{parts[2].rpartition('@')[2]}"
 
 
 def site_of(url: str) -> str:
