@@ -10,6 +10,7 @@ import shutil
 import socket
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ HOSTS = [f"127.0.7.{number}" for number in range(1, 201)]
 class Commands(NamedTuple):
     mendlink: list[str]
     lychee: list[str] | None = None
+    floor: list[str] | None = None  # A script here that makes the libraries' calls and no others, and its arguments.
 
 
 class Bench(NamedTuple):
@@ -65,7 +67,8 @@ def url_list(count: int, keep_alive: bool, bench: Bench) -> Commands:
     with (bench.folder / "urls.txt").open("w") as file:
         file.writelines(f"https://{HOSTS[n % len(HOSTS)]}:{port}/page/{n}\n" for n in range(count))
     unpaced = ["--method", "head", "--max-concurrency", "32", "--host-request-interval", "0s", "urls.txt"]
-    return Commands(["--no-soft-404", "--host-interval", "0", "urls.txt"], unpaced if count <= 100_000 else None)
+    ours = ["--no-soft-404", "--host-interval", "0", "urls.txt"]
+    return Commands(ours, unpaced, ["floor_requests.py", "urls.txt"]) if count <= 100_000 else Commands(ours)
 
 
 def crawl(root: str, bench: Bench) -> Commands:
@@ -87,7 +90,7 @@ def make_pages(count: int, bench: Bench) -> str:
 
 def one_file(bench: Bench) -> Commands:
     (bench.folder / "a.md").write_text("# Title\n\n[top](#title)\n")
-    return Commands(["--offline", "a.md"], ["--offline", "--include-fragments", "a.md"])
+    return Commands(["--offline", "a.md"], ["--offline", "--include-fragments", "a.md"], ["floor_one_file.py", "a.md"])
 
 
 WORKLOADS: dict[str, Callable[[Bench], Commands]] = {
@@ -120,14 +123,16 @@ def measure(command: list[str], folder: Path) -> tuple[float, float, float]:
 
 def run(name: str, rounds: int) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-        ours, theirs = WORKLOADS[name](Bench(Path(folder), stack))
+        ours, theirs, floor = WORKLOADS[name](Bench(Path(folder), stack))
         commands = {"mendlink": ["mendlink", "check", "--no-cache", *ours]}
         if theirs and shutil.which("lychee"):
             commands["lychee"] = ["lychee", "--no-progress", *theirs]
+        if floor:
+            commands["floor"] = [sys.executable, str(Path(__file__).with_name(floor[0]).absolute()), *floor[1:]]
         results = [[measure(command, Path(folder)) for command in commands.values()] for _ in range(rounds)]
     for tool, runs in zip(commands, zip(*results, strict=True), strict=True):
         seconds, cpu, megabytes = map(statistics.median, zip(*runs, strict=True))
-        yield f"{name:15} {tool:9} {seconds:7.2f} s {cpu:7.2f} s CPU {megabytes:5.0f} MB"
+        yield f"{name:15} {tool:9} {seconds:7.3f} s {cpu:7.3f} s CPU {megabytes:5.0f} MB"
 
 
 if __name__ == "__main__":

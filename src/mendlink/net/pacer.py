@@ -104,7 +104,8 @@ class Pacer:
     def _dispatch_next(self, lane: Lane) -> None:
         """An unpaced host keeps the slot, and so its connection, unless a far longer queue waits.
 
-        Taking turns would need a connection for every host and slot, and make a handshake of every request once the pool is full.
+        Taking turns would need a connection for every host and slot, and make a handshake of every request once
+        the pool is full.
         """
         if lane.backlog and not lane.interval and self._free and not self._dispatching:
             longest = -self._due[0][0] if self._due else 0
