@@ -81,5 +81,5 @@ def test_the_ignore_list_holds_for_the_target_of_a_redirect_and_for_that_site_al
     watch.sweep(site, everything=True)
     assert (watch.states(site), target.seen) == ({url: "ignored"}, [])
     decisions.unignore(watch.service, site, rule.key)
-    watch.sweep(site, everything=True)
+    watch.sweep(site)
     assert watch.states(site) == {url: "failing"}

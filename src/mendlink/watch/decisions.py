@@ -13,7 +13,7 @@ from mendlink.store.columns import storable
 from mendlink.store.database import batches
 from mendlink.store.queries import documents, sites
 from mendlink.store.queries.due import NOW
-from mendlink.store.queries.links import addresses_after, links_by_key, save_links
+from mendlink.store.queries.links import addresses_after, ignored_for_their_target, links_by_key, save_links
 from mendlink.store.queries.views import find_links
 from mendlink.store.records import Ignore, IgnoreKind, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
@@ -196,6 +196,11 @@ def _remove_rules(service: Service, site: Site, chosen: Callable[[list[Ignore]],
         if rules := chosen(sites.list_ignores(db, site)):
             sites.delete_ignores(db, site, [rule.key for rule in rules])
             sites.raise_revision(db, site.id)
+        redirected = ignored_for_their_target(db, site)
+    # Only a check can tell how a link stands that was ignored for where it leads.
+    removed = IgnoreList(rules)
+    hops = ((link.key, hop.url) for link in redirected if link.finding for hop in link.finding.redirects)
+    check_now(service, site, list({key for key, url in hops if removed.finding_of(url)}))
     return RuleChange(rules, _replan_matches(service, site, rules))
 
 

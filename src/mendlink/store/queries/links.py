@@ -65,6 +65,11 @@ def unnotified_drift(db: sa.Connection, site: Site) -> list[SiteLink]:
     return [link for link in drifted if link.has_untold_drift]
 
 
+def ignored_for_their_target(db: sa.Connection, site: Site) -> list[SiteLink]:
+    """Those that redirect to an ignored URL. Unlike other ignored links, they are still checked."""
+    return select_links(db, _link.site_id == site.id, _link.state == State.IGNORED, _link.subject.is_not(None))
+
+
 def only_embedded(db: sa.Connection, ids: Sequence[int]) -> set[int]:
     """Those of these links that no reader can follow."""
     followed = sa.exists().where(t.occurrence.c.link_id == _link.id, t.occurrence.c.kind != Kind.EMBED)
