@@ -1,6 +1,6 @@
-"""A first check of a large WordPress site: `python -m benchmarks.wordpress [--posts N]`, from the top of the repository.
+"""A first check of a large WordPress site: `python -m benchmarks.wordpress [--posts N]`.
 
-It needs what the tests of WordPress need. The site and the hosts that it cites are on loopback.
+Run it from the top of the repository. It needs what the tests of WordPress need. All hosts are on loopback.
 """
 
 import argparse
@@ -23,8 +23,9 @@ for ($n = 1; $n <= $count; $n++) {
     $host = $hosts[$n % count($hosts)];
     $links = "<a href='$host/$n/a'>a</a> <a href='$host/$n/b'>b</a>" . ($n % 10 ? '' : '<a href="/post-1/">c</a>');
     $dates = array_fill_keys(['post_date', 'post_date_gmt', 'post_modified', 'post_modified_gmt'], '2015-01-01 10:00');
-    $wpdb->insert('wp_posts', ['post_title' => "Post $n", 'post_name' => "post-$n", 'post_content' => $text . $links] + $dates);
-    $wpdb->insert('wp_comments', ['comment_post_ID' => $n, 'comment_content' => 'Fair winds.', 'comment_date' => '2015-01-02']);
+    $post = ['post_title' => "Post $n", 'post_name' => "post-$n", 'post_content' => $text . $links];
+    $wpdb->insert('wp_posts', $post + $dates);
+    $wpdb->insert('wp_comments', ['comment_post_ID' => $n, 'comment_content' => 'Fair winds.']);
 }
 """
 

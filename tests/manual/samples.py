@@ -11,6 +11,7 @@ from tests.support.web import Answer, page
 
 _ADDRESS = re.compile(r"(?:https?|smtps?)://[\w.:@-]*\w")
 
+WORDPRESS = "https://harbour.example.org"
 HANDBOOK = {
     "README.md": "# Handbook\n\nRead the [manual](https://partner.example.org/manual).\n"
     "Then [install](docs/setup.md#instalation), or [ask](https://forum.example.org/t/1).\n",
@@ -38,7 +39,7 @@ OLD_PROJECT = {
 }
 BLOG = {
     "_config.yml": "title: Sea notes\npermalink: /:year/:month/:day/:title/\n",
-    "_posts/2008-05-02-tides.md": "---\ntitle: Tides\n---\nThe [tide tables](http://old.example.org/tides) are good.\n",
+    "_posts/2008-05-02-tides.md": "---\ntitle: Tides\n---\nThe [tide tables](http://old.example.org/tides) are good.",
     "_posts/2009-03-10-knots.md": "---\ntitle: Knots\n---\nAfter [tides](/2008/05/01/tides/), knots.\n\n"
     "Start with the [bowline](http://old.example.org/knots/bowline).\n\n"
     "Buy rope at [the shop](http://old.example.org/shop).\n",
@@ -105,6 +106,14 @@ class Samples:
         settings = archive.settings | {"allow_networks": "127.0.0.0/8", "retries": 0}
         self.environment = {f"MENDLINK_{key.upper()}": str(value) for key, value in settings.items()}
         self.environment |= {"SERVE_PORT": str(serve_port), "PROXY_PORT": str(proxy_port)}
+
+    def add_wordpress(self, blog):
+        self._real[WORDPRESS] = blog.host.origin
+        tides = self.on_loopback('The <a href="http://old.example.org/tides">tide tables</a> are good.\n')
+        post = blog.add(tides, "Tides", post_date="2008-05-02 10:00:00")
+        blog.add('Ask <a href="/our-crew/">our crew</a>.', "Knots")
+        blog.add("", "Our crew", post_type="page", post_name="team")
+        blog.comment(post, self.on_loopback("Buy rope at http://old.example.org/shop"))
 
     def on_loopback(self, text):
         return _ADDRESS.sub(lambda address: self._real[address[0]], text)

@@ -21,7 +21,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.manual.samples import Samples
+from tests.manual.samples import WORDPRESS, Samples
 from tests.support.mail import MailServer
 from tests.support.programs import need
 
@@ -93,10 +93,12 @@ PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.stem)
-def test_the_examples_run_and_print_what_is_shown(page, web, monkeypatch):
+def test_the_examples_run_and_print_what_is_shown(page, web, monkeypatch, request):
     commands, shown_outputs = zip(*examples(page), strict=True)
     with MailServer() as mail:
         samples = Samples(web, mail)
+        if WORDPRESS in "".join(commands):
+            samples.add_wordpress(request.getfixturevalue("wordpress"))
         os.mkdir("project")
         monkeypatch.chdir("project")
         samples.write_project(page.stem)

@@ -79,7 +79,8 @@ def print_plan(plan: Plan, format: str) -> None:
 
 
 def _show_diff(plan: Plan) -> None:
-    lines = (line for each in plan.revisions for line in unified_diff(each.name, each.old, each.new.splices))
+    end = b"\n" if plan.cms else b""  # Nearly every post would get the remark that it lacks a last line end.
+    lines = (line for each in plan.revisions for line in unified_diff(each.name, each.old + end, each.new.splices))
     if not sys.stdout.isatty():
         sys.stdout.buffer.writelines(lines)
         sys.stdout.buffer.flush()

@@ -59,10 +59,11 @@ class _Writer:
         shown = shown if self._everything else shown[:MAX_PLACES]
         places = [printable(place(occurrence)) for occurrence in shown]
         width = min(max(map(len, places), default=0), _MAX_ALIGNED)
+        last_in = {occurrence.source: occurrence for occurrence in shown}
         for where, occurrence in zip(places, shown, strict=True):
             written = phrases.clipped(occurrence.written, _MAX_WRITTEN) or "(empty)"
             yield f"{self._paint(where, 'bold')}{' ' * (width - len(where))}  {self._paint(written, 'cyan')}"
-            if screen := self._edit_screens.get(occurrence.source):
+            if occurrence is last_in[occurrence.source] and (screen := self._edit_screens.get(occurrence.source)):
                 yield self._paint(f"  {phrases.edit_screen(screen)}", "dim")
         if len(shown) < len(occurrences):
             yield self._paint(phrases.more_places(list((Counter(occurrences) - Counter(shown)).elements())), "dim")

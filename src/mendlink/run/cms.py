@@ -22,20 +22,24 @@ async def read_cms(session: Session, source: str, gateway: Gateway) -> None:
         async for entry in cms.entries():
             if isinstance(entry, Entry):
                 _take(session, entry)
-                tally.update(["comments" if entry.is_comment else "posts", *["as shown"] * bool(entry.read_only)])
+                tally["comments" if entry.is_comment else "posts"] += 1
+                tally["as shown"] += bool(entry.read_only) and not entry.is_comment
             else:
                 session.take(entry)
     except CmsError as error:
         message = f"was read only in part: {error}" if tally else str(error)
         session.take(Problem(source, message, fatal=True, cut_short=bool(tally)))
         return
-    read = f"Read {cms.url} over its API: posts and pages {tally['posts']:,}, comments {tally['comments']:,}."
-    if tally["as shown"]:
-        read += (
-            f" Of these, {tally['as shown']:,} were read as a visitor sees them, for lack of the right to edit them."
-        )
-    for note in read, *cms.notes:
+    for note in _summary(cms.url, tally), *cms.notes:
         session.take(Note(note))
+
+
+def _summary(url: str, tally: Counter[str]) -> str:
+    posts, comments = tally["posts"], tally["comments"]
+    kinds = "post or page" if posts == 1 else "posts and pages"
+    read = f"Read {posts:,} {kinds}, and {comments:,} comment{'s' * (comments != 1)}, from {url}."
+    as_shown = f" Posts that were read as a visitor sees them, without the right to edit: {tally['as shown']:,}."
+    return read + as_shown * bool(tally["as shown"])
 
 
 def _take(session: Session, entry: Entry) -> None:

@@ -1,6 +1,10 @@
+import random
+
 import pytest
 
 from mendlink.sources.cms.interface import CmsError, Outcome
+from mendlink.sources.cms.wordpress.comment_filters import why_altered
+from mendlink.sources.cms.wordpress.records import Comment
 from tests.support.cms import saved
 from tests.support.web import RESET, Answer
 
@@ -158,3 +162,28 @@ def test_a_comment_that_saving_would_alter_is_refused(wordpress, content, column
     wordpress.comment(wordpress.add(""), content, **columns)
     assert saved(wordpress, "comment:1", mended).outcome is Outcome.REFUSED
     assert {request.method for request in wordpress.host.seen} == {"GET"}
+
+
+def test_what_is_taken_for_a_plain_comment_passes_wordpresss_own_filters_unchanged(wordpress):
+    pieces = [
+        *"a0 \n\r\t\\'\"&<>:[]%é潮\x01",
+        "&amp;",
+        "&nbsp;",
+        "&#150;",
+        "<b>",
+        "</b>",
+        "<em>x</em>",
+        "</a>",
+        "target=",
+    ]
+    for url in "https://h.example/?a=1&amp;b", "http://h.example/潮%20(x)", wordpress.url, "http://h.example/target=a":
+        pieces += [f'<a href="{url}"{rel}>' for rel in ("", ' rel="nofollow ugc"', ' rel="ugc nofollow"')]
+        pieces += [f'<a href="{url}"{rel}>x</a>' for rel in ("", ' rel="nofollow ugc"', ' rel="nofollow"')]
+    rng = random.Random(1)
+    samples = {"".join(rng.choices(pieces, k=rng.randint(1, 5))) for _ in range(20_000)}
+    plain = sorted(text for text in samples if not why_altered(Comment(1), text, wordpress.url))
+    wordpress.plugin = BALANCES
+    code = """add_filter('pre_comment_content', 'wp_filter_kses');
+        return array_map(fn($text) => wp_unslash(apply_filters('pre_comment_content', wp_slash($text))), $plain);"""
+    assert len(plain) > 500
+    assert [pair for pair in zip(plain, wordpress.php(code, plain=plain), strict=True) if pair[0] != pair[1]] == []

@@ -1,5 +1,7 @@
 """An entry as a document with its links resolved. No I/O."""
 
+from collections.abc import Sequence
+
 from mendlink import urls
 from mendlink.extract.readers.html import extract_html
 from mendlink.judge.actions.controls import with_controls_skipped
@@ -17,5 +19,5 @@ def scan_entry(entry: Entry, source: str | None = None, *, with_text: bool = Fal
     return Scanned(document, occurrences, with_controls_skipped(occurrences, targets))
 
 
-def with_author_url(occurrences: list[Occurrence], url: str, source: str) -> list[Occurrence]:
-    return [Occurrence(source, 0, 0, url, "its author's site"), *occurrences] if url else occurrences
+def with_author_url(occurrences: Sequence[Occurrence], url: str, source: str) -> list[Occurrence]:
+    return [Occurrence(source, 0, 0, url, "its author's site"), *occurrences] if url else list(occurrences)

@@ -19,7 +19,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     """A published post, page or comment.
 
     `id` is the CMS's own, such as `page:12`, and `name` is an address for it; a new slug changes neither. `stamp`
-    changes when the entry does. `content` is as it is stored, unless `read_only` says why it cannot be saved.
+    changes when the entry does. `read_only` says why it cannot be saved; otherwise `content` is as it is stored.
     `own` is as for a `Document`. `author_url` is a link that is shown with the entry, and is no part of its content.
     """
 

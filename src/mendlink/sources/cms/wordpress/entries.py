@@ -7,6 +7,7 @@ from mendlink import urls
 from mendlink.extract.dates import first_date
 from mendlink.extract.readers.html_tags import unescape_value
 from mendlink.sources.cms.interface import Entry, Stamp
+from mendlink.sources.cms.wordpress.comment_filters import why_altered
 from mendlink.sources.cms.wordpress.markup import POST
 from mendlink.sources.cms.wordpress.records import Comment, Post, Text
 from mendlink.sources.cms.wordpress.replies import plain
@@ -100,7 +101,7 @@ class EntryMaker:
             date=first_date([comment.date_gmt, comment.date]),
             content=content,
             format=POST,
-            read_only=self._why_read_only(comment.content),
+            read_only=self._why_read_only(comment.content) or why_altered(comment, content, self.addresses.home),
             is_comment=True,
             author_url=author_url(comment.author_url),
         )

@@ -1,15 +1,11 @@
-"""Saving a comment, if it is plain enough to pass WordPress's filters unchanged.
-
-There is no trial as for a post, because a new comment would be announced by e-mail and count for its author.
-"""
+"""Saving a comment so that nothing but its content changes."""
 
 import datetime as dt
-import re
 from zoneinfo import ZoneInfo
 
-from mendlink import urls
 from mendlink.extract.dates import first_date
 from mendlink.sources.cms.interface import Entry, Outcome, SaveResult
+from mendlink.sources.cms.wordpress.comment_filters import why_altered
 from mendlink.sources.cms.wordpress.entries import EntryMaker
 from mendlink.sources.cms.wordpress.records import Comment, Index
 from mendlink.sources.cms.wordpress.replies import RestError
@@ -20,12 +16,6 @@ COMMENTS = "wp/v2/comments"
 
 _KEPT = ("date", "date_gmt", "status", "post", "author", "author_name", "author_url")
 _FIELDS = ",".join(["id", "link", "content", "author_ip", "author_user_agent", *_KEPT])
-# What kses, `balanceTags` and `wp_rel_ugc` leave alone, whoever wrote the comment.
-_TEXT = r"(?:[^<>&\x00-\x08\x0b\x0c\x0e-\x1f]|&(?:amp|lt|gt|quot|nbsp);)"
-_URL = r"""https?://(?:[^\s<>&"'\\]|&amp;)++"""
-_LINK = re.compile(rf'<a href="({_URL})"( rel="(?:nofollow ugc|ugc nofollow)")?>{_TEXT}*+</a>')
-_PLAIN = re.compile(rf"(?:{_TEXT}|<(b|i|em|strong|code|cite|blockquote)>{_TEXT}*+</\1>)*+")
-_PLAIN_NAME = re.compile(r'(?:(?:[^\s<>&"%]|&amp;)++ ?)*+')
 
 
 class CommentSaver:
@@ -51,14 +41,8 @@ class CommentSaver:
         return verdict(before, after, content, _KEPT, self._make.comment(after))
 
     def _why_unsafe(self, comment: Comment, content: str) -> str | None:
-        if content != content.strip(" \t\r\n") or not _PLAIN.fullmatch(_LINK.sub("link", content)):
-            return "WordPress filters a comment on saving, and might alter this one's markup"
-        home = urls.host_of(self._make.addresses.home)
-        for link in _LINK.finditer(content):
-            if not link[2] and urls.host_of(urls.serialise(link[1]) or "http://invalid/") != home:
-                return 'WordPress would add rel="nofollow ugc" to its links on saving'
-        if not _PLAIN_NAME.fullmatch(comment.author_name) or not re.fullmatch(f"(?:{_URL})?", comment.author_url):
-            return "WordPress might alter its author's name or address on saving"
+        if why := why_altered(comment, content, self._make.addresses.home):
+            return why
         local, universal = first_date([comment.date]), first_date([comment.date_gmt])
         if not local or not self._zone or local.replace(tzinfo=self._zone) != universal:
             return "it was written under another time zone, so saving would change its date"

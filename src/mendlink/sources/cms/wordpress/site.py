@@ -39,7 +39,8 @@ _ANY_ZONE = dt.timedelta(hours=26)
 class WordPress:
     side_effects = (
         "WordPress treats each save as a click on Update: the post gets a new modification date and a revision, and "
-        "linked sites get pingbacks unless that is off under Settings > Discussion."
+        "linked sites get pingbacks unless that is off under Settings > Discussion. A post that WordPress "
+        "would alter in any other way is left alone, which shows only on saving."
     )
 
     def __init__(self, api: RestApi, index: Index, routes: dict[str, str], editable: set[str]) -> None:
