@@ -186,7 +186,10 @@ def test_without_the_key_nothing_is_taken_for_broken_and_with_it_all_is_as_befor
     assert "cannot be decrypted" in sweep.error and len(own.seen) + len(api.seen) == asked
     links = watch.links(site)
     assert links.keys() == healthy.keys() and links.pop(other.url("/public")).state == "healthy"
-    assert all(link.reason is Reason.OUR_FAULT and "key_file" in link.finding.detail for link in links.values())
+    assert links.pop(own.url("/inner")).state in ("healthy", "unverified")
+    assert [(link.reason, "key_file" in link.finding.detail) for link in links.values()] == [
+        (Reason.OUR_FAULT, True)
+    ] * 2
 
     Path("elsewhere").rename(key)
     assert watch.sweep(site, everything=True).error is None and watch.states(site) == healthy

@@ -75,7 +75,9 @@ class ApiReference:
         )
 
     def _command(self, method: str, path: str, with_token: bool, query: Schema, media_type: str, body: Schema) -> str:
-        url = self._origin + path.format_map(_Placeholders(name=self._site))
+        # An example that is pasted as it is must not remove a real site, or replace its sources.
+        site = "NAME" if method != "GET" and path.endswith("{name}") else self._site
+        url = self._origin + path.format_map(_Placeholders(name=site))
         if asked := urlencode(self._example(query), doseq=True, safe="/:"):
             url += f"?{asked}"
         lines = [f"curl {'' if method == 'GET' else f'-X {method} '}{shlex.quote(url)}"]

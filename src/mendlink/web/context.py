@@ -1,7 +1,6 @@
 """One request as a route sees it: who sent it, and the ways of answering with a page."""
 
 import secrets
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Literal
 from urllib.parse import quote, unquote, urlencode, urlsplit
@@ -9,6 +8,7 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from msgspec.structs import replace
+from starlette.datastructures import FormData
 
 from mendlink.accounts.callers import Caller, digest, new_secret
 from mendlink.accounts.sessions import SESSION_SECONDS
@@ -35,7 +35,7 @@ class RequestContext:
         self.service: Service = request.app.state.service
         self.settings: WebSettings = request.app.state.settings
         self.now = self.service.clock.now()
-        self.form: Mapping[str, object] = {}
+        self.form = FormData()
         self.is_error_shown = False
         self._new_form_secret: str | None = None
 
@@ -74,11 +74,11 @@ class RequestContext:
         stated = str(self.form.get("form_page", ""))
         if _is_ours(stated) and len(stated) <= _MAX_PAGE:
             return stated
-        path = self.request.scope["path"][:_MAX_PAGE]
-        pages = [route for route in self.request.app.routes if "GET" in route.methods]
-        while path and not any(page.path_regex.match(path) for page in pages):
-            path = path.rpartition("/")[0]
-        return quote(path or "/")
+        path, pattern = self.request.scope["path"], self.request.scope["route"].path
+        pages = {route.path for route in self.request.app.routes if "GET" in route.methods}
+        while pattern and pattern not in pages:
+            path, pattern = path.rpartition("/")[0], pattern.rpartition("/")[0]
+        return quote(path[:_MAX_PAGE] or "/")
 
     @property
     def refusal(self) -> Refusal | None:
@@ -116,7 +116,8 @@ class RequestContext:
             self.set_cookie(response, which, "", 0)
         if self.refusal:
             response.status_code = self.refusal.status
-            response.headers.update(self.refusal.headers)
+            if self.refusal.retry_after is not None:
+                response.headers["Retry-After"] = str(self.refusal.retry_after)
         if self._new_form_secret:
             self.set_cookie(response, "form", self._new_form_secret, None)
         return response
@@ -136,10 +137,10 @@ class RequestContext:
         self.set_cookie(response, "outcome", outcomes.pack(NewSecret(_path_of(path), secret, owner)), 60)
         return response
 
-    def refuse(self, status: int, message: str, headers: Mapping[str, str]) -> Response:
+    def refuse(self, status: int, message: str, retry_after: int | None = None) -> Response:
         """Back to the form, which shows the message and all that was typed."""
         response = self.redirect(self.form_page)
-        self._keep_refusal(response, "outcome", status, message, headers)
+        self._keep_refusal(response, "outcome", status, message, retry_after)
         return response
 
     def ask_to_sign_in(self) -> Response:
@@ -149,9 +150,7 @@ class RequestContext:
         notice = "Your session has ended, so nothing was changed. Sign in to go back to the form." if is_form else ""
         response = self.redirect("/sign-in" + (f"?{urlencode({'next': page})}" if page != "/" else ""), notice)
         if is_form:
-            self._keep_refusal(
-                response, "unsent", 200, "this was not done, as your session had ended; send it again", {}
-            )
+            self._keep_refusal(response, "unsent", 200, "this was not done, as your session had ended; send it again")
         return response
 
     def keep_outcome(self) -> None:
@@ -184,14 +183,14 @@ class RequestContext:
         return {which: each for which, each in found.items() if isinstance(each, Outcome) and each.page == path}
 
     def _keep_refusal(
-        self, response: Response, which: Cookie, status: int, message: str, headers: Mapping[str, str]
+        self, response: Response, which: Cookie, status: int, message: str, retry_after: int | None = None
     ) -> None:
         # Another site must not fill a form in for the user to send.
         is_own = self.request.headers.get("sec-fetch-site") == "same-origin"
         is_own = is_own or self.has_csrf_token_of("session") or self.has_csrf_token_of("form")
         typed = outcomes.worth_keeping(self.form) if is_own else {}
         page, action = _path_of(self.form_page), self.request.scope["path"][:_MAX_PAGE]
-        refusal = Refusal(page, action, status, storable(message[: outcomes.MAX_MESSAGE]), typed, dict(headers))
+        refusal = Refusal(page, action, status, storable(message[: outcomes.MAX_MESSAGE]), typed, retry_after)
         self.set_cookie(response, which, outcomes.pack(refusal), _REFUSAL_SECONDS)
 
     @property

@@ -39,7 +39,10 @@ def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         message = _message_for_people(error.errors()[0])
     if request.method == "POST" and hasattr(request.state, "context"):
-        return context.refuse(status, message, headers)
+        # The form's page is sound even if the server failed at the form.
+        return context.refuse(
+            status if status < 500 else 200, message, int(headers["Retry-After"]) if status == 429 else None
+        )
     if status >= 500:
         context.keep_outcome()
     response = context.page("error.html", heading=_HEADINGS.get(status, "That could not be done"), message=message)

@@ -2,11 +2,12 @@
 
 import base64
 import zlib
-from collections.abc import Mapping
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
+from starlette.datastructures import FormData
 
 MAX_COOKIE = 2_400  # By default, nginx refuses a response whose headers exceed 4 KB in all.
 MAX_MESSAGE = 500
@@ -20,10 +21,10 @@ class Refusal(Struct, frozen=True, tag=True, array_like=True):
 
     page: str
     action: str
-    status: int
+    status: Annotated[int, Meta(ge=200, lt=500)]
     message: str
     typed: dict[str, str] = {}
-    headers: dict[str, str] = {}
+    retry_after: int | None = None
 
 
 class NewSecret(Struct, frozen=True, tag=True, array_like=True):
@@ -45,11 +46,11 @@ class Notice(Struct, frozen=True, tag=True, array_like=True):
 Outcome = Refusal | NewSecret
 
 
-def worth_keeping(form: Mapping[str, object]) -> dict[str, str]:
-    """The fields that may be filled in again: no password is."""
+def worth_keeping(form: FormData) -> dict[str, str]:
+    """The fields that may be filled in again: no password is. Several values of one name stand one a line."""
     return {
-        name: str(value)
-        for name, value in form.items()
+        name: "\n".join(map(str, form.getlist(name)))
+        for name in form
         if name not in ("csrf", "form_page", "current") and "password" not in name
     }
 

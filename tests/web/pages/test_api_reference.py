@@ -21,10 +21,10 @@ def test_the_examples_work_as_they_are_on_this_server(dashboard):
     page = dashboard.signed_in("viewer").get("/api").text
     examples = dict(re.findall(r'<details class="operation" id="(\w+)">.*?<pre>(.*?)</pre>', page, re.S))
     del examples["set_outbound"]  # It stays off, so that no example asks another host.
-    examples["remove_site"] = examples.pop("remove_site")
     script = "\n".join(f"{html.unescape(each)} -so /dev/null -w '%{{http_code}} '" for each in examples.values())
     environment = {"TOKEN": dashboard.token(), "PATH": need("curl").rpartition("/")[0]}
     done = subprocess.run([need("sh"), "-c", script], env=environment, capture_output=True, text=True, check=True)
     statuses = dict(zip(examples, done.stdout.split(), strict=True))
     whole = {name for name, each in examples.items() if not re.search(r"[/;=][A-Z]{4,}\b", each)}
     assert len(whole) > 30 and {name: statuses[name] for name in whole if statuses[name] >= "300"} == {}
+    assert statuses["remove_site"] == "404"

@@ -6,11 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mendlink.accounts import sessions, users
+from mendlink.store.accounts.tokens import list_tokens
 from mendlink.store.accounts.users import insert_user
 from mendlink.store.records import Role
 from mendlink.store.tables.accounts import invitation
 from tests.support.dashboard import serving
 from tests.support.databases import database_url  # noqa: F401
+from tests.support.schemas import downgrade
+from tests.support.watching import Watch
 
 PASSWORD = "correct horse battery"
 
@@ -78,8 +81,24 @@ def test_removing_a_user_offers_to_revoke_their_tokens_and_those_made_with_them(
         name: id for id, name in re.findall(r'name="revoke" value="(\w+)" checked>\s*<span>Revoke <b>(.*?)<', page)
     }
     assert set(offered) == {"first", "second", "cms"}
+    ada.headers["Sec-Fetch-Site"] = "same-origin"
+    refused = ada.submit("/organisation/users/eve/remove", revoke=[offered["first"], offered["second"]], csrf="stale")
+    assert refused.text.count(" checked>") == 2
     ada.submit("/organisation/users/eve/remove", revoke=[offered["first"], offered["second"]])
     assert [each.get("/api/v1/sites").status_code for each in (first, second, cms, adas)] == [401, 401, 200, 200]
+
+
+def test_tokens_from_before_are_traced_to_the_user_behind_them(dashboard):
+    first = token_client(dashboard, join(dashboard, "eve").submit("/organisation/tokens", name="first", role="admin"))
+    dashboard.clock.advance(1)
+    first.post("/api/v1/tokens", json={"name": "second"})
+    organisation = dashboard.organisation()
+    with dashboard.service.writing() as db:
+        db.exec_driver_sql("UPDATE api_token SET author = 'token first' WHERE name = 'second'")
+        downgrade(db, "0004")
+    watch = Watch(dashboard.service.settings.db)
+    with watch.service:
+        assert [token.owner for token in watch.read(list_tokens, organisation)] == ["eve", "eve"]
 
 
 def test_the_api_revokes_a_users_tokens_when_asked_and_a_tokens_links_always(dashboard):

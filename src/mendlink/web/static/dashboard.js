@@ -5,7 +5,7 @@ const POLL_MS = 1500;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 // While work is under way, a page has an element marked data-busy, and its data-live parts are kept fresh.
-let touched = document.querySelector(".undo") !== null; // A reload would take the button away.
+let touched = Boolean(document.querySelector("[role=alert], .secret, .undo")); // A reload would lose them.
 document.addEventListener("input", () => (touched = true));
 document.addEventListener("submit", () => (touched = true));
 
