@@ -9,9 +9,11 @@ from mendlink import urls
 from mendlink.accounts.callers import Caller
 from mendlink.heal.redirects import rules as redirects
 from mendlink.heal.redirects.reports import RedirectReport, report_of
+from mendlink.model import MendlinkError
 from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
 from mendlink.settings.service import SECRET_SETTINGS, SiteSettings
+from mendlink.sources.cms.systems import is_cms
 from mendlink.store.queries.links import links_by_key
 from mendlink.store.records import Channel, ChannelKind, IgnoreKind, Role, Site, SiteLink, Sweep
 from mendlink.watch import decisions, sites
@@ -32,11 +34,18 @@ class Decided(NamedTuple):
     ignored_at: float | None = None
 
 
-def add_site(caller: Caller, name: str, sources: Sequence[str], base_url: str | None, outbound: bool) -> Site:
+def add_site(
+    caller: Caller,
+    name: str,
+    sources: Sequence[str],
+    base_url: str | None,
+    outbound: bool,
+    wordpress_auth: str | None = None,
+) -> Site:
     """Its first sweep is queued, if it has a source."""
     if outbound:
         caller.require(Role.ADMIN, "turn outbound checking on")
-    settings = SiteSettings(base_url=_base_url(base_url))
+    settings = SiteSettings(base_url=_base_url(base_url), wordpress_auth=wordpress_auth)
     site = sites.add_site(caller.service, caller.organisation, name, sources, outbound=outbound, settings=settings)
     caller.audit(
         "site.add", f"Added the site, with outbound checking {_on_or_off(outbound)}. {_sources_of(site)}", site
@@ -70,10 +79,24 @@ def set_sources(caller: Caller, site: Site, sources: Sequence[str], base_url: st
     ):  # What is sent back as it was shown keeps its password.
         settings = structs.replace(settings, base_url=_base_url(base_url))
     is_new = _origins([*sources, settings.base_url]) - _origins([*site.sources, site.settings.base_url])
-    if is_new and (site.lacks_sign_in or any(getattr(settings, key) for key in SECRET_SETTINGS)):
+    is_new |= {source.strip() for source in sources if is_cms(source.strip())} - set(site.sources)
+    if is_new and (
+        site.lacks_sign_in
+        or "wordpress_auth" in site.unreadable
+        or any(getattr(settings, key) for key in SECRET_SETTINGS)
+    ):
         caller.require(Role.ADMIN, "add a host that would be sent the site's credentials")
     site = sites.edit_site(caller.service, site, sources=sources, settings=settings)
     caller.audit("site.sources", _sources_of(site), site)
+    return site
+
+
+def set_wordpress_auth(caller: Caller, site: Site, auth: str | None) -> Site:
+    if auth and not site.cms_source:
+        raise MendlinkError(f"{site.name} has no wordpress: source that the password could be for")
+    settings = structs.replace(site.settings, wordpress_auth=auth)
+    site = sites.edit_site(caller.service, site, settings=settings, unset=["wordpress_auth"])
+    caller.audit("site.wordpress", f"{'Set' if auth else 'Removed'} the application password.", site)
     return site
 
 

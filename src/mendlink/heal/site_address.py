@@ -26,7 +26,7 @@ class SiteAddress(Struct, frozen=True):
 
     @classmethod
     def of(cls, site: Site, base_url: str | None = None, upstream: str | None = None) -> Self:
-        seeds = [source for source in site.sources if urls.is_web(source)]
+        seeds = site.source_urls
         given = [
             url
             for written in (base_url, site.settings.base_url)

@@ -18,6 +18,7 @@ from mendlink.store.healing import redirects
 from mendlink.store.queries import sites, views
 from mendlink.store.records import UNDATED, Proposal, Site, SiteLink, State
 from mendlink.urls.sessions import without_session_id
+from mendlink.watch.posts.edits import Proposer
 from mendlink.watch.service import NotFound, Service
 
 MAX_INDEXED_SITES = 16
@@ -83,6 +84,19 @@ class StaticSites:
                 return [Proposal(link.id, UNDATED, False, "moved", url, _OWN_HOME, None)]
         with service.reading() as db:
             return views.proposals(db, link)
+
+    def proposer(self, service: Service, site: Site, links: Sequence[SiteLink]) -> Proposer:
+        """What healing would make of these links, as whole URLs."""
+        site_address = SiteAddress.of(site)
+        with service.reading() as db:
+            dead = [views.DeadLink(link, views.proposals(db, link)) for link in links if link.state is State.DEAD]
+        mends = Mends(site_address, dead, self._moves(service, site, site_address, dead))
+
+        def propose(link: SiteLink, date: float | None, embed: bool) -> str | None:
+            remedy = mends.remedy(site_address.key_of(without_session_id(link.url)), date, embed=embed)
+            return urls.join(site_address.origin, remedy.url) if remedy and remedy.url else None
+
+        return propose
 
     def _moves(
         self, service: Service, site: Site, site_address: SiteAddress, dead: Sequence[views.DeadLink]

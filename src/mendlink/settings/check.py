@@ -12,6 +12,8 @@ from mendlink import urls
 from mendlink.lazy_regex import lazy_regex
 from mendlink.settings.values import Count, PositiveCount, PositiveSeconds, Seconds, Share
 
+WORDPRESS = "wordpress:"  # Before the address of a source that is read through its API.
+
 ProjectKind = Literal[
     "auto",
     "repository",

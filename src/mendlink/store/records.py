@@ -8,6 +8,7 @@ from msgspec import Struct
 from mendlink.judge.mending import Withheld, why_withheld
 from mendlink.judge.standing import History
 from mendlink.model import Finding, Kind, Problem, Reason, Standing
+from mendlink.settings.check import WORDPRESS
 from mendlink.settings.service import SiteSettings
 from mendlink.urls import has_web_scheme
 
@@ -90,7 +91,22 @@ class Site(Struct, frozen=True):
     @property
     def web_address(self) -> str | None:
         """What a path that is given for it is relative to."""
-        return self.settings.base_url or next(filter(has_web_scheme, self.sources), None)
+        return self.settings.base_url or next(iter(self.source_urls), None)
+
+    @property
+    def source_urls(self) -> list[str]:
+        """The addresses of the sources that are crawled, and that of its CMS."""
+        addresses = (source.removeprefix(WORDPRESS) for source in self.sources)
+        return list(filter(has_web_scheme, addresses))
+
+    @property
+    def cms_source(self) -> str | None:
+        return next((source for source in self.sources if source.startswith(WORDPRESS)), None)
+
+    @property
+    def folders(self) -> list[str]:
+        """The sources that are on disk, files included."""
+        return [source for source in self.sources if not has_web_scheme(source.removeprefix(WORDPRESS))]
 
     @property
     def signs_in(self) -> bool:
@@ -101,7 +117,7 @@ class Site(Struct, frozen=True):
     @property
     def lacks_sign_in(self) -> bool:
         """Whether credentials for its own pages cannot be decrypted."""
-        return any(not name.startswith("hosts ") for name in self.unreadable)
+        return any(not name.startswith(("hosts ", "wordpress_auth")) for name in self.unreadable)
 
     @property
     def warning_of_unreadable(self) -> str | None:
@@ -238,6 +254,10 @@ class StoredDocument(Struct, frozen=True, gc=False):
     canonical: str | None = None
     unread_since: float | None = None  # When a sweep first kept it without having read it.
     reread_at: float | None = None  # When it is due to be read again, because a person has asked for that.
+    # Of a post or comment in a CMS: its id there, what changes when it does, and the screen where it is edited.
+    entry_id: str | None = None
+    entry_stamp: str | None = None
+    edit_url: str | None = None
 
 
 class OccurrenceInDocument(Struct, frozen=True, gc=False):
@@ -253,6 +273,7 @@ class OccurrenceInDocument(Struct, frozen=True, gc=False):
     written: str
     text: str
     kind: Kind
+    edit_url: str | None = None
 
 
 class Proposal(Struct, frozen=True, gc=False):

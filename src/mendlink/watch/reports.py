@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from mendlink.engine.collector import link_of
 from mendlink.model import Finding, Link, Occurrence, Problem, Reason, Report, Verdict
+from mendlink.model.documents import EditScreen
 from mendlink.report import csv
 from mendlink.report.text import counted
 from mendlink.store.queries import due, views
@@ -29,6 +30,7 @@ def site_report(service: Service, site: Site, *, everything: bool = False) -> Re
         links = [link for batch in batches for link in as_links(service, db, batch)]
         if not everything:
             links += _placeholders(service, db, site)
+        screens = _edit_screens(db, site)
         documents, notes = views.document_count(db, site), _backlog_notes(service, db, site)
         sweep = next((sweep for sweep in list_sweeps(db, site, limit=3) if sweep.scanned_at or sweep.is_over), None)
     if sweep is None:
@@ -38,14 +40,19 @@ def site_report(service: Service, site: Site, *, everything: bool = False) -> Re
     if sweep.error and not any(problem.fatal for problem in problems):
         problems += (Problem(f"sweep {sweep.number}", sweep.error, fatal=True),)
     seconds = round((sweep.finished_at or service.clock.now()) - (sweep.started_at or sweep.queued_at), 3)
-    return Report(tuple(links), documents, (*sweep.notes, *notes), problems, sweep.orphans, seconds)
+    return Report(
+        tuple(links), documents, (*sweep.notes, *notes), problems, sweep.orphans, seconds, edit_screens=screens
+    )
 
 
 def write_csv(service: Service, site: Site, wanted: LinkFilter, file: IO[bytes]) -> None:
-    file.write("".join(csv.render(Report(()), everything=True)).encode("utf-8-sig"))  # Excel needs the BOM.
     with service.reading() as db:
+        empty = Report((), edit_screens=_edit_screens(db, site))
+        file.write("".join(csv.render(empty, everything=True)).encode("utf-8-sig"))  # Excel needs the BOM.
         for batch in views.all_links(db, site, wanted):
-            rows = csv.render(Report(tuple(as_links(service, db, batch, wanted.document))), everything=True)
+            rows = csv.render(
+                replace(empty, links=tuple(as_links(service, db, batch, wanted.document))), everything=True
+            )
             file.writelines(row.encode() for row in itertools.islice(rows, 1, None))
 
 
@@ -65,6 +72,12 @@ def _as_link(service: Service, link: SiteLink, places: Iterable[OccurrenceInDocu
     shown = link_of(link.url, finding, occurrences, link.history, service.settings.fail_on, service.clock.now())
     fails = shown.fails or (link.state is State.DRIFTED and "drifted" in service.settings.fail_on)
     return replace(shown, fails=fails, standing=link.standing, suggestions=(link.remedy,) if link.remedy else ())
+
+
+def _edit_screens(db: sa.Connection, site: Site) -> dict[str, EditScreen]:
+    return (
+        {name: EditScreen(url, title) for name, url, title in views.edit_screens(db, site)} if site.cms_source else {}
+    )
 
 
 def _placeholders(service: Service, db: sa.Connection, site: Site) -> list[Link]:

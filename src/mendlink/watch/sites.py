@@ -9,7 +9,9 @@ from msgspec import structs
 
 from mendlink import urls
 from mendlink.model import MendlinkError
+from mendlink.settings.check import WORDPRESS
 from mendlink.settings.service import MAX_SITE_INTERVAL, ServiceSettings, SiteSettings, has_seconds, next_tick
+from mendlink.sources.cms.systems import address_of, is_cms
 from mendlink.store.queries import sites as store
 from mendlink.store.queries.organisations import organisation_named
 from mendlink.store.records import Organisation, Site
@@ -65,7 +67,10 @@ def add_site(
     _check_name(name, "a site")
     now = service.clock.now()
     blank = Site(0, organisation.id, name, (), {}, None, outbound, SiteSettings(), now, None, None, None, 0, 0, 0)
-    site = _with_settings(service, _with_sources(service, blank, sources, local), settings or SiteSettings(), local)
+    site, settings = _with_sources(service, blank, sources, local), settings or SiteSettings()
+    # The environment may hold the password of another site.
+    settings = settings if site.cms_source else structs.replace(settings, wordpress_auth=None)
+    site = _with_settings(service, site, settings, local)
     with service.writing() as db:
         added = store.insert_site(db, _scheduled(site, service.settings, now))
     if added is None:
@@ -132,13 +137,25 @@ def _with_sources(service: Service, site: Site, written: Sequence[str], local: b
             login = web_url(name, f"{urls.without_credentials(name)[:200]!r} is not a valid URL").partition("#")[0]
             refuse_private(service, login)
             source = urls.without_credentials(login)
+        elif is_cms(name.strip()):
+            refuse_private(service, address := address_of(name.strip()))
+            source, login = WORDPRESS + address, None
         else:
             source, login = _path(name, local), None
         sources.append(source)
         if login and login != source:
             logins[source] = login
-    folder = site.folder or (os.getcwd() if local and not all(map(urls.has_web_scheme, sources)) else None)
-    return structs.replace(site, sources=tuple(dict.fromkeys(sources)), logins=logins, folder=folder)
+    site = structs.replace(site, sources=tuple(dict.fromkeys(sources)), logins=logins)
+    _check_cms(site)
+    return structs.replace(site, folder=site.folder or (os.getcwd() if local and site.folders else None))
+
+
+def _check_cms(site: Site) -> None:
+    if len(list(filter(is_cms, site.sources))) > 1:
+        raise MendlinkError(f"a site may have only one {WORDPRESS} source; add another site for the second")
+    own = site.cms_source and urls.site_of(address_of(site.cms_source))
+    if any(urls.is_web(source) and urls.site_of(source) == own for source in site.sources):
+        raise MendlinkError(f"{own} would be both crawled and read as {WORDPRESS}; add another site for the crawl")
 
 
 def _path(written: str, local: bool) -> str:

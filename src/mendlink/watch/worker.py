@@ -9,6 +9,7 @@ from mendlink.watch.ingest.rereading import reread_due
 from mendlink.watch.ingest.scanning import scan_site
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.notify.delivery import deliver
+from mendlink.watch.posts.saving import work_on_an_edit
 from mendlink.watch.preserving import preserve_due
 from mendlink.watch.replacements import ReplacementFinder
 from mendlink.watch.scheduling import schedule
@@ -43,6 +44,7 @@ async def work(service: Service, stop: asyncio.Event) -> None:
             ("sweeps", partial(service.call, finish_sweeps, service), POLL_SECONDS),
             ("retention", partial(service.call, schedule.clean_up, service), _CLEAN_UP_SECONDS),
             ("rereading", partial(reread_due, service, runner.gateways), 2 * POLL_SECONDS),
+            ("edits", partial(work_on_an_edit, service, runner.gateways), POLL_SECONDS),
             ("lookups", ReplacementFinder(service, gateway).look_up_one, _LOOKUP_SECONDS),
             ("preserving", partial(preserve_due, service, gateway), _PRESERVE_SECONDS),
             ("checks", _checks(service, runner), 0),

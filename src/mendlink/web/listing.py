@@ -18,6 +18,7 @@ StateName = Literal[
     "dead", "failing", "drifted", "unverified", "pending", "healthy", "fine", "ignored", "skipped", "all"
 ]
 SweepNumber = Annotated[int, Path(ge=1, le=2**31 - 1)]
+EditNumber = SweepNumber
 
 
 async def _link_filter(

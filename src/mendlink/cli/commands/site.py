@@ -44,7 +44,10 @@ def command() -> None:
 def add(
     name: str, sources: tuple[str, ...], org: str, outbound: bool | None, pairs: tuple[str, ...], **flags: Any
 ) -> None:
-    """Watch a site. A SOURCE is a URL, a folder, a file or an export; if a CMS pushes documents, give --base-url."""
+    """Watch a site. A SOURCE is a URL, wordpress:URL, a folder, a file or an export.
+
+    If a CMS pushes the documents, give --base-url.
+    """
     from mendlink.accounts.command_line import audit_new_site
     from mendlink.cli import sites
     from mendlink.watch.sites import add_site

@@ -116,7 +116,7 @@ def _built_pages(db: sa.Connection, site: Site) -> list[tuple[str, StoredDocumen
 
 
 def _root(site: Site) -> PurePath | None:
-    folders = [source for source in site.sources if not urls.is_web(source)]
+    folders = site.folders
     return PurePath(site.settings.root_dir or folders[0]) if site.settings.root_dir or len(folders) == 1 else None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mendlink.extract.decoding import Decoded
+from mendlink.extract.splices import Splice
 from mendlink.model import Occurrence
 from mendlink.repair.edit.editor import Edit
 from mendlink.repair.edit.rewriting import Rewritten, rewrite
@@ -18,6 +19,7 @@ class Replaced(NamedTuple):
     content: str
     replaced: set[str]
     refused: dict[str, str]
+    splices: list[Splice[bytes]]
 
 
 def replace_links(entry: Entry, replacements: Mapping[str, str]) -> Replaced:
@@ -26,7 +28,7 @@ def replace_links(entry: Entry, replacements: Mapping[str, str]) -> Replaced:
     links = {at: to.url for at, to in zip(scanned.occurrences, scanned.targets, strict=True) if to.url in replacements}
     new = rewrite_entry(entry, [Edit(at, replacements[url]) for at, url in links.items()])
     replaced = {url for at, url in links.items() if at not in new.refused}
-    return Replaced(new.data.decode(), replaced, {links[at]: why for at, why in new.refused.items()})
+    return Replaced(new.data.decode(), replaced, {links[at]: why for at, why in new.refused.items()}, new.splices)
 
 
 def rewrite_entry(entry: Entry, edits: Sequence[Edit]) -> Rewritten:

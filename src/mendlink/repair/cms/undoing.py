@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from mendlink.model import MendlinkError, Problem
+from mendlink.model import MendlinkError
 from mendlink.net.gateway import Gateway
-from mendlink.repair.cms.journal import Journal, Saving
-from mendlink.repair.cms.writing import save_to_the_end
+from mendlink.repair.cms.journal import Journal
+from mendlink.repair.cms.writing import exchange_content
 from mendlink.repair.plan import Watcher
-from mendlink.sources.cms.interface import Cms, CmsError, Outcome, SaveResult
+from mendlink.sources.cms.interface import CmsError, Outcome
 from mendlink.sources.cms.systems import connect
 
 
@@ -32,7 +32,7 @@ async def undo(source: str | None, gateway: Gateway, watch: Watcher) -> Undone:
     changes, restored, left, is_over = journal.changes(), dict[str, None](), dict[str, str](), True
     for done, change in enumerate(reversed(changes)):
         watch(done, len(changes))
-        result = await _restore(cms, change)
+        result = await exchange_content(cms, change.id, change.new, change.old)
         if result.outcome is Outcome.ALTERED:
             raise CmsError(f"{change.url} was altered on saving: {result.reason}; its old content is in {journal.path}")
         if result.outcome is Outcome.SAVED:
@@ -51,17 +51,3 @@ def _last_source(login: str) -> str:
         if journal.was_made_with(login):
             return journal.begun.source
     raise MendlinkError("no run with this password is left to undo; name the site, as in `fix --undo wordpress:URL`")
-
-
-async def _restore(cms: Cms, change: Saving) -> SaveResult:
-    async for entry in cms.read([change.id]):
-        if isinstance(entry, Problem):
-            return SaveResult(Outcome.REFUSED, f"it {entry.message}")
-        if entry.read_only:
-            return SaveResult(Outcome.REFUSED, entry.read_only)
-        if entry.content == change.old:
-            return SaveResult(Outcome.SAVED)
-        if entry.content != change.new:
-            return SaveResult(Outcome.CHANGED_MEANWHILE, "it has been edited since")
-        return await save_to_the_end(cms, entry, change.old)
-    return SaveResult(Outcome.CHANGED_MEANWHILE, "it is no longer published")

@@ -63,6 +63,21 @@ async def save_to_the_end(cms: Cms, entry: Entry, content: str) -> SaveResult:
         raise
 
 
+async def exchange_content(cms: Cms, id: str, expected: str, wanted: str) -> SaveResult:
+    """Saves an entry if it holds what is expected. One that holds what is wanted already counts as saved."""
+    async for entry in cms.read([id]):
+        if isinstance(entry, Problem):
+            return SaveResult(Outcome.REFUSED, f"it {entry.message}")
+        if entry.read_only:
+            return SaveResult(Outcome.REFUSED, entry.read_only)
+        if entry.content == wanted:
+            return SaveResult(Outcome.SAVED)
+        if entry.content != expected:
+            return SaveResult(Outcome.CHANGED_MEANWHILE, "it has been edited since")
+        return await save_to_the_end(cms, entry, wanted)
+    return SaveResult(Outcome.CHANGED_MEANWHILE, "it is no longer published")
+
+
 async def _save(cms: Cms, journal: Journal, entry: Entry, content: str) -> SaveResult:
     journal.add(Saving(entry.id, entry.url, entry.content, content))
     result = await save_to_the_end(cms, entry, content)

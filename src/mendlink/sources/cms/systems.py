@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 from mendlink import urls
 from mendlink.model import MendlinkError, Note
+from mendlink.settings.check import WORDPRESS
 
 if TYPE_CHECKING:
     from mendlink.judge.exchange import Reply
     from mendlink.net.gateway import Gateway
     from mendlink.sources.cms.interface import Cms
-
-WORDPRESS = "wordpress:"
 
 
 def is_cms(source: str) -> bool:

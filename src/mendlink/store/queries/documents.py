@@ -69,6 +69,12 @@ def scanned_documents(db: sa.Connection, site: Site) -> Iterator[DocumentMark]:
     return (DocumentMark(*row) for row in db.execute(query))
 
 
+def entry_stamps(db: sa.Connection, site: Site) -> dict[str, str]:
+    """Of the documents that are a CMS's entries, by their names."""
+    query = sa.select(_document.name, _document.entry_stamp).where(_document.site_id == site.id)
+    return dict(db.execute(query.where(_document.entry_stamp.is_not(None))).all())
+
+
 def has_scanned_documents(db: sa.Connection, site: Site) -> bool:
     return (
         db.scalar(sa.select(_document.id).where(_document.site_id == site.id, ~_document.pushed).limit(1)) is not None

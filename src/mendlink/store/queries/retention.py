@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from mendlink.store.database import shared_time
 from mendlink.store.healing.known_pages import trim_known_pages
+from mendlink.store.queries.post_edits import delete_old_edits
 from mendlink.store.queries.screenshots import trim_screenshots
 from mendlink.store.queries.search_blocks import remove_from_blocks
 from mendlink.store.records import Site, State, day_of
@@ -30,6 +31,7 @@ def delete_old_of_site(db: sa.Connection, site: Site, before: float) -> bool:
     db.execute(sa.delete(t.sweep).where(sweep.site_id == site.id, sweep.number < last, sweep.finished_at < before))
     db.execute(sa.delete(t.site_host).where(host.site_id == site.id, host.due_at.is_(None), host.links == 0))
     trim_known_pages(db, site)
+    delete_old_edits(db, site, before)
     uncited = sa.select(link.id).where(link.site_id == site.id, link.state == State.UNCITED, link.cited_at < before)
     deleted = db.scalars(sa.delete(t.site_link).where(link.id.in_(uncited.limit(AT_ONCE))).returning(link.id)).all()
     remove_from_blocks(db, site.id, deleted)

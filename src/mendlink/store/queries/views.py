@@ -242,6 +242,12 @@ def has_page_starting_with(db: sa.Connection, site: Site, start: str) -> bool:
     return db.scalar(pages.limit(1)) is not None
 
 
+def edit_screens(db: sa.Connection, site: Site) -> list[tuple[str, str, str]]:
+    """The name, the edit screen's address and the title of each post that has links."""
+    query = sa.select(_document.name, _document.edit_url, _document.title).where(_document.site_id == site.id)
+    return [(name, url, title) for name, url, title in db.execute(query.where(_document.links > 0)) if url]
+
+
 def any_page_url(db: sa.Connection, site: Site) -> str | None:
     """It tells where a site lives that has neither a source nor an address of its own."""
     query = sa.select(_document.url).where(_document.site_id == site.id, _document.url_key.is_not(None))
@@ -260,6 +266,7 @@ _OCCURRENCES = (
         sa.case((_document.pushed, sa.func.coalesce(_document.url, _document.name)), else_=_document.name),
         *(_document[name] for name in ("url", "title", "date")),
         *(_occurrence[name] for name in ("line", "col", "written", "text", "kind")),
+        _document.edit_url,
     )
     .join_from(t.occurrence, t.document)
     .order_by(_occurrence.link_id, _occurrence.document_id, _occurrence.ordinal)

@@ -52,6 +52,7 @@ class Coverage:
         self.is_crawled = policy.is_crawled
         self._causes: dict[str, Unread] = {}
         self._failed_sites: set[str] = set()
+        self.unchanged: set[str] = set()  # They were not read, because their CMS says that they are as stored.
         self.files_failed = False  # A source other than a crawl has failed, and any of their documents may be its.
 
     def add(self, name: str, cause: Unread) -> None:

@@ -85,6 +85,7 @@ def stored_document(site: Site, name: str, document: Document, stamp: int, now: 
         unverified=0,
         noindex=document.noindex,
         canonical=storable(urls.without_credentials(canonical)) if canonical else None,
+        edit_url=document.edit_url and storable(document.edit_url),
     )
 
 
@@ -168,6 +169,13 @@ def drop_unseen(db: sa.Connection, policy: Policy, document_ids: Sequence[int], 
         save_links(db, policy.site, edits, now)
     raise_revision(db, policy.site.id, "pages_revision")
     return removed
+
+
+def check_links_to_published(db: sa.Connection, site: Site, documents: Iterable[StoredDocument], now: float) -> None:
+    """A dead link to a page that has just been published would be mended until its next check, which may be far off."""
+    links = links_by_key(db, site, [each.url_key for each in documents if each.url_key and each.published])
+    dead = [link for link in links if link.state is State.DEAD and link.subject]
+    save_links(db, site, [(link, replace(link, due_at=NOW)) for link in dead], now)
 
 
 def check_links_to_withdrawn(db: sa.Connection, site: Site, documents: Iterable[StoredDocument], now: float) -> None:

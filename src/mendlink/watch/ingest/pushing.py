@@ -4,7 +4,6 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-import sqlalchemy as sa
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -16,11 +15,10 @@ from mendlink.store.columns import storable
 from mendlink.store.database import batches
 from mendlink.store.healing.known_pages import record_withdrawn
 from mendlink.store.queries.documents import document_key, documents_by_key
-from mendlink.store.queries.due import NOW
-from mendlink.store.queries.links import links_by_key, save_links
-from mendlink.store.records import Site, State, StoredDocument
+from mendlink.store.records import Site
 from mendlink.watch.ingest.documents import (
     IngestOptions,
+    check_links_to_published,
     check_links_to_withdrawn,
     drop_unseen,
     in_batches,
@@ -89,7 +87,7 @@ def save_documents(service: Service, site: Site, documents: Sequence[ScannedPush
             for some in in_batches(parts):
                 ingest(db, policy, some, IngestOptions(now), now)
             drop_unseen(db, policy, [document.id for document in earlier], stamp, now)
-            _check_links_to(db, site, [part.document for part in parts], now)
+            check_links_to_published(db, site, [part.document for part in parts], now)
             published = {part.document.url for part in parts if part.document.published}
             check_links_to_withdrawn(db, site, [each for each in earlier if each.url not in published], now)
 
@@ -137,13 +135,6 @@ def read_document(site: Site, pushed: PushedDocument) -> Scanned:
     canonical = urls.join(base, storable(written)) if base and written else None
     document = Document(source, url, title, date, language, False, text, pushed.noindex or content.noindex, canonical)
     return Scanned(document, occurrences, targets)
-
-
-def _check_links_to(db: sa.Connection, site: Site, documents: Sequence[StoredDocument], now: float) -> None:
-    """A dead link to a page that has just been published would be mended until its next check, which may be far off."""
-    links = links_by_key(db, site, [each.url_key for each in documents if each.url_key and each.published])
-    dead = [link for link in links if link.state is State.DEAD and link.subject]
-    save_links(db, site, [(link, replace(link, due_at=NOW)) for link in dead], now)
 
 
 def _address(pushed: PushedDocument, base_url: str | None) -> str | None:

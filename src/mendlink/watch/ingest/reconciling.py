@@ -50,7 +50,8 @@ def reconcile(lease: Lease, policy: Policy, coverage: Coverage) -> Reconciled:
         since = (site.outage_since or lease.since) if outage else None
         update_site(db, site.id, outage_since=since, scope=site.scope if outage else scope)
     removed = 0
-    for ids in batches([document.id for document in documents if document.id not in kept], _DOCUMENTS_AT_ONCE):
+    changed = [each.id for each in documents if each.id not in kept and each.name not in coverage.unchanged]
+    for ids in batches(changed, _DOCUMENTS_AT_ONCE):
         with lease.changing() as (db, site, sweep):
             removed += drop_unseen(db, service.policy(db, site), ids, sweep.number, service.clock.now())
     return Reconciled(removed, len(kept), outage)
@@ -63,6 +64,8 @@ def _causes(
     causes: dict[int, Unread] = {}
     unreached: dict[str, list[int]] = {}
     for document in documents:
+        if document.name in coverage.unchanged:
+            continue
         seen = document.stamp >= lease.sweep.number
         cause = coverage.cause_of(document.name, seen=seen)
         if cause and _is_overruled(cause, lease, document):

@@ -1,7 +1,7 @@
 """What a scan has found so far: it stores the documents, and gathers the notes and problems for the sweep."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -9,8 +9,9 @@ from mendlink import urls
 from mendlink.model import Note, Problem, Scanned
 from mendlink.store.columns import storable
 from mendlink.store.queries import sweeps
+from mendlink.store.records import StoredDocument
 from mendlink.watch.ingest.coverage import Coverage
-from mendlink.watch.ingest.documents import DocumentPart, IngestOptions, in_batches, ingest, parts_of, stored_document
+from mendlink.watch.ingest.documents import IngestOptions, in_batches, ingest, parts_of, stored_document
 from mendlink.watch.ingest.lease import Lease
 from mendlink.watch.policy import Policy
 
@@ -29,16 +30,16 @@ class ScanRecord:
 
     def store(self, documents: Iterable[Scanned], *, crawled: bool = False) -> None:
         """A crawl counts its pages itself, because it holds some back for a while."""
-        lease, service, site = self.lease, self.lease.service, self.policy.site
+        self.store_as(((self.to_store(scanned), scanned) for scanned in documents), crawled=crawled)
+
+    def to_store(self, scanned: Scanned) -> StoredDocument:
+        name, now = self.name_of(scanned.document.source), self.lease.service.clock.now()
+        return stored_document(self.policy.site, name, scanned.document, self.lease.sweep.number, now, pushed=False)
+
+    def store_as(self, documents: Iterable[tuple[StoredDocument, Scanned]], *, crawled: bool = False) -> None:
+        lease, service = self.lease, self.lease.service
         options = IngestOptions(lease.since, reuse=not lease.sweep.everything, crawled=crawled)
-
-        def parts() -> Iterator[DocumentPart]:
-            for scanned in documents:
-                name, now = self.name_of(scanned.document.source), service.clock.now()
-                document = stored_document(site, name, scanned.document, lease.sweep.number, now, pushed=False)
-                yield from parts_of(document, scanned, self.policy)
-
-        for batch in in_batches(parts()):
+        for batch in in_batches(part for each in documents for part in parts_of(*each, self.policy)):
             with lease.changing() as (db, current, sweep):
                 ingest(db, service.policy(db, current), batch, options, service.clock.now())
                 read = sweep.documents + (0 if crawled else sum(part.is_last for part in batch))

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from mendlink import urls
 from mendlink.judge.standing import NO_CONNECTION
 from mendlink.model import Finding, MendlinkError, Problem, Scanned
 from mendlink.report.text import counted
@@ -23,6 +22,7 @@ from mendlink.watch.gateways import Gateways
 from mendlink.watch.ingest.coverage import Unread
 from mendlink.watch.ingest.crawling import NOTHING_TO_READ, SiteCrawl
 from mendlink.watch.ingest.documents import BATCH
+from mendlink.watch.ingest.entries import EntryScan
 from mendlink.watch.ingest.lease import Lease, LeaseLost
 from mendlink.watch.ingest.reconciling import Reconciled, reconcile
 from mendlink.watch.ingest.scan_record import MAX_KEPT, ScanRecord
@@ -57,9 +57,10 @@ async def _scan(lease: Lease, gateways: Gateways) -> None:
     service = lease.service
     policy = await service.call(_policy, lease)
     record = ScanRecord(lease, policy)
-    for source in policy.site.sources:
-        if not urls.is_web(source):
-            await service.call(_scan_files, record, source)
+    for path in policy.site.folders:
+        await service.call(_scan_files, record, path)
+    if policy.site.cms_source:
+        await EntryScan(record, policy.site.cms_source).run(gateways)
     crawl = SiteCrawl(record, gateways)
     if policy.seeds and not policy.settings.offline:
         await crawl.run()

@@ -58,6 +58,7 @@ class LinkOccurrence(ResponseBody):
     written: str
     text: str
     kind: Kind
+    edit_url: str | None = Field(description="Where a CMS lets a person edit the post.")
 
 
 class WatchedLink(Evidence):

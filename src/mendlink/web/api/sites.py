@@ -58,10 +58,11 @@ class NewSite(RequestBody):
         [],
         fail_fast=True,
         examples=[["https://blog.example.org/"]],
-        description="Web addresses to crawl; none if documents are pushed.",
+        description="Web addresses to crawl, or `wordpress:` and an address; none if documents are pushed.",
     )
     base_url: str | None = Field(None, description="The site's own address, if no source gives it.")
     outbound: bool = Field(False, description="Check links to other sites. Only an admin may turn it on.")
+    wordpress_auth: str | None = Field(None, description="`user:application-password`, for a `wordpress:` source.")
 
 
 class SiteChange(RequestBody):
@@ -69,6 +70,7 @@ class SiteChange(RequestBody):
 
     sources: tuple[str, ...] = Field((), fail_fast=True, examples=[["https://docs.example.org/"]])
     base_url: str | None = None
+    wordpress_auth: str | None = None
 
 
 class Outbound(RequestBody):
@@ -102,7 +104,8 @@ def list_sites(context: Viewer, offset: Offset = 0, limit: Limit = MAX_LIMIT) ->
 @router.post("/sites", status_code=201)
 def add_site(context: Editor, new: NewSite) -> WatchedSite:
     """If it has a source, its first sweep is queued."""
-    return _current(context.caller, changes.add_site(context.caller, new.name, new.sources, new.base_url, new.outbound))
+    site = changes.add_site(context.caller, new.name, new.sources, new.base_url, new.outbound, new.wordpress_auth)
+    return _current(context.caller, site)
 
 
 @router.get("/sites/{name}")
@@ -115,7 +118,11 @@ def change_site(context: Editor, site: SiteInPath, change: SiteChange) -> Watche
     given = change.model_fields_set
     sources = change.sources if "sources" in given else site.sources
     base_url = change.base_url if "base_url" in given else site.settings.base_url
-    return _current(context.caller, changes.set_sources(context.caller, site, sources, base_url) if given else site)
+    if given & {"sources", "base_url"}:
+        site = changes.set_sources(context.caller, site, sources, base_url)
+    if "wordpress_auth" in given:
+        site = changes.set_wordpress_auth(context.caller, site, change.wordpress_auth)
+    return _current(context.caller, site)
 
 
 @router.patch("/sites/{name}/schedule")

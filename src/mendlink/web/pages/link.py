@@ -18,6 +18,7 @@ from mendlink.watch.decisions import Action
 from mendlink.watch.earlier_copies import earlier_page
 from mendlink.watch.health import is_being_read
 from mendlink.watch.ignores import IgnoreList
+from mendlink.watch.posts.edits import may_be_replaced
 from mendlink.watch.service import NotFound
 from mendlink.web.listing import get_link
 from mendlink.web.outcomes import Notice
@@ -59,6 +60,7 @@ def link_page(context: Viewer, site: SiteInPath, link: str, page: PageNumber = 1
             confirm_after=policy.settings.confirm_after,
             then=earlier_page(policy, found),
             screenshot_at=screenshots.screenshot_time(db, found),
+            may_be_replaced=may_be_replaced(found),
             page=page,
         )
 

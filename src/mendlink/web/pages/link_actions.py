@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mendlink.accounts import changes
+from mendlink.accounts.changes import MAX_BULK
 from mendlink.model import MendlinkError
 from mendlink.report.text import counted
+from mendlink.store.queries import views
+from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import Site
 from mendlink.watch.decisions import Action
 from mendlink.web.context import MemberContext
 from mendlink.web.outcomes import Notice
+from mendlink.web.routing import key_from_id
 
 
 class _Words(NamedTuple):
@@ -28,6 +32,20 @@ _WORDS: dict[Action, _Words] = {
         "a link that a host, a pattern or a setting ignores must be dealt with in the settings",
     ),
 }
+
+
+def selected_keys(
+    context: MemberContext, site: Site, wanted: LinkFilter, link: Sequence[str], matching: str
+) -> list[bytes]:
+    """Of the links that are ticked; or, with `matching`, of all that pass the filters."""
+    keys = [key_from_id(id) for id in link]
+    if matching:
+        with context.service.reading() as db:
+            found = views.list_links(db, site, wanted, limit=MAX_BULK)
+        if found.total > MAX_BULK:
+            raise MendlinkError(f"one action takes at most {MAX_BULK:,} links; ignore their host or a pattern instead")
+        keys = [each.key for each in found.items]
+    return keys
 
 
 def act(context: MemberContext, site: Site, action: Action, keys: Sequence[bytes], note: str = "") -> Notice:

@@ -5,7 +5,6 @@ from typing import Annotated, get_args
 from fastapi import Form, Response
 
 from mendlink.accounts.changes import MAX_BULK
-from mendlink.model import MendlinkError
 from mendlink.store.queries import views
 from mendlink.store.queries.documents import documents_by_key
 from mendlink.store.queries.due import NOW
@@ -14,9 +13,9 @@ from mendlink.watch.decisions import Action, would_change
 from mendlink.watch.health import broken_and_unverified_causes, health_of
 from mendlink.web import downloads
 from mendlink.web.listing import LinkFilterQuery
-from mendlink.web.pages.link_actions import act
+from mendlink.web.pages.link_actions import act, selected_keys
 from mendlink.web.paging import PageNumber, last_page, window
-from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, key_from_id, page_router
+from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, page_router
 
 router = page_router("/sites/{name}")
 
@@ -57,14 +56,7 @@ def act_on_links(
     page: PageNumber = 1,
 ) -> Response:
     """On the links that are ticked; or, with `matching`, on all that pass the filters in the query."""
-    keys = [key_from_id(id) for id in link]
-    if matching:
-        with context.service.reading() as db:
-            found = views.list_links(db, site, wanted, limit=MAX_BULK)
-        if found.total > MAX_BULK:
-            raise MendlinkError(f"one action takes at most {MAX_BULK:,} links; ignore their host or a pattern instead")
-        keys = [each.key for each in found.items]
-    notice = act(context, site, action, keys)
+    notice = act(context, site, action, selected_keys(context, site, wanted, link, matching))
     with context.service.reading() as db:
         page = min(page, last_page(views.list_links(db, site, wanted, limit=1).total))  # The list may have shrunk.
     query = context.query(page=page if page > 1 else None)

@@ -16,10 +16,11 @@ from mendlink.store.records import ChannelKind, IgnoreKind, Site
 from mendlink.watch.decisions import RuleChange
 from mendlink.watch.notify.delivery import send_test
 from mendlink.watch.preserving import obstacle_of, status_of
+from mendlink.watch.sweeps import queue_sweep
 from mendlink.web.context import MemberContext
 from mendlink.web.form_errors import labelled
 from mendlink.web.outcomes import Notice
-from mendlink.web.pages.add_site import sources_in
+from mendlink.web.pages.add_site import sources_in, wordpress_auth
 from mendlink.web.pages.link_actions import undo_path
 from mendlink.web.paging import PageNumber, last_page, window
 from mendlink.web.routing import Admin, Editor, Field, SiteInPath, Viewer, key_from_id, page_router
@@ -51,6 +52,19 @@ def set_sources(context: Editor, site: SiteInPath, sources: Field = "", base_url
     with labelled(LABELS):
         site = changes.set_sources(context.caller, site, sources_in(sources), base_url.strip() or None)
     return _done(context, site, "The sources are saved." + (" The next sweep reads them." if site.sources else ""))
+
+
+@router.post("/wordpress")
+def set_wordpress_account(
+    context: Editor, site: SiteInPath, wordpress_user: Field = "", wordpress_password: Field = "", remove: Field = ""
+) -> Response:
+    auth = None if remove else wordpress_auth(wordpress_user, wordpress_password)
+    if not (auth or remove):
+        raise MendlinkError("give the WordPress user name and the application password")
+    changes.set_wordpress_auth(context.caller, site, auth)
+    if auth:
+        queue_sweep(context.service, site)
+    return _done(context, site, "The account is saved; a sweep is trying it." if auth else "The account is removed.")
 
 
 @router.post("/schedule")
