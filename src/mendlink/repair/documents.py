@@ -26,6 +26,8 @@ CREDENTIALS = re.compile(r"\s*(?:\w+:)?//[^/?#]*@")
 class EditableFiles:
     """Make it as soon as the files are read: what is decided about a file holds only while that stays the same."""
 
+    are_own = True
+
     def __init__(self, workspace: Workspace, targets: LocalTargets) -> None:
         self._workspace, self._targets = workspace, targets
         self.problems: list[Problem] = []

@@ -141,7 +141,14 @@ class Planner:
 
         async def ask() -> list[Decision]:
             async with Gateway(self._settings) as gateway:
-                mender = WebMender(gateway, self._settings, answers, self._documents.date_of, self._last_ok)
+                mender = WebMender(
+                    gateway,
+                    self._settings,
+                    answers,
+                    self._documents.date_of,
+                    self._last_ok,
+                    trusted=self._documents.are_own,
+                )
                 mender.learn_moves(report.links)
                 return await mender.decide(cases, watch) + await mender.review(with_new_scheme)
 

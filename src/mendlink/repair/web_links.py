@@ -28,13 +28,24 @@ DateOf = Callable[[Case], dt.datetime | None]
 
 
 class WebMender:
-    """`date_of` may block. `watch(done, total)` is called ten times a second, counting pages."""
+    """`date_of` may block. `watch(done, total)` is called ten times a second, counting pages.
+
+    `trusted` says that the links may lead to private addresses.
+    """
 
     def __init__(
-        self, gateway: Gateway, settings: FixSettings, answers: Answers, date_of: DateOf, last_ok: LastOk
+        self,
+        gateway: Gateway,
+        settings: FixSettings,
+        answers: Answers,
+        date_of: DateOf,
+        last_ok: LastOk,
+        *,
+        trusted: bool,
     ) -> None:
         self._gateway, self._settings, self._date_of, self._last_ok = gateway, settings, date_of, last_ok
-        self._remedies = Remedies(gateway, settings, answers, trusted=True)
+        self._remedies = Remedies(gateway, settings, answers, trusted=trusted)
+        self._trusted = trusted
         self._dating = threading.Lock()
         self._done = 0
         self._candidates: dict[str, tuple[str, ...]] = {}
@@ -79,7 +90,7 @@ class WebMender:
         url_filter = UrlFilter(self._settings.exclude)
         targets = [urls.resolve(change.destination or "") for change in changes]
         wanted = {target.url for target in targets if url_filter.finding_of(target) is None}
-        findings = await check_links(self._gateway, wanted, trusted=True)
+        findings = await check_links(self._gateway, wanted, trusted=self._trusted)
         decisions: list[Decision] = []
         for change, target in zip(changes, targets, strict=True):
             found: Decision | None = None
@@ -103,7 +114,9 @@ class WebMender:
                 if why := withheld(case.link, self._settings):
                     return Leftover(case, Obstacle.UNCONFIRMED, why.value)
             if (url, embed) not in homes:
-                search = remedies.redirected(url, trusted=True) if is_alive else remedies.new_home(url, embed=embed)
+                search = (
+                    remedies.redirected(url, trusted=self._trusted) if is_alive else remedies.new_home(url, embed=embed)
+                )
                 homes[url, embed] = await search or (None if is_alive or embed else await self._search_site(case))
             if home := homes[url, embed]:
                 return Change(case, Action.REDIRECTED if is_alive else Action.MOVED, home.url, home.reason)
@@ -114,7 +127,9 @@ class WebMender:
     async def _copy_from_then(self, case: Case) -> Decision | None:
         """A link that was written after its page had changed is right as it is."""
         date = await asyncio.to_thread(self._date, case)
-        found = date and await DriftFinder(self._gateway, self._remedies).find(case.link.url, date, trusted=True)
+        found = date and await DriftFinder(self._gateway, self._remedies).find(
+            case.link.url, date, trusted=self._trusted
+        )
         return self._to_snapshot(case, found.copy, date) if isinstance(found, Drift) else None
 
     async def _search_site(self, case: Case) -> Remedy | None:

@@ -146,7 +146,7 @@ def _place_row(at: Occurrence, link: Link, sources: dict[str, int]) -> tuple[obj
 def _row(link: Link, sources: dict[str, int]) -> dict[str, object]:
     row = {
         "url": printable(shown(link.url)),
-        "readable": printable(letters) if (letters := readable(link.url)) != link.url else None,
+        "readable": printable(letters) if is_web(link.url) and (letters := readable(link.url)) != link.url else None,
         "fails": link.fails,
         "detail": printable(link.detail),
         "excuse": printable(link.excuse),

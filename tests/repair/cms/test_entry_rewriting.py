@@ -93,6 +93,17 @@ def test_a_link_that_a_blocks_attribute_repeats_is_not_turned_into_text():
     assert (new.data.decode(), len(new.refused)) == (entry.content, 1)
 
 
+@pytest.mark.parametrize(("block", "is_free"), [("paragraph", True), ("button", False)])
+def test_tags_are_changed_only_in_blocks_that_hold_free_text(block, is_free):
+    entry = entry_of(
+        f'<!-- wp:group --><!-- wp:{block} --><a href="{OLD}">Go</a><!-- /wp:{block} --><!-- /wp:group -->'
+    )
+    (link,) = scan_entry(entry).occurrences
+    assert (b"<a" not in rewrite_entry(entry, [Edit(link, None)]).data) == is_free
+    marked = rewrite_entry(entry, [Edit(link, NEW, {"data-originalurl": OLD})]).data
+    assert (NEW.encode() in marked, b"data-originalurl" in marked) == (True, is_free)
+
+
 def test_what_is_not_stored_content_is_refused():
     assert replace_links(replace(entry_of(OLD), read_only="why"), {OLD: NEW}) == (OLD, set(), {OLD: "why"})
     new = replace_links(replace(entry_of(OLD), author_url=OLD), {OLD: NEW})

@@ -28,6 +28,10 @@ class EditableEntries:
         self.problems: list[Problem] = []
         self._legal_blocks = lru_cache(maxsize=1024)(lambda source: LegalBlocks(entries[source].content))
 
+    @property
+    def are_own(self) -> bool:
+        return any(entry.own for entry in self._entries.values())
+
     def path_of(self, source: str) -> str | None:
         return source
 

@@ -41,7 +41,7 @@ function placeItem([source, line, column, text, written], words) {
     where,
     text && element("q", "", text),
     isSought && element("code", "written", written),
-    screen && element("span", "", address(screen, `Edit “${title}”`)),
+    screen && element("span", "edit", address(screen, `Edit “${title}”`)),
   );
 }
 

@@ -12,6 +12,7 @@ _DELIMITER = re.compile(r"<!--\s+(?P<closer>/)?wp:(?P<name>[a-z][\w/-]*+)(?P<res
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"?(\s*:)?', re.S)
 _ESCAPE = re.compile(r"""\\u[dD][89abAB][0-9a-fA-F]{2}\\u[0-9a-fA-F]{4}|\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]""")
 _UNSAFE = re.compile(r'--|[<>&"\\\x00-\x1f]')
+_FREE_TEXT = ("paragraph", "heading", "list", "list-item", "quote", "pullquote", "table", "verse", "html", "freeform")
 
 # As `serialize_block_attributes` writes them, so that no value can end the comment or be taken for markup.
 _IN_JSON = Escaping(
@@ -37,6 +38,12 @@ def attributes_of(document: Span) -> Iterator[Attribute]:
                 key = string[1]
             elif "/" in string[1]:
                 yield Attribute(key, document.part(*string.span(1), _IN_JSON), end)
+
+
+def is_in_fixed_markup(text: str, offset: int) -> bool:
+    """Whether the block at this offset is one whose tags the editor requires to be just as it wrote them."""
+    name = next((opener["name"] for opener, end in _blocks(text) if opener.start() <= offset < end), "freeform")
+    return name.removeprefix("core/") not in _FREE_TEXT
 
 
 def _blocks(text: str) -> Iterator[tuple[re.Match[str], int]]:

@@ -16,8 +16,9 @@ from mendlink.extract.positions import Lines
 from mendlink.extract.readers import html_tags
 from mendlink.extract.readers.html import extract_html
 from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
+from mendlink.extract.splices import Splice
 from mendlink.model import Content, Kind, Occurrence
-from mendlink.sources.cms.wordpress.blocks import Attribute, attributes_of
+from mendlink.sources.cms.wordpress.blocks import Attribute, attributes_of, is_in_fixed_markup
 
 _CODE = re.compile(r"\A\ufeff|\[(code|sourcecode)\b[^\[\]]*\].*?(?:\[/\1\]|\Z)", re.I | re.S)
 _NOT_PROSE = re.compile(
@@ -46,6 +47,13 @@ class _Link(NamedTuple):
     syntax: Callable[[], LinkSyntax]
 
 
+class _InFixedMarkup(LinkSyntax):
+    """It gets no new attributes either."""
+
+    def unlink(self) -> list[Splice[str]]:
+        raise CannotEdit("the editor would reject its block without the link")
+
+
 class _PostFormat(Format, frozen=True):
     def extract(self, text: str, source: str) -> Content:
         lines = Lines(text)
@@ -53,9 +61,11 @@ class _PostFormat(Format, frozen=True):
         return IgnoredLines(text).applied_to(Content(found))
 
     def locate(self, document: Span, start: int, written: str) -> LinkSyntax:
-        if link := _by_place(document.text).get((start, written)):
-            return link.syntax()
-        raise CannotEdit("its destination was not found")
+        link = _by_place(document.text).get((start, written))
+        if link is None:
+            raise CannotEdit("its destination was not found")
+        syntax = link.syntax()
+        return _InFixedMarkup(*syntax.destinations) if is_in_fixed_markup(document.text, start) else syntax
 
 
 POST = _PostFormat("WordPress post", "")
