@@ -56,7 +56,7 @@ def links_in(content):
 def test_each_way_to_write_a_link_is_one_link_and_is_replaced_in_all_its_places(link):
     content = link.replace("URL", OLD)
     assert links_in(content) == [OLD]
-    assert replace_links(entry_of(content), {OLD: NEW}) == (link.replace("URL", NEW), {OLD}, {})
+    assert replace_links(entry_of(content), {OLD: NEW})[:3] == (link.replace("URL", NEW), {OLD}, {})
 
 
 @given(st.lists(st.sampled_from(LINKS + NO_LINKS), max_size=8), st.sampled_from(["", "\ufeff"]))
@@ -105,6 +105,6 @@ def test_tags_are_changed_only_in_blocks_that_hold_free_text(block, is_free):
 
 
 def test_what_is_not_stored_content_is_refused():
-    assert replace_links(replace(entry_of(OLD), read_only="why"), {OLD: NEW}) == (OLD, set(), {OLD: "why"})
+    assert replace_links(replace(entry_of(OLD), read_only="why"), {OLD: NEW})[:3] == (OLD, set(), {OLD: "why"})
     new = replace_links(replace(entry_of(OLD), author_url=OLD), {OLD: NEW})
     assert (new.content, list(new.refused)) == (NEW, [OLD])
