@@ -8,15 +8,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 from urllib.parse import unquote_to_bytes
 
-Format = Literal["nginx", "apache", "netlify"]
+Format = Literal["nginx", "apache", "netlify", "cloudflare"]
 FILE_NAMES: dict[Format, str] = {
     "nginx": "redirects.nginx.conf",
     "apache": "redirects.apache.conf",
     "netlify": "_redirects",
+    "cloudflare": "_redirects",
 }
 
 _PLAIN = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/_-")
 _MAX_LINE = 4_000  # nginx refuses to start on a longer parameter, and Apache on twice that.
+_MAX_CLOUDFLARE_LINE, _MAX_CLOUDFLARE_RULES = 1_000, 2_000
 
 
 class ExactRule(NamedTuple):
@@ -56,14 +58,39 @@ def _apache(rules: Sequence[ExactRule]) -> Iterator[str]:
 
 def _netlify(rules: Sequence[ExactRule]) -> Iterator[str]:
     for rule in rules:
-        # `*` and `:` would make patterns.
-        path, target = (text.replace("*", "%2A").replace(":", "%3A") for text in (rule.path, rule.target))
+        path, target = _literal(rule.path), _literal(rule.target)
         line = " ".join([path, *(each.replace(":", "%3A") for each in rule.parameters), target, "301"])
         loops = not rule.parameters and path.rstrip("/") == re.split("[?#]", target)[0].rstrip("/")
         if any("=" not in each for each in rule.parameters):  # It would be read as the target.
             yield f"# Left out, because the host cannot match a parameter without a value: {line}"
         else:
             yield f"# Left out, because the host ignores a final slash: {line}" if loops else line
+
+
+def _cloudflare(rules: Sequence[ExactRule]) -> Iterator[str]:
+    """https://developers.cloudflare.com/pages/configuration/redirects/"""
+    room = _MAX_CLOUDFLARE_RULES
+    for rule in rules:
+        line = f"{_literal(rule.path)} {_literal(rule.target)} 301"
+        target = re.split("[?#]", rule.target)[0]
+        if rule.parameters:
+            cause = "cannot match a query"
+        elif len(line) > _MAX_CLOUDFLARE_LINE:
+            cause = "takes no rule so long"
+        elif rule.path in (target, re.sub(r"(?:(?<=/)index)?\.html$", "", target)):
+            cause = "would redirect the target back"  # It leads /a.html to /a, and /a/index.html to /a/.
+        elif (room := room - 1) < 0:
+            cause = f"takes only {_MAX_CLOUDFLARE_RULES:,} rules"
+        else:
+            yield line
+            continue
+        source = "?".join(filter(None, [rule.path, "&".join(rule.parameters)]))
+        yield f"# Left out, because the host {cause}: {source[:200]}"
+
+
+def _literal(text: str) -> str:
+    """In `_redirects`, `*` and `:` would make patterns."""
+    return text.replace("*", "%2A").replace(":", "%3A")
 
 
 def _pattern(path: str) -> str:
@@ -97,4 +124,5 @@ _WRITERS: dict[Format, Callable[[Sequence[ExactRule]], Iterator[str]]] = {
     "nginx": _nginx,
     "apache": _apache,
     "netlify": _netlify,
+    "cloudflare": _cloudflare,
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from mendlink.heal.redirects.rules import set_redirect
+from mendlink.hosting.writers import ExactRule, written
 from tests.support.programs import free_port, need
 
 LONG = "/" + "a-long-path/" * 30
@@ -82,6 +83,17 @@ def test_the_redirects_file_has_no_pattern_and_no_loop(export):
     assert {"/old.html /new/ 301", "/a%22;b$c%5C(d)%7B%2A /pay%241%3Bnow 301"} <= set(lines)
     assert not [line for line in lines if line.startswith(("/folder", "/revoked", "/page", "/list"))]
     assert "revoked    /revoked -> /new/  (by command line)" in export("list")
+
+
+def test_the_file_for_cloudflare_pages_has_only_what_that_takes(export):
+    lines = export("export", "--format", "cloudflare").splitlines()
+    rules = [line.split() for line in lines if not line.startswith("#")]
+    assert {len(rule) for rule in rules} == {3} and max(map(len, lines)) <= 1000
+    assert ["/folder", "/folder/", "301"] in rules and not [rule for rule in rules if rule[0] in ("/", "/product.php")]
+    assert "# Left out, because the host cannot match a query: /?cat=3" in lines
+    loops = [ExactRule("/a", [], "/a.html"), ExactRule("/b/", [], "/b/index.html#c")]
+    lines = list(written([*loops, *(ExactRule(f"/page/{n}", [], "/") for n in range(2001))], "cloudflare"))
+    assert [index for index, line in enumerate(lines) if line.startswith("#")] == [0, 1, 2002]
 
 
 def test_the_command_warns_of_a_live_source_and_an_unknown_target(site, cli):

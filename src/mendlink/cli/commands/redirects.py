@@ -70,9 +70,9 @@ def revoke(name: str, path: str, org: str, **flags: Any) -> None:
     "--format",
     "-f",
     "kind",
-    type=click.Choice(["nginx", "apache", "netlify"], case_sensitive=False),
+    type=click.Choice(["nginx", "apache", "netlify", "cloudflare"], case_sensitive=False),
     required=True,
-    help="netlify is the _redirects file, which Cloudflare Pages reads too.",
+    help="netlify and cloudflare are their _redirects files.",
 )
 @shared.organisation
 def export(name: str, kind: "Format", org: str, **flags: Any) -> None:

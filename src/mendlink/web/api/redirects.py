@@ -101,5 +101,5 @@ def revoke_redirect(context: Editor, site: SiteInPath, path: Annotated[str, Quer
 
 @router.get("/sites/{name}/redirects/export", response_class=PlainTextResponse)
 def export_redirects(context: Viewer, site: SiteInPath, format: Format = "nginx") -> Response:
-    """The active redirects, as a web server's configuration. `netlify` is the `_redirects` file."""
+    """The active redirects, as a web server's configuration. `netlify` and `cloudflare` are `_redirects`."""
     return downloads.redirects(context.service, site, format)
