@@ -152,6 +152,7 @@ def main() -> None:
         pages = make_site(arguments.pages, rng)
         listed = [{"path": page.path, "title": page.title, "text": page.text} for page in pages]
         wsgi = WSGIMiddleware(site.wsgi, "docs", db=db, pages=listed)
+        wsgi.healer.not_found.budget.is_spent = lambda: False  # Else these requests would be shed as a flood.
         site.status, site.body, site.coding = 404, b"own", []
         while ask_wsgi(wsgi, pages[0].path.upper()) != b"":  # Until the pages are indexed, and this is redirected.
             time.sleep(0.2)

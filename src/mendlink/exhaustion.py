@@ -1,8 +1,10 @@
 """Recognising that the process has run out of something. It imports little, so that it is loaded before that."""
 
+import contextlib
 import errno
 import os
 
+_DESCRIPTORS = 10_240  # As many as macOS grants.
 # What the loader, the C library, SQLite and C++ say when they get no memory.
 _NO_MEMORY = ("failed to map segment", "cannot map zero-fill", "cannot allocate memory", "out of memory", "bad_alloc")
 
@@ -33,3 +35,18 @@ def has_spare_descriptors(count: int) -> bool:
         for descriptor in opened:
             os.close(descriptor)
     return True
+
+
+def claim_descriptors() -> int:
+    """Raises the process's soft limit, which is often 256 or 1,024 where far more are allowed, and gives it."""
+    try:
+        import resource
+    except ImportError:
+        return 512  # What select() takes on Windows.
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    soft, hard = (_DESCRIPTORS if limit == resource.RLIM_INFINITY else min(limit, _DESCRIPTORS) for limit in limits)
+    if soft < hard:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard, limits[1]))
+            return hard
+    return soft

@@ -174,7 +174,7 @@ def settle(middleware):
 
 def suggested(response):
     """The links of a page of suggestions, by the path that each leads to."""
-    links = map(html.unescape, re.findall(r'href="([^"]*/_mendlink/go[^"]*)"', response.text))
+    links = map(html.unescape, re.findall(r'href="([^"]*_mendlink=go[^"]*)"', response.text))
     return {httpx.URL(link).params["to"]: link for link in links}
 
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from mendlink.heal.not_found import learning
 from mendlink.heal.not_found.learning import ClickEvent, NotFoundEvent
+from mendlink.heal.readiness import obstacles_of
 from mendlink.heal.site_address import SiteAddress
 from mendlink.settings.service import SiteSettings
 from mendlink.store.accounts import audit
@@ -107,7 +108,7 @@ def test_an_editor_accepts_changes_exports_and_revokes_in_a_browser(dashboard, m
     page.get_by_label("Leads to").fill("/client/")
     page.get_by_role("button", name="Save the redirect").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="_redirects").click()
+        page.get_by_role("link", name="Netlify").click()
     assert download.value.path().read_text() == "/logging /client/ 301\n"
     page.get_by_role("button", name="Revoke /logging").click()
     page.get_by_text("Revoked by editor").wait_for()
@@ -239,3 +240,28 @@ def test_a_renamed_page_is_proposed_and_mended_until_a_person_revokes_that(dashb
     api.put(API + "/redirects", json={"path": "/our-crew/", "target": "/team/"})
     api.delete(API + "/redirects", params={"path": "/our-crew/"})
     assert answers() == []
+
+
+@pytest.mark.parametrize(
+    ("address", "words"),
+    [
+        ("http://127.0.0.1:8080", "cannot reach 127.0.0.1"),
+        ("https://10.0.0.7", "cannot reach 10.0.0.7"),
+        ("https://links", "cannot reach links"),
+        ("http://links.example.org/tools", "no http script"),
+        ("https://links.example.org", None),
+    ],
+)
+def test_set_up_says_when_visitors_could_not_load_the_script(dashboard, address, words):
+    site = dashboard.add_site(pages={"/": "Home"})
+    site = replace(site, settings=SiteSettings(base_url="https://docs.example.org/"))
+    with dashboard.service.reading() as db:
+        found = obstacles_of(db, site, address)
+    assert (found.everywhere, [words in each for each in found.script]) == ([], [True] if words else [])
+
+
+def test_set_up_says_what_a_site_lacks(dashboard):
+    sites.add_site(dashboard.service, dashboard.organisation(), "bare", outbound=False)
+    text = dashboard.signed_in("viewer").get("/sites/bare/404s/set-up").text
+    for words in "are not checked", "has no address", "SQLite", "has no pages", "cannot reach":
+        assert words in text

@@ -9,7 +9,7 @@ from mendlink.lazy_regex import lazy_regex
 # Exporters write zeros, or the start of the Unix epoch, for "no date"; the web is younger than both.
 _FIRST_YEAR = 1980
 _NUMERIC = lazy_regex(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?!\d)")
-_IN_NAME = lazy_regex(r"(?:^|/)((?:19|20)\d\d)[-/](\d\d)[-/](\d\d)(?!\d)")
+_IN_NAME = lazy_regex(r"(?:^|/)((?:19|20)\d\d)(?:[-/](\d\d)[-/](\d\d)(?!\d)|/(\d\d)(?=/.))")
 _IN_WORDS = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
 _LANGUAGE = lazy_regex(r"([A-Za-z]{2,3})((?:[-_][A-Za-z0-9]{2,8})*)")
 
@@ -24,8 +24,10 @@ def first_date(values: Iterable[object]) -> dt.datetime | None:
 
 
 def date_in_name(path: str) -> dt.datetime | None:
-    """The date of `2008-05-01-tides.md`, `2008-05-01-tides/index.md` or `2008/05/01/tides.html`."""
-    return first_date("-".join(found) for found in reversed(_IN_NAME.findall(path)))
+    """The date of `2008-05-01-tides.md`, `2008-05-01-tides/index.md` or `2008/05/01/tides.html`. That of
+    `2008/05/tides.html` is the first of the month."""
+    found = reversed(_IN_NAME.findall(path))
+    return first_date(f"{year}-{month or only_month}-{day or '01'}" for year, month, day, only_month in found)
 
 
 def language_of(value: object) -> str | None:

@@ -1,6 +1,6 @@
 """Requests and responses, in the one shape that ASGI and WSGI are both turned into. No I/O."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -76,6 +76,10 @@ class ResponsePart(NamedTuple):
     head: ResponseHead | None
     body: bytes
     last: bool
+
+
+def decoded_headers(headers: Iterable[tuple[bytes, bytes]]) -> list[Header]:
+    return [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in headers]
 
 
 def joined(headers: list[Header]) -> dict[str, str]:

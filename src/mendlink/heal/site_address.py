@@ -1,5 +1,6 @@
 """A site's own address, and the one spelling under which its paths are known. No I/O."""
 
+import re
 from typing import Self
 from urllib.parse import quote, unquote_to_bytes
 
@@ -15,6 +16,7 @@ from mendlink.urls.queries import parameters
 PLACEHOLDER_ORIGIN = "http://site.invalid"
 
 _SAFE_IN_PATH = "/:@!$&'()*+,;="
+_PLAIN_PATH = re.compile(r"[A-Za-z0-9/._-]*")  # Most paths, which have one spelling only.
 
 
 class SiteAddress(Struct, frozen=True):
@@ -61,12 +63,19 @@ def encode_path(path: str | bytes) -> str:
     return quote(path, _SAFE_IN_PATH)
 
 
+def respell_path(written: str) -> str:
+    """A path as it was sent, in the spelling of `encode_path`. A character is a byte."""
+    return written if _PLAIN_PATH.fullmatch(written) else encode_path(unquote_to_bytes(written.encode("latin-1")))
+
+
 def page_key(target: str) -> str:
     """What names a page: its path in one spelling, and its parameters, sorted and without those that track."""
     return without_tracking(target, sort=True)
 
 
 def without_tracking(target: str, *, sort: bool = False) -> str:
+    if _PLAIN_PATH.fullmatch(target):
+        return target
     path, mark, _ = target.partition("#")[0].partition("?")
     counted = parameters(target) if mark else []
     query = "&".join(sorted(counted) if sort else counted)

@@ -2,24 +2,28 @@
 
 import hmac
 import threading
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
 from mendlink import urls
 from mendlink.heal.pages.catalogue import PageCatalogue, SitePages
-from mendlink.heal.pages.stored import stored_pages, texts_of_links
+from mendlink.heal.pages.dates import PageDates
+from mendlink.heal.pages.stored import page_dates, stored_pages, texts_of_links
 from mendlink.heal.redirects.rules import read_table, secret_of
 from mendlink.heal.rewrite.mends import LinkRewrite, Mends, own_pages
-from mendlink.heal.site_address import SiteAddress, as_location, page_key
+from mendlink.heal.site_address import SiteAddress, as_location
 from mendlink.store.columns import storable
 from mendlink.store.healing import redirects
 from mendlink.store.queries import sites, views
 from mendlink.store.records import UNDATED, Proposal, Site, SiteLink, State
+from mendlink.suggest.address import MAX_PATH_LENGTH, path_of
 from mendlink.urls.sessions import without_session_id
 from mendlink.watch.posts.edits import Proposer
 from mendlink.watch.service import NotFound, Service
+
+T = TypeVar("T")
 
 MAX_INDEXED_SITES = 16
 INDEX_SECONDS = 300  # The least time between two indexings of a site.
@@ -32,18 +36,37 @@ def public_name(service: Service, organisation: str, site: Site) -> str:
     return f"{organisation}/{site.name}/{_public_key(secret_of(service, site))}"
 
 
-class _CachedCatalogue(NamedTuple):
-    revision: int
+class _Cached(NamedTuple, Generic[T]):
+    version: tuple[int, SiteAddress]
     made_at: float
-    catalogue: PageCatalogue
+    value: T
+
+
+class _PerSite(Generic[T]):
+    """What is made of all of a site's pages. One request at a time makes it; the others use the last one, or none."""
+
+    def __init__(self, make: Callable[[sa.Connection, Site, SiteAddress], T]) -> None:
+        self._make, self._making = make, threading.Lock()
+        self._sites: dict[int, _Cached[T]] = {}
+
+    def get(self, service: Service, site: Site, site_address: SiteAddress) -> T | None:
+        known, now, version = self._sites.get(site.id), service.clock.monotonic(), (site.pages_revision, site_address)
+        is_good = known and (known.version == version or now - known.made_at < INDEX_SECONDS)
+        if not is_good and self._making.acquire(blocking=False):
+            try:
+                with service.reading() as db:
+                    known = _Cached(version, now, self._make(db, site, site_address))
+                self._sites = dict([*self._sites.items(), (site.id, known)][-MAX_INDEXED_SITES:])
+            finally:
+                self._making.release()
+        return known.value if known else None
 
 
 class StaticSites:
     """Threads may share it."""
 
     def __init__(self) -> None:
-        self._indexes: dict[int, _CachedCatalogue] = {}
-        self._indexing = threading.Lock()
+        self._catalogues, self._dates = _PerSite(_catalogue), _PerSite(page_dates)
 
     def remedies(
         self, service: Service, name: str, page: str, links: Sequence[str], images: Sequence[str]
@@ -59,11 +82,12 @@ class StaticSites:
                 for link in known.values()
                 if link.state is State.DEAD or link.is_replaced_for_drift
             ]
-            if not dead:
-                return {}, {}
-            documents = views.documents_at(db, site, _spellings(page_key(storable(page)), site_address))
+        if not dead:
+            return {}, {}
         mends = Mends(site_address, dead, self._moves(service, site, site_address, dead))
-        date = next((document.date for document in documents if document.date is not None), None)
+        date = (self._dates.get(service, site, site_address) or PageDates()).of(
+            path_of(storable(page)[:MAX_PATH_LENGTH])
+        )
 
         def found(asked: Sequence[str], embed: bool) -> dict[str, LinkRewrite]:
             keys = {written: site_address.key_of(spellings[written][0]) for written in asked if spellings[written]}
@@ -106,23 +130,13 @@ class StaticSites:
             table = read_table(db, site, site_address, wanted)
         guesses: dict[str, str | None] = {}
         unknown = wanted.keys() - table.moves(wanted, {}).keys()
-        if unknown and (catalogue := self._catalogue(service, site, site_address)):
+        if unknown and (catalogue := self._catalogues.get(service, site, site_address)):
             guesses = {key: catalogue.new_home(key, wanted[key]) for key in unknown}
         return table.moves(wanted, guesses)
 
-    def _catalogue(self, service: Service, site: Site, site_address: SiteAddress) -> PageCatalogue | None:
-        """One request at a time does the indexing. The others use the previous index, or none."""
-        index, now = self._indexes.get(site.id), service.clock.monotonic()
-        is_good = index and (index.revision == site.pages_revision or now - index.made_at < INDEX_SECONDS)
-        if not is_good and self._indexing.acquire(blocking=False):
-            try:
-                with service.reading() as db:
-                    pages = SitePages.of(stored_pages(db, site, site_address))
-                index = _CachedCatalogue(site.pages_revision, now, PageCatalogue(pages))
-                self._indexes = dict([*self._indexes.items(), (site.id, index)][-MAX_INDEXED_SITES:])
-            finally:
-                self._indexing.release()
-        return index.catalogue if index else None
+
+def _catalogue(db: sa.Connection, site: Site, site_address: SiteAddress) -> PageCatalogue:
+    return PageCatalogue(SitePages.of(stored_pages(db, site, site_address)))
 
 
 def _site_named(db: sa.Connection, name: str) -> Site:

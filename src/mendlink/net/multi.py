@@ -43,6 +43,18 @@ class Multi:
     def is_about_to_run(self) -> bool:
         return self._turn is not None
 
+    def resume(self, curl: pycurl.Curl) -> None:
+        """Lets a transfer go on that one of its callbacks has paused."""
+        curl.pause(pycurl.PAUSE_CONT)
+        self._wake()
+
+    def remove(self, curl: pycurl.Curl) -> None:
+        """Ends a transfer early, with no call of `finished`."""
+        if self._multi is not None and curl in self._active:
+            self._multi.remove_handle(curl)
+            self._active.remove(curl)
+            self._wake()
+
     def close(self) -> None:
         """Ends every transfer and connection. The next `add` starts afresh."""
         for pending in self._turn, self._timer:

@@ -12,6 +12,7 @@ class HealSettings(ServiceSettings, frozen=True, kw_only=True):
     unlink_dead: bool = True
     anonymous_cookies: tuple[str, ...] = ()
     trusted_proxies: tuple[str, ...] = ()
+    suggest_in_page: bool = True
     not_found_template: str | None = None
     page_list: str | None = None
     semantic: bool = False

@@ -43,7 +43,7 @@ def values_of(record: Struct, without: str = "id") -> dict[str, Any]:
 
 
 def rows_in(
-    db: sa.Connection, query: sa.Select[*tuple[Any, ...]], column: sa.Column[Any], values: Sequence[Any]
+    db: sa.Connection, query: sa.Select[*tuple[Any, ...]], column: sa.ColumnElement[Any], values: Sequence[Any]
 ) -> Iterator[Any]:
     """Those of `query` whose `column` has one of the values, however many there are."""
     return (row for batch in batches(values) for row in db.execute(query.where(is_in(db, column, batch))).all())

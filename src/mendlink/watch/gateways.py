@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.crawl.seeds import parse_seed
+from mendlink.exhaustion import claim_descriptors
 from mendlink.net.gateway import SERVICE_INTERVAL, Gateway, override_for
 from mendlink.settings.check import HostSettings
 from mendlink.settings.service import ServiceSettings
@@ -19,7 +20,6 @@ from mendlink.watch.policy import Policy
 from mendlink.watch.service import Service
 from mendlink.watch.shared_pacing import SharedPacing
 
-_DESCRIPTORS = 10_240  # As many as macOS grants.
 _FEWEST_REQUESTS, _MOST_REQUESTS = 8, 32  # Of one site's gateway.
 _LENT_SECONDS = 300  # A gateway remembers each host that it has asked, so a site that is always busy gets new ones.
 
@@ -32,7 +32,7 @@ class Gateways:
 
     def __init__(self, service: Service) -> None:
         self._service, self._pacing = service, SharedPacing(service)
-        descriptors = _claim_descriptors()
+        descriptors = claim_descriptors()
         self._requests = min(max(descriptors // 64, _FEWEST_REQUESTS), _MOST_REQUESTS)
         # Sites get a third. A gateway keeps two connections for each request, and libcurl takes a few for itself.
         self.most_sites = max(1, descriptors // 3 // (2 * self._requests + 4))
@@ -108,18 +108,3 @@ class Gateways:
             headers=wanted.headers,
             accept=wanted.accept + usual.accept,
         )
-
-
-def _claim_descriptors() -> int:
-    """Raises the process's soft limit, which is often 256 or 1,024 where far more are allowed, and gives it."""
-    try:
-        import resource
-    except ImportError:
-        return 512  # What select() takes on Windows.
-    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
-    soft, hard = (_DESCRIPTORS if limit == resource.RLIM_INFINITY else min(limit, _DESCRIPTORS) for limit in limits)
-    if soft < hard:
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (hard, limits[1]))
-            return hard
-    return soft

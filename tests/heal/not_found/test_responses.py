@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from mendlink import MendlinkError, WSGIMiddleware
 from mendlink.heal.not_found.clicks import CLICK_SECONDS, VisitorIdentifier
 from mendlink.heal.not_found.overview import missing_paths
-from mendlink.heal.redirects.rules import revoke_redirect, set_redirect
+from mendlink.heal.redirects.rules import read_table, revoke_redirect, set_redirect
+from mendlink.heal.site_address import SiteAddress
 from mendlink.store.healing import missing, redirects
 from mendlink.store.tables.cache import key_of, metadata
 from mendlink.watch.ingest.pushing import withdraw_documents
@@ -309,3 +310,23 @@ def test_pages_come_from_a_built_folder_that_has_no_address(site, write, home, f
     asked = "/index.php", "/docs/installation.php", "/our-team", "/404.php"
     paths = set().union(*(offered(middleware, path) for path in asked))
     assert paths == ({"/", "/docs/installation/", "/our%20team.html"} if found else set())
+
+
+def test_a_rule_matches_other_spellings_of_a_missing_path(database_url):
+    with healed_site(database_url) as site:
+        site.publish()
+        shop = Shop(site)
+        for path, target in {"/Old-News": "/about/", "/x/Two": SERVER, "/x/two": CLIENT, "/About": SERVER}.items():
+            shop.set(path, target)
+        spellings = ["/old-news", "/old-news/", "/OLD-NEWS/index.html", "/old-news.html"]
+        assert {shop.answer(path) for path in spellings} == {(301, "/about/")}
+        assert [shop.answer(path)[0] for path in ("/about/", "/x/two", "/x/TWO", "/old-news/a")] == [200, 301, 404, 404]
+        assert shop.answer("/old-news/?utm_source=a") == (301, "/about/?utm_source=a")
+        for path in spellings:  # The script and the API read only the rules that they need.
+            table = site.watch.read(read_table, site.site, SiteAddress.of(site.site), [path])
+            assert table.destination(path) == "/about/"
+
+
+def test_a_suggestion_from_an_earlier_release_still_leads_to_its_page(shop):
+    query = suggested(shop.get("/logging"))[SERVER].partition("&")[2]
+    assert shop.get(f"/_mendlink/go?{query}").headers["location"] == SERVER

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mendlink.heal.rewrite.mends import Mends
-from mendlink.heal.rewrite.rewriter import PageRewriter
+from mendlink.heal.rewrite.rewriter import MAX_HELD, PageRewriter
 from mendlink.heal.site_address import SiteAddress
 from mendlink.model import Finding, Reason
 from mendlink.store.queries.views import DeadLink
@@ -202,8 +202,39 @@ def test_it_mends_exactly_the_links_that_a_parser_sees(page):
     assert links_in(rewritten(page, unlink=False)) == [NEW if link == DEAD else link for link in links_in(page)]
 
 
-@given(pages, st.integers(1, 40))
+scripts = st.lists(
+    st.sampled_from(
+        ["<script>", "</script>", "</SCRIPT ", "<style>", "</style>", "<!--", "-->", "-", "<", ">", " " * 11]
+    )
+    | st.just(f"<a href={DEAD}>"),
+    max_size=25,
+).map("".join)
+
+
+@given(pages | scripts, st.integers(1, 40))
 def test_a_stream_gives_the_same_bytes_wherever_it_is_cut(page, size):
     data, stream = page.encode(), rewriter()
     chunks = [stream.feed(data[start : start + size], False) for start in range(0, len(data), size)]
     assert b"".join(chunks) + stream.feed(b"", True) == rewriter().whole(data)
+
+
+def streamed(page, size=1 << 14):
+    data, stream = page.encode(), rewriter()
+    chunks = [stream.feed(data[start : start + size], False) for start in range(0, len(data), size)]
+    return b"".join(chunks), stream.feed(b"", True)
+
+
+@pytest.mark.parametrize("name", ["script", "STYLE", "textarea"])
+def test_a_script_of_any_length_streams_on_and_links_after_it_are_mended(name):
+    text = f'if (a <b) c = "<a href={DEAD}><!-- d -->";' + " " * 1000
+    page = f"<{name} type=a>{text * (MAX_HELD // 1000)}</{name}><a href={DEAD}>old</a>"
+    sent, rest = streamed(page)
+    assert (sent == rewritten(page).encode(), sent.count(NEW.encode()), rest) == (True, 1, b"")
+
+
+@pytest.mark.parametrize("large", ["<!-- {} -->", '<img src="data:,{}">', "<script><!-- {} </script>"])
+def test_other_large_markup_is_waited_for_up_to_a_limit_that_is_logged(large, caplog):
+    for size, is_mended in (MAX_HELD // 2, True), (2 * MAX_HELD, False):
+        page = large.format("a" * size) + f"<a href={DEAD}>old</a>"
+        is_right = b"".join(streamed(page)).decode() == (rewritten(page) if is_mended else page)
+        assert (is_right, "too long" in caplog.text) == (True, not is_mended)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable, MutableMapping
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
-from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest, joined
+from mendlink.heal.messages import Header, ResponseHead, ResponsePart, VisitorRequest, decoded_headers, joined
 from mendlink.heal.middleware.healer import Exchange, Healer, Middleware
 from mendlink.heal.middleware.relays import PassThroughRelay, Relay
 from mendlink.heal.site_address import encode_path
@@ -78,10 +78,6 @@ class _AsgiResponse:
             await self._send({**self._start, "status": head.status, "headers": encoded_headers(head.headers)})
         if part.body or part.last:
             await self._send({"type": "http.response.body", "body": part.body, "more_body": not part.last})
-
-
-def decoded_headers(headers: Iterable[tuple[bytes, bytes]]) -> list[Header]:
-    return [(name.decode("latin-1").lower(), value.decode("latin-1")) for name, value in headers]
 
 
 def encoded_headers(headers: Iterable[Header]) -> list[tuple[bytes, bytes]]:

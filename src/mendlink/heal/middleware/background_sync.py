@@ -13,7 +13,7 @@ from mendlink.heal.middleware.snapshot import Observations, SiteSnapshot
 from mendlink.heal.not_found import learning
 from mendlink.heal.pages.catalogue import Embed, PageCatalogue, PageSource, SitePages, given_pages
 from mendlink.heal.pages.lists import read_pages
-from mendlink.heal.pages.stored import StoredPages, record_listed, stored_pages, texts_of_links
+from mendlink.heal.pages.stored import StoredPages, page_dates, record_listed, stored_pages, texts_of_links
 from mendlink.heal.redirects.rules import read_table, record_targets, secret_of
 from mendlink.heal.rewrite.mends import Mends, own_pages
 from mendlink.heal.site_address import SiteAddress, page_key
@@ -209,7 +209,8 @@ class BackgroundSync:
         if service and site and self._done.get("pages") != (now := (site.id, self._site_address, site.pages_revision)):
             with service.reading() as db:
                 self._stored = stored_pages(db, site, self._site_address)
-            self._done["pages"], self._pages, self._snapshot.dates = now, None, self._stored.dates
+                self._snapshot.dates = page_dates(db, site, self._site_address)
+            self._done["pages"], self._pages = now, None
 
     def _all_pages(self) -> SitePages:
         self._pages = self._pages or SitePages.of(self._stored, self._listed)

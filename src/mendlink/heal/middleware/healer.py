@@ -1,6 +1,7 @@
 """The one core behind the ASGI and WSGI middleware and the proxy: what is done with each request and its response."""
 
 import atexit
+import functools
 import os
 import threading
 import warnings
@@ -19,7 +20,6 @@ from mendlink.heal.middleware.relays import (
     CopyingRelay,
     PassThroughRelay,
     Relay,
-    ReplacingRelay,
     RewriteCache,
     RewritingRelay,
 )
@@ -40,6 +40,9 @@ A = TypeVar("A")
 START_SECONDS = 3.0  # The longest that starting up waits for the store.
 STALE_SECONDS = 30.0  # When the store has not answered for so long, pages are served as they are.
 
+_NO_HEADERS = frozenset[str]()
+_ABOUT_BYTES = validators.CONDITIONS | {"range"}
+
 
 class Healer:
     """It may be made before a server forks: each process starts threads of its own when it first serves."""
@@ -47,7 +50,7 @@ class Healer:
     def __init__(self, options: HealerOptions, clock: Clock | None = None) -> None:
         self.settings, self.clock, self._options = options.settings, clock or Clock(), options
         self.snapshot, self.cache = SiteSnapshot(), RewriteCache()
-        self.not_found = NotFoundHandler(options.settings, self.snapshot)
+        self.not_found = NotFoundHandler(options.settings, self.snapshot, self.clock)
         self._syncs: dict[int, BackgroundSync] = {}
         self.startup_error: Exception | None = None
         warming = threading.Thread(target=self._warm_up, name="mendlink-start", daemon=True)
@@ -130,17 +133,25 @@ class Exchange:
         self._snapshot, self._mends = healer.snapshot, healer.snapshot.mends
         self._key = page_key(request.target[: 2 * MAX_PATH_LENGTH])
         self.answer: ResponsePart | None = None
-        if request.path == request.root + clicks.ROUTE:
+        if clicks.is_click(request):
             self.answer = healer.not_found.follow(request, observations, healer.clock.now())
-        self._is_signed_in = privacy.is_signed_in(request, healer.settings.anonymous_cookies)
-        self._may_mend = bool(self._mends.dead) and not request.is_a_sweep and not self._is_signed_in
-        self.method, self.removed_headers = request.method, frozenset[str]()
-        if self._may_mend:
+        self.method, self.removed_headers = request.method, _NO_HEADERS
+        if (request.method == "HEAD" or not _ABOUT_BYTES.isdisjoint(request.headers)) and self._may_mend:
             self._request_whole_body()
 
-    def relay(self, head: ResponseHead) -> Relay:
+    @functools.cached_property
+    def _is_signed_in(self) -> bool:
+        """Reading cookies takes time, and most responses are files, for which it does not matter."""
+        return privacy.is_signed_in(self._request, self._healer.settings.anonymous_cookies)
+
+    @property
+    def _may_mend(self) -> bool:
+        return bool(self._mends.dead) and not self._request.is_a_sweep and not self._is_signed_in
+
+    def relay(self, head: ResponseHead, *, is_alone: bool = False) -> Relay:
+        """`is_alone` if the server knows that no other request is waiting."""
         try:
-            relay = self._relay(head)
+            relay = self._relay(head, is_alone)
         except Exception:
             logger.exception("mendlink failed, and served a response as it was")
             relay = PassThroughRelay(head)
@@ -153,8 +164,6 @@ class Exchange:
     def _request_whole_body(self) -> None:
         """Only a page's whole body tells what its length, its ETag and its ranges will be once it is mended."""
         request, snapshot, headers = self._request, self._snapshot, self._request.headers
-        if request.method == "GET" and validators.CONDITIONS.isdisjoint(headers) and "range" not in headers:
-            return
         is_html = self._key in self._observations.html or self._key in snapshot.catalogue.known
         is_html = is_html or request.path.endswith(("/", ".html", ".htm"))
         if is_html or (
@@ -162,12 +171,10 @@ class Exchange:
         ):
             self.method, self.removed_headers = "GET", (validators.CONDITIONS | validators.RANGES).intersection(headers)
 
-    def _relay(self, head: ResponseHead) -> Relay:
+    def _relay(self, head: ResponseHead, is_alone: bool) -> Relay:
         self._observe(head)
         if head.status == 404:
-            now = self._healer.clock.now()
-            answer = self._healer.not_found.answer(self._request, head, self._observations, now, self._is_signed_in)
-            return ReplacingRelay(answer) if answer else PassThroughRelay(head)
+            return self._not_found(head, is_alone) or PassThroughRelay(head)
         is_a_download = head.get("content-disposition").lower().startswith("attachment")
         if head.status != 200 or not head.is_html or is_a_download or (head.length or 0) > MAX_PAGE:
             return PassThroughRelay(head)
@@ -177,6 +184,14 @@ class Exchange:
             return PassThroughRelay(head.changed(without=validators.DESCRIBE_BYTES) if self._may_mend else head)
         return self._registering(self._mending(head), head)
 
+    def _not_found(self, head: ResponseHead, is_alone: bool) -> Relay | None:
+        """For a visitor who is signed in, nothing is guessed or recorded."""
+        handler, request, observations = self._healer.not_found, self._request, self._observations
+        relay = handler.by_rule(request, head, observations, self._is_signed_in)
+        if relay or self._is_signed_in:
+            return relay
+        return handler.by_suggestion(request, head, observations, self._healer.clock.now(), is_alone)
+
     def _mending(self, head: ResponseHead) -> Relay:
         if not self._may_mend or "no-transform" in head.get("cache-control").lower():
             return PassThroughRelay(head)
@@ -184,8 +199,7 @@ class Exchange:
         if coding is None:
             return PassThroughRelay(head)
         mends = self._mends.without(frozenset(self._observations.revived))
-        dates, target, host = self._snapshot.dates, self._request.target, self._request.host
-        date = dates.get(self._key, dates.get(self._request.path))
+        date, target, host = self._snapshot.dates.of(self._key), self._request.target, self._request.host
         rewriter = PageRewriter(mends, target, date, head.charset, self._healer.settings.unlink_dead, host)
         version = f"{mends.version} {date} {head.charset} {host} {target}"
         return RewritingRelay(head, coding, rewriter, version, self._healer.cache)
@@ -201,7 +215,7 @@ class Exchange:
         """Keeps track of which pages there are."""
         request, observations, key = self._request, self._observations, self._key
         is_served = 200 <= head.status < 300 or head.status == 304
-        if head.status < 400 and not self._is_signed_in and (dead := self._mends.own.get(key)):
+        if head.status < 400 and (dead := self._mends.own.get(key)) and not self._is_signed_in:
             observations.saw_dead_page(key, dead, is_served, self._healer.clock.monotonic())
         if is_served:
             observations.saw_live(key, self._snapshot)

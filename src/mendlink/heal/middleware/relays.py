@@ -3,6 +3,7 @@
 Each takes the application's chunks and says what to send. None of them lets a fault of its own reach the visitor.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Protocol
 
@@ -43,6 +44,28 @@ class ReplacingRelay:
         return self._answer
 
 
+class CollectingRelay:
+    """What `answer` makes of the whole body. One that is longer than `limit` passes as it is."""
+
+    def __init__(self, head: ResponseHead, answer: Callable[[bytes], ResponsePart], limit: int) -> None:
+        self._unchanged, self._answer, self._limit = PassThroughRelay(head), answer, limit
+        self._body: bytearray | None = bytearray()
+
+    def feed(self, chunk: bytes, last: bool) -> ResponsePart:
+        if self._body is None:
+            return self._unchanged.feed(chunk, last)
+        self._body += chunk
+        if not last and len(self._body) <= self._limit:
+            return _NOTHING
+        body, self._body = bytes(self._body), None
+        try:
+            if len(body) <= self._limit:
+                return self._answer(body)
+        except Exception:
+            logger.exception("mendlink failed, and served a response as it was")
+        return self._unchanged.feed(body, last)
+
+
 class CopyingRelay:
     """Hands the whole of the application's body to `keep`, unless it is too large."""
 
@@ -57,6 +80,8 @@ class CopyingRelay:
             self._chunks.append(chunk)
             if last:
                 self._keep(b"".join(self._chunks))
+        if last or self._size > MAX_PAGE:
+            self._chunks = []
         return self._inner.feed(chunk, last)
 
 
@@ -77,22 +102,33 @@ class ConditionalRelay:
         return validators.in_range(self._request, part.head, part.body) if part.last else part
 
 
+class RewrittenPage:
+    def __init__(self, original: bytes, body: bytes) -> None:
+        self.original, self.body = original, body
+        self.is_changed = body != original
+        self.size = len(original) + len(body)
+
+    @functools.cached_property
+    def etag(self) -> str:
+        return validators.etag_of(self.body)
+
+
 class RewriteCache:
     """Each page's last original and rewritten body, since most pages do not change. Threads may share it."""
 
     def __init__(self) -> None:
-        self._pages: dict[str, tuple[bytes, bytes]] = {}
+        self._pages: dict[str, RewrittenPage] = {}
         self._size = 0
 
-    def get(self, name: str, body: bytes, make: Callable[[], bytes]) -> bytes:
+    def get(self, name: str, body: bytes, make: Callable[[], bytes]) -> RewrittenPage:
         known = self._pages.get(name)
-        if known and known[0] == body:
-            return known[1]
-        page = make()
+        if known and known.original == body:
+            return known
+        page = RewrittenPage(body, make())
         if self._size > MAX_CACHED_BYTES:
             self._pages, self._size, known = {}, 0, None
-        self._pages[name] = body, page
-        self._size += len(body) + len(page) + (-sum(map(len, known)) if known else len(name) + 200)
+        self._pages[name] = page
+        self._size += page.size + (-known.size if known else len(name) + 400)
         return page
 
 
@@ -108,10 +144,13 @@ class RewritingRelay:
         self._head, self._coding, self._rewriter, self._version, self._cache = head, coding, rewriter, version, cache
         self._chunks: list[bytes] = []
         self._size = 0
-        self._next: Callable[[bytes, bool], ResponsePart] = self._begin
+        self._next: Callable[[bytes, bool], ResponsePart] | None = None  # Until something has been sent.
 
     def feed(self, chunk: bytes, last: bool) -> ResponsePart:
-        return self._next(chunk, last)
+        part = (self._next or self._begin)(chunk, last)
+        if part.head:
+            self._chunks = []  # A slow visitor may keep this relay for long.
+        return part
 
     def _begin(self, chunk: bytes, last: bool) -> ResponsePart:
         """Until something has been sent, the original can still take its place."""
@@ -141,8 +180,9 @@ class RewritingRelay:
             mended = self._rewriter.whole(plain)
             return body if mended == plain else self._coding.pack(mended, True)
 
-        new = self._cache.get(f"{self._head.get('content-encoding')} {self._version}", body, make)
-        return ResponsePart(self._head if new == body else validators.for_mended(self._head, new), new, True)
+        page = self._cache.get(f"{self._head.get('content-encoding')} {self._version}", body, make)
+        head = validators.for_mended(self._head, page.body, lambda: page.etag) if page.is_changed else self._head
+        return ResponsePart(head, page.body, True)
 
     def _stream(self, chunk: bytes, last: bool) -> ResponsePart:
         # If the application's own bytes cannot be unpacked, the error ends the response, as a browser would.

@@ -12,6 +12,7 @@ from mendlink import urls
 from mendlink.heal.middleware.registration import RegistrationThrottle, ServedPage
 from mendlink.heal.not_found.learning import ClickEvent, NotFoundEvent
 from mendlink.heal.pages.catalogue import PageCatalogue
+from mendlink.heal.pages.dates import PageDates
 from mendlink.heal.redirects.table import RedirectTable
 from mendlink.heal.rewrite.mends import Mends
 from mendlink.heal.site_address import PLACEHOLDER_ORIGIN, SiteAddress
@@ -35,7 +36,7 @@ class SiteSnapshot:
         self.mends = Mends(SiteAddress(PLACEHOLDER_ORIGIN, frozenset(), False))
         self.redirects = RedirectTable()
         self.catalogue = PageCatalogue()
-        self.dates: dict[str, float] = {}
+        self.dates = PageDates()
         self.guesses: dict[str, str | None] = {}  # For each missing page that a dead link names, the sure suggestion.
 
 

@@ -6,6 +6,7 @@ has died since, and cut a range out of bytes that the visitor never gets.
 
 import hashlib
 import re
+from collections.abc import Callable
 from email.utils import parsedate_tz
 
 from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest
@@ -20,8 +21,12 @@ _ONE_RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})", re.ASCII)
 _TAG = re.compile(r'(?:W/)?("[^"]*"|[^\s,]+)')
 
 
-def for_mended(head: ResponseHead, body: bytes) -> ResponseHead:
-    tag = [("ETag", f'"{_digest(body)}"')] if head.get("etag") or head.get("last-modified") else []
+def etag_of(body: bytes) -> str:
+    return f'"{_digest(body)}"'
+
+
+def for_mended(head: ResponseHead, body: bytes, etag: Callable[[], str]) -> ResponseHead:
+    tag = [("ETag", etag())] if head.get("etag") or head.get("last-modified") else []
     return head.changed(("Content-Length", str(len(body))), *tag, without=DESCRIBE_BYTES | {"transfer-encoding"})
 
 

@@ -1,5 +1,6 @@
 """Telling visitors apart without keeping their addresses, and signing the links that they are shown. No I/O."""
 
+import functools
 import hmac
 import ipaddress
 import re
@@ -11,9 +12,10 @@ from mendlink.heal.messages import VisitorRequest
 from mendlink.suggest.pages import is_own_path
 from mendlink.urls.networks import parse_address, subscriber_of
 
-ROUTE = "/_mendlink/go"
 CLICK_SECONDS = 3600
 
+_CLICK = "_mendlink=go&"
+_ROUTE = "/_mendlink/go"  # Earlier releases link to this, and their pages may still be open.
 _ROBOT = re.compile(r"bot\b|crawl|spider|slurp|preview", re.I)
 _WITH_PORT = re.compile(r"\[([^\]]+)\](?::\d+)?|([\d.]+):\d+")
 _IPV6_PREFIX = 48  # One household may have all of a /56, or more.
@@ -21,14 +23,11 @@ _IPV6_PREFIX = 48  # One household may have all of a /56, or more.
 
 class VisitorIdentifier:
     def __init__(self, trusted_proxies: Iterable[str]) -> None:
-        self._trusted = [ipaddress.ip_network(network, strict=False) for network in trusted_proxies]
+        self._trusted = tuple(ipaddress.ip_network(network, strict=False) for network in trusted_proxies)
 
     def trusts(self, peer: str) -> bool:
         """A peer with no address is on a Unix socket, and so on this machine."""
-        try:
-            return any(parse_address(_without_port(peer or "127.0.0.1")) in network for network in self._trusted)
-        except ValueError:
-            return False
+        return bool(self._trusted) and _is_within(peer or "127.0.0.1", self._trusted)
 
     def network_of(self, peer: str, forwarded_for: str) -> str:
         """The visitor's address, or for IPv6 its network. Only what trusted proxies have added is believed."""
@@ -55,12 +54,17 @@ class Click(NamedTuple):
     visitor: str
     at: str
 
-    def link(self, secret: bytes, root: str) -> str:
-        return f"{root}{ROUTE}?{urlencode(self._asdict() | {'signature': _sign(secret, 'click', *self)}, safe='/')}"
+    def link(self, secret: bytes, path: str) -> str:
+        """`path` is the one that was asked for: no other is known to reach mendlink, which may get part of a site."""
+        return f"{path}?{_CLICK}{urlencode(self._asdict() | {'signature': _sign(secret, 'click', *self)}, safe='/')}"
 
     def counts_for(self, visitor: str, now: float) -> bool:
         """A link that has been passed on or kept still leads to its page, but is not counted."""
         return bool(visitor) and visitor == self.visitor and now - int(self.at) < CLICK_SECONDS
+
+
+def is_click(request: VisitorRequest) -> bool:
+    return request.query.startswith(_CLICK) or request.path == request.root + _ROUTE
 
 
 def read_click(secret: bytes, query: str) -> Click | None:
@@ -73,6 +77,14 @@ def read_click(secret: bytes, query: str) -> Click | None:
 
 def _sign(secret: bytes, *parts: str) -> str:
     return hmac.digest(secret, urlencode([("", part) for part in parts]).encode(), "sha256").hex()[:32]
+
+
+@functools.lru_cache(256)
+def _is_within(peer: str, networks: tuple[ipaddress.IPv4Network | ipaddress.IPv6Network, ...]) -> bool:
+    try:
+        return any(parse_address(_without_port(peer)) in network for network in networks)
+    except ValueError:
+        return False
 
 
 def _without_port(peer: str) -> str:

@@ -10,10 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mendlink import urls
+from mendlink.heal.pages.dates import PageDates
 from mendlink.heal.pages.filter import FoundPage
 from mendlink.heal.site_address import SiteAddress, encode_path, page_key
 from mendlink.store.columns import storable
-from mendlink.store.healing.documents import html_files
+from mendlink.store.healing.documents import dates, html_files
 from mendlink.store.healing.known_pages import KnownPage, known_pages, save_known_pages
 from mendlink.store.queries import views
 from mendlink.store.queries.sites import raise_revision
@@ -28,7 +29,6 @@ class StoredPages(Struct, frozen=True):
     """All are by the keys of pages. `broken` are canonical addresses that checks have found not to work."""
 
     found: list[FoundPage] = []
-    dates: dict[str, float] = {}
     lifetimes: list[tuple[str, KnownPage]] = []
     broken: set[str] = set()
 
@@ -49,12 +49,22 @@ def stored_pages(db: sa.Connection, site: Site, site_address: SiteAddress) -> St
         stored.found.append(FoundPage(page, document.noindex, canonical, needs_sign_in))
         if document.canonical and document.canonical != document.url and site_address.owns(document.canonical):
             canonicals.add(document.canonical)
-        if document.date is not None:
-            stored.dates[page_key(path)] = document.date
     links = views.find_links(db, site, list(canonicals))
     stored.broken.update(page_key(site_address.key_of(url)) for url, link in links.items() if link.state in BROKEN)
     stored.lifetimes.extend(_lifetimes(db, site, site_address))
     return stored
+
+
+def page_dates(db: sa.Connection, site: Site, site_address: SiteAddress) -> PageDates:
+    pages: dict[str, float | None] = {}
+    files, path_of_file = [], _file_paths(site)
+    for name, url, date in islice(dates(db, site), MAX_PAGES):
+        if url is None:
+            files.append((name, date))
+        path = site_address.key_of(url) if url else path_of_file(name)
+        if path and path.startswith("/") and pages.get(key := page_key(path)) is None:
+            pages[key] = date
+    return PageDates(pages, files)
 
 
 def live_pages(db: sa.Connection, site: Site, site_address: SiteAddress, targets: Collection[str]) -> dict[str, float]:

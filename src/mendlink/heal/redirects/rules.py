@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from mendlink import urls
 from mendlink.heal.pages.stored import live_pages
 from mendlink.heal.redirects.table import MAX_HOPS, RedirectTable, sources_for
-from mendlink.heal.site_address import SiteAddress, as_location, page_key, without_tracking
+from mendlink.heal.site_address import SiteAddress, as_location, encode_path, page_key, page_name, without_tracking
 from mendlink.model import MendlinkError
 from mendlink.store.columns import storable
 from mendlink.store.healing import missing
@@ -22,6 +22,8 @@ from mendlink.suggest.pages import is_own_path
 from mendlink.watch.service import NotFound, Service
 
 MAX_REDIRECTS = 20_000
+
+_ENDINGS = ("", ".html", ".htm", ".php", "/index.html", "/index.htm", "/index.php")
 
 
 def set_redirect(service: Service, site: Site, path: str, target: str, author: str) -> StoredRedirect:
@@ -68,7 +70,11 @@ def read_table(
     db: sa.Connection, site: Site, site_address: SiteAddress, starts: Collection[str] | None = None
 ) -> RedirectTable:
     """All the rules, or those that a request for one of `starts` can meet."""
-    table = RedirectTable(store.all_redirects(db, site) if starts is None else _rules_from(db, site, starts))
+    if starts is None:
+        table = RedirectTable(store.all_redirects(db, site))
+    else:
+        respelled = [rule.path for rule in store.redirects_by_lower_path(db, site, _other_spellings(starts))]
+        table = RedirectTable(_rules_from(db, site, [*starts, *respelled]))
     passed = [rule.target for rule in table.rules.values() if table.rule_for(page_key(rule.target))]
     table.live = frozenset(live_pages(db, site, site_address, passed))
     return table
@@ -90,6 +96,12 @@ def save_redirect(
     store.save_redirects(db, site, [saved])
     missing.delete_visits(db, site, key)
     return saved
+
+
+def _other_spellings(addresses: Collection[str]) -> list[str]:
+    """The usual ones, as `redirects_by_lower_path` wants them."""
+    stems = {encode_path(page_name(each.partition("?")[0])).rstrip("/").lower() for each in addresses}
+    return [stem + ending for stem in stems for ending in _ENDINGS]
 
 
 def _rules_from(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import combinations
 
-from mendlink.heal.site_address import page_key
+from mendlink.heal.site_address import page_key, page_name
 from mendlink.store.healing.redirects import RedirectState, StoredRedirect
 
 MAX_HOPS = 20  # A longer chain is followed this far, and the browser asks again from there.
@@ -19,6 +19,7 @@ class RedirectTable:
         self.live_targets: set[str] = set()
         self.gone_targets: set[str] = set()
         self._paths: set[str] = set()
+        self._spellings: dict[str, set[str]] = {}  # The rules' paths, by their `page_name`.
         self.add(redirects)
 
     def add(self, redirects: Iterable[StoredRedirect]) -> None:
@@ -27,7 +28,8 @@ class RedirectTable:
             key, state = page_key(redirect.path), redirect.state
             if key not in self.rules or self.rules[key].changed_at <= redirect.changed_at:
                 self.rules[key] = redirect
-            self._paths.add(key.partition("?")[0])
+            self._paths.add(path := key.partition("?")[0])
+            self._spellings.setdefault(page_name(path), set()).add(path)
             if state is not RedirectState.REVOKED:
                 (self.live_targets if state is RedirectState.ACTIVE else self.gone_targets).add(
                     page_key(redirect.target)
@@ -39,9 +41,13 @@ class RedirectTable:
             return None
         return next((self.rules[source] for source in sources_for(key) if source in self.rules), None)
 
+    def rule_for_missing(self, key: str) -> StoredRedirect | None:
+        """For a page that is known to be missing, which also meets a rule for another spelling of its path."""
+        return self.rule_for(self._respelled(key))
+
     def allows_guess(self, key: str) -> bool:
         """Not if its rule is revoked, nor if the rules for its path show that the query names the page."""
-        rule = self.rule_for(key)
+        rule = self.rule_for(key := self._respelled(key))
         if rule is None:
             return "?" not in key or key.partition("?")[0] not in self._paths
         return rule.state is not RedirectState.REVOKED
@@ -58,11 +64,12 @@ class RedirectTable:
     def destination(self, address: str, is_live: Callable[[str], bool] | None = None) -> str | None:
         """The end of the chain; None if there is no rule, the last target has gone, or the rules form a loop.
 
-        A rule applies only where the site says 404, so a chain ends at the first page that is there.
+        A rule applies only where the site says 404, as it has for `address`. So a chain ends at the first page that is
+        there.
         """
         is_live = is_live or self.live.__contains__
         end, seen = None, {page_key(address)}
-        for rule, target in self._hops(address):
+        for rule, target in self._hops(self._respelled(address)):
             if (key := page_key(target)) in seen:
                 return None
             seen.add(key)
@@ -82,6 +89,15 @@ class RedirectTable:
         """Where these missing pages went: as a redirect says, else as the suggester has guessed."""
         guessed = {key: guess if self.allows_guess(key) else None for key, guess in guesses.items()}
         return guessed | {key: end for key in keys if (end := self.destination(key, is_live))}
+
+    def _respelled(self, address: str) -> str:
+        """With its path as the rules spell it, unless it has a rule as it is, or those for other spellings disagree."""
+        if not self.rules or self.rule_for(key := page_key(address)):
+            return address
+        path = address.partition("#")[0].partition("?")[0]
+        others = [each + address[len(path) :] for each in self._spellings.get(page_name(key.partition("?")[0]), ())]
+        rules = {other: rule for other in others if (rule := self.rule_for(page_key(other)))}
+        return min(rules) if len({(rule.target, rule.state) for rule in rules.values()}) == 1 else address
 
     def _hops(self, address: str, is_unconditional: bool = False) -> Iterator[tuple[StoredRedirect, str]]:
         earlier = None

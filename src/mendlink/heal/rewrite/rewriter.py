@@ -9,20 +9,19 @@ from mendlink.extract.decoding import HTML_DECLARATION, decode
 from mendlink.extract.readers.html_tags import Tag, unescape_value
 from mendlink.extract.spans import Span
 from mendlink.extract.splices import Splice, apply_splices
+from mendlink.heal import logger
 from mendlink.heal.rewrite.buttons import has_script_hooks, is_button
 from mendlink.heal.rewrite.mends import LinkRewrite, Mends
-from mendlink.heal.rewrite.scanner import END_OF_LINK, LINK_TAGS
+from mendlink.heal.rewrite.scanner import END_OF_LINK, LINK_TAGS, NOT_ASCII_BASED, OPEN_ELEMENT
 from mendlink.heal.site_address import SiteAddress
 from mendlink.urls import is_web
 from mendlink.urls.sessions import without_session_id
 
-# An unfinished element, such as a script, is scanned again with each chunk. This limits the bytes scanned again.
-MAX_REREAD = 32 << 20
+MAX_HELD = 8 << 20  # Of one unfinished tag or comment in a stream.
 
 _MAX_CACHED_LENGTH = 1_000
 _HEAD_BYTES = 8192
-# In these, a byte that looks like `<` may be half of another character.
-_NOT_ASCII_BASED = ("utf-16", "iso2022")
+_SCANNED_EACH_TIME = 64 << 10
 
 
 class PageRewriter:
@@ -37,15 +36,16 @@ class PageRewriter:
         self._as_visited = (f"http://{host}/", f"https://{host}/")
         self._mends, self._date, self._charset, self._unlinks = mends, date, charset, unlink
         self._base, self._has_base = mends.site_address.origin + target, False
-        self._head = self._held = b""
-        self._reread = 0
+        self._head, self._held = b"", bytearray()
+        self._sent = 0  # How much of what is held has been sent, and is kept only to tell what the rest means.
+        self._scan_at = 0
         self._encoding = "utf-8"
         self._is_on = True
 
     def whole(self, page: bytes) -> bytes:
         decoded = decode(page[:_HEAD_BYTES], HTML_DECLARATION, self._charset)
         self._encoding = decoded.encoding
-        if not decoded.encoding.startswith(_NOT_ASCII_BASED):
+        if not decoded.encoding.startswith(NOT_ASCII_BASED):
             return self._mend(page, last=True)[0]
         body, self._encoding = page[len(decoded.bom) :], "utf-8"
         text = codecs.decode(body, decoded.encoding, "replace")
@@ -55,21 +55,35 @@ class PageRewriter:
 
     def feed(self, chunk: bytes, last: bool) -> bytes:
         """As much as can be sent on: all but a tag that is not yet whole."""
-        data, self._held = self._held + chunk, b""
+        self._held += chunk
         if chunk and len(self._head) < _HEAD_BYTES:
             self._head += chunk[:_HEAD_BYTES]
             self._encoding = decode(self._head, HTML_DECLARATION, self._charset).encoding
-        self._is_on &= self._reread < MAX_REREAD and not self._encoding.startswith(_NOT_ASCII_BASED)
-        if not self._is_on:
-            return data
-        self._held = data  # So that nothing is lost if mending fails.
-        ready, self._held = self._mend(data, last)
-        self._reread += len(self._held)
+        if not self._is_on or self._encoding.startswith(NOT_ASCII_BASED):
+            return self.give_up()
+        if len(self._held) < self._scan_at and not last:
+            return b""
+        ready, rest = self._mend(bytes(self._held), last)
+        # The text of a long script goes on as it comes, and only its start tag is kept.
+        element = OPEN_ELEMENT.match(rest)
+        start_tag, passed = (element[1], element.end()) if element else (b"", 0)
+        ready, self._sent = (ready + rest[:passed])[self._sent :], len(start_tag)
+        self._held = bytearray(start_tag + rest[passed:])
+        # Anything else that is long waits until it has grown by a quarter, or scanning it would take quadratic time.
+        size = len(self._held)
+        self._scan_at = size + size // 4 if size > _SCANNED_EACH_TIME else 0
+        if size > MAX_HELD:
+            logger.warning(
+                "mendlink served the rest of %s as it was: a tag or comment in it is too long",
+                self._base.partition("?")[0],
+            )
+            return ready + self.give_up()
         return ready
 
     def give_up(self) -> bytes:
         """What has been held back. From now on, chunks pass as they are."""
-        held, self._held, self._is_on = self._held, b"", False
+        held = bytes(self._held[self._sent :])
+        self._held, self._sent, self._is_on = bytearray(), 0, False
         return held
 
     def _mend(self, data: bytes, last: bool) -> tuple[bytes, bytes]:

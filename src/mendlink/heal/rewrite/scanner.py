@@ -6,6 +6,9 @@ Its repeats are all possessive, so that its time grows with the page's length al
 
 import re
 
+# In these encodings, a byte that looks like `<` may be half of another character.
+NOT_ASCII_BASED = ("utf-16", "iso2022")
+
 _SPACE = r"[\t\n\f\r ]"
 _NAME_ENDS = r"(?=[\t\n\f\r />])"
 # A quote means something only after `=`.
@@ -17,7 +20,8 @@ _DECLARATION = r"(?:!\[CDATA\[(?:[^\]]++|\](?!\]>))*+\]\]>|!(?!--|\[CDATA\[)[^>]
 _TEXT_ELEMENTS = ("style", "textarea", "title", "iframe", "xmp", "noembed", "noframes")
 # Between `<!--` and `-->` in a script, another script's end tag ends only that one.
 _SCRIPT_IN_SCRIPT = rf"<(?i:script){_NAME_ENDS}(?:(?!-->|</(?i:script)).)*+(?:</(?i:script))?"
-_SCRIPT_TEXT = rf"(?:[^<]++|<!--(?:{_SCRIPT_IN_SCRIPT}|(?!-->|</(?i:script)).)*+|<(?!/(?i:script){_NAME_ENDS}))*+"
+_COMMENT_IN_SCRIPT = rf"<!--(?:[^<-]++|{_SCRIPT_IN_SCRIPT}|(?!-->|</(?i:script)).)*+"
+_SCRIPT_TEXT = rf"(?:[^<]++|{_COMMENT_IN_SCRIPT}|<(?!/(?i:script){_NAME_ENDS}))*+"
 
 
 def _element(name: str, text: str = "") -> str:
@@ -25,14 +29,16 @@ def _element(name: str, text: str = "") -> str:
     return rf"(?i:{name}){_NAME_ENDS}{_REST_OF_TAG}{text or rf'(?:[^<]++|<(?!{end}))*+'}<{end}{_REST_OF_TAG}"
 
 
+_WITH_TEXT = "|".join([_element("script", _SCRIPT_TEXT), *map(_element, _TEXT_ELEMENTS)])
+
+
 def _up_to(*wanted: str, end_tags: str = "/[^>]*+>") -> str:
     """All that is whole, up to the next start tag with one of these names."""
     special = (*wanted, "script", "plaintext", *_TEXT_ELEMENTS)
     initials = "".join(sorted({name[0] + name[0].upper() for name in special}))
     others = "".join(letter + letter.upper() for letter in "abcdefghijklmnopqrstuvwxyz" if letter not in initials)
-    elements = "|".join([_element("script", _SCRIPT_TEXT), *map(_element, _TEXT_ELEMENTS)])
     ordinary = rf"[{others}]{_REST_OF_TAG}|(?!(?i:{'|'.join(special)}){_NAME_ENDS})[{initials}]{_REST_OF_TAG}"
-    anything = rf"{ordinary}|{_COMMENT}|{elements}|{_DECLARATION}|(?=[^A-Za-z!?/])"
+    anything = rf"{ordinary}|{_COMMENT}|{_WITH_TEXT}|{_DECLARATION}|(?=[^A-Za-z!?/])"
     # `anything` covers these too, but trying the commonest shapes first saves a third of the time.
     common = rf"""[{others}]{_REST_OF_SHORT_TAG}|p>|(?:span|p|td|tr)(?=[ >]){_REST_OF_SHORT_TAG}"""
     return rf"[^<]*+(?:<(?:{end_tags}|{common}|(?!a[ ])(?:{anything}))[^<]*+)*+"
@@ -59,4 +65,15 @@ LINK_TAGS = re.compile(
 # From within an <a>: group 1 is its end tag, or group 2 the start of the next, which ends it too.
 END_OF_LINK = re.compile(
     rf"{_up_to('a', end_tags=f'/(?![aA]{_NAME_ENDS})[^>]*+>')}(?:(</[aA][^>]*+>)|(<[aA]{_NAME_ENDS}))?".encode(), re.S
+)
+# A script or the like that has not ended. Group 1 is its start tag; the match ends before whatever may be the beginning
+# of its end tag, or of a comment that changes what that means.
+OPEN_ELEMENT = re.compile(
+    rf"""(<(?i:(script)|({"|".join(_TEXT_ELEMENTS)})){_NAME_ENDS}{_REST_OF_TAG})
+    (?:[^<]++|<(?=.{{10}})(?!!--|/(?i:\2|\3){_NAME_ENDS})|(?(2){_COMMENT_IN_SCRIPT}-->|<!--))*+""".encode(),
+    re.X | re.S,
+)
+# Any markup. Group 1 is a tag's name, with the slash of an end tag; a script or the like is one match, without it.
+TAGS = re.compile(
+    rf"<(?:{_COMMENT}|{_WITH_TEXT}|{_DECLARATION}|(/?[A-Za-z][^\t\n\f\r />]*+){_REST_OF_TAG})".encode(), re.S
 )

@@ -38,3 +38,11 @@ def html_files(db: sa.Connection, site: Site) -> Iterator[StoredDocument]:
     """Those that a sweep has read from a folder, with no `base_url` to give them an address."""
     ours = (_document.site_id == site.id, _document.published, ~_document.pushed, _document.url.is_(None), _IS_HTML)
     return (StoredDocument(*row) for row in db.execute(sa.select(t.document).where(*ours)))
+
+
+def dates(db: sa.Connection, site: Site) -> Iterator[tuple[str, str | None, float | None]]:
+    """The name, address and date of each published document, but for a pushed one that has no address."""
+    is_a_page = sa.or_(~_document.pushed, _document.url.is_not(None))
+    query = sa.select(_document.name, _document.url, _document.date)
+    rows = db.execute(query.where(_document.site_id == site.id, _document.published, is_a_page))
+    return ((name, url, date) for name, url, date in rows)

@@ -77,6 +77,12 @@ def redirects_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> di
     return {row.key: StoredRedirect(*row) for row in rows_in(db, _select(site), _redirect.key, keys)}
 
 
+def redirects_by_lower_path(db: sa.Connection, site: Site, paths: Sequence[str]) -> list[StoredRedirect]:
+    """Those whose path is one of these, once it is in lower case and has no final slash."""
+    folded = sa.func.rtrim(sa.func.lower(_redirect.path), "/", type_=sa.Text)
+    return [StoredRedirect(*row) for row in rows_in(db, _select(site), folded, paths)]
+
+
 def count(db: sa.Connection, site: Site) -> int:
     return count_rows(db, _redirect.site_id == site.id)
 

@@ -81,8 +81,10 @@ class DeadLink(Struct, frozen=True):
     proposals: list[Proposal]
 
     def proposal_for(self, date: float | None, *, embed: bool = False) -> Proposal | None:
-        """The one for the nearest date. A person's `link.replacement` goes before it."""
+        """The one for the nearest date, or with no date the latest. A person's `link.replacement` goes before it."""
         day = day_of(date)
+        if date is None:  # What was looked up for no date is the archive's latest copy.
+            return max(self.proposals, key=lambda it: (it.embed == embed, it.day == day, it.day), default=None)
         return min(self.proposals, key=lambda found: (found.embed != embed, abs(found.day - day)), default=None)
 
 

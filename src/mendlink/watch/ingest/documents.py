@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from mendlink import urls
 from mendlink.engine.collector import is_local_example
+from mendlink.extract.dates import date_in_name
 from mendlink.model import Document, Finding, Kind, Occurrence, Reason, Scanned, Target, Verdict
 from mendlink.store.columns import storable
 from mendlink.store.database import batches
@@ -62,7 +63,8 @@ class IngestOptions(Struct, frozen=True):
 def stored_document(site: Site, name: str, document: Document, stamp: int, now: float, pushed: bool) -> StoredDocument:
     url = urls.serialise(storable(document.url)) if document.url else None
     url = url and urls.without_credentials(url.partition("#")[0])
-    date = document.date and (document.date if document.date.tzinfo else document.date.replace(tzinfo=dt.UTC))
+    date = document.date or (date_in_name(url.partition("?")[0]) if url else None)
+    date = date and (date if date.tzinfo else date.replace(tzinfo=dt.UTC))
     canonical = document.canonical if len(document.canonical or "") <= urls.MAX_URL_LENGTH else None
     return StoredDocument(
         id=0,

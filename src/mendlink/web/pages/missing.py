@@ -6,6 +6,7 @@ from fastapi import Response
 
 from mendlink.accounts import changes
 from mendlink.heal.not_found.overview import missing_paths
+from mendlink.heal.readiness import obstacles_of
 from mendlink.heal.redirects.reports import latest_reports
 from mendlink.heal.static_sites import public_name
 from mendlink.hosting.writers import Format
@@ -38,7 +39,9 @@ def redirects_page(
 @router.get("/set-up")
 def set_up_page(context: Viewer, site: SiteInPath) -> Response:
     name = public_name(context.service, context.caller.organisation.name, site)
-    return context.page("healing.html", site=site, public_name=name)
+    with context.service.reading() as db:
+        obstacles = obstacles_of(db, site, context.origin)
+    return context.page("healing.html", site=site, public_name=name, obstacles=obstacles)
 
 
 @router.post("/redirects")

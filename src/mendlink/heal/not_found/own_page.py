@@ -1,0 +1,94 @@
+"""Putting suggestions into a site's own 404 page, with every other byte as it was. No I/O."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from mendlink.heal.rewrite.scanner import TAGS
+
+MAX_OWN_PAGE = 1 << 20  # Unpacked.
+
+_MARKER = re.compile(rb"""\sid\s*=\s*["']?mendlink-suggestions["'\s>]""")
+# The stock pages of web servers and frameworks have none of these.
+_THEME = re.compile(rb"""<(?:a|img|svg|link|script|nav|header|footer|main)[\s>]|\s(?:class|id)\s*=""", re.I)
+_SAYS_MISSING = re.compile(rb"404|not\s+found", re.I)
+_HEADINGS = (b"h1", b"h2")
+_BESIDE_CONTENT = frozenset({b"nav", b"aside", b"footer", b"dialog", b"template", b"noscript", b"svg", b"a", b"form"})
+_END_OF_MESSAGE = frozenset({b"/main", b"/article", b"/section", b"/body", b"footer", b"aside", *_HEADINGS})
+
+
+class _Tag(NamedTuple):
+    """An end tag's `name` begins with a slash. `is_content` unless it is within navigation, a footer or the like."""
+
+    name: bytes
+    start: int
+    end: int
+    is_content: bool
+
+
+def with_suggestions(page: bytes, render: Callable[[bool], bytes]) -> bytes | None:
+    """None if the page has no theme to keep, or no text without its scripts.
+
+    `render` gives the markup, and is told whether the site has marked the place itself.
+    """
+    tags = list(_tags(page))
+    marker = next((tag for tag in tags if _MARKER.search(page, tag.start, tag.end)), None)
+    if marker:
+        return page[: marker.end] + render(True) + page[marker.end :]
+    if not _THEME.search(page) or not TAGS.sub(b"", page).strip(b"\xef\xbb\xbf\t\n\f\r "):
+        return None
+    place = _after_message(page, tags) or _end_of_content(page, tags)
+    return page[:place] + render(False) + page[place:]
+
+
+def _tags(page: bytes) -> Iterator[_Tag]:
+    around: list[bytes] = []
+    for found in TAGS.finditer(page):
+        if found[1]:
+            name = found[1].lower()
+            if name[:1] == b"/" and name[1:] in around:
+                del around[around.index(name[1:]) :]
+            yield _Tag(name, found.start(), found.end(), not around)
+            if name in _BESIDE_CONTENT and not found[0].endswith(b"/>"):
+                around.append(name)
+
+
+def _after_message(page: bytes, tags: list[_Tag]) -> int | None:
+    """The end of the first paragraph under the page's heading, where the theme styles running text."""
+    content = [tag for tag in tags if tag.is_content]
+    heading_end = _heading_end(page, content)
+    if heading_end is None:
+        return None
+    for tag in content[heading_end + 1 :]:
+        if tag.name == b"/p":
+            return tag.end
+        if tag.name in _END_OF_MESSAGE:
+            break
+    return content[heading_end].end
+
+
+def _heading_end(page: bytes, content: list[_Tag]) -> int | None:
+    """The index of its end tag. The heading is the first in <main>, else one that names the error, else the first
+    that is not in the site's banner."""
+    ranked: list[tuple[bool, bool, bool, int]] = []
+    in_main = in_header = False
+    start = 0
+    for index, tag in enumerate(content):
+        if tag.name in (b"main", b"/main"):
+            in_main = tag.name == b"main"
+        elif tag.name in (b"header", b"/header"):
+            in_header = tag.name == b"header"
+        elif tag.name in _HEADINGS:
+            start = tag.end
+        elif tag.name[:1] == b"/" and tag.name[1:] in _HEADINGS:
+            names_error = _SAYS_MISSING.search(page, start, tag.start) is not None
+            if in_main or names_error or not in_header:
+                ranked.append((not in_main, not names_error, tag.name != b"/h1", index))
+    return min(ranked)[-1] if ranked else None
+
+
+def _end_of_content(page: bytes, tags: list[_Tag]) -> int:
+    for name in b"/main", b"footer", b"/body":
+        if found := next((tag for tag in tags if tag.name == name and tag.is_content), None):
+            return found.start
+    return len(page)
