@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from mendlink.accounts import tokens, users
 from mendlink.accounts.callers import digest
+from mendlink.store.post_records import EditState, PostChange, PostEdit
+from mendlink.store.queries.post_edits import insert_edit
 from mendlink.store.records import ChannelKind, IgnoreKind, Role
 from mendlink.store.tables.cache import key_of, metadata
 from mendlink.watch import decisions, sweeps
@@ -74,6 +76,9 @@ def furnish(dashboard):
     service, operator = dashboard.service, dashboard.operator()
     site = dashboard.add_site("docs", {"/": f'<a href="{SECRET_LINK}">confidential</a>'})
     dashboard.find({SECRET_LINK: replace(NOT_FOUND, rendered=True, screenshot=b"image")}, days=2)
+    with service.writing() as db:
+        edit = PostEdit(site.id, 1, "wordpress:https://docs.localhost/", EditState.READY, "confidential", 0)
+        insert_edit(db, edit, [PostChange(site.id, 1, "post:1", "confidential", "https://docs.localhost/edit", {})])
     user, link = users.add_user(operator, "confidential", Role.VIEWER)
     return {
         "name": "docs",
@@ -84,6 +89,7 @@ def furnish(dashboard):
         "user": user.name,
         "invitation": digest(link.rpartition("/")[2])[:6].hex(),
         "entry": 1,
+        "edit": 1,
         "token": tokens.create_token(operator, "confidential", Role.VIEWER)[0].id,
     }
 

@@ -102,7 +102,7 @@ def collapse_of(missed: Counter[Unread], known: int) -> str | None:
     gone = missed[Unread.GONE] + missed[Unread.SOFT_404]
     whole = f"the site's {counted(known, 'page')}"
     if troubled == known > 0 or (troubled > 1 and 3 * troubled >= known):
-        how = "gave way to one notice" if 2 * missed[Unread.NOTICE] > troubled else "could not be read"
+        how = "show a notice instead of their content" if 2 * missed[Unread.NOTICE] > troubled else "could not be read"
         return f"{troubled:,} of {whole} {how}"
     if gone >= _FEWEST_GONE and 2 * (gone + troubled) >= known:
         return f"{gone:,} of {whole} have gone at once"
