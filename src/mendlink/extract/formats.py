@@ -63,7 +63,7 @@ MDX = Format("mdx", "markdown:extract_markdown", (".mdx",), options=(("mdx", Tru
 HTML = Format("html", "html:extract_html", _HTML_EXTENSIONS, HTML_DECLARATION, locator="html_tags:locate")
 CSS = Format("css", "css:extract_css", (".css",), CSS_DECLARATION, locator="css:locate")
 SVG = Format("svg", "svg:extract_svg", (".svg",), XML_DECLARATION)
-RST = Format("rst", "rst:extract_rst", (".rst", ".rest"), locator="rst:RstLink")
+RST = Format("rst", "rst:extract_rst", (".rst", ".rest"), locator="rst_links:RstLink")
 ASCIIDOC = Format(
     "asciidoc", "asciidoc.reader:extract_asciidoc", (".adoc", ".asciidoc"), locator="asciidoc.locator:AsciiDocLink"
 )

@@ -1,11 +1,13 @@
 """Which file a missing path was meant to be. Paths are absolute, with `/`."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import islice, takewhile
 from typing import NamedTuple
 
+from mendlink.suggest.name_indexes import TypoIndex, WordIndex
 from mendlink.suggest.names import (
     COMMON_NAMES,
     Guess,
@@ -70,6 +72,7 @@ class FileIndex:
             self._by_letters[letters(name.name)].append((each, name))
         self._by_letters.pop("", None)
         self._similar: dict[str, list[tuple[Known, _Name]]] = {}
+        self._typos_at = cache(self._index_typos)
 
     def guess(self, missing: str, text: str, usable: Callable[[str], bool], has_anchor: Callable[[str], bool]) -> Guess:
         """The candidates are files. `usable` says that a link can lead to one, `has_anchor` that it has the link's."""
@@ -91,7 +94,10 @@ class FileIndex:
         ours = wanted.name.lower()
         if letters(ours) in self._by_letters:
             return Guess()
-        near = (pair for more in (-1, 0, 1) for pair in self._by_shape.get((ours[:1], len(ours) + more), ()))
+        pairs = map(self._known.__getitem__, self._typos_in_lower_case.near(ours))
+        near = sorted(
+            (pair for pair in pairs if pair[1].name[:1].lower() == ours[:1]), key=lambda pair: len(pair[1].name)
+        )
         alike = ((known.file, name.name.lower()) for known, name in near if name.ending == wanted.ending)
         found = {file: name for file, name in alike if is_typo_of(ours, name)}
         # A wiki links to notes that are yet to be written, and Australia is no slip for Australian.
@@ -99,33 +105,30 @@ class FileIndex:
         return evident(next(iter(found)), "its name is one letter off") if is_slip else listed(found)
 
     @cached_property
-    def _by_shape(self) -> dict[tuple[str, int], list[tuple[Known, _Name]]]:
-        index: dict[tuple[str, int], list[tuple[Known, _Name]]] = {}
-        for pair in self._known:
-            index.setdefault((pair[1].name[:1].lower(), len(pair[1].name)), []).append(pair)
-        return index
+    def _typos_in_lower_case(self) -> TypoIndex:
+        return TypoIndex(name.name.lower() for _, name in self._known)
 
     def _similar_to(self, wanted: _Name) -> list[tuple[Known, _Name]]:
         key = "/".join([*wanted.folders, wanted.name + wanted.ending])
         if key not in self._similar:
             said = meaning(wanted.name)
-            shared = Counter(n for word in sorted(said) for n in self._by_word.get(word, ()))
-            alike = (self._known[n] for n, count in shared.most_common(MAX_SAME_NAMED) if 2 * count >= len(said))
+            shared = islice(self._words.by_shared_words(said), MAX_SAME_NAMED)
+            alike = (self._known[n] for n, _ in takewhile(lambda pair: 2 * pair[1] >= len(said), shared))
             near = (pair for pair in alike if not wanted.ending or pair[1].folders == wanted.folders)
             found = [pair for pair in near if overlap(said, meaning(pair[1].name)) >= (0.5 if len(said) > 1 else 1)]
             found.sort(key=lambda pair: -overlap(said, meaning(pair[1].name)))
-            beside = self._by_place.get((wanted.folders, wanted.name[:1].lower()), ())
+            place = wanted.folders, wanted.name[:1].lower()
+            beside = (self._by_place[place][n] for n in self._typos_at(place).near(wanted.name))
             slips = [pair for pair in beside if is_typo_of(wanted.name, pair[1].name, _SHORTEST_LISTED)]
             self._similar[key] = [pair for pair in slips + found if pair[1].ending == wanted.ending]
         return self._similar[key]
 
     @cached_property
-    def _by_word(self) -> dict[str, list[int]]:
-        index: dict[str, list[int]] = {}
-        for number, (_, name) in enumerate(self._known):
-            for word in meaning(name.name):
-                index.setdefault(word, []).append(number)
-        return index
+    def _words(self) -> WordIndex:
+        return WordIndex([meaning(name.name) for _, name in self._known])
+
+    def _index_typos(self, place: tuple[tuple[str, ...], str]) -> TypoIndex:
+        return TypoIndex(name.name for _, name in self._by_place.get(place, ()))
 
     @cached_property
     def _by_place(self) -> dict[tuple[tuple[str, ...], str], list[tuple[Known, _Name]]]:

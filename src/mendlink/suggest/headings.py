@@ -3,8 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
 
-from mendlink.suggest.names import Guess, evident, is_typo_of, letters, listed, meaning, overlap
+from mendlink.suggest.name_indexes import TypoIndex, WordIndex
+from mendlink.suggest.names import MAX_CANDIDATES, Guess, evident, is_typo_of, letters, listed, meaning
 from mendlink.suggest.words import stems
 
 # A generator numbers such ids, so a similar id is an unrelated element.
@@ -28,13 +31,13 @@ class Anchors:
         # A heading with a space at its edge has two slugs, of which the shorter works everywhere.
         for anchor in sorted(anchors, key=lambda anchor: (len(anchor), anchor)):
             twins = self._by_letters[letters(anchor)]
-            if not any(anchor.strip("-") == twin for twin in twins):
+            if anchor.strip("-") not in twins:
                 twins.append(anchor)
         self._by_letters.pop("", None)
         self._headings = set(map(letters, headings))
-        self._meanings = {anchor: meaning(anchor) for twins in self._by_letters.values() for anchor in twins}
+        self._anchors = [anchor for twins in self._by_letters.values() for anchor in twins]
         self._unnumbered: defaultdict[str, list[str]] = defaultdict(list)
-        for anchor in self._meanings:
+        for anchor in self._anchors:
             self._unnumbered[letters(_SECTION_NUMBER.sub("", anchor))].append(anchor)
 
     def spelled_like(self, name: str) -> list[str]:
@@ -52,18 +55,17 @@ class Anchors:
             return listed(same)
         if found := self._unnumbered.get(letters(_SECTION_NUMBER.sub("", missing))):
             return evident(found[0], "only the section's number changed") if len(found) == 1 else listed(found)
-        found = [anchor for anchor in self._meanings if is_typo_of(missing, anchor)]
+        near = map(self._anchors.__getitem__, self._typos.near(missing))
+        found = [anchor for anchor in near if is_typo_of(missing, anchor)]
         return evident(found[0], "the anchor is one letter off") if len(found) == 1 else listed(found)
 
     def reworded(self, missing: str, text: str) -> Guess:
         """A heading that says much the same, or what the link's text says."""
         wanted = meaning(missing)
         named = [anchor for anchor in self.spelled_like(text) if letters(anchor) in self._headings]
-        scores = {anchor: overlap(wanted, has) for anchor, has in self._meanings.items() if not wanted.isdisjoint(has)}
-        if is_counted(missing):
-            scores = {anchor: score for anchor, score in scores.items() if not is_counted(anchor)}
-        ranked = sorted(scores, key=lambda anchor: -scores[anchor])
-        rivals = [anchor for anchor in ranked if scores[anchor] >= 0.5]
+        ranked = self._words.by_overlap(wanted, without=self._counted if is_counted(missing) else 0)
+        scores = {self._anchors[number]: score for number, score in islice(ranked, MAX_CANDIDATES)}
+        rivals = [anchor for anchor, score in scores.items() if score >= 0.5]
         is_repeated = any(self.spelled_like(f"{anchor}-1") for anchor in named + rivals[:1])
         if is_repeated:
             return listed(named + rivals)
@@ -71,14 +73,26 @@ class Anchors:
             return evident(named[0], "the link's text is that heading")
         if len(rivals) == 1 and not named and self._says_the_same(missing, rivals[0]):
             return evident(rivals[0], "the heading was reworded")
-        return listed(named + [anchor for anchor in ranked if scores[anchor] > 0.3])
+        return listed(named + [anchor for anchor, score in scores.items() if score > 0.3])
+
+    @cached_property
+    def _typos(self) -> TypoIndex:
+        return TypoIndex(self._anchors)
+
+    @cached_property
+    def _words(self) -> WordIndex:
+        return WordIndex([meaning(anchor) for anchor in self._anchors])
+
+    @cached_property
+    def _counted(self) -> int:
+        return self._words.bits(number for number, anchor in enumerate(self._anchors) if is_counted(anchor))
 
     def _is_broader(self, anchor: str, wanted: frozenset[str]) -> bool:
         """`[usage](#advanced-usage)` did not mean `#usage`."""
-        return self._meanings[anchor] < wanted
+        return meaning(anchor) < wanted
 
     def _says_the_same(self, missing: str, anchor: str) -> bool:
-        wanted, has = meaning(missing), self._meanings[anchor]
+        wanted, has = meaning(missing), meaning(anchor)
         # An id that is no slug, or holds `_` or `.`, is an identifier, where one more word changes the meaning.
         if letters(anchor) not in self._headings or re.search(r"[_.]", missing + anchor):
             return False

@@ -7,8 +7,10 @@ import datetime as dt
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from mendlink.model import MendlinkError
@@ -24,6 +26,8 @@ _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative")
 _MAX_COMPARED = 20
 # Whatever a format, an encoding or a line end may spell in more than one way.
 _SPELLING = re.compile(r"[^\t -\[\]-~]|(?<=&)(?:amp|#38);")
+
+NamesIn = Callable[[str], Iterable[str]]
 
 
 class _Hunk(NamedTuple):
@@ -75,6 +79,7 @@ class GitHistory:
     def __init__(self, top: str, max_commits: int = MAX_COMMITS) -> None:
         self._top, self._max_commits = top, max_commits
         self._commits_of = cache(self._read_commits)
+        self._lines_of = lru_cache(maxsize=64)(self._index_lines)
 
     @cached_property
     def renames(self) -> dict[str, str | None]:
@@ -96,11 +101,24 @@ class GitHistory:
                 if len(old) == len(new) == 1:
                     yield Rewording(old[0], new[0], following is None or following.line > hunk.line + 3)
 
-    def line_history(self, path: str, matches: Callable[[str], bool]) -> LineHistory:
+    def line_history(self, path: str, names_in: NamesIn, wanted: Sequence[str]) -> LineHistory:
+        """That of the lines which have a `wanted` name. The file's lines are indexed once for each `names_in`."""
         commits = self._commits_of(path)
-        added = [commit.date for commit in commits if any(map(matches, commit.added))]
-        removed = [commit.date for commit in commits if any(map(matches, commit.removed))]
+        added, removed = (
+            [commits[number].date for number in sorted({each for name in wanted for each in index.get(name, ())})]
+            for index in self._lines_of(path, names_in)
+        )
         return LineHistory(added, removed, len(commits))
+
+    def _index_lines(self, path: str, names_in: NamesIn) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
+        """By name, the numbers of the commits that added a line, and of those that removed one."""
+        added: defaultdict[str, set[int]] = defaultdict(set)
+        removed: defaultdict[str, set[int]] = defaultdict(set)
+        for number, commit in enumerate(self._commits_of(path)):
+            for index, lines in ((added, commit.added), (removed, commit.removed)):
+                for name in chain.from_iterable(map(names_in, lines)):
+                    index[name].add(number)
+        return added, removed
 
     def added_on(self, path: str, written: str, line: str, number: int) -> dt.datetime | None:
         """When the link on this line came into the file. Rewording or moving its line does not make it new."""
@@ -114,7 +132,7 @@ class GitHistory:
         commits, line = self._commits_of(path), _SPELLING.sub("", line)
         if line and not mentions(line):
             # It is wrapped, escaped or relative to a base, so only its line can be followed.
-            added = self.line_history(path, lambda text: _SPELLING.sub("", text) == line).added
+            added = self.line_history(path, _without_spelling, [line]).added
             if added:
                 return added[0]
         present: list[_LinkInCommit] = []
@@ -150,6 +168,10 @@ class GitHistory:
             return git(*_NO_NETWORK, *arguments, folder=self._top, env={"GIT_NO_LAZY_FETCH": "1"})
         except MendlinkError:
             return ""
+
+
+def _without_spelling(line: str) -> list[str]:
+    return [_SPELLING.sub("", line)]
 
 
 def _after(present: list[_LinkInCommit], commit: _Commit, mentions: Callable[[str], list[str]]) -> list[_LinkInCommit]:

@@ -267,7 +267,7 @@ class _MarkdownReader:
         has_ignored = bool(ignored_lines)
         for link, start in zip(self.links, starts, strict=True):
             used = position = positions[start]
-            if link.label and (definition := definitions.get(_label_key(link.label))) is not None:
+            if link.label and (definition := definitions.get(label_key(link.label))) is not None:
                 position = positions[offsets[definition]]
             key = (*position, link.written)
             # What an image shares with a link must be loadable as an image.
@@ -307,17 +307,17 @@ class _MarkdownReader:
         if not self._undefined:
             return
         defined = _PARSER.reference_definitions(self._text) if "]:" in self._text else {}
-        unused = set(map(_label_key, defined)) - {_label_key(link.label) for link in self.links if link.label}
+        unused = set(map(label_key, defined)) - {label_key(link.label) for link in self.links if link.label}
         # Pandoc, kramdown and MultiMarkdown make a label of each heading.
-        headings = {_label_key(heading.text) for heading in self._headings}
-        mentioned = {_label_key(label) for label in _LIKE_A_DEFINITION.findall(self._text)}
+        headings = {label_key(heading.text) for heading in self._headings}
+        mentioned = {label_key(label) for label in _LIKE_A_DEFINITION.findall(self._text)}
         done = 0
         for broken in sorted(self._undefined, key=lambda broken: broken["span"]["start"]):
             start, end, label = broken["span"]["start"], broken["span"]["end"], broken["reference"]
             literal = bisect_right(self._literal, start, key=lambda span: span.start)
             if start < done or (literal and start in self._literal[literal - 1]):
                 continue
-            shape, key = broken["link_type"], _label_key(label)
+            shape, key = broken["link_type"], label_key(label)
             markup = self._bytes[start:end].decode()
             done = end = end + 2 * (shape == "Collapsed")
             words = markup.removeprefix("!")[1 : markup.removeprefix("!").rfind("][") if shape == "Reference" else -1]
@@ -341,10 +341,10 @@ class _MarkdownReader:
         if not any(link.label for link in self.links):
             return {}
         definitions = _PARSER.reference_definitions(self._text)
-        return {_label_key(label): definition["span"]["start"] for label, definition in definitions.items()}
+        return {label_key(label): definition["span"]["start"] for label, definition in definitions.items()}
 
 
-def _label_key(label: str) -> str:
+def label_key(label: str) -> str:
     return " ".join(label.split()).casefold()
 
 
@@ -356,13 +356,16 @@ def unescape(escape: re.Match[str]) -> str:
     return read_entity(escape)
 
 
-def uses_of(label: str, text: str) -> list[tuple[int, int, Kind]]:
-    """The start, end and kind of each reference link with this label."""
+def reference_links(text: str) -> dict[str, list[tuple[int, int, Kind]]]:
+    """The start, end and kind of each reference link, by the `label_key` of its label."""
     reader = _MarkdownReader(with_line_feeds(text), "")
     reader.read()
-    uses = [link for link in reader.links if link.label and _label_key(link.label) == _label_key(label)]
+    uses = [link for link in reader.links if link.label]
     offsets = _character_offsets(text.encode(), [edge for link in uses for edge in (link.start.byte, link.end)])
-    return [(offsets[link.start.byte], offsets[link.end], link.kind) for link in uses]
+    found: dict[str, list[tuple[int, int, Kind]]] = {}
+    for link in uses:
+        found.setdefault(label_key(link.label), []).append((offsets[link.start.byte], offsets[link.end], link.kind))
+    return found
 
 
 def _character_offsets(data: bytes, byte_offsets: Iterable[int]) -> dict[int, int]:

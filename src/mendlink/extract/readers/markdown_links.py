@@ -4,11 +4,12 @@ They are found in the text as it is written, which may hold template tags. Only 
 """
 
 import re
+from functools import lru_cache
 
 from mendlink.extract.positions import starts_a_block
 from mendlink.extract.readers import html_tags
 from mendlink.extract.readers.html_tags import START_TAG, TEMPLATE
-from mendlink.extract.readers.markdown import ESCAPE, unescape, uses_of
+from mendlink.extract.readers.markdown import ESCAPE, label_key, reference_links, unescape
 from mendlink.extract.readers.wikilinks import WIKILINK
 from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.splices import Splice
@@ -88,7 +89,7 @@ class _BracketedLink(LinkSyntax):
         if line is None:
             raise CannotEdit("its definition is inside another block")
         splices = [self.span.splice(line.start(), self._rest.end(), "")]
-        for first, last, kind in uses_of(text[start + 1 : self._bracket], text):
+        for first, last, kind in _reference_links(self.span).get(label_key(text[start + 1 : self._bracket]), ()):
             if kind is Kind.EMBED:
                 raise CannotEdit("an image uses its definition too")
             splices += self._as_text(first, last)
@@ -101,6 +102,11 @@ class _BracketedLink(LinkSyntax):
         if starts_a_block(span.text, start) and (marker := _BLOCK_MARKER.match(span.text, start + 1, bracket)):
             splices.append(span.splice(marker.end(), marker.end(), "\\"))
         return splices
+
+
+@lru_cache(maxsize=32)  # The definitions of one document are unlinked one by one.
+def _reference_links(document: Span) -> dict[str, list[tuple[int, int, Kind]]]:
+    return reference_links(document.text)
 
 
 def _closing_bracket(text: str, at: int) -> int:

@@ -6,14 +6,12 @@ first its blocks, blanking what is code or comment, and then the inline markup o
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from mendlink.extract.bare_urls import find_urls
 from mendlink.extract.dates import first_date, language_of
 from mendlink.extract.ignores import IgnoredLines
-from mendlink.extract.positions import Lines, starts_a_block, with_line_feeds
-from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
-from mendlink.extract.splices import Splice
+from mendlink.extract.positions import Lines, with_line_feeds
+from mendlink.extract.spans import Escaping, percent_encoding
 from mendlink.extract.words import link_text, opening
 from mendlink.model import Content, Heading, Kind, Occurrence, Reference
 
@@ -30,71 +28,32 @@ _OPTION = re.compile(r"[ \t]*:([\w-]+):(?:[ \t]+|$)")
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+[ \t]*")
 _START = r"(?<![^\s'\"(\[{<\-/:|*\u00a0-\U0010ffff])"
 _INTERPRETED = r"(?:[^`\\\n]|\\.|\n(?![ \t]*\n)){1,2000}+"
-_INLINE = re.compile(
+INLINE = re.compile(
     rf"(?=[`:_]){_START}(?:``(?=\S)(?:[^\n]|\n(?![ \t]*\n)){{1,2000}}?(?<=\S)``"
     rf"|(?::(?P<role>\w[\w:.+-]{{0,60}}?):|(?P<target>_))?`(?=\S)(?P<text>{_INTERPRETED})`(?P<link>__?)?)",
     re.S,
 )
-_EMBEDDED = re.compile(r"(?:(.*?)\s)?<([^<>]+)>", re.S)
+EMBEDDED = re.compile(r"(?:(.*?)\s)?<([^<>]+)>", re.S)
 _EMAIL = re.compile(r"[\w.+-]+@[\w.-]+")
 _TITLED = re.compile(r"(.*?)\s?<([^<>]+)>", re.S)  # Sphinx, unlike docutils, needs no space before the target.
 _FIELD = re.compile(r"^:(date|lang|language):[ \t]+(.+)", re.I | re.M)
 _MARKUP = re.compile(r":[\w:.+-]{1,60}:(?=`)|(?<!\s)\s*+<[^<>]*+>(?=`)|`_{0,2}|\*|\\")
-# Only editing uses these three, so they are not compiled at import.
-_GRID_ROW = r"\s*[|+].*[|+]\s*"
-_SIMPLE_BORDER = r"(\s*(?:=+ +)+)=+\s*"
-_BLOCK_MARKER = r"(?:[-+*|]|\.\.|>>>|\(?(?:\d+|[A-Za-z#])[.)]|:[^:]+:)\s"
-_MAX_TABLE_CHARACTERS = 100_000
 # White space in a URI only wraps it, unless it is escaped; so do the borders of a grid table's cell.
 _URI_ESCAPE = re.compile(r"\|[ \t|]*\r?\n[ \t]*\|[ \t|]*|\\(.)|\s+", re.S)
 _unsafe = percent_encoding(" <>`\\")
 # A final underscore would make the address the name of another link.
-_URI = Escaping(lambda text: re.sub(r"_$", r"\\_", _unsafe(text)), _URI_ESCAPE, lambda escape: escape[1] or "")
+URI = Escaping(lambda text: re.sub(r"_$", r"\\_", _unsafe(text)), _URI_ESCAPE, lambda escape: escape[1] or "")
 
 
 def extract_rst(text: str, source: str) -> Content:
     return _RstReader(text, source).read()
 
 
-@lru_cache(maxsize=32)  # The links of one document are located one by one.
-def _read_destinations(document: Span) -> tuple[Span, dict[int, tuple[int, int]]]:
-    # The reader counts a line end as one character.
-    span = document.part(0, len(document.text), Escaping(str, re.compile(r"\r\n?"), lambda _: "\n"))
-    reader, lines = _RstReader(span.text, ""), Lines(span.text)
+def destinations_in(text: str) -> dict[tuple[int, int], tuple[int, int]]:
+    """For the link at each line and column: how far on its destination starts, and its length as written."""
+    reader = _RstReader(text, "")
     reader.read()
-    return span, {lines.offset(*position): edges for position, edges in reader.destinations.items()}
-
-
-class RstLink(LinkSyntax):
-    def __init__(self, document: Span, start: int, written: str) -> None:
-        self.span, destinations = _read_destinations(document)
-        self.start = self.span.offset_of(start)
-        offset, length = destinations.get(self.start, (0, len(written)))
-        super().__init__(self.span.part(self.start + offset, self.start + offset + length, _URI))
-
-    def unlink(self) -> list[Splice[str]]:
-        text, start = self.span.text, self.start
-        inline = _INLINE.match(text, start)
-        embedded = inline and inline["link"] and _EMBEDDED.fullmatch(inline["text"])
-        if not inline or not embedded or not (title := (embedded[1] or "").rstrip()):
-            raise CannotEdit("it has no text of its own")
-        name = r"\s+".join(map(re.escape, title.split()))
-        if inline["link"] == "_" and re.search(rf"(?<!\w)`?{name}`?_(?!\w)", text, re.I):
-            raise CannotEdit("other links refer to it by name")
-        escape = "\\" if starts_a_block(text, start) and re.match(_BLOCK_MARKER, title) else ""
-        return [self.span.splice(start, start + 1, escape), self.span.splice(start + 1 + len(title), inline.end(), "")]
-
-    def has_fixed_width(self) -> bool:
-        text, start = self.span.text, self.start
-        *above, before = text[max(0, start - _MAX_TABLE_CHARACTERS) : start].split("\n")
-        if re.fullmatch(_GRID_ROW, before + text[start : start + _MAX_TABLE_CHARACTERS].partition("\n")[0]):
-            return True
-        for number in reversed(range(len(above))):
-            if border := re.fullmatch(_SIMPLE_BORDER, above[number]):
-                is_open = number + 1 == len(above) or bool(above[number + 1].strip())
-                # The last column of a simple table may be of any width.
-                return is_open and len(before) < len(border[1])
-        return False
+    return reader.destinations
 
 
 def _indent(line: str) -> int:
@@ -102,7 +61,7 @@ def _indent(line: str) -> int:
 
 
 def _uri(written: str) -> str:
-    return _URI_ESCAPE.sub(_URI.unescape, written).strip()
+    return _URI_ESCAPE.sub(URI.unescape, written).strip()
 
 
 def _is_alias(written: str) -> bool:
@@ -121,7 +80,6 @@ class _RstReader:
         self._ids: list[str] = []
         self._headings: list[Heading] = []
         self._comments: list[int] = []
-        # For the link at each line and column: how far on its destination starts, and its length as written.
         self.destinations: dict[tuple[int, int], tuple[int, int]] = {}
 
     def read(self) -> Content:
@@ -272,13 +230,13 @@ class _RstReader:
 
     def _read_inline(self, prose: str) -> None:
         lines, done = Lines(prose), 0
-        for found in _INLINE.finditer(prose):
+        for found in INLINE.finditer(prose):
             self._occurrences += self._bare(lines, done, found.start())
             done = found.end()
             if not found["text"]:
                 continue
             position = lines.position(found.start())
-            embedded = (_TITLED if found["role"] else _EMBEDDED).fullmatch(found["text"])
+            embedded = (_TITLED if found["role"] else EMBEDDED).fullmatch(found["text"])
             title, written = (embedded[1] or "", embedded[2]) if embedded else ("", found["text"])
             offset = found.start("text") - found.start() + (embedded.start(2) if embedded else 0)
             self.destinations[position] = offset, len(written)

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache, cached_property
 from itertools import islice
 
 from mendlink.extract.formats import ASCIIDOC, HTML, MARKDOWN, MDX, NOTEBOOK, RST, format_of
@@ -30,6 +31,7 @@ class Inventory:
         self._site, self._workspace, self._thorough = site, workspace, thorough
         self.is_generated = bool(site.generator)
         self._anchors: dict[str, Anchors] = {}
+        self._anchors_to_mend_to = cache(self._find_anchors_to_mend_to)
 
     @cached_property
     def routes(self) -> dict[str, list[str]]:
@@ -82,11 +84,11 @@ class Inventory:
             self._anchors[page] = Anchors(anchors, anchors if format_of(page) is HTML else headings)
         return self._anchors[page]
 
-    def pages_with(self, anchor: str) -> list[str]:
+    def pages_with(self, anchor: str) -> Iterator[str]:
         pages = dict.fromkeys([*self._by_anchor.get(anchor, ()), *self._by_anchor.get(letters(anchor), ())])
-        return [page for page in pages if anchor in self._anchors_to_mend_to(page)]
+        return (page for page in pages if anchor in self._anchors_to_mend_to(page))
 
-    def _anchors_to_mend_to(self, page: str) -> frozenset[str]:
+    def _find_anchors_to_mend_to(self, page: str) -> frozenset[str]:
         anchors, rules = self._site.anchors(page), self._site.asciidoc
         return anchors - rules.forge_anchors(page) if rules and format_of(page) is ASCIIDOC else anchors
 

@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -15,6 +17,7 @@ from mendlink.model.documents import AsciiDocRole
 from mendlink.repair.local import spelling
 from mendlink.repair.local.heading_match import reworded_heading
 from mendlink.repair.local.inventory import Inventory
+from mendlink.repair.local.past import PastFiles, PastHeadings, heading_history
 from mendlink.repair.local.spelling import Written
 from mendlink.sources.files import ancestors, file_url, is_within, join, parent, path_in, relative
 from mendlink.sources.resolving.location import has_anchors
@@ -23,7 +26,7 @@ from mendlink.sources.resolving.references import NOT_URLS, WIKILINK
 from mendlink.sources.workspace import Workspace
 from mendlink.suggest.files import PAGE_ENDING
 from mendlink.suggest.headings import is_counted, is_distinctive
-from mendlink.suggest.names import Guess, evident, in_other_edition, letters, listed, meaning, overlap
+from mendlink.suggest.names import Guess, evident, in_other_edition, letters, listed
 from mendlink.suggest.titles import BY_TITLE
 
 if TYPE_CHECKING:
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 _SOURCE = re.compile(r"(?i)\.(?:md|mdx|markdown|mdown|[qr]md|rst|adoc|asciidoc|ipynb)$")
 _SITE_ROOT_FILES = {".nojekyll", "CNAME"}  # GitHub Pages reads them at the top of what it publishes.
 _PUBLISHED_FROM = {"static", "public", "site", "_site", "docs", "src", "dist", "build", "www", "html", "content"}
+_MAX_OTHER_PAGES = 10
 
 
 def is_broken_locally(link: Link) -> bool:
@@ -45,6 +49,9 @@ class LocalTargets:
         self.workspace, self.thorough, self._max_commits = workspace, thorough, max_commits
         self._inventories: dict[SiteModel, Inventory] = {}
         self._histories: dict[str, GitHistory] = {}
+        self._past_files: dict[GitHistory | None, PastFiles] = {}
+        self.past_headings, self.roles = cache(self._find_past_headings), cache(self._find_reference_roles)
+        self.spellings_in = cache(self._count_spellings)
 
     def guess(self, path: str, occurrence: Occurrence, url: str, reason: Reason, title: str = "") -> Guess:
         """Destinations to write in its place, for a link that led to `url` and failed for `reason`.
@@ -70,6 +77,23 @@ class LocalTargets:
 
             self._histories[top] = GitHistory(top, self._max_commits)
         return self._histories[top] if top else None
+
+    def past_files(self, path: str) -> PastFiles:
+        if (history := self.history(path)) not in self._past_files:
+            self._past_files[history] = PastFiles(history.renames if history else {})
+        return self._past_files[history]
+
+    def _find_past_headings(self, page: str) -> PastHeadings | None:
+        return PastHeadings(history, page) if self.thorough and (history := self.history(page)) else None
+
+    def _find_reference_roles(self, path: str) -> dict[Occurrence, str]:
+        content = self.workspace.content(path)
+        return {each.occurrence: each.role for each in reversed(content.references)} if content else {}
+
+    def _count_spellings(self, folder: str) -> Counter[str]:
+        """How many of a folder's names are the same but for letter case."""
+        listing = self.workspace.files.listing(folder)
+        return Counter(map(str.casefold, listing.files | listing.folders))
 
 
 class _Search:
@@ -161,21 +185,25 @@ class _Search:
             return evident(now, f"git shows that it became {self._files.shown(now)}")
         if self._former_file in renames or not self._old.path or not renames:
             return Guess()
-        folder_was = self._missing + "/"
-        inside = {old: new for old, new in renames.items() if old.startswith(folder_was)}
-        folders = {new and new.removesuffix("/" + relative(old, self._missing)) for old, new in inside.items()}
-        if len(folders) == 1 and (folder := folders.pop()) and self._files.is_folder(folder) and self._link_to(folder):
+        if (
+            (folder := self._past.folder_after(self._missing))
+            and self._files.is_folder(folder)
+            and self._link_to(folder)
+        ):
             return evident(folder, f"git shows that the folder became {self._files.shown(folder)}")
         if self._old.head or self._old.path.startswith("/"):
             return Guess()
-        meant = {join(parent(old), unquote(self._old.path)) for old, new in renames.items() if new == self._path}
+        meant = {join(parent(old), unquote(self._old.path)) for old in self._past.former_paths(self._path)}
         files = {file for file in (renames.get(then) or then for then in meant) if self._link_to(file)}
         return evident(files.pop(), "git shows that this document moved") if len(files) == 1 else Guess()
 
     @cached_property
+    def _past(self) -> PastFiles:
+        return self._targets.past_files(self._path)
+
+    @property
     def _renames(self) -> dict[str, str | None]:
-        history = self._targets.history(self._path)
-        return history.renames if history else {}
+        return self._past.renames
 
     @cached_property
     def _former_file(self) -> str:
@@ -185,15 +213,15 @@ class _Search:
         names = [self._missing, *(bare + ending for ending in endings), f"{bare}.html", f"{bare}/index.html"]
         if not self._old.is_url:
             # A name does not say which folder its file was in.
-            name = "/" + posixpath.basename(self._missing).lower()
-            same_named = [old for old in self._renames if old.lower().endswith(name)]
+            same_named = self._past.named(posixpath.basename(self._missing))
             names += same_named if len(same_named) == 1 and "/" not in self._old.path else ()
         return next((name for name in names if name in self._renames), self._missing)
 
     def _is_only_twin(self, twin: str) -> bool:
-        listing, name = self._files.listing(parent(twin)), posixpath.basename(twin)
-        twins = [other for other in listing.files | listing.folders if other.casefold() == name.casefold()]
-        return len(twins) == 1 or name == posixpath.basename(self._missing)
+        name = posixpath.basename(twin)
+        return self._targets.spellings_in(parent(twin))[name.casefold()] == 1 or name == posixpath.basename(
+            self._missing
+        )
 
     def _may_mean_more(self, file: str) -> bool:
         """Whether the link may well be right where the files are published, by rules that we do not know."""
@@ -243,37 +271,25 @@ class _Search:
         return listed([*reworded.candidates, *elsewhere.candidates])
 
     def _renamed_heading(self, page: str) -> Guess:
-        history = self._targets.history(page) if self._targets.thorough else None
-        name = letters(self._anchor)
-        for old, new, is_alone in history.rewordings(page) if history else ():
-            # With its text, a heading may have made way for another section.
-            if letters(old) == name and (is_alone or overlap(meaning(old), meaning(new)) >= 0.5):
-                name = letters(new)
+        past = self._targets.past_headings(page)
+        name = past.latest_wording(self._anchor) if past else letters(self._anchor)
         found = self._inventory.anchors_of(page).spelled_like(name)
         return evident(found[0], "git shows that the heading was reworded") if len(found) == 1 else Guess()
 
     def _on_other_pages(self, page: str) -> Guess:
         if not is_distinctive(self._anchor):
             return Guess()
-        pages = [other for other in self._inventory.pages_with(self._anchor) if not in_other_edition(page, other)]
-        links = [link for other in pages[:10] if other != page and (link := self._link_to(other))]
+        alike = (other for other in self._inventory.pages_with(self._anchor) if not in_other_edition(page, other))
+        pages = list(islice(alike, _MAX_OTHER_PAGES))
+        links = [link for other in pages if other != page and (link := self._link_to(other))]
         if len(pages) == len(links) == 1 and self._targets.thorough and self._went(page, pages[0]):
             return evident(str(links[0]), f"the heading moved to {self._files.shown(pages[0])}")
         return listed(map(str, links))
 
     def _went(self, page: str, other: str) -> bool:
         """Whether the section went from one page to the other, rather than that each had one of that name."""
-        name = letters(self._anchor)
-
-        def is_it(line: str) -> bool:
-            return (
-                line.lstrip()[:1] != "[" and len(line) < 200 and (letters(line) == name or f'"{self._anchor}"' in line)
-            )
-
         history = self._targets.history(page)
-        here, there = (
-            (history.line_history(page, is_it), history.line_history(other, is_it)) if history else (None, None)
-        )
+        here, there = (history and heading_history(history, each, self._anchor) for each in (page, other))
         if here and there and here.removed and (left := here.removed[-1]):
             return any(added and abs(added - left).days < 2 for added in there.added)
         if here and there and (here.added or here.commits > 2):
@@ -346,9 +362,7 @@ class _Search:
     @cached_property
     def _role(self) -> str | None:
         """That of a link by name, which the project resolves in its own way."""
-        content = self._workspace.content(self._path)
-        references = content.references if content else ()
-        return next((each.role for each in references if each.occurrence == self._occurrence), None)
+        return self._targets.roles(self._path).get(self._occurrence)
 
     @staticmethod
     def _is_fine(target: Target) -> bool:
