@@ -7,9 +7,11 @@ import argparse
 import json
 import os
 import random
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 Files = dict[str, str]
@@ -39,6 +41,10 @@ def markdown_pages(count: int) -> Files:
     return {f"{title.replace(' ', '-')}.md": "Text.\n" for title in titles(count)}
 
 
+def in_a_site(page: str, configs: Files, count: int) -> list[Files]:
+    return [configs | {page: "---\ntitle: A\n---\n" + each(count, "## {title}\n\n[see](#{typo})\n\n")}]
+
+
 RULE = "=" * 30
 # The files of each commit, oldest first.
 WORKLOADS: dict[str, Callable[[int], list[Files]]] = {
@@ -50,16 +56,24 @@ WORKLOADS: dict[str, Callable[[int], list[Files]]] = {
     ],
     "anchors-moved": lambda n: [
         {"a.md": each(n, "## {title}\n\n"), "b.md": "Text.\n", "c.md": each(n, "[see](a.md#{slug})\n\n")},
-        {"b.md": each(n, "## {title}\n\n"), "a.md": "Text.\n"},
+        {"b.md": each(n, "## {title}\n\n"), "a.md": "Text.\n", "c.md": each(n, "[see](a.md#{slug})\n\n")},
     ],
     "anchors-html": lambda n: [{"a.html": each(n, '<h2 id="{slug}">{title}</h2><a href="#{typo}">see</a>')}],
     "anchors-rst": lambda n: [{"a.rst": each(n, f"{{title}}\n{RULE}\n\n`{{title}} <#{{typo}}>`__\n\n")}],
     "anchors-asciidoc": lambda n: [{"a.adoc": each(n, "[#{slug}]\n== {title}\n\n<<{typo},see>>\n\n")}],
     "anchors-notebook": lambda n: [{"a.ipynb": notebook(*each(n, "## {title}\n\n[see](#{typo})\0").split("\0"))}],
-    "anchors-mdx": lambda n: [{"docusaurus.config.js": "", "docs/a.mdx": each(n, "## {title}\n\n[see](#{typo})\n\n")}],
-    "anchors-mkdocs": lambda n: [{"mkdocs.yml": "", "docs/a.md": each(n, "## {title}\n\n[see](#{typo})\n\n")}],
+    "anchors-docusaurus": partial(in_a_site, "docs/a.mdx", {"docusaurus.config.js": "export default {title: 'a'}"}),
+    "anchors-mkdocs": partial(in_a_site, "docs/a.md", {"mkdocs.yml": "site_name: a"}),
+    "anchors-hugo": partial(in_a_site, "content/a.md", {"hugo.toml": "title = 'a'"}),
+    "anchors-jekyll": partial(in_a_site, "a.md", {"_config.yml": "markdown: kramdown", "Gemfile": "gem 'jekyll'"}),
+    "anchors-vitepress": partial(in_a_site, "a.md", {".vitepress/config.js": "export default {title: 'a'}"}),
+    "anchors-quarto": partial(in_a_site, "a.qmd", {"_quarto.yml": "project: {type: website}"}),
     "anchors-vault": lambda n: [{".obsidian/app.json": "{}", "a.md": each(n, "## {title}\n\n[[#{typo}]]\n\n")}],
     "files-misspelled": lambda n: [markdown_pages(n) | {"a.md": each(n, "[see]({typo}.md)\n\n")}],
+    "files-moved": lambda n: [
+        {f"old/{name}": name for name in markdown_pages(n)} | {"a.md": each(n, "[see](old/{slug}.md)\n\n")},
+        {f"new/{name}": name for name in markdown_pages(n)} | {"a.md": each(n, "[see](old/{slug}.md)\n\n")},
+    ],
     "files-sphinx": lambda n: [{"conf.py": "project = 'a'", "index.rst": each(n, ":doc:`{title} <{slug}>`\n\n")}],
     "unlink-markdown": lambda n: [{"a.md": each(n, "[{title}]({slug}.md) ")}],
     "unlink-references": lambda n: [{"a.md": each(n, "[see][{title}]\n\n") + each(n, "[{title}]: {slug}.md\n")}],
@@ -71,6 +85,8 @@ WORKLOADS: dict[str, Callable[[int], list[Files]]] = {
 
 
 def commit(folder: Path, files: Files) -> None:
+    for old in filter(Path.is_dir, folder.glob("[!.]*")):
+        shutil.rmtree(old)
     for name, text in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)

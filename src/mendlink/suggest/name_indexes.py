@@ -1,5 +1,6 @@
 """Finding the few names among thousands that are like a given one, without comparing it with each."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -20,7 +21,7 @@ class TypoIndex:
         """The numbers of the names that `is_typo_of` may accept, in order."""
         key = _sorted("".join(words(written)))
         shorter = (key.replace(letter, "", 1) for letter in set(key))
-        longer = (_sorted(key + letter) for letter in ascii_lowercase)
+        longer = (key[:at] + letter + key[at:] for letter in ascii_lowercase for at in [bisect(key, letter)])
         return sorted(number for each in {key, *shorter, *longer} for number in self._numbers.get(each, ()))
 
 

@@ -34,6 +34,7 @@ class AsciiDocLinks(ABC):
         self.project, self.files = project, project.files
         self.page, self._anchors = cache(self._make_page), cache(self._find_anchors)
         self._elements, self._links_in = cache(self._read), cache(self._find_links)
+        self._contexts_of = cache(self._find_contexts)
 
     @abstractmethod
     def pages(self) -> Iterable[str]:
@@ -88,7 +89,10 @@ class AsciiDocLinks(ABC):
         if key in self._links_in(key.source):
             return []
         # `fix` asks about links that are not written yet. Those must work wherever their like do.
-        alike = (each for page in pages for other, each in page.contexts.items() if other[:2] == key[:2])
+        return [context for page in pages for context in self._contexts_of(page.path, key.source, key.role)]
+
+    def _find_contexts(self, page: str, source: str, role: str) -> list[LinkContext]:
+        alike = (each for key, each in self.page(page).contexts.items() if key[:2] == (source, role))
         return list({id(context): context for contexts in alike for context in contexts}.values())
 
     def _find_links(self, source: str) -> set[LinkKey]:

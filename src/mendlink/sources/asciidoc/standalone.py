@@ -6,7 +6,7 @@ The attributes that a build passes are not known, so a link is broken only if it
 import posixpath
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from mendlink.extract.formats import ASCIIDOC, extension_of, format_of
 from mendlink.extract.readers.asciidoc.section_ids import UniqueIds, plain_title, section_id
@@ -35,6 +35,7 @@ class StandaloneLinks(AsciiDocLinks):
     def __init__(self, site: SiteModel, has_unknown_build: Callable[[str], bool]) -> None:
         super().__init__(site.project)
         self._site, self._has_unknown_build = site, has_unknown_build
+        self._loose_titles = cache(lambda page: set(map(letters, self.page(page).titles)))
         self._top = site.project.top if site.generator else site.project.root
 
     def pages(self) -> Iterable[str]:
@@ -172,7 +173,7 @@ class StandaloneLinks(AsciiDocLinks):
         if doubt := super().doubt_about_anchor(missing):
             return doubt
         page, anchor = missing.page, missing.anchor
-        if self._is_built(page) and letters(anchor) in map(letters, self.page(page).titles):
+        if self._is_built(page) and letters(anchor) in self._loose_titles(page):
             return evidence.OTHER_SLUGS.named("A build")
         # A book may be put together by a list of chapters that is not AsciiDoc.
         is_elsewhere = self._may_be_a_chapter(page) and not self._all_ids.isdisjoint([anchor, plain_title(anchor)])

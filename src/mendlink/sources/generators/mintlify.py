@@ -38,6 +38,10 @@ def site_model(project: ProjectFiles, config_file: str) -> SiteModel | None:
     return _Mintlify(project, config_file).site if is_mintlify else None
 
 
+def _titles_in(text: str) -> set[str]:
+    return {letters(re.split(r"'(?:\s|$)", title)[0]) for title in _TITLE.findall(text)}
+
+
 def _slug(text: str) -> str:
     """What `encodeURIComponent` escapes is kept, but for some punctuation. Other marks become hyphens."""
     curled = re.sub(r"""(?<![^\s(])["']""", lambda mark: "“" if mark[0] == '"' else "‘", text.lower().strip())
@@ -126,7 +130,7 @@ class _Mintlify(BundledSite):
 
     def _may_be_spelled_so(self, missing: MissingAnchor) -> bool:
         """Its treatment of punctuation has changed, and accordions, tabs, steps and updates have anchors too."""
-        titles = {letters(re.split(r"'(?:\s|$)", title)[0]) for title in _TITLE.findall(missing.text)}
+        titles = missing.once(_titles_in, missing.text)
         names = {
             letters(missing.anchor),
             letters(missing.anchor.rstrip("0123456789")),

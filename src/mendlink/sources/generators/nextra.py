@@ -87,7 +87,9 @@ class _Nextra(NextSite):
 
 
 def _is_a_title(missing: MissingAnchor) -> bool:
-    return any(
-        letters(missing.anchor.rstrip("0123456789")) in letters("".join(titles))
-        for titles in _TITLES.findall(missing.text)
-    )
+    wanted = letters(missing.anchor.rstrip("0123456789"))
+    return any(wanted in titles for titles in missing.once(_titles_in, missing.text))
+
+
+def _titles_in(text: str) -> set[str]:
+    return {letters("".join(titles)) for titles in _TITLES.findall(text)}

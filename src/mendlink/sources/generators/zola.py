@@ -185,24 +185,27 @@ class _Zola:
         return "\n".join(self.project.texts(join(root, "templates"), (".html", ".md")) for root in self._roots)
 
     def _in_a_template(self, missing: MissingAnchor) -> Explanation | None:
-        for name in sorted({call[1] for call in _SHORTCODE.finditer(missing.text) if "(" in call[0]}):
+        for name in missing.once(_shortcodes_in, missing.text):
             paths = (join(root, f"templates/shortcodes/{name}.{end}") for root in self._roots for end in ("html", "md"))
             code = "".join(map(self.project.text, paths))
             is_open = not code or re.search(r"load_data|get_page|\| *markdown|(?m:^#+ )|include ", code)
             if is_open or variable_part(code, missing.anchor, any_id=True) is not None:
                 return evidence.MARKUP.named(f"the shortcode {name}")
-        is_filled = missing.is_bare or "template" in self.project.front_matter(missing.page)
+        is_filled = missing.is_bare or "template" in missing.once(self.project.front_matter, missing.page)
         if variable_part(self._templates, missing.anchor, any_id=missing.is_bare) is not None:
             return evidence.TEMPLATE
         return evidence.THEME if is_filled and self._lacks_its_theme else None
 
     def _transliterated_anchor(self, missing: MissingAnchor) -> Explanation | None:
-        content = self.project.content(missing.page)
-        if not content or self._slugify.text("anchors", "on") != "on":
+        if self._slugify.text("anchors", "on") != "on":
             return None
-        texts = (each.text for each in content.headings if not each.id and _OTHER_SCRIPT.search(each.text))
+        texts = missing.once(self._headings_in_other_scripts, missing.page)
         text = next((text for text in texts if _may_be_slug(missing.anchor, text)), None)
         return evidence.TRANSLITERATED.named(text) if text else None
+
+    def _headings_in_other_scripts(self, page: str) -> list[str]:
+        headings = (self.project.content(page) or Content()).headings
+        return [each.text for each in headings if not each.id and _OTHER_SCRIPT.search(each.text)]
 
 
 def _patches(page: SourceText) -> Iterator[Patch]:
@@ -214,6 +217,10 @@ def _slug(text: str) -> str:
     # Each Chinese character becomes a word.
     words = re.sub(r"[\u3400-\u9fff]", r"\g<0> ", text)
     return re.sub(r"[^a-z0-9]+", "-", anyascii(words).lower()).strip("-")
+
+
+def _shortcodes_in(text: str) -> list[str]:
+    return sorted({call[1] for call in _SHORTCODE.finditer(text) if "(" in call[0]})
 
 
 def _may_be_slug(name: str, text: str) -> bool:

@@ -83,9 +83,12 @@ class _Repository:
         is_close = generator and letters(missing.anchor) in self._loose_anchors(missing.page)
         return evidence.OTHER_SLUGS.named(generator or None) if is_close else None
 
+    def _lower_anchors(self, page: str) -> set[str]:
+        return set(map(str.lower, self.site.anchors(page)))
+
     def _other_case(self, missing: MissingAnchor) -> Explanation | None:
         """GitHub's script also tries the fragment in lower case; other forges' do not."""
-        if not self._is_checkout or missing.anchor.lower() not in map(str.lower, self.site.anchors(missing.page)):
+        if not self._is_checkout or missing.anchor.lower() not in missing.once(self._lower_anchors, missing.page):
             return None
         remote = self.files.remote_of(self.root)
         return evidence.ANCHOR_IN_OTHER_CASE if remote and remote.host == "github.com" else None

@@ -4,10 +4,10 @@ Paths of files are those of `sources.files`, and `source` is always the document
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple, cast
 from urllib.parse import quote, unquote, urlsplit
 
 from msgspec import Struct, field
@@ -33,6 +33,9 @@ MAX_INCLUDED_FILES = 1000
 
 _THEME_FILES = (".css", ".js", ".map", ".ico", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf")
 _THEME_FOLDER = lazy_regex(r"/(?:(?:assets|css|js|fonts|scss|search|theme)/|[^/]*$)")
+
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
 
 
 class SourceText(NamedTuple):
@@ -85,6 +88,14 @@ class MissingAnchor(NamedTuple):
     anchor: str
     text: str  # That of the page and of all that it includes.
     is_bare: bool  # The page has neither headings nor links, so a template is likely to fill it.
+    known: dict[Hashable, Any] | None = None  # The results of `once`, which a site's missing anchors share.
+
+    def once(self, work: Callable[[*_Arguments], _Result], *arguments: *_Arguments) -> _Result:
+        """`work(*arguments)`, done only once. To search a page anew for each missing anchor would be quadratic."""
+        known, key = {} if self.known is None else self.known, (work, arguments)
+        if key not in known:
+            known[key] = work(*arguments)
+        return cast("_Result", known[key])
 
 
 class UnsureRoutes(Struct, frozen=True):
@@ -109,7 +120,7 @@ class UnsureAnchors(Struct, frozen=True):
     when: Callable[[MissingAnchor], object] | None = None
 
     def __call__(self, missing: MissingAnchor) -> Explanation | None:
-        matches = re.match(self.pattern, missing.anchor) and re.search(self.markup, missing.text, re.M)
+        matches = re.match(self.pattern, missing.anchor) and missing.once(re.search, self.markup, missing.text, re.M)
         return self.doubt if matches and (self.when is None or self.when(missing)) else None
 
 

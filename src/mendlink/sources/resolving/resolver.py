@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from msgspec.structs import replace
@@ -62,7 +62,8 @@ class Resolver:
         self._without_fragment = cache(self._describe)
         self._redirecting_page = cache(site.project.redirecting_page)
         self._chain: list[str] = []  # The pages whose refresh is being followed.
-        self._texts_of = cache(site.with_includes)
+        self._whole_text = cache(self._read_whole_text)
+        self._known: dict[Hashable, Any] = {}
 
     def parse(self, path: str, text: str, format: Format) -> Content:
         site = self.site
@@ -263,14 +264,19 @@ class Resolver:
             return site.asciidoc.doubt_about_anchor(MissingAnchor(page, anchor, "", False))
         if site.generator and page not in site.routes.of_file:
             return None if site.static_route(page) else evidence.PARTIAL
-        texts = self._texts_of(page) if site.generator else {}
-        for path in texts:
-            if not self._files.is_file(path) or not site.project.holds(path):
-                return evidence.UNREAD_INCLUDE.named(self._files.shown(path))
+        text, unread = self._whole_text(page) if site.generator else ("", None)
+        if unread:
+            return evidence.UNREAD_INCLUDE.named(self._files.shown(unread))
         if site.generator and _THEME_IDS.fullmatch(anchor):
             return evidence.THEME
-        missing = MissingAnchor(page, anchor, "\n".join(texts.values()), not (content.headings or content.occurrences))
+        missing = MissingAnchor(page, anchor, text, not (content.headings or content.occurrences), self._known)
         return next(filter(None, (rule(missing) for rule in site.unsure_anchors)), None)
+
+    def _read_whole_text(self, page: str) -> tuple[str, str | None]:
+        """That of a page with all that it includes, and the first included file that cannot be read."""
+        texts = self.site.with_includes(page)
+        unread = (path for path in texts if not self._files.is_file(path) or not self.site.project.holds(path))
+        return "\n".join(texts.values()), next(unread, None)
 
 
 def _with_fragment(url: str, fragment: str) -> str:

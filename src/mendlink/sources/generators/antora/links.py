@@ -35,6 +35,8 @@ class AntoraLinks(AsciiDocLinks):
 
     def __init__(self, project: ProjectFiles) -> None:
         super().__init__(project)
+        self._other_ids_of = cache(lambda page: _ids_in_other_styles(self.page(page).titles))
+        self._tab_labels_of = cache(self._find_tab_labels)
         self.catalog = Catalog(project)
         self._resource_of = cache(lambda path: self.catalog.resource_of(path) or _NOWHERE)
         self._attributes_at = cache(self._configured_attributes)
@@ -267,14 +269,16 @@ class AntoraLinks(AsciiDocLinks):
         is_in_named_tabs = any(anchor[: mark.start()] in page.ids for mark in re.finditer("[_-]", anchor[:200]))
         if re.match(r"_?tabs(?:et)?[_-]?\d", anchor) or (is_in_named_tabs and self._names_a_tab(page.path, anchor)):
             return evidence.PLUGIN.named("Asciidoctor Tabs")
-        is_respelled = "idprefix" not in page.attributes and anchor in _ids_in_other_styles(page.titles)
+        is_respelled = "idprefix" not in page.attributes and anchor in self._other_ids_of(page.path)
         return evidence.OTHER_SLUGS.named("A playbook elsewhere") if is_respelled and self._has_other_ids else None
 
     def _names_a_tab(self, page: str, anchor: str) -> bool:
         """A tab's id is that of its block, and then its label."""
+        return letters(anchor).endswith(self._tab_labels_of(page))
+
+    def _find_tab_labels(self, page: str) -> tuple[str, ...]:
         text = self.project.text(page)
-        labels = re.findall(r"(?m)^(.{1,100}?)::[ \t]*\r?$", text) if "[tabs" in text else []
-        return any(letters(anchor).endswith(letters(label)) for label in labels)
+        return tuple(set(map(letters, re.findall(r"(?m)^(.{1,100}?)::[ \t]*\r?$", text)))) if "[tabs" in text else ()
 
     @cached_property
     def _has_other_ids(self) -> bool:

@@ -32,17 +32,17 @@ class Components:
         return (file for _, file in self._imports(path, text) if file.endswith(MARKDOWN_ENDINGS))
 
     def __call__(self, missing: MissingAnchor) -> Explanation | None:
-        code = Code(missing.text)
-        used = {match[1] for match in re.finditer(r"(?<![\w\\])<([A-Z]\w*)", missing.text) if match.start() not in code}
-        used = {name for name in used if name not in self._plain and not _EMBEDS.search(name)}
-        imports = self._imports(missing.page, missing.text)
-        files = {name: file for names, file in imports for name in re.findall(r"\w+", names)}
-        doubtful = (
-            name
-            for name in sorted(used)
-            if self._may_add(files.get(name) or self._global.get(letters(name), ""), missing.anchor)
-        )
+        used = missing.once(self._used_in, missing.page, missing.text)
+        doubtful = (name for name, file in used.items() if self._may_add(file, missing.anchor))
         return next((evidence.MARKUP.named(f"the component {name}") for name in doubtful), None)
+
+    def _used_in(self, page: str, text: str) -> dict[str, str]:
+        """The file of each component that is not plain, in the order of their names."""
+        code = Code(text)
+        used = {match[1] for match in re.finditer(r"(?<![\w\\])<([A-Z]\w*)", text) if match.start() not in code}
+        used = {name for name in used if name not in self._plain and not _EMBEDS.search(name)}
+        files = {name: file for names, file in self._imports(page, text) for name in re.findall(r"\w+", names)}
+        return {name: files.get(name) or self._global.get(letters(name), "") for name in sorted(used)}
 
     def _may_add(self, file: str, anchor: str) -> bool:
         if file.endswith(MARKDOWN_ENDINGS):  # Its anchors are known.

@@ -167,12 +167,11 @@ class NextSite(BundledSite):
 
     def _in_the_default_language(self, missing: MissingAnchor) -> Explanation | None:
         """A link without a locale is judged in its page's language, but a reader may be sent to another."""
-        if f"](#{missing.anchor})" in missing.text:  # A link within the page keeps its language.
-            return None
         locale, route = self._place(missing.page)
         default = self.site.routes.find(route) if locale else None
         is_there = default and default.file != missing.page and missing.anchor in self.site.anchors(default.file)
-        return evidence.IN_DEFAULT_LANGUAGE if is_there else None
+        # A link within the page keeps its language.
+        return evidence.IN_DEFAULT_LANGUAGE if is_there and f"](#{missing.anchor})" not in missing.text else None
 
     # Links
 

@@ -219,10 +219,13 @@ class BundledSite(ABC):
 
     def is_like_a_heading(self, missing: MissingAnchor, pattern: str = "") -> bool:
         """Whether some way to make a slug may give the anchor for a heading in which `pattern` is found."""
-        parts = [self.project.content(missing.page) or Content(), *self.site.included_contents(missing.page)]
-        texts = (each.text for part in parts for each in part.headings if re.search(pattern, each.text) and not each.id)
         anchors = {_unaccented(missing.anchor), _unaccented(missing.anchor.rstrip("0123456789"))}
-        return not anchors.isdisjoint(map(_unaccented, texts))
+        return not anchors.isdisjoint(missing.once(self._unaccented_headings, missing.page, pattern))
+
+    def _unaccented_headings(self, page: str, pattern: str) -> set[str]:
+        parts = [self.project.content(page) or Content(), *self.site.included_contents(page)]
+        headings = (each for part in parts for each in part.headings)
+        return {_unaccented(each.text) for each in headings if re.search(pattern, each.text) and not each.id}
 
 
 def _unaccented(text: str) -> str:

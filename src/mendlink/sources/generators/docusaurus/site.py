@@ -19,7 +19,7 @@ from mendlink.sources.generators.javascript import find_object
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
-from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, RouteRule, SiteModel, SourceText, UnsureRoutes
+from mendlink.sources.resolving.model import MissingRoute, RouteRule, SiteModel, SourceText, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, Route, RouteKind, is_page_like, join_route
 from mendlink.sources.resolving.routing import as_browser
@@ -75,7 +75,7 @@ class _Docusaurus:
             lookup=self._lookup,
             lookup_reference=lambda *link: sidebars.lookup(self.site, *link),
             unsure_routes=list(self._unsure_routes()),
-            unsure_anchors=[self._from_a_component],
+            unsure_anchors=[lambda missing: missing.once(self._from_a_component, missing.page, missing.text)],
             unknown_plugins=self._unknown_plugins,
         )
 
@@ -257,8 +257,7 @@ class _Docusaurus:
             # The theme shows no id on a heading of the first level.
             yield from (slug for slug, heading in zip(slugs, headings, strict=True) if heading.level > 1)
 
-    def _from_a_component(self, missing: MissingAnchor) -> Explanation | None:
-        page, text = missing.page, missing.text
+    def _from_a_component(self, page: str, text: str) -> Explanation | None:
         code = Code(text) if "mdx-code-block" not in text else ()
         used = {match[1] for match in re.finditer(r"<([A-Z]\w*)", text) if match.start() not in code}
         used -= {"Tabs", "TabItem", "Link", "Admonition", "CodeBlock", "Details", "Head"}

@@ -220,12 +220,15 @@ class _Hexo:
     def _other_anchor(self, missing: MissingAnchor) -> Explanation | None:
         renderer = next(filter(_OTHER_RENDERER.match, self._plugins), None)
         wanted = {letters(missing.anchor), letters(re.sub(r"-\d+$", "", missing.anchor))}
-        declared = [heading.id for heading in (self.project.content(missing.page) or Content()).headings if heading.id]
-        if renderer and not wanted.isdisjoint(map(letters, [*self.site.anchors(missing.page), *declared])):
+        if renderer and not wanted.isdisjoint(missing.once(self._loose_anchors, missing.page)):
             return evidence.OTHER_SLUGS.named(f"hexo-{renderer}")
         if variable_part(self._layouts, missing.anchor, any_id=missing.is_bare) is not None:
             return evidence.TEMPLATE
         return evidence.THEME if missing.is_bare and not self._layouts else None
+
+    def _loose_anchors(self, page: str) -> set[str]:
+        declared = [heading.id for heading in (self.project.content(page) or Content()).headings if heading.id]
+        return set(map(letters, [*self.site.anchors(page), *declared]))
 
     @cached_property
     def _layouts(self) -> str:
@@ -242,8 +245,11 @@ def _as_link(tag: re.Match[str]) -> NamedLink | None:
 
 
 def _may_be_a_tab(missing: MissingAnchor) -> bool:
-    names = re.findall(r"\{%\s*(?:sub)*tabs\s+([^,%\n]{1,200})", missing.text)
-    return letters(re.sub(r"-\d+$", "", missing.anchor)) in map(letters, names)
+    return letters(re.sub(r"-\d+$", "", missing.anchor)) in missing.once(_tabs_in, missing.text)
+
+
+def _tabs_in(text: str) -> set[str]:
+    return set(map(letters, re.findall(r"\{%\s*(?:sub)*tabs\s+([^,%\n]{1,200})", text)))
 
 
 def _curled(text: str) -> str:

@@ -176,7 +176,7 @@ class _Hugo:
         return None
 
     def _is_in_a_layout(self, missing: MissingAnchor) -> bool:
-        any_id = "layout" in self.project.front_matter(missing.page)
+        any_id = "layout" in missing.once(self.project.front_matter, missing.page)
         return missing.is_bare or variable_part(self._templates.layouts, missing.anchor, any_id=any_id) is not None
 
     def _unknown_plugins(self) -> Iterator[str]:

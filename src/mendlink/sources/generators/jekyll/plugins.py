@@ -9,7 +9,7 @@ from mendlink.sources.files import join
 from mendlink.sources.generators.jekyll.liquid import without_raw
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
-from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, RouteRule, UnsureRoutes
+from mendlink.sources.resolving.model import MissingRoute, RouteRule, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import join_route
 from mendlink.sources.resolving.templates import CHANGES_LINKS, mentions
@@ -83,9 +83,9 @@ class JekyllPlugins:
         makes_files = re.search(r"site\.(?:pages|static_files)|Generator|post_write", self._code)
         return bool(makes_files) and mentions(self._code, missing.top) and (missing.has_unknown_top or missing.is_page)
 
-    def tag_with_ids(self, missing: MissingAnchor) -> Explanation | None:
+    def tag_with_ids(self, text: str) -> Explanation | None:
         """A plugin's tag that stands for content of its own; one that wraps content adds no headings."""
-        tags = set(re.findall(r"\{%-?\s*(\w+)", without_raw(missing.text)))
+        tags = set(re.findall(r"\{%-?\s*(\w+)", without_raw(text)))
         alone = {tag for tag in tags - _LIQUID_TAGS if not tag.startswith("end") and f"end{tag}" not in tags}
         others = [tag for tag in alone if not re.search("img|image|video|tube|vimeo|tweet|avatar", tag)]
         return evidence.MARKUP.named(f"the tag {min(others)}") if others else None

@@ -95,7 +95,7 @@ class _Jekyll:
             unsure_anchors=[
                 UnsureAnchors(evidence.MARKUP.named("Liquid"), markup=_COMPUTED_HEADING),
                 UnsureAnchors(evidence.MARKUP.named("Liquid"), when=_has_computed_id),
-                self._plugins.tag_with_ids,
+                lambda missing: missing.once(self._plugins.tag_with_ids, missing.text),
                 self._in_a_layout,
             ],
             unknown_plugins=self._unknown_plugins,
@@ -219,15 +219,18 @@ class _Jekyll:
             yield from numbered(text.replace(" ", "-").lower() or "section" for text in plain)
 
     def _in_a_layout(self, missing: MissingAnchor) -> Explanation | None:
-        page, anchor, _, is_bare = missing
-        layout = self._site_files.settings_of(page).text("layout")
+        anchor, is_bare = missing.anchor, missing.is_bare
+        layout = missing.once(self._site_files.settings_of, missing.page).text("layout")
         for _ in range(MAX_LAYOUTS_A_PAGE):
             file = join(self.sources, f"{self._config.text('layouts_dir', '_layouts')}/{layout}.html")
             if not self.files.is_file(file):
                 return evidence.THEME if layout and is_bare else None
-            if variable_part("\n".join(self.site.with_includes(file).values()), anchor, any_id=is_bare) is not None:
+            if (
+                variable_part("\n".join(missing.once(self.site.with_includes, file).values()), anchor, any_id=is_bare)
+                is not None
+            ):
                 return evidence.MARKUP.named(self.files.shown(file))
-            layout = self.project.front_matter(file).text("layout")
+            layout = missing.once(self.project.front_matter, file).text("layout")
         return None
 
 

@@ -83,9 +83,9 @@ class TocSlugs:
             if self._has_symbols:
                 yield self.slug(re.sub(r"\((?:c|r|tm)\)|<?-->?|\+/-", "", text))
 
-    def is_of_a_tab(self, text: str, anchor: str) -> bool:
+    def of_tabs(self, text: str) -> set[str]:
         titles = (first or second for first, second in _TAB.findall(text)) if self._tabs_have_slugs else ()
-        return any(self.slug(title) in anchor for title in titles)
+        return set(map(self.slug, titles))
 
     def _shown(self, text: str) -> str:
         text = text.strip().rstrip("#") if not text.strip().endswith("\\#") else text

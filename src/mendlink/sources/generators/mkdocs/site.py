@@ -291,14 +291,21 @@ class _MkDocs:
         yield UnsureAnchors(evidence.OWN_CODE, markup=r"^(?:#.*)?\{[{%]", when=lambda _: has_macros or self._scripts)
         yield UnsureAnchors(evidence.OWN_CODE, when=self._has_comments_for_a_hook)
         yield UnsureAnchors(evidence.PLUGIN.named("tags"), "tag:")
-        yield UnsureAnchors(evidence.MARKUP.named("tabs"), when=lambda m: self._slugs.is_of_a_tab(m.text, m.anchor))
-        yield UnsureAnchors(evidence.TEMPLATE, when=lambda m: "template" in self.project.front_matter(m.page))
+        yield UnsureAnchors(evidence.MARKUP.named("tabs"), when=self._is_of_a_tab)
+        yield UnsureAnchors(evidence.TEMPLATE, when=lambda m: "template" in m.once(self.project.front_matter, m.page))
 
     def _has_comments_for_a_hook(self, missing: MissingAnchor) -> bool:
-        return any(mark in self._scripts for mark in re.findall(r"<!-- \w+:", missing.text))
+        return any(mark in self._scripts for mark in missing.once(_comment_marks, missing.text))
+
+    def _is_of_a_tab(self, missing: MissingAnchor) -> bool:
+        return any(slug in missing.anchor for slug in missing.once(self._slugs.of_tabs, missing.text))
 
 
 def _page_in_nav(keys: list[str], value: str) -> str | None:
     """Entries that name no Markdown file are addresses, or marks for a plugin."""
     is_file = value.endswith(".md") and set(value).isdisjoint("*|") and not urls.scheme_of(value)
     return value if keys[:1] == ["nav"] and is_file and not value.startswith("/") else None
+
+
+def _comment_marks(text: str) -> set[str]:
+    return set(re.findall(r"<!-- \w+:", text))

@@ -15,7 +15,7 @@ from mendlink.sources.generators.yaml_menus import menu_entries
 from mendlink.sources.resolving import evidence
 from mendlink.sources.resolving.evidence import Explanation
 from mendlink.sources.resolving.location import Location, found
-from mendlink.sources.resolving.model import MissingAnchor, MissingRoute, SiteModel, UnsureAnchors, UnsureRoutes
+from mendlink.sources.resolving.model import MissingRoute, SiteModel, UnsureAnchors, UnsureRoutes
 from mendlink.sources.resolving.project_files import ProjectFiles
 from mendlink.sources.resolving.routes import Mount, PageStyle, Route, RouteKind, join_route, route_from
 from mendlink.sources.resolving.routing import at_path
@@ -93,7 +93,7 @@ class _Quarto:
             unsure_anchors=[
                 UnsureAnchors(evidence.GENERATOR.named("Quarto"), _OWN_IDS),
                 UnsureAnchors(evidence.CODE_CELL, markup=_WRITES_MARKDOWN),
-                self._in_a_filter,
+                lambda missing: missing.once(self._in_a_filter, missing.page),
                 UnsureAnchors(evidence.MARKUP.named("a listing"), markup=r"^listing:(?:.*\n){0,50}?.*template:"),
             ],
         )
@@ -251,11 +251,11 @@ class _Quarto:
             tried.append(self.project.path(name.lstrip("./")))
             yield self.files.first_file(tried) or tried[0]
 
-    def _in_a_filter(self, missing: MissingAnchor) -> Explanation | None:
-        folders = (folder for folder in ancestors(parent(missing.page)) if is_within(folder, self.root))
+    def _in_a_filter(self, page: str) -> Explanation | None:
+        folders = (folder for folder in ancestors(parent(page)) if is_within(folder, self.root))
         shared = (join(folder, "_metadata.yml") for folder in folders)
         settings = [(parent(path), self.project.read_config(path)) for path in shared if self.project.text(path)]
-        settings += [(parent(missing.page), self.project.front_matter(missing.page))]
+        settings += [(parent(page), self.project.front_matter(page))]
         for folder, table in [*settings, *((self.root, each) for each in self._configs)]:
             for name in _texts_in([table.get("filters"), table.table("format", "html").get("filters")]):
                 if "Header(" in self.project.text(join(folder, name)):

@@ -28,7 +28,7 @@ def of_page(content: Content, format: Format | None, config: ConfigTable) -> Ite
 
 
 def from_a_directive(missing: MissingAnchor) -> Explanation | None:
-    directive = _DIRECTIVE.search(missing.text)
+    directive = missing.once(_DIRECTIVE.search, missing.text)
     return evidence.MARKUP.named(f"the directive {directive[1]}") if directive else None
 
 
