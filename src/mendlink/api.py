@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Literal, TypeAlias, TypedDict, Unpack
 
 from msgspec import structs
@@ -74,6 +75,7 @@ class Options(TypedDict, total=False):
     permanent_redirects: Literal["allow", "list", "fail"]
     baseline: Input
     since: str
+    changed_only: bool
 
 
 def check(*inputs: Input | Iterable[Input], **options: Unpack[Options]) -> Report:
@@ -117,10 +119,15 @@ def begin(
         read_baseline(settings.baseline)
     if settings.since and settings.built:
         raise MendlinkError("--since would need a build of the older commit too; with --built, use --baseline")
+    if settings.changed_only and not settings.since:
+        raise MendlinkError("--changed-only needs --since REF, to know what has changed")
+    if settings.changed_only and settings.baseline:
+        raise MendlinkError("a baseline counts a link's places in all documents, so leave out --changed-only or it")
     if settings.since:
-        from mendlink.adopt.since import find_base
+        from mendlink.adopt.since import find_base, keep_changed_only
 
-        find_base(settings.since, session.inputs)
+        base = find_base(settings.since, session.inputs)
+        session.narrow = partial(keep_changed_only, base) if settings.changed_only else None
     return session
 
 

@@ -1,7 +1,7 @@
 """`--since REF`: only what the branch broke fails.
 
-The tree that the branch started from is read as the work tree was, without the network. Each failing occurrence that
-can be paired with one in that tree is excused; the others were introduced by the branch.
+The documents that have changed or that hold failures are read as they were where the branch started, without the
+network. Each failing occurrence that can be paired with one there is excused; the others were introduced by the branch.
 """
 
 import contextlib
@@ -14,13 +14,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mendlink.adopt.excuses import excused, with_new_places
-from mendlink.model import Link, MendlinkError, Occurrence, Report, Scanned, Target
+from mendlink.extract.formats import HTML, format_of
+from mendlink.model import Link, MendlinkError, Note, Occurrence, Report, Scanned, Target
 from mendlink.report.places import relative, split_file_url
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.cms.systems import is_cms
-from mendlink.sources.files import absolute, is_within, join
+from mendlink.sources.files import absolute, is_within, join, parent
 from mendlink.sources.scan import scan
+from mendlink.sources.workspace import Workspace
 from mendlink.urls import is_web, without_credentials
+from mendlink.vcs.changes import changes_since
 from mendlink.vcs.checkout import repository_of
 from mendlink.vcs.old_tree import OldTree, is_ignored, merge_base, old_tree
 
@@ -43,13 +46,13 @@ class _FileNames:
 
     def __init__(self, top: str, renames: dict[str, str]) -> None:
         self._top, self._renames = top, renames
-        self._name = functools.cache(self._present_name)
+        self.name = functools.cache(self._present_name)
 
     def key(self, occurrence: Occurrence, url: str) -> _OccurrenceKey:
-        source = self._name(occurrence.source)
+        source = self.name(occurrence.source)
         if local := split_file_url(url):
             # By its spelling, so that a dead relative link stays the same one when its document moves.
-            return _OccurrenceKey(source, occurrence.written, self._name(local[0]) + local[1])
+            return _OccurrenceKey(source, occurrence.written, self.name(local[0]) + local[1])
         url = without_credentials(url)
         return _OccurrenceKey(source, url, url)
 
@@ -77,20 +80,39 @@ def find_base(ref: str, inputs: Sequence[str]) -> Base:
     return Base(top, merge_base(top, ref))
 
 
+def keep_changed_only(base: Base, workspace: Workspace) -> Note:
+    from mendlink.adopt.affected import keep_affected
+
+    # git names files by their real paths.
+    if not all(is_within(folder, base.top) for folder in {parent(path) for path in workspace.paths}):
+        return Note("All documents were read, because some are reached through a symbolic link.")
+    return keep_affected(workspace, base.top, changes_since(base.top, base.commit))
+
+
 def apply_since(report: Report, ref: str, inputs: Sequence[str], settings: CheckSettings) -> Report:
     """The report with every failure excused that the branch, uncommitted changes included, did not bring."""
     base = find_base(ref, inputs)
     note = f"Only what broke since {ref} fails (compared with commit {base.commit[:10]})."
     links = report.links
     if report.failures:
-        with old_tree(base.top, base.commit) as old:
-            before = _failures_before(old, base.top, inputs or [os.curdir], settings)
-        links = _excuse_old_failures(links, before, _FileNames(base.top, {}), ref)
+        tree, changed = _FileNames(base.top, {}), changes_since(base.top, base.commit).names
+        before = [tree.key(occurrence, link.url) for link in report.failures for occurrence in link.occurrences]
+        sources = {key.source for key in before}
+        # A submodule has no old tree, even if nothing has changed.
+        if changed or any(repository_of(join(base.top, source)) != base.top for source in sources):
+            with old_tree(base.top, base.commit) as old:
+                before = _failures_before(old, base.top, inputs or [os.curdir], settings, sources | changed)
+        links = _excuse_old_failures(links, before, tree, ref)
     return replace(report, links=links, notes=(*report.notes, note))
 
 
-def _failures_before(old: OldTree, top: str, inputs: Sequence[str], settings: CheckSettings) -> list[_OccurrenceKey]:
-    """The old tree's web links, and its local links that would have failed."""
+def _failures_before(old: OldTree, top: str, inputs: Sequence[str], settings: CheckSettings, names: set[str]) -> list[_OccurrenceKey]:
+    """The web links, and the local links that would have failed, in the old documents that have these names now."""
+    tree = _FileNames(old.folder, old.renames)
+
+    def keep_named(workspace: Workspace) -> None:
+        # Built pages are all read, since together they tell the site's address.
+        workspace.paths = [path for path in workspace.paths if format_of(path) is HTML or tree.name(path) in names]
 
     def in_old_tree(path: str) -> str:
         real = _real(path)
@@ -115,10 +137,9 @@ def _failures_before(old: OldTree, top: str, inputs: Sequence[str], settings: Ch
     here = in_old_tree(os.curdir)
     os.makedirs(here, exist_ok=True)
     with contextlib.chdir(here):
-        tree = _FileNames(old.folder, old.renames)
         return [
             tree.key(occurrence, target.url)
-            for found in scan(paths, settings)
+            for found in scan(paths, settings, keep=keep_named)
             if isinstance(found, Scanned)
             for occurrence, target in zip(found.occurrences, found.targets, strict=True)
             if may_have_failed(target)

@@ -91,8 +91,7 @@ class EditableFiles:
         if not guess.reason and (title := self.attribute_of(case, "title")):
             by_title = search(title)
             guess = by_title if by_title.reason else guess
-        is_elsewhere = os.path.dirname(os.path.realpath(path)) != os.path.realpath(os.path.dirname(path))
-        if guess.candidates and is_elsewhere:
+        if guess.candidates and _is_elsewhere(path):
             why = "its file is a symbolic link, so it is read from two folders"
             return Leftover(case, Obstacle.NOT_EDITABLE, why, guess.candidates)
         if guess.reason:
@@ -162,6 +161,10 @@ def revision_of(
     made = [change for change in changes if change.case.occurrence not in new.refused]
     refused = [change.by_hand(why) for change in changes if (why := new.refused.get(change.case.occurrence))]
     return Revision(path, name, old, new, made) if made else None, refused
+
+
+def _is_elsewhere(path: str) -> bool:
+    return os.path.islink(path) and os.path.dirname(os.path.realpath(path)) != os.path.realpath(os.path.dirname(path))
 
 
 def _digest(data: bytes) -> bytes:

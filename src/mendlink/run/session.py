@@ -59,6 +59,8 @@ class Session:
         self._selection = LinkSelection(settings) if settings.include or settings.only != "all" else None
         self.collector = LinkCollector(UrlFilter(settings.exclude, settings.offline, self._selection))
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
+        self.narrow: Callable[[Workspace], Note] | None = None  # It takes documents out before any is read.
+        self._has_unread_inputs = False
         self.on_document: Callable[[Scanned], None] = lambda _: None
         self.on_entry: Callable[[str, Entry], None] = lambda *_: None  # It is told an entry's source too.
         self.edit_screens: dict[str, EditScreen] = {}
@@ -109,6 +111,9 @@ class Session:
 
     def _keep(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        if self.narrow and workspace.paths:
+            self.take(self.narrow(workspace))
+            self._has_unread_inputs = not workspace.paths
         # Patterns are matched with each link, and `built` traces each to its source.
         workspace.counts_fine_links = self._short and not (
             self._selection or self.settings.exclude or self.settings.built
@@ -120,7 +125,7 @@ class Session:
 
     def report(self, *, interrupted: bool = False) -> Report:
         """Can be called once. Raises `MendlinkError` if there was nothing to read."""
-        if not self.collector.documents and not interrupted:
+        if not self.collector.documents and not interrupted and not self._has_unread_inputs:
             causes = [f"{problem.source}: {problem.message}" for problem in self.problems[:5]]
             names = without_credentials(", ".join(self.inputs))
             raise MendlinkError("; ".join(causes) or " ".join([f"found nothing to read in {names}.", *self.notes]))

@@ -148,6 +148,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True):
     permanent_redirects: Literal["allow", "list", "fail"] = "allow"
     baseline: str | None = None
     since: str | None = None
+    changed_only: bool = False
     format: tuple[str, ...] = ()
     output: tuple[str, ...] = ()
     all: bool = False

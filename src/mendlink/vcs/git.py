@@ -22,6 +22,12 @@ def git(
     *arguments: str, folder: str = os.curdir, env: Mapping[str, str] | None = None, accept: Container[int] = (0,)
 ) -> str:
     """What git prints, decoded as file names are, without the last newline. `accept` holds the good exit codes."""
+    return os.fsdecode(git_bytes(*arguments, folder=folder, env=env, accept=accept)).removesuffix("\n")
+
+
+def git_bytes(
+    *arguments: str, folder: str = os.curdir, env: Mapping[str, str] | None = None, accept: Container[int] = (0,)
+) -> bytes:
     try:
         done = subprocess.run(
             ["git", "-C", folder, *_OPTIONS, *arguments],
@@ -37,7 +43,7 @@ def git(
     if done.returncode not in accept:
         said = " ".join(decode(done.stderr).text.split()).removeprefix("fatal: ")
         raise GitError(f"git: {said or f'exit code {done.returncode}'}")
-    return os.fsdecode(done.stdout).removesuffix("\n")
+    return done.stdout
 
 
 def is_shallow(folder: str = os.curdir) -> bool:

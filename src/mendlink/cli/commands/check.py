@@ -27,6 +27,7 @@ INTERRUPTED = 130
 @click.option("--baseline", metavar="FILE", help="Fail only on what is not listed in this file.")
 @click.option("--write-baseline", is_flag=True, help="Write what fails now to the --baseline file.")
 @click.option("--since", metavar="REF", help="Fail only on what was broken since this git ref.")
+@options.switch("--changed-only", "With --since, read only the documents that the changes may affect.")
 @options.config
 def command(inputs: tuple[str, ...], write_baseline: bool, **flags: Any) -> None:
     """Find dead links in files, folders, standard input (-) and live sites; by default, in the working folder.

@@ -41,7 +41,7 @@ def command(
 
     settings = options.settings_from(FixSettings, {**flags, "moved": dict(moved) or None})
     # `since` hides the old occurrences of a link, and those are what there is to mend.
-    settings = replace(settings, since=None, drift=settings.drift or settings.include_drifted)
+    settings = replace(settings, since=None, changed_only=False, drift=settings.drift or settings.include_drifted)
     if undo or any(map(is_cms, paths)):
         from mendlink.cli.fixing_cms import fix_cms, undo_fix
 
