@@ -89,7 +89,10 @@ def _lost_anchors(workspace: Workspace, path: str, old_data: bytes) -> list[str]
     site = workspace.site_of(path)
     old, new = workspace.read(path, old_data), workspace.read(path)
     # A generator may make a page's address of its title.
-    if site.generator and (old.content.front_matter, old.content.title) != (new.content.front_matter, new.content.title):
+    if site.generator and (old.content.front_matter, old.content.title) != (
+        new.content.front_matter,
+        new.content.title,
+    ):
         return None
     if site.includes and set(site.includes(path, old.decoded.text)) - set(site.includes(path, new.decoded.text)):
         return None

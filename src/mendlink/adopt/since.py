@@ -106,7 +106,9 @@ def apply_since(report: Report, ref: str, inputs: Sequence[str], settings: Check
     return replace(report, links=links, notes=(*report.notes, note))
 
 
-def _failures_before(old: OldTree, top: str, inputs: Sequence[str], settings: CheckSettings, names: set[str]) -> list[_OccurrenceKey]:
+def _failures_before(
+    old: OldTree, top: str, inputs: Sequence[str], settings: CheckSettings, names: set[str]
+) -> list[_OccurrenceKey]:
     """The web links, and the local links that would have failed, in the old documents that have these names now."""
     tree = _FileNames(old.folder, old.renames)
 

@@ -29,7 +29,9 @@ def preserve(inputs: Sequence[str], settings: FixSettings, *, dry_run: bool, lim
     if not (dry_run and can_look_up) and (why := settings.why_no_captures):
         raise MendlinkError(why)
     # A project's settings for `check` may pick its own links, or the new ones.
-    session = api.begin(inputs, replace(settings, only="external", anchors=False, since=None, changed_only=False, baseline=None))
+    session = api.begin(
+        inputs, replace(settings, only="external", anchors=False, since=None, changed_only=False, baseline=None)
+    )
     citations = Citations(session)
     if not run_session(session):
         raise KeyboardInterrupt
