@@ -4,5 +4,5 @@ repos:
     rev: main
     hooks:
       - id: mendlink
-        # On an old site, fail only on what this commit breaks:
-        # args: [--since, HEAD]
+        # On an old or a large site, fail only on what this commit breaks:
+        # args: [--since, HEAD, --changed-only]

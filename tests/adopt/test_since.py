@@ -115,3 +115,9 @@ def test_what_has_no_history_is_refused(write, web, tmp_path_factory):
         done = check(given)
         assert done.exit_code == 2
         assert message in done.stderr
+
+
+def test_a_change_that_git_was_told_to_overlook_still_fails(write):
+    git("update-index", "--assume-unchanged", "docs/guide.md")
+    write({"docs/guide.md": GUIDE + "[new](gone.md)"})
+    assert failing() == failing("--changed-only") == ["gone.md"]

@@ -8,7 +8,7 @@ _REGULAR_FILE = ("100644", "100755")
 
 
 class Changes(NamedTuple):
-    """Names start at the top of the checkout. `blobs` has the commit's id for each that was a regular file."""
+    """Names start at the checkout's top. `blobs` has the old id of each regular file that git still holds."""
 
     names: set[str]
     blobs: dict[str, str]
@@ -22,14 +22,15 @@ def changes_since(top: str, commit: str) -> Changes:
     names = {entry[3:].rstrip("/") for entry in _entries(status)}
     names.update(_entries(git("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, "HEAD", folder=top)))
     # git does not look at files that are outside a sparse checkout, or that it was told to assume unchanged.
-    names.update(entry[2:] for entry in _entries(git("ls-files", "-v", "-z", folder=top)) if entry[0] != "H")
+    tags = {entry[2:]: entry[0] for entry in _entries(git("ls-files", "-v", "-z", folder=top))}
+    names.update(name for name, tag in tags.items() if tag != "H")
     changes = Changes(names, {}, set())
     for entry in _entries(git("ls-tree", "-r", "-z", commit, folder=top)) if names else ():
         details, _, name = entry.partition("\t")
         if name in names:
             mode, _, blob = details.split()
             changes.was_there.add(name)
-            if mode in _REGULAR_FILE:
+            if mode in _REGULAR_FILE and name in tags:
                 changes.blobs[name] = blob
     return changes
 
