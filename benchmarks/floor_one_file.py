@@ -14,7 +14,7 @@ import pyromark  # noqa: E402
 @click.argument("file")
 def check(file: str) -> None:
     with open(file) as text:
-        click.echo(msgspec.json.encode(pyromark.events(text.read())))
+        click.echo(msgspec.json.encode(len(list(pyromark.events(text.read())))))
     os._exit(0)
 
 
