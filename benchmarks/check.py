@@ -58,7 +58,7 @@ class Bench(NamedTuple):
 
 def built_site(root: str, _: Bench) -> Commands:
     common = ["--offline", "--root-dir", root, root]
-    return Commands(common, ["--include-fragments", "--max-concurrency", "8", *common])
+    return Commands(common, ["--include-fragments", "--max-concurrency", "8", *common], ["floor_built_site.py", root])
 
 
 def url_list(count: int, keep_alive: bool, bench: Bench) -> Commands:

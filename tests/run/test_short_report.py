@@ -4,6 +4,7 @@ import copy
 import pickle
 import random
 import shutil
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -14,6 +15,8 @@ from mendlink import api
 from mendlink.model.results import ShortReport
 from mendlink.report.formats import FORMATS, renderer
 from mendlink.settings.check import CheckSettings
+from mendlink.sources import counting
+from mendlink.sources.resolving.resolver import Resolver
 
 PAGES = ["index.html", "a.html", "b.html", "c/index.html", "c/a.html", "c/d.html", "notes.md"]
 ADDRESSES = [*PAGES, "", "", "", "../a.html", "/a", "c/", "gone.html", "?q", " ", "https://h.org/", "mailto:a@h.org"]
@@ -67,6 +70,22 @@ def test_every_format_says_the_same(write, seed, settings):
     assert outputs(short) == outputs(full)
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        b'<p id="{{ x }}"><a href="#{{ x }}"></a>',
+        b'<p id="\xe9"><a href="#\xe9"></a>',
+        b"<a href=/cdn-cgi/l/email-protection></a>",
+        b"<form action=c.css></form><link rel=pingback href=c.css><a href=a.html#></a>",
+        b"<p id=a><a href=c.css#a></a><a href=#A></a><a href=#%61></a><style>a{b:url(c.css)}</style>",
+    ],
+)
+def test_a_link_to_something_that_is_there_is_not_always_just_fine(write, page):
+    write({"a.html": "<a href=b.html></a>", "c.css": "", "cdn-cgi/l/email-protection": ""})
+    Path("b.html").write_bytes(page)
+    assert outputs(report_of(short=True)) == outputs(report_of(short=False))
+
+
 def test_a_baseline_keeps_its_entry_for_a_link_that_is_skipped(write):
     write({"a.html": "<a href=x></a><a href=y></a><a href=z></a>"})
     report_of(short=True, baseline="known.json", new_baseline=True)
@@ -75,14 +94,41 @@ def test_a_baseline_keeps_its_entry_for_a_link_that_is_skipped(write):
     assert "No longer needed" not in " ".join(short.notes)
 
 
-def test_places_are_those_of_the_files_as_they_were_read(write):
-    write({"site/a.html": "\n<p><a href=gone> two\n words</a>"})
-    session = api.begin(["site"], CheckSettings(offline=True), short=True)
-    session.read_files()
-    shutil.rmtree("site")
-    assert api.conclude(session).failures[0].occurrences == (
-        mendlink.Occurrence("site/a.html", 2, 4, "gone", "two words"),
-    )
+THREE_PAGES = {
+    "a.html": "<p id=a><a href=b.html></a>",
+    "b.html": "<a href=a.html#a></a><a href=gone.html></a>",
+    "c.html": "<a href=b.html></a>\n<p><a href=a.html#gone> two\n words</a>",
+}
+
+
+def test_only_the_first_page_and_those_that_miss_another_pages_anchor_are_read_again(write, monkeypatch):
+    write(THREE_PAGES | {"d.html": "<a href=#gone></a><a href=a.html#top></a>"})
+    parsed, parse = [], Resolver.parse
+    monkeypatch.setattr(Resolver, "parse", lambda *given: parsed.append(Path(given[1]).stem) or parse(*given))
+    report = report_of(short=True)
+    assert sorted(parsed) == ["a", "a", "b", "c", "c", "d"]
+    assert report.failures[1].occurrences == (mendlink.Occurrence("c.html", 2, 4, "a.html#gone", "two words"),)
+
+
+def before_reading_again(monkeypatch, change):
+    load_all = counting.load_all
+    monkeypatch.setattr(counting, "load_all", lambda *given: (change(), load_all(*given))[1])
+
+
+def test_a_page_that_changes_before_it_is_read_again_is_reported_as_it_is_then(write, monkeypatch):
+    write(THREE_PAGES)
+    before_reading_again(monkeypatch, lambda: write({"c.html": "<a href=b.html></a>\n\n<a href=new.html></a>"}))
+    places = [link.occurrences[0] for link in report_of(short=True).failures]
+    assert [(at.source, at.line, at.written) for at in places] == [
+        ("b.html", 1, "gone.html"),
+        ("c.html", 3, "new.html"),
+    ]
+
+
+def test_a_page_that_vanishes_before_it_is_read_again_is_reported_as_unread(write, monkeypatch):
+    write(THREE_PAGES)
+    before_reading_again(monkeypatch, Path("c.html").unlink)
+    assert report_of(short=True).unread == ("c.html",)
 
 
 def test_a_program_gets_plain_data_with_every_place(write):

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from mendlink.sources import child_processes, parallel
+from mendlink.sources.resolving.resolver import Resolver
+from tests.run.test_short_report import outputs, random_site, report_of
 from tests.support.documents import Scan
 
 PATHS = [f"{n}.md" for n in range(1, 9)]
@@ -53,14 +55,21 @@ def processes_used(**options):
 
 def test_several_processes_give_what_one_gives(write, three_processes, monkeypatch):
     write(SITE)
-    received, receive = [], parallel._received
-    monkeypatch.setattr(parallel, "_received", lambda sent: received.append(sent) or receive(sent))
+    parsed_here, parse = [], Resolver.parse
+    monkeypatch.setattr(Resolver, "parse", lambda *given: parsed_here.append(given[1]) or parse(*given))
     shared = Scan(with_text=True)
-    assert len(received) >= 10
+    assert len(parsed_here) < len(SITE) - 6
     monkeypatch.setattr(child_processes, "cores", lambda: 1)
     alone = Scan(with_text=True)
     assert (shared.scanned, shared.problems, shared.notes) == (alone.scanned, alone.problems, alone.notes)
     assert "9.md#a" in shared.broken
+
+
+def test_several_processes_count_what_one_counts(write, three_processes, monkeypatch):
+    write(random_site(0))
+    shared = outputs(report_of(short=True))
+    monkeypatch.setattr(child_processes, "cores", lambda: 1)
+    assert shared == outputs(report_of(short=False))
 
 
 def test_the_share_of_a_process_that_dies_is_done_again(write, three_processes):
@@ -108,13 +117,14 @@ def test_a_program_without_a_main_guard_runs_once(write):
     program = """
 import mendlink
 from mendlink.sources import child_processes, parallel
+from mendlink.sources.resolving.resolver import Resolver
 
 child_processes.can_fork, child_processes.cores = lambda: False, lambda: 2
 parallel.MIN_BYTES_A_PROCESS, parallel.HEAD_START_BYTES = 1, 0
-received, receive = [], parallel._received
-parallel._received = lambda sent: received.append(sent) or receive(sent)
+parsed_here, parse = [], Resolver.parse
+Resolver.parse = lambda *given: parsed_here.append(given[1]) or parse(*given)
 print("ran", file=open("runs.log", "a"), flush=True)
-print(len(mendlink.check("site", offline=True).failures), bool(received))
+print(len(mendlink.check("site", offline=True).failures), len(parsed_here) < 9)
 """
     write(SITE | {"program.py": program})
     done = subprocess.run([sys.executable, "program.py"], capture_output=True, text=True, timeout=120)

@@ -1,7 +1,6 @@
 """A fetched page or stylesheet, as a document with its links resolved."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import structs
@@ -42,10 +41,10 @@ def scan_response(response: FinalResponse, *, own: bool) -> tuple[Scanned, Conte
     canonical = content.canonical and urls.join(base, urls.encode_query(content.canonical, encoding))
     address = without_session_id(url) if reply.is_html else None
     document = Document(url, address, content.title, content.date, language, own, content.text, is_unlisted, canonical)
-    return Scanned(document, [*content.occurrences, *content.ignored], targets), content
+    return Scanned(document, content.occurrences + content.ignored, targets), content
 
 
-def targets_of(occurrences: Sequence[Occurrence], base: str, encoding: str = "utf-8") -> list[Target]:
+def targets_of(occurrences: list[Occurrence], base: str, encoding: str = "utf-8") -> list[Target]:
     distinct = {occurrence.written for occurrence in occurrences}
     folder = re.split("[?#]", base)[0].rpartition("/")[0] + "/"
     known = {

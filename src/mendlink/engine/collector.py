@@ -1,14 +1,12 @@
 """Every link of a run with its occurrences, from the documents that come in to the results that go out."""
 
-from collections import Counter, deque
-from collections.abc import Container, Iterator, Mapping, Sequence
-from itertools import compress, count, islice
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping
 
 from msgspec import structs
 
 from mendlink import urls
 from mendlink.engine.url_filter import UrlFilter
-from mendlink.extract.packed import pick
 from mendlink.judge.mending import with_history
 from mendlink.judge.standing import History
 from mendlink.lazy_regex import lazy_regex
@@ -31,27 +29,26 @@ class LinkCollector:
         self.url_filter = url_filter
         self.documents = 0
         self.findings: dict[str, Finding] = {}
-        self._targets: dict[Target, Target] = {}  # In the order of their first occurrences.
-        self._links_by_document: deque[tuple[Sequence[Occurrence], list[Target]]] = deque()
+        self._occurrences: dict[Target, list[Occurrence]] = {}
         self._new: list[Target] = []
-        self._only_by_strangers: set[Target] = set()
+        self._foreign_sources: set[str] = set()
 
     def add(self, scanned: Scanned) -> None:
-        known, before = self._targets, len(self._targets)
-        # Equal targets become one object, which saves memory and later comparisons.
-        targets = list(map(known.setdefault, scanned.targets, scanned.targets))
-        self._links_by_document.append((scanned.occurrences, targets))
         self.documents += 1
-        new = [target for target in islice(reversed(known), len(known) - before) if target.finding is None]
-        self._new += reversed(new)
         if not scanned.document.own:
-            self._only_by_strangers.update(new)
-        elif self._only_by_strangers:
-            self._only_by_strangers.difference_update(targets)
+            self._foreign_sources.add(scanned.document.source)
+        known, new = self._occurrences, self._new
+        for target, occurrence in zip(scanned.targets, scanned.occurrences, strict=True):
+            if places := known.get(target):
+                places.append(occurrence)
+            else:
+                known[target] = [occurrence]
+                if target.finding is None:
+                    new.append(target)
 
     def offer_again(self, targets: list[Target]) -> None:
         """For links that the filter may have kept back when they were first added."""
-        self._new += (target for target in targets if target.finding is None and target in self._targets)
+        self._new += (target for target in targets if target.finding is None and target in self._occurrences)
 
     @property
     def has_web_links(self) -> bool:
@@ -60,45 +57,40 @@ class LinkCollector:
     def take_new(self) -> Iterator[tuple[str, bool]]:
         """The web links added since the last call that must be checked, each with whether the user wrote it."""
         new, self._new = self._new, []
+        foreign = self._foreign_sources
         for target in new:
             if self.url_filter.finding_of(target) is None:
-                yield target.url, target not in self._only_by_strangers
+                yield target.url, not foreign or any(o.source not in foreign for o in self._occurrences[target])
 
-    def urls_with(self, finding: Finding) -> set[str]:
-        """Those of the local targets that have this finding."""
-        return {target.url for target in self._targets if target.finding == finding}
-
-    def take_out(self, verdicts: Container[Verdict]) -> Counter[Reason]:
+    def take_out(self, verdicts: Container[Verdict], others: Mapping[Finding, set[str]]) -> Counter[Reason]:
         """Counts and forgets the links that have one of these verdicts without the web's being asked.
 
         The first link with each reason stays, so that a report meets the reasons in the same order either way.
+        `others` are the URLs of local links that are to be counted too, unless they were added.
         """
-        reasons = {reason for reason in Reason if reason.verdict in verdicts}
-        by_reason: dict[Reason, list[Target]] = {reason: [] for reason in reasons}
-        for target in self._targets:
+        by_reason: dict[Reason, list[Target]] = {reason: [] for reason in Reason if reason.verdict in verdicts}
+        for target in self._occurrences:
             finding = self.url_filter.finding_of(target)
             # A web link may be fine by a local file, and is still compared with the archive.
-            if finding and finding.reason in reasons and (finding.reason is not Reason.OK or target.url[:5] == "file:"):
+            if (
+                finding
+                and finding.reason in by_reason
+                and (finding.reason is not Reason.OK or target.url[:5] == "file:")
+            ):
                 by_reason[finding.reason].append(target)
+        counts = Counter({reason: len(targets[1:]) for reason, targets in by_reason.items()})
+        for finding, not_added in others.items():
+            added = {target.url for target in by_reason[finding.reason] if target.finding == finding}
+            counts[finding.reason] += len(not_added) - len(added & not_added)
         for targets in by_reason.values():
             for target in targets[1:]:
-                del self._targets[target]
-        return Counter({reason: len(targets) - 1 for reason, targets in by_reason.items() if targets[1:]})
-
-    def _take_occurrences(self) -> dict[Target, list[Occurrence]]:
-        places: dict[Target, list[Occurrence]] = {}
-        wanted, self._targets = self._targets, {}
-        while self._links_by_document:
-            occurrences, targets = self._links_by_document.popleft()
-            if numbers := list(compress(count(), map(wanted.__contains__, targets))):
-                for number, occurrence in zip(numbers, pick(occurrences, numbers), strict=True):
-                    places.setdefault(targets[number], []).append(occurrence)
-        return places
+                del self._occurrences[target]
+        return +counts
 
     def links(self, fail_on: tuple[str, ...], histories: Mapping[str, History], now: float) -> Iterator[Link]:
         """Empties the collector as it goes, so that a million links are not held twice."""
         failing = {verdict for verdict in Verdict if verdict in fail_on}
-        known = self._take_occurrences()
+        known = self._occurrences
         for target in list(known):
             url, occurrences = target.url, known.pop(target)
             finding = self.url_filter.finding_of(target) or self.findings.get(url, _NOT_REACHED)

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 
 import webencodings
 from msgspec import Struct
@@ -23,6 +24,7 @@ _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # One replacement character a byte keeps positions equal to those of a lossless `surrogateescape` decoding.
 _EACH_BYTE = "mendlink-replace-each-byte"
 codecs.register_error(_EACH_BYTE, lambda error: ("\ufffd" * (error.end - error.start), error.end))
+_encoding_named = lru_cache(maxsize=64)(webencodings.lookup)
 
 
 class Decoded(Struct, frozen=True):
@@ -35,9 +37,9 @@ class Decoded(Struct, frozen=True):
 
 def decode(data: bytes, declaration: re.Pattern[bytes] | None = None, charset: str | None = None) -> Decoded:
     """`charset` is a label from outside, such as a Content-Type's; one that means nothing is ignored."""
-    if declaration is None and charset is None and not data.startswith(_MARKS):
-        return Decoded(data.decode("utf-8", _EACH_BYTE))
     label = charset if charset and webencodings.lookup(charset) else _declared(data, declaration)
+    if label == "utf-8" and not data.startswith(_MARKS):
+        return Decoded(data.decode("utf-8", _EACH_BYTE))
     text, encoding = webencodings.decode(data, label, _EACH_BYTE)
     bom = next(filter(data.startswith, _MARKS), b"")
     return Decoded(text, encoding.codec_info.name, bom)
@@ -63,7 +65,7 @@ def without_garbled_links(content: Content, decoded: Decoded) -> Content:
 
 def _declared(data: bytes, declaration: re.Pattern[bytes] | None) -> str:
     for found in declaration.finditer(data, 0, _HEAD) if declaration else ():
-        encoding = found.lastindex and webencodings.lookup(found[found.lastindex].decode())
+        encoding = found.lastindex and _encoding_named(found[found.lastindex].decode())
         # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
         if encoding and not encoding.name.startswith("utf-16"):
             return str(encoding.name)

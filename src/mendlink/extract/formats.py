@@ -4,7 +4,8 @@ A new format is a file in `readers/` and a row in `FORMATS`. Parsers are importe
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -20,6 +21,9 @@ MAX_LIST_BYTES = 512 * 2**20
 MAX_CODE_BYTES = 8 * 2**20
 SNIFFED_BYTES = 8192
 FEED_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
+
+# Given a page's destinations and its ids, it gives the destinations whose occurrences are wanted.
+SelectLinks = Callable[[set[str], list[str]], Container[str]]
 
 
 class Format(Struct, frozen=True):
@@ -51,6 +55,7 @@ class Format(Struct, frozen=True):
         return link
 
 
+@cache
 def _imported(name: str) -> Any:
     module, _, function = name.partition(":")
     return getattr(import_module(f"mendlink.extract.readers.{module}"), function)
@@ -113,7 +118,8 @@ def extension_of(name: str) -> str:
 
 def format_of(name: str) -> Format | None:
     """The format that a file's name or path stands for."""
-    return _BY_EXTENSION.get(extension_of(name)) or (TEXT if name.rpartition("/")[2].lower() in _TEXT_NAMES else None)
+    format = _BY_EXTENSION.get(name[name.rfind(".") :].lower())
+    return format or (TEXT if name.rpartition("/")[2].lower() in _TEXT_NAMES else None)
 
 
 def xml_root(text: str) -> str:

@@ -48,6 +48,6 @@ class IgnoredLines:
         return replace(
             content,
             occurrences=[found for found in content.occurrences if found.line not in self],
-            ignored=content.ignored + [found for found in (*content.occurrences, *named) if found.line in self],
+            ignored=content.ignored + [found for found in content.occurrences + named if found.line in self],
             references=[found for found in content.references if found.occurrence.line not in self],
         )

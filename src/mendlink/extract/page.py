@@ -110,7 +110,7 @@ def read_page(
         has_choice=tree.select_one(_CHOICE) is not None,
         links=int(cast("float", tree.xpath("count(//a[@href])"))),
         generated="generator" in head.meta,
-        app_root=app_shell.has_app_root(head.app_roots, html.ids),
+        app_root=app_shell.has_app_root(html.app_roots, html.ids),
         empty_app_root=html.has_empty_app_root,
         drawn_by_script=html.is_drawn_by_script,
         is_docsify=head.has_scripts and "$docsify" in text,

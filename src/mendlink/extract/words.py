@@ -3,7 +3,6 @@
 from mendlink.lazy_regex import lazy_regex
 
 MAX_LINK_TEXT = 200
-MAX_RAW_LINK_TEXT = 4 * MAX_LINK_TEXT  # With its white space as it is written.
 OPENING_LENGTH = 2000
 
 # These scripts put no spaces between words; two of their characters say about as much as one word.
@@ -19,7 +18,7 @@ def count_words(text: str) -> int:
 
 
 def link_text(text: str) -> str:
-    return " ".join(text[:MAX_RAW_LINK_TEXT].split())[:MAX_LINK_TEXT]
+    return " ".join(text[: 4 * MAX_LINK_TEXT].split())[:MAX_LINK_TEXT]
 
 
 def opening(text: str) -> str:

@@ -1,7 +1,6 @@
 """Documents, and links as they are written in them."""
 
 import datetime as dt
-from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
@@ -72,7 +71,7 @@ class Reference(Struct, frozen=True, gc=False, array_like=True):
 class Content(Struct, frozen=True):
     """What an extractor finds in one document."""
 
-    occurrences: Sequence[Occurrence] = []  # A page's are packed; see `extract.packed`.
+    occurrences: list[Occurrence] = []
     ignored: list[Occurrence] = []  # Those under an inline ignore comment; not among `occurrences`.
     ids: list[str] = []
     headings: list[Heading] = []
@@ -135,7 +134,7 @@ class Scanned(Struct, frozen=True):
     """A document with its links resolved: `targets[n]` is where `occurrences[n]` leads."""
 
     document: Document
-    occurrences: Sequence[Occurrence]
+    occurrences: list[Occurrence]
     targets: list[Target]
 
 

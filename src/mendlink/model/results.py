@@ -59,6 +59,9 @@ class Report(Struct, frozen=True):
     hints: tuple[str, ...] = ()
     edit_screens: Mapping[str, EditScreen] = {}
 
+    def __hash__(self) -> int:
+        return hash((self.links, self.documents, self.seconds))  # Not all fields can be hashed.
+
     @property
     def failures(self) -> tuple[Link, ...]:
         """The links that fail the run."""

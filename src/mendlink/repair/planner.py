@@ -14,8 +14,8 @@ from mendlink.repair.addresses import permanent_end
 from mendlink.repair.cms.documents import EditableEntries
 from mendlink.repair.documents import EditableFiles
 from mendlink.repair.legal_texts import WHY_VERBATIM
-from mendlink.repair.local.built_search import local_targets
 from mendlink.repair.local.spelling import with_leading_attribute
+from mendlink.repair.local.targets import local_targets
 from mendlink.repair.plan import Action, Case, Change, Decision, LastOk, Leftover, Obstacle, Plan
 from mendlink.repair.triage import why_not_touched, withheld
 from mendlink.settings.fix import FixSettings

@@ -29,8 +29,8 @@ from mendlink.model.results import ShortReport
 from mendlink.settings.check import CheckSettings
 from mendlink.sources.cms.interface import Entry
 from mendlink.sources.cms.systems import check_sources, is_cms
+from mendlink.sources.counting import FineLinks
 from mendlink.sources.files import absolute
-from mendlink.sources.resolving.evidence import ANCHOR_FOUND
 from mendlink.sources.scan import scan
 from mendlink.sources.workspace import Workspace
 from mendlink.urls import has_web_scheme, without_credentials
@@ -61,6 +61,7 @@ class Session:
         self.workspace: Workspace | None = None  # Of the files that were read, for hints and repairs.
         self.narrow: Callable[[Workspace], Note] | None = None  # It takes documents out before any is read.
         self._has_unread_inputs = False
+        self._fine_links: FineLinks = {}  # Those that no document gave.
         self.on_document: Callable[[Scanned], None] = lambda _: None
         self.on_entry: Callable[[str, Entry], None] = lambda *_: None  # It is told an entry's source too.
         self.edit_screens: dict[str, EditScreen] = {}
@@ -99,7 +100,9 @@ class Session:
 
     def read_files(self) -> None:
         if paths := [name for name in self.inputs if not has_web_scheme(name) and not is_cms(name)]:
-            for item in scan(paths, self.settings, keep=self._keep):
+            # `include` is matched with links as they are written.
+            count = self._fine_links.update if self._short and not self._selection else None
+            for item in scan(paths, self.settings, keep=self._keep, count=count):
                 self.take(item)
         if self.settings.offline:
             for seed in self.seeds:
@@ -114,10 +117,6 @@ class Session:
         if self.narrow and workspace.paths:
             self.take(self.narrow(workspace))
             self._has_unread_inputs = not workspace.paths
-        # Patterns are matched with each link, and `built` traces each to its source.
-        workspace.counts_fine_links = self._short and not (
-            self._selection or self.settings.exclude or self.settings.built
-        )
 
     @property
     def needs_the_web(self) -> bool:
@@ -160,11 +159,9 @@ class Session:
         return ShortReport(**structs.asdict(report), only_counted=only_counted) if only_counted else report
 
     def _count_unlisted(self) -> Counter[Reason]:
-        anchors = self.workspace.counted_anchors() if self.workspace else set()
-        counts = Counter({Reason.OK: len(anchors - self.collector.urls_with(ANCHOR_FOUND.finding()))})
         # A baseline keeps its entry for a link that was skipped.
         verdicts = (Verdict.OK,) if self.settings.baseline else (Verdict.OK, Verdict.SKIPPED)
-        return counts + self.collector.take_out(verdicts)
+        return self.collector.take_out(verdicts, self._fine_links)
 
     def _note_doubts(self, links: list[Link]) -> None:
         from mendlink.judge.rendering.doubts import browser_could_settle

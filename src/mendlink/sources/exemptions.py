@@ -48,11 +48,11 @@ def as_included(resolvers: Sequence[Resolver], path: str, links: list[str], targ
 
 
 def without_tooltips(
-    occurrences: Sequence[Occurrence], links: list[str], targets: list[Target], read_text: Callable[[], str]
+    occurrences: Sequence[Occurrence], targets: list[Target], read_text: Callable[[], str]
 ) -> list[Target]:
     """In a table of contributors, an emoji links to `#maintenance-ann` only so that it can have a `title`."""
     doubtful = [n for n, each in enumerate(targets) if each.finding and each.finding.reason is Reason.MISSING_ANCHOR]
-    in_page = [n for n in doubtful if links[n].startswith("#")]
+    in_page = [n for n in doubtful if occurrences[n].written.startswith("#")]
     if not in_page:
         return targets
     lines, targets = Lines(read_text()), targets.copy()

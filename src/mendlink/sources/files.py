@@ -101,6 +101,8 @@ class Files:
         return next(filter(self.is_file, paths), None)
 
     def is_folder(self, path: str) -> bool:
+        if path in self._real_folders:
+            return True
         for folder in ancestors(path):
             if folder in self._real_folders:
                 break

@@ -4,11 +4,10 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
+from typing import TypeVar
 
 import msgspec
-from msgspec.structs import replace
 
-from mendlink.extract.packed import PackedFields, PackedOccurrences
 from mendlink.model import Content
 from mendlink.sources import child_processes
 
@@ -20,30 +19,39 @@ MAX_PROCESSES = 8
 _BYTES_AN_OPENING = 2000  # Opening a file costs as much as parsing this many bytes.
 
 Loaded = Content | str
-_Sent = tuple[Loaded, PackedFields | None]
+T = TypeVar("T")
 
 
 def load_all(paths: Sequence[str], load: Callable[[str], Loaded]) -> dict[str, Loaded]:
-    """`load` for each path; it must be picklable. Whatever a child process fails to bring back is done in this one."""
+    """`load` for each path; it must be picklable."""
+    shares = in_shares(paths, partial(_load_each, load), list[Loaded])
+    loaded = {path: each for share, results in shares for path, each in zip(share, results, strict=True)}
+    return {path: loaded[path] for path in paths}
+
+
+def in_shares(paths: Sequence[str], work: Callable[[list[str]], T], result: type[T]) -> list[tuple[list[str], T]]:
+    """Shares of the paths, each with what `work` gives for it. The share of a child that fails is done again here."""
     can_fork = child_processes.can_fork()
-    own, *shares = _shares(paths, head_start=0 if can_fork else HEAD_START_BYTES)
-    loaded: dict[str, Loaded] = {}
-    if shares and can_fork:
+    own, *others = _shares(paths, head_start=0 if can_fork else HEAD_START_BYTES)
+    done = []
+    if others and can_fork:
         # The first file of a format imports its parser, which the children should inherit.
-        loaded.update((path, load(path)) for path in {path.rpartition(".")[2]: path for path in own}.values())
+        first = {path.rpartition(".")[2]: path for path in own}.values()
+        done.append((list(first), work(list(first))))
+        own = [path for path in own if path not in first]
     start = child_processes.forked if can_fork else child_processes.spawned
     with ExitStack() as running:
-        children = []
+        children: list[child_processes.Work] = []
         with suppress(OSError):
-            for share in shares:
-                children.append((share, running.enter_context(start(partial(_load_to_send, share, load)))))
-        loaded.update((path, load(path)) for path in own if path not in loaded)
-        for share, result in children:
-            with suppress(msgspec.DecodeError):
-                loaded.update(
-                    zip(share, map(_received, msgspec.msgpack.decode(result(), type=list[_Sent])), strict=True)
-                )
-    return {path: loaded[path] if path in loaded else load(path) for path in paths}
+            for share in others:
+                children.append(running.enter_context(start(partial(_encoded, work, share))))
+        done += [(share, work(share)) for share in [own, *others[len(children) :]]]
+        for share, wait in zip(others, children, strict=False):
+            try:
+                done.append((share, msgspec.msgpack.decode(wait(), type=result)))
+            except msgspec.DecodeError:
+                done.append((share, work(share)))
+    return done
 
 
 def _shares(paths: Sequence[str], head_start: int) -> list[list[str]]:
@@ -65,17 +73,9 @@ def _shares(paths: Sequence[str], head_start: int) -> list[list[str]]:
     return list(filter(None, shares))
 
 
-def _load_to_send(paths: list[str], load: Callable[[str], Loaded]) -> bytes:
-    return msgspec.msgpack.encode([_to_send(load(path)) for path in paths])
+def _load_each(load: Callable[[str], Loaded], paths: list[str]) -> list[Loaded]:
+    return list(map(load, paths))
 
 
-def _to_send(loaded: Loaded) -> _Sent:
-    if isinstance(loaded, str) or not isinstance(loaded.occurrences, PackedOccurrences):
-        return loaded, None
-    packed = loaded.occurrences.fields()
-    return replace(loaded, occurrences=[] if packed else list(loaded.occurrences)), packed
-
-
-def _received(sent: _Sent) -> Loaded:
-    loaded, packed = sent
-    return replace(loaded, occurrences=PackedOccurrences(*packed)) if packed and isinstance(loaded, Content) else loaded
+def _encoded(work: Callable[[list[str]], object], paths: list[str]) -> bytes:
+    return msgspec.msgpack.encode(work(paths))

@@ -10,6 +10,7 @@ from typing import IO
 from mendlink.extract.formats import SNIFFED_BYTES, extension_of, format_of, is_export, is_feed, sniff
 from mendlink.model import Note, Problem, Scanned
 from mendlink.settings.check import CheckSettings
+from mendlink.sources.counting import FineLinks, load_counting
 from mendlink.sources.files import join
 from mendlink.sources.notes import notes_on
 from mendlink.sources.parallel import load_all
@@ -28,8 +29,12 @@ def scan(
     *,
     with_text: bool = False,
     keep: Callable[[Workspace], None] = lambda _: None,
+    count: Callable[[FineLinks], None] | None = None,
 ) -> ScanResults:
-    """Each document once, in a stable order; `with_text` keeps its opening words. `keep` is handed the workspace."""
+    """Each document once, in a stable order; `with_text` keeps its opening words. `keep` is handed the workspace.
+
+    With `count`, documents may lack links that are fine, and it is handed those instead; see `counting`.
+    """
     pipes = [name for name in dict.fromkeys(inputs) if name != STDIN and _is_pipe(name)]
     files = [name for name in inputs if name != STDIN and name not in pipes]
     built = None
@@ -42,10 +47,16 @@ def scan(
     yield from workspace.problems
     paths, exports = _split_off_exports(workspace)
     sites: dict[SiteModel, None] = {}
-    workspace.contents.update(load_all(paths, workspace.load))
+    fine_links: FineLinks = {}
+    if count and not built and len(paths) > 1:  # Counting reads a site's first page twice.
+        fine_links = load_counting(workspace, paths)
+    else:
+        workspace.contents.update(load_all(paths, workspace.load))
     yield from built.trace_links() if built else ()
     for path in paths:
         yield from _scan_file(workspace, path, workspace.files.shown(path), sites)
+    if count:
+        count(fine_links)
     yield from built.beyond_the_inputs() if built else ()
     for path in exports:
         try:

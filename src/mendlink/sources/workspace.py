@@ -11,8 +11,7 @@ from mendlink import urls
 from mendlink.extract import formats
 from mendlink.extract.dates import date_in_name
 from mendlink.extract.decoding import Decoded, without_garbled_links
-from mendlink.extract.formats import Format, format_of
-from mendlink.extract.packed import destinations_of, may_have_controls, pick
+from mendlink.extract.formats import Format, SelectLinks, format_of
 from mendlink.hosting.static_files import INDEX_NAMES
 from mendlink.judge.actions.controls import with_controls_skipped
 from mendlink.model import Basis, Content, Document, Finding, Problem, Reason, Scanned, Target
@@ -52,9 +51,6 @@ class ParsedFile(NamedTuple):
 
 class Workspace:
     """`inputs` are files and folders. Paths given to the methods are those of `sources.files`: see `absolute`."""
-
-    # If set, `scanned` leaves out most fine links of a page; `counted_anchors` has those that no document gave.
-    counts_fine_links = False
 
     def __init__(self, inputs: Sequence[str], settings: CheckSettings, *, with_text: bool = False) -> None:
         self.inputs, self.settings, self.with_text = inputs, settings, with_text
@@ -104,7 +100,7 @@ class Workspace:
     def site_of(self, path: str) -> SiteModel:
         return self.resolver_of(path).site
 
-    def read(self, path: str, data: bytes | None = None) -> ParsedFile:
+    def read(self, path: str, data: bytes | None = None, *, select_links: SelectLinks | None = None) -> ParsedFile:
         """Read a file, or `data` as if the file held it. Raises OSError, or ValueError with the cause."""
         format = format_of(path)
         if data is None:
@@ -119,8 +115,10 @@ class Workspace:
         decoded = format.decode(data)
         if formats.is_binary(decoded):
             raise ValueError(BINARY)
-        if format is formats.HTML and self.with_text:
-            format = replace(formats.HTML, options=(("with_text", True),))
+        if select_links and "\ufffd" in decoded.text:
+            select_links = None  # Any of its links may be garbled.
+        if format is formats.HTML and (self.with_text or select_links):
+            format = replace(formats.HTML, options=(("with_text", self.with_text), ("select_links", select_links)))
         content = without_garbled_links(self.resolver_of(path).parse(path, decoded.text, format), decoded)
         return ParsedFile(format, decoded, content if self.with_text or not content.text else replace(content, text=""))
 
@@ -135,10 +133,10 @@ class Workspace:
             context = self._context._replace(settings=replace(self.settings, base_url=None))
             self._resolvers[path] = Resolver(built_site(ProjectFiles(context, parent(path))), self._remapped)
 
-    def load(self, path: str, data: bytes | None = None) -> Content | str:
+    def load(self, path: str, data: bytes | None = None, *, select_links: SelectLinks | None = None) -> Content | str:
         """What is in a file, or why it cannot be read."""
         try:
-            return self.read(path, data).content
+            return self.read(path, data, select_links=select_links).content
         except OSError as error:
             return error.strerror or str(error)
         except ValueError as error:
@@ -160,17 +158,10 @@ class Workspace:
         """A document with its links resolved."""
         resolver, occurrences = self.resolver_of(path), content.occurrences
         site, root = resolver.site, resolver.site.project.root
-        links = destinations_of(occurrences)
+        links = [found.written for found in occurrences]
         # A list has only web links, and may have millions, each of them once.
         is_on_the_web = site.address is None and format_of(path) in (formats.TEXT, formats.CSV, formats.TSV)
-        if is_on_the_web:
-            targets = list(map(urls.resolve, links))
-        elif self.counts_fine_links and not self._needs_every_link(path, content):
-            shown = resolver.targets_to_show(path, links, content.base)
-            occurrences, targets = pick(occurrences, list(shown)), list(shown.values())
-            links = destinations_of(occurrences)
-        else:
-            targets = resolver.targets(path, links, content.base)
+        targets = list(map(urls.resolve, links)) if is_on_the_web else resolver.targets(path, links, content.base)
         if is_on_the_web and self.settings.remap:
             targets = [(not each.finding and self._remapped(path, each)) or each for each in targets]
         is_test_data = not site.generator and self._is_test_data(path)
@@ -178,7 +169,7 @@ class Workspace:
             targets = exemptions.as_included(self._generated, path, links, targets)
         targets = with_controls_skipped(occurrences, targets)
         if not is_on_the_web:
-            targets = exemptions.without_tooltips(occurrences, links, targets, lambda: self.files.text(path))
+            targets = exemptions.without_tooltips(occurrences, targets, lambda: self.files.text(path))
         others = list(resolver.references(path, content))
         if content.references and not is_test_data:
             from mendlink.sources.resolving.labels import links_without_destination
@@ -204,21 +195,14 @@ class Workspace:
         )
         return Scanned(document, occurrences, targets)
 
+    def fine_links_are_final(self, path: str) -> bool:
+        """Whether this is a built site's page, of whose fine links `scanned` takes no further notice."""
+        is_built = self.site_of(path).kind == "site"
+        return is_built and not self._untracked and not self.unknown_builds.is_under_a_config(parent(path))
+
     def reported(self, path: str, content: Content, source: str) -> Scanned:
         """A document as a scan gives it. With a built site, that differs from what the sources alone say."""
         return self.scanned(path, content, source)
-
-    def counted_anchors(self) -> set[str]:
-        """See `Resolver.counted_anchors`."""
-        return {url for resolver in set(self._resolvers.values()) for url in resolver.counted_anchors()}
-
-    def _needs_every_link(self, path: str, content: Content) -> bool:
-        """Whether something is still to be decided for links that lead to a file or an anchor that is there."""
-        return bool(
-            may_have_controls(content.occurrences)
-            or self._untracked
-            or self.unknown_builds.is_under_a_config(parent(path))
-        )
 
     def _remapped(self, source: str, target: Target) -> Target | None:
         site, url = self.site_of(source), target.url

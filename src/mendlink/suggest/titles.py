@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from mendlink.suggest.address import Address, parse
 from mendlink.suggest.names import in_other_edition, letters
@@ -32,7 +33,11 @@ class TitleIndex:
             parts = _SEPARATOR.split(page.title[:MAX_TITLE_LENGTH]) if len(pages) <= _PAGES_TO_TELL else [title]
             for name in {letters(title), letters(parts[0]), letters(parts[-1])}:
                 self._by_title.setdefault(name, []).append(page.path)
-        self._names = Counter(parse(page.path).name for page in pages)
+        self._pages = pages
+
+    @cached_property
+    def _names(self) -> Counter[str]:
+        return Counter(parse(page.path).name for page in self._pages)
 
     def renamed(self, missing: str, texts: Iterable[str]) -> str | None:
         """The one page that is titled as the missing path is named and as a link to it reads.

@@ -1,29 +1,27 @@
 """HTML, parsed as a browser parses it."""
 
 import copy
-import datetime as dt
 import re
 from collections.abc import Iterable, Iterator
-from operator import itemgetter
 from typing import cast
 
 import turbohtml
-from turbohtml import Element
+from turbohtml import Element, Link
 
 from mendlink.extract import app_shell, controls
-from mendlink.extract.dates import first_date, language_of
+from mendlink.extract.dates import language_of
 from mendlink.extract.decoding import HTML_DECLARATION, decode, without_garbled_links
+from mendlink.extract.formats import SelectLinks
 from mendlink.extract.ignores import IgnoredLines
-from mendlink.extract.packed import PackedOccurrences, RawLink
 from mendlink.extract.patches import Patch, Patched, extract_patched
 from mendlink.extract.positions import Lines
 from mendlink.extract.readers.css import find_css_urls
+from mendlink.extract.readers.html_head import HtmlHead
 from mendlink.extract.readers.html_images import MEDIA_TAGS, lazy_images, preview_images
-from mendlink.extract.words import MAX_RAW_LINK_TEXT, link_text, opening
+from mendlink.extract.words import MAX_LINK_TEXT, link_text, opening
 from mendlink.lazy_regex import lazy_regex
-from mendlink.model import Content, Heading, Kind
+from mendlink.model import Content, Heading, Kind, Occurrence
 
-_LINK, _EMBED, _CONTROL = Kind.LINK.value, Kind.EMBED.value, Kind.CONTROL.value
 # The attributes that are links, and the elements on which they are. Others (`action`, `cite`, `ping`, `longdesc`)
 # hold URLs too, but no reader can click them and no browser loads them.
 _CLICKED = {"href": {"a", "area"}, "xlink:href": {"a"}, "content": {"meta"}}
@@ -42,23 +40,33 @@ _LOADED_RELATIONS |= {"preload", "modulepreload"}
 # A browser, a feed reader or a search engine offers these to the reader.
 _OFFERED_RELATIONS = {"alternate", "canonical", "next", "prev", "previous", "up", "home", "index", "search", "help"}
 _OFFERED_RELATIONS |= {"author", "license", "copyright", "contents", "start", "first", "last", "top", "me", "amphtml"}
-_DATE_NAMES = ["article:published_time", "datepublished", "dcterms.created", "dcterms.issued", "dc.date.issued"]
-_DATE_NAMES += ["citation_publication_date", "citation_date", "dcterms.date", "dc.date", "date", "pubdate"]
 # XML closes an element with `/>`. To an HTML parser these stay open, and the rest of the page is their text.
 _EMPTY_IN_XHTML = lazy_regex(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
-_JSON_LD_DATE = lazy_regex(r'"datePublished"\s*:\s*"([^"]+)"')
 _NOINDEX = lazy_regex(r"(?:^|[\s,])(?:noindex|(?<!: )none)\b", re.I)
 _NOFOLLOW = lazy_regex(r"(?:^|[\s,])(?:nofollow|(?<!: )none)\b", re.I)
 _REFRESH = lazy_regex(r"\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:\"([^\"]*)|'([^']*)|(.*))", re.I | re.S)
+_ROBOTS = ("robots", "googlebot", "bingbot")
 _NOT_PROSE = "script, style, template, noscript, nav, aside, footer, [role=navigation], [hidden], .headerlink"
 
 
-def extract_html(data: bytes | str, source: str, *, with_text: bool = False, in_markdown: bool = False) -> Content:
-    """`in_markdown`, headings and names are anchors too."""
+def extract_html(
+    data: bytes | str,
+    source: str,
+    *,
+    with_text: bool = False,
+    in_markdown: bool = False,
+    select_links: SelectLinks | None = None,
+) -> Content:
+    """`in_markdown`, headings and names are anchors too.
+
+    `select_links` is not asked where a link's meaning depends on more than its destination: under a `<base>`, beside
+    an ignore comment or among controls.
+    """
     if isinstance(data, str):
-        return ParsedHtml(data).content(source, with_text=with_text, in_markdown=in_markdown)
+        return ParsedHtml(data).content(source, with_text=with_text, in_markdown=in_markdown, select_links=select_links)
     decoded = decode(data, HTML_DECLARATION)
-    return without_garbled_links(extract_html(decoded.text, source, with_text=with_text), decoded)
+    content = extract_html(decoded.text, source, with_text=with_text, select_links=select_links)
+    return without_garbled_links(content, decoded)
 
 
 class ParsedHtml:
@@ -70,28 +78,40 @@ class ParsedHtml:
         if is_xml or self._text.startswith("<?xml"):
             empty = _EMPTY_IN_XHTML.finditer(self._text)
             self._patches = [Patch(tag.end() - 2, tag.end(), f"></{tag[1]}>") for tag in empty]
+        if self._patches:
             self._text = Patched(self._text, self._patches).text
         self.tree = tree = turbohtml.parse(self._text, positions=positions, allow_declarative_shadow_roots=False)
         with_id = tree.select("[id]")
-        self.ids = [element.attr("id") or "" for element in with_id] + cast("list[str]", tree.xpath("//a/@name"))
+        self.ids = [element.attr("id") or "" for element in with_id]
+        self.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
         self.head = head = HtmlHead(tree)
-        if self.head.has_templates:
+        self.app_roots = list(tree.iter_elements(app_shell.ROOT_TAGS))
+        if tree.select_one("template") is not None:
             tree.remove("template:not([shadowrootmode])")  # Their content is inert until a script fills it in.
-        self.has_empty_app_root = head.has_scripts and app_shell.has_empty_app_root(head.app_roots, with_id, self.ids)
-        self.is_drawn_by_script = self.has_empty_app_root or (self.head.has_scripts and app_shell.is_nearly_blank(tree))
+        self.has_empty_app_root = head.has_scripts and app_shell.has_empty_app_root(self.app_roots, with_id, self.ids)
+        self.is_drawn_by_script = self.has_empty_app_root or (head.has_scripts and app_shell.is_nearly_blank(tree))
 
     def content(
-        self, source: str, *, with_text: bool = False, with_marks: bool = False, in_markdown: bool = False
+        self,
+        source: str,
+        *,
+        with_text: bool = False,
+        with_marks: bool = False,
+        in_markdown: bool = False,
+        select_links: SelectLinks | None = None,
     ) -> Content:
         """`with_marks` is for a crawled page: it fills `nofollow`, `with_warning` and `images`, and keeps the tree."""
         tree, head, root = self.tree, self.head, self.tree.root
         nofollow = _destinations(tree.select("a[rel~=nofollow i]")) if with_marks else frozenset()
-        may_have_controls = controls.may_hold_controls(self._text)
-        links = _links(tree, Lines(self._text), may_have_controls)
-        if images := list(_script_and_preview_images(tree, head)):
-            links = sorted(links + images, key=itemgetter(0))
+        ignored, has_controls = IgnoredLines(self._text, _comments(self._text)), controls.may_hold_controls(self._text)
+        links = tree.links()
+        if select_links and not (ignored or has_controls or head.base):
+            links = _selected(links, self.ids, select_links)
+        occurrences = _occurrences(links, source, Lines(self._text), has_controls)
+        if images := list(_script_and_preview_images(tree, head, source)):
+            occurrences = sorted(occurrences + images, key=lambda found: (found.line, found.column))
         content = Content(
-            PackedOccurrences.of(source, links, may_have_controls=may_have_controls),
+            occurrences,
             ids=self.ids + cast("list[str]", tree.xpath("//*[not(self::a)]/@name")) if in_markdown else self.ids,
             headings=list(map(_heading, tree.select("h1, h2, h3, h4, h5, h6"))) if in_markdown else [],
             base=head.base,
@@ -101,16 +121,16 @@ class ParsedHtml:
             or language_of(head.meta.get("content-language") or head.meta.get("og:locale")),
             dynamic=self.is_drawn_by_script or "url" in head.meta.get("refresh", "").lower(),
             redirects_to=if_immediate(refresh_of(head.meta.get("refresh", ""))),
-            noindex=any(says_noindex(head.meta.get(robot, "")) for robot in ("robots", "googlebot", "bingbot")),
+            noindex=any(map(says_noindex, filter(None, map(head.meta.get, _ROBOTS)))),
             canonical=head.canonical,
             nofollow_page=says_nofollow(head.meta.get("robots", "")),
             nofollow=nofollow,
             always_nofollow=nofollow and nofollow - _destinations(tree.select("a[href]:not([rel~=nofollow i])")),
             with_warning=_destinations(filter(_warns, tree.select("a[href]"))) if with_marks else frozenset(),
-            images=frozenset(written for _, written, _, _ in images) if with_marks else frozenset(),
+            images=frozenset(found.written for found in images) if with_marks else frozenset(),
             text=_prose(copy.deepcopy(tree) if with_marks else tree) if with_text else "",
         )
-        content = IgnoredLines(self._text, _comments(self._text)).applied_to(content)
+        content = ignored.applied_to(content)
         return extract_patched(self._written, self._patches, lambda _: content)
 
 
@@ -150,81 +170,88 @@ def _destinations(links: Iterable[Element]) -> frozenset[str]:
 
 
 def _comments(text: str) -> Iterator[tuple[int, int]]:
-    return (found.span() for found in re.finditer(r"<!--\s*mendlink:[^<>]*>", text))
+    for found in re.finditer(r"<!--\s*mendlink:[^<>]*>", text):
+        yield found.span()
 
 
-def _links(page: turbohtml.Document, lines: Lines, may_have_controls: bool) -> list[RawLink]:
-    found: list[RawLink] = []
+def _selected(links: list[Link], ids: list[str], select: SelectLinks) -> list[Link]:
+    destinations = {
+        url
+        for element, attribute, url in links
+        if (attribute == "href" and element.tag == "a") or (attribute and _kind(element, attribute, url))
+    }
+    selected = select(destinations, ids)
+    return [link for link in links if link.url in selected or link.attribute is None]
+
+
+def _occurrences(links: list[Link], source: str, lines: Lines, has_controls: bool) -> list[Occurrence]:
+    found: list[Occurrence] = []
     seen: set[tuple[int, int]] = set()
     # This loop runs for every link of every page, so the common case is written out in it.
-    for element, attribute, url in page.links():
-        position = element.position or _position_of_merged(element, lines)
+    for element, attribute, url in links:
+        line, column = position = element.position or _position_of_merged(element, lines)
         if attribute == "href" and element.tag == "a":
             # To mend misnested tags the parser copies an <a>, position and all.
             if position not in seen:
                 seen.add(position)
-                text = element.text[:MAX_RAW_LINK_TEXT]
-                is_control = may_have_controls and controls.is_control(_attributes(element))
-                found.append(
-                    (position, url, text if text.strip() else _label(element), _CONTROL if is_control else _LINK)
-                )
+                text = element.text
+                text = " ".join(text.split()) if len(text) <= MAX_LINK_TEXT else link_text(text)
+                if has_controls and controls.is_control(_attributes(element)):
+                    found.append(Occurrence(source, line, column + 1, url, text or _label(element), Kind.CONTROL))
+                else:
+                    found.append(Occurrence(source, line, column + 1, url, text or _label(element)))
         elif attribute is None:
             if position not in seen:
                 seen.add(position)
-                found += _in_style(lines, lines.offset(position[0], position[1] + 1))
+                found += _in_style(source, lines, lines.offset(line, column + 1))
         elif kind := _kind(element, attribute, url):
-            found.append((position, url, _label(element), kind))
+            found.append(Occurrence(source, line, column + 1, url, _label(element), kind))
     return found
 
 
-def _script_and_preview_images(page: turbohtml.Document, head: "HtmlHead") -> Iterator[RawLink]:
+def _script_and_preview_images(page: turbohtml.Document, head: HtmlHead, source: str) -> Iterator[Occurrence]:
     found = [(meta, preview_images(meta)) for meta in head.image_metas]
-    found += [(media, lazy_images(media)) for media in page.iter_elements(MEDIA_TAGS)]
+    found += [(media, lazy_images(media)) for tag in MEDIA_TAGS for media in page.select(tag)]
     for element, addresses in found:
-        if addresses and (position := element.position):
-            yield from ((position, url, _label(element), _EMBED) for url in addresses)
+        if addresses and (at := element.position):
+            yield from (Occurrence(source, at[0], at[1] + 1, url, _label(element), Kind.EMBED) for url in addresses)
 
 
 def _position_of_merged(element: Element, lines: Lines) -> tuple[int, int]:
     """The parser has no position for a late <body> tag, whose attributes it moved to the body it had implied."""
     tag = re.search(f"<{re.escape(element.tag)}", lines.text, re.I)
-    return _position_at(lines, tag.start() if tag else 0)
-
-
-def _position_at(lines: Lines, offset: int) -> tuple[int, int]:
-    """As the parser counts."""
-    line, column = lines.position(offset)
+    line, column = lines.position(tag.start() if tag else 0)
     return line, column - 1
 
 
-def _kind(element: Element, attribute: str, url: str) -> str | None:
+def _kind(element: Element, attribute: str, url: str) -> Kind | None:
     tag = element.tag
     if attribute == "style":
-        return None if url.startswith("#") else _EMBED
+        return None if url.startswith("#") else Kind.EMBED
     if tag == "link" and attribute == "href":
         relations = (element.attr("rel") or "").lower().split()
         if not _LOADED_RELATIONS.isdisjoint(relations):
-            return _EMBED
+            return Kind.EMBED
         # Here an e-mail address without `mailto:` is common, and harms nobody.
         is_address = "@" in url and "/" not in url
-        return None if is_address or _OFFERED_RELATIONS.isdisjoint(relations) else _LINK
+        return None if is_address or _OFFERED_RELATIONS.isdisjoint(relations) else Kind.LINK
     if tag in _LOADED.get(attribute, ()):
         # Pages keep their icons in a sprite that a script adds, so a bare `<use href="#a">` proves nothing.
-        return None if url.startswith("#") else _EMBED
-    return _LINK if tag in _CLICKED.get(attribute, ()) else None
+        return None if url.startswith("#") else Kind.EMBED
+    return Kind.LINK if tag in _CLICKED.get(attribute, ()) else None
 
 
 def _label(element: Element) -> str:
     image = element.select_one("img[alt]") if element.tag == "a" else None
     label = (image or element).attr("alt") or element.attr("aria-label") or element.attr("title")
-    return label[:MAX_RAW_LINK_TEXT] if label else ""
+    return link_text(label) if label else ""
 
 
-def _in_style(lines: Lines, tag: int) -> Iterator[RawLink]:
+def _in_style(source: str, lines: Lines, tag: int) -> Iterator[Occurrence]:
     start = lines.text.find(">", tag) + 1
     end = re.compile("</style|\\Z", re.I).search(lines.text, start)
     for at, url in find_css_urls(lines.text[start : end.start() if end else None]):
-        yield _position_at(lines, start + at), url, "", _EMBED
+        yield Occurrence(source, *lines.position(start + at), url, "", Kind.EMBED)
 
 
 def _heading(element: Element) -> Heading:
@@ -240,47 +267,3 @@ def _prose(page: turbohtml.Document) -> str:
     for block in (main or page).select("p, div, li, td, th, dt, dd, br, pre, h1, h2, h3, h4, h5, h6"):
         block.insert_after(turbohtml.Text(" "))
     return opening((main or page).text)
-
-
-class HtmlHead:
-    """What a page says about itself."""
-
-    def __init__(self, page: turbohtml.Document) -> None:
-        self.base: str | None = None
-        self.canonical: str | None = None
-        self.title = ""
-        self.has_templates = self.has_scripts = False
-        self.meta: dict[str, str] = {}
-        self.image_metas: list[Element] = []
-        self.app_roots: list[Element] = []
-        self._other_dates: list[str | None] = []
-        for element in page.iter_elements(
-            ("meta", "title", "base", "link", "time", "script", "template", *app_shell.ROOT_TAGS)
-        ):
-            tag = element.tag
-            if tag == "meta":
-                name = element.attr("name") or element.attr("property") or element.attr("itemprop")
-                name = (name or element.attr("http-equiv") or "").lower()
-                if "image" in name:
-                    self.image_metas.append(element)
-                if name != "refresh" or not element.closest("noscript"):  # Browsers run scripts, and so ignore that.
-                    self.meta.setdefault(name, element.attr("content") or "")
-            elif tag == "title" and not self.title and element.namespace is turbohtml.Namespace.HTML:
-                self.title = link_text(element.text)
-            elif tag in app_shell.ROOT_TAGS:
-                self.app_roots.append(element)
-            elif tag == "template":
-                self.has_templates = True
-            elif tag == "base" and self.base is None:
-                self.base = (element.attr("href") or "").strip() or None
-            elif tag == "link" and (element.attr("rel") or "").lower() == "canonical":
-                self.canonical = self.canonical or (element.attr("href") or "").strip() or None
-            elif tag == "script" and element.attr("type") == "application/ld+json":
-                self._other_dates += _JSON_LD_DATE.findall(element.text)
-            elif tag == "script":
-                self.has_scripts |= "json" not in (element.attr("type") or "")
-            elif tag == "time" and element.matches("[pubdate], [itemprop=datePublished], .published, .dt-published"):
-                self._other_dates.append(element.attr("datetime"))
-
-    def date(self) -> dt.datetime | None:
-        return first_date([*map(self.meta.get, _DATE_NAMES), *self._other_dates])

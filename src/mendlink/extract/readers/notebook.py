@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -69,7 +69,7 @@ def _cached_cells(document: Span) -> list[Span]:
     return list(_markdown_cells(document))
 
 
-def _in_file(occurrences: Iterable[Occurrence], cell: Span, file: Lines) -> Iterator[Occurrence]:
+def _in_file(occurrences: list[Occurrence], cell: Span, file: Lines) -> Iterator[Occurrence]:
     lines = Lines(cell.text)
     for found in occurrences:
         line, column = file.position(cell.origin(lines.offset(found.line, found.column)))

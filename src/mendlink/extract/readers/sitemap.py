@@ -42,7 +42,7 @@ def read_sitemap(data: bytes, source: str) -> Sitemap:
         if text.strip() and not is_list(text):
             raise ValueError("it is neither XML nor a list of URLs")
         _check_count(text.count("://"))
-        return Sitemap(list(extract_text(text, source).occurrences), [])
+        return Sitemap(extract_text(text, source).occurrences, [])
     if text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
         raise ValueError("it is an HTML page, not a sitemap or a feed")
     sitemap = Sitemap([], [])

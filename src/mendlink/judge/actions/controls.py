@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 
-from mendlink.extract.packed import may_have_controls
 from mendlink.model import Finding, Kind, Occurrence, Reason, Target
 
 _IS_CONTROL = Finding(Reason.POSSIBLE_ACTION, "It is a button that a script sends as a form, so it is not requested.")
 
 
-def with_controls_skipped(occurrences: Sequence[Occurrence], targets: list[Target]) -> list[Target]:
+def with_controls_skipped(occurrences: Sequence[Occurrence], targets: Sequence[Target]) -> list[Target]:
     """Only that occurrence is skipped: elsewhere the same address may be an ordinary link to a page."""
-    if not may_have_controls(occurrences):
-        return targets
     control = Kind.CONTROL
     return [
         Target(target.url, _IS_CONTROL) if occurrence.kind is control else target

@@ -23,17 +23,10 @@ from mendlink.sources.built_output.wording import names_in
 from mendlink.sources.built_output.workspace import BuiltWorkspace
 from mendlink.sources.files import absolute, file_url, is_within, parent, path_in, relative
 from mendlink.sources.signs.documents import is_for_the_forge
-from mendlink.sources.workspace import Workspace
 from mendlink.suggest.names import Guess, evident, listed
 from mendlink.urls.media import media_of
 
 MAX_PAGES = 20  # A link that fails in more ways than this is not mended.
-
-
-def local_targets(workspace: Workspace, *, max_commits: int, thorough: bool) -> LocalTargets:
-    if isinstance(workspace, BuiltWorkspace):
-        return _BuiltTargets(workspace, max_commits=max_commits, thorough=thorough)
-    return LocalTargets(workspace, max_commits=max_commits, thorough=thorough)
 
 
 class _Candidate(NamedTuple):
@@ -62,7 +55,7 @@ def _from_its_page(copy: BuiltLink) -> Occurrence:
     return replace(copy.occurrence, written=str(made._replace(head="").with_path(f"./{path}")))
 
 
-class _BuiltTargets(LocalTargets):
+class BuiltTargets(LocalTargets):
     def __init__(self, workspace: BuiltWorkspace, *, max_commits: int, thorough: bool) -> None:
         super().__init__(workspace, max_commits=max_commits, thorough=thorough)
         self._built, self._trace, self._output = workspace, workspace.trace, workspace.output

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from mendlink.model import Link, Reason, Report
-from mendlink.repair.local.built_search import local_targets
 from mendlink.repair.local.search import is_broken_locally
+from mendlink.repair.local.targets import local_targets
 from mendlink.sources.files import absolute
 from mendlink.sources.workspace import Workspace
 

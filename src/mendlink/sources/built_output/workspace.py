@@ -193,7 +193,7 @@ class BuiltWorkspace(Workspace):
         on_pages: Counter[BuiltLink] = Counter()
         found: dict[str, dict[Occurrence, Target]] = defaultdict(dict)
         for page in sorted(self.trace.untraced, key=lambda page: (page.count("/"), not page.endswith("/index.html"))):
-            here = set()
+            here: dict[BuiltLink, None] = {}  # Not a set, whose order differs from run to run.
             is_left_out = self._is_left_out(page) and page not in self.trace.slight
             for link, target in () if is_left_out else self.trace.untraced[page]:
                 if format_of(page) not in (HTML, CSS) and target in self._reported:
@@ -202,11 +202,11 @@ class BuiltWorkspace(Workspace):
                     keys = (target, link.text), (link.written, link.text)
                     kept = first.get(keys[0]) or first.get(keys[1]) or BuiltLink(page, link, target)
                     first.update(dict.fromkeys(keys, kept))
-                    here.add(kept)
+                    here[kept] = None
                 elif target not in self._reported:
                     self._reported.add(target)
                     found[page][link] = target
-            on_pages.update(here)
+            on_pages.update(here.keys())
         for (page, link, target), count in on_pages.items():
             sentence = f"It is on {count:,} built pages, so it may come from a layout or a menu."
             found[page][link] = verdicts.with_sentence(target, sentence) if count > 1 else target

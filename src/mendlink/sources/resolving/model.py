@@ -296,8 +296,11 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
         return join(self.sources if link.startswith("/") else parent(source), link)
 
     def static_file(self, route: str) -> str | None:
-        tried = (mount.file_at(name) for mount in self.static for name in files_tried(route))
-        return next((file for file in tried if file and self.files.is_file(file) and self.is_static(file)), None)
+        for mount in self.static:
+            for file in map(mount.file_at, files_tried(route)):
+                if file and self.files.is_file(file) and self.is_static(file):
+                    return file
+        return None
 
     def static_route(self, file: str) -> str | None:
         routes = filter(None, (mount.route_of(file) for mount in self.static))

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import filterfalse
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
@@ -17,13 +18,13 @@ from mendlink.model.documents import WITHOUT_DESTINATION
 from mendlink.sources.files import file_url, join, parent
 from mendlink.sources.resolving import evidence, routing
 from mendlink.sources.resolving.evidence import Explanation
-from mendlink.sources.resolving.location import Location, found
+from mendlink.sources.resolving.location import Location, found, has_anchors
 from mendlink.sources.resolving.model import MissingAnchor, SiteModel, SourceText
 from mendlink.sources.resolving.references import RAW_HTML, with_raw_html_apart
 from mendlink.urls.fragments import anchor_of, has_anchor
 from mendlink.urls.typos import with_scheme_corrected
 
-_FOUND, _ANCHOR_FOUND = evidence.FILE_FOUND.finding(), evidence.ANCHOR_FOUND.finding()
+_FOUND, ANCHOR_FOUND = evidence.FILE_FOUND.finding(), evidence.ANCHOR_FOUND.finding()
 _THEME_IDS = lazy_regex(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|main|footer|header|toc|search|__.*")
 _PLAIN = lazy_regex(r"(?!(?i:https?)?//)[\w./-]{0,2000}+(?:#[\w.:-]{0,2000}+)?")
 _TRIMMED = " \t\n\r\f"  # A browser keeps a no-break space, which `str.strip` would drop.
@@ -36,17 +37,15 @@ class _AnchorTargets(dict[str, Target]):
 
     def __init__(self, url: str, anchors: frozenset[str]) -> None:
         self.url, self.anchors = url, anchors
-        self.counted: set[str] = set()  # Links lead to these too, but were given no target.
 
     def __missing__(self, anchor: str) -> Target:
-        target = self[anchor] = Target(_with_fragment(self.url, anchor), _ANCHOR_FOUND)
+        target = self[anchor] = Target(_with_fragment(self.url, anchor), ANCHOR_FOUND)
         return target
 
 
 class _ScopeCache(NamedTuple):
     targets: dict[str, Target]  # By destination.
     pages: dict[str, _AnchorTargets | None]  # By destination without its fragment.
-    fine: set[str]  # The destinations that `targets_to_show` has found fine.
 
 
 class Resolver:
@@ -55,7 +54,7 @@ class Resolver:
     def __init__(self, site: SiteModel, remap: Callable[[str, Target], Target | None] = lambda *_: None) -> None:
         self.site, self._files, self._remap = site, site.files, remap
         self._settings = site.project.settings
-        self._scopes: defaultdict[tuple[str, str | None], _ScopeCache] = defaultdict(lambda: _ScopeCache({}, {}, set()))
+        self._scopes: defaultdict[tuple[str, str | None], _ScopeCache] = defaultdict(lambda: _ScopeCache({}, {}))
         self._locations: dict[tuple[str, str], Location] = {}
         self._pages: dict[str, _AnchorTargets] = {}
         self._shared: dict[Target, Target] = {}
@@ -106,52 +105,42 @@ class Resolver:
 
     def targets(self, source: str, links: Sequence[str], base: str | None = None) -> list[Target]:
         """`resolve` for all the links of a document, each worked out once a scope."""
-        scope = self._scope_of(source, base)
-        known = scope.targets
-        return [known.get(written) or self._first_target(scope, source, written, base) for written in links]
-
-    def targets_to_show(self, source: str, links: Sequence[str], base: str | None = None) -> dict[int, Target]:
-        """`targets` by index, for a report that only counts fine links.
-
-        Left out are a fine link's repeats, and links to further anchors of a page, which go to `counted_anchors`.
-        """
-        known, pages, fine = scope = self._scope_of(source, base)
-        shown = {}
-        for number, written in enumerate(links):
-            if written in fine:
-                continue
+        known, pages = self._scopes[self.site.scope(source), base]
+        own = []  # Where these lead depends on the document, and not just on its scope.
+        for written in filterfalse(known.__contains__, links):
+            # Most links of a large site lead to one more anchor of a page that an earlier link has found.
             link, _, fragment = written.partition("#")
-            if (page := pages.get(link)) is not None and fragment in page.anchors:
-                page.counted.add(fragment)
+            page = pages.get(link)
+            if page is not None and fragment in page.anchors:
+                known[written] = page[fragment]
             else:
-                target = shown[number] = known.get(written) or self._first_target(scope, source, written, base)
-                if written in known and (target.finding is _FOUND or target.finding is _ANCHOR_FOUND):
-                    fine.add(written)
-        return shown
+                known[written] = target = self.resolve(source, written, base)
+                if page is None and target.finding is ANCHOR_FOUND and link[:1] not in ("?", " "):
+                    pages[link] = self._pages.get(target.url.partition("#")[0])
+            if link[:1] in "? ":
+                own.append(written)
+        targets = list(map(known.__getitem__, links))
+        for written in own:
+            del known[written]
+        pages.pop("", None)
+        return targets
 
-    def counted_anchors(self) -> Iterator[str]:
-        """The URLs of the links that `targets_to_show` gave no target. Their finding is `ANCHOR_FOUND`."""
-        for page in self._pages.values():
-            yield from (_with_fragment(page.url, anchor) for anchor in page.counted)
+    def file_at(self, source: str, link: str) -> str | None:
+        """The file that a plain path leads to, if it is there. It needs no document's content."""
+        if not _PLAIN.fullmatch(link) or urls.is_hidden_email(link):
+            return None
+        location = self._locate(source, link)
+        return location.path if location == found(location.path) else None
 
-    def _scope_of(self, source: str, base: str | None) -> _ScopeCache:
-        scope = self._scopes[self.site.scope(source), base]
-        scope.pages.pop("", None)  # That was the last document itself.
-        return scope
-
-    def _first_target(self, scope: _ScopeCache, source: str, written: str, base: str | None) -> Target:
-        # Most links of a large site lead to one more anchor of a page that an earlier link has found.
-        link, _, fragment = written.partition("#")
-        page = scope.pages.get(link)
-        if page is not None and fragment in page.anchors:
-            target = page[fragment]
-        else:
-            target = self.resolve(source, written, base)
-            if page is None and target.finding is _ANCHOR_FOUND and link[:1] not in ("?", " "):
-                scope.pages[link] = self._pages.get(target.url.partition("#")[0])
-        if link[:1] not in "? ":  # Where those lead depends on the document, and not just on its scope.
-            scope.targets[written] = target
-        return target
+    def anchor_urls(self, page: str, fragments: set[str]) -> tuple[set[str], set[str]]:
+        """The URLs for those fragments that are anchors of the page as they are written, and the other fragments."""
+        named = fragments - {""}
+        anchors = named & self.site.anchors(page) if named and self._settings.anchors and has_anchors(page) else set()
+        url = file_url(page)
+        with_fragment = (
+            f"{url}#".__add__ if _PLAIN_FRAGMENT.fullmatch("".join(anchors)) else partial(_with_fragment, url)
+        )
+        return set(map(with_fragment, anchors)), fragments - anchors
 
     def _locate(self, source: str, link: str) -> Location:
         if not link:
@@ -250,7 +239,7 @@ class Resolver:
         name, anchors = fragment.partition(":~:")[0], self.site.anchors(page)
         # The forge's prefix is not in the sources, but a link may have it.
         if has_anchor(anchors, name) or has_anchor(anchors, name.removeprefix("user-content-")):
-            return _ANCHOR_FOUND
+            return ANCHOR_FOUND
         if anchor_of(fragment) is None:
             return _FOUND
         anchor = unquote(name, errors="replace")

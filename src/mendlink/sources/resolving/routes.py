@@ -72,6 +72,8 @@ class RouteTable:
 
     def find(self, path: str) -> Route | None:
         """What a static host serves: `x` may be `x/` or `x.html`."""
+        if not self.by_path:
+            return None
         is_index = path.endswith("/index.html")
         tried = [path.removesuffix("index.html")] if is_index else [path, path + "/", path + ".html"]
         found = [self.by_path[each] for each in tried if each in self.by_path]

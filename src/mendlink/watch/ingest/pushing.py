@@ -120,7 +120,7 @@ def read_document(site: Site, pushed: PushedDocument) -> Scanned:
     if len(content.occurrences) + sum(map(len, listed.values())) > MAX_LINKS:
         raise MendlinkError(f"document {pushed.id!r}: it has more than the limit of {MAX_LINKS:,} links")
     entries = [(kind, storable(link)) for kind, links in listed.items() for link in links if link.strip()]
-    occurrences = list(content.occurrences) + [
+    occurrences = content.occurrences + [
         Occurrence(source, line, 1, link, "", kind) for line, (kind, link) in enumerate(entries, 1)
     ]
     if base := url or base_url:
