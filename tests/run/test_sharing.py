@@ -1,10 +1,13 @@
 import os
+import subprocess
 import sys
 import tempfile
 
 import pytest
+from click.testing import CliRunner
 
-from mendlink.run import sharing
+from mendlink.cli.main import cli
+from mendlink.run import helpers, sharing
 from mendlink.settings.check import CheckSettings
 from tests.support.checking import report_of
 from tests.support.tls import Certificate, serving
@@ -15,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows always 
 
 @pytest.fixture(autouse=True)
 def two_cores_and_short_lists(monkeypatch):
-    monkeypatch.setattr(sharing, "MIN_LINKS_A_PROCESS", 2)
+    monkeypatch.setattr(helpers, "MIN_LINKS_A_PROCESS", 2)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
 
 
@@ -28,9 +31,9 @@ def hosts(web, write):
 
 def test_a_host_belongs_to_one_process_and_pacing_keeps_all_in_one():
     links = {f"http://{host}:{port}/": True for host in "ab" for port in (1, 2)}
-    shares = sharing.split_by_host(links, CheckSettings(host_interval=0))
+    shares = sharing.split_by_host(links, helpers.processes_for(len(links), CheckSettings(host_interval=0)))
     assert [list(share) for share in shares] == [["http://a:1/", "http://a:2/"], ["http://b:1/", "http://b:2/"]]
-    assert sharing.split_by_host(links, CheckSettings()) == [links]
+    assert sharing.split_by_host(links, helpers.processes_for(len(links), CheckSettings())) == [links]
 
 
 def test_what_another_process_finds_and_learns_is_kept(hosts):
@@ -59,3 +62,17 @@ def test_the_other_process_trusts_the_same_and_leaves_no_file(web, write, root, 
     report = report_of("links.txt", host_interval=0, retries=0)
     assert [link.reason for link in report.links] == ["ok", "tls-untrusted"] * 2
     assert not list(temporary.iterdir())
+
+
+def test_nothing_is_lost_if_the_other_process_ends_early(hosts, monkeypatch):
+    monkeypatch.setattr(helpers, "_PROGRAM", "pass")
+    assert [link.reason for link in report_of("links.txt", host_interval=0).links] == ["ok", "not-found"] * 2
+
+
+def test_the_command_starts_a_helper_once_and_ends_it(hosts, monkeypatch):
+    started = []
+    popen = subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1])
+    done = CliRunner().invoke(cli, ["check", "--host-interval", "0", "links.txt"])
+    assert "2 ok, 2 broken" in done.output
+    assert [each.returncode is not None for each in started if helpers._PROGRAM in each.args] == [True]

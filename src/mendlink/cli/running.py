@@ -17,16 +17,21 @@ def run_session(session: Session, on_read: Callable[[], None] = lambda: None) ->
             session.read_files()
             on_read()
             if session.needs_the_web:
-                from mendlink.run import loop, online
-
-                loop.run(
-                    online.check_web_links(
-                        session, tick=partial(_show, session, progress) if progress.is_shown else None
-                    )
-                )
+                _ask_the_web(session, partial(_show, session, progress) if progress.is_shown else None)
     except KeyboardInterrupt:
         return False
     return True
+
+
+def _ask_the_web(session: Session, tick: Callable[[], None] | None) -> None:
+    from mendlink.run.helpers import Helpers, processes_for
+
+    with Helpers() as helpers:
+        # They import on the other cores while this process does.
+        helpers.start(processes_for(session.collector.waiting, session.settings) - 1)
+        from mendlink.run import loop, online
+
+        loop.run(online.check_web_links(session, tick=tick, helpers=helpers))
 
 
 def run_comparison(compare: Callable[[Callable[[int, int], None]], None]) -> bool:

@@ -54,6 +54,11 @@ class LinkCollector:
     def has_web_links(self) -> bool:
         return any(self.url_filter.finding_of(target) is None for target in self._new)
 
+    @property
+    def waiting(self) -> int:
+        """The most links that `take_new` may give."""
+        return len(self._new)
+
     def take_new(self) -> Iterator[tuple[str, bool]]:
         """The web links added since the last call that must be checked, each with whether the user wrote it."""
         new, self._new = self._new, []

@@ -13,6 +13,7 @@ from mendlink.engine.result_cache import ResultCache
 from mendlink.judge.comparison import second_signs
 from mendlink.model import Note, Problem, Scanned
 from mendlink.net.gateway import Gateway
+from mendlink.run.helpers import Helpers, processes_for
 from mendlink.run.session import Session
 from mendlink.run.sharing import delegate, split_by_host
 
@@ -23,17 +24,23 @@ _TICK_SECONDS = 0.1
 
 
 async def check_web_links(
-    session: Session, gateway: Gateway | None = None, tick: Callable[[], None] | None = None
+    session: Session,
+    gateway: Gateway | None = None,
+    tick: Callable[[], None] | None = None,
+    helpers: Helpers | None = None,
 ) -> None:
     """`tick` is called ten times a second. If cancelled, what has been found is still recorded."""
     if gateway is None:
         async with Gateway(session.settings) as gateway:
-            return await check_web_links(session, gateway, tick)
+            return await check_web_links(session, gateway, tick, helpers)
     cache = ResultCache(gateway)
     ticker = asyncio.create_task(_keep_calling(tick)) if tick else None
     try:
-        with Checker(gateway, session.note_finding, hosts=cache.hosts, remember=bool(session.seeds)) as checker:
-            await _Feeder(session, checker, cache).run()
+        with (
+            helpers or Helpers() as helpers,
+            Checker(gateway, session.note_finding, hosts=cache.hosts, remember=bool(session.seeds)) as checker,
+        ):
+            await _Feeder(session, checker, cache, helpers).run()
     finally:
         if ticker:
             ticker.cancel()
@@ -59,8 +66,8 @@ async def _keep_calling(tick: Callable[[], None]) -> None:
 class _Feeder:
     """Hands the collector's new links to the checker, all but those that the cache can answer."""
 
-    def __init__(self, session: Session, checker: Checker, cache: ResultCache) -> None:
-        self._session, self._checker, self._cache = session, checker, cache
+    def __init__(self, session: Session, checker: Checker, cache: ResultCache, helpers: Helpers) -> None:
+        self._session, self._checker, self._cache, self._helpers = session, checker, cache, helpers
         self._crawls: list[Crawl] = []
         self._awaited: dict[str, bool] = {}
         self._news = asyncio.Event()
@@ -126,16 +133,16 @@ class _Feeder:
 
     async def _share(self, links: dict[str, bool]) -> None:
         settings = self._session.settings
-        ours, *theirs = split_by_host(links, settings)
+        helpers = self._helpers.start(processes_for(len(links), settings) - 1)
+        ours, *theirs = split_by_host(links, len(helpers) + 1)
         if theirs:
             settings = structs.replace(settings, concurrency=max(1, settings.concurrency // (len(theirs) + 1)))
             self._checker.gateway.pacer.lend(settings.concurrency * len(theirs))
-        async with asyncio.TaskGroup() as helpers:
-            handed_over = [asyncio.Event() for _ in theirs]
-            for share, event in zip(theirs, handed_over, strict=True):
-                helpers.create_task(delegate(share, settings, self._cache.hosts, self._session.note_finding, event))
-            for event in handed_over:
-                await event.wait()
+        async with asyncio.TaskGroup() as tasks:
+            for helper, share in zip(helpers, theirs, strict=False):
+                tasks.create_task(delegate(helper, share, settings, self._cache.hosts, self._session.note_finding))
+            if theirs:
+                await asyncio.sleep(0)  # Lets them begin while our own share is queued.
             self._submit(ours)
         for left_over in theirs:
             self._submit(left_over)
