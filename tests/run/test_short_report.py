@@ -12,11 +12,13 @@ from msgspec.structs import replace
 
 import mendlink
 from mendlink import api
+from mendlink.cli.running import run_session
 from mendlink.model.results import ShortReport
 from mendlink.report.formats import FORMATS, renderer
 from mendlink.settings.check import CheckSettings
 from mendlink.sources import counting
 from mendlink.sources.resolving.resolver import Resolver
+from tests.support.web import page, redirect
 
 PAGES = ["index.html", "a.html", "b.html", "c/index.html", "c/a.html", "c/d.html", "notes.md"]
 ADDRESSES = [*PAGES, "", "", "", "../a.html", "/a", "c/", "gone.html", "?q", " ", "https://h.org/", "mailto:a@h.org"]
@@ -140,3 +142,19 @@ def test_a_program_gets_plain_data_with_every_place(write):
     decoded = msgspec.json.decode(msgspec.json.encode(report), type=mendlink.Report)
     assert report == pickle.loads(pickle.dumps(report)) == copy.deepcopy(report) == decoded
     assert hash(report) == hash(decoded)
+
+
+@pytest.mark.parametrize("settings", [{}, {"permanent_redirects": "list"}, {"exclude": ("/2$",)}], ids=str)
+def test_web_links_that_are_plainly_fine_are_counted_too(write, web, settings):
+    host = web.host({f"/{n}": page(f"Page {n}") for n in range(5)} | {"/old": redirect("/0", 301)})
+    write({"a.txt": "\n".join(map(host.url, ["/gone", "/0", "/1", "/old", "/2", "/3#/route", "/3#none", "/4", "/1"]))})
+
+    def report_online(*, short):
+        session = api.begin(["a.txt"], CheckSettings(cache=False, host_interval=0, **settings), short=short)
+        run_session(session)
+        session.collector.findings = {url: replace(it, latency_ms=1) for url, it in session.collector.findings.items()}
+        return replace(api.conclude(session), seconds=0)
+
+    short, full = report_online(short=True), report_online(short=False)
+    assert len(short.links) < len(full.links)
+    assert outputs(short) == outputs(full)

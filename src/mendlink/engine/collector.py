@@ -92,6 +92,21 @@ class LinkCollector:
                 del self._occurrences[target]
         return +counts
 
+    def take_out_answered(self) -> int:
+        """Counts and forgets the web links that are fine and have no redirect or fragment, all but the first."""
+        plain = [
+            target
+            for target in self._occurrences
+            if target.finding is None
+            and (finding := self.findings.get(target.url))
+            and finding.reason is Reason.OK
+            and not finding.redirects
+            and "#" not in target.url
+        ][1:]
+        for target in plain:
+            del self._occurrences[target]
+        return len(plain)
+
     def links(self, fail_on: tuple[str, ...], histories: Mapping[str, History], now: float) -> Iterator[Link]:
         """Empties the collector as it goes, so that a million links are not held twice."""
         failing = {verdict for verdict in Verdict if verdict in fail_on}

@@ -161,7 +161,10 @@ class Session:
     def _count_unlisted(self) -> Counter[Reason]:
         # A baseline keeps its entry for a link that was skipped.
         verdicts = (Verdict.OK,) if self.settings.baseline else (Verdict.OK, Verdict.SKIPPED)
-        return self.collector.take_out(verdicts, self._fine_links)
+        # Drift is looked for among the links that are fine, and a selection can drop a link after it was asked for.
+        needs_all = self.settings.drift or "drifted" in self.settings.fail_on or self._selection
+        answered = 0 if needs_all else self.collector.take_out_answered()
+        return self.collector.take_out(verdicts, self._fine_links) + Counter({Reason.OK: answered})
 
     def _note_doubts(self, links: list[Link]) -> None:
         from mendlink.judge.rendering.doubts import browser_could_settle
