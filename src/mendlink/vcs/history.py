@@ -84,12 +84,22 @@ class GitHistory:
     @cached_property
     def renames(self) -> dict[str, str | None]:
         """Each former path with the file's latest one, or None if it was deleted."""
-        uncommitted = self._git("diff-index", *RAW_DIFF, *_PLAIN, "HEAD")
-        options = (f"--max-count={self._max_commits}", "--topo-order", LOG_FORMAT, *RAW_DIFF, *_PLAIN)
         # A partial clone lacks the old files to compare, but still shows those that moved unchanged.
-        log = self._log(*options) or self._log(*options, "--find-renames=100%")
-        renames = renames_in(uncommitted + log).items()
+        log = self._raw_log() or self._raw_log("--find-renames=100%")
+        renames = renames_in(self._uncommitted + log).items()
         return {posixpath.join(self._top, old): new and posixpath.join(self._top, new) for old, new in renames}
+
+    @cached_property
+    def former_paths(self) -> set[str]:
+        """The keys of `renames`. Finding them compares no files, which is most of git's work."""
+        return {posixpath.join(self._top, old) for old in renames_in(self._uncommitted + self._raw_log("--no-renames"))}
+
+    @cached_property
+    def _uncommitted(self) -> str:
+        return self._git("diff-index", *RAW_DIFF, *_PLAIN, "HEAD")
+
+    def _raw_log(self, *options: str) -> str:
+        return self._log(f"--max-count={self._max_commits}", "--topo-order", LOG_FORMAT, *RAW_DIFF, *_PLAIN, *options)
 
     def rewordings(self, path: str) -> Iterator[Rewording]:
         """Each line that took the place of exactly one other, oldest first."""

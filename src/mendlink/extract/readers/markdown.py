@@ -111,15 +111,23 @@ class _MarkdownReader:
             if type(event) is str:
                 self._add_words("\n")
             elif "Text" in event:
-                if not self._in_code_block:
-                    self._on_text(event["Text"], span)
+                if self._in_code_block:
+                    continue
+                words = event["Text"]
+                if self._open_links or self._inside_tag or "#" in words or (":" in words and "://" in words):
+                    self._on_text(words, span)
+                else:
+                    self._prose.append(words)
             elif "Start" in event:
                 if type(tag := event["Start"]) is dict:
                     self._on_start(tag, span)
             elif "End" in event:
-                self._on_end(event["End"], span)
-            elif "Code" in event or "InlineMath" in event:
-                self._add_words(*event.values())
+                if (tag := event["End"]) in _BLOCKS:
+                    self._end_block(span)
+                else:
+                    self._on_end(tag, span)
+            elif (words := event.get("Code", event.get("InlineMath"))) is not None:
+                self._add_words(words)
             elif html := event.get("Html") or event.get("InlineHtml"):
                 self._on_html(html, span["start"], span["end"], inline="InlineHtml" in event)
         return self._content()
@@ -143,10 +151,7 @@ class _MarkdownReader:
         self._html_bytes.append(start)
 
     def _on_text(self, words: str, span: "Range") -> None:
-        if self._open_links or self._inside_tag:
-            self._add_words(words)
-        else:
-            self._prose.append(words)
+        self._add_words(words)
         if "#" in words and self._heading is None:
             self._ids += _ID_IN_TEXT.findall(words)
         if "[" in words and (self._inside_tag or self._open_links):
@@ -191,8 +196,6 @@ class _MarkdownReader:
             if "Heading" in tag:
                 self._end_heading(int(tag["Heading"][1]))
                 self._end_block(span)
-        elif tag in _BLOCKS:
-            self._end_block(span)
         elif tag == "CodeBlock":
             self._in_code_block = False
         elif tag in ("Link", "Image"):
@@ -286,6 +289,8 @@ class _MarkdownReader:
 
     def _dead_ends(self, lines: Lines) -> list[Reference]:
         """The links without a destination. Whether a generator gives them one is for the site's model to say."""
+        if not self._empty and not self._undefined:
+            return []
         found = [(link, EMPTY_LINK) for link in self._empty if self._is_unfinished(link)]
         found += [(link, UNDEFINED_LABEL) for link in self._undefined_links()]
         offsets = _character_offsets(self._bytes, [link.start.byte for link, _ in found])

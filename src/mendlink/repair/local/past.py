@@ -16,11 +16,16 @@ _LONGEST_HEADING = 199
 
 
 class PastFiles:
-    """`renames` gives each former path with the file's latest one, or None if it was deleted."""
+    """`former` has the paths that files have left. git is asked where those went only if it matters."""
 
-    def __init__(self, renames: dict[str, str | None]) -> None:
-        self.renames = renames
+    def __init__(self, history: "GitHistory | None") -> None:
+        self._history = history
+        self.former = history.former_paths if history else set()
         self.folder_after = cache(self._find_folder_after)
+
+    def latest(self, path: str) -> str | None:
+        """Where the file is now that left this path. None if it was deleted, or none did."""
+        return self._history.renames.get(path) if self._history and path in self.former else None
 
     def named(self, name: str) -> list[str]:
         """The former paths with this last name, in any letter case."""
@@ -31,28 +36,28 @@ class PastFiles:
 
     def _find_folder_after(self, folder: str) -> str | None:
         """The one folder that all the files of this one went to."""
-        moves = ((relative(old, folder), self.renames[old]) for old in self._by_folder.get(folder, ()))
+        moves = ((relative(old, folder), self.latest(old)) for old in self._by_folder.get(folder, ()))
         folders = {new and new.removesuffix("/" + name) for name, new in moves}
         return folders.pop() if len(folders) == 1 else None
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         index = defaultdict(list)
-        for old in self.renames:
+        for old in self.former:
             index[posixpath.basename(old).lower()].append(old)
         return index
 
     @cached_property
     def _by_latest(self) -> dict[str | None, list[str]]:
         index = defaultdict(list)
-        for old, new in self.renames.items():
-            index[new].append(old)
+        for old in self.former:
+            index[self.latest(old)].append(old)
         return index
 
     @cached_property
     def _by_folder(self) -> dict[str, list[str]]:
         index = defaultdict(list)
-        for old in self.renames:
+        for old in self.former:
             for folder in ancestors(parent(old)):
                 index[folder].append(old)
         return index

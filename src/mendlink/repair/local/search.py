@@ -80,7 +80,7 @@ class LocalTargets:
 
     def past_files(self, path: str) -> PastFiles:
         if (history := self.history(path)) not in self._past_files:
-            self._past_files[history] = PastFiles(history.renames if history else {})
+            self._past_files[history] = PastFiles(history)
         return self._past_files[history]
 
     def _find_past_headings(self, page: str) -> PastHeadings | None:
@@ -144,7 +144,7 @@ class _Search:
         if (moved := self._moved()).reason:
             return moved
         if self._role == WIKILINK and (slip := self._inventory.index.misspelled_anywhere(missing)).candidates:
-            is_sure = "/" not in self._old.path and self._former_file not in self._renames
+            is_sure = "/" not in self._old.path and self._former_file not in self._past.former
             return slip if is_sure else listed(slip.candidates)
         found = self._inventory.index.guess(
             missing, self._text, lambda file: self._link_to(file) is not None, self._has_anchor
@@ -153,7 +153,9 @@ class _Search:
             found = evident(above, "the same path leads there from a folder above")
         if not found.reason and (titled := self._by_title()):
             found = evident(titled, BY_TITLE)
-        is_doubtful = found.reason and (self._former_file in self._renames or self._may_mean_more(found.candidates[0]))
+        is_doubtful = found.reason and (
+            self._former_file in self._past.former or self._may_mean_more(found.candidates[0])
+        )
         return listed(found.candidates) if is_doubtful else found
 
     def _by_title(self) -> str | None:
@@ -175,15 +177,14 @@ class _Search:
     def _may_be_a_file(self) -> bool:
         """`tides.org` is a host, unless the project has or had files with that ending."""
         ending = posixpath.splitext(self._missing)[1].lower()
-        return ending in self._inventory.endings or self._missing in self._renames
+        return ending in self._inventory.endings or self._missing in self._past.former
 
     def _moved(self) -> Guess:
         """What git knows: that the target moved, or its folder, or the document with the link, or both."""
-        renames = self._renames
-        now = renames.get(self._former_file)
+        now = self._past.latest(self._former_file)
         if now and self._link_to(now) and not (self._inventory.is_generated and in_other_edition(self._missing, now)):
             return evident(now, f"git shows that it became {self._files.shown(now)}")
-        if self._former_file in renames or not self._old.path or not renames:
+        if self._former_file in self._past.former or not self._old.path or not self._past.former:
             return Guess()
         if (
             (folder := self._past.folder_after(self._missing))
@@ -194,16 +195,12 @@ class _Search:
         if self._old.head or self._old.path.startswith("/"):
             return Guess()
         meant = {join(parent(old), unquote(self._old.path)) for old in self._past.former_paths(self._path)}
-        files = {file for file in (renames.get(then) or then for then in meant) if self._link_to(file)}
+        files = {file for file in (self._past.latest(then) or then for then in meant) if self._link_to(file)}
         return evident(files.pop(), "git shows that this document moved") if len(files) == 1 else Guess()
 
     @cached_property
     def _past(self) -> PastFiles:
         return self._targets.past_files(self._path)
-
-    @property
-    def _renames(self) -> dict[str, str | None]:
-        return self._past.renames
 
     @cached_property
     def _former_file(self) -> str:
@@ -215,7 +212,7 @@ class _Search:
             # A name does not say which folder its file was in.
             same_named = self._past.named(posixpath.basename(self._missing))
             names += same_named if len(same_named) == 1 and "/" not in self._old.path else ()
-        return next((name for name in names if name in self._renames), self._missing)
+        return next((name for name in names if name in self._past.former), self._missing)
 
     def _is_only_twin(self, twin: str) -> bool:
         name = posixpath.basename(twin)

@@ -353,7 +353,7 @@ class SiteModel(Struct, kw_only=True, dict=True, eq=False):
     def including_pages(self) -> dict[str, list[str]]:
         """The pages that take in each included file."""
         pages: dict[str, list[str]] = {}
-        for page in self.routes.of_file if self.includes else ():
+        for page in filter(self.project.may_include, self.routes.of_file) if self.includes else ():
             for part, _ in self._included_in(page):
                 pages.setdefault(part, []).append(page)
         return pages

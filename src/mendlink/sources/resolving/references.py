@@ -62,6 +62,8 @@ def with_images_apart(content: Content, text: str) -> Content:
 
 def with_raw_html_apart(content: Content, text: str, *, from_root_too: bool = False) -> Content:
     """Relative links in raw HTML become references, because Markdown links of the same spelling lead elsewhere."""
+    if "<" not in text:
+        return content
     lines = Lines(text)
 
     def is_raw(found: Occurrence) -> bool:

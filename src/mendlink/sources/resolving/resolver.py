@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import filterfalse
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
@@ -58,6 +58,7 @@ class Resolver:
         self._locations: dict[tuple[str, str], Location] = {}
         self._pages: dict[str, _AnchorTargets] = {}
         self._shared: dict[Target, Target] = {}
+        self._on_the_web = lru_cache(maxsize=4096)(urls.resolve)  # Translations and versions repeat their links.
         self._without_fragment = cache(self._describe)
         self._redirecting_page = cache(site.project.redirecting_page)
         self._chain: list[str] = []  # The pages whose refresh is being followed.
@@ -156,7 +157,7 @@ class Resolver:
 
     def _resolve_unusual(self, source: str, written: str, base: str | None) -> Target:
         if urls.has_web_scheme(written):
-            return self._resolve_absolute(source, urls.resolve(written))
+            return self._resolve_absolute(source, self._on_the_web(written))
         if _is_absolute(written):
             # `//host` takes the scheme of the page.
             page = (base if base and urls.scheme_of(base) else self.site.address) if written[:1] == "/" else None

@@ -54,6 +54,7 @@ class _Docusaurus:
         docs = [Mount(each.folder, each.start) for each in self._contents if each.kind == "docs"]
         # A page is a folder with an index, whatever its route; unless slashes are off, when it is `x.html`.
         extensions = self._redirects.texts("fromExtensions") + ["html"] * (config.get("trailingSlash") is False)
+        languages = {each.locale: language_of(each.locale) for each in self._contents}
         self.site: SiteModel = SiteModel(
             project=project,
             sources=docs[0].folder if docs else project.root,
@@ -68,7 +69,7 @@ class _Docusaurus:
             owns=self._owns,
             config_documents=self._navigation.files,
             parse=self._parse,
-            language_of=lambda path: language_of((content := self._content_of(path)) and content.locale),
+            language_of=lambda path: languages.get(content.locale) if (content := self._content_of(path)) else None,
             includes=lambda path, text: (file for _, file in self._imports(path, text) if file.endswith(MD_ENDINGS)),
             heading_ids=self._heading_ids,
             expand=self._expand,
@@ -105,7 +106,7 @@ class _Docusaurus:
             return self._navigation.parse(page)
         is_mdx = page.format is MARKDOWN and self._config.table("markdown").text("format", "mdx") == "mdx"
         content = (page._replace(format=MDX) if is_mdx else page).parse()
-        return replace(content, may_include=_IMPORT.search(page.text) is not None)
+        return replace(content, may_include=any(name.endswith(MD_ENDINGS) for _, name in _IMPORT.findall(page.text)))
 
     # Routes
 
@@ -252,7 +253,9 @@ class _Docusaurus:
     def _heading_ids(self, page: str, content: Content) -> Iterator[str]:
         yield from (heading.id for heading in content.headings if heading.id)
         headings = [heading for heading in content.headings if not heading.id and not heading.html]
-        for texts in ([each.text for each in headings], [each.text.strip() for each in headings]):
+        as_written = [each.text for each in headings]
+        stripped = [text.strip() for text in as_written]
+        for texts in [as_written] if stripped == as_written else [as_written, stripped]:
             slugs = numbered(github_slug(text.replace("\u200b", "")) for text in texts)
             # The theme shows no id on a heading of the first level.
             yield from (slug for slug, heading in zip(slugs, headings, strict=True) if heading.level > 1)
