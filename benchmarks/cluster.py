@@ -154,11 +154,11 @@ def print_pages(times: dict[str, list[float]]) -> bool:
 
 def print_statements(url: str) -> None:
     with psycopg.connect(url.replace("mendlink@", "postgres@")) as admin:
-        columns = "total_exec_time, calls, rows, regexp_replace(query, '\\s+', ' ', 'g')"
-        for ms, calls, rows, query in admin.execute(
+        columns = "total_exec_time, calls, rows, shared_blks_hit + shared_blks_read, regexp_replace(query, '\\s+', ' ', 'g')"
+        for ms, calls, rows, pages, query in admin.execute(
             f"SELECT {columns} FROM pg_stat_statements ORDER BY 1 DESC LIMIT 25"
         ):
-            print(f"{ms:8.0f} ms {calls:7} calls {rows:8} rows  {query[:150]}")
+            print(f"{ms:8.0f} ms {calls:7} calls {rows:8} rows {pages:9} pages  {query[:150]}")
 
 
 def run(folder: Path, arguments: argparse.Namespace) -> bool:
