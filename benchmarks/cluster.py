@@ -42,7 +42,7 @@ LINKS_A_FILE = 1_000
 BROKEN_EVERY = 101
 # As for a machine with 4 GB. All else is PostgreSQL's default, fsync included.
 POSTGRES_SETTINGS = "-c shared_buffers=1GB -c max_wal_size=4GB -c shared_preload_libraries=pg_stat_statements"
-SETTINGS = "allow_networks = ['127.0.1.0/24']\narchive = false\nhost_interval = {interval}\n"
+SETTINGS = "allow_networks = ['127.0.0.0/16']\narchive = false\nhost_interval = {interval}\n"
 PAUSE_SECONDS = 0.5  # Between the dashboard's requests.
 PAGES = [
     "/",
@@ -108,7 +108,7 @@ def write_links(folder: Path, total: int, origins: list[str]) -> None:
     folder.mkdir()
     for first in range(0, total, LINKS_A_FILE):
         numbers = range(first, min(total, first + LINKS_A_FILE))
-        lines = (f"{origins[n % SWEPT_HOSTS]}/pages/{n}{777 if n % BROKEN_EVERY else 0}\n" for n in numbers)
+        lines = (f"{origins[n % len(origins)]}/pages/{n}{777 if n % BROKEN_EVERY else 0}\n" for n in numbers)
         (folder / f"{first}.txt").write_text("".join(lines))
 
 
@@ -154,7 +154,9 @@ def print_pages(times: dict[str, list[float]]) -> bool:
 
 def print_statements(url: str) -> None:
     with psycopg.connect(url.replace("mendlink@", "postgres@")) as admin:
-        columns = "total_exec_time, calls, rows, shared_blks_hit + shared_blks_read, regexp_replace(query, '\\s+', ' ', 'g')"
+        columns = (
+            "total_exec_time, calls, rows, shared_blks_hit + shared_blks_read, regexp_replace(query, '\\s+', ' ', 'g')"
+        )
         for ms, calls, rows, pages, query in admin.execute(
             f"SELECT {columns} FROM pg_stat_statements ORDER BY 1 DESC LIMIT 25"
         ):
@@ -163,7 +165,7 @@ def print_statements(url: str) -> None:
 
 def run(folder: Path, arguments: argparse.Namespace) -> bool:
     origins, their_end = multiprocessing.Pipe()
-    multiprocessing.Process(target=serve, args=(their_end,), daemon=True).start()
+    multiprocessing.Process(target=serve, args=(their_end, arguments.hosts), daemon=True).start()
     write_links(folder / "links", arguments.links, origins.recv())
     (folder / "mendlink.toml").write_text(SETTINGS.format(interval=arguments.interval))
     with contextlib.ExitStack() as stack:
@@ -195,6 +197,7 @@ def run(folder: Path, arguments: argparse.Namespace) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--links", type=int, default=100_000)
+    parser.add_argument("--hosts", type=int, default=SWEPT_HOSTS)
     parser.add_argument("--sweeps", type=int, default=1, help="each checks every link")
     parser.add_argument("--interval", type=float, default=0, help="seconds between requests to one host")
     parser.add_argument("--dashboard", action="store_true", help="ask for pages meanwhile, at PostgreSQL's cost")

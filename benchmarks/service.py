@@ -20,7 +20,9 @@ from mendlink.settings.service import ServiceSettings
 from mendlink.store.queries import due, views
 from mendlink.store.queries.views import LinkFilter
 from mendlink.store.records import State
+from mendlink.store.rows import count_rows
 from mendlink.store.tables.cache import key_of
+from mendlink.store.tables.service import site_host
 from mendlink.watch.foreground import sweep_now
 from mendlink.watch.ingest.pushing import PushedDocument, push_documents
 from mendlink.watch.scheduling.claims import HOSTS_A_SLICE, ClaimScope, claim
@@ -57,7 +59,7 @@ def load(service: Service, total: int) -> None:
         push_documents(service, site, documents)
     with service.reading() as db:
         links = sum(views.totals(db, site).values())
-        hosts = len(due.hosts_after(db, site, "", time.time(), total))
+        hosts = count_rows(db, site_host.c.site_id == site.id)
     print(f"loaded {links:,} links on {hosts:,} hosts in {time.perf_counter() - started:.0f} s", end=" ")
     print(f"({time.process_time() - cpu:.0f} s of CPU)")
 
@@ -105,10 +107,12 @@ class _Pages(asyncio.Protocol):
         self._transport.write(head if method == b"HEAD" else head + b"a page " * 285 + b"ends.")
 
 
-def serve(origins) -> None:
+def serve(origins, hosts: int = SWEPT_HOSTS) -> None:
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+
     async def listen():
         running = asyncio.get_running_loop()
-        servers = [await running.create_server(_Pages, f"127.0.1.{n + 1}", 0) for n in range(SWEPT_HOSTS)]
+        servers = [await running.create_server(_Pages, f"127.0.{n // 250 + 1}.{n % 250 + 1}", 0) for n in range(hosts)]
         origins.send(["http://{}:{}".format(*server.sockets[0].getsockname()) for server in servers])
         await asyncio.Event().wait()
 

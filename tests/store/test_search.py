@@ -65,14 +65,14 @@ def assert_searches_find_all(watch, site):
 
 def test_a_search_finds_the_same_in_every_way(watch, site, monkeypatch):
     monkeypatch.setattr("mendlink.store.queries.search_blocks._BLOCKS_AT_ONCE", 2)
-    for candidates, quickly_read in (5_000, 50_000), (149, 50_000), (5, 20):
+    for candidates, quickly_read in (5_000, 50_000), (150, 0), (5, 20):
         monkeypatch.setattr(views, "MAX_CANDIDATES", candidates)
         monkeypatch.setattr(views, "QUICKLY_READ", quickly_read)
         assert_searches_find_all(watch, site)
 
 
 def test_links_from_before_the_blocks_are_found(watch, site, database_url, monkeypatch):
-    monkeypatch.setattr(views, "MAX_CANDIDATES", 149)
+    monkeypatch.setattr(views, "QUICKLY_READ", 0)
     with watch.service.writing() as db:
         downgrade(db, "0012")
     Watch(database_url).service.close()

@@ -64,9 +64,10 @@ def open_postgresql(url: str) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def prepare(connection: Any, _: object) -> None:
-        # A frozen worker must not keep its locks. And statistics from when a table was small must not mislead.
+        # A frozen worker must not keep its locks.
         connection.execute(f"SET idle_in_transaction_session_timeout = '{BUSY_SECONDS}s'")
-        connection.execute("SET enable_seqscan = off")
+        # Statistics from when a table was small would have a batch read all of it. Every query has an index to go by.
+        connection.execute("SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off")
         connection.execute("SET jit = off")
         connection.adapters.register_dumper(list, ListBinaryDumper)  # As text, an array takes up to 100 times as long.
 

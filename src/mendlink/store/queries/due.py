@@ -19,6 +19,7 @@ LEASE_SECONDS = 20.0
 NOW = 0.0  # The `due_at` of a link that a person has asked for, which goes before all others.
 
 _MANY_HOSTS = 5_000
+_HOSTS_AT_ONCE, _LINKS_AT_ONCE = 500, 10_000
 _link, _host, _lease = t.site_link.c, t.site_host.c, t.host_lease.c
 
 
@@ -68,7 +69,9 @@ def due_shards(db: sa.Connection, now: float) -> list[int]:
 
 
 def _is_free(db: sa.Connection) -> sa.ColumnElement[bool]:
-    return ~sa.exists().where(_lease.host == _host.host, _lease.leased_until > shared_time_in_sql(db))
+    """Not a join, whose plan would rest on statistics of a table that is empty one moment and full the next."""
+    leased_until = sa.select(_lease.leased_until).where(_lease.host == _host.host).scalar_subquery()
+    return sa.func.coalesce(leased_until, 0) <= shared_time_in_sql(db)
 
 
 def lease_hosts(db: sa.Connection, hosts: Collection[str], holder: str) -> set[str]:
@@ -163,10 +166,17 @@ def backlog(db: sa.Connection, site: Site, now: float, limit: int = 5) -> list[B
     return sorted(map(Backlog._make, db.execute(query.group_by(_link.host))), key=lambda row: -row.links)[:limit]
 
 
-def hosts_after(db: sa.Connection, site: Site, host: str, due_by: float, limit: int = 500) -> list[str]:
+def hosts_after(db: sa.Connection, site: Site, host: str, due_by: float) -> list[str]:
     """The site's next hosts by name that will have something due, for going through them in short transactions."""
-    query = sa.select(_host.host).where(_host.site_id == site.id, _host.host > host, _host.due_at <= due_by)
-    return list(db.scalars(query.order_by(_host.host).limit(limit)))
+    query = sa.select(_host.host, _host.links).where(
+        _host.site_id == site.id, _host.host > host, _host.due_at <= due_by
+    )
+    hosts, room = [], _LINKS_AT_ONCE
+    for name, links in db.execute(query.order_by(_host.host).limit(_HOSTS_AT_ONCE)).all():
+        if room > 0:
+            hosts.append(name)
+            room -= links
+    return hosts
 
 
 def bring_forward(

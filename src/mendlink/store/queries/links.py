@@ -21,6 +21,7 @@ _link = t.site_link.c
 _ALL = sa.select(t.site_link)
 _FIELDS = SiteLink.__struct_fields__
 _PAGE = 5_000
+_ANALYSED_AT = (5_000, 25_000, 125_000)  # Sizes of a site.
 
 
 def links_by_key(db: sa.Connection, site: Site, keys: Sequence[bytes]) -> list[SiteLink]:
@@ -103,10 +104,23 @@ def _insert(db: sa.Connection, links: Sequence[SiteLink]) -> dict[bytes, int]:
         return {}
     rows: list[dict[str, Any]] = [values_of(link) | {"search_text": search_text(link.url)} for link in links]
     execute_many(db, sa.insert(t.site_link), rows)
+    _note_growth(db, links[0].site_id, len(links))
     ours = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id)
     ids = dict(rows_in(db, ours, _link.key, [link.key for link in links]))
     add_to_blocks(db, links[0].site_id, {ids[row["key"]]: row["search_text"] or row["url"] for row in rows})
     return ids
+
+
+def _note_growth(db: sa.Connection, site_id: int, added: int) -> None:
+    """PostgreSQL takes a site that it has no statistics of to be tiny, and reads all of it to find a few links.
+
+    By itself it takes new ones only when the whole table has grown by a tenth.
+    """
+    if db.dialect.name == "postgresql":
+        cause = t.site_cause.c
+        had = db.scalar(sa.select(sa.func.sum(cause.links)).where(cause.site_id == site_id)) or 0
+        if any(had < size <= had + added for size in _ANALYSED_AT):
+            db.exec_driver_sql("ANALYZE (SKIP_LOCKED) site_link (site_id)")
 
 
 def _update(db: sa.Connection, edits: Iterable[tuple[SiteLink, SiteLink]]) -> None:

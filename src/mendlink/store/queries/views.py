@@ -33,7 +33,7 @@ from mendlink.urls.readable import folded
 
 FULL_SCAN_SHARE = 0.2  # The share of all rows past which reading the table in order beats going through an index.
 MAX_CANDIDATES = 5_000  # The links that a search reads by their ids.
-QUICKLY_READ = 50_000  # The links of the worst states, all of which even a quick search reads.
+QUICKLY_READ = 50_000  # So many links are searched one by one, and even a quick search misses none of them.
 _FEW_OCCURRENCES = 20
 
 _link, _occurrence, _document, _host = t.site_link.c, t.occurrence.c, t.document.c, t.site_host.c
@@ -299,16 +299,17 @@ def _search(db: sa.Connection, site: Site, wanted: LinkFilter, offset: int, limi
     def matches(states: Iterable[State], *where: sa.ColumnElement[bool]) -> sa.Select[Any]:
         return sa.select(_link.id, _link.state, _link.host).where(*where, _link.state.in_(list(states)), *conditions)
 
-    if wanted.document is not None or sum(counts.values()) <= MAX_CANDIDATES:
+    if wanted.document is not None or sum(counts.values()) <= QUICKLY_READ:
         return _page_of(db, matches(counts, of_the_site), offset, limit)
     ids = list(islice(links_that_may_contain(db, site.id, folded(storable(wanted.search))), MAX_CANDIDATES + 1))
     named = (is_in(db, _link.id, ids), not_by_index)
     if len(ids) <= MAX_CANDIDATES:
         return _page_of(db, matches(counts, *named), offset, limit)
-    small = [state for state, so_far in zip(counts, accumulate(counts.values()), strict=True) if so_far <= QUICKLY_READ]
-    if wanted.host is not None or len(small) == len(counts):
+    if wanted.host is not None:
         return _page_of(db, matches(counts, of_the_site), offset, limit)
     if quick:
+        so_far = zip(counts, accumulate(counts.values()), strict=True)
+        small = [state for state, links in so_far if links <= QUICKLY_READ]
         some = matches(small, of_the_site).union_all(matches(counts.keys() - small, *named))
         if (found := _page_of(db, some, offset, limit)).total >= limit:
             return replace(found, is_partial=True)
