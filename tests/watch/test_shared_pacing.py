@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from mendlink.model import Reason
 from mendlink.settings.check import HostSettings
-from mendlink.store.queries import due
+from mendlink.store.queries import due, turns
 from mendlink.watch.reports import site_report
 from mendlink.watch.scheduling.claims import ClaimScope, claim
 from tests.support.web import Answer, redirect
@@ -27,6 +27,17 @@ def test_the_interval_holds_across_processes_and_redirect_hops(watching, web):
     with ThreadPoolExecutor() as threads:
         list(threads.map(lambda watch, site: watch.sweep(site), workers, sites))
     assert len(target.seen) == 6 and min(gaps(target)) > 0.25 * JITTER
+
+
+def test_a_missed_turn_is_given_again_at_once_unless_another_has_been_reserved_since(watch):
+    def reserve(holder, missed=None):
+        with watch.service.writing() as db:
+            return turns.reserve(db, [turns.TurnRequest("a.localhost", 3600, holder, missed)])[0][0]
+
+    again = reserve("one", missed=reserve("one").ends_at)
+    assert again.wait == 0
+    assert round(reserve("two").wait / 3600) == 1
+    assert round(reserve("one", missed=again.ends_at).wait / 3600) == 2
 
 
 def test_retry_after_holds_for_every_process(watching, web):

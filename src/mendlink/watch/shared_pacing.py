@@ -37,8 +37,9 @@ class SharedPacing:
                 self._free_until[host] = time.monotonic() + _FREE_SECONDS
             if pause != 0:
                 return pause or 0
+        missed = None
         for _ in range(_TRIES):
-            answer, answered_at = await self._turns.ask((host, gap, holder))
+            answer, answered_at = await self._turns.ask(turns.TurnRequest(host, gap, holder, missed))
             if answer.held:
                 return answer.wait
             begins = answered_at + answer.wait
@@ -48,6 +49,7 @@ class SharedPacing:
                     return pause
             if time.monotonic() - begins < turns.HANDOVER_SECONDS:
                 break
+            missed = answer.ends_at
         return 0
 
     def hold(self, host: str, seconds: float) -> None:
@@ -66,7 +68,7 @@ class SharedPacing:
         await self._turns.close()
         await self._pauses.close()
 
-    def _reserve_all(self, asks: Sequence[tuple[str, float, str]]) -> list[tuple[turns.Answer, float]]:
+    def _reserve_all(self, asks: Sequence[turns.TurnRequest]) -> list[tuple[turns.Answer, float]]:
         with self._service.writing() as db:
             answers, answered_at = turns.reserve(db, asks)
         return [(answer, answered_at) for answer in answers]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from msgspec import Struct, structs
 
+from mendlink.store.arrays import is_in
 from mendlink.store.database import insert_into, shared_time, upsert
 from mendlink.store.tables import service as t
 
@@ -17,11 +18,21 @@ HANDOVER_SECONDS = 0.1
 _turn = t.host_turn.c
 
 
+class TurnRequest(NamedTuple):
+    """`gap` is to be left after the request. `missed` is the `ends_at` of a turn that the holder was too late for."""
+
+    host: str
+    gap: float
+    holder: str
+    missed: float | None = None
+
+
 class Answer(NamedTuple):
     """If `held`, the host wants to be left alone for `wait` seconds; else the turn is ours after that time."""
 
     wait: float
     held: bool = False
+    ends_at: float | None = None
 
 
 class _Turn(Struct):
@@ -32,21 +43,26 @@ class _Turn(Struct):
     held_until: float = 0.0
 
 
-def reserve(db: sa.Connection, asks: Sequence[tuple[str, float, str]]) -> tuple[list[Answer], float]:
-    """Takes hosts, each with the gap to leave after the request, and who asks. First come, first served.
+def reserve(db: sa.Connection, asks: Sequence[TurnRequest]) -> tuple[list[Answer], float]:
+    """First come, first served.
 
     Gives the answers, and the moment on this process's monotonic clock from which their waits count.
     """
-    turns = _lock(db, {host for host, _, _ in asks})
+    if db.dialect.name == "postgresql":  # A turn is over before a crashed server is back, so it need not reach the disk.
+        db.exec_driver_sql("SET LOCAL synchronous_commit = off")
+    turns = _lock(db, {ask.host for ask in asks})
     now, moment, answers = shared_time(db), time.monotonic(), []
-    for host, gap, holder in asks:
+    for host, gap, holder, missed in asks:
         turn = turns[host]
         if turn.held_until > now:
             answers.append(Answer(turn.held_until - now, held=True))
             continue
-        start = max(now, turn.next_at + (0 if turn.holder == holder else HANDOVER_SECONDS))
+        if (turn.holder, turn.next_at) == (holder, missed):
+            start = now  # The last turn went unused. Waiting it out would make a busy worker slower still.
+        else:
+            start = max(now, turn.next_at + (0 if turn.holder == holder else HANDOVER_SECONDS))
         turn.next_at, turn.holder = start + max(gap, turn.delay), holder
-        answers.append(Answer(start - now))
+        answers.append(Answer(start - now, ends_at=turn.next_at))
     _save(db, turns)
     return answers, moment
 
@@ -55,7 +71,7 @@ def restraints(db: sa.Connection, hosts: Sequence[str]) -> dict[str, float]:
     """Those of these hosts that have asked for a pause or a delay, each with the seconds left of its pause."""
     now = shared_time(db)
     query = sa.select(_turn.host, _turn.held_until).where(sa.or_(_turn.held_until > now, _turn.delay > 0))
-    rows = db.execute(query.where(_turn.host.in_(hosts)))
+    rows = db.execute(query.where(is_in(db, _turn.host, hosts)))
     return {host: max(0.0, until - now) for host, until in rows}
 
 
