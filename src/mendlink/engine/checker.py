@@ -96,6 +96,16 @@ class Checker:
         await self.until(arrived)
         return results[0]
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._jobs)
+
+    def drop_waiting(self) -> None:
+        """The links that have not been begun get no finding. Other checkers' links on the same hosts stay queued."""
+        for lane in {job.lane for job in self._jobs.values()}:
+            self.gateway.pacer.drop_jobs(lane, lambda job: isinstance(job, _Job) and job.checker is self)
+        self._jobs = {url: job for url, job in self._jobs.items() if job.started}
+
     async def drain(self) -> None:
         """Waits until every link has its finding, those submitted meanwhile included."""
         while self._jobs or self._error:

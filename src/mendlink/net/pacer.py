@@ -138,8 +138,9 @@ class Pacer:
         lane.max_jobs = jobs
         self.dispatch(lane)
 
-    def drop_backlog(self, lane: Lane) -> None:
-        lane.backlog = None
+    def drop_jobs(self, lane: Lane, unwanted: Callable[[Job], bool]) -> None:
+        """Of those that have not begun."""
+        lane.backlog = deque(itertools.filterfalse(unwanted, lane.backlog or ()))
 
     def close_lane(self, lane: Lane, seconds: float) -> None:
         """For so long, the host's requests are turned back without being sent."""

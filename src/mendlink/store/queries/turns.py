@@ -48,7 +48,9 @@ def reserve(db: sa.Connection, asks: Sequence[TurnRequest]) -> tuple[list[Answer
 
     Gives the answers, and the moment on this process's monotonic clock from which their waits count.
     """
-    if db.dialect.name == "postgresql":  # A turn is over before a crashed server is back, so it need not reach the disk.
+    if (
+        db.dialect.name == "postgresql"
+    ):  # A turn is over before a crashed server is back, so it need not reach the disk.
         db.exec_driver_sql("SET LOCAL synchronous_commit = off")
     turns = _lock(db, {ask.host for ask in asks})
     now, moment, answers = shared_time(db), time.monotonic(), []

@@ -18,7 +18,6 @@ from mendlink.judge.comparison import CAN_BE_BORNE_OUT, interception_notice, sec
 from mendlink.judge.host import HostState
 from mendlink.judge.standing import NO_CONNECTION, OUTAGE
 from mendlink.model import Finding, Reason
-from mendlink.net.pacer import Lane, Pacer
 from mendlink.repair.drift.verdict import comparable_content
 from mendlink.store.queries import due
 from mendlink.store.queries.due import DueLink, Queue
@@ -59,7 +58,6 @@ class Slice:
         self._checkers: dict[int, Checker] = {}
         self._stack = contextlib.AsyncExitStack()
         self._known: dict[str, HostState] = {}
-        self._lanes: dict[Lane, Pacer] = {}
         self._submitted: dict[bytes, str] = {}
         self._awaited: dict[tuple[int, str], tuple[bytes, Queue]] = {}
         self._left: Counter[str] = Counter()
@@ -92,8 +90,8 @@ class Slice:
     def drain(self) -> None:
         """Lets the links under way come to their end, and begins no others."""
         self._draining = True
-        for lane, pacer in self._lanes.items():
-            pacer.drop_backlog(lane)
+        for checker in self._checkers.values():
+            checker.drop_waiting()
 
     async def _check(self, links: dict[Queue, list[DueLink]]) -> None:
         for queue, queued in links.items():
@@ -106,7 +104,7 @@ class Slice:
             for link in queued:
                 if link.key not in barred and link.subject not in self._submitted and not self._draining:
                     await self._submit(queue, link)
-        while self._awaited and (not self._draining or any(lane.jobs for lane in self._lanes)):
+        while self._awaited and (not self._draining or any(checker.is_busy for checker in self._checkers.values())):
             self._ended.clear()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._ended.wait(), _FLUSH_SECONDS)
@@ -131,8 +129,6 @@ class Slice:
         self._submitted[link.subject] = link.url
         self._awaited[owner, link.url] = link.subject, queue
         self._left[queue.host] += 1
-        gateway = self._checkers[owner].gateway
-        self._lanes[gateway.lane(link.url)] = gateway.pacer
         with_main = self._claim.policies[queue.site_id].watches_drift(link.url)
         self._checkers[owner].submit(link.url, previous=link.previous, with_main=with_main)
 
