@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, unquote
 
 from msgspec import Struct
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.suggest.words import stem, words
 from mendlink.urls.queries import parameters
 
@@ -14,19 +15,19 @@ MAX_PATH_LENGTH = 2048
 MAX_NAME_LENGTH = 200
 MAX_FOLDERS = 12
 
-_ORIGIN = re.compile(r"https?://[^/?#]*/?", re.IGNORECASE)
+_ORIGIN = lazy_regex(r"https?://[^/?#]*/?", re.IGNORECASE)
 _SCRIPT = r"php\d?|phtml|aspx?|jspx?|cfm|cgi|pl|do|action"
 PAGE_EXTENSION = re.compile(rf"(?:\.(?:[sx]?html?|mdx?|markdown|rst|{_SCRIPT})){{1,2}}$", re.IGNORECASE)
-_ENDS_IN_SCRIPT = re.compile(rf"\.(?:{_SCRIPT})/?$", re.IGNORECASE)
+_ENDS_IN_SCRIPT = lazy_regex(rf"\.(?:{_SCRIPT})/?$", re.IGNORECASE)
 _FOLDER_PAGES = frozenset({"index", "_index", "readme"})
-_NAMING_KEY = re.compile(r"title|(?:page|post|article)?_?(?:name|slug|id)|page|post|article|doc|topic|path|[pqt]")
-_ID_KEY = re.compile(r"(?:\w*_)?(?:\w?id|sku|isbn|item|product|article|post|no|nr|number)|(?:product|item|cat)id")
+_NAMING_KEY = lazy_regex(r"title|(?:page|post|article)?_?(?:name|slug|id)|page|post|article|doc|topic|path|[pqt]")
+_ID_KEY = lazy_regex(r"(?:\w*_)?(?:\w?id|sku|isbn|item|product|article|post|no|nr|number)|(?:product|item|cat)id")
 _DISPLAY_KEYS = frozenset({"lang", "language", "locale", "hl", "ref", "source", "print", "amp", "sort", "order"})
-_DATE = re.compile(r"(?<=/)((?:19|20)\d\d)(?:[/_-](0?[1-9]|1[0-2])(?:[/_-](3[01]|[0-2]?\d))?[/_-]|/)")
-_ID_IN_NAME = re.compile(
+_DATE = lazy_regex(r"(?<=/)((?:19|20)\d\d)(?:[/_-](0?[1-9]|1[0-2])(?:[/_-](3[01]|[0-2]?\d))?[/_-]|/)")
+_ID_IN_NAME = lazy_regex(
     r"^(?!(?:19|20)\d\d\D)(\d+)[_-](?=[^\W\d_])|(?<=[^\W\d_])[_-](\d{5,}|(?=[a-f]*\d)[0-9a-f]{12})$"
 )
-_PATCH_ZERO = re.compile(r"(\d\.\d+)\.0\b")  # 1.2.0 is 1.2.
+_PATCH_ZERO = lazy_regex(r"(\d\.\d+)\.0\b")  # 1.2.0 is 1.2.
 # Punctuation that is copied along with a link from a sentence.
 _STRAY = " .,;:!)]>\"'"
 

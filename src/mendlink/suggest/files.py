@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.suggest.name_indexes import TypoIndex, WordIndex
 from mendlink.suggest.names import (
     COMMON_NAMES,
@@ -28,8 +29,8 @@ _SHORTEST_LISTED = 4  # Letters. A slip in a short word may make another word, s
 PAGE_ENDING = re.compile(
     r"(?i)\.(?:md|mdx|markdown|mdown|[qr]md|rst|adoc|asciidoc|ipynb|[sx]?html?|php|aspx?|cfm|jsp)$"
 )
-_FILE_ENDING = re.compile(r"(?i)\.[a-z][a-z0-9]{0,4}$|\.7z$")
-_DATE = re.compile(r"^(?:19|20)\d\d-\d\d?-\d\d?-(?=.)")
+_FILE_ENDING = lazy_regex(r"(?i)\.[a-z][a-z0-9]{0,4}$|\.7z$")
+_DATE = lazy_regex(r"^(?:19|20)\d\d-\d\d?-\d\d?-(?=.)")
 _OF_THE_FOLDER = ("index", "_index", "readme", "default")
 # Folders that only say what kind of file is in them.
 _SHELVES = stems(

@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.suggest.name_indexes import TypoIndex, WordIndex
 from mendlink.suggest.names import MAX_CANDIDATES, Guess, evident, is_typo_of, letters, listed, meaning
 from mendlink.suggest.words import stems
 
 # A generator numbers such ids, so a similar id is an unrelated element.
-_COUNTED = re.compile(r"(?i)[a-z_:.-]{0,20}\d+(?:[-_.:]\d+)*")
-_SECTION_NUMBER = re.compile(r"^(?:\d{1,2}[-_.]*)+(?=[-_.][^\W\d])")
+_COUNTED = lazy_regex(r"(?i)[a-z_:.-]{0,20}\d+(?:[-_.:]\d+)*")
+_SECTION_NUMBER = lazy_regex(r"^(?:\d{1,2}[-_.]*)+(?=[-_.][^\W\d])")
 _FEW_HEADINGS = 12
 _CONTRARY = stems("not no non without never dont except un legacy old deprecated advanced")
 # Many pages have a section of this name, so finding it on another page is no evidence.

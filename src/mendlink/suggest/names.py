@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from mendlink.lazy_regex import lazy_regex
 from mendlink.suggest.words import FILLERS, stem, stems, words
 
 MAX_CANDIDATES = 5
@@ -23,12 +24,12 @@ _LANGUAGES = (
     "ar bg bn ca cs da de el en es et fa fi fr he hi hr hu id it ja ko lt lv ms nb nl no pl pt ro ru sk sl sr sv ta th "
     "tr uk vi zh"
 )
-_EDITION = re.compile(
+_EDITION = lazy_regex(
     rf"(?i)(?:{'|'.join(_LANGUAGES.split())})(?:[-_]\w{{2,4}})?|_(?:{'|'.join(_LANGUAGES.split())})(?:-\w+)?"
     r"|(?:version-|v)\d[\w.]*|\d{1,3}(?:\.(?:\d+|x))+|i18n|translations?|versioned(?:_docs)?|next|latest|stable"
 )
-_DATED = re.compile(r"/(?:19|20)\d\d-\d\d?-\d\d?-[^/]*$")
-_HAS_STEM = re.compile(r"[aeiouy\d]")
+_DATED = lazy_regex(r"/(?:19|20)\d\d-\d\d?-\d\d?-[^/]*$")
+_HAS_STEM = lazy_regex(r"[aeiouy\d]")
 _SHORTEST_MISSPELLED = 7
 
 

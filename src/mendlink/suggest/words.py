@@ -1,15 +1,16 @@
 """Text as comparable words, whatever its case, accents, script or word separators."""
 
-import re
 import unicodedata
 from functools import lru_cache
 
+from mendlink.lazy_regex import lazy_regex
+
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so pairs of characters stand in for words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
-_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
-_WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
-_SYMBOL_NAME = re.compile(r"(?<=\b[CcFf])(?:#|\+\+)")
-_ENDING = re.compile(r"(?<=[a-z]{3})(?:ations?|ments?|ings?|ions?|ie[sd]|e[sd]|(?<![su])s|e|y)$")
+_UNSPACED_RUN = lazy_regex(f"([{_UNSPACED}]+)")
+_WORD = lazy_regex(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
+_SYMBOL_NAME = lazy_regex(r"(?<=\b[CcFf])(?:#|\+\+)")
+_ENDING = lazy_regex(r"(?<=[a-z]{3})(?:ations?|ments?|ings?|ions?|ie[sd]|e[sd]|(?<![su])s|e|y)$")
 # In a few hundred titles these can look rare, and would then be taken to mean something.
 _FILLERS = "a an and are as at be by do for from how i in is it of on or our the to us use we what why with you your"
 

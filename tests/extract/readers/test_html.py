@@ -110,3 +110,10 @@ def test_every_position_is_a_tag_and_comes_once(pieces):
 )
 def test_a_stylesheets_links_are_what_it_loads(css, links):
     assert written(extract_css(css, "a.css")) == links
+
+
+@pytest.mark.parametrize("tag", ["script", "title", "style", "textarea", "iframe"])
+@pytest.mark.parametrize("later", ["", "<{0}></{0}>"])
+def test_an_element_that_xhtml_closes_hides_no_link(tag, later):
+    page = f'<?xml version="1.0"?>\n<html><body><{tag} id="a"/><a href="b">b</a>{later.format(tag)}</body></html>'
+    assert [(at.line, at.written) for at in extract_html(page, "a.xhtml").occurrences] == [(2, "b")]

@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import cast
 
 import turbohtml
@@ -41,7 +42,8 @@ _LOADED_RELATIONS |= {"preload", "modulepreload"}
 _OFFERED_RELATIONS = {"alternate", "canonical", "next", "prev", "previous", "up", "home", "index", "search", "help"}
 _OFFERED_RELATIONS |= {"author", "license", "copyright", "contents", "start", "first", "last", "top", "me", "amphtml"}
 # XML closes an element with `/>`. To an HTML parser these stay open, and the rest of the page is their text.
-_EMPTY_IN_XHTML = lazy_regex(r"<(script|title|style|textarea|iframe)\b[^<>]*/>")
+_TEXT_ONLY_TAGS = ("script", "title", "style", "textarea", "iframe")
+_EMPTY_IN_XHTML = lazy_regex(rf"<({'|'.join(_TEXT_ONLY_TAGS)})\b[^<>]*/>")
 _NOINDEX = lazy_regex(r"(?:^|[\s,])(?:noindex|(?<!: )none)\b", re.I)
 _NOFOLLOW = lazy_regex(r"(?:^|[\s,])(?:nofollow|(?<!: )none)\b", re.I)
 _REFRESH = lazy_regex(r"\s*(\d{1,6})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(?:\"([^\"]*)|'([^']*)|(.*))", re.I | re.S)
@@ -75,12 +77,16 @@ class ParsedHtml:
     def __init__(self, text: str, *, is_xml: bool = False, positions: bool = True) -> None:
         self._written = self._text = text.removeprefix("\ufeff")
         self._patches: list[Patch] = []
-        if is_xml or self._text.startswith("<?xml"):
+        parse = partial(turbohtml.parse, positions=positions, allow_declarative_shadow_roots=False)
+        tree = parse(self._text)
+        if (is_xml or self._text.startswith("<?xml")) and _may_have_stayed_open(tree):
             empty = _EMPTY_IN_XHTML.finditer(self._text)
             self._patches = [Patch(tag.end() - 2, tag.end(), f"></{tag[1]}>") for tag in empty]
         if self._patches:
             self._text = Patched(self._text, self._patches).text
-        self.tree = tree = turbohtml.parse(self._text, positions=positions, allow_declarative_shadow_roots=False)
+            del tree  # So that two are never held.
+            tree = parse(self._text)
+        self.tree = tree
         with_id = tree.select("[id]")
         self.ids = [element.attr("id") or "" for element in with_id]
         self.ids += [element.attr("name") or "" for element in tree.select("a[name]")]
@@ -153,6 +159,11 @@ def says_noindex(directives: str) -> bool:
 
 def says_nofollow(directives: str) -> bool:
     return _NOFOLLOW.search(directives) is not None
+
+
+def _may_have_stayed_open(page: turbohtml.Document) -> bool:
+    """Whether tags may have been taken for text. Asking the tree is much quicker than searching the page."""
+    return any("<" in element.text for tag in _TEXT_ONLY_TAGS for element in page.select(tag))
 
 
 def _attributes(element: Element) -> dict[str, str]:

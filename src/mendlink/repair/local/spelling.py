@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 
 from mendlink import urls
 from mendlink.extract.readers.asciidoc.attributes import REFERENCE
+from mendlink.lazy_regex import lazy_regex
 from mendlink.suggest.files import PAGE_ENDING
 
 _MAX_PREFIX_FOLDERS = 9
@@ -33,12 +34,12 @@ _HOST = (
     rf"www\.(?:[a-z0-9-]+\.)+[a-z]{{2,}}(?<!\.md)(?<!\.html)(?<!\.htm)|(?:[a-z0-9-]+\.)+(?:{_DOMAINS})"
     rf"|(?:[a-z0-9-]+\.)+(?:{_COUNTRIES})(?=/.)"
 )
-_WITHOUT_SCHEME = re.compile(rf"(?i)(?:{_HOST})(?:[/?#]\S*)?")
+_WITHOUT_SCHEME = lazy_regex(rf"(?i)(?:{_HOST})(?:[/?#]\S*)?")
 # An Org file, not a host.
-_ORG_FILE = re.compile(r"(?i)(?!www\.)[\w-]+\.(?:org|info|int)(?:#.*)?")
-_GARBLED_SCHEME = re.compile(r"(?i)(https?)(?:;?//|;/)([\w-]+\.[\w.-]+\S*)")
-_WRAPPED = re.compile(r"(?i)[\"'“‘(]+(https?://[^\s\"'“”‘’()]+)[\"'”’)]*")
-_MAIL = re.compile(rf"(?i)[\w.+-]+@(?:[a-z0-9-]+\.)+(?:{_DOMAINS}|{_COUNTRIES})")
+_ORG_FILE = lazy_regex(r"(?i)(?!www\.)[\w-]+\.(?:org|info|int)(?:#.*)?")
+_GARBLED_SCHEME = lazy_regex(r"(?i)(https?)(?:;?//|;/)([\w-]+\.[\w.-]+\S*)")
+_WRAPPED = lazy_regex(r"(?i)[\"'“‘(]+(https?://[^\s\"'“”‘’()]+)[\"'”’)]*")
+_MAIL = lazy_regex(rf"(?i)[\w.+-]+@(?:[a-z0-9-]+\.)+(?:{_DOMAINS}|{_COUNTRIES})")
 
 
 class Written(NamedTuple):

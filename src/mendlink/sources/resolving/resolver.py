@@ -136,7 +136,9 @@ class Resolver:
     def anchor_urls(self, page: str, fragments: set[str]) -> tuple[set[str], set[str]]:
         """The URLs for those fragments that are anchors of the page as they are written, and the other fragments."""
         named = fragments - {""}
-        anchors = named & self.site.anchors(page) if named and self._settings.anchors and has_anchors(page) else set()
+        if not (named and self._settings.anchors and has_anchors(page)):
+            return set(), fragments
+        anchors = named & self.site.anchors(page)
         url = file_url(page)
         with_fragment = (
             f"{url}#".__add__ if _PLAIN_FRAGMENT.fullmatch("".join(anchors)) else partial(_with_fragment, url)
