@@ -95,30 +95,34 @@ async def speed(port: int, proxy: psutil.Process) -> None:
 
 
 async def stalled(port: int, proxy: psutil.Process, count: int = 400) -> None:
-    await ask(port, iter(["/a.png"]))
-    for name, path in ("file", "/large.png"), ("page", "/large.html"):
-        before = memory(proxy)
-        with contextlib.ExitStack() as visitors:
+    await ask(port, iter(["/a.png", "/large.html"]))
+    with contextlib.ExitStack() as visitors:  # All stay to the end, or later ones would take the memory of earlier.
+        for name, path in ("50 MB file", "/large.png"), ("1 MB page", "/large.html"):
+            before = memory(proxy)
             for _ in range(count):
                 visitor = visitors.enter_context(socket.create_connection(("127.0.0.1", port)))
                 visitor.sendall(f"GET {path} HTTP/1.1\r\n{BROWSER}\r\n".encode())
-            used = -1.0
-            while used + 0.1 < (used := cpu_seconds(proxy)):
-                await asyncio.sleep(2)
-            print(f"{count} stalled downloads of a large {name}: {(memory(proxy) - before) / count / 1e3:,.0f} KB each")
+                visitor.setblocking(False)
+                await asyncio.get_running_loop().sock_recv(visitor, 1)
+            await asyncio.sleep(2)
+            print(f"{count} stalled downloads of a {name}: {(memory(proxy) - before) / count / 1e3:,.0f} KB each")
 
 
 async def flood(port: int, paths: list[str]) -> None:
     while (await ask(port, iter([paths[0].upper()])))[0][0] != 302:  # Until the pages are indexed.
         await asyncio.sleep(0.5)
-    for connections in 0, CONNECTIONS:
+    floods = {
+        "nothing": None,
+        "a flood for the style sheet": lambda: "/a.css",
+        "a flood of distinct 404s": lambda: f"{random.choice(paths).rstrip('/')}-{random.getrandbits(20)}-notes",
+    }
+    for name, next_path in floods.items():
         healthy = asyncio.create_task(ask(port, itertools.repeat("/a.html", 100), pause=0.03))
-        missing = (
-            f"{random.choice(paths).rstrip('/')}-{random.getrandbits(20)}-notes" for _ in iter(healthy.done, True)
-        )
-        flooding = await asyncio.gather(*(ask(port, missing) for _ in range(connections)))
+        if next_path:
+            asked = (next_path() for _ in iter(healthy.done, True))
+            await asyncio.gather(*(ask(port, asked) for _ in range(CONNECTIONS)))
         median = statistics.median(seconds for _, seconds in await healthy) * 1000
-        print(f"A healthy page takes {median:.1f} ms beside {sum(map(len, flooding)):,} requests for missing paths")
+        print(f"Beside {name}, a healthy page takes {median:.1f} ms")
 
 
 def main() -> None:

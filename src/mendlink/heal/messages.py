@@ -84,7 +84,10 @@ def decoded_headers(headers: Iterable[tuple[bytes, bytes]]) -> list[Header]:
 
 def joined(headers: list[Header]) -> dict[str, str]:
     """By their names in lower case; the values of a repeated one are joined with commas (RFC 9110, 5.3)."""
-    values: dict[str, str] = {}
+    values = {name.lower(): value for name, value in headers}
+    if len(values) == len(headers):
+        return values
+    values = {}
     for name, value in headers:
         name = name.lower()
         values[name] = f"{values[name]}, {value}" if name in values else value

@@ -144,12 +144,16 @@ class RewritingRelay:
         self._head, self._coding, self._rewriter, self._version, self._cache = head, coding, rewriter, version, cache
         self._chunks: list[bytes] = []
         self._size = 0
-        self._next: Callable[[bytes, bool], ResponsePart] | None = None  # Until something has been sent.
+        self._has_begun = self._has_failed = False
 
     def feed(self, chunk: bytes, last: bool) -> ResponsePart:
-        part = (self._next or self._begin)(chunk, last)
+        if self._has_failed:
+            return ResponsePart(None, chunk, last)
+        if self._has_begun:
+            return self._stream(chunk, last)
+        part = self._begin(chunk, last)
         if part.head:
-            self._chunks = []  # A slow visitor may keep this relay for long.
+            self._has_begun, self._chunks = True, []  # A slow visitor may keep this relay for long.
         return part
 
     def _begin(self, chunk: bytes, last: bool) -> ResponsePart:
@@ -163,15 +167,14 @@ class RewritingRelay:
                 return self._whole(b"".join(self._chunks))
             if self._head.length is not None or not (plain := self._coding.unpack(chunk)):
                 return _NOTHING
-            self._next = self._stream
             return ResponsePart(
                 validators.for_mended_stream(self._head, self._version), self._mended(plain, last), last
             )
         except Exception as error:
             if not isinstance(error, TooLarge):
                 logger.exception("mendlink could not mend a page, and served it as it was")
-            self._next = PassThroughRelay(self._head).feed
-            return self._next(b"".join(self._chunks), last)
+            self._has_failed = True
+            return ResponsePart(self._head, b"".join(self._chunks), last)
 
     def _whole(self, body: bytes) -> ResponsePart:
         def make() -> bytes:

@@ -14,8 +14,7 @@ from mendlink.suggest.pages import is_own_path
 _HOP_BY_HOP = frozenset(
     {"connection", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade", "expect"}
 )
-# To CGI and WSGI, a hyphen and an underscore are the same.
-_FROM_A_PROXY = re.compile(r"x[-_]forwarded[-_]|(?:forwarded|x[-_]real[-_]ip)$")
+_PROXY_HEADERS = frozenset({"forwarded", "x-real-ip"})
 _ABSOLUTE = re.compile(r"(?:(https?):)?//([^/?#]*)/?(.*)", re.I)
 _MAX_HOSTS = 100
 
@@ -45,7 +44,7 @@ class HeaderForwarder:
         """The names are in lower case."""
         headers = end_to_end(headers)
         if not self._visitors.trusts(peer):
-            headers = [pair for pair in headers if not _FROM_A_PROXY.match(pair[0])]
+            headers = [pair for pair in headers if not _is_from_a_proxy(pair[0])]
         given = dict(headers)
         host = given.get("host", self._authority)
         chain = [value for name, value in headers if name == "x-forwarded-for"]
@@ -55,7 +54,7 @@ class HeaderForwarder:
             "x-forwarded-host": given.get("x-forwarded-host", host),
             "x-forwarded-proto": given.get("x-forwarded-proto", scheme),
         }
-        return [*own.items(), *(pair for pair in headers if pair[0] not in own)]
+        return [*own.items()] + [pair for pair in headers if pair[0] not in own]
 
     def response(self, headers: list[Header], host: str, read: str | None = None) -> list[Header]:
         """`host` is the visitor's Host header, and `read` the target of their request if that was a GET or a HEAD."""
@@ -108,6 +107,11 @@ def end_to_end(headers: list[Header]) -> list[Header]:
         elif name == "transfer-encoding":  # A length beside it is void, and must not frame the body for the next hop.
             dropped = dropped | {"content-length"}
     return [pair for pair in headers if pair[0] not in dropped]
+
+
+def _is_from_a_proxy(name: str) -> bool:
+    name = name.replace("_", "-")  # To CGI and WSGI these are the same.
+    return name.startswith("x-forwarded-") or name in _PROXY_HEADERS
 
 
 def _is_same(path: str | None, target: str | None) -> bool:

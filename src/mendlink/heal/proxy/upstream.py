@@ -97,7 +97,7 @@ class Transfer:
         self._buffered = 0  # It includes what `read` gave last, which the visitor may not have taken yet.
         self._is_paused = self._is_over = False
         self._error: UpstreamError | None = None
-        self._progress = asyncio.Event()
+        self._waiter: asyncio.Future[None] | None = None
         self._timer: Timer | None = None
         self._upload = _Upload(request.body, self._resume, self._start_timer) if request.body else None
         self._prepare(request)
@@ -133,7 +133,7 @@ class Transfer:
     def stop(self) -> None:
         self._is_over = True
         self._multi.remove(self.curl)
-        self._progress.set()
+        self._wake()
         if self._timer:
             self._timer.cancel()
         if self._upload:
@@ -171,8 +171,12 @@ class Transfer:
     async def _wait(self) -> None:
         if self._error:
             raise self._error
-        self._progress.clear()
-        await self._progress.wait()
+        self._waiter = asyncio.get_running_loop().create_future()
+        await self._waiter
+
+    def _wake(self) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
 
     def _resume(self) -> None:
         if self._is_paused and not self._is_over:
@@ -186,7 +190,7 @@ class Transfer:
             self._lines.append(line)
         elif (status := int(self._lines[0].split()[1][:3])) >= 200:
             self._status = status
-            self._progress.set()
+            self._wake()
         else:  # An interim response, such as 103 Early Hints.
             self._lines = []
 
@@ -196,7 +200,7 @@ class Transfer:
             return int(pycurl.WRITEFUNC_PAUSE)
         self._chunks.append(chunk)
         self._buffered += len(chunk)
-        self._progress.set()
+        self._wake()
         return None
 
     def _on_upload(self, size: int) -> bytes | int:
