@@ -29,6 +29,8 @@ LIST = re.compile(r'<div class="mendlink-suggestions">.*</div>', re.S)
         "<header><h1>Site</h1></header><nav><h2>Menu</h2></nav><h2>Oops</h2>*<footer><p>Ours</p></footer>",
         "<script>'<h1>404</h1>'</script><!-- <h1>404</h1> --><template><h1>404</h1></template><h1>Oops</h1>*",
         '<body><svg/><i title="<h1>404</h1>" class=a>Gone</i>*<footer><h2>Links</h2></footer></body>',
+        "<main><h1>404</h1> <h2>Gone <b>away</b></h2>*</main>",
+        "<div class=a><div>404</div><div>It is <b>gone</b></div>*</div><footer><a href=/>Home</a></footer>",
         "<main><img src=a>Gone*</main>",
         "<body class=lost>Gone*</body></html>",
         "<h1>404</h1><p>Gone</p><div id='mendlink-suggestions'>!</div>",

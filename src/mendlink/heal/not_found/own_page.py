@@ -12,6 +12,7 @@ _MARKER = re.compile(rb"""\sid\s*=\s*["']?mendlink-suggestions["'\s>]""")
 # The stock pages of web servers and frameworks have none of these.
 _THEME = re.compile(rb"""<(?:a|img|svg|link|script|nav|header|footer|main)[\s>]|\s(?:class|id)\s*=""", re.I)
 _SAYS_MISSING = re.compile(rb"404|not\s+found", re.I)
+_BLANK = b"\xef\xbb\xbf\t\n\f\r "  # With a byte order mark.
 _HEADINGS = (b"h1", b"h2")
 _BESIDE_CONTENT = frozenset({b"nav", b"aside", b"footer", b"dialog", b"template", b"noscript", b"svg", b"a", b"form"})
 _END_OF_MESSAGE = frozenset({b"/main", b"/article", b"/section", b"/body", b"footer", b"aside", *_HEADINGS})
@@ -24,6 +25,7 @@ class _Tag(NamedTuple):
     start: int
     end: int
     is_content: bool
+    follows_text: bool
 
 
 def with_suggestions(page: bytes, render: Callable[[bool], bytes]) -> bytes | None:
@@ -35,7 +37,7 @@ def with_suggestions(page: bytes, render: Callable[[bool], bytes]) -> bytes | No
     marker = next((tag for tag in tags if _MARKER.search(page, tag.start, tag.end)), None)
     if marker:
         return page[: marker.end] + render(True) + page[marker.end :]
-    if not _THEME.search(page) or not TAGS.sub(b"", page).strip(b"\xef\xbb\xbf\t\n\f\r "):
+    if not _THEME.search(page) or not TAGS.sub(b"", page).strip(_BLANK):
         return None
     place = _after_message(page, tags) or _end_of_content(page, tags)
     return page[:place] + render(False) + page[place:]
@@ -43,12 +45,15 @@ def with_suggestions(page: bytes, render: Callable[[bool], bytes]) -> bytes | No
 
 def _tags(page: bytes) -> Iterator[_Tag]:
     around: list[bytes] = []
+    end = 0
     for found in TAGS.finditer(page):
+        follows_text, end = bool(page[end : found.start()].strip(_BLANK)), found.end()
         if found[1]:
             name = found[1].lower()
+            is_content = not around
             if name[:1] == b"/" and name[1:] in around:
                 del around[around.index(name[1:]) :]
-            yield _Tag(name, found.start(), found.end(), not around)
+            yield _Tag(name, found.start(), end, is_content, follows_text)
             if name in _BESIDE_CONTENT and not found[0].endswith(b"/>"):
                 around.append(name)
 
@@ -59,6 +64,9 @@ def _after_message(page: bytes, tags: list[_Tag]) -> int | None:
     heading_end = _heading_end(page, content)
     if heading_end is None:
         return None
+    if [tag.name for tag in content[heading_end : heading_end + 2]] == [b"/h1", b"h2"]:  # A subtitle.
+        ends = (index for index in range(heading_end, len(content)) if content[index].name == b"/h2")
+        heading_end = next(ends, heading_end)
     for tag in content[heading_end + 1 :]:
         if tag.name == b"/p":
             return tag.end
@@ -88,7 +96,9 @@ def _heading_end(page: bytes, content: list[_Tag]) -> int | None:
 
 
 def _end_of_content(page: bytes, tags: list[_Tag]) -> int:
-    for name in b"/main", b"footer", b"/body":
-        if found := next((tag for tag in tags if tag.name == name and tag.is_content), None):
-            return found.start
+    """After the block that holds the last text."""
+    content = [tag for tag in tags if tag.is_content]
+    last_text = max((index for index, tag in enumerate(content) if tag.follows_text), default=len(content))
+    if block := next((tag for tag in content[last_text:] if tag.name in (b"/div", b"/p", *_END_OF_MESSAGE)), None):
+        return block.end if block.name in (b"/div", b"/p") else block.start
     return len(page)
