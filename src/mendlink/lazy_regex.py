@@ -1,6 +1,6 @@
 """Regular expressions that are compiled when they are first used.
 
-A check imports some two hundred patterns and needs few of them; compiling all would be a fifth of a short run.
+A check imports many patterns and needs few of them; compiling all would be a large part of a short run.
 """
 
 import re

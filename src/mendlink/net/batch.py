@@ -1,7 +1,7 @@
 """Work that is put off until the event loop's next turn, and then done together.
 
 A request's way from libcurl through the judge and back is more code than a processor's caches hold. Taking many
-requests through one step at a time costs a third less than taking each through every step.
+requests through one step at a time is cheaper than taking each through every step.
 """
 
 import asyncio
