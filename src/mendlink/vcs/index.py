@@ -10,7 +10,8 @@ class GitIndex:
 
     def __init__(self, top: str) -> None:
         self._entries = set(git("ls-files", "-z", folder=top).split("\0")) - {""}
-        self._folders = {""} | {folder for name in self._entries for folder in _folders_above(name)}
+        parents = {name.rpartition("/")[0] for name in self._entries}
+        self._folders = {"", *parents, *(folder for name in parents for folder in _folders_above(name))}
 
     def holds(self, name: str) -> bool:
         """A submodule or a symbolic link is one entry, which stands for all that is below it."""

@@ -20,6 +20,7 @@ from mendlink.sources.walk import MAX_FOLDER_DEPTH, parse_rules
 
 MAX_SITE_FILES = 1_000_000
 MAX_CONFIG_BYTES = 4 * 2**20
+_USUAL_FRONT_MATTER_BYTES = 1024
 
 
 class ScanContext(NamedTuple):
@@ -43,7 +44,7 @@ class ProjectFiles:
         self.configs_read: list[str] = []
         self.config_errors: dict[str, str] = {}
         self.ever_had = cache(self._is_in_history)
-        self._holds_folder = cache(self.holds)
+        self._holds_folder = cache(lambda folder: self.files.is_folder(folder) and self.holds(folder))
         self._real_top = absolute(os.path.realpath(self.top))
         self._ignore_rules = cache(lambda top: parse_rules(top, self.text(join(top, ".gitignore")).splitlines()))
 
@@ -56,11 +57,12 @@ class ProjectFiles:
 
     def text(self, path: str) -> str:
         """Empty if the file is missing, unreadable or outside the project."""
-        if not self.files.is_file(path):
-            return ""
-        is_link = path.rpartition("/")[2] in self.files.listing(parent(path)).links
-        is_held = self.holds(path) if is_link else self._holds_folder(parent(path))
-        return self.files.text(path, MAX_DOCUMENT_BYTES) if is_held else ""
+        return self.files.text(path, MAX_DOCUMENT_BYTES) if self._holds_file(path) else ""
+
+    def _holds_file(self, path: str) -> bool:
+        folder, name = parent(path), path.rpartition("/")[2]
+        listing = self.files.listing(folder)
+        return name in listing.files and (self.holds(path) if name in listing.links else self._holds_folder(folder))
 
     def read_config(self, path: str, parse: Callable[[str, str], object] = parse_config) -> ConfigTable:
         """A broken config is reported and counts as empty, so that the rest is still checked."""
@@ -80,7 +82,9 @@ class ProjectFiles:
         content = self._parsed.get(path)
         if isinstance(content, Content) and content.front_matter:
             return ConfigTable(content.front_matter)
-        return ConfigTable(read_front_matter(self.text(path)).values)
+        start = self.start_of(path, _USUAL_FRONT_MATTER_BYTES) if self._holds_file(path) else ""
+        front = read_front_matter(start)
+        return ConfigTable((front if 0 < front.end < len(start) else read_front_matter(self.text(path))).values)
 
     def may_include(self, path: str) -> bool:
         content = self._parsed.get(path)
@@ -93,11 +97,11 @@ class ProjectFiles:
         content = self.content(path)
         return content if content and content.redirects_to else None
 
-    def start_of(self, path: str) -> str:
-        """The first few characters of a file."""
+    def start_of(self, path: str, size: int = 64) -> str:
+        """The characters in a file's first bytes."""
         try:
-            with open(path, "rb") as file:
-                return decode(file.read(64)).text
+            with open(path, "rb", buffering=0) as file:
+                return decode(file.read(size)).text
         except (OSError, ValueError):
             return ""
 

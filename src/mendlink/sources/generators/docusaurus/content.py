@@ -53,6 +53,8 @@ class ContentFolder(NamedTuple):
         return "/".join([*folders, front.text("id", base)])
 
     def _without_numbers(self, names: list[str], front: ConfigTable) -> list[str]:
+        if not any(name[:1].isdigit() for name in names):
+            return names
         is_on = front.flag("parse_number_prefixes", True) and self.options.flag("numberPrefixParser", True)
         return [_NUMBER_PREFIX.sub("", name) for name in names] if is_on else names
 
