@@ -120,8 +120,8 @@ def signed_in(service: Service, origin: str) -> httpx.Client:
     return httpx.Client(base_url=origin, cookies={"mendlink_session": session}, timeout=120, trust_env=False)
 
 
-def sweep(service: Service, site: Site, total: int, client: httpx.Client | None) -> dict[str, list[float]]:
-    """Gives the milliseconds that each page took, in order."""
+def sweep(service: Service, site: Site, total: int, client: httpx.Client | None) -> tuple[dict[str, list[float]], bool]:
+    """Gives the milliseconds that each page took, in order, and whether the verdicts are right."""
     running, times, turn = queue_sweep(service, site, everything=True), defaultdict(list), 0
     while not running.is_over:
         time.sleep(PAUSE_SECONDS)
@@ -131,9 +131,8 @@ def sweep(service: Service, site: Site, total: int, client: httpx.Client | None)
             times[page].append((time.perf_counter() - started) * 1000)
         with service.reading() as db:
             running = find_sweep(db, site.id, running.number)
-    working = total - len(range(0, total, BROKEN_EVERY))
-    assert running.checked == total and running.totals[State.HEALTHY] == working, running
-    return times
+    print(f"{running.state}: {running.checked:,} checks; {', '.join(f'{n:,} {s}' for s, n in running.totals.items())}")
+    return times, running.totals.get(State.HEALTHY) == total - len(range(0, total, BROKEN_EVERY))
 
 
 def wait_for_workers(url: str) -> None:
@@ -181,14 +180,14 @@ def run(folder: Path, arguments: argparse.Namespace) -> bool:
         wait_for_workers(url)
         for number in range(1, arguments.sweeps + 1):
             began, ours, theirs = time.perf_counter(), sum(map(cpu_seconds, workers)), cpu_seconds(server)
-            times = sweep(service, site, arguments.links, client)
+            times, is_right = sweep(service, site, arguments.links, client)
             ours, theirs = sum(map(cpu_seconds, workers)) - ours, cpu_seconds(server) - theirs
             rate = arguments.links / (ours + theirs)
             print(
                 f"sweep {number}: {arguments.links:,} links in {time.perf_counter() - began:.0f} s; {rate:,.0f} for a "
                 f"second of CPU, the scan included (workers {ours:.1f} s, PostgreSQL {theirs:.1f} s)"
             )
-            is_met &= print_pages(times) if client else rate >= TARGET_CHECKS
+            is_met &= is_right & (print_pages(times) if client else rate >= TARGET_CHECKS)
         if arguments.statements:
             print_statements(url)
         return is_met

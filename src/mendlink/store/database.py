@@ -140,10 +140,17 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, 
 def execute_many(connection: sa.Connection, statement: sa.Insert, rows: Sequence[dict[str, Any]]) -> None:
     """`execute`, for rows that have the same columns. No two of them may update one row on a conflict."""
     if connection.dialect.name == "postgresql" and len(rows) > 1:
-        given = given_rows(*(statement.table.c[name] for name in rows[0]))
-        connection.execute(statement.from_select(list(rows[0]), given.select()), as_arrays(rows))
+        insert_returning(connection, statement, rows)
     else:
         _execute_each(connection, statement, rows)
+
+
+def insert_returning(connection: sa.Connection, statement: sa.Insert, rows: Sequence[dict[str, Any]]) -> sa.Result[Any]:
+    """`execute_many`, for at least one row, with the result."""
+    if connection.dialect.name != "postgresql":
+        return connection.execute(statement, rows)
+    given = given_rows(*(statement.table.c[name] for name in rows[0]))
+    return connection.execute(statement.from_select(list(rows[0]), given.select()), as_arrays(rows))
 
 
 def update_by_id(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:

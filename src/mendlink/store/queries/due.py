@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from mendlink.model import Finding
 from mendlink.store.arrays import as_arrays, given_rows, is_in
-from mendlink.store.database import batches, insert_into, shared_time, shared_time_in_sql
+from mendlink.store.database import batches, insert_into, insert_returning, shared_time, shared_time_in_sql
 from mendlink.store.queries.rollups import SHARDS
 from mendlink.store.records import Site, State, Unreadable
 from mendlink.store.rows import count_rows
@@ -80,7 +80,7 @@ def lease_hosts(db: sa.Connection, hosts: Collection[str], holder: str) -> set[s
     taken = {"holder": holder, "leased_until": now + LEASE_SECONDS}
     statement = insert.on_conflict_do_update(index_elements=["host"], set_=taken, where=_lease.leased_until <= now)
     rows = [{"host": host, **taken} for host in sorted(hosts)]
-    return set(db.scalars(statement.returning(_lease.host), rows))
+    return set(insert_returning(db, statement.returning(_lease.host), rows).scalars())
 
 
 def renew_leases(db: sa.Connection, hosts: Collection[str], holder: str) -> None:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from msgspec import Struct, structs
 
 from mendlink.store.arrays import is_in
-from mendlink.store.database import insert_into, shared_time, upsert
+from mendlink.store.database import insert_into, insert_returning, shared_time, upsert
 from mendlink.store.tables import service as t
 
 # A request leaves a little after its turn begins. So the next process waits this much longer, and one that is later
@@ -93,7 +93,7 @@ def _lock(db: sa.Connection, hosts: set[str]) -> dict[str, _Turn]:
     """One statement makes the missing rows and locks them all in order, so that two workers cannot deadlock."""
     insert = insert_into(db, t.host_turn)
     statement = insert.on_conflict_do_update(index_elements=["host"], set_={"holder": _turn.holder})
-    rows = db.execute(statement.returning(*_turn), [structs.asdict(_Turn(host)) for host in sorted(hosts)])
+    rows = insert_returning(db, statement.returning(*_turn), [structs.asdict(_Turn(host)) for host in sorted(hosts)])
     return {row.host: _Turn(*row) for row in rows}
 
 
