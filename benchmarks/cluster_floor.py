@@ -20,16 +20,18 @@ from mendlink.watch.sites import add_site, ensure_organisation
 
 BATCH = 2_000
 OK = """'{"reason":"ok","status":200,"latency_ms":1}'"""
-DOCUMENT = """INSERT INTO document (site_id, key, name, pushed, title, text, published, stamp, updated_at, links, broken,
-    dead, unverified, noindex) VALUES (1, '', '', false, '', '', true, 1, 0, 0, 0, 0, 0, false)"""
+DOCUMENT = """INSERT INTO document (site_id, key, name, pushed, title, text, published, stamp, updated_at, links,
+    broken, dead, unverified, noindex) VALUES (1, '', '', false, '', '', true, 1, 0, 0, 0, 0, 0, false)"""
 # The server makes up the rows itself, so that none is sent or fetched.
 WRITES = [
     """INSERT INTO site_link (id, site_id, key, url, host, cited_at, local, example, subject, due_at, state, lendable,
         history, told_dead)
     SELECT n, 1, key, 'http://' || host || ':40000/pages/' || n, host, 0, false, false, key, 0, 'pending', false, '{}',
         false
-    FROM generate_series(%(first)s::int, %(last)s) n, decode(md5(n::text), 'hex') key, concat('127.0.1.', n %% 200) host""",
-    "INSERT INTO occurrence SELECT 1, n, 0, 1, 1, 'url', '', 'link', 1 FROM generate_series(%(first)s::int, %(last)s) n",
+    FROM generate_series(%(first)s::int, %(last)s) n, decode(md5(n::text), 'hex') key,
+        concat('127.0.1.', n %% 200) host""",
+    """INSERT INTO occurrence SELECT 1, n, 0, 1, 1, 'url', '', 'link', 1
+    FROM generate_series(%(first)s::int, %(last)s) n""",
     f"""UPDATE site_link SET state = 'healthy', reason = 'ok', status = 200, finding = {OK}, checked_at = 1, due_at = id
     WHERE id BETWEEN %(first)s AND %(last)s""",
     f"INSERT INTO link_check SELECT n, n, {OK} FROM generate_series(%(first)s::int, %(last)s) n",

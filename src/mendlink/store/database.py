@@ -149,8 +149,9 @@ def insert_returning(connection: sa.Connection, statement: sa.Insert, rows: Sequ
     """`execute_many`, for at least one row, with the result."""
     if connection.dialect.name != "postgresql":
         return connection.execute(statement, rows)
-    given = given_rows(*(statement.table.c[name] for name in rows[0]))
-    return connection.execute(statement.from_select(list(rows[0]), given.select()), as_arrays(rows))
+    names = [name for name in rows[0] if any(row[name] is not None for row in rows)]  # The rest are null anyway.
+    given = given_rows(*(statement.table.c[name] for name in names))
+    return connection.execute(statement.from_select(names, given.select()), as_arrays(rows))
 
 
 def update_by_id(connection: sa.Connection, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:

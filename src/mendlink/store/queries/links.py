@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from msgspec import structs
 
 from mendlink.model import Kind
-from mendlink.store.database import execute_many, insert_into, update_by_id
+from mendlink.store.database import execute_many, insert_into, insert_returning, update_by_id
 from mendlink.store.queries.proposals import delete_proposals
 from mendlink.store.queries.rollups import LinkEdit, roll_up
 from mendlink.store.queries.search_blocks import add_to_blocks
@@ -103,10 +103,13 @@ def _insert(db: sa.Connection, links: Sequence[SiteLink]) -> dict[bytes, int]:
     if not links:
         return {}
     rows: list[dict[str, Any]] = [values_of(link) | {"search_text": search_text(link.url)} for link in links]
-    execute_many(db, sa.insert(t.site_link), rows)
-    _note_growth(db, links[0].site_id, len(links))
-    ours = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id)
-    ids = dict(rows_in(db, ours, _link.key, [link.key for link in links]))
+    if db.dialect.name == "postgresql":
+        ids = dict(insert_returning(db, sa.insert(t.site_link).returning(_link.key, _link.id), rows).all())
+        _note_growth(db, links[0].site_id, len(links))
+    else:
+        execute_many(db, sa.insert(t.site_link), rows)
+        ours = sa.select(_link.key, _link.id).where(_link.site_id == links[0].site_id)
+        ids = dict(rows_in(db, ours, _link.key, [link.key for link in links]))
     add_to_blocks(db, links[0].site_id, {ids[row["key"]]: row["search_text"] or row["url"] for row in rows})
     return ids
 
@@ -116,11 +119,10 @@ def _note_growth(db: sa.Connection, site_id: int, added: int) -> None:
 
     By itself it takes new ones only when the whole table has grown by a tenth.
     """
-    if db.dialect.name == "postgresql":
-        cause = t.site_cause.c
-        had = db.scalar(sa.select(sa.func.sum(cause.links)).where(cause.site_id == site_id)) or 0
-        if any(had < size <= had + added for size in _ANALYSED_AT):
-            db.exec_driver_sql("ANALYZE (SKIP_LOCKED) site_link (site_id)")
+    cause = t.site_cause.c
+    had = db.scalar(sa.select(sa.func.sum(cause.links)).where(cause.site_id == site_id)) or 0
+    if any(had < size <= had + added for size in _ANALYSED_AT):
+        db.exec_driver_sql("ANALYZE (SKIP_LOCKED) site_link (site_id)")
 
 
 def _update(db: sa.Connection, edits: Iterable[tuple[SiteLink, SiteLink]]) -> None:

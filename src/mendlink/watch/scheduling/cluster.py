@@ -46,7 +46,7 @@ async def _work(service: Service, runner: SliceRunner, queries: Queries) -> None
 
     working = asyncio.create_task(
         manager.run(
-            dequeue_timeout=dt.timedelta(seconds=2),
+            dequeue_timeout=dt.timedelta(seconds=5),
             batch_size=1,
             max_concurrent_tasks=JOBS_AT_ONCE,
             heartbeat_timeout=dt.timedelta(seconds=due.LEASE_SECONDS),
