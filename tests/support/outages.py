@@ -20,6 +20,9 @@ def _in_the_template(site, path):
 OUTAGES = {
     "notice": lambda site, path: NOTICE,
     "notice in the template": _in_the_template,
+    "error inside each page": lambda site, path: (
+        site.render(f"Page {path}", "SQLSTATE[HY000] [2002]", []) if path in site.pages else None
+    ),
     "notice by redirect": lambda site, path: NOTICE if path == "/down" else redirect("/down"),
     "503": lambda site, path: 503,
     "database error on half": _in_half(DATABASE_ERROR),

@@ -74,7 +74,7 @@ def describe_sweep(site: Site, sweep: Sweep) -> Iterator[str]:
     yield f"Sweep {sweep.number} of {site.name} {sweep.state} in {seconds:,.1f} s: {work}."
     yield f"The site has {describe_totals(sweep.totals)}."
     if sweep.unread:
-        yield f"The links of {counted(sweep.unread, 'page')} that could not be read are kept."
+        yield f"The links of {counted(sweep.unread, 'unread page')} are kept."
     if not (sweep.checked or sweep.everything or sweep.error) and sweep.totals:
         yield "No web link was due for a check; --all checks them all now."
     if not site.outbound:

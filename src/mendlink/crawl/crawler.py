@@ -1,7 +1,7 @@
 """From a seed URL to every page of its site."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Collection
 from typing import NamedTuple
 
 from msgspec import structs
@@ -52,6 +52,7 @@ _DRAW_IT = "--render all has a browser draw it."
 _SEED_IS_MARKED = "Even the first page of {} is marked {}, so that was ignored on every page."
 _ROUND_PAGES = 1_000
 _PAGE_LIMIT = f"{PAGE_BYTES >> 20} MB or {MAX_TAGS:,} tags"
+_UNDECIDED = (Verdict.UNREACHABLE, Verdict.UNVERIFIED)
 _PASSING = (Reason.RATE_LIMITED, Reason.BOT_WALL, Reason.OUR_FAULT)
 
 
@@ -69,6 +70,7 @@ class Crawl:
     A `Problem` with `incomplete` is emitted if pages may have been missed, and a `fatal` one if the seed is of no use.
     `read` holds the URLs of the documents emitted, and can be shared by crawls that may overlap. `not_read` has the
     finding of each page that was asked for and gave no document of that address: it failed, or it redirects.
+    `once_linked` gives the pages that failing ones are known to have linked to, so that those are still read.
     """
 
     def __init__(
@@ -79,10 +81,12 @@ class Crawl:
         *,
         with_text: bool = False,
         read: set[str] | None = None,
+        once_linked: Callable[[Collection[str]], Awaitable[list[str]]] | None = None,
     ) -> None:
         self._checker, self._url_filter, self._emit, self._with_text = checker, url_filter, emit, with_text
         self._settings = checker.gateway.settings
         self._read = set() if read is None else read
+        self._once_linked = once_linked
         self._robots = Robots(Reply())
         self._scope: Scope | None = None
         self._access = checker.gateway.access
@@ -173,6 +177,7 @@ class Crawl:
             if self._settings.depth is None:
                 guessed = list(dict.fromkeys([f"{origin}{scope.folder}sitemap.xml", f"{origin}/sitemap.xml"]))
                 await self._follow_sitemaps(origin, self._robots.sitemaps, guessed)
+                await self._read_behind_failures()
         elif "xml" in response.reply.media_type or "sitemap" in start:
             await self._follow_sitemaps(origin, [start], [])
             self.orphans.clear()
@@ -235,6 +240,20 @@ class Crawl:
             linked = self._linked | {self._reached[url] for url in self._linked if url in self._reached}
             pages = {self._reached.get(url, url) for url in named - linked}
             self.orphans = sorted((pages - linked) & self._read)
+
+    async def _read_behind_failures(self) -> None:
+        assert self._scope
+        done: set[str] = set()
+        while self._once_linked:
+            failed = {url for url, found in self.not_read.items() if found.verdict in _UNDECIDED} - done
+            if not failed:
+                return
+            done |= failed
+            for url in sorted(await self._once_linked(failed)):
+                is_new = url not in self._asked and url not in self._frontier and self._scope.holds(url)
+                if is_new and self._admits(url, _Route(1)):
+                    self._frontier.add(url, listed=True)
+            await self._read_rounds()
 
     def _on_page(self, url: str, result: CheckResult) -> None:
         self._in_flight -= 1

@@ -321,6 +321,9 @@ class Ignore(Struct, frozen=True):
     created_at: float
 
 
+NOTHING_TO_READ = "has nothing to read"  # The problem of a source that is empty.
+
+
 class SweepState(StrEnum):
     QUEUED = "queued"
     RUNNING = "running"
@@ -360,6 +363,12 @@ class Sweep(Struct, frozen=True):
     leased_until: float = 0.0
     accepts: bool = False
     unread: int = 0
+
+    @property
+    def may_be_accepted(self) -> bool:
+        """Whether a sweep that `accepts` would drop what this one kept. It keeps a source that is down."""
+        is_down = any(each.fatal and each.message != NOTHING_TO_READ for each in self.problems)
+        return self.unread > 0 and not is_down
 
     @property
     def is_over(self) -> bool:

@@ -59,6 +59,7 @@ class Policy:
             return self.is_own(link.url)
         # No sweep may have noticed the trouble yet.
         is_trouble = found.verdict in (Verdict.UNREACHABLE, Verdict.UNVERIFIED)
+        is_trouble |= found.reason is Reason.SOFT_404 and link.reason in (Reason.NOT_FOUND, Reason.GONE)
         was_broken = link.finding is not None and link.finding.verdict is Verdict.BROKEN
         is_recent = now - (link.checked_at or 0) < self.settings.accept_after
         return is_trouble and was_broken and is_recent and self.is_own(link.url)

@@ -14,7 +14,7 @@ from mendlink.store.queries import sweeps, views
 from mendlink.store.records import ChannelKind
 from mendlink.watch import sites
 from mendlink.watch.notify.channels import add_channel
-from tests.support.outages import OUTAGES, EditableSite, report_of
+from tests.support.outages import NOTICE, OUTAGES, EditableSite, report_of
 from tests.support.watching import DAY, Watch, eventually
 from tests.support.web import page, redirect
 
@@ -75,7 +75,7 @@ def test_a_mended_link_leaves_beside_an_endless_calendar(watching, web, far):
     assert not watch.sweep(site).whole and far.url("/x") not in watch.links(site)
 
 
-def test_a_page_that_cannot_be_read_keeps_its_links_and_the_pages_behind_it(watching, own, far):
+def test_a_page_that_cannot_be_read_keeps_its_links_and_the_pages_behind_it_are_still_read(watching, own, far):
     watch = watching()
     own.pages |= {f"/p{n}": [] for n in range(10, 16)}
     own.pages["/"] += [f"/p{n}" for n in range(10, 16)]
@@ -83,7 +83,10 @@ def test_a_page_that_cannot_be_read_keeps_its_links_and_the_pages_behind_it(watc
     watch.sweep(site)
     own.broken.add("/p4")
     sweep = watch.sweep(site)
-    assert (sweep.state, sweep.unread) == ("completed", 2) and far.url("/p5") in watch.links(site)
+    assert (sweep.state, sweep.unread) == ("completed", 1) and far.url("/p5") in watch.links(site)
+    del own.pages["/p5"]
+    watch.sweep(site)
+    assert far.url("/p5") not in watch.links(site) and far.url("/p4") in watch.links(site)
     assert watch.links(site)[own.url("/p4")].reason is Reason.SERVER_ERROR
     own.pages["/"].remove("/p4")
     assert watch.sweep(site).whole and not {far.url("/p4"), far.url("/p5")} & watch.links(site).keys()
@@ -119,6 +122,49 @@ def test_a_notice_under_the_sites_own_title_is_known_by_the_pages_behind_it(watc
     watch.sweep(site)
     own.routes["/"] = own.routes["/a"] = page("Harbour", f"<p>Huoltokatko</p><a href='{far.url('/ok')}'>Tila</a>")
     assert watch.sweep(site).state == "failed" and far.url("/x") in watch.links(site)
+
+
+@pytest.mark.parametrize("answer", [NOTICE, page("Huoltokatko")], ids=["worded", "alike"])
+def test_a_notice_at_dead_addresses_does_not_make_them_work(watching, own, answer):
+    watch, dead = watching(), ["/p97", "/p98", "/p99"]
+    own.pages["/"] += dead
+    site = watch.add(own.url())
+    watch.sweep(site)
+    before = report_of(watch, site)
+    own.host.routes |= dict.fromkeys(dead, answer)
+    assert not watch.sweep(site, everything=True).whole and report_of(watch, site) == before
+
+
+def test_a_change_of_settings_does_not_end_an_outage(watch, site, own, far):
+    own.pages = {"/": own.pages["/"]}
+    site = sites.edit_site(watch.service, site, settings=replace(site.settings, exclude=("zzz",)), local=True)
+    assert watch.sweep(site).state == "failed" and far.url("/p1") in watch.links(site)
+
+
+def test_a_small_source_can_have_an_outage_beside_a_large_one(watch, own, far, write):
+    write({f"docs/{n}.md": "Text." for n in range(30)})
+    site = watch.add("docs", own.url())
+    watch.sweep(site)
+    own.pages = {"/": own.pages["/"]}
+    assert watch.sweep(site).state == "failed" and far.url("/p1") in watch.links(site)
+
+
+def test_files_that_are_moved_are_no_outage_and_emptied_ones_are(watch, write, tmp_path):
+    write({f"docs/old/{n}.md": f"[x](/to-{n}.md)" for n in range(6)} | {"docs/index.md": "Text."})
+    site = watch.add("docs")
+    watch.sweep(site)
+    (tmp_path / "docs/old").rename(tmp_path / "docs/new")
+    assert watch.sweep(site).whole
+    write({f"docs/new/{n}.md": "" for n in range(6)})
+    assert watch.sweep(site).state == "failed" and len(watch.links(site)) == 6
+
+
+def test_the_last_link_of_a_sites_only_page_can_be_taken_out(watch, web, far):
+    own = web.host({"/": page("Home", f"<a href='{far.url('/x')}'>x</a>")})
+    site = watch.add(own.url())
+    watch.sweep(site)
+    own.routes["/"] = page("Home", "x")
+    assert watch.sweep(site).state == "completed" and not watch.links(site)
 
 
 def test_a_banner_about_maintenance_is_no_outage(watch, site, own, far):
@@ -263,6 +309,17 @@ def test_any_history_ends_in_the_report_of_a_fresh_site(watch, web, far):
             watch.sweep(self.site, everything)
             after, self.own.outage = report_of(watch, self.site, only_broken=True), None
             assert self.is_edited or before.items() <= after.items()
+            assert before.keys() & self.written() <= after.keys()
+
+        def written(self):
+            """The links of the pages that no edit has touched or cut off since the last clean sweep."""
+            pages, reached = self.own.pages, ["/"]
+            for path in reached:
+                if pages.get(path) == self.swept.get(path):
+                    reached += [link for link in pages.get(path, ()) if link in pages and link not in reached]
+            same = [path for path in reached if pages.get(path) == self.swept.get(path)]
+            links = {link for path in same for link in pages.get(path, ()) if link not in pages}
+            return {self.own.url(link) if link[0] == "/" else link for link in links}
 
         @precondition(lambda self: self.is_edited)
         @rule()
@@ -274,7 +331,7 @@ def test_any_history_ends_in_the_report_of_a_fresh_site(watch, web, far):
             fresh = watch.add(self.own.url(), name=f"site{next(names)}")
             watch.sweep(fresh, everything=True)
             assert report_of(watch, self.site) == report_of(watch, fresh)
-            self.is_edited = False
+            self.is_edited, self.swept = False, dict(self.own.pages)
 
         def teardown(self):
             self.sweep_cleanly()

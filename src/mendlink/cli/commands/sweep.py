@@ -43,7 +43,7 @@ def command(name: str, org: str, everything: bool, accepts: bool, background: bo
             click.echo(f"mendlink: warning: {printable(warning)}", err=True)
     click.echo("\n".join([*describe_sweep(site, sweep), *preserving]))
     named = name if org == "default" else f"{name} --org {org}"
-    if sweep.unread:
+    if sweep.may_be_accepted:
         click.echo(f"If the site is meant to be like this, `mendlink sweep {named} --accept` drops those links.")
     if fails:
         click.echo(f"`mendlink report {named}` lists what fails.")

@@ -37,6 +37,7 @@ class DocumentMark(Struct, frozen=True, gc=False):
     has_url: bool
     stamp: int
     unread_since: float | None
+    links: int
 
 
 def document_key(name: str, *, pushed: bool) -> bytes:
@@ -65,7 +66,11 @@ def save_occurrences(db: sa.Connection, occurrences: Sequence[StoredOccurrence])
 
 def scanned_documents(db: sa.Connection, site: Site) -> Iterator[DocumentMark]:
     columns = (_document.id, _document.name, _document.url.is_not(None), _document.stamp, _document.unread_since)
-    query = sa.select(*columns).where(_document.site_id == site.id, ~_document.pushed).order_by(_document.id)
+    query = (
+        sa.select(*columns, _document.links)
+        .where(_document.site_id == site.id, ~_document.pushed)
+        .order_by(_document.id)
+    )
     return (DocumentMark(*row) for row in db.execute(query))
 
 
@@ -75,10 +80,9 @@ def entry_stamps(db: sa.Connection, site: Site) -> dict[str, str]:
     return dict(db.execute(query.where(_document.entry_stamp.is_not(None))).all())
 
 
-def has_scanned_documents(db: sa.Connection, site: Site) -> bool:
-    return (
-        db.scalar(sa.select(_document.id).where(_document.site_id == site.id, ~_document.pushed).limit(1)) is not None
-    )
+def last_scanned_id(db: sa.Connection, site: Site) -> int:
+    """Documents that are stored later have higher ones. 0 if there is none."""
+    return db.scalar(sa.select(sa.func.max(_document.id)).where(_document.site_id == site.id, ~_document.pushed)) or 0
 
 
 def link_keys_of(db: sa.Connection, document_ids: Sequence[int]) -> dict[int, frozenset[bytes]]:

@@ -1,19 +1,20 @@
 """Holding back the crawled pages that have changed, until it is known which of them are outage notices."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import sqlalchemy as sa
 
 from mendlink import urls
 from mendlink.model import Finding, Scanned, Verdict
 from mendlink.store.queries.documents import document_key, documents_by_key, link_keys_of
-from mendlink.store.records import StoredDocument
+from mendlink.store.queries.views import find_links
+from mendlink.store.records import BROKEN, StoredDocument
+from mendlink.watch.ingest.coverage import is_moved_for_good
 from mendlink.watch.ingest.documents import parts_of, stored_document
-from mendlink.watch.ingest.notices import Change, Content, Look, announces_outage, notices_among
+from mendlink.watch.ingest.notices import Change, Content, Look, notices_among
 from mendlink.watch.policy import Policy
 
 _MOST_OCCURRENCES = 200_000  # Past these, the pages so far are judged, so that a redesign does not fill the memory.
-_PERMANENT = (301, 308)
 
 
 class ChangedPages:
@@ -52,31 +53,43 @@ class ChangedPages:
         self, db: sa.Connection, not_read: Mapping[str, Finding], witnesses: Sequence[Scanned] = ()
     ) -> list[Scanned]:
         """The held pages but for the notices. `witnesses` are what known pages show that nothing links to any more."""
-        pages = {page.document.source: page for page in witnesses} | self._held
-        looks = {name: self._look(page) for name, page in pages.items()}
-        redirected = {url: found for url, found in not_read.items() if found.redirects and found.verdict is Verdict.OK}
-        known = self._known(db, [*looks, *redirected])
+        held, self._held, self._occurrences = self._held, {}, 0
+        shown = {name: self._look(page) for name, page in held.items()}
+        redirected = self._looks_behind_redirects(not_read, shown)
+        asked = {page.document.source: self._look(page) for page in witnesses}
+        known = self._known(db, [*shown, *redirected, *asked])
         links = link_keys_of(db, [document.id for document in known.values()])
         before = {name: Look(each.title, each.text, links[each.id]) for name, each in known.items()}
-        changes = [Change(before[name], look) for name, look in looks.items() if name in before]
-        shown = dict(looks)
-        for url, finding in redirected.items():
-            end = finding.redirects[-1].url
-            look = looks.get(end) or (None if self._policy.is_own(end) else Look(end.partition("?")[0], ""))
-            if look is None or url not in before:
-                continue
-            shown[url], change = look, Change(before[url], look)
+        was_broken = self._broken_since(db, shown.keys() - known.keys())
+
+        changes = [Change(before[name], look) for name, look in (asked | shown).items() if name in before]
+        for url in redirected.keys() & before.keys():
+            change, hops = Change(before[url], redirected[url]), not_read[url].redirects
             # Pages that have moved for good, or to a page that was there before, are simply gone.
-            is_for_now = end not in before and any(hop.status not in _PERMANENT for hop in finding.redirects)
-            if is_for_now or announces_outage(change):
+            if (hops[-1].url not in before and not is_moved_for_good(not_read[url])) or change.announces_outage:
                 changes.append(change)
-        self._contents |= notices_among(changes)
-        unlinked = {page.document.source for page in witnesses}
-        suspects = {name for name, look in shown.items() if look.content in self._contents} - unlinked
-        waits = [known[name].unread_since for name in suspects if name in known]
-        self.notices |= set() if waits and all(map(self._accepts, waits)) else suspects
-        held, self._held, self._occurrences = self._held, {}, 0
+        self._contents |= notices_among(changes, [shown[name] for name in was_broken])
+
+        suspects = {name for name, look in (shown | redirected).items() if look.content in self._contents}
+        doubted_since = {name: document.unread_since for name, document in known.items()} | was_broken
+        if not all(self._accepts(doubted_since[name]) for name in suspects & doubted_since.keys()):
+            self.notices |= suspects
         return [page for name, page in held.items() if name not in self.notices]
+
+    def _looks_behind_redirects(self, not_read: Mapping[str, Finding], shown: Mapping[str, Look]) -> dict[str, Look]:
+        """Of a page on another site, only the address is known."""
+        ends = {
+            url: found.redirects[-1].url
+            for url, found in not_read.items()
+            if found.redirects and found.verdict is Verdict.OK
+        }
+        away = {url: Look(end.partition("?")[0], "") for url, end in ends.items() if not self._policy.is_own(end)}
+        return away | {url: shown[end] for url, end in ends.items() if end in shown}
+
+    def _broken_since(self, db: sa.Connection, addresses: Collection[str]) -> dict[str, float | None]:
+        """Those that were broken links at their last check, with its time."""
+        links = find_links(db, self._policy.site, list(addresses))
+        return {url: link.checked_at for url, link in links.items() if link.state in BROKEN}
 
     def _known(self, db: sa.Connection, names: Iterable[str]) -> dict[str, StoredDocument]:
         keys = {document_key(name, pushed=False): name for name in names if urls.is_web(name)}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from enum import IntEnum, auto
+from pathlib import PurePosixPath
 
 from mendlink import urls
 from mendlink.crawl.left_out import LeftOut
@@ -11,7 +12,7 @@ from mendlink.report.text import counted
 from mendlink.urls.sessions import without_session_id
 from mendlink.watch.policy import Policy
 
-_FEWEST_GONE = 4  # On a small site, one ordinary edit can take away half of the pages.
+FEWEST_GONE = 4  # On a small site, one ordinary edit can take away half of the pages.
 
 
 class Unread(IntEnum):
@@ -19,10 +20,13 @@ class Unread(IntEnum):
 
     SOURCE_FAILED = auto()
     FAILED = auto()
-    NOTICE = auto()  # Something else was served in its place.
+    DOUBTED = auto()  # A notice is in its place, its source is suddenly empty, or nothing names the sitemap.
     LIMIT = auto()
     SOFT_404 = auto()
+    EMPTY = auto()
     GONE = auto()
+    UNREACHED = auto()  # Nothing links to it, or its file is not there.
+    MOVED = auto()
 
     @property
     def keeps(self) -> bool:
@@ -30,7 +34,7 @@ class Unread(IntEnum):
 
     @property
     def is_trouble(self) -> bool:
-        return self <= Unread.NOTICE
+        return self <= Unread.DOUBTED
 
 
 _BY_LEFT_OUT = {
@@ -65,18 +69,22 @@ class Coverage:
 
     def add_answer(self, url: str, finding: Finding) -> None:
         """For a page that was asked for, and failed or sent the reader on."""
-        if finding.reason in (Reason.NOT_FOUND, Reason.GONE) or finding.verdict in (Verdict.OK, Verdict.SKIPPED):
-            ends_elsewhere = finding.redirects and finding.redirects[-1].url != url
-            if ends_elsewhere or finding.verdict is not Verdict.OK:
-                self.add(url, Unread.GONE)
+        ends_elsewhere = bool(finding.redirects) and finding.redirects[-1].url != url
+        if finding.verdict is Verdict.OK:
+            if ends_elsewhere:
+                self.add(url, Unread.MOVED if is_moved_for_good(finding) else Unread.GONE)
+        elif finding.reason is Reason.SOFT_404:
+            self.add(url, Unread.GONE if ends_elsewhere else Unread.SOFT_404)
+        elif finding.verdict is Verdict.SKIPPED:
+            self.add(url, Unread.UNREACHED)
         else:
-            self.add(url, Unread.SOFT_404 if finding.reason is Reason.SOFT_404 else Unread.FAILED)
+            self.add(url, Unread.GONE if finding.reason in (Reason.NOT_FOUND, Reason.GONE) else Unread.FAILED)
 
     def add_left_out(self, pages: Mapping[str, LeftOut]) -> None:
         """A crawl stops reading pages that all look alike, as they do behind a notice."""
-        has_notices = Unread.NOTICE in self._causes.values()
+        has_notices = Unread.DOUBTED in self._causes.values()
         for url, why in pages.items():
-            if cause := Unread.NOTICE if has_notices and why in _LIKE_OTHERS else _BY_LEFT_OUT.get(why):
+            if cause := Unread.DOUBTED if has_notices and why in _LIKE_OTHERS else _BY_LEFT_OUT.get(why):
                 self.add(url, cause)
 
     def cause_of(self, name: str, *, seen: bool) -> Unread | None:
@@ -88,23 +96,29 @@ class Coverage:
             return cause if cause and (not seen or cause.is_trouble) else None
         if not seen and self.files_failed:
             return Unread.SOURCE_FAILED
-        while name:
-            if cause := self._causes.get(name):
-                return cause
-            name = name.rpartition("/")[0]
-        return self._causes.get(".")
+        if not self._causes:
+            return None
+        itself_and_folders = (name, *map(str, PurePosixPath(name).parents))
+        return min(filter(None, map(self._causes.get, itself_and_folders)), default=None)
 
 
-def collapse_of(missed: Counter[Unread], known: int) -> str | None:
-    """Says what has happened, if it looks like an outage. `known` documents were read before it could have begun."""
+def is_moved_for_good(finding: Finding) -> bool:
+    return all(hop.status in (301, 308) for hop in finding.redirects)
+
+
+def collapse_of(missed: Counter[Unread], known: int, new: int) -> str | None:
+    """Says what has happened, if it looks like an outage.
+
+    `known` documents were read before it could have begun. Each of the `new` ones may be one of them that has moved.
+    """
     troubled = sum(count for cause, count in missed.items() if cause.is_trouble)
     doubted = troubled + missed[Unread.SOFT_404]
-    gone = missed[Unread.GONE] + missed[Unread.SOFT_404]
-    whole = f"the site's {counted(known, 'page')}"
+    gone = sum(missed[cause] for cause in (Unread.SOFT_404, Unread.EMPTY, Unread.GONE, Unread.UNREACHED)) - new
+    whole = counted(known, "page")
     if troubled == known > 0 or (troubled > 1 and 3 * troubled >= known):
-        how = "show a notice instead of their content" if 2 * missed[Unread.NOTICE] > troubled else "could not be read"
+        how = "show a notice instead of their content" if 2 * missed[Unread.DOUBTED] > troubled else "could not be read"
         return f"{troubled:,} of {whole} {how}"
-    if gone >= _FEWEST_GONE and 2 * (gone + troubled) >= known:
+    if gone >= FEWEST_GONE and 2 * (gone + troubled) >= known:
         return f"{gone:,} of {whole} have gone at once"
     if doubted > 1 and 3 * doubted >= known:
         return f"{doubted:,} of {whole} show an error"

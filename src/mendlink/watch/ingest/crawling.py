@@ -1,7 +1,9 @@
 """A sweep's crawl of the site's URLs. The site's own links are checked here, so that no page is requested twice."""
 
 import asyncio
+from collections.abc import Collection, Iterable
 
+import sqlalchemy as sa
 from msgspec.structs import replace
 
 from mendlink import urls
@@ -11,19 +13,24 @@ from mendlink.crawl.scope import is_stylesheet, widest_first
 from mendlink.engine.checker import Checker
 from mendlink.engine.url_filter import UrlFilter
 from mendlink.judge.comparison import second_signs
-from mendlink.model import Finding, Kind, Note, Problem, Reason, Scanned, Verdict
-from mendlink.store.queries.documents import DocumentMark, has_scanned_documents, scanned_documents
+from mendlink.model import Finding, Kind, Note, Problem, Reason, Scanned
+from mendlink.report.text import counted
+from mendlink.store.queries.documents import (
+    DocumentMark,
+    addresses_linked_from,
+    document_key,
+    documents_by_key,
+    scanned_documents,
+)
+from mendlink.store.records import NOTHING_TO_READ, StoredDocument
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.ingest.changed_pages import ChangedPages
 from mendlink.watch.ingest.coverage import Unread
 from mendlink.watch.ingest.scan_record import ScanRecord
 
-NOTHING_TO_READ = "has nothing to read"
-
 _FLUSH_SECONDS = 0.5
 _WITNESSES = 3
 _MOST_SITEMAPS = 50
-_NOTICE = Finding(Reason.UNCLEAR_STATUS, "A notice is served in the page's place.")
 
 
 class SiteCrawl:
@@ -37,20 +44,21 @@ class SiteCrawl:
         self._read: set[str] = set()
         self._read_sitemaps: set[str] = set()
         self._counted = 0
-        self._is_first = False
-        self._empty: list[str] = []
+        self.showing_notices: list[str] = []
         self.findings: dict[str, Finding] = {}
 
     async def run(self) -> None:
-        self._is_first = not await self._service.read(has_scanned_documents, self._policy.site)
-        for seed in widest_first(self._policy.seeds):
-            if not await self._crawl(seed):
-                self._record.add(Problem(seed, NOTHING_TO_READ, fatal=True))
-                self._empty.append(seed)
+        empty = [seed for seed in widest_first(self._policy.seeds) if not await self._crawl(seed)]
         known = await self._service.read(lambda db: list(scanned_documents(db, self._policy.site)))
         witnesses = await self._ask_for_unreached(known)
         await self._service.call(self._release, witnesses, self._not_read())
-        self._note_coverage(pages=sum(document.has_url for document in known))
+        self._note_coverage()
+        # The last link of a site's only page may well have been taken out.
+        is_one_page = self._record.last_known_id and sum(document.has_url for document in known) == 1
+        for seed in () if is_one_page and self._read else empty:
+            self._record.add(Problem(seed, NOTHING_TO_READ, fatal=True))
+            answer = self._not_read().get(seed)
+            self._record.coverage.add(answer.redirects[-1].url if answer and answer.redirects else seed, Unread.DOUBTED)
 
     async def _crawl(self, seed: str) -> bool:
         """Whether there was anything to read."""
@@ -71,7 +79,14 @@ class SiteCrawl:
 
         async with self._gateways.of_site(policy) as gateway:
             with Checker(gateway, findings.__setitem__, remember=True) as checker:
-                crawl = Crawl(checker, UrlFilter(policy.settings.exclude), emit, with_text=True, read=read)
+                crawl = Crawl(
+                    checker,
+                    UrlFilter(policy.settings.exclude),
+                    emit,
+                    with_text=True,
+                    read=read,
+                    once_linked=self._once_linked,
+                )
                 self._crawls.append(crawl)
                 crawling = asyncio.create_task(crawl.run(policy.site.logins.get(seed, seed)))
                 try:
@@ -97,6 +112,18 @@ class SiteCrawl:
         # An earlier seed's crawl may have read all of it.
         return any(urls.site_of(url) == urls.site_of(seed) for url in read)
 
+    async def _once_linked(self, failed: Collection[str]) -> list[str]:
+        """The known pages that these linked to when they could last be read."""
+
+        def read(db: sa.Connection) -> list[str]:
+            def known(names: Iterable[str]) -> list[StoredDocument]:
+                return documents_by_key(db, self._policy.site, [document_key(name, pushed=False) for name in names])
+
+            linked = addresses_linked_from(db, [document.id for document in known(failed)])
+            return [each.name for each in known({url.partition("#")[0] for url in linked}) if each.url]
+
+        return await self._service.read(read)
+
     def _note(self, seed: str, item: Note | Problem) -> None:
         self._record.add(item)
         if isinstance(item, Problem):
@@ -109,7 +136,7 @@ class SiteCrawl:
         if more_read:
             self._record.count_documents(more_read)
         self._read_sitemaps.update(page.document.source for page in pages if page.document.url is None)
-        if not self._is_first:
+        if self._record.last_known_id:
             with self._service.reading() as db:
                 pages = self._changed.unchanged(db, pages)
         self._record.store(pages, crawled=True)
@@ -142,7 +169,7 @@ class SiteCrawl:
                     result = await checker.read(url)
                     is_css = result.response is not None and result.response.reply.media_type == "text/css"
                     if result.finding.reason not in (Reason.NOT_FOUND, Reason.GONE) and not is_css:
-                        self._record.coverage.add(url, Unread.NOTICE)
+                        self._record.coverage.add(url, Unread.DOUBTED)
                 for url in pages:
                     response = (await checker.read(url, with_text=True)).response
                     if response and response.succeeded and response.page and response.page.content:
@@ -150,18 +177,17 @@ class SiteCrawl:
                         witnesses.append(replace(page, document=replace(page.document, source=url)))
         return witnesses
 
-    def _note_coverage(self, pages: int) -> None:
+    def _note_coverage(self) -> None:
         coverage, notices = self._record.coverage, self._changed.notices
         for url in notices:
-            coverage.add(url, Unread.NOTICE)
+            coverage.add(url, Unread.DOUBTED)
         for crawl in self._crawls:
             for url, finding in crawl.not_read.items():
                 coverage.add_answer(url, finding)
             coverage.add_left_out(crawl.left_out)
-        # The last link of a site's only page may well have been taken out.
-        for seed in self._empty if pages > 1 else ():
-            answer = self._not_read().get(seed)
-            coverage.add(answer.redirects[-1].url if answer and answer.redirects else seed, Unread.NOTICE)
-        for url, finding in self.findings.items():
-            if url.partition("#")[0] in notices and finding.verdict is not Verdict.SKIPPED:
-                self.findings[url] = _NOTICE
+        self.showing_notices = [url for url in self.findings if url.partition("#")[0] in notices]
+        for url in self.showing_notices:
+            del self.findings[url]
+        if notices:
+            count = counted(len(notices), "page")
+            self._record.add(Problem(min(notices), f"shows what looks like an outage notice ({count} in all)"))

@@ -17,6 +17,7 @@ from mendlink.watch.policy import Policy
 from mendlink.watch.service import Service
 from mendlink.watch.sweeps import queue_sweep
 
+_GONE = (Unread.GONE, Unread.MOVED, Unread.SOFT_404)
 _RETRY_SECONDS = 600  # If the process ends meanwhile.
 
 
@@ -31,7 +32,7 @@ async def reread_due(service: Service, gateways: Gateways) -> bool:
         pages = await _read(gateways, policy, documents, coverage)
         await service.call(_store, service, policy, pages)
         # Only a sweep can tell a page that has gone from a site that has.
-        if any(coverage.cause_of(each.name, seen=False) in (Unread.GONE, Unread.SOFT_404) for each in documents):
+        if any(coverage.cause_of(each.name, seen=False) in _GONE for each in documents):
             await service.call(queue_sweep, service, policy.site)
     await service.write(store.set_reread_time, [document.id for document in documents], None)
     return True

@@ -9,19 +9,21 @@ from mendlink import urls
 from mendlink.model import Note, Problem, Scanned
 from mendlink.store.columns import storable
 from mendlink.store.queries import sweeps
+from mendlink.store.queries.documents import last_scanned_id
 from mendlink.store.records import StoredDocument
 from mendlink.watch.ingest.coverage import Coverage
 from mendlink.watch.ingest.documents import IngestOptions, in_batches, ingest, parts_of, stored_document
 from mendlink.watch.ingest.lease import Lease
-from mendlink.watch.policy import Policy
 
 MAX_KEPT = 1_000  # Of a scan's notes, of its problems, and of its orphans.
 
 
 class ScanRecord:
-    def __init__(self, lease: Lease, policy: Policy) -> None:
-        self.lease, self.policy = lease, policy
-        self.coverage = Coverage(policy)
+    def __init__(self, lease: Lease) -> None:
+        with lease.changing() as (db, site, _):
+            self.lease, self.policy = lease, lease.service.policy(db, site)
+            self.last_known_id = last_scanned_id(db, site)
+        self.coverage = Coverage(self.policy)
         self.notes: dict[str, None] = {}
         self.problems: list[Problem] = []
         self.orphans: list[str] = []

@@ -15,12 +15,12 @@ from mendlink.store.columns import storable
 from mendlink.store.database import batches
 from mendlink.store.queries import due, sweeps
 from mendlink.store.queries.links import links_by_key, save_links
-from mendlink.store.records import Sweep
+from mendlink.store.records import NOTHING_TO_READ, Sweep
 from mendlink.store.tables.cache import key_of
 from mendlink.urls.sessions import without_session_id
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.ingest.coverage import Unread
-from mendlink.watch.ingest.crawling import NOTHING_TO_READ, SiteCrawl
+from mendlink.watch.ingest.crawling import SiteCrawl
 from mendlink.watch.ingest.documents import BATCH
 from mendlink.watch.ingest.entries import EntryScan
 from mendlink.watch.ingest.lease import Lease, LeaseLost
@@ -55,8 +55,8 @@ async def scan_site(service: Service, gateways: Gateways, sweep: Sweep) -> None:
 
 async def _scan(lease: Lease, gateways: Gateways) -> None:
     service = lease.service
-    policy = await service.call(_policy, lease)
-    record = ScanRecord(lease, policy)
+    record = await service.call(ScanRecord, lease)
+    policy = record.policy
     for path in policy.site.folders:
         await service.call(_scan_files, record, path)
     if policy.site.cms_source:
@@ -67,15 +67,12 @@ async def _scan(lease: Lease, gateways: Gateways) -> None:
     for seed in policy.seeds if policy.settings.offline else ():
         record.add(Problem(seed, "cannot be crawled while `offline` is set", fatal=True))
         record.coverage.add_failed_seed(seed)
-    reconciled = await service.call(reconcile, lease, policy, record.coverage)
+    reconciled = await service.call(reconcile, record)
     await service.call(_record_own_links, lease, crawl.findings)
     await service.call(_bring_checks_forward, lease, policy)
+    # After that, or a check by itself would take the notice for the page.
+    await service.call(_postpone, lease, crawl.showing_notices)
     await service.call(_conclude, record, reconciled)
-
-
-def _policy(lease: Lease) -> Policy:
-    with lease.changing() as (db, site, _):
-        return lease.service.policy(db, site)
 
 
 def _scan_files(record: ScanRecord, path: str) -> None:
@@ -85,7 +82,10 @@ def _scan_files(record: ScanRecord, path: str) -> None:
         nonlocal has_content
         for item in scan([path], record.policy.settings, with_text=True):
             if isinstance(item, Scanned):
-                has_content = has_content or not _is_empty(item)
+                if _is_empty(item):
+                    record.coverage.add(record.name_of(item.document.source), Unread.EMPTY)
+                else:
+                    has_content = True
                 yield item
                 continue
             record.add(item)
@@ -97,7 +97,7 @@ def _scan_files(record: ScanRecord, path: str) -> None:
     record.store(documents())
     if not has_content:
         record.add(Problem(record.name_of(path), NOTHING_TO_READ, fatal=True))
-        record.coverage.add(record.name_of(path), Unread.NOTICE)
+        record.coverage.add(record.name_of(path), Unread.DOUBTED)
         record.coverage.files_failed |= _is_export(path)
 
 
@@ -126,6 +126,15 @@ def _record_own_links(lease: Lease, findings: dict[str, Finding]) -> None:
             save_links(db, site, [(link, replace(link, due_at=now)) for link in unconnected], now)
 
 
+def _postpone(lease: Lease, addresses: list[str]) -> None:
+    for batch in batches(addresses, BATCH):
+        with lease.changing() as (db, site, _):
+            now, policy = lease.service.clock.now(), lease.service.policy(db, site)
+            links = links_by_key(db, site, [key_of(without_session_id(url)) for url in batch])
+            later = now + policy.settings.failing_every
+            save_links(db, site, [(link, replace(link, due_at=later)) for link in links if link.subject], now)
+
+
 def _bring_checks_forward(lease: Lease, policy: Policy) -> None:
     now = lease.service.clock.now()
     due_by = math.inf if lease.sweep.everything else now + policy.slack
@@ -139,7 +148,7 @@ def _bring_checks_forward(lease: Lease, policy: Policy) -> None:
 def _conclude(record: ScanRecord, reconciled: Reconciled) -> None:
     notes, error = list(record.notes), record.error
     if reconciled.unread:
-        notes.append(f"The links of {counted(reconciled.unread, 'page')} that could not be read are kept.")
+        notes.append(f"The links of {counted(reconciled.unread, 'unread page')} are kept.")
     if reconciled.outage and not error:
         error = f"{reconciled.outage}; this is taken for an outage, and their links are kept"
     with record.lease.changing() as (db, site, sweep):
