@@ -145,7 +145,9 @@ def execute_many(connection: sa.Connection, statement: sa.Insert, rows: Sequence
         _execute_each(connection, statement, rows)
 
 
-def insert_returning(connection: sa.Connection, statement: sa.Insert, rows: Sequence[dict[str, Any]]) -> sa.Result[Any]:
+def insert_returning(
+    connection: sa.Connection, statement: sa.Insert, rows: Sequence[dict[str, Any]]
+) -> sa.Result[*tuple[Any, ...]]:
     """`execute_many`, for at least one row, with the result."""
     if connection.dialect.name != "postgresql":
         return connection.execute(statement, rows)
