@@ -11,7 +11,9 @@ _NO_MEMORY = ("failed to map segment", "cannot map zero-fill", "cannot allocate 
 
 def lacking_resource(error: BaseException | None) -> str | None:
     """What the process has run out of, if that is behind the error."""
-    while error is not None:
+    seen = set()  # SQLAlchemy raises an error that it does not wrap as its own cause.
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
         text = str(error).lower() if isinstance(error, OSError | ImportError | RuntimeError) else ""
         if isinstance(error, MemoryError) or any(words in text for words in _NO_MEMORY):
             return "memory"

@@ -11,9 +11,11 @@ import pytest
 import sqlalchemy as sa
 from msgspec.structs import replace
 
+from mendlink.exhaustion import lacking_resource
 from mendlink.model import MendlinkError, Reason
 from mendlink.settings.check import HostSettings
 from mendlink.settings.service import SECRET_SETTINGS, SiteSettings
+from mendlink.store.accounts.audit import list_entries
 from mendlink.store.queries.outbox import list_channels
 from mendlink.store.records import ChannelKind
 from mendlink.watch import sites
@@ -214,3 +216,27 @@ def test_a_lost_secret_can_be_given_again_or_dropped(tmp_path, cli, monkeypatch)
         site = watch.fresh(site)
         assert (site.settings.basic_auth, site.unreadable) == ("c:d", {})
         assert [each.secret_url for each in watch.links(site).values()] == [link]
+
+
+def test_a_key_file_that_cannot_be_made_is_named_and_nothing_is_half_done(tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("MENDLINK_DB", url := f"sqlite:///{tmp_path}/db")
+    monkeypatch.setenv("MENDLINK_KEY_FILE", unusable := f"{tmp_path}/db/key")
+    added = cli("site", "add", "docs", "--webhook", "http://127.0.0.1:9/", "--allow-network", "127.0.0.0/8")
+    assert added.returncode == 2 and "the setting is key_file" in added.stderr
+    watch = Watch(url, key_file=unusable)
+    with watch.service, pytest.raises(MendlinkError, match="key_file") as raised:
+        add_channel(watch.service, watch.add("https://docs.localhost/"), ChannelKind.SLACK, "http://127.0.0.1:9/")
+    assert lacking_resource(raised.value) is None  # The error is its own cause.
+
+
+def test_a_site_is_not_accepted_while_its_key_is_lost_and_accepting_is_audited(tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("MENDLINK_DB", url := f"sqlite:///{tmp_path}/db")
+    watch, key = Watch(url), tmp_path / "db.key"
+    with watch.service:
+        watch.add("https://docs.localhost/", basic_auth="a:b")
+        key.rename(tmp_path / "elsewhere")
+        assert "cannot be accepted" in cli("sweep", "docs", "--accept", "--background").stderr
+        (tmp_path / "elsewhere").rename(key)
+        assert cli("sweep", "docs", "--accept", "--background").returncode == 0
+        [entry] = watch.read(list_entries, sites.get_organisation(watch.service, "default")).items
+        assert (entry.actor, entry.action) == ("(command line)", "site.accept")

@@ -52,19 +52,25 @@ class Caller(Struct, frozen=True):
         with self.service.writing() as db:
             self.audit_in(db, action, detail, site)
 
-    def audit_each(self, action: str, verb: str, noun: str, items: Sequence[str], site: Site | None = None) -> None:
-        """For one change to any number of things, all of which are kept: `Ignored 241 links.`"""
+    def audit_each(
+        self, action: str, verb: str, noun: str, items: Sequence[str], site: Site | None = None
+    ) -> int | None:
+        """For one change to any number of things, all of which are kept: `Ignored 241 links.`
+
+        If there are several, gives the id of the entry that lists them.
+        """
         if len(items) == 1:
             self.audit(action, f"{verb} the {noun} {items[0]}", site)
         elif items:
             with self.service.writing() as db:
-                self.audit_in(db, action, f"{verb} {counted(len(items), noun)}.", site, items)
+                return self.audit_in(db, action, f"{verb} {counted(len(items), noun)}.", site, items)
+        return None
 
     def audit_in(
         self, db: sa.Connection, action: str, detail: str, site: Site | None = None, items: Sequence[str] = ()
-    ) -> None:
+    ) -> int:
         now = self.service.clock.now()
-        add_entry(db, self.organisation, now, self.name, site.name if site else None, action, detail, items)
+        return add_entry(db, self.organisation, now, self.name, site.name if site else None, action, detail, items)
 
 
 def operator(service: Service, organisation: Organisation) -> Caller:

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from mendlink import urls
 from mendlink.accounts.callers import Caller
+from mendlink.accounts.setting_words import pace, setting_change
 from mendlink.heal.redirects import rules as redirects
 from mendlink.heal.redirects.reports import RedirectReport, report_of
 from mendlink.model import MendlinkError
@@ -14,7 +15,9 @@ from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
 from mendlink.settings.service import SECRET_SETTINGS, SiteSettings
 from mendlink.sources.cms.systems import is_cms
+from mendlink.store.accounts.audit import find_entry, items_of
 from mendlink.store.queries.links import links_by_key
+from mendlink.store.queries.views import find_links
 from mendlink.store.records import Channel, ChannelKind, IgnoreKind, Role, Site, SiteLink, Sweep
 from mendlink.watch import decisions, sites
 from mendlink.watch.addresses import host_name, web_url
@@ -24,14 +27,22 @@ from mendlink.watch.service import NotFound
 from mendlink.watch.sweeps import queue_sweep
 
 MAX_BULK = 10_000
-SCHEDULE = ("sweep_cron", "report_cron", "timezone", "healthy_every", "failing_every")
 
 
 class Decided(NamedTuple):
-    """The number of links that an action changed; and, if it added ignore rules, the time that `undo_ignore` takes."""
+    """The number of links that an action changed, and what `undo_ignore` or `undo_fine` needs to take it back."""
 
     links: int
     ignored_at: float | None = None
+    fine_entry: int | None = None
+
+
+class AddedChannel(NamedTuple):
+    """`secret` is that of a new webhook, which nobody is shown a second time."""
+
+    channel: Channel
+    secret: str | None
+    is_change: bool = True
 
 
 def add_site(
@@ -62,6 +73,8 @@ def remove_site(caller: Caller, site: Site) -> None:
 
 def accept_site(caller: Caller, site: Site, *, everything: bool = False) -> Sweep:
     """Queues a sweep that takes the site as it finds it."""
+    if site.lacks_sign_in:  # Its pages are not asked for, which says nothing of the site.
+        raise MendlinkError(f"the site cannot be accepted while it cannot be read. {site.warning_of_unreadable}")
     sweep = queue_sweep(caller.service, site, everything=everything, accepts=True)
     caller.audit("site.accept", f"Accepted the site as sweep {sweep.number} finds it.", site)
     return sweep
@@ -101,13 +114,12 @@ def set_wordpress_auth(caller: Caller, site: Site, auth: str | None) -> Site:
 
 
 def set_schedule(caller: Caller, site: Site, given: Mapping[str, object]) -> Site:
-    """`given` has keys of `SCHEDULE`. None goes back to the service's setting."""
+    """`given` has keys of `setting_words.SCHEDULE`. None goes back to the service's setting."""
     values = dict(given) | convert(SiteSettings, {key: value for key, value in given.items() if value is not None})
     changed = {key: value for key, value in values.items() if value != getattr(site.settings, key)}
     if changed:
         site = sites.edit_site(caller.service, site, settings=structs.replace(site.settings, **changed))
-        words = (f"{key} to {'the default' if value is None else value}" for key, value in changed.items())
-        caller.audit("site.schedule", f"Set {', '.join(words)}.", site)
+        caller.audit("site.schedule", " ".join(setting_change(key, site.settings) for key in changed), site)
     return site
 
 
@@ -145,8 +157,7 @@ def set_pacing(caller: Caller, site: Site, host: str, interval: object, concurre
     if hosts[name] == HostSettings():
         del hosts[name]
     site = sites.edit_site(caller.service, site, settings=structs.replace(site.settings, hosts=hosts))
-    words = ", ".join(f"{key} {value}" for key, value in given.items() if value is not None)
-    caller.audit("site.pacing", f"Set the pacing of {name} to {words or 'the default'}.", site)
+    caller.audit("site.pacing", f"Set the pacing of {name} to {pace(hosts.get(name, HostSettings()))}.", site)
     return site
 
 
@@ -162,15 +173,16 @@ def undo_ignore(caller: Caller, site: Site, added_at: float) -> RuleChange:
     return _audit_removed(caller, site, decisions.undo_ignore(caller.service, site, added_at, caller.name))
 
 
-def add_channel(caller: Caller, site: Site, kind: ChannelKind, address: str) -> tuple[Channel, str | None]:
-    """With the signing secret of a webhook that is new; nobody is shown it a second time."""
+def add_channel(caller: Caller, site: Site, kind: ChannelKind, address: str) -> AddedChannel:
     try:
         known = channels.get_channel(caller.service, site, channels.checked_address(caller.service, kind, address))
     except NotFound:
         known = None
     channel = channels.add_channel(caller.service, site, kind, address)
+    if channel == known:
+        return AddedChannel(channel, None, is_change=False)
     caller.audit("channel.add", f"Added the {kind} channel {channel.shown_address}", site)
-    return channel, None if known and known.name == channel.name else channel.secret or None
+    return AddedChannel(channel, None if known and known.name == channel.name else channel.secret or None)
 
 
 def remove_channel(caller: Caller, site: Site, name: str) -> None:
@@ -199,8 +211,22 @@ def decide(caller: Caller, site: Site, action: Action, keys: Sequence[bytes], no
         return Decided(done)
     is_fine = action == "fine"
     done = decisions.mark_fine(service, site, keys, note) if is_fine else decisions.unmark_fine(service, site, keys)
-    caller.audit_each(f"link.{action}", f"{'Marked' if is_fine else 'Unmarked'} as fine", "link", addresses, site)
-    return Decided(done)
+    entry = caller.audit_each(
+        f"link.{action}", f"{'Marked' if is_fine else 'Unmarked'} as fine", "link", addresses, site
+    )
+    return Decided(done, fine_entry=entry if is_fine else None)
+
+
+def undo_fine(caller: Caller, site: Site, entry_id: int) -> int:
+    """Unmarks the links that the caller's entry in the audit log lists, but not one that has been given a note."""
+    with caller.service.reading() as db:
+        entry = find_entry(db, caller.organisation, entry_id)
+        is_theirs = entry and (entry.action, entry.actor, entry.site) == ("link.fine", caller.name, site.name)
+        links = find_links(db, site, items_of(db, entry) if entry and is_theirs else [])
+    keys = [link.key for link in links.values() if link.overruled == ""]
+    if not keys:
+        raise NotFound("there is nothing to undo: those links are not marked fine")
+    return decide(caller, site, "not-fine", keys, "").links
 
 
 def set_replacement(caller: Caller, site: Site, key: bytes, url: str, replacement: str | None) -> None:

@@ -1,6 +1,7 @@
 """The audit log's entries for `mendlink site`, which may change any of a site's settings at once."""
 
 from mendlink.accounts.callers import Caller
+from mendlink.accounts.setting_words import setting_change
 from mendlink.settings.service import SiteSettings
 from mendlink.store.records import Site
 
@@ -26,9 +27,6 @@ def _sources(site: Site) -> str:
 
 
 def _changed_settings(old: SiteSettings, new: SiteSettings) -> list[str]:
-    shown = new.shown()
     return [
-        f"Set {key} to {shown.get(key, 'the default')}."
-        for key in SiteSettings.__struct_fields__
-        if getattr(old, key) != getattr(new, key)
+        setting_change(key, new) for key in SiteSettings.__struct_fields__ if getattr(old, key) != getattr(new, key)
     ]

@@ -33,5 +33,6 @@ def cancel_invitation(caller: Caller, id: str) -> None:
             if invitation.id == id:
                 store.delete_invitation(db, invitation)
                 whom = user.name if user else "the first admin"
-                return caller.audit_in(db, "user.cancel-link", f"Cancelled the password link for {whom}.")
+                caller.audit_in(db, "user.cancel-link", f"Cancelled the password link for {whom}.")
+                return
     raise NotFound("that link is not open: it has been used or cancelled, or has expired")

@@ -18,6 +18,7 @@ from mendlink.store.queries import due, outbox, sweeps, views
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import Channel, ChannelKind, Site, State, Sweep
 from mendlink.watch.notify.channels import checked_address
+from mendlink.watch.pacing_overrides import warning_of
 from mendlink.watch.service import Service
 
 # These describe one project, so the service never applies them to all sites. A new site takes them for its own.
@@ -138,11 +139,13 @@ def check_channels(service: Service, wanted: list[tuple[ChannelKind, str]]) -> N
     """Before anything is changed, so that a mistake leaves nothing half done."""
     for kind, address in wanted:
         checked_address(service, kind, address)
+        if kind is not ChannelKind.EMAIL:
+            service.key_file.encrypt(address)  # It raises if the key file cannot be used.
 
 
 def add_channels(caller: Caller, site: Site, wanted: list[tuple[ChannelKind, str]]) -> list[Channel]:
     """Before anything is printed, since a closed pipe ends the command."""
-    return [add_channel(caller, site, kind, address)[0] for kind, address in wanted]
+    return [add_channel(caller, site, kind, address).channel for kind, address in wanted]
 
 
 def print_channels(service: Service, channels: list[Channel]) -> None:
@@ -160,6 +163,12 @@ def warn_if_no_address(site: Site) -> None:
             f"links count as outside ones; `mendlink site edit {site.name} --base-url URL` gives it one",
             err=True,
         )
+
+
+def warn_of_pacing(service: Service, site: Site) -> None:
+    for name in site.settings.hosts:
+        if warning := warning_of(name, site, service.settings):
+            click.echo(f"mendlink: warning: {printable(warning)}", err=True)
 
 
 def warn_if_no_browser(service: Service, site: Site) -> None:

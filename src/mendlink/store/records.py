@@ -10,7 +10,7 @@ from mendlink.judge.standing import History
 from mendlink.model import Finding, Kind, Problem, Reason, Standing
 from mendlink.settings.check import WORDPRESS
 from mendlink.settings.service import SiteSettings
-from mendlink.urls import has_web_scheme
+from mendlink.urls import has_web_scheme, serialise
 
 
 class State(StrEnum):
@@ -44,7 +44,10 @@ class Role(StrEnum):
         return order.index(self) >= order.index(needed)
 
 
-NO_KEY = "cannot be decrypted, as the key file is missing or is another one. Put it back (the setting is key_file)"
+NO_KEY = (
+    "cannot be decrypted, as the key file is missing or is another one. "
+    "Put the key back, keeping any that the file holds (the setting is key_file)"
+)
 
 
 class Unreadable(str):
@@ -113,6 +116,10 @@ class Site(Struct, frozen=True):
         """Whether its own pages are asked for with credentials."""
         settings = self.settings
         return bool(self.logins or settings.headers or settings.cookies or settings.basic_auth or self.lacks_sign_in)
+
+    @property
+    def own_urls(self) -> list[str]:
+        return [*self.source_urls, *filter(None, [serialise(self.settings.base_url or "")])]
 
     @property
     def lacks_sign_in(self) -> bool:

@@ -15,7 +15,7 @@ from mendlink.store.queries import documents, sites
 from mendlink.store.queries.due import NOW
 from mendlink.store.queries.links import addresses_after, ignored_for_their_target, links_by_key, save_links
 from mendlink.store.queries.views import find_links
-from mendlink.store.records import Ignore, IgnoreKind, Site, SiteLink, State
+from mendlink.store.records import BROKEN, Ignore, IgnoreKind, Site, SiteLink, State
 from mendlink.store.tables.cache import key_of
 from mendlink.watch.addresses import web_url
 from mendlink.watch.ignore_rules import rule_value
@@ -106,7 +106,9 @@ def set_replacement(service: Service, site: Site, key: bytes, url: str | None) -
         raise MendlinkError(error)
 
     def replaced(link: SiteLink) -> SiteLink:
-        if url == link.url:
+        # No other anchor helps where the page itself is refused.
+        is_same_page = url is not None and url.partition("#")[0] == link.url.partition("#")[0]
+        if url == link.url or (is_same_page and link.state in BROKEN and (link.status or 0) >= 400):
             raise MendlinkError("a link cannot be its own replacement; if it works, mark it fine")
         return replace(link, replacement=url, drift=link.drift and replace(link.drift, is_confirmed=url is not None))
 

@@ -10,12 +10,11 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from mendlink import urls
 from mendlink.crawl.seeds import parse_seed
 from mendlink.exhaustion import claim_descriptors
-from mendlink.net.gateway import SERVICE_INTERVAL, Gateway, override_for
-from mendlink.settings.check import HostSettings
+from mendlink.net.gateway import Gateway
 from mendlink.settings.service import ServiceSettings
+from mendlink.watch.pacing_overrides import permitted
 from mendlink.watch.policy import Policy
 from mendlink.watch.service import Service
 from mendlink.watch.shared_pacing import SharedPacing
@@ -52,7 +51,7 @@ class Gateways:
     def of_site(self, policy: Policy, *, depth: int | None = None) -> Gateway:
         """A new gateway, to be used with `async with`, that carries the site's credentials and heeds its switch."""
         site, settings = policy.site, policy.settings if depth is None else replace(policy.settings, depth=depth)
-        own = {name: self._permitted(name, host, policy) for name, host in site.settings.hosts.items()}
+        own = {name: permitted(name, host, site, self._service.settings) for name, host in site.settings.hosts.items()}
         concurrency = min(settings.concurrency, self._requests)
         gateway = self._open(replace(settings, hosts=self._hosts | own, concurrency=concurrency), policy)
         for url in policy.own_urls:
@@ -90,21 +89,4 @@ class Gateways:
             only=policy.may_ask if policy else None,
             excluded=policy.ignored if policy else None,
             refused=policy.unreadable_credentials if policy and policy.site.unreadable else None,
-        )
-
-    def _permitted(self, name: str, wanted: HostSettings, policy: Policy) -> HostSettings:
-        """A site may go easier on any host than the service does, but harder only on its own."""
-        url, settings = f"http://{name}/", self._service.settings
-        usual = override_for(self._hosts, url) if name else HostSettings()
-        interval, concurrency = wanted.interval, wanted.concurrency
-        if not any(name in (urls.host_of(own), urls.authority_of(own)) for own in policy.own_urls):
-            least = settings.interval_of(usual, default=SERVICE_INTERVAL)
-            # An interval of its own would also overrule the host's Crawl-delay.
-            interval = interval if interval is not None and interval > least else None
-            concurrency = concurrency and min(concurrency, usual.concurrency or settings.host_concurrency)
-        return HostSettings(
-            interval=usual.interval if interval is None else interval,
-            concurrency=concurrency or usual.concurrency,
-            headers=wanted.headers,
-            accept=wanted.accept + usual.accept,
         )

@@ -34,7 +34,7 @@ class Policy:
     def __init__(self, site: Site, ignores: Iterable[Ignore], service: ServiceSettings) -> None:
         self.site, self.settings = site, site.settings.over(service)
         self.seeds = [source for source in site.sources if urls.is_web(source)]
-        self.own_urls = [*site.source_urls, *filter(None, [urls.serialise(site.settings.base_url or "")])]
+        self.own_urls = site.own_urls
         self.url_filter = UrlFilter(self.settings.exclude)
         self.url_filter.real_hosts.update(map(urls.host_of, self.own_urls))
         self._own = {urls.site_of(url) for url in self.own_urls}

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from mendlink import __version__
+from mendlink.report.durations import duration, period
 from mendlink.report.grouping import cause_title
 from mendlink.report.phrases import clipped
 from mendlink.report.text import counted, printable
@@ -20,26 +21,12 @@ from mendlink.web.paging import PAGE_SIZE, last_page
 
 STATIC = Path(__file__).parent / "static"
 
-_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+
 _ESCAPED_BEYOND_ASCII = re.compile(r"(?:%[89A-Fa-f][0-9A-Fa-f])+")
 
 
 def render(template: str, **variables: object) -> str:
     return _environment.get_template(template).render(variables)
-
-
-def duration(seconds: float) -> str:
-    """Roughly: `3 hours`."""
-    unit, size = next((pair for pair in _UNITS if seconds >= 1.5 * pair[1]), _UNITS[-1])
-    return counted(max(1, round(seconds / size)), unit)
-
-
-def _period(seconds: float | None) -> str:
-    """Exactly, as a setting is written: `7d`."""
-    if not seconds:
-        return "" if seconds is None else "0s"
-    unit, size = next((pair for pair in _UNITS if seconds % pair[1] == 0), _UNITS[-1])
-    return f"{seconds / size:.12g}{unit[0]}"
 
 
 def _moment(unix: float) -> str:
@@ -113,7 +100,7 @@ _environment.filters |= {
     "duration": duration,
     "moment": _moment,
     "number": "{:,}".format,
-    "period": _period,
+    "period": period,
     "sentence": _sentence,
     "shown": _shown,
     "when": _when,

@@ -159,3 +159,21 @@ def test_enter_in_the_note_decides_nothing(dashboard, tab):
     tab.evaluate("addEventListener('submit', (event) => { window.isSent = true; event.preventDefault() })")
     tab.get_by_label("Note (optional)").press("Enter")
     assert tab.evaluate("window.isSent") is None
+
+
+def test_undo_unmarks_the_links_of_that_one_action(dashboard, editor):
+    editor.submit(LINKS, action="fine", link=ids(GONE[0]))
+    undo = undo_form(editor.submit(LINKS, action="fine", matching="on"))
+    editor.submit(f"{LINKS}/{ids(LOGO)[0]}/actions", action="fine", note="I looked")
+    assert said(dashboard.signed_in("admin").submit(undo)).startswith("There is nothing to undo")
+    assert said(editor.submit(undo), "status") == "The checks decide again for 121 links."
+    assert {link["url"] for link in dashboard.api().get(f"/api/v1{LINKS}?state=fine").json()["links"]} == {
+        GONE[0],
+        LOGO,
+    }
+    assert said(editor.submit(undo)).startswith("There is nothing to undo")
+
+
+def test_another_anchor_of_a_missing_page_is_no_replacement(editor):
+    answer = editor.submit(f"{LINKS}/{ids(GONE[0])[0]}/replacement", replacement=f"{GONE[0]}#part")
+    assert said(answer).startswith("A link cannot be its own replacement")

@@ -78,3 +78,29 @@ def test_a_site_with_no_address_says_so_until_it_has_one(dashboard):
     editor.submit("/sites/blog/settings/sources", base_url="https://blog.localhost/")
     assert "This site has no address" not in editor.get("/sites/blog").text
     assert api.get("/api/v1/sites/blog").json()["totals"]["pending"] == 1
+
+
+def test_an_override_that_cannot_apply_says_what_holds_instead(dashboard, editor):
+    def saved(host, **pace):
+        return said(editor.submit(f"{SETTINGS}/pacing", host=host, **pace), "status")
+
+    assert saved("docs.localhost", concurrency="50") == saved("a.localhost", interval="9") == "The override is saved."
+    assert "b.localhost is not the site's own host, so the server keeps to at most" in saved(
+        "B.localhost", concurrency="50"
+    )
+    assert "so the server keeps to at most" in editor.get(SETTINGS).text
+    pacing = dashboard.api().get("/api/v1/sites/docs/pacing").json()["pacing"]
+    assert [each["host"] for each in pacing if each["warning"]] == ["b.localhost"]
+
+
+def test_the_audit_log_has_plain_words_and_only_what_changed(dashboard, editor):
+    editor.submit(f"{SETTINGS}/schedule", sweep_cron="0 4 * * *", healthy_every="3d")
+    editor.submit(f"{SETTINGS}/pacing", host="a.localhost", interval="9", concurrency="1")
+    for notice in "The channel is added.", "The site has that channel already.":
+        assert said(editor.submit(f"{SETTINGS}/channels", kind="email", address="ann@localhost"), "status") == notice
+    entries = dashboard.api("admin").get("/api/v1/audit-log?site=docs").json()["entries"]
+    assert [entry["detail"] for entry in entries[:3]] == [
+        "Added the email channel ann@localhost",
+        "Set the pacing of a.localhost to 9s between requests and 1 request at once.",
+        "Set the schedule of sweeps to “0 4 * * *”. Set the time between checks of a working link to 3d.",
+    ]

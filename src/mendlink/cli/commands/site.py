@@ -65,6 +65,7 @@ def add(
         sites.print_channels(service, added)
         sites.warn_if_no_address(site)
         shared.warn_of_short_periods(site.settings)
+        sites.warn_of_pacing(service, site)
         sites.warn_if_no_browser(service, site)
         sites.warn_if_not_preserving(service, site)
     sweep = f"mendlink sweep {name}{'' if org == 'default' else f' --org {org}'}"
@@ -112,6 +113,7 @@ def edit(
         sites.print_channels(service, sites.add_channels(caller, site, wanted))
         click.echo("\n".join(sites.describe_site(service, site, in_full=True)))
         shared.warn_of_short_periods(site.settings)
+        sites.warn_of_pacing(service, site)
         sites.warn_if_no_browser(service, site)
         sites.warn_if_not_preserving(service, site)
 

@@ -23,14 +23,17 @@ def command(name: str, org: str, everything: bool, accepts: bool, background: bo
 
     Exit code 0: nothing fails. 1: links fail. 2: the sweep failed.
     """
+    from mendlink.accounts.changes import accept_site
     from mendlink.cli.sites import describe_preserving, describe_sweep
     from mendlink.report.text import printable
     from mendlink.watch.reports import site_report
     from mendlink.watch.sweeps import queue_sweep
 
-    with shared.open_site(org, name, flags) as (service, site):
+    with shared.open_site_to_change(org, name, flags) as (caller, site):
+        service = caller.service
+        queued = accept_site(caller, site, everything=everything) if accepts else None
         if background:
-            sweep = queue_sweep(service, site, everything=everything, accepts=accepts)
+            sweep = queued or queue_sweep(service, site, everything=everything)
             click.echo(f"Queued sweep {sweep.number} of {name}; `mendlink serve` or `mendlink worker` will run it.")
             return
         sweep, unsent = _sweep(service, site, everything, accepts)
@@ -43,7 +46,7 @@ def command(name: str, org: str, everything: bool, accepts: bool, background: bo
             click.echo(f"mendlink: warning: {printable(warning)}", err=True)
     click.echo("\n".join([*describe_sweep(site, sweep), *preserving]))
     named = name if org == "default" else f"{name} --org {org}"
-    if sweep.may_be_accepted:
+    if sweep.may_be_accepted and not site.lacks_sign_in:
         click.echo(f"If the site is meant to be like this, `mendlink sweep {named} --accept` drops those links.")
     if fails:
         click.echo(f"`mendlink report {named}` lists what fails.")

@@ -38,12 +38,14 @@ def add_entry(
     action: str,
     detail: str,
     items: Sequence[str] = (),
-) -> None:
+) -> int:
+    """Gives its id."""
     values = {"at": at, "actor": actor, "site": site, "action": action, "detail": storable(detail[:MAX_DETAIL])}
     lines = storable("\n".join(item.replace("\n", " ") for item in items)) if items else None
-    db.execute(
-        sa.insert(audit_entry).values(organisation_id=organisation.id, item_count=len(items), items=lines, **values)
+    insert = sa.insert(audit_entry).values(
+        organisation_id=organisation.id, item_count=len(items), items=lines, **values
     )
+    return int(db.execute(insert.returning(_entry.id)).scalar_one())
 
 
 def list_entries(

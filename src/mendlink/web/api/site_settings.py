@@ -4,9 +4,11 @@ from pydantic import Field
 
 from mendlink.accounts import changes
 from mendlink.model import MendlinkError
+from mendlink.settings.service import ServiceSettings
 from mendlink.store.queries import outbox, sites
 from mendlink.store.records import ChannelKind, IgnoreKind, Site
 from mendlink.watch.notify.delivery import send_test
+from mendlink.watch.pacing_overrides import warning_of
 from mendlink.web.api.bodies import Id, RequestBody, ResponseBody, Time
 from mendlink.web.paging import PAGE_SIZE, Limit, Offset
 from mendlink.web.routing import Editor, SiteInPath, Viewer, api_router, key_from_id
@@ -47,6 +49,7 @@ class HostPace(ResponseBody):
     host: str
     interval: float | None
     concurrency: int | None
+    warning: str | None = Field(description="What holds instead, if the override cannot apply in full.")
 
 
 class Pacing(ResponseBody):
@@ -95,7 +98,7 @@ def remove_ignore(context: Editor, site: SiteInPath, rule: str) -> None:
 
 @router.get("/sites/{name}/pacing")
 def list_pacing(context: Viewer, site: SiteInPath) -> Pacing:
-    return _pacing(site)
+    return _pacing(site, context.service.settings)
 
 
 @router.put("/sites/{name}/pacing/{host}")
@@ -103,7 +106,8 @@ def set_pacing(context: Editor, site: SiteInPath, host: str, pace: Pace) -> Paci
     """Any host can be asked more slowly than the server would; only the site's own can be asked faster."""
     if pace.interval is None and pace.concurrency is None:
         raise MendlinkError("give an interval or a concurrency")
-    return _pacing(changes.set_pacing(context.caller, site, host, pace.interval, pace.concurrency))
+    site = changes.set_pacing(context.caller, site, host, pace.interval, pace.concurrency)
+    return _pacing(site, context.service.settings)
 
 
 @router.delete("/sites/{name}/pacing/{host}", status_code=204)
@@ -119,7 +123,7 @@ def list_channels(context: Viewer, site: SiteInPath) -> Channels:
 
 @router.post("/sites/{name}/channels", status_code=201)
 def add_channel(context: Editor, site: SiteInPath, new: NewChannel) -> AddedChannel:
-    channel, secret = changes.add_channel(context.caller, site, new.kind, new.address)
+    channel, secret, _ = changes.add_channel(context.caller, site, new.kind, new.address)
     return AddedChannel.model_validate(channel).model_copy(update={"secret": secret})
 
 
@@ -134,6 +138,9 @@ def remove_channel(context: Editor, site: SiteInPath, channel: str) -> None:
     changes.remove_channel(context.caller, site, channel)
 
 
-def _pacing(site: Site) -> Pacing:
-    paced = changes.paced_hosts(site).items()
-    return Pacing(pacing=[HostPace(host=name, interval=of.interval, concurrency=of.concurrency) for name, of in paced])
+def _pacing(site: Site, service: ServiceSettings) -> Pacing:
+    paces = [
+        HostPace(host=name, interval=of.interval, concurrency=of.concurrency, warning=warning_of(name, site, service))
+        for name, of in changes.paced_hosts(site).items()
+    ]
+    return Pacing(pacing=paces)

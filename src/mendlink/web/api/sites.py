@@ -9,6 +9,7 @@ from pydantic import Field
 
 from mendlink.accounts import changes
 from mendlink.accounts.callers import Caller
+from mendlink.accounts.setting_words import SCHEDULE
 from mendlink.store.queries.sites import list_sites as sites_of
 from mendlink.store.records import CITED, Site, State, datetime_of
 from mendlink.watch.health import TREND_DAYS, SiteHealth, health_of, trend_of
@@ -174,7 +175,7 @@ def _shown(health: SiteHealth) -> WatchedSite:
         | {
             "base_url": changes.shown_base_url(site),
             "preserve": site.settings.preserve,
-            "schedule": Schedule.model_construct(**{key: getattr(site.settings, key) for key in changes.SCHEDULE}),
+            "schedule": Schedule.model_construct(**{key: getattr(site.settings, key) for key in SCHEDULE}),
             "drift": site.settings.drift,
             "totals": _all_states(health.totals),
             "last_sweep": health.last,

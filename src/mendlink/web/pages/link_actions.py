@@ -58,7 +58,12 @@ def act(context: MemberContext, site: Site, action: Action, keys: Sequence[bytes
     text = words.done.format(counted(decided.links, "link"))
     if left := max(0, len(set(keys)) - decided.links):
         text += f" Passed over {counted(left, 'link')}: {words.passed_over}."
-    return Notice(text, is_warning=left > 0, undo=undo_path(site, decided.ignored_at))
+    unmark = f"/sites/{site.name}/links/undo?entry={decided.fine_entry}" if decided.fine_entry else ""
+    return Notice(text, is_warning=left > 0, undo=unmark or undo_path(site, decided.ignored_at))
+
+
+def undo_fine(context: MemberContext, site: Site, entry: int) -> Notice:
+    return Notice(_WORDS["not-fine"].done.format(counted(changes.undo_fine(context.caller, site, entry), "link")))
 
 
 def undo_path(site: Site, ignored_at: float | None) -> str:

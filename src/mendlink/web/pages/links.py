@@ -2,7 +2,7 @@
 
 from typing import Annotated, get_args
 
-from fastapi import Form, Response
+from fastapi import Form, Query, Response
 
 from mendlink.accounts.changes import MAX_BULK
 from mendlink.store.queries import views
@@ -13,7 +13,7 @@ from mendlink.watch.decisions import Action, would_change
 from mendlink.watch.health import broken_and_unverified_causes, health_of
 from mendlink.web import downloads
 from mendlink.web.listing import LinkFilterQuery
-from mendlink.web.pages.link_actions import act, selected_keys
+from mendlink.web.pages.link_actions import act, selected_keys, undo_fine
 from mendlink.web.paging import PageNumber, last_page, window
 from mendlink.web.routing import Editor, Field, SiteInPath, Viewer, page_router
 
@@ -61,6 +61,11 @@ def act_on_links(
         page = min(page, last_page(views.list_links(db, site, wanted, limit=1).total))  # The list may have shrunk.
     query = context.query(page=page if page > 1 else None)
     return context.redirect(f"/sites/{site.name}{query}".removesuffix("?"), notice)
+
+
+@router.post("/links/undo")
+def undo_mark_fine(context: Editor, site: SiteInPath, entry: Annotated[int, Query(ge=1, lt=2**63)]) -> Response:
+    return context.redirect(context.form_page, undo_fine(context, site, entry))
 
 
 @router.get("/links.csv")

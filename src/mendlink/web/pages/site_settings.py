@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import Form, Response
 
 from mendlink.accounts import changes
+from mendlink.accounts.setting_words import SCHEDULE
 from mendlink.model import MendlinkError
 from mendlink.report.phrases import clipped
 from mendlink.report.text import counted
@@ -13,8 +14,10 @@ from mendlink.settings.service import next_tick
 from mendlink.store.queries.outbox import list_channels
 from mendlink.store.queries.sites import list_ignores
 from mendlink.store.records import ChannelKind, IgnoreKind, Site
+from mendlink.watch.addresses import host_name
 from mendlink.watch.decisions import RuleChange
 from mendlink.watch.notify.delivery import send_test
+from mendlink.watch.pacing_overrides import warning_of
 from mendlink.watch.preserving import obstacle_of, status_of
 from mendlink.watch.sweeps import queue_sweep
 from mendlink.web.context import MemberContext
@@ -69,7 +72,7 @@ def set_wordpress_account(
 
 @router.post("/schedule")
 def set_schedule(context: Editor, site: SiteInPath) -> Response:
-    given = {key: str(context.form[key]).strip() or None for key in changes.SCHEDULE if key in context.form}
+    given = {key: str(context.form[key]).strip() or None for key in SCHEDULE if key in context.form}
     with labelled(LABELS):
         for key in "healthy_every", "failing_every":
             _check_period(key, given.get(key))
@@ -127,7 +130,9 @@ def set_pacing(
     if not interval.strip() and not concurrency.strip():
         raise MendlinkError("give the gap between requests, or how many there may be at once")
     with labelled(LABELS):
-        changes.set_pacing(context.caller, site, host, interval.strip() or None, concurrency.strip() or None)
+        site = changes.set_pacing(context.caller, site, host, interval.strip() or None, concurrency.strip() or None)
+    if warning := warning_of(host_name(host), site, context.service.settings):
+        return _done(context, site, Notice(f"The override is saved, but {warning}", is_warning=True))
     return _done(context, site, "The override is saved.")
 
 
@@ -141,10 +146,10 @@ def remove_pacing(context: Editor, site: SiteInPath, host: Field = "") -> Respon
 def add_channel(
     context: Editor, site: SiteInPath, kind: Annotated[ChannelKind, Form()], address: Field = ""
 ) -> Response:
-    _, secret = changes.add_channel(context.caller, site, kind, address)
+    _, secret, is_change = changes.add_channel(context.caller, site, kind, address)
     if secret:
         return context.show_once(f"/sites/{site.name}/settings", secret)
-    return _done(context, site, "The channel is added.")
+    return _done(context, site, "The channel is added." if is_change else "The site has that channel already.")
 
 
 @router.post("/channels/{channel}/test")
@@ -186,7 +191,7 @@ def _gap_after(tick: float | None, cron: str, timezone: str) -> float | None:
     return following - tick if tick and following else None
 
 
-def _done(context: MemberContext, site: Site, notice: str) -> Response:
+def _done(context: MemberContext, site: Site, notice: Notice | str) -> Response:
     return context.redirect(f"/sites/{site.name}/settings", notice)
 
 
@@ -207,6 +212,7 @@ def _page(context: MemberContext, site: Site, page: int = 1) -> Response:
         rules=rules[offset : offset + limit],
         total_rules=len(rules),
         paced=changes.paced_hosts(site),
+        pacing_warnings={name: warning_of(name, site, context.service.settings) for name in changes.paced_hosts(site)},
         channels=channels,
         preserving=preserving,
         preserving_obstacle=obstacle_of(context.service, site),
