@@ -8,8 +8,6 @@ from msgspec import structs
 from mendlink import urls
 from mendlink.accounts.callers import Caller
 from mendlink.accounts.setting_words import pace, setting_change
-from mendlink.heal.redirects import rules as redirects
-from mendlink.heal.redirects.reports import RedirectReport, report_of
 from mendlink.model import MendlinkError
 from mendlink.settings.check import HostSettings
 from mendlink.settings.load import convert
@@ -242,18 +240,6 @@ async def use_earlier_copy(caller: Caller, site: Site, link: SiteLink) -> None:
     copy = await find_earlier_copy(service, site, link)
     await service.call(decisions.set_replacement, service, site, link.key, copy)
     await service.call(caller.audit, "link.earlier-copy", f"Replaced the drifted link {link.url} by {copy}", site)
-
-
-def set_redirect(caller: Caller, site: Site, path: str, target: str) -> RedirectReport:
-    redirect = redirects.set_redirect(caller.service, site, path, target, caller.name.strip("()"))
-    caller.audit("redirect.set", f"Redirected {redirect.path} to {redirect.target}", site)
-    return report_of(caller.service, site, redirect)
-
-
-def revoke_redirect(caller: Caller, site: Site, path: str) -> RedirectReport:
-    redirect = redirects.revoke_redirect(caller.service, site, path, caller.name.strip("()"))
-    caller.audit("redirect.revoke", f"Revoked the redirect from {redirect.path} to {redirect.target}", site)
-    return report_of(caller.service, site, redirect)
 
 
 def _audit_added(caller: Caller, site: Site, added: RuleChange) -> RuleChange:

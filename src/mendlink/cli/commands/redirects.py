@@ -42,7 +42,7 @@ def list_(name: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def set_(name: str, path: str, target: str, org: str, **flags: Any) -> None:
     """Answer 301 to TARGET, a path of the same site, wherever PATH would answer 404."""
-    from mendlink.accounts.changes import set_redirect
+    from mendlink.accounts.redirects import set_redirect
 
     with shared.open_site_to_change(org, name, flags) as (caller, site):
         redirect = set_redirect(caller, site, path, target)
@@ -57,7 +57,7 @@ def set_(name: str, path: str, target: str, org: str, **flags: Any) -> None:
 @shared.organisation
 def revoke(name: str, path: str, org: str, **flags: Any) -> None:
     """Stop redirecting PATH. Nothing is learned or guessed for it until a redirect is set again."""
-    from mendlink.accounts.changes import revoke_redirect
+    from mendlink.accounts.redirects import revoke_redirect
 
     with shared.open_site_to_change(org, name, flags) as (caller, site):
         redirect = revoke_redirect(caller, site, path)

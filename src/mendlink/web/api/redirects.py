@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 from msgspec import structs
 from pydantic import Field
 
-from mendlink.accounts import changes
+from mendlink.accounts import redirects
 from mendlink.heal.not_found.overview import MissingPath, missing_paths
 from mendlink.heal.redirects.reports import latest_reports
 from mendlink.hosting.writers import Format
@@ -90,13 +90,13 @@ def list_redirects(context: Viewer, site: SiteInPath, offset: Offset = 0, limit:
 @router.put("/sites/{name}/redirects")
 def set_redirect(context: Editor, site: SiteInPath, redirect: NewRedirect) -> SiteRedirect:
     """Accepts a suggestion, or sets or changes a redirect."""
-    return SiteRedirect.model_validate(changes.set_redirect(context.caller, site, redirect.path, redirect.target))
+    return SiteRedirect.model_validate(redirects.set_redirect(context.caller, site, redirect.path, redirect.target))
 
 
 @router.delete("/sites/{name}/redirects")
 def revoke_redirect(context: Editor, site: SiteInPath, path: Annotated[str, Query(examples=["/old"])]) -> SiteRedirect:
     """Nothing is learned or guessed for the path until a redirect is set again."""
-    return SiteRedirect.model_validate(changes.revoke_redirect(context.caller, site, path))
+    return SiteRedirect.model_validate(redirects.revoke_redirect(context.caller, site, path))
 
 
 @router.get("/sites/{name}/redirects/export", response_class=PlainTextResponse)

@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 from fastapi import Response
 
-from mendlink.accounts import changes
+from mendlink.accounts import redirects
 from mendlink.heal.not_found.overview import missing_paths
 from mendlink.heal.readiness import obstacles_of
 from mendlink.heal.redirects.reports import latest_reports
@@ -30,9 +30,9 @@ def redirects_page(
 ) -> Response:
     """`path` and `target` fill the form in."""
     with context.service.reading() as db:
-        redirects = latest_reports(db, site, *window(page))
+        reports = latest_reports(db, site, *window(page))
     return context.page(
-        "redirects.html", site=site, page=page, redirects=redirects, path=path, target=target, unquote=unquote
+        "redirects.html", site=site, page=page, redirects=reports, path=path, target=target, unquote=unquote
     )
 
 
@@ -46,7 +46,7 @@ def set_up_page(context: Viewer, site: SiteInPath) -> Response:
 
 @router.post("/redirects")
 def set_redirect(context: Editor, site: SiteInPath, path: Field = "", target: Field = "", back: Field = "") -> Response:
-    redirect = changes.set_redirect(context.caller, site, path, target)
+    redirect = redirects.set_redirect(context.caller, site, path, target)
     notice = f"{redirect.path} now leads to {redirect.target}"
     notice = f"Saved, but take care: {' '.join(redirect.warnings)}" if redirect.warnings else notice
     return context.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
@@ -54,7 +54,7 @@ def set_redirect(context: Editor, site: SiteInPath, path: Field = "", target: Fi
 
 @router.post("/revoke")
 def revoke_redirect(context: Editor, site: SiteInPath, path: Field = "", back: Field = "") -> Response:
-    redirect = changes.revoke_redirect(context.caller, site, path)
+    redirect = redirects.revoke_redirect(context.caller, site, path)
     notice = f"{redirect.path} is no longer redirected. Browsers may remember it for an hour."
     return context.redirect(back or f"/sites/{site.name}/404s/redirects", notice)
 
