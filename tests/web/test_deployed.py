@@ -110,13 +110,12 @@ def test_two_servers_act_as_one_and_believe_only_nginx(deployment, web):
     assert f"{deployment.url}/welcome/" in invited.text
 
     # The limit counts both servers' failures by the visitor's own address, whatever the visitor says that it is.
-    guesser = deployment.visitor("127.0.0.3")
+    guesser = deployment.visitor("127.0.0.3", follow_redirects=True)
     for number in range(sessions.MAX_FOR_USER_AT_ADDRESS):
         guesser.headers["X-Forwarded-For"] = f"127.0.1.{number}"
         assert sign_in(guesser, "wrong").status_code == 400
-        guesser.get("/healthz")  # So that the next try goes to the other server.
     assert sign_in(guesser).status_code == 429
-    assert sign_in(deployment.visitor("127.0.0.4")).status_code == 303
+    assert sign_in(deployment.visitor("127.0.0.4", follow_redirects=True)).url.path == "/"
     assert {event["address"] for event in deployment.events() if event["event"] == "sign_in.failed"} == {"127.0.0.3"}
     direct = deployment.site.client(deployment.servers[0], headers={"X-Forwarded-Proto": "https"})
     assert "Secure" not in direct.get("/sign-in").headers["set-cookie"]
