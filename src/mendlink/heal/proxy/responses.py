@@ -43,7 +43,7 @@ def failure(status: int, text: str) -> web.Response:
 
 def as_text(headers: list[Header]) -> list[Header]:
     """aiohttp writes headers as UTF-8. Other bytes are percent-encoded, as a browser does with them in an address."""
-    return [(name, value if value.isascii() else _as_utf_8(value)) for name, value in headers]
+    return [(name.lower(), value if value.isascii() else _as_utf_8(value)) for name, value in headers]
 
 
 def _as_utf_8(value: str) -> str:
