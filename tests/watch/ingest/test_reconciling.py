@@ -167,6 +167,12 @@ def test_the_last_link_of_a_sites_only_page_can_be_taken_out(watch, web, far):
     assert watch.sweep(site).state == "completed" and not watch.links(site)
 
 
+def test_a_start_page_that_loses_its_text_and_links_is_a_notice_by_itself(watch, site, own):
+    before = report_of(watch, site)
+    own.host.routes["/"] = own.render("Page /", "Huoltokatko.", [])
+    assert watch.sweep(site).state == "failed" and report_of(watch, site) == before
+
+
 def test_a_banner_about_maintenance_is_no_outage(watch, site, own, far):
     render = own.render
     own.render = lambda title, text, links: render(title, f"We are down for maintenance on Friday. {text}", links)

@@ -62,7 +62,8 @@ class ChangedPages:
         before = {name: Look(each.title, each.text, links[each.id]) for name, each in known.items()}
         was_broken = self._broken_since(db, shown.keys() - known.keys())
 
-        changes = [Change(before[name], look) for name, look in (asked | shown).items() if name in before]
+        seeds, looks = self._policy.seeds, asked | shown
+        changes = [Change(before[name], look, name in seeds) for name, look in looks.items() if name in before]
         for url in redirected.keys() & before.keys():
             change, hops = Change(before[url], redirected[url]), not_read[url].redirects
             # Pages that have moved for good, or to a page that was there before, are simply gone.

@@ -37,6 +37,7 @@ class Change(NamedTuple):
 
     before: Look
     now: Look
+    is_start_page: bool = False
 
     @property
     def has_lost_links(self) -> bool:
@@ -65,13 +66,13 @@ class Change(NamedTuple):
     @property
     def is_another_page(self) -> bool:
         """Nothing is left of it, and little has come in its place."""
-        before, now = self
+        before, now = self.before, self.now
         is_slight = not now.links or (self.has_lost_its_text and self.has_shrunk)
         return bool(before.links) and before.links.isdisjoint(now.links) and now.title != before.title and is_slight
 
     @property
     def is_edited(self) -> bool:
-        before, now = self
+        before, now = self.before, self.now
         has_kept_its_links = 2 * len(before.links & now.links) > len(before.links)
         return now.title == before.title and has_kept_its_links and not self.has_lost_its_text
 
@@ -89,7 +90,7 @@ def notices_among(changes: Sequence[Change], revived: Sequence[Look] = ()) -> se
 def _shared(changes: Sequence[Change]) -> set[Content]:
     """Pages that differed and now say the same, in whatever language."""
     replaced: defaultdict[Content, set[Content]] = defaultdict(set)
-    for before, now in changes:
+    for before, now, _ in changes:
         replaced[now.content].add(before.content)
     shared = {now for now, before in replaced.items() if now not in before and len(before) > 1}
     # Unless it is one of them, edited, which the others have become copies of or been redirected to.
@@ -105,4 +106,4 @@ def _gutted_together(changes: Sequence[Change]) -> set[Content]:
     gutted = [change for change in changes if change.is_gutted]
     rests = Counter(map(rest_of, gutted))
     suspects = [change for change in gutted if change.has_shrunk or rests[rest_of(change)] > 1]
-    return {change.now.content for change in suspects} if len(suspects) > 1 else set()
+    return {change.now.content for change in suspects if len(suspects) > 1 or change.is_start_page}
