@@ -66,7 +66,7 @@ def as_stored(watch):
 
 def furnish(watch):
     """A site with a secret of every kind."""
-    site = watch.add(with_password("http://127.0.0.1:9/"), **SETTINGS)
+    site = watch.add(with_password("http://127.0.0.1:9/"), "wordpress:http://127.0.0.1:19/", **SETTINGS)
     watch.push(site, "post", links=[with_password(f"https://other.localhost/{n}") for n in range(2)])
     add_channel(watch.service, site, ChannelKind.EMAIL, "ann@localhost")
     for kind in ChannelKind.SLACK, ChannelKind.WEBHOOK:

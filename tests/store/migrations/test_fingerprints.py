@@ -1,3 +1,6 @@
+import contextlib
+import sqlite3
+
 from msgspec.structs import replace
 
 from mendlink.model import Finding, Reason
@@ -12,8 +15,10 @@ LINKS = 1000
 
 
 def bytes_used(watch):
-    with watch.service.reading() as db:
-        return db.exec_driver_sql("PRAGMA page_count").scalar() * db.exec_driver_sql("PRAGMA page_size").scalar()
+    """Packed, since how full split pages are depends on the length of every other column."""
+    with contextlib.closing(sqlite3.connect(watch.service.engine.url.database, isolation_level=None)) as db:
+        db.execute("VACUUM")
+        return db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()[0]
 
 
 def test_links_from_before_gain_fingerprints_of_at_most_200_bytes(tmp_path):
