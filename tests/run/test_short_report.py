@@ -23,7 +23,7 @@ from tests.support.web import page, redirect
 PAGES = ["index.html", "a.html", "b.html", "c/index.html", "c/a.html", "c/d.html", "notes.md"]
 ADDRESSES = [*PAGES, "", "", "", "../a.html", "/a", "c/", "gone.html", "?q", " ", "https://h.org/", "mailto:a@h.org"]
 ADDRESSES += ["https://site.org/a.html"]
-IDS = ["a", "b", "c", "d e", "é"]
+IDS = ["a", "b", "c", "d e", "é", "{{ x }}", "a\nb", "b "]
 STARTS = [""] * 6 + [
     "<base href=/c/>",
     "<meta http-equiv=refresh content='0; url=/b.html'>",
@@ -86,6 +86,14 @@ def test_a_link_to_something_that_is_there_is_not_always_just_fine(write, page):
     write({"a.html": "<a href=b.html></a>", "c.css": "", "cdn-cgi/l/email-protection": ""})
     Path("b.html").write_bytes(page)
     assert outputs(report_of(short=True)) == outputs(report_of(short=False))
+
+
+@pytest.mark.parametrize("short", [True, False])
+@pytest.mark.parametrize("fragments", [("a", "{{ x }}"), ("{{ x }}", "a")])
+def test_a_placeholder_is_skipped_although_a_page_has_it_as_an_id(write, fragments, short):
+    links = "".join(f'<a href="c.html#{each}"></a>' for each in fragments)
+    write({"a.html": "<a href=c.html></a>", "b.html": links, "c.html": '<p id=a><p id="{{ x }}">'})
+    assert "2 ok, 1 skipped" in outputs(report_of(short=short))["terminal"]
 
 
 def test_a_baseline_keeps_its_entry_for_a_link_that_is_skipped(write):

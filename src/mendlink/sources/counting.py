@@ -12,7 +12,6 @@ from functools import partial
 
 from msgspec import Struct
 
-from mendlink import urls
 from mendlink.extract.formats import HTML, format_of
 from mendlink.judge.exclusions import ExcludePatterns
 from mendlink.model import Content, Finding, Verdict
@@ -89,6 +88,7 @@ class _LinkSelector:
         self._by_link: dict[str, _LinkedFile | None] = {}
 
     def select(self, page: str, destinations: set[str], ids: list[str]) -> set[str]:
+        """The destinations that need occurrences: all but those to a file that is there, or to one of `ids`."""
         new, by_link, in_page = destinations - self._seen, self._by_link, list[str]()
         for written in new:
             link, _, fragment = written.partition("#")
@@ -100,9 +100,7 @@ class _LinkSelector:
                 self._selected.add(written)
         self._seen |= new.difference(in_page)
         selected = destinations & self._selected
-        if urls.is_placeholder(_SEPARATOR.join(in_page)):
-            selected.update(in_page)  # In a template, `#{{ id }}` may well be among the ids.
-        elif in_page:
+        if in_page:
             fragments = {written[1:] for written in in_page}.intersection(["", *ids])
             self._share.linked_files.append(_LinkedFile(page, "", page, fragments))
             selected.update(written for written in in_page if written[1:] not in fragments)
@@ -150,7 +148,9 @@ class _FragmentJudge:
             for linked in links:
                 if fragment in linked.fragments:
                     scope = _folder_scope(self._workspace, linked.source) if linked.link else (resolver, linked.source)
-                    self._to_show[scope].update([f"{linked.link}#{fragment}"] + [linked.link] * (not fragment))
+                    self._to_show[scope].add(f"{linked.link}#{fragment}")
+                    if not fragment:
+                        self._to_show[scope].add(linked.link)
 
     def pages_to_read_again(self, left_out: dict[str, str]) -> Iterator[tuple[str, set[str]]]:
         """Each with the destinations that can still be left out."""

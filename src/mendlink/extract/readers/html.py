@@ -59,7 +59,7 @@ def extract_html(
     in_markdown: bool = False,
     select_links: SelectLinks | None = None,
 ) -> Content:
-    """`in_markdown`, headings and names are anchors too.
+    """With `in_markdown`, headings and names are anchors too.
 
     `select_links` is not asked where a link's meaning depends on more than its destination: under a `<base>`, beside
     an ignore comment or among controls.

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from itertools import filterfalse
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
@@ -29,6 +29,8 @@ _THEME_IDS = lazy_regex(r"comments?(?:-\d+)?|disqus_thread|(?:main-)?content|mai
 _PLAIN = lazy_regex(r"(?!(?i:https?)?//)[\w./-]{0,2000}+(?:#[\w.:-]{0,2000}+)?")
 _TRIMMED = " \t\n\r\f"  # A browser keeps a no-break space, which `str.strip` would drop.
 _IN_FRAGMENT = "!#$%&'()*+,/:;=?@[\\]^{|}"
+# Any other may be a placeholder, or need trimming or quoting, even if the page has just such an id.
+_LITERAL_ANCHOR = lazy_regex(r"[\w.:-]{1,2000}", re.ASCII)
 _PLAIN_FRAGMENT = lazy_regex(r"[!#-;=?-_a-~]*")
 
 
@@ -112,7 +114,7 @@ class Resolver:
             # Most links of a large site lead to one more anchor of a page that an earlier link has found.
             link, _, fragment = written.partition("#")
             page = pages.get(link)
-            if page is not None and fragment in page.anchors:
+            if page is not None and fragment in page.anchors and _LITERAL_ANCHOR.fullmatch(fragment):
                 known[written] = page[fragment]
             else:
                 known[written] = target = self.resolve(source, written, base)
@@ -138,12 +140,8 @@ class Resolver:
         named = fragments - {""}
         if not (named and self._settings.anchors and has_anchors(page)):
             return set(), fragments
-        anchors = named & self.site.anchors(page)
-        url = file_url(page)
-        with_fragment = (
-            f"{url}#".__add__ if _PLAIN_FRAGMENT.fullmatch("".join(anchors)) else partial(_with_fragment, url)
-        )
-        return set(map(with_fragment, anchors)), fragments - anchors
+        anchors, url = set(filter(_LITERAL_ANCHOR.fullmatch, named & self.site.anchors(page))), file_url(page)
+        return {f"{url}#{anchor}" for anchor in anchors}, fragments - anchors
 
     def _locate(self, source: str, link: str) -> Location:
         if not link:
