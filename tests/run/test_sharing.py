@@ -49,6 +49,12 @@ def test_nothing_is_lost_if_the_other_process_cannot_run(hosts, monkeypatch):
     assert [link.reason for link in report_of("links.txt", host_interval=0).links] == ["ok", "not-found"] * 2
 
 
+def test_a_frozen_program_is_not_started_again(monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    with helpers.Helpers() as others:
+        assert others.start(1) == []
+
+
 def test_the_other_process_trusts_the_same_and_leaves_no_file(web, write, root, tmp_path_factory, monkeypatch):
     temporary = tmp_path_factory.mktemp("temporary")
     tempfile.gettempdir()  # This process keeps the folder that it has.
@@ -75,4 +81,4 @@ def test_the_command_starts_a_helper_once_and_ends_it(hosts, monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(popen(*a, **k)) or started[-1])
     done = CliRunner().invoke(cli, ["check", "--host-interval", "0", "links.txt"])
     assert "2 ok, 2 broken" in done.output
-    assert [each.returncode is not None for each in started if helpers._PROGRAM in each.args] == [True]
+    assert [each.returncode is not None for each in started if helpers._PROGRAM in " ".join(each.args)] == [True]

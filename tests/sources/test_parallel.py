@@ -113,8 +113,12 @@ def test_a_program_with_threads_is_not_forked():
     assert not can_fork
 
 
-def test_a_program_without_a_main_guard_runs_once(write):
+@pytest.mark.parametrize(
+    "call", ["check()", "threading.Thread(target=lambda: (threading.main_thread().join(), check())).start()"]
+)
+def test_a_program_without_a_main_guard_runs_once_even_after_its_main_thread_has_ended(write, call):
     program = """
+import threading
 import mendlink
 from mendlink.sources import child_processes, parallel
 from mendlink.sources.resolving.resolver import Resolver
@@ -124,8 +128,9 @@ parallel.MIN_BYTES_A_PROCESS, parallel.HEAD_START_BYTES = 1, 0
 parsed_here, parse = [], Resolver.parse
 Resolver.parse = lambda *given: parsed_here.append(given[1]) or parse(*given)
 print("ran", file=open("runs.log", "a"), flush=True)
-print(len(mendlink.check("site", offline=True).failures), len(parsed_here) < 9)
+check = lambda: print(len(mendlink.check("site", offline=True).failures), len(parsed_here) < 9)
 """
-    write(SITE | {"program.py": program})
+    write(SITE | {"program.py": program + call})
     done = subprocess.run([sys.executable, "program.py"], capture_output=True, text=True, timeout=120)
-    assert (done.stdout, done.stderr, Path("runs.log").read_text()) == ("2 True\n", "", "ran\n")
+    assert (done.stdout[:2], done.stderr, Path("runs.log").read_text()) == ("2 ", "", "ran\n")
+    assert "True" in done.stdout or call != "check()"  # Python 3.12 starts no thread that late.

@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Self
 
 from mendlink.settings.check import CheckSettings
-from mendlink.sources.child_processes import cores
+from mendlink.sources.child_processes import cores, start_python
 
 MIN_LINKS_A_PROCESS = 1_500
 MAX_PROCESSES = 4
 
-_PROGRAM = "import gc; gc.set_threshold(200_000); from mendlink.run.sharing import serve; serve()"
+_PROGRAM = "from mendlink.run.sharing import serve; serve()"
 
 Helper = subprocess.Popen[bytes]
 
@@ -43,8 +43,7 @@ class Helpers:
 
     def start(self, count: int) -> list[Helper]:
         """So many helpers, of which some may have been started before; fewer if the system has no more."""
-        command, pipe = [sys.executable, "-P", "-c", _PROGRAM], subprocess.PIPE
         with suppress(OSError):
             while len(self._started) < count:
-                self._started.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL))
+                self._started.append(start_python(_PROGRAM))
         return self._started[:count]

@@ -11,6 +11,10 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import subprocess
 
 Work = Callable[[], bytes]
 
@@ -47,39 +51,57 @@ def forked(work: Work) -> Iterator[Work]:
                 os.waitpid(child, 0)
 
 
-@contextmanager
-def spawned(work: Work) -> Iterator[Work]:
-    """`work` is pickled. Raises OSError if no process can be started."""
-    import pickle
+def start_python(program: str) -> "subprocess.Popen[bytes]":
+    """A new interpreter with this very mendlink, and pipes to and from it. Raises OSError if there can be none."""
     import subprocess
-    from concurrent.futures import ThreadPoolExecutor
 
     # In a frozen program, or a server that embeds Python, the executable is that program.
     if getattr(sys, "frozen", False) or not os.path.basename(sys.executable or "").lower().startswith("python"):
         raise OSError("there is no Python interpreter to start")
     # The child imports from where this process does. A relative entry may by now be in the files that are checked.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))}
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", __file__]
-    order, pipe = pickle.dumps(work), subprocess.PIPE
-    child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
-    with child, ThreadPoolExecutor(1) as thread:
+    command = [sys.executable, "-P", "-c", f"from {__name__} import prepare; prepare(); {program}", __file__]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
+
+
+def prepare() -> None:
+    """What a new interpreter does first."""
+    if not os.path.samefile(sys.argv[1], __file__):
+        sys.exit(1)  # Another copy of mendlink may judge by other rules.
+    gc.set_threshold(200_000, 50, 100)
+
+
+@contextmanager
+def spawned(work: Work) -> Iterator[Work]:
+    """`work` is pickled. Raises OSError if no process can be started."""
+    import pickle
+
+    order, output = pickle.dumps(work), bytearray()
+
+    def wait() -> bytes:
+        exchange.join()
+        return bytes(output)
+
+    with start_python(f"from {__name__} import serve; serve()") as child:
+        # No executor: it refuses work once the main thread has ended, while the caller's thread may go on.
+        exchange = threading.Thread(target=lambda: output.extend(child.communicate(order)[0]))
         try:
-            exchange = thread.submit(child.communicate, order)
+            exchange.start()
         except RuntimeError as error:
             child.kill()
             raise OSError("no thread can be started") from error
         try:
-            yield lambda: exchange.result()[0]
+            yield wait
         finally:
             child.kill()
+            exchange.join()
 
 
 def serve() -> None:
-    """The new interpreter."""
+    """What `spawned` runs."""
     import pickle
 
-    if os.path.samefile(sys.argv[1], __file__):  # Another copy of mendlink may read by other rules.
-        gc.set_threshold(200_000, 50, 100)
-        sys.stdout.buffer.write(pickle.load(sys.stdin.buffer)())
-        sys.stdout.buffer.flush()
+    sys.stdout.buffer.write(pickle.load(sys.stdin.buffer)())
+    sys.stdout.buffer.flush()
     os._exit(0)  # The parent is waiting, and there is nothing to tidy up.
