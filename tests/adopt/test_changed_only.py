@@ -69,6 +69,54 @@ def test_what_is_read_and_what_fails(write, change, read, broken):
     assert failing(mendlink.check(offline=True, since="HEAD")) == broken
 
 
+BOOK = {"b/book.toml": "[book]", "b/src/SUMMARY.md": "- [a](a.md)\n- [c](c.md)", "b/src/c.md": "# C"}
+
+
+@pytest.mark.parametrize(
+    ("files", "change"),
+    [
+        pytest.param(BOOK | {"b/src/a.md": "[c](c.html)"}, {"b/src/SUMMARY.md": "- [a](a.md)"}, id="menu"),
+        pytest.param(
+            BOOK | {"b/src/a.md": "[x](#ropes)\n\n{{#include ../../r.inc}}", "r.inc": "## Ropes"},
+            {"r.inc": "## Knots"},
+            id="included file",
+        ),
+        pytest.param(
+            BOOK | {"b/src/a.md": "See [the guide][g] now.\n\n{{#include c.md}}", "b/src/c.md": "[g]: https://h.org"},
+            {"b/src/c.md": "Words."},
+            id="definition in an included page",
+        ),
+        pytest.param(
+            {"a.adoc": "include::p.inc[]\n\n<<sec>>", "p.inc": "[[sec]]\n== S"}, {"p.inc": "== S"}, id="AsciiDoc"
+        ),
+        pytest.param(
+            {"m/mkdocs.yml": "INHERIT: ../base.yml\nsite_name: x", "base.yml": "use_directory_urls: false"}
+            | {"m/docs/index.md": "[b](b.html)", "m/docs/b.md": "# B"},
+            {"base.yml": "strict: true"},
+            id="inherited config",
+        ),
+        pytest.param(
+            {"w/docusaurus.config.js": "export default {presets: [['classic', {docs: {path: '../d'}}]]}"}
+            | {"d/a.md": "[a](/docs/sea)", "d/h/b.md": "# B"}
+            | {"d/h/_category_.json": '{"link": {"type": "generated-index", "slug": "/sea"}}'},
+            {"d/h/_category_.json": "{}"},
+            id="pages beside the config's folder",
+        ),
+        pytest.param(
+            {"z/config.toml": "base_url = 'https://h.org'", "z/content/a.md": "+++\n+++\n[a](@/a.md)"},
+            {"z/config.toml": "a = 1"},
+            id="generator that is no longer recognised",
+        ),
+    ],
+)
+def test_a_change_that_breaks_links_in_files_that_do_not_name_it_fails(write, files, change):
+    write(files)
+    commit()
+    write(change)
+    broken = failing(mendlink.check(offline=True, since="HEAD"))
+    assert broken and failing(mendlink.check(offline=True, since="HEAD", changed_only=True)) == broken
+
+
 def test_committed_changes_count_and_the_report_says_what_was_left_out(write, cli):
     write({"site/docs/tides.md": TIDES.replace("Spring", "King")})
     commit()

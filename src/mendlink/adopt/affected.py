@@ -10,11 +10,14 @@ import re
 from collections import Counter
 from string import ascii_lowercase
 
-from mendlink.extract.formats import MARKDOWN, MAX_DOCUMENT_BYTES, MDX, RST, format_of
+from mendlink.extract.formats import ASCIIDOC, MARKDOWN, MAX_DOCUMENT_BYTES, MDX, RST, format_of
 from mendlink.hosting.configs import CONFIGS
-from mendlink.model import Content, MendlinkError, Note
+from mendlink.model import MendlinkError, Note
 from mendlink.sources.files import is_within, join, parent
-from mendlink.sources.workspace import Workspace
+from mendlink.sources.generator_table import GENERATORS
+from mendlink.sources.resolving.model import SiteModel
+from mendlink.sources.signs.folders import MANIFESTS
+from mendlink.sources.workspace import ParsedFile, Workspace
 from mendlink.urls.media import Media, media_of
 from mendlink.vcs.changes import Changes, read_blob
 
@@ -22,6 +25,9 @@ MAX_CHANGES = 200  # Each costs a run of git, so past this it is quicker to read
 
 _PROSE = (MARKDOWN, MDX, RST)
 _AFFECT_ALL = {*CONFIGS, "CNAME", ".gitignore", ".gitmodules", ".gitattributes", ".nojekyll"}
+# After a change to one of these, a generator may no longer be recognised, so that it has no folder to be in.
+_AFFECT_ALL |= {*MANIFESTS, *(config for generator in GENERATORS for config in generator.configs)}
+_DEFINED_LABEL = re.compile(r"\[([^\[\]]{1,999})\]:")
 _OF_THE_FOLDER = ("index", "_index", "readme")
 _NOT_LETTERS = bytes(set(range(256)) - set(ascii_lowercase.encode()))
 
@@ -64,16 +70,27 @@ def _names_at_risk(workspace: Workspace, top: str, name: str, changes: Changes) 
 
 
 def _is_a_page(workspace: Workspace, path: str) -> bool:
-    """And not a menu or a layout, by which a generator makes other pages."""
+    """And not a menu or a layout, by which a generator makes other pages, and which it does not publish."""
     site = workspace.site_of(path)
-    return path not in workspace.configs and (not site.generator or path in site.routes.of_file)
+    is_published = not site.generator or (path in site.routes.of_file and not site.routes.is_draft(path))
+    return is_published and path not in workspace.configs
 
 
 def _is_only_a_target(workspace: Workspace, path: str) -> bool:
     """Whether links depend on nothing but that it exists, as with an image or with the code that the manual is for."""
     if media_of(path) in (Media.IMAGE, Media.DOWNLOAD):
         return True
-    return not format_of(path) and not any(is_within(path, site.project.root) for site in workspace.generated_sites)
+    if format_of(path) or any(_may_read(site, path) for site in workspace.generated_sites):
+        return False
+    # AsciiDoc includes files without a generator, and may spell their names with attributes.
+    return not any(format_of(each) is ASCIIDOC for each in workspace.paths)
+
+
+def _may_read(site: SiteModel, path: str) -> bool:
+    """A generator's pages, further configs and included files may all be outside the folder of its config."""
+    folders = [site.project.root, *(mount.folder for mount in site.content)]
+    is_in_a_folder = any(is_within(path, folder) for folder in folders)
+    return is_in_a_folder or path in site.project.configs_read or path in site.including_pages
 
 
 def _names_of(workspace: Workspace, path: str) -> list[str] | None:
@@ -89,20 +106,19 @@ def _lost_anchors(workspace: Workspace, path: str, old_data: bytes) -> list[str]
     site = workspace.site_of(path)
     old, new = workspace.read(path, old_data), workspace.read(path)
     # A generator may make a page's address of its title.
-    if site.generator and (old.content.front_matter, old.content.title) != (
-        new.content.front_matter,
-        new.content.title,
-    ):
+    has_new_title = old.content.title != new.content.title
+    if site.generator and (has_new_title or old.content.front_matter != new.content.front_matter):
         return None
     if site.includes and set(site.includes(path, old.decoded.text)) - set(site.includes(path, new.decoded.text)):
         return None
 
-    def anchors(content: Content) -> Counter[str]:
-        # Other pages that include this one may number or spell its headings in their own way.
+    def anchors(page: ParsedFile) -> Counter[str]:
+        # Other pages that include this one may number or spell its headings in their own way, and use its definitions.
+        content, defined = page.content, _DEFINED_LABEL.findall(page.decoded.text) if site.includes else []
         headings = (heading.text for heading in content.headings)
-        return Counter([*content.ids, *content.labels, *site.heading_ids(path, content), *headings])
+        return Counter([*content.ids, *content.labels, *site.heading_ids(path, content), *headings, *defined])
 
-    return list(anchors(old.content) - anchors(new.content))
+    return list(anchors(old) - anchors(new))
 
 
 def _sure_letters(name: str) -> bytes:

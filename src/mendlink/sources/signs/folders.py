@@ -12,8 +12,8 @@ from mendlink.sources.generator_table import SITE_PACKAGES
 
 MAX_SCRIPTS_A_FOLDER = 50
 
-_MANIFESTS = {"package.json", "deno.json", "deno.jsonc", "Gemfile", "composer.json", "pyproject.toml", "Pipfile"}
-_MANIFESTS |= {"requirements.txt", "Cargo.toml", "go.mod", "mix.exs", "Package.swift", "build.sbt", "pom.xml"}
+MANIFESTS = {"package.json", "deno.json", "deno.jsonc", "Gemfile", "composer.json", "pyproject.toml", "Pipfile"}
+MANIFESTS |= {"requirements.txt", "Cargo.toml", "go.mod", "mix.exs", "Package.swift", "build.sbt", "pom.xml"}
 # The patterns are compiled when first used, because most runs need none of them.
 _SITE_BUILDER = rf"""(?im)(?:^|["'/ :>])@?({"|".join(SITE_PACKAGES)})(?=["'/ ,<>=~-]|$)"""
 # Hardly anything but a site's build reads a table of contents that is kept as data.
@@ -24,7 +24,7 @@ _NAVIGATION = (
 # These turn a project's Markdown into pages, beside its API reference.
 _API_DOCS_CONFIG = r"(?i)(?:.*\.)?doxyfile(?:[.-].*)?|doxygen\.(?:cfg|conf)(?:\.in)?"
 _API_DOCS_CONFIG += r"|\.?(?:typedoc|jsdoc|jazzy)\.\w+|\.yardopts|.*\.docc"
-_BUILD_FILES = {"CMakeLists.txt", "meson.build", "BUILD.bazel", "Project.toml", "make.bat", *_MANIFESTS}
+_BUILD_FILES = {"CMakeLists.txt", "meson.build", "BUILD.bazel", "Project.toml", "make.bat", *MANIFESTS}
 _SITE_SCRIPT = (
     r'"((?:build|generate|deploy|publish|serve|dev)[:_-](?:site|website|blog|book|pages)'
     r'|(?:docs?|site|website|blog|book)[:_-](?:build|dev|serve|deploy|publish))"\s*:'
@@ -54,7 +54,7 @@ _TEMPLATE_NAME = lazy_regex(r"(?i)(?:.*[._-])?(?:template|tmpl|tpl|layout|header
 
 
 def is_package(files: Files, folder: str) -> bool:
-    return not _MANIFESTS.isdisjoint(files.listing(folder).files)
+    return not MANIFESTS.isdisjoint(files.listing(folder).files)
 
 
 def has_summary(files: Files, folder: str) -> bool:
@@ -66,7 +66,7 @@ def build_in(files: Files, folder: str) -> str | None:
     """A manifest, a script or templates that turn documents into pages."""
     listing = files.listing(folder)
     layouts, pages = _LAYOUT_FOLDERS & listing.folders, folder_names.PAGES & listing.folders
-    for name in sorted(_MANIFESTS & listing.files):
+    for name in sorted(MANIFESTS & listing.files):
         # A library may well name generators in its description and keywords.
         text = re.sub(r'"?(?:keywords"?\s*[:=]\s*\[[^\]]*|description"?\s*[:=].*)', "", files.text(join(folder, name)))
         if found := re.search(_SITE_BUILDER, text) or re.search(_SITE_SCRIPT, text):
