@@ -6,7 +6,6 @@ Without git, or a repository, the history is empty; that is never an error.
 import datetime as dt
 import os
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
@@ -14,7 +13,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from mendlink.model import MendlinkError
+from mendlink.vcs.commits import Commit, read_hunk
 from mendlink.vcs.git import git
+from mendlink.vcs.link_history import LinkHistory, address_of, count_in, without_spelling
 from mendlink.vcs.renames import LOG_FORMAT, RAW_DIFF, renames_in
 
 MAX_COMMITS = 50_000
@@ -23,38 +24,8 @@ MAX_COMMITS_OF_A_FILE = 2_000
 # A partial clone would fetch the old files that it lacks.
 _NO_NETWORK = ("-c", "protocol.allow=never")
 _PLAIN = ("--no-color", "--no-ext-diff", "--no-textconv", "--no-relative")
-_MAX_COMPARED = 20
-# Whatever a format, an encoding or a line end may spell in more than one way.
-_SPELLING = re.compile(r"[^\t -\[\]-~]|(?<=&)(?:amp|#38);")
 
 NamesIn = Callable[[str], Iterable[str]]
-
-
-class _Hunk(NamedTuple):
-    line: int  # Where it starts in the old file.
-    removed: list[str]
-    added: list[str]
-    new_line: int
-
-
-class _Commit(NamedTuple):
-    date: dt.datetime | None  # None for the first of a shallow clone, which holds everything older.
-    hunks: list[_Hunk]
-    is_copy: bool  # The file was created here, although `--follow` goes on into a similar one.
-
-    @property
-    def removed(self) -> list[str]:
-        return [line for hunk in self.hunks for line in hunk.removed]
-
-    @property
-    def added(self) -> list[str]:
-        return [line for hunk in self.hunks for line in hunk.added]
-
-
-class _LinkInCommit(NamedTuple):
-    line: str
-    number: int
-    date: dt.datetime | None
 
 
 class Rewording(NamedTuple):
@@ -80,6 +51,7 @@ class GitHistory:
         self._top, self._max_commits = top, max_commits
         self._commits_of = cache(self._read_commits)
         self._lines_of = lru_cache(maxsize=64)(self._index_lines)
+        self._links_of = lru_cache(maxsize=64)(lambda path: LinkHistory(self._commits_of(path)))
 
     @cached_property
     def renames(self) -> dict[str, str | None]:
@@ -132,39 +104,28 @@ class GitHistory:
 
     def added_on(self, path: str, written: str, line: str, number: int) -> dt.datetime | None:
         """When the link on this line came into the file. Rewording or moving its line does not make it new."""
-        address = _SPELLING.sub("", re.sub(r"(?i)^https?:", "", written.strip().partition("#")[0]).rstrip("/"))
-        pattern = re.compile(re.escape(address) + r"/?(?![.,:;!?_~]*[A-Za-z0-9/%=&+@-])")
-
-        def mentions(line: str) -> list[str]:
-            plain = _SPELLING.sub("", line) if "/" in line else ""
-            return [plain for _ in pattern.finditer(plain)] if plain and address in plain else []
-
-        commits, line = self._commits_of(path), _SPELLING.sub("", line)
-        if line and not mentions(line):
+        address, line = address_of(written), without_spelling(line)
+        if line and not count_in(line, address):
             # It is wrapped, escaped or relative to a base, so only its line can be followed.
             added = self.line_history(path, _without_spelling, [line]).added
             if added:
                 return added[0]
-        present: list[_LinkInCommit] = []
-        for commit in commits:
-            present = _after(present, commit, mentions)
-        found = _nearest(present, line, number) or next(iter(present), None)
-        return found.date if found else None
+        return self._links_of(path).added_on(address, line, number)
 
-    def _read_commits(self, path: str) -> list[_Commit]:
+    def _read_commits(self, path: str) -> list[Commit]:
         """Oldest first."""
         name = os.path.relpath(os.path.realpath(path), os.path.realpath(self._top)).replace(os.sep, "/")
         shape = ("--patch", "--unified=0", "--inter-hunk-context=0", "--text", "--format=commit %at %P", *_PLAIN)
         log = self._log(f"--max-count={MAX_COMMITS_OF_A_FILE}", "--follow", *shape, "--", name)
         return list(self._read_patches(log))[::-1]
 
-    def _read_patches(self, log: str) -> Iterator[_Commit]:
+    def _read_patches(self, log: str) -> Iterator[Commit]:
         for patch in f"\n{log}".split("\ncommit ")[1:]:
             head, *hunks = patch.split("\n@@ ")
             seconds, *parents = head.partition("\n")[0].split()
             is_dated = seconds.isdigit() and len(seconds) <= 10 and (parents or not self._is_shallow)
             date = dt.datetime.fromtimestamp(int(seconds), dt.UTC) if is_dated else None
-            yield _Commit(date, list(map(_read_hunk, hunks)), "\ncopy from " in head)
+            yield Commit(date, list(map(read_hunk, hunks)), "\ncopy from " in head)
 
     @cached_property
     def _is_shallow(self) -> bool:
@@ -181,45 +142,7 @@ class GitHistory:
 
 
 def _without_spelling(line: str) -> list[str]:
-    return [_SPELLING.sub("", line)]
-
-
-def _after(present: list[_LinkInCommit], commit: _Commit, mentions: Callable[[str], list[str]]) -> list[_LinkInCommit]:
-    """The links after a commit. An added line takes the date of the removed line that is most like it."""
-
-    def among(lines: list[str], first: int) -> list[_LinkInCommit]:
-        numbered = enumerate(lines, first)
-        return [_LinkInCommit(text, number, commit.date) for number, line in numbered for text in mentions(line)]
-
-    def shift(number: int) -> int:
-        return sum(len(hunk.added) - len(hunk.removed) for hunk in commit.hunks if hunk.line < number)
-
-    added = [mention for hunk in commit.hunks for mention in among(hunk.added, hunk.new_line)]
-    staying, reworded = present.copy(), []
-    for removed in (mention for hunk in commit.hunks for mention in among(hunk.removed, hunk.line)):
-        if (old := _nearest(staying, removed.line, removed.number)) is None:
-            continue
-        staying.remove(old)
-        if added:
-            words = set(re.findall(r"\w+", old.line))
-            match = max(added[:_MAX_COMPARED], key=lambda new: len(words.intersection(re.findall(r"\w+", new.line))))
-            added.remove(match)
-            reworded.append(match._replace(date=old.date))
-    kept = [mention._replace(number=mention.number + shift(mention.number)) for mention in staying] + reworded
-    return [mention._replace(date=commit.date) if commit.is_copy else mention for mention in kept] + added
-
-
-def _nearest(mentions: list[_LinkInCommit], line: str, number: int) -> _LinkInCommit | None:
-    """Numbers only tell equal lines apart: on branches that were merged, they are not exact."""
-    same = (mention for mention in mentions if mention.line == line)
-    return min(same, key=lambda mention: abs(mention.number - number), default=None)
-
-
-def _read_hunk(text: str) -> _Hunk:
-    head, *lines = text.split("\n")
-    removed, added = ([line[1:] for line in lines if line[:1] == mark] for mark in "-+")
-    old, new = (int(span[1:].partition(",")[0]) for span in head.split(" ")[:2])
-    return _Hunk(old, removed, added, new)
+    return [without_spelling(line)]
 
 
 def ever_had(top: str, path: str) -> bool:
