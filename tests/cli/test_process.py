@@ -39,3 +39,11 @@ def test_exit_handlers_still_remove_temporary_files(write, web, root, tmp_path_f
     write({"a.md": f"<{web.host({'/a': page()}).url('/a').replace('http:', 'https:')}>"})
     done = run("check", "--retries", "0", env=os.environ | {"TMPDIR": str(temporary)})
     assert done.returncode == 1 and not list(temporary.iterdir())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs preexec_fn")
+def test_a_closed_standard_output_is_an_error_that_costs_no_other_report(write, tmp_path):
+    write({"a.md": "[a](a.md)"})
+    done = run("check", "--offline", "-o", "report.json", preexec_fn=lambda: os.close(1))
+    assert done.returncode == 2 and "standard output is closed" in done.stderr
+    assert (tmp_path / "report.json").exists()

@@ -88,6 +88,8 @@ def _check_destinations(paths: list[str]) -> None:
 
 
 def _write(report: Report, output: Output, everything: bool) -> None:
+    if output.path == STDOUT and sys.stdout is None:
+        raise MendlinkError("cannot write the report: standard output is closed")
     if output == Output(DEFAULT):
         from mendlink.report import terminal
 
