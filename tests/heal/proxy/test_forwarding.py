@@ -1,17 +1,22 @@
 """What passes between a visitor and the upstream, byte by byte."""
 
+import contextlib
 import gzip
 import itertools
+import socket
 import ssl
+import threading
 
 import httpx
 import pytest
 import trustme
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
+from websockets.sync.server import serve
 
 from mendlink.heal.proxy.server import DRAIN_SECONDS, MAX_HEADER
 from mendlink.heal.proxy.upstream import ANSWER_SECONDS
+from mendlink.net.inbound import STALL_SECONDS
 from tests.support.serving import proxy_in_thread, read_to_end
 from tests.support.watching import eventually
 from tests.support.web import HANG, RESET, Answer, redirect
@@ -55,6 +60,8 @@ def test_a_request_gains_and_loses_no_header_of_its_own(site, web):
         (b"HTTP/1.1 304 Same\r\nContent-Length: 9\r\n\r\n", b" 304 ", b"chunked"),
         (CHUNKED + b"0\r\nTrailer: a\r\n\r\n", b"hello\r\n0\r\n\r\n", b"trailer"),
         (b"HTTP/1.0 200 OK\r\n\r\nuntil the end", b"until the end", b"content-length"),
+        (OK + b"Content-Length: 2\r\nContent-Length: 2\r\n\r\nhi", b"hi\r\n0\r\n", b"content-length"),
+        (OK + b"Content-Length: 2, 2\r\n\r\nhi", b"hi\r\n0\r\n", b"content-length"),
         (CHUNKED, b"hello", b"\r\n0\r\n"),
         (b"no HTTP at all\r\n\r\n", b" 502 ", b"no http"),
     ],
@@ -67,6 +74,34 @@ def test_a_response_passes_whatever_its_shape(site, web, answer, has, lacks):
 def test_a_stream_to_an_http_1_0_client_ends_with_the_connection(site, web):
     served = proxy_in_thread(site, web.host({"/": CHUNKED + b"0\r\n\r\n"}).origin)
     assert read_to_end(served.connect(b"GET / HTTP/1.0\r\nConnection: keep-alive\r\n\r\n")).endswith(b"\r\n\r\nhello")
+
+
+def test_nginx_in_front_tells_half_a_stream_from_a_whole_one(site, web):
+    upstream = web.host({"/half": CHUNKED, "/whole": CHUNKED + b"0\r\n\r\n"})
+    served = proxy_in_thread(site, upstream.origin)
+    client = site.client(site.nginx(f"location / {{ proxy_pass {served.url}; proxy_http_version 1.0; }}"))
+    assert client.get("/whole").text == "hello"
+    with pytest.raises(httpx.HTTPError):
+        client.get("/half").raise_for_status()
+
+
+def test_raw_bytes_are_encoded_in_each_target_and_in_no_body(site, web):
+    upstream = web.host(otherwise="Fine")
+    served, line = proxy_in_thread(site, upstream.origin), b"POST /caf\xc3\xa9%20?q=\xe9&[a] HTTP/1.1\r\n"
+    client = served.connect()
+    for _ in range(2):
+        client.sendall(line + b"Host: a\r\nContent-Length: %d\r\n\r\n" % len(line))
+        eventually(lambda: served.limits.stalled)
+        client.sendall(line)
+        received = b""
+        while not received.endswith(b"Fine"):
+            received += client.recv(1000)
+    assert [(each.path, each.body) for each in upstream.seen] == [("/caf%C3%A9%20?q=%E9&[a]", line)] * 2
+
+
+def test_a_head_request_with_a_body_is_answered(site, web):
+    served = proxy_in_thread(site, web.host(otherwise="Fine").origin)
+    assert b" 200 " in exchange(served, b"HEAD / HTTP/1.1", b"Content-Length: 4\r\n", b"body")
 
 
 def test_one_connection_carries_every_method_in_turn(site, web):
@@ -118,6 +153,34 @@ def test_an_upstream_that_never_answers_is_a_504(site, web):
     assert client.recv(100).startswith(b"HTTP/1.1 504 ")
 
 
+def test_an_upstream_that_takes_no_more_of_an_upload_is_a_504(site):
+    upstream = site.ending.enter_context(socket.create_server(("127.0.0.1", 0)))
+    served = proxy_in_thread(site, f"http://127.0.0.1:{upstream.getsockname()[1]}")
+    client = served.connect(b"PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 9000000000\r\n\r\n")
+    client.setblocking(False)
+
+    def is_answered():
+        with contextlib.suppress(BlockingIOError):
+            for _ in range(20):
+                client.send(bytes(1 << 20))
+        if not (served.limits.stalled or served.limits.idle):
+            served.later(STALL_SECONDS - 1)
+        with contextlib.suppress(BlockingIOError):
+            return client.recv(100).startswith(b"HTTP/1.1 504 ")
+
+    eventually(is_answered)
+
+
+def test_an_upload_may_take_longer_than_the_upstream_has_to_answer(site, web):
+    served = proxy_in_thread(site, web.host(otherwise=lambda request: request.body.decode()).origin)
+    client = served.connect(b"PUT / HTTP/1.1\r\nHost: a\r\nConnection: close\r\nContent-Length: 10\r\n\r\n")
+    for _ in range(10):
+        eventually(lambda: served.clock.monotonic() in list(served.limits.stalled.values()))
+        served.later(STALL_SECONDS - 1)
+        client.sendall(b"a")
+    assert read_to_end(client).endswith(b"a" * 10)
+
+
 def test_the_upstream_is_read_no_faster_than_the_visitor_reads(site, web):
     chunks = itertools.count()
     upstream = web.host({"/": Answer(body=(bytes(1 << 20) for _ in chunks), headers={"Content-Type": "video/mp4"})})
@@ -160,6 +223,32 @@ def test_a_websocket_is_not_redirected_to_another_host(site, web):
     with pytest.raises(InvalidStatus, match="502"), connect(served.url.replace("http", "ws"), proxy=None):
         pass
     assert other.seen == []
+
+
+def test_a_websockets_refusal_passes_as_it_is(site, web):
+    refusal = Answer(status=401, body=b"Sign in", headers={"WWW-Authenticate": "Basic"})
+    served = proxy_in_thread(site, web.host(otherwise=refusal).origin)
+    with pytest.raises(InvalidStatus) as refused, connect(served.url.replace("http", "ws"), proxy=None):
+        pass
+    response = refused.value.response
+    assert (response.status_code, response.headers["www-authenticate"], response.body) == (401, "Basic", b"Sign in")
+
+
+def test_a_websocket_keeps_its_cookie_and_trusts_the_same_authorities_as_a_page(site, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path("sockets.pem")
+    monkeypatch.setenv("CURL_CA_BUNDLE", "sockets.pem")
+
+    def set_cookie(connection, request, response):
+        response.headers["Set-Cookie"] = "server=2"
+
+    with serve(lambda each: each.send(each.recv()), "127.0.0.1", 0, ssl=context, process_response=set_cookie) as echo:
+        threading.Thread(target=echo.serve_forever, daemon=True).start()
+        served = proxy_in_thread(site, f"https://127.0.0.1:{echo.socket.getsockname()[1]}")
+        with connect(served.url.replace("http", "ws"), proxy=None) as visitor:
+            visitor.send("hello")
+            assert (visitor.recv(20), visitor.response.headers["set-cookie"]) == ("hello", "server=2")
 
 
 @pytest.fixture

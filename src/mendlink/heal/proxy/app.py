@@ -9,12 +9,12 @@ from mendlink.heal import logger
 from mendlink.heal.messages import ResponseHead, ResponsePart, VisitorRequest, decoded_headers, joined
 from mendlink.heal.middleware.healer import Exchange, Healer
 from mendlink.heal.middleware.relays import PassThroughRelay, Relay
+from mendlink.heal.proxy.connection import VisitorConnection
 from mendlink.heal.proxy.forwarding import HeaderForwarder
 from mendlink.heal.proxy.responses import VisitorResponse, failure
 from mendlink.heal.proxy.sockets import WebSocketProxy
 from mendlink.heal.proxy.upstream import Transfer, Upstream, UpstreamError, UpstreamRequest
 from mendlink.heal.site_address import respell_path
-from mendlink.net.inbound import Connection
 
 
 class Proxy:
@@ -31,14 +31,15 @@ class Proxy:
     async def __call__(self, request: web.BaseRequest) -> web.StreamResponse:
         if request.transport is None:
             return failure(400, "The connection is closed.")
-        connection = cast(Connection, request.transport.get_protocol())
+        connection = cast(VisitorConnection, request.transport.get_protocol())
         connection.begin_request()
         try:
             return await self._serve(request, connection)
         finally:
             connection.end_request()
+            connection.expects_request = request.content.is_eof()
 
-    async def _serve(self, request: web.BaseRequest, connection: Connection) -> web.StreamResponse:
+    async def _serve(self, request: web.BaseRequest, connection: VisitorConnection) -> web.StreamResponse:
         target = request.raw_path.encode(errors="surrogateescape").decode("latin-1")
         if not target.startswith("/"):
             return failure(400, "The request's target must be a path.")
@@ -47,7 +48,9 @@ class Proxy:
         forwarded = UpstreamRequest(request.method, target, self._forwarder.request(headers, peer, "http"))
         if given.get("upgrade", "").lower() == "websocket" and web.WebSocketResponse().can_prepare(request):
             return await self._sockets.serve(request, forwarded)
-        if request.body_exists:
+        if request.body_exists and request.method == "HEAD":  # libcurl would announce the body and never send it.
+            forwarded = forwarded._replace(headers=[pair for pair in forwarded.headers if pair[0] != "content-length"])
+        elif request.body_exists:
             if given.get("expect", "").lower() == "100-continue" and request.version >= HttpVersion11:
                 connection.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
             body = functools.partial(_read_body, request, connection)
@@ -80,6 +83,8 @@ class Proxy:
                 if not forwarder.may_want_own_host(headers, host, read):
                     forwarder.use_own_host_for(host)
             head = ResponseHead(status, forwarder.response(headers, host, read))
+            if head.length is None and head.get("content-length"):  # Said twice, which nginx in front would refuse.
+                head = head.changed(without=("content-length",))
             relay = exchange.relay(head, is_alone=number == self._requests) if exchange else PassThroughRelay(head)
             return await _pass_on(request, transfer, relay)
         except UpstreamError as error:
@@ -110,7 +115,7 @@ async def _pass_on(request: web.BaseRequest, transfer: Transfer, relay: Relay) -
     return response
 
 
-async def _read_body(request: web.BaseRequest, connection: Connection) -> bytes:
+async def _read_body(request: web.BaseRequest, connection: VisitorConnection) -> bytes:
     connection.begin_wait()
     try:
         return await request.content.readany()

@@ -1,6 +1,9 @@
 """Between the proxy's headers, in which a character is a byte, and aiohttp's requests and responses."""
 
+import contextlib
 import re
+import socket
+import struct
 
 from aiohttp import HttpVersion11, web
 
@@ -18,8 +21,11 @@ class VisitorResponse(web.StreamResponse):
     def __init__(self, request: web.BaseRequest, head: ResponseHead) -> None:
         super().__init__(status=head.status, headers=as_text(head.headers))
         self._request, self._head = request, head
-        if request.version < HttpVersion11 and head.length is None:
-            self.force_close()  # HTTP/1.0 has no other way to end the body.
+        # HTTP/1.0, which nginx speaks unless told otherwise, has no other way to end a body without a length.
+        self._ends_by_closing = request.version < HttpVersion11 and head.length is None
+        if self._ends_by_closing:
+            self.force_close()
+            self._reset_on_close(True)
 
     async def send(self, part: ResponsePart) -> None:
         """It returns when the visitor has taken most of it."""
@@ -28,6 +34,15 @@ class VisitorResponse(web.StreamResponse):
         while len(body) - start > _MAX_WRITE:
             await self.write(body[start : (start := start + _MAX_WRITE)])
         await (self.write_eof if part.last else self.write)(body[start:])
+        if part.last and self._ends_by_closing:
+            self._reset_on_close(False)
+
+    def _reset_on_close(self, is_on: bool) -> None:
+        """Only a reset tells such a client that the body is cut off. The kernel sends it even if we are killed."""
+        if transport := self._request.transport:
+            with contextlib.suppress(OSError):  # The visitor has left.
+                linger = struct.pack("ii", is_on, 0)
+                transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
 
     async def _write_headers(self) -> None:
         # Its default type would make a browser download what it would otherwise show.

@@ -12,8 +12,9 @@ from mendlink.exhaustion import claim_descriptors
 from mendlink.heal.middleware.background_sync import HealerOptions
 from mendlink.heal.middleware.healer import Healer
 from mendlink.heal.proxy.app import Proxy
+from mendlink.heal.proxy.connection import VisitorConnection
 from mendlink.heal.proxy.forwarding import HeaderForwarder
-from mendlink.net.inbound import BACKLOG, Connection, ConnectionLimits
+from mendlink.net.inbound import BACKLOG, ConnectionLimits
 from mendlink.run import loop
 from mendlink.watch.logs import log_to_stderr
 
@@ -66,7 +67,7 @@ async def serve(
         max_headers=MAX_HEADERS,
     )
     server = await asyncio.get_running_loop().create_server(
-        lambda: Connection(protocol(), limits), sock=listener, backlog=BACKLOG
+        lambda: VisitorConnection(protocol(), limits), sock=listener, backlog=BACKLOG
     )
     enforcing = asyncio.create_task(limits.enforce())
     await stop.wait()

@@ -13,13 +13,15 @@ from mendlink.net.libcurl import pycurl, set_if_supported
 from mendlink.net.multi import Ended, Multi
 
 CONNECT_SECONDS = 10
-ANSWER_SECONDS = 300  # From the end of the request to the response's headers. A body may take any time.
+ANSWER_SECONDS = 300  # To take more of a request's body, and then to begin its response, whose body may take any time.
 MAX_BUFFERED = 128 << 10  # Of a response that the visitor has yet to take.
 
 _MAX_SPARE_HANDLES = 100
 _IDEMPOTENT = frozenset({"GET", "HEAD", "OPTIONS", "PUT", "DELETE"})
 # Any other line is no header, and is dropped.
 _HEADER_LINE = re.compile(r"^([\w!#$%&'*+.^`|~-]+):[ \t]*([^\0-\x08\n-\x1f\x7f]*)\r?$", re.ASCII | re.MULTILINE)
+
+ReadBody = Callable[[], Awaitable[bytes]]
 
 
 class UpstreamError(Exception):
@@ -36,7 +38,7 @@ class UpstreamRequest(NamedTuple):
     method: str
     target: str
     headers: list[Header]
-    body: Callable[[], Awaitable[bytes]] | None = None
+    body: ReadBody | None = None
     length: int | None = None
 
 
@@ -99,7 +101,7 @@ class Transfer:
         self._error: UpstreamError | None = None
         self._waiter: asyncio.Future[None] | None = None
         self._timer: Timer | None = None
-        self._upload = _Upload(request.body, self._resume, self._start_timer) if request.body else None
+        self._upload = _Upload(self._timed(request.body), self._resume) if request.body else None
         self._prepare(request)
 
     @property
@@ -134,8 +136,7 @@ class Transfer:
         self._is_over = True
         self._multi.remove(self.curl)
         self._wake()
-        if self._timer:
-            self._timer.cancel()
+        self._stop_timer()
         if self._upload:
             self._upload.task.cancel()
 
@@ -160,9 +161,25 @@ class Transfer:
         curl.setopt(pycurl.HEADERFUNCTION, self._on_header)
         curl.setopt(pycurl.WRITEFUNCTION, self._on_body)
 
+    def _timed(self, read: ReadBody) -> ReadBody:
+        """The time that the visitor takes to send does not count against the upstream."""
+
+        async def read_off_the_clock() -> bytes:
+            self._stop_timer()
+            try:
+                return await read()
+            finally:
+                self._start_timer()
+
+        return read_off_the_clock
+
     def _start_timer(self) -> None:
-        if not self._status:
+        if not self._status and not self._is_over:
             self._timer = self._clock.call_later(ANSWER_SECONDS, self._time_out)
+
+    def _stop_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
 
     def _time_out(self) -> None:
         if not self._status:
@@ -213,13 +230,11 @@ class Transfer:
 class _Upload:
     """A request's body, read one chunk ahead of libcurl. `on_more` is called when `take` has something new to say."""
 
-    def __init__(
-        self, read: Callable[[], Awaitable[bytes]], on_more: Callable[[], None], on_end: Callable[[], None]
-    ) -> None:
+    def __init__(self, read: ReadBody, on_more: Callable[[], None]) -> None:
         self._unsent = memoryview(b"")
         self._when_empty: bytes | int = pycurl.READFUNC_PAUSE
         self._is_taken = asyncio.Event()
-        self.task = asyncio.create_task(self._run(read, on_more, on_end))
+        self.task = asyncio.create_task(self._run(read, on_more))
 
     def take(self, size: int) -> bytes | int:
         chunk, self._unsent = self._unsent[:size], self._unsent[size:]
@@ -227,9 +242,7 @@ class _Upload:
             self._is_taken.set()
         return bytes(chunk) or self._when_empty
 
-    async def _run(
-        self, read: Callable[[], Awaitable[bytes]], on_more: Callable[[], None], on_end: Callable[[], None]
-    ) -> None:
+    async def _run(self, read: ReadBody, on_more: Callable[[], None]) -> None:
         try:
             while chunk := await read():
                 self._unsent = memoryview(chunk)
@@ -240,5 +253,4 @@ class _Upload:
             self._when_empty = pycurl.READFUNC_ABORT
         else:
             self._when_empty = b""
-            on_end()
         on_more()
