@@ -235,8 +235,9 @@ def test_a_dead_link_of_the_sites_own_goes_to_the_sure_page(shop):
     assert shop.get("/about/").text.startswith('<a href="/docs/installation/" data-originalurl=')
 
 
-def test_a_json_404_is_kept_unless_a_browser_asks(shop):
-    shop.answers["/logging"] = "404 Not Found", [("Content-Type", "application/json")]
+@pytest.mark.parametrize("kind", ["application/json", "application/xml", "application/problem+xml"])
+def test_an_apis_404_is_kept_unless_a_browser_asks(shop, kind):
+    shop.answers["/logging"] = "404 Not Found", [("Content-Type", kind)]
     assert not suggested(shop.get("/logging"))
     assert suggested(shop.get("/logging", accept="text/html,*/*"))
 

@@ -51,7 +51,8 @@ class NotFoundHandler:
         if request.is_a_sweep or (self.budget.is_spent() and not is_alone):
             return None
         key, accept = page_key(request.target), request.headers.get("accept")
-        is_an_api = "json" in head.media_type and "html" not in (accept or "")
+        is_data = "json" in head.media_type or (head.media_type.endswith("xml") and not head.is_html)
+        is_an_api = is_data and "html" not in (accept or "")
         sections = self._snapshot.catalogue.sections
         if len(key) > MAX_PATH_LENGTH or is_an_api or not is_page_request(request.target, "GET", accept, sections):
             return None
