@@ -16,7 +16,14 @@ from mendlink.sources.cms.wordpress.markup import POST
 OLD, NEW = "https://h.example/old", "https://h.example/new"
 BLOG = "https://blog.example/"
 BUTTON = '<!-- wp:button {"url":"URL"} --><a class="b" href="URL">Go</a><!-- /wp:button -->'
+GALLERY = (
+    '<!-- wp:gallery --><a href="URL"><img src="URL" srcset="URL 2x" data-full-url="URL"/></a><!-- /wp:gallery -->'
+)
+IMAGE = '<!-- wp:x/image {"url":"URL"} --><a href="URL"><img src="URL" data-src="URL"/></a><!-- /wp:x/image -->'
 LINKS = [
+    GALLERY,
+    IMAGE,
+    '<!-- wp:gallery --><a href="URL"><img data-link="URL"/></a><!-- /wp:gallery -->',
     "<a href='URL'>text</a>",
     "<IMG SRC=URL>",
     "See URL.",
@@ -85,6 +92,16 @@ def test_relative_links_in_attributes_and_shortcodes_are_resolved_and_told_from_
     scanned = scan_entry(entry_of('[audio src="/a.mp3"] <!-- wp:navigation-link {"url":"/crew/"} /--> [x sep="/"]'))
     assert [target.url for target in scanned.targets] == [f"{BLOG}a.mp3", f"{BLOG}crew/"]
     assert [found.kind for found in scanned.occurrences] == [Kind.EMBED, Kind.LINK]
+
+
+@pytest.mark.parametrize("block", [GALLERY, IMAGE])
+def test_what_a_block_both_shows_and_links_to_needs_a_replacement_that_can_be_shown(block):
+    assert [found.kind for found in scan_entry(entry_of(block.replace("URL", OLD))).occurrences] == [Kind.EMBED]
+
+
+def test_links_in_free_text_and_in_separate_blocks_stay_apart():
+    text = '<!-- wp:paragraph --><a href="URL">a</a> <a href="URL">b</a><!-- /wp:paragraph -->'
+    assert links_in(f"<!-- wp:group -->{text}{GALLERY}{GALLERY}<!-- /wp:group -->".replace("URL", OLD)) == [OLD] * 4
 
 
 def test_a_link_that_a_blocks_attribute_repeats_is_not_turned_into_text():

@@ -43,6 +43,19 @@ def attributes_of(document: Span) -> Iterator[Attribute]:
 def is_in_fixed_markup(text: str, offset: int) -> bool:
     """Whether the block at this offset is one whose tags the editor requires to be just as it wrote them."""
     name = next((opener["name"] for opener, end in _blocks(text) if opener.start() <= offset < end), "freeform")
+    return _is_fixed(name)
+
+
+def innermost_fixed_markup(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of the markup of each such block that has no block inside it."""
+    last = -1
+    for opener, end in _blocks(text):
+        if last < opener.start() and _is_fixed(opener["name"]):
+            yield opener.end(), end
+        last = max(last, opener.start())
+
+
+def _is_fixed(name: str) -> bool:
     return name.removeprefix("core/") not in _FREE_TEXT
 
 

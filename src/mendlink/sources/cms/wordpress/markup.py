@@ -18,7 +18,7 @@ from mendlink.extract.readers.html import extract_html
 from mendlink.extract.spans import CannotEdit, Escaping, LinkSyntax, Span, percent_encoding
 from mendlink.extract.splices import Splice
 from mendlink.model import Content, Kind, Occurrence
-from mendlink.sources.cms.wordpress.blocks import Attribute, attributes_of, is_in_fixed_markup
+from mendlink.sources.cms.wordpress.blocks import Attribute, attributes_of, innermost_fixed_markup, is_in_fixed_markup
 
 _CODE = re.compile(r"\A\ufeff|\[(code|sourcecode)\b[^\[\]]*\].*?(?:\[/\1\]|\Z)", re.I | re.S)
 _NOT_PROSE = re.compile(
@@ -32,6 +32,7 @@ _SHORTCODE_ATTRIBUTE = re.compile(r"""\s([\w-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|(
 _LOADED = re.compile(r"(?i)src|poster|image|img|media|background|^(?:mp[34]|m4[av]|og[gv]|wav|webm|flac|flv)$")
 _CLICKED = re.compile(r"(?i)(?:url|href|link)$")
 _NEVER_SHOWN = ("mediaLink",)  # The editor's own note of an attachment's page.
+_DATA_ATTRIBUTE = re.compile(r'\sdata-[\w-]++="([^"<>]*+)"')
 _ENTITY = re.compile(r"&#?\w+;")
 _OFFSET = attrgetter("offset")
 
@@ -81,31 +82,54 @@ def _links(text: str) -> list[_Link]:
         return []
     document = Span(_CODE.sub(lambda code: re.sub(r"[^\r\n]", " ", code[0]), text))
     by_destination: dict[str, list[_Link]] = {}
-    for link in sorted([*_in_html(document), *_in_prose(document)], key=_OFFSET):
+    in_markup = sorted([*_in_html(document), *_in_prose(document)], key=_OFFSET)
+    for link in in_markup:
         by_destination.setdefault(link.written.strip(), []).append(link)
+    for start, end in innermost_fixed_markup(document.text):
+        copies = _in_data_attributes(document, start, end)
+        for written in {link.written.strip() for link in in_markup[_between(in_markup, start, end)]}:
+            _join(by_destination[written], start, end, copies.get(written, []))
     in_attributes: list[_Link] = []
     for attribute in attributes_of(document):
         if "<" in attribute.value.text:
             in_attributes += _in_html(attribute.value)
         elif one := _in_attribute(attribute):
-            _join(one, attribute.block_end, by_destination.setdefault(one.written, []))
+            _join(by_destination.setdefault(one.written, []), one.offset, attribute.block_end, [one])
     found = [*in_attributes, *(link for links in by_destination.values() for link in links)]
     return sorted(found, key=_OFFSET)
 
 
-def _join(attribute: _Link, block_end: int, links: list[_Link]) -> None:
-    """Adds it to the links with its destination, as one with those in its block.
+def _join(links: list[_Link], start: int, end: int, copies: list[_Link]) -> None:
+    """Makes one link of `copies` and of those of `links`, which all have one destination, that are in a block.
 
-    The editor rejects a block whose attribute and markup differ, so they must get one verdict and one replacement.
+    The editor writes a block's markup from its attributes, and rejects the block if they differ. So they must get one
+    verdict and one replacement, which must be fit to embed if any of them is embedded.
     """
-    start, end = (bisect_left(links, offset, key=_OFFSET) for offset in (attribute.offset, block_end))
-    inside = links[start:end]
-    places = (attribute.syntax, *(link.syntax for link in inside))
-    links[start:end] = [inside[0]._replace(syntax=partial(_all_destinations, places)) if inside else attribute]
+    span = _between(links, start, end)
+    same = links[span] + copies
+    if len(same) > 1:
+        first = next((link for link in links[span] if link.kind is Kind.EMBED), same[0])
+        same = [first._replace(syntax=partial(_all_destinations, [link.syntax for link in same]))]
+    links[span] = same
+
+
+def _between(links: list[_Link], start: int, end: int) -> slice:
+    return slice(bisect_left(links, start, key=_OFFSET), bisect_left(links, end, key=_OFFSET))
 
 
 def _all_destinations(syntaxes: Iterable[Callable[[], LinkSyntax]]) -> LinkSyntax:
-    return LinkSyntax(*(place for syntax in syntaxes for place in syntax().destinations))
+    places = {place.splice(0, 0, "").start: place for syntax in syntaxes for place in syntax().destinations}
+    return LinkSyntax(*places.values())
+
+
+def _in_data_attributes(document: Span, start: int, end: int) -> dict[str, list[_Link]]:
+    """By their values. Some blocks keep attributes there, as a gallery does the address that an image links to."""
+    found: dict[str, list[_Link]] = {}
+    for attribute in _DATA_ATTRIBUTE.finditer(document.text, start, end):
+        value = document.part(*attribute.span(1), _IN_PROSE)
+        copy = _Link(attribute.start(1), value.text, "", Kind.LINK, partial(LinkSyntax, value))
+        found.setdefault(value.text, []).append(copy)
+    return found
 
 
 def _in_html(markup: Span) -> Iterator[_Link]:
