@@ -41,10 +41,10 @@ class Blog:
         self.editor.submit("/sites/blog/edits", matching="on")
         self.work()
 
-    def press(self, button):
-        self.editor.submit(f"{EDIT}/{button}")
+    def press(self, button, edit=EDIT):
+        self.editor.submit(f"{edit}/{button}")
         self.work()
-        return self.editor.get(EDIT).text
+        return self.editor.get(edit).text
 
     def work(self):
         async def work():
@@ -109,7 +109,7 @@ def test_nothing_is_written_before_it_is_applied_and_all_can_be_undone(blog, wor
 
     assert "3 posts put back." in blog.press("undo") and wordpress.posts() == before
     log = blog.editor.get("/organisation/log").text
-    assert "Applied edit 1 to 3 posts" in log and "Undid edit 1 in 3 posts" in log
+    assert "Asked to save edit 1 in 3 posts" in log and "Asked to undo edit 1 in 3 posts" in log
     assert "nothing to save" in blog.editor.submit(f"{EDIT}/apply").text
 
 
@@ -120,6 +120,25 @@ def test_a_post_that_a_person_edits_meanwhile_is_left_alone(blog, wordpress):
     wordpress.edit(blog.posts[1], post_content="Mine too")
     assert "1 post put back, and 1 not." in blog.press("undo")
     assert blog.contents() == [f"Mine {blog.link}", "Mine too"]
+    log = blog.editor.get("/organisation/log").text
+    assert "Edit 1: 2 posts saved." in log and "Edit 1: 1 post put back." in log
+
+
+def test_a_second_preview_does_not_take_the_first_ones_changes_for_its_own(blog):
+    second = "/sites/blog/edits/2"
+    blog.preview()
+    blog.preview()
+    blog.press("apply")
+    mended = blog.contents()
+    assert "0 posts saved. 3 left alone." in blog.press("apply", second)
+    assert "nothing to undo" in blog.editor.submit(f"{second}/undo").text and blog.contents() == mended
+
+
+def test_a_preview_shows_only_the_line_of_each_change(blog, wordpress):
+    wordpress.edit(blog.posts[0], post_content=f"Before\r\n{blog.link}\r\nAfter")
+    blog.preview()
+    posts = blog.dashboard.api("editor").get(f"/api/v1{EDIT}").json()["posts"]
+    assert ('<a href="', '">tides</a>') in [(at["before"], at["after"]) for post in posts for at in post["excerpts"]]
 
 
 def test_a_link_that_works_again_is_not_replaced(blog):

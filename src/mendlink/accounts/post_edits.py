@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 
-import sqlalchemy as sa
-
 from mendlink.accounts.callers import Caller
 from mendlink.heal.static_sites import StaticSites
 from mendlink.report.text import counted
 from mendlink.store.post_records import ChangeState, PostEdit
 from mendlink.store.queries.links import links_by_key
-from mendlink.store.queries.post_edits import list_changes
 from mendlink.store.records import Site
 from mendlink.watch.posts import edits
+from mendlink.watch.posts.audit import described
 
 
 def preview(caller: Caller, site: Site, keys: Sequence[bytes], static_sites: StaticSites) -> PostEdit:
@@ -24,23 +22,16 @@ def preview(caller: Caller, site: Site, keys: Sequence[bytes], static_sites: Sta
 def apply(caller: Caller, site: Site, number: int) -> PostEdit:
     with caller.service.changing(site.id) as (db, site):
         edit = edits.apply_edit(db, site, number, caller.service.clock.now())
-        posts = _described(db, edit, ChangeState.PLANNED)
-        caller.audit_in(db, "posts.apply", f"Applied edit {number} to {counted(len(posts), 'post')}.", site, posts)
+        posts = described(db, edit, (ChangeState.PLANNED, ChangeState.SENT))
+        detail = f"Asked to save edit {number} in {counted(len(posts), 'post')}."
+        caller.audit_in(db, "posts.apply", detail, site, posts)
     return edit
 
 
 def undo(caller: Caller, site: Site, number: int) -> PostEdit:
     with caller.service.changing(site.id) as (db, site):
         edit = edits.undo_edit(db, site, number)
-        posts = _described(db, edit, ChangeState.SAVED)
-        caller.audit_in(db, "posts.undo", f"Undid edit {number} in {counted(len(posts), 'post')}.", site, posts)
+        posts = described(db, edit, (ChangeState.SAVED, ChangeState.SENT))
+        detail = f"Asked to undo edit {number} in {counted(len(posts), 'post')}."
+        caller.audit_in(db, "posts.undo", detail, site, posts)
     return edit
-
-
-def _described(db: sa.Connection, edit: PostEdit, state: ChangeState) -> list[str]:
-    return [
-        f"{change.entry_id} “{change.title}”: "
-        + ", ".join(f"{old} to {new}" for old, new in change.replacements.items())
-        for change in list_changes(db, edit, 0, edits.MAX_POSTS).items
-        if change.state in (state, ChangeState.SENT)
-    ]

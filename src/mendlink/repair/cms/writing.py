@@ -64,7 +64,10 @@ async def save_to_the_end(cms: Cms, entry: Entry, content: str) -> SaveResult:
 
 
 async def exchange_content(cms: Cms, id: str, expected: str, wanted: str) -> SaveResult:
-    """Saves an entry if it holds what is expected. One that holds what is wanted already counts as saved."""
+    """Saves an entry if it holds what is expected.
+
+    One that holds what is wanted already counts as saved; the result then has no `entry`.
+    """
     async for entry in cms.read([id]):
         if isinstance(entry, Problem):
             return SaveResult(Outcome.REFUSED, f"it {entry.message}")

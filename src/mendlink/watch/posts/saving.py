@@ -24,6 +24,7 @@ from mendlink.urls import MAX_URL_LENGTH
 from mendlink.watch.gateways import Gateways
 from mendlink.watch.logs import log, log_failure
 from mendlink.watch.policy import Policy
+from mendlink.watch.posts.audit import audit_outcome
 from mendlink.watch.posts.edits import may_be_replaced
 from mendlink.watch.scheduling.runner import RENEW_SECONDS
 from mendlink.watch.service import NotFound, Service, StoreError
@@ -33,6 +34,7 @@ _READ_AT_ONCE = 100
 _CONTEXT_BYTES = 80
 _MOST_EXCERPTS = 50
 _DELIMITER = re.compile(rb"[\s\"'<>\[\]]")
+_LINE_END = re.compile(rb"[\r\n]")
 _ENDS_AS = {EditState.READING: EditState.READY, EditState.SAVING: EditState.SAVED, EditState.UNDOING: EditState.UNDONE}
 
 
@@ -114,7 +116,10 @@ class _Job:
                 continue
             await self._note(change, state=ChangeState.SENT)
             result = await exchange_content(cms, change.entry_id, change.old.decode(), change.new.decode())
-            if result.outcome is Outcome.SAVED:
+            if result.outcome is Outcome.SAVED and result.entry is None and change.state is ChangeState.PLANNED:
+                # Undoing this edit must not take back what another edit, or a person, has done.
+                await self._note(change, **_left("it has had the same change since the preview"))
+            elif result.outcome is Outcome.SAVED:
                 await self._note(change, state=ChangeState.SAVED)
             elif result.outcome is Outcome.ALTERED:
                 stored = result.entry.content.encode() if result.entry else change.new
@@ -165,6 +170,7 @@ class _Job:
             store.update_edit(db, edit, leased_until=0, **ending)
             if edit.state is not EditState.READING:
                 queue_in(db, site, False, self._service.clock.now())
+                audit_outcome(db, site, edit, self._service.clock.now())
         log(f"edit.{_ENDS_AS[edit.state]}", site=site.name, site_id=site.id, edit=edit.number, error=error)
 
 
@@ -195,5 +201,5 @@ def _excerpts(content: bytes, splices: list[Splice[bytes]]) -> Iterator[Excerpt]
         tail = _DELIMITER.split(content[end : end + MAX_URL_LENGTH])[0]
         start, end = start - len(head), end + len(tail)
         before, after = content[max(0, start - _CONTEXT_BYTES) : start], content[end : end + _CONTEXT_BYTES]
-        parts = (before.rpartition(b"\n")[2], content[start:end], head + new + tail, after.partition(b"\n")[0])
+        parts = (_LINE_END.split(before)[-1], content[start:end], head + new + tail, _LINE_END.split(after)[0])
         yield Excerpt(*(storable(part.decode(errors="ignore")) for part in parts))
