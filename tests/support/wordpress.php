@@ -1,5 +1,5 @@
 <?php
-// Stands in for index.php and wp-config.php, so that Debian's files are used where they are. See wordpress.py.
+// Stands in for index.php, xmlrpc.php and wp-config.php, so that Debian's files are used where they are. See wordpress.py.
 
 const ABSPATH = '/usr/share/wordpress/', WP_CONTENT_DIR = ABSPATH . 'wp-content', WP_USE_THEMES = true;
 const DB_NAME = 'wp', DB_USER = 'root', DB_PASSWORD = '', DB_CHARSET = 'utf8mb4', DB_COLLATE = '';
@@ -14,6 +14,7 @@ if (isset($_SERVER['TEST_INSTALLS'])) {
     define('WP_INSTALLING', true);
     (new mysqli('localhost', 'root', '', '', 0, "$_SERVER[TEST_DIR]/db.sock"))->query('create database wp');
 }
+if (str_ends_with($_SERVER['REQUEST_URI'], '/xmlrpc.php')) define('XMLRPC_REQUEST', true);
 require ABSPATH . 'wp-includes/plugin.php';
 add_filter('pre_wp_mail', '__return_true');
 add_filter('pre_http_request', fn() => new WP_Error('offline', 'There is no network.'));
@@ -26,6 +27,11 @@ if (isset($_SERVER['TEST_RUNS_CODE'])) {
     $order = json_decode(file_get_contents('php://input'), true);
     extract($order['values']);
     echo json_encode(eval($order['code']));
+} elseif (defined('XMLRPC_REQUEST')) {
+    require ABSPATH . 'wp-admin/includes/admin.php';
+    require ABSPATH . 'wp-includes/class-IXR.php';
+    require ABSPATH . 'wp-includes/class-wp-xmlrpc-server.php';
+    (new wp_xmlrpc_server())->serve_request();
 } else {
     wp();
     require ABSPATH . 'wp-includes/template-loader.php';

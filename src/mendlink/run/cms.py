@@ -30,8 +30,8 @@ async def read_cms(session: Session, source: str, gateway: Gateway) -> None:
         message = f"was read only in part: {error}" if tally else str(error)
         session.take(Problem(source, message, fatal=True, cut_short=bool(tally)))
         return
-    for note in _summary(cms.url, tally), *cms.notes:
-        session.take(Note(note))
+    for note in Note(_summary(cms.url, tally)), *cms.notes:
+        session.take(note)
 
 
 def _summary(url: str, tally: Counter[str]) -> str:

@@ -50,7 +50,8 @@ def scan_export(
             fatal=is_named or not count,
             cut_short=count > 0,
         )
-    others = f"; {export.left_out:,} other entries were left out" if export.left_out else ""
+    entries = "entry was" if export.left_out == 1 else "entries were"
+    others = f"; {export.left_out:,} other {entries} left out" if export.left_out else ""
     posts = count - export.comments
     comments = f" and {export.comments:,} comment{'s' * (export.comments != 1)}" if export.comments else ""
     read = f"{posts:,} published post{'s' * (posts != 1)}{comments}{others}"

@@ -11,6 +11,7 @@ from mendlink.sources.cms.wordpress.replies import json_in
 from tests.support.checking import gateway_for
 from tests.support.cms import entries_of, saved
 from tests.support.web import Answer, redirect
+from tests.support.wordpress import PASSWORD
 
 FOR_MEMBERS = """add_filter('rest_authentication_errors', fn($result) =>
     is_user_logged_in() ? $result : new WP_Error('members', '<b>Members</b> only', ['status' => 401]));"""
@@ -60,7 +61,11 @@ def test_one_way_to_the_api_is_enough_even_if_it_is_not_advertised(wordpress, bl
 @pytest.mark.parametrize(
     ("login", "plugin", "words"),
     [
-        ("owner:wrong", "", "a wrong name or application password"),
+        ("owner:unused", "", "has 24 letters and digits"),
+        (f"owner:{'x' * 24}", "", "the name or the password is wrong"),
+        (f"<nobody>:{PASSWORD}", "", "the name or the password is wrong"),
+        (f"owner:{'x' * 24}", FOR_MEMBERS, "the name or the password is wrong"),
+        (f"owner:{'x' * 24}", "add_filter('xmlrpc_enabled', '__return_false');", "either wordpress_auth has a wrong"),
         ("owner:wrong", TELLS_WHY, "the password is wrong"),
         ("nobody:wrong", TELLS_WHY, "no such user"),
         ("reader", "", "may edit nothing"),
@@ -81,9 +86,19 @@ def test_an_api_for_members_only_is_read_with_a_password(wordpress):
     assert len(entries_of(wordpress)) == 1
 
 
-def test_a_server_that_drops_the_header_is_named_as_a_cause(wordpress):
+@pytest.mark.parametrize(("folder", "plugin"), [("", ""), ("/notes", ""), ("", FOR_MEMBERS)])
+def test_a_server_that_drops_the_header_is_named_as_the_cause(wordpress, folder, plugin):
+    wordpress.folder, wordpress.plugin = folder, plugin
     wordpress.intercept = lambda request: request.headers.pop("authorization", None) and None
-    assert "drops the Authorization header" in failure_of(wordpress.source, wordpress_auth=wordpress.auth())
+    failure = failure_of(wordpress.source, wordpress_auth=wordpress.auth())
+    assert "the password is right, but the web server drops the Authorization header" in failure
+
+
+def test_the_password_is_not_tried_where_the_site_says_that_its_files_are(wordpress, web):
+    other = web.host()
+    wordpress.plugin = f"add_filter('option_siteurl', fn() => '{other.origin}', 99);"
+    assert "either" in failure_of(wordpress.source, wordpress_auth=f"owner:{'x' * 24}")
+    assert other.seen == []
 
 
 @pytest.mark.parametrize(

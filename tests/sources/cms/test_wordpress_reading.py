@@ -141,7 +141,23 @@ def test_every_page_is_read_although_warnings_keep_php_from_sending_headers(word
 
     entries, (note,) = with_cms(wordpress, work, "author")
     assert len(entries) == 9
-    assert "PHP prints warnings" in note
+    assert "PHP prints warnings" in note.message
+
+
+@pytest.mark.parametrize("permalinks", ["", "/%postname%/", "/index.php/%postname%/"])
+@pytest.mark.parametrize("reading", ["entries", "stamps"])
+def test_a_public_type_that_is_not_in_the_api_is_named_as_unread(wordpress, permalinks, reading):
+    wordpress.plugin = RECIPES + "add_action('init', fn() => register_post_type('old-boat', ['public' => true]));"
+    wordpress.set_option("permalink_structure", permalinks)
+    for kind in "post", "recipe", "order", "old-boat":
+        wordpress.add(LINK, post_type=kind)
+
+    async def work(cms):
+        await collected(getattr(cms, reading)())
+        return cms.notes
+
+    (note,) = with_cms(wordpress, work)
+    assert note.caveat and "were not read: old-boat." in note.message
 
 
 def test_a_site_without_comments_in_its_api_is_read(wordpress):

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 from mendlink.extract.formats import Format
-from mendlink.model import MendlinkError, Problem
+from mendlink.model import MendlinkError, Note, Problem
 
 
 class CmsError(MendlinkError):
@@ -69,7 +69,7 @@ class Cms(Protocol):
     """
 
     url: str
-    notes: list[str]
+    notes: list[Note]
     side_effects: str
 
     def entries(self, since: dt.datetime | None = None) -> AsyncIterator[Entry | Problem]:

@@ -60,11 +60,9 @@ class EntryScan:
                     record.coverage.add(item.source, Unread.FAILED)
             await self._service.call(self._store, entries)
         await self._service.call(self._note_the_rest, unchanged, stored.keys())
-        for note in (
-            *cms.notes,
-            f"Posts and comments that had not changed, and were not read again: {len(unchanged):,}.",
-        ):
-            record.add(Note(note))
+        for note in cms.notes:
+            record.add(note)
+        record.add(Note(f"Posts and comments that had not changed, and were not read again: {len(unchanged):,}."))
 
     def _store(self, entries: Sequence[Entry]) -> None:
         record, documents = self._record, []

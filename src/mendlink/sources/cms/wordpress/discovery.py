@@ -5,8 +5,9 @@ from mendlink.judge.exchange import Reply, Request
 from mendlink.net.gateway import Gateway
 from mendlink.sources.cms.interface import CmsError
 from mendlink.sources.cms.wordpress.records import Index
-from mendlink.sources.cms.wordpress.replies import RestError, error_in
+from mendlink.sources.cms.wordpress.replies import NotSignedIn, RestError, error_in
 from mendlink.sources.cms.wordpress.rest import RestApi
+from mendlink.sources.cms.wordpress.signing_in import with_cause
 from mendlink.sources.cms.wordpress.signs import advertised_api
 from mendlink.urls.networks import is_loopback
 
@@ -26,6 +27,8 @@ async def find_api(url: str, gateway: Gateway, login: str | None) -> tuple[RestA
         api = RestApi(gateway, root, login)
         try:
             return api, await api.get("", Index, _fields=",".join(Index.__struct_fields__))
+        except NotSignedIn as error:
+            raise await with_cause(error, gateway, folder, login or "") from None
         except RestError as error:
             # Another try with a wrong password would only bring a lockout nearer.
             if error.status in (0, 429) or (error.status == 401 and error.code):

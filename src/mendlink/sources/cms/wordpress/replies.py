@@ -20,18 +20,17 @@ MAX_REPLY_BYTES = 64 << 20
 _JSON_START = re.compile(r'(?:\A|(?<=[\n>\ufeff]))[ \t]*+(?=\[\{"|\{"|\[\])')
 _AFTER_JSON = re.compile(r"[ \t]*+(?:\Z|[\r\n]|<[!a-z])")
 _MOST_STARTS = 20
-_NEW_PASSWORD = "make an application password under Users > Profile, and give it as user:password"
+NEW_PASSWORD = "make an application password under Users > Profile, and give it as user:password"
 _ABOUT_SIGNING_IN = {
-    "incorrect_password": f"the password is wrong, or is the one for the login page; {_NEW_PASSWORD}",
+    "incorrect_password": f"the password is wrong, or is the one for the login page; {NEW_PASSWORD}",
     "invalid_username": "WordPress knows no such user; wordpress_auth starts with the name that you log in with",
     "invalid_email": "WordPress knows no such user; wordpress_auth starts with the name that you log in with",
     "application_passwords_disabled": "application passwords are turned off; a security plugin may have a switch",
     "application_passwords_disabled_for_user": "application passwords are turned off for this account; use another",
 }
-# Many versions of WordPress answer a wrong password just as they answer none.
-_NOT_SIGNED_IN = (
-    "WordPress did not sign you in: either wordpress_auth has a wrong name or application password, or the web server "
-    "drops the Authorization header, which Tools > Site Health reports (for Apache, set `CGIPassAuth On`)"
+DROPS_HEADER = (
+    "the web server drops the Authorization header, which Tools > Site Health reports "
+    "(for Apache, save Settings > Permalinks once, or set `CGIPassAuth On`)"
 )
 
 
@@ -46,6 +45,14 @@ class RestError(CmsError):
     def is_refusal(self) -> bool:
         """Whether the request was turned down for what it asked, so that others may still succeed."""
         return self.status in (400, 401, 403, 404, 406, 410, 413) and self.code not in _ABOUT_SIGNING_IN
+
+
+class NotSignedIn(RestError):
+    """WordPress has answered a request with a password as it answers one without."""
+
+    def __init__(self, code: str) -> None:
+        causes = f"either wordpress_auth has a wrong name or application password, or {DROPS_HEADER}"
+        super().__init__(f"WordPress did not sign you in: {causes}", 401, code)
 
 
 def json_in(body: bytes) -> tuple[Any, bool]:
@@ -104,9 +111,9 @@ def _from_wordpress(reply: Reply, error: dict[str, Any], signed_in: bool) -> Res
     if code in _ABOUT_SIGNING_IN:
         message = _ABOUT_SIGNING_IN[code]
     elif status == 401 and signed_in:
-        message = _NOT_SIGNED_IN
+        return NotSignedIn(code)
     elif status == 401:
-        message = f"the REST API is blocked for visitors ({words}); set MENDLINK_WORDPRESS_AUTH: {_NEW_PASSWORD}"
+        message = f"the REST API is blocked for visitors ({words}); set MENDLINK_WORDPRESS_AUTH: {NEW_PASSWORD}"
     else:
         message = f"the REST API {'refused' if status < 500 else 'failed'} (HTTP {status}): {words}"
     return RestError(message, status, code)

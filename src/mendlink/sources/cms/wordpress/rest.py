@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 import msgspec
 
 from mendlink.judge.exchange import ANY_TYPE, Reply, Request
+from mendlink.model import Note
 from mendlink.net.gateway import Gateway
 from mendlink.sources.cms.wordpress.records import Record
 from mendlink.sources.cms.wordpress.replies import MAX_REPLY_BYTES, RestError, error_in, json_in
@@ -21,7 +22,7 @@ MAX_PAGES = 20_000
 
 # A cache in front of the API would show a post as it was before an edit. Many ignore this, so each URL is new too.
 _HEADERS = ("Accept: application/json", "Cache-Control: no-cache")
-_PRINTS_WARNINGS = (
+_PRINTS_WARNINGS = Note(
     "PHP prints warnings before the REST API's answers. They were skipped; turn off WP_DEBUG_DISPLAY or display_errors."
 )
 
@@ -31,7 +32,7 @@ class RestApi:
 
     def __init__(self, gateway: Gateway, root: str, login: str | None) -> None:
         self.gateway, self.root, self.signed_in = gateway, root, bool(login)
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self.is_private, self.charset = False, "utf-8"
         authorization = [f"Authorization: Basic {base64.b64encode(login.encode()).decode()}"] if login else []
         self._headers = (*_HEADERS, *authorization)

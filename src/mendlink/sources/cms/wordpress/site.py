@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from typing import Self
 
 from mendlink import urls
-from mendlink.model import Problem
+from mendlink.model import Note, Problem
 from mendlink.net.gateway import Gateway
 from mendlink.sources.cms.interface import CmsError, Entry, Outcome, SaveResult, Stamp
 from mendlink.sources.cms.wordpress.discovery import find_api
@@ -19,10 +19,12 @@ from mendlink.sources.cms.wordpress.entries import (
     is_published,
 )
 from mendlink.sources.cms.wordpress.records import Comment, Index, Post, PostType
-from mendlink.sources.cms.wordpress.replies import RestError
+from mendlink.sources.cms.wordpress.replies import NotSignedIn, RestError
 from mendlink.sources.cms.wordpress.rest import PAGE_SIZE, RestApi
 from mendlink.sources.cms.wordpress.saving_comments import COMMENTS, CommentSaver
 from mendlink.sources.cms.wordpress.saving_posts import PostSaver
+from mendlink.sources.cms.wordpress.signing_in import with_cause
+from mendlink.sources.cms.wordpress.sitemap import types_in_sitemap
 
 MAX_UNREADABLE = 20
 
@@ -79,6 +81,7 @@ class WordPress:
         async for comment in self._list_comments(**({"after": earliest} if earliest else {})):
             if _is_after(comment.date_gmt, since):
                 yield self._make.comment(comment)
+        await self._note_types_not_in_api()
 
     async def stamps(self) -> AsyncIterator[Stamp]:
         for kind in self._routes:
@@ -88,6 +91,7 @@ class WordPress:
         async for comment in self._list_comments():
             entry = self._make.comment(comment)
             yield Stamp(entry.id, entry.name, entry.stamp)
+        await self._note_types_not_in_api()
 
     async def read(self, ids: Iterable[str]) -> AsyncIterator[Entry | Problem]:
         by_kind: dict[str, list[int]] = {}
@@ -123,7 +127,7 @@ class WordPress:
         except RestError as error:
             if kind in ("post", "page") or not (is_first and error.is_refusal and error.code):
                 raise
-            self._note(f"WordPress does not show the entries of the type {kind}, so they were not read.")
+            self._note(f"WordPress does not show the entries of the type {kind}, so they were not read.", caveat=True)
 
     async def _read_posts(self, kind: str, numbers: Sequence[int]) -> AsyncIterator[Entry | Problem]:
         """One post may be too much for the server, or crash a plugin; halving the request finds it."""
@@ -183,8 +187,19 @@ class WordPress:
                     pass
         self._is_published |= dict.fromkeys(posts - self._is_published.keys(), False)
 
-    def _note(self, note: str) -> None:
-        if note not in self.notes:
+    async def _note_types_not_in_api(self) -> None:
+        if not self.url.startswith(urls.origin_of(self._api.root) + "/"):
+            return  # Only the origin that the user named is trusted.
+        public = await types_in_sitemap(self._api.gateway, self.url)
+        if missing := sorted(filter(is_page_type, public - self._routes.keys())):
+            self._note(
+                f"These post types are public, but not in the REST API, and were not read: {', '.join(missing[:20])}. "
+                "Turn on their `show_in_rest`, or check the site's export.",
+                caveat=True,
+            )
+
+    def _note(self, message: str, *, caveat: bool = False) -> None:
+        if (note := Note(message, caveat)) not in self.notes:
             self.notes.append(note)
 
 
@@ -200,6 +215,9 @@ async def _editable_types(api: RestApi, index: Index) -> dict[str, PostType]:
                 "the site takes no application passwords; they need WordPress 5.6, https, and no plugin against them"
             )
             raise CmsError(cause) from None
+        folder = folder_of(index.url) or ""
+        if isinstance(error, NotSignedIn) and folder.startswith(urls.origin_of(api.root) + "/"):
+            raise await with_cause(error, api.gateway, folder, api.gateway.settings.wordpress_auth or "") from None
         raise
 
 
