@@ -37,7 +37,7 @@ def test_a_check_that_fails_and_other_commands_end_as_usual():
 def test_exit_handlers_still_remove_temporary_files(write, web, root, tmp_path_factory):
     temporary = tmp_path_factory.mktemp("temporary")
     write({"a.md": f"<{web.host({'/a': page()}).url('/a').replace('http:', 'https:')}>"})
-    done = run("check", "--retries", "0", env=os.environ | {"TMPDIR": str(temporary)})
+    done = run("check", "--retries", "0", "--timeout", "1", env=os.environ | {"TMPDIR": str(temporary)})
     assert done.returncode == 1 and not list(temporary.iterdir())
 
 

@@ -39,7 +39,7 @@ OLD_PROJECT = {
 }
 BLOG = {
     "_config.yml": "title: Sea notes\npermalink: /:year/:month/:day/:title/\n",
-    "_posts/2008-05-02-tides.md": "---\ntitle: Tides\n---\nThe [tide tables](http://old.example.org/tides) are good.",
+    "_posts/2008-05-02-tides.md": "---\ntitle: Tides\n---\nThe [tide tables](http://old.example.org/tides) are good.\n",
     "_posts/2009-03-10-knots.md": "---\ntitle: Knots\n---\nAfter [tides](/2008/05/01/tides/), knots.\n\n"
     "Start with the [bowline](http://old.example.org/knots/bowline).\n\n"
     "Buy rope at [the shop](http://old.example.org/shop).\n",

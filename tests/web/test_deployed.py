@@ -170,7 +170,7 @@ def test_one_mail_tells_of_a_dead_link_over_tls_with_a_password(deployment, web,
         gone = web.host(otherwise=404).url("/gone")
         watch, site = deployment.site.watch, deployment.site.site
         watch.push(site, "post", links=[gone])
-        eventually(lambda: watch.states(site)[gone] == "failing")
+        eventually(lambda: watch.states(site).get(gone) == "failing")
         submit(ada, settings, "/sites/docs/sweeps", everything="true")
         eventually(lambda: any(event["event"] == "notification.sent" for event in deployment.events()))
     assert [gone in message.get_body("plain").get_content() for message in mail.messages] == [True]

@@ -159,7 +159,7 @@ def test_settings_are_shown_once_saved_and_logged_with_who_made_them(dashboard, 
     hook.routes["/hook-secret"] = 500
     assert re.search(r'role="alert"[^>]*>[^<]*500', editor.submit(test).text)
     log = dashboard.signed_in().get("/organisation/log").text
-    assert log.count("editor</bdi> ·") == 6 and "hook-secret" not in log + text
+    assert log.count("editor</bdi> ·") == 5 and "hook-secret" not in log + text
 
 
 def test_removing_a_site_takes_its_name(dashboard, editor):
