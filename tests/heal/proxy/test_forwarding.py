@@ -157,6 +157,9 @@ def test_an_upstream_that_takes_no_more_of_an_upload_is_a_504(site):
     upstream = site.ending.enter_context(socket.create_server(("127.0.0.1", 0)))
     served = proxy_in_thread(site, f"http://127.0.0.1:{upstream.getsockname()[1]}")
     client = served.connect(b"PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 9000000000\r\n\r\n")
+    # The clock must not leap before the headers are read, or the client is taken for an idle one.
+    upstream.settimeout(30)
+    site.ending.enter_context(upstream.accept()[0])
     client.setblocking(False)
 
     def is_answered():
